@@ -1,0 +1,6 @@
+//! A declarative language for grid puzzles, and its solver.
+
+mod diagnostic;
+mod rules;
+mod syntax;
+mod world;

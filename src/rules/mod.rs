@@ -1,0 +1,233 @@
+//! A checked puzzle: what every later phase reads in place of the syntax tree.
+//!
+//! Nothing here knows any level.
+
+mod code;
+mod ids;
+mod value;
+
+pub use code::*;
+pub use ids::*;
+pub use value::*;
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub title: Option<String>,
+    pub topology: Topology,
+    /// Whether maps are drawn in numbers parted by spaces, not in characters.
+    pub numeric_map: bool,
+    /// What each glyph of a map stands for. The ranges are in order of declaration and disjoint.
+    pub legend: Vec<LegendEntry>,
+    /// Never empty. The first is the ground under pieces and of a board with no map.
+    pub tiles: Vec<Tile>,
+    /// Blocks, unless the file says otherwise.
+    pub outside: Tile,
+    pub kinds: Vec<Kind>,
+    /// Params and vars. Their types and starting values never depend on each other in a circle.
+    pub variables: Vec<Variable>,
+    /// The new names in types such as `{upright, flat}`.
+    pub symbols: Vec<String>,
+    /// Begins with `time` and `moves`.
+    pub meters: Vec<String>,
+    /// From one to [`MAX_OBJECTIVES`] different meters.
+    pub minimize: Vec<MeterId>,
+    pub moves: Vec<Move>,
+    /// Every `start` block, in order.
+    pub start: Frame<Block>,
+    /// Every `after move` block, in order.
+    pub after_move: Frame<Block>,
+    pub win_when: Vec<Frame<Expr>>,
+    pub lose_when: Vec<Frame<Expr>>,
+    /// Reads no meter, except through `Periodic` or `Threshold`.
+    pub estimate: Option<Frame<Expr>>,
+    pub input: Option<Input>,
+    pub output: Output,
+    pub levels: Vec<LevelBlock>,
+}
+
+pub const MAX_OBJECTIVES: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct LegendEntry {
+    pub glyphs: std::ops::RangeInclusive<Glyph>,
+    pub tile: TileId,
+    /// The piece that stands on the tile, if the glyph is a piece's.
+    pub piece: Option<KindId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub name: String,
+    /// The name in its declaration; for an undeclared `outside`, the first tile's name.
+    pub span: Span,
+    /// The first glyph declared, or [`NO_GLYPH`].
+    pub glyph: Glyph,
+    /// Plain `blocks` is the constant 1, with the span of the word.
+    pub blocks: Option<Frame<Expr>>,
+    pub turns: Option<Frame<Expr>>,
+    /// In order of declaration, `kills` and `stops` among them.
+    pub triggers: Vec<Trigger>,
+    pub color: Option<Color>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub name: String,
+    pub span: Span,
+    /// The first glyph declared, or [`NO_GLYPH`].
+    pub glyph: Glyph,
+    pub rigid: bool,
+    pub passable: bool,
+    /// Each holds one value that is not a piece, and has a start that depends only on the level and
+    /// on the new piece, which is [`LocalId::THIS`].
+    pub fields: Vec<Variable>,
+    pub triggers: Vec<Trigger>,
+    pub color: Option<Color>,
+}
+
+/// Red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub u8, pub u8, pub u8);
+
+#[derive(Clone, Debug)]
+pub struct Trigger {
+    pub event: Event,
+    /// The movers that it answers to.
+    pub by: KindSet,
+    pub body: Frame<Block>,
+    /// Its opening words, such as `on enter` or `kills`.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Event {
+    Enter,
+    Leave,
+    Bump,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    /// Params are assigned only while a level is set up.
+    pub is_param: bool,
+    pub element: Scalar,
+    /// The values that it, its elements or its members may take, fixed once the level is set up.
+    /// `None` for `int` and `text`, which only params may be.
+    pub values: Option<Frame<List>>,
+    pub form: Form,
+    /// The default or starting value. Only a param may have none.
+    pub start: Option<Frame<Initial>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    Single,
+    Set,
+    /// With its length.
+    Array(Frame<Expr>),
+    /// An array of characters of any length.
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub enum Initial {
+    Value(Expr),
+    List(List),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: String,
+    pub span: Span,
+    /// The size of the one frame that the binder, `takes` and the body share.
+    pub locals: u32,
+    pub binder: Binder,
+    /// The constant 1 unless the file says otherwise.
+    pub takes: Expr,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub cases: Cases,
+    pub skipping_text: bool,
+    pub body: Frame<Block>,
+    /// The word `input`.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cases {
+    One,
+    Counted,
+    UntilEnd,
+    /// Until these tokens come.
+    Until(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// Evaluated in the winning state.
+    pub solved: Frame<Vec<Part>>,
+    /// Evaluated in the level's fixed state. It reads no `answer`, meter or `path`.
+    pub unsolved: Frame<Vec<Part>>,
+    pub between: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Text(String),
+    Value(Expr, Scalar),
+    /// An array of characters.
+    Characters(List),
+    Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct LevelBlock {
+    pub name: Option<String>,
+    /// The level's name, or the word `level`.
+    pub span: Span,
+    pub body: Frame<Block>,
+    pub expectations: Vec<(Expectation, Span)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    /// The first minimised meter, and optionally the next ones.
+    Answer(Vec<Value>),
+    Unsolvable,
+    /// Exactly one sequence of moves is optimal.
+    Unique,
+    /// Every solution makes this move.
+    UsesMove(MoveId),
+    /// In every solution a piece enters or bumps this tile.
+    UsesTile(TileId),
+}
+
+/// `rules[id]` gives the declaration behind an id.
+macro_rules! index_by {
+    ($($id:ty => $field:ident: $item:ty,)*) => {$(
+        impl std::ops::Index<$id> for Rules {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    TileId => tiles: Tile,
+    KindId => kinds: Kind,
+    VarId => variables: Variable,
+    MeterId => meters: String,
+    MoveId => moves: Move,
+}

@@ -1,0 +1,144 @@
+//! A position in full, with nothing packed, merged or left out.
+
+use std::sync::Arc;
+
+use super::{Board, Site};
+use crate::rules::{Glyph, Id, KindId, Point, Rules, TileId, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct State {
+    /// Shared between states until one of them changes it.
+    pub terrain: Arc<Terrain>,
+    /// A piece keeps its index for good, also after it is removed.
+    pub pieces: Vec<Piece>,
+    /// For each param and var: its one value, its elements, or its members in ascending order.
+    pub variables: Vec<Vec<Value>>,
+    pub meters: Vec<Value>,
+}
+
+/// An index into [`State::pieces`].
+pub type PieceId = usize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Piece {
+    pub kind: KindId,
+    pub glyph: Glyph,
+    /// Its first cell in reading order as drawn, or [`Point::GONE`].
+    pub at: Point,
+    pub shape: Shape,
+    /// Its `with` variables.
+    pub fields: Vec<Value>,
+}
+
+/// The directions from a piece's first cell to each of its cells, in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shape(Option<Arc<[Point]>>);
+
+impl Shape {
+    pub const SINGLE: Self = Self(None);
+
+    /// The shape of some cells, which are given in reading order.
+    pub fn of(board: &Board, cells: &[Point]) -> Self {
+        Self(
+            (cells.len() > 1)
+                .then(|| cells.iter().map(|&cell| board.between(cells[0], cell)).collect()),
+        )
+    }
+
+    #[inline]
+    pub fn offsets(&self) -> &[Point] {
+        self.0.as_deref().unwrap_or(&[Point::STILL])
+    }
+
+    #[inline]
+    pub fn is_single(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The cells covered when the first is at `at`.
+    #[inline]
+    pub fn cells(&self, board: &Board, at: Point) -> impl Iterator<Item = Point> {
+        let offsets = if at == Point::GONE { &[] } else { self.offsets() };
+        offsets.iter().map(move |&offset| board.shift(at, offset))
+    }
+}
+
+impl Piece {
+    #[inline]
+    pub fn in_play(&self) -> bool {
+        self.at != Point::GONE
+    }
+
+    /// None if it has been removed.
+    #[inline]
+    pub fn cells(&self, board: &Board) -> impl Iterator<Item = Point> {
+        self.shape.cells(board, self.at)
+    }
+
+    #[inline]
+    pub fn covers(&self, board: &Board, cell: Point) -> bool {
+        self.at == cell || !self.shape.is_single() && self.cells(board).any(|own| own == cell)
+    }
+}
+
+/// The tile and the glyph at every site.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Terrain {
+    board: Board,
+    tiles: Vec<TileId>,
+    glyphs: Vec<Glyph>,
+}
+
+impl Terrain {
+    /// Takes one tile and one glyph for each of the board's sites.
+    pub fn new(board: Board, tiles: Vec<TileId>, glyphs: Vec<Glyph>) -> Self {
+        assert!(tiles.len() == board.site_count() && glyphs.len() == tiles.len());
+        Self { board, tiles, glyphs }
+    }
+
+    /// A board that is all of the first tile.
+    pub fn blank(rules: &Rules, board: Board) -> Self {
+        let (ground, sites) = (TileId::from_index(0), board.site_count());
+        Self::new(board, vec![ground; sites], vec![rules[ground].glyph; sites])
+    }
+
+    #[inline]
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    #[inline]
+    pub fn tiles(&self) -> &[TileId] {
+        &self.tiles
+    }
+
+    #[inline]
+    pub fn glyphs(&self) -> &[Glyph] {
+        &self.glyphs
+    }
+
+    #[inline]
+    pub fn look(&self, site: Site) -> Look {
+        Look { tile: self.tiles[site], glyph: self.glyphs[site] }
+    }
+
+    #[inline]
+    pub fn set(&mut self, site: Site, look: Look) {
+        self.tiles[site] = look.tile;
+        self.glyphs[site] = look.glyph;
+    }
+}
+
+/// All that there is to know about one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Look {
+    pub tile: TileId,
+    pub glyph: Glyph,
+}
+
+impl Look {
+    /// A site that was changed to this tile, or that has a piece drawn on it.
+    pub fn plain(rules: &Rules, tile: TileId) -> Self {
+        Self { tile, glyph: rules[tile].glyph }
+    }
+}
