@@ -1,5 +1,6 @@
 //! A declarative language for grid puzzles, and its solver.
 
+mod bundled;
 mod diagnostic;
 mod rules;
 mod syntax;
