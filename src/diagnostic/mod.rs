@@ -2,9 +2,16 @@
 //!
 //! A diagnostic only holds facts. The terminal, JSON and the editor each present it their own way.
 
+pub mod code;
+mod decode;
+mod read;
 mod source;
+mod spelling;
 
+pub use decode::decode;
+pub use read::{FileKind, ReadError, read_file, read_stream};
 pub use source::{FileId, Source, Sources, Span};
+pub use spelling::closest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
