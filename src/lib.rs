@@ -2,6 +2,7 @@
 
 mod bundled;
 mod diagnostic;
+mod eval;
 mod rules;
 mod syntax;
 mod world;

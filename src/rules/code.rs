@@ -31,6 +31,13 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    #[inline]
+    pub fn constant(&self) -> Option<Value> {
+        if let ExprKind::Const(value) = self.kind { Some(value) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Const(Value),
@@ -266,6 +273,24 @@ pub enum ListKind {
         body: Box<List>,
     },
     Old(Box<List>),
+    /// A list that depends only on the level. Only `simplify` makes these.
+    Memo(MemoId, Box<List>),
+}
+
+impl List {
+    /// Whether a member can be recognised without going through the list.
+    pub fn has_direct_test(&self) -> bool {
+        match &self.kind {
+            ListKind::Range(..) | ListKind::Cells | ListKind::Tiles(_) | ListKind::Variable(_) => {
+                true
+            }
+            ListKind::Shifted(inner, _) => inner.has_direct_test(),
+            ListKind::Union(a, b) | ListKind::Difference(a, b) => {
+                a.has_direct_test() && b.has_direct_test()
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,11 +4,16 @@
 
 mod code;
 mod ids;
+mod simplify;
+mod survey;
 mod value;
+mod walk;
 
 pub use code::*;
 pub use ids::*;
+pub use survey::Survey;
 pub use value::*;
+pub use walk::Node;
 
 use crate::diagnostic::Span;
 
@@ -45,6 +50,8 @@ pub struct Rules {
     pub input: Option<Input>,
     pub output: Output,
     pub levels: Vec<LevelBlock>,
+    /// Empty until [`Rules::simplify`] has run, as it must before any rule does.
+    pub survey: Survey,
 }
 
 pub const MAX_OBJECTIVES: usize = 4;
@@ -71,6 +78,12 @@ pub struct Tile {
     /// In order of declaration, `kills` and `stops` among them.
     pub triggers: Vec<Trigger>,
     pub color: Option<Color>,
+}
+
+impl Tile {
+    pub fn always_blocks(&self) -> bool {
+        self.blocks.as_ref().is_some_and(|blocks| blocks.code.constant() == Some(1))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Boards, positions and levels as plain data. Nothing here runs a rule.
 
 mod board;
+pub mod describe;
 mod domain;
 mod state;
 

@@ -1,0 +1,414 @@
+//! Gathering the members of sets and arrays.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+
+use super::{Extent, Fault, Halt, Machine, Observer, Part, Run};
+use crate::diagnostic::Span;
+use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, KindSet, List, ListKind, MemoId};
+use crate::rules::{Point, Rules, Scalar, TileSet, Value};
+use crate::world::{Piece, Site};
+
+/// Work charged for each member gathered, so that the limit on work also bounds memory.
+const WORK_PER_MEMBER: usize = 2;
+
+/// Lists that outlive one evaluation.
+pub struct Store {
+    memos: Vec<Option<Rc<[Value]>>>,
+    /// For a [`Keyed`] set, its members by key; `None` inside if some member's key is a fault.
+    indexes: Vec<Option<Option<Index>>>,
+    /// For a set of tiles, the cells that could ever hold one.
+    candidates: Vec<(TileSet, Rc<[u32]>)>,
+    /// The lists held by locals. Equal lists share a number, so locals compare as plain values.
+    locals: Vec<Rc<[Value]>>,
+    numbers: HashMap<Rc<[Value]>, Value>,
+}
+
+type Index = HashMap<Value, Rc<[Value]>>;
+
+impl Store {
+    pub fn new(memos: usize) -> Self {
+        Self {
+            memos: vec![None; memos],
+            indexes: vec![None; memos],
+            candidates: Vec::new(),
+            locals: Vec::new(),
+            numbers: HashMap::new(),
+        }
+    }
+
+    #[inline]
+    pub fn forget_locals(&mut self) {
+        if !self.locals.is_empty() {
+            self.locals.clear();
+            self.numbers.clear();
+        }
+    }
+
+    /// The value by which a local holds a list.
+    pub fn keep(&mut self, members: Vec<Value>) -> Value {
+        *self.numbers.entry(members.into()).or_insert_with_key(|members| {
+            self.locals.push(members.clone());
+            self.locals.len() as Value - 1
+        })
+    }
+}
+
+/// Reading order. Pieces on one cell are ordered by all that a rule can tell of them, so that
+/// exchanging two that are alike changes nothing.
+pub fn reading_order(rules: &Rules, a: &Piece, b: &Piece) -> Ordering {
+    let glyph = |piece: &Piece| rules.survey.glyph_read.contains(piece.kind).then_some(piece.glyph);
+    a.at.cmp(&b.at).then_with(|| {
+        (a.kind, &a.shape, glyph(a), &a.fields).cmp(&(b.kind, &b.shape, glyph(b), &b.fields))
+    })
+}
+
+impl<'a, O: Observer> Machine<'a, O> {
+    pub(super) fn members(&mut self, list: &'a List) -> Run<Vec<Value>> {
+        let first = self.scratch.len();
+        self.gather(list)?;
+        Ok(self.scratch.split_off(first))
+    }
+
+    /// Pushes a list's members onto the scratch stack.
+    pub(super) fn gather(&mut self, list: &'a List) -> Run<()> {
+        let (first, span) = (self.scratch.len(), list.span);
+        match &list.kind {
+            ListKind::Array(items) => self.gather_items(items)?,
+            ListKind::Set(items) => {
+                self.gather_items(items)?;
+                self.tidy(first, list.element);
+            }
+            ListKind::Filled { value, length } => {
+                let (value, length) = (self.eval(value)?, self.eval(length)?.max(0) as usize);
+                self.spend_on_members(length, span)?;
+                self.scratch.resize(first + length, value);
+            }
+            ListKind::Range(low, high) => {
+                let (low, high) = (self.eval(low)?, self.eval(high)?);
+                self.spend_on_members(high.saturating_sub(low).max(0) as usize, span)?;
+                self.scratch.extend(low..=high);
+            }
+            ListKind::Cells => {
+                self.observer.absolute();
+                self.spend_on_members(self.board.cell_count(), span)?;
+                self.scratch.extend(self.board.cells().map(|cell| cell.0));
+            }
+            ListKind::Tiles(tiles) => {
+                self.observer.absolute();
+                self.census(*tiles, span, |machine, site| {
+                    machine.scratch.push(machine.board.point(site).0);
+                    false
+                })?;
+            }
+            ListKind::Pieces(kinds) => self.gather_pieces(*kinds, Extent::All, span)?,
+            ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
+            ListKind::CellsOf(pieces) => {
+                self.gather(pieces)?;
+                self.spread_into_cells(first, span)?;
+            }
+            ListKind::Shifted(cells, direction) => {
+                self.gather(cells)?;
+                let direction = self.eval(direction)?;
+                for index in first..self.scratch.len() {
+                    self.scratch[index] =
+                        self.binary(Binary::Shift, self.scratch[index], direction, span)?;
+                }
+                self.tidy(first, Scalar::Cell);
+            }
+            ListKind::Union(left, right) => {
+                self.gather(left)?;
+                self.gather(right)?;
+                self.tidy(first, list.element);
+            }
+            ListKind::Difference(left, right) => {
+                self.gather(left)?;
+                self.retain(first, |machine, member| Ok(!machine.contains(right, member)?))?;
+            }
+            ListKind::Comprehension(binder) => self.gather_comprehension(binder, list.element)?,
+            ListKind::Keyed(keyed) => match self.keyed(keyed)? {
+                Some((_, members)) => self.gather_kept(&members, list)?,
+                None => self.gather(&keyed.set)?,
+            },
+            ListKind::Variable(variable) => {
+                let length = self.touch(*variable, Part::Whole, span)?.len();
+                self.spend_on_members(length, span)?;
+                self.scratch.extend_from_slice(&self.state.variables[variable.index()]);
+                if matches!(
+                    (&self.rules[*variable].form, list.element),
+                    (Form::Set, Scalar::Piece(_))
+                ) {
+                    self.tidy(first, list.element);
+                }
+            }
+            ListKind::Local(local) => {
+                let number = *self.local(*local) as usize;
+                let members = self.lists.locals[number].clone();
+                self.spend_on_members(members.len(), span)?;
+                self.scratch.extend_from_slice(&members);
+            }
+            ListKind::If { condition, then, otherwise } => {
+                let branch = if self.holds(condition)? { then } else { otherwise };
+                self.gather(branch)?;
+            }
+            ListKind::Bind { local, value, body } => {
+                *self.local(*local) = self.eval(value)?;
+                self.gather(body)?;
+            }
+            ListKind::Old(inner) => self.looking_back(span, |machine| machine.gather(inner))?,
+            ListKind::Memo(memo, inner) => {
+                let members = self.memoized(*memo, inner)?;
+                self.gather_kept(&members, list)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn spend_on_members(&mut self, members: usize, span: Span) -> Run<()> {
+        self.spend(members.saturating_mul(WORK_PER_MEMBER), span)
+    }
+
+    #[inline]
+    fn gather_items(&mut self, items: &'a [Expr]) -> Run<()> {
+        for item in items {
+            let value = self.eval(item)?;
+            self.scratch.push(value);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn gather_kept(&mut self, members: &[Value], list: &List) -> Run<()> {
+        if list.element == Scalar::Cell {
+            self.observer.absolute();
+        }
+        self.spend_on_members(members.len(), list.span)?;
+        self.scratch.extend_from_slice(members);
+        Ok(())
+    }
+
+    #[inline]
+    fn memoized(&mut self, memo: MemoId, inner: &'a List) -> Run<Rc<[Value]>> {
+        if let Some(members) = &self.lists.memos[memo.index()] {
+            return Ok(members.clone());
+        }
+        let members = self.members(inner)?.into();
+        Ok(self.lists.memos[memo.index()].insert(members).clone())
+    }
+
+    #[inline]
+    pub(super) fn gather_pieces(&mut self, kinds: KindSet, extent: Extent, span: Span) -> Run<()> {
+        self.observer.pieces(kinds, extent, &self.state)?;
+        self.spend(self.state.pieces.len(), span)?;
+        let first = self.scratch.len();
+        for (id, piece) in self.state.pieces.iter().enumerate() {
+            if kinds.contains(piece.kind) && piece.in_play() {
+                self.scratch.push(id as Value);
+            }
+        }
+        self.tidy(first, Scalar::Piece(kinds));
+        Ok(())
+    }
+
+    /// Pushes the pieces of some kinds that cover one cell, in reading order.
+    pub(super) fn gather_pieces_at(&mut self, kinds: KindSet, cell: Point) -> Run<()> {
+        self.observer.pieces_on(cell, kinds)?;
+        let first = self.scratch.len();
+        for (id, piece) in self.state.pieces.iter().enumerate() {
+            if kinds.contains(piece.kind) && piece.covers(&self.board, cell) {
+                self.scratch.push(id as Value);
+            }
+        }
+        self.tidy(first, Scalar::Piece(kinds));
+        Ok(())
+    }
+
+    /// The binder's own `where` still follows, so giving all the pieces is right too. That is done
+    /// where the cells are many, or a fault which the `where` might never have met.
+    #[inline(never)]
+    fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
+        const FEW: usize = 8;
+        let first = self.scratch.len();
+        let gathered = self.gather(cells);
+        let end = self.scratch.len();
+        if gathered == Err(Halt::Fault) || end - first > FEW {
+            self.scratch.truncate(first);
+            return self.gather_pieces(kinds, Extent::All, cells.span);
+        }
+        gathered?;
+        self.spend(self.state.pieces.len(), cells.span)?;
+        (first..end)
+            .try_for_each(|index| self.gather_pieces_at(kinds, Point(self.scratch[index])))?;
+        self.scratch.drain(first..end);
+        self.tidy(first, Scalar::Piece(kinds));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn gather_comprehension(&mut self, binder: &'a [Binding], element: Scalar) -> Run<()> {
+        let Some(last) = binder.last() else { return Ok(()) };
+        let mut found = Vec::new();
+        self.search(binder, &mut |machine| {
+            found.push(*machine.local(last.local));
+            Ok(false)
+        })?;
+        let first = self.scratch.len();
+        self.scratch.append(&mut found);
+        self.tidy(first, element);
+        Ok(())
+    }
+
+    /// Replaces the pieces from `first` on by the cells that they cover.
+    #[inline]
+    pub(super) fn spread_into_cells(&mut self, first: usize, span: Span) -> Run<()> {
+        let end = self.scratch.len();
+        for index in first..end {
+            let piece = &self.state.pieces[self.scratch[index] as usize];
+            self.scratch.extend(piece.cells(&self.board).map(|cell| cell.0));
+        }
+        self.scratch.drain(first..end);
+        self.tidy(first, Scalar::Cell);
+        self.spend(self.scratch.len() - first, span)
+    }
+
+    /// The key of a [`Keyed`] set and the members that have it, or `None` if a key is a fault. The
+    /// binder's own `where` still follows, so the whole set will do in that case.
+    pub(super) fn keyed(&mut self, keyed: &'a Keyed) -> Run<Option<(Value, Rc<[Value]>)>> {
+        let scratch = self.scratch.len();
+        let found = self.eval(&keyed.key).and_then(|key| {
+            if self.lists.indexes[keyed.memo.index()].is_none() {
+                self.lists.indexes[keyed.memo.index()] = Some(None);
+                self.lists.indexes[keyed.memo.index()] = Some(Some(self.index(keyed)?));
+            }
+            let index = self.lists.indexes[keyed.memo.index()].iter().flatten().next();
+            Ok(index.map(|index| (key, index.get(&key).cloned().unwrap_or_default())))
+        });
+        self.scratch.truncate(scratch);
+        self.observer.absolute();
+        if found == Err(Halt::Fault) { Ok(None) } else { found }
+    }
+
+    #[cold]
+    fn index(&mut self, keyed: &'a Keyed) -> Run<Index> {
+        let mut groups: HashMap<Value, Vec<Value>> = HashMap::new();
+        for member in self.members(&keyed.set)? {
+            *self.local(keyed.local) = member;
+            groups.entry(self.eval(&keyed.key_of)?).or_default().push(member);
+        }
+        Ok(groups.into_iter().map(|(key, members)| (key, members.into())).collect())
+    }
+
+    /// Visits the cells that hold one of some tiles, in reading order, until `visit` returns true.
+    pub(super) fn census(
+        &mut self,
+        tiles: TileSet,
+        span: Span,
+        mut visit: impl FnMut(&mut Self, Site) -> bool,
+    ) -> Run<bool> {
+        for &site in self.candidates(tiles).iter() {
+            let site = site as Site;
+            self.spend_on_members(1, span)?;
+            self.observer.census(site, &self.state)?;
+            if tiles.contains(self.state.terrain.tiles()[site]) && visit(self, site) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn candidates(&mut self, tiles: TileSet) -> Rc<[u32]> {
+        let cells = 0..self.board.cell_count() as u32;
+        if O::SETS_UP {
+            self.work_left = self.work_left.saturating_sub(cells.len() as u64);
+            return cells.collect();
+        }
+        if let Some((_, sites)) = self.lists.candidates.iter().find(|(known, _)| *known == tiles) {
+            return sites.clone();
+        }
+        let sources = self.rules.survey.sources_of(tiles);
+        let sites: Rc<[u32]> =
+            cells.filter(|&site| sources.contains(self.fixed.tiles()[site as Site])).collect();
+        self.lists.candidates.push((tiles, sites.clone()));
+        sites
+    }
+
+    /// Keeps those members from `first` on that pass a test.
+    pub(super) fn retain(
+        &mut self,
+        first: usize,
+        mut keep: impl FnMut(&mut Self, Value) -> Run<bool>,
+    ) -> Run<()> {
+        let mut kept = first;
+        for index in first..self.scratch.len() {
+            let member = self.scratch[index];
+            if keep(self, member)? {
+                self.scratch[kept] = member;
+                kept += 1;
+            }
+        }
+        self.scratch.truncate(kept);
+        Ok(())
+    }
+
+    /// Makes a set of the members from `first` on.
+    #[inline]
+    fn tidy(&mut self, first: usize, element: Scalar) {
+        if self.scratch.len() > first + 1 {
+            self.order_and_deduplicate(first, element);
+        }
+    }
+
+    fn order_and_deduplicate(&mut self, first: usize, element: Scalar) {
+        const FEW: usize = 16;
+        let (members, pieces) = (&mut self.scratch[first..], &self.state.pieces);
+        let sorted = match element {
+            Scalar::Cell => {
+                members.sort_unstable();
+                true
+            }
+            Scalar::Piece(_) => {
+                let piece = |id: &Value| &pieces[*id as usize];
+                members.sort_unstable_by(|a, b| {
+                    reading_order(self.rules, piece(a), piece(b)).then(a.cmp(b))
+                });
+                true
+            }
+            _ => false,
+        };
+        let mut seen = (!sorted && members.len() > FEW).then(HashSet::new);
+        let mut kept = 0;
+        for index in 0..members.len() {
+            let (member, before) = (members[index], &members[..kept]);
+            let new = match &mut seen {
+                Some(seen) => seen.insert(member),
+                None if sorted => before.last() != Some(&member),
+                None => !before.contains(&member),
+            };
+            members[kept] = member;
+            kept += usize::from(new);
+        }
+        self.scratch.truncate(first + kept);
+    }
+
+    /// The one member of a set.
+    #[inline(never)]
+    pub(super) fn only(&mut self, list: &'a List) -> Run<Value> {
+        let first = self.scratch.len();
+        match list.kind {
+            ListKind::Pieces(kinds) => self.gather_pieces(kinds, Extent::All, list.span)?,
+            _ => self.gather(list)?,
+        }
+        match self.scratch[first..] {
+            [member] => {
+                self.scratch.truncate(first);
+                Ok(member)
+            }
+            ref members => {
+                self.raise(list.span, Fault::NotOne { found: members.len(), element: list.element })
+            }
+        }
+    }
+}

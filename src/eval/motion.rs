@@ -1,0 +1,423 @@
+//! `step` and `slide`, and the triggers that they set off.
+
+use super::list::reading_order;
+use super::trail::Laps;
+use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
+use crate::diagnostic::Span;
+use crate::rules::{
+    Event, Expr, Frame, Id, KindSet, List, ListKind, LocalId, Point, Tile, TileId, Trigger, Value,
+};
+use crate::world::PieceId;
+
+/// How many triggers may run inside each other, as when a row of boxes is pushed.
+pub const MAX_TRIGGER_DEPTH: usize = 256;
+
+/// A piece on its way. Triggers may change its heading.
+struct Mover {
+    id: PieceId,
+    heading: Point,
+    /// The statement that moves it.
+    span: Span,
+}
+
+/// How one step ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stride {
+    Onward,
+    Stopped,
+    Blocked,
+}
+
+/// Something with triggers: a tile at a cell or fence, the outside, or a piece.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Subject {
+    owner: Owner,
+    this: Value,
+}
+
+enum Obstacle {
+    Known(Subject, Point),
+    /// A piece that the observer stands in for. It has no trigger for this mover.
+    Hidden,
+}
+
+impl<'a, O: Observer> Machine<'a, O> {
+    /// Steps or slides each of some pieces, the front one first.
+    #[inline]
+    pub(super) fn drive(
+        &mut self,
+        pieces: &'a List,
+        direction: &'a Expr,
+        span: Span,
+        go: impl Fn(&mut Self, PieceId, Point, Span) -> Run<()>,
+    ) -> Run<()> {
+        let first = self.scratch.len();
+        match pieces.kind {
+            ListKind::Pieces(kinds) => self.gather_pieces(kinds, Extent::All, span)?,
+            _ => self.gather(pieces)?,
+        }
+        let direction = Point(self.eval(direction)?);
+        if self.scratch.len() > first + 1 {
+            self.front_first(first, direction);
+        }
+        for index in first..self.scratch.len() {
+            go(self, self.scratch[index] as PieceId, direction, span)?;
+        }
+        self.scratch.truncate(first);
+        Ok(())
+    }
+
+    fn front_first(&mut self, first: usize, d: Point) {
+        let (board, pieces) = (&self.board, &self.state.pieces);
+        let lead = |cell: Point| {
+            let at = board.between(Point::STILL, cell);
+            // A hex board's axes are 60 degrees apart, which adds a cross term.
+            let skew = if board.topology.hex { at.row() * d.col() + at.col() * d.row() } else { 0 };
+            2 * (at.floor() * d.floor() + at.row() * d.row() + at.col() * d.col()) + skew
+        };
+        self.scratch[first..].sort_by_key(|&id| {
+            std::cmp::Reverse(pieces[id as PieceId].cells(board).map(lead).max())
+        });
+    }
+
+    #[inline]
+    pub(super) fn step(&mut self, id: PieceId, heading: Point, span: Span) -> Run<()> {
+        match self.stride(&mut Mover { id, heading, span })? {
+            Stride::Blocked => Err(Halt::Fail),
+            Stride::Onward | Stride::Stopped => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn slide(&mut self, id: PieceId, heading: Point, span: Span) -> Run<()> {
+        let mut mover = Mover { id, heading, span };
+        let mut laps = Laps::new(self, (self.state.pieces[id].at, heading));
+        while self.catching(|machine| machine.stride(&mut mover))? == Some(Stride::Onward) {
+            if laps.repeats(self, (self.state.pieces[id].at, mover.heading)) {
+                return Err(Halt::Lose);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn blocked(&mut self, id: PieceId, heading: Point, span: Span) -> Run<bool> {
+        let mover = Mover { id, heading, span };
+        Ok(!self.at_rest(&mover) && self.obstacle(&mover, false)?.is_some())
+    }
+
+    #[inline]
+    fn at_rest(&self, mover: &Mover) -> bool {
+        mover.heading == Point::STILL || !self.state.pieces[mover.id].in_play()
+    }
+
+    /// One step.
+    fn stride(&mut self, mover: &mut Mover) -> Run<Stride> {
+        self.spend(self.state.pieces.len(), mover.span)?;
+        if self.rules.survey.turns && !self.at_rest(mover) {
+            self.turn(mover)?;
+        }
+        let mut bumped = Vec::new();
+        loop {
+            if self.at_rest(mover) {
+                return Ok(Stride::Stopped);
+            }
+            let (subject, at) = match self.obstacle(mover, self.catchers == 0)? {
+                None => return self.cross(mover),
+                Some(Obstacle::Hidden) => return Ok(Stride::Blocked),
+                Some(Obstacle::Known(subject, at)) => (subject, at),
+            };
+            self.touch_tile(subject);
+            if bumped.contains(&subject) || !self.answers(subject.owner, Event::Bump, mover) {
+                self.refusal = Refusal::Blocked { span: mover.span, by: subject.owner, at };
+                return Ok(Stride::Blocked);
+            }
+            if self.fire(subject, Event::Bump, mover)? {
+                return Ok(Stride::Stopped);
+            }
+            bumped.push(subject);
+        }
+    }
+
+    /// Applies the `turns` of the first tile under the piece that has one.
+    #[inline]
+    fn turn(&mut self, mover: &mut Mover) -> Run<()> {
+        for index in 0..self.size_of(mover) {
+            let cell = self.cell_of(mover, self.state.pieces[mover.id].at, index);
+            let ground = self.ground(cell)?;
+            if let Some(turns) = &self.tile_of(ground.owner).turns {
+                mover.heading = Point(self.consult(turns, cell, mover)?);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first thing in the piece's way. If `fatal`, being blocked for good ends the move.
+    #[inline]
+    fn obstacle(&mut self, mover: &Mover, fatal: bool) -> Run<Option<Obstacle>> {
+        let Self { state, rules, .. } = &*self;
+        let (at, kind) = (state.pieces[mover.id].at, state.pieces[mover.id].kind);
+        let (size, solid) = (self.size_of(mover), !rules[kind].passable);
+        for index in 0..size {
+            let cell = self.cell_of(mover, at, index);
+            if let Some(fence) = self.board.fence(cell, mover.heading)
+                && let Some(obstacle) = self.tile_in_the_way(fence, mover)?
+            {
+                return Ok(Some(obstacle));
+            }
+            let target = self.board.shift(cell, mover.heading);
+            if size > 1 && self.state.pieces[mover.id].covers(&self.board, target) {
+                continue;
+            }
+            if let Some(obstacle) = self.tile_in_the_way(target, mover)? {
+                return Ok(Some(obstacle));
+            }
+            if solid && let Some(obstacle) = self.piece_in_the_way(target, mover, fatal)? {
+                return Ok(Some(obstacle));
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn tile_in_the_way(&mut self, at: Point, mover: &Mover) -> Run<Option<Obstacle>> {
+        let ground = self.ground(at)?;
+        Ok(match &self.tile_of(ground.owner).blocks {
+            Some(blocks) if self.consult(blocks, at, mover)? != 0 => {
+                Some(Obstacle::Known(ground, at))
+            }
+            _ => None,
+        })
+    }
+
+    #[inline(always)]
+    fn piece_in_the_way(
+        &mut self,
+        cell: Point,
+        mover: &Mover,
+        fatal: bool,
+    ) -> Run<Option<Obstacle>> {
+        let (rules, pieces) = (self.rules, &self.state.pieces);
+        let bumpable = rules.survey.listeners(Event::Bump, pieces[mover.id].kind);
+        if !bumpable.is_empty() {
+            self.observer.pieces_on(cell, bumpable)?;
+        }
+        let mut blocker: Option<PieceId> = None;
+        for (id, piece) in pieces.iter().enumerate() {
+            if piece.covers(&self.board, cell)
+                && id != mover.id
+                && !rules[piece.kind].passable
+                && blocker.is_none_or(|first| reading_order(rules, piece, &pieces[first]).is_lt())
+            {
+                blocker = Some(id);
+            }
+        }
+        Ok(match blocker {
+            Some(id) => Some(Obstacle::Known(self.piece_subject(id), cell)),
+            None => self.observer.hidden_piece_on(cell, fatal)?.then_some(Obstacle::Hidden),
+        })
+    }
+
+    /// Leaves, moves and enters, now that the way is clear.
+    #[inline]
+    fn cross(&mut self, mover: &mut Mover) -> Run<Stride> {
+        let (from, heading) = (self.state.pieces[mover.id].at, mover.heading);
+        let to = self.board.shift(from, heading);
+        if self.rules.survey.leaves
+            && (self.greet(Event::Leave, mover, from, to)?
+                || self.state.pieces[mover.id].at != from)
+        {
+            return Ok(Stride::Stopped);
+        }
+        self.change(Change::Position(mover.id, to));
+        self.record(Happening::Stepped { piece: mover.id as u32, from, to });
+        let mut stopped = false;
+        if self.board.topology.fenced {
+            for index in 0..self.size_of(mover) {
+                if let Some(fence) = self.board.fence(self.cell_of(mover, from, index), heading) {
+                    let ground = self.ground(fence)?;
+                    self.touch_tile(ground);
+                    stopped |= self.fire(ground, Event::Enter, mover)?;
+                }
+            }
+        }
+        stopped |= self.greet(Event::Enter, mover, to, from)?;
+        if self.rules.survey.open_edge
+            && self.state.pieces[mover.id].at == to
+            && self.overhangs(mover)?
+        {
+            self.remove(mover.id);
+        }
+        Ok(if stopped { Stride::Stopped } else { Stride::Onward })
+    }
+
+    fn overhangs(&mut self, mover: &Mover) -> Run<bool> {
+        for index in 0..self.size_of(mover) {
+            if self.tile_at(self.cell_of(mover, self.state.pieces[mover.id].at, index))?.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Runs the triggers of the tiles, then of the pieces, at the cells which the mover covers at
+    /// `here` but not at `there`, for as long as it stays. Says whether one of them stopped it.
+    #[inline(always)]
+    fn greet(&mut self, event: Event, mover: &mut Mover, here: Point, there: Point) -> Run<bool> {
+        let size = self.size_of(mover);
+        let listeners = self.rules.survey.listeners(event, self.state.pieces[mover.id].kind);
+        let (mut stopped, mut greeted) = (false, Vec::new());
+        for index in 0..size {
+            let cell = self.cell_of(mover, here, index);
+            let piece = &self.state.pieces[mover.id];
+            if piece.at != here
+                || size > 1 && piece.shape.cells(&self.board, there).any(|own| own == cell)
+            {
+                continue;
+            }
+            let ground = self.ground(cell)?;
+            if event == Event::Enter {
+                self.touch_tile(ground);
+            }
+            if !self.tile_of(ground.owner).triggers.is_empty() {
+                stopped |= self.fire(ground, event, mover)?;
+            }
+            if !listeners.is_empty() && self.state.pieces[mover.id].at == here {
+                stopped |= self.greet_pieces(event, mover, listeners, cell, &mut greeted)?;
+            }
+        }
+        Ok(stopped)
+    }
+
+    #[inline(never)]
+    fn greet_pieces(
+        &mut self,
+        event: Event,
+        mover: &mut Mover,
+        listeners: KindSet,
+        cell: Point,
+        greeted: &mut Vec<PieceId>,
+    ) -> Run<bool> {
+        let (first, mut stopped) = (self.scratch.len(), false);
+        self.gather_pieces_at(listeners, cell)?;
+        for index in first..self.scratch.len() {
+            let id = self.scratch[index] as PieceId;
+            if id != mover.id && self.state.pieces[id].in_play() && !greeted.contains(&id) {
+                greeted.push(id);
+                stopped |= self.fire(self.piece_subject(id), event, mover)?;
+            }
+        }
+        self.scratch.truncate(first);
+        Ok(stopped)
+    }
+
+    #[inline]
+    fn triggers(
+        &self,
+        owner: Owner,
+        event: Event,
+        mover: &Mover,
+    ) -> impl Iterator<Item = &'a Trigger> + use<'a, O> {
+        let triggers = match owner {
+            Owner::Piece(kind) => &self.rules[kind].triggers,
+            _ => &self.tile_of(owner).triggers,
+        };
+        let kind = self.state.pieces[mover.id].kind;
+        triggers.iter().filter(move |trigger| trigger.event == event && trigger.by.contains(kind))
+    }
+
+    #[inline]
+    fn answers(&self, owner: Owner, event: Event, mover: &Mover) -> bool {
+        self.triggers(owner, event, mover).next().is_some()
+    }
+
+    /// Runs a subject's triggers for an event, and says whether one of them stopped the mover.
+    fn fire(
+        &mut self,
+        Subject { owner, this }: Subject,
+        event: Event,
+        mover: &mut Mover,
+    ) -> Run<bool> {
+        let mut stopped = false;
+        for trigger in self.triggers(owner, event, mover) {
+            if self.running.iter().any(|&(other, its)| std::ptr::eq(other, trigger) && its == this)
+            {
+                return self.raise(trigger.span, Fault::TriggerLoop);
+            }
+            if self.running.len() == MAX_TRIGGER_DEPTH {
+                return self.raise(trigger.span, Fault::TriggersTooDeep);
+            }
+            self.record(Happening::Triggered { owner, event, span: trigger.span });
+            self.running.push((trigger, this));
+            let locals = [this, mover.id as Value, mover.heading.0];
+            let (ran, heading) = self.in_frame(trigger.body.locals, &locals, |machine| {
+                (machine.run(&trigger.body.code), *machine.local(LocalId::HEADING))
+            });
+            self.running.pop();
+            mover.heading = Point(heading);
+            match ran {
+                Err(Halt::Stop) => stopped = true,
+                other => other?,
+            }
+        }
+        Ok(stopped)
+    }
+
+    /// Evaluates a tile's `blocks` or `turns`.
+    #[inline]
+    fn consult(&mut self, expr: &'a Frame<Expr>, this: Point, mover: &Mover) -> Run<Value> {
+        match expr.code.constant() {
+            Some(value) => Ok(value),
+            None => self.evaluate(expr, &[this.0, mover.id as Value, mover.heading.0]),
+        }
+    }
+
+    /// The tile at a cell or fence; `None` off the board.
+    #[inline(always)]
+    pub(super) fn tile_at(&mut self, at: Point) -> Run<Option<TileId>> {
+        let site = self.board.site(at);
+        self.observer.tile(at, site, &self.state)?;
+        Ok(site.map(|site| self.state.terrain.tiles()[site]))
+    }
+
+    #[inline(always)]
+    fn ground(&mut self, at: Point) -> Run<Subject> {
+        Ok(Subject { owner: self.tile_at(at)?.map_or(Owner::Outside, Owner::Tile), this: at.0 })
+    }
+
+    #[inline]
+    fn tile_of(&self, owner: Owner) -> &'a Tile {
+        match owner {
+            Owner::Tile(tile) => &self.rules.tiles[tile.index()],
+            _ => &self.rules.outside,
+        }
+    }
+
+    #[inline]
+    fn piece_subject(&self, id: PieceId) -> Subject {
+        Subject { owner: Owner::Piece(self.state.pieces[id].kind), this: id as Value }
+    }
+
+    #[inline]
+    fn touch_tile(&mut self, subject: Subject) {
+        if let Owner::Tile(tile) = subject.owner {
+            self.record(Happening::Touched { tile, at: Point(subject.this) });
+        }
+    }
+
+    #[inline]
+    fn size_of(&self, mover: &Mover) -> usize {
+        self.state.pieces[mover.id].shape.offsets().len()
+    }
+
+    /// One of the mover's cells, were its first at `at`.
+    #[inline]
+    fn cell_of(&self, mover: &Mover, at: Point, index: usize) -> Point {
+        if index == 0 {
+            at
+        } else {
+            self.board.shift(at, self.state.pieces[mover.id].shape.offsets()[index])
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! How a faster engine watches the evaluator.
+//!
+//! Invariant: before a machine reads or changes any part of its state, it tells its observer. An
+//! observer therefore knows exactly what a run depended on.
+
+use super::{Machine, Run};
+use crate::diagnostic::Span;
+use crate::rules::{KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId};
+use crate::world::{PieceId, Site, State};
+
+/// A part of a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// An array's element; 0 for a variable that holds one value.
+    Element(usize),
+    /// Whether a set has this member.
+    Member(Value),
+    Whole,
+}
+
+/// How much a run relies on having seen every piece of some kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// It is looking for one piece that settles a question, and will ask for `All` if none does.
+    Sample,
+    All,
+}
+
+/// Every method may end the run with [`Halt::Abandon`](super::Halt::Abandon).
+pub trait Observer: Sized {
+    /// Whether the level is still being set up, so that nothing about it is fixed yet.
+    const SETS_UP: bool = false;
+    /// Whether the trail should also hold [`Happening`](super::Happening)s.
+    const RECORDS: bool = false;
+
+    /// The tile at a point that the rules worked out. `site` is `None` off the board.
+    #[inline]
+    fn tile(&mut self, _at: Point, _site: Option<Site>, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    /// The glyph at such a point.
+    #[inline]
+    fn glyph(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
+        self.tile(at, site, state)
+    }
+
+    /// The tile at a site met while going through all the cells of some tiles.
+    #[inline]
+    fn census(&mut self, _site: Site, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    #[inline]
+    fn variable(&mut self, _variable: VarId, _part: Part, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    /// A piece's `with` variable.
+    #[inline]
+    fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    /// Where the pieces of some kinds are.
+    #[inline]
+    fn pieces(&mut self, _kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    /// The player is to choose among all the pieces of some kinds. An observer that follows only
+    /// one of the choices names it.
+    #[inline]
+    fn choose_piece(&mut self, _kinds: KindSet, _state: &State) -> Run<Option<PieceId>> {
+        Ok(None)
+    }
+
+    /// Which pieces of some kinds cover a cell.
+    #[inline]
+    fn pieces_on(&mut self, _cell: Point, _kinds: KindSet) -> Run<()> {
+        Ok(())
+    }
+
+    /// Whether a solid piece that the state leaves out covers a cell. If `fatal`, one that did
+    /// would make the whole move illegal.
+    #[inline]
+    fn hidden_piece_on(&mut self, _cell: Point, _fatal: bool) -> Run<bool> {
+        Ok(false)
+    }
+
+    /// The run has named a cell other than by its direction from a piece, or has looked at a
+    /// cell's coordinates, so it may go otherwise elsewhere on the board.
+    #[inline]
+    fn absolute(&mut self) {}
+
+    #[inline]
+    fn meter(&mut self, _meter: MeterId) {}
+
+    /// The run tells apart values of these meters that differ modulo `period`.
+    #[inline]
+    fn period(&mut self, _meters: MeterSet, _period: u64, _span: Span) -> Run<()> {
+        Ok(())
+    }
+
+    /// The run made a test that could go otherwise until its meters have grown by `ahead`, which
+    /// is 0 if it is settled for good.
+    #[inline]
+    fn threshold(&mut self, _test: &Threshold, _ahead: u64, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
+    /// While setting up: whether a variable has yet to be given a value.
+    fn is_unset(&self, _variable: VarId) -> bool {
+        false
+    }
+
+    /// While setting up: a variable is about to be assigned. Says whether it may be.
+    fn assigning(&mut self, _variable: VarId, _span: Span) -> bool {
+        true
+    }
+
+    /// While setting up: a piece was added, at a cell that has yet to be checked.
+    fn added(&mut self, _piece: PieceId, _span: Span) {}
+
+    /// While setting up: runs a statement that only `level` and `input` may hold.
+    fn set_up<'a>(_machine: &mut Machine<'a, Self>, _setup: &'a Setup, _span: Span) -> Run<()> {
+        unreachable!("the checker allows these statements only where a level is set up")
+    }
+}
+
+/// Watches nothing.
+impl Observer for () {}

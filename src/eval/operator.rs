@@ -1,0 +1,115 @@
+//! Operators on values that have already been evaluated.
+
+use super::{Fault, Machine, Observer, Run};
+use crate::diagnostic::Span;
+use crate::rules::{Axis, Binary, Comparison, INFINITE, NO_GLYPH, Point, Unary, Value};
+
+impl<O: Observer> Machine<'_, O> {
+    #[inline]
+    pub(super) fn unary(&mut self, operator: Unary, value: Value, span: Span) -> Run<Value> {
+        let point = Point(value);
+        let result = match operator {
+            Unary::Not => Some(value ^ 1),
+            Unary::Negate => value.checked_neg().filter(|_| value != INFINITE),
+            Unary::Abs => value.checked_abs(),
+            Unary::Sign => Some(value.signum()),
+            Unary::Reverse => Some(-value),
+            Unary::Clockwise => self.board.clockwise(point).map(|turned| turned.0),
+            Unary::Coordinate(axis) => {
+                self.observer.absolute();
+                Some(coordinate(point, axis))
+            }
+            Unary::Component(axis) => Some(coordinate(point, axis)),
+            Unary::CellOf => {
+                let piece = &self.state.pieces[value as usize];
+                if !piece.in_play() {
+                    return self.raise(span, Fault::RemovedPiece(piece.kind));
+                }
+                Some(piece.at.0)
+            }
+            Unary::CellGlyph => {
+                let site = self.board.site(point);
+                self.observer.glyph(point, site, &self.state)?;
+                Some(site.map_or(NO_GLYPH, |site| self.state.terrain.glyphs()[site]).into())
+            }
+            Unary::PieceGlyph => Some(self.state.pieces[value as usize].glyph.into()),
+            Unary::Digit => match character(value).and_then(|glyph| glyph.to_digit(10)) {
+                Some(digit) => Some(digit.into()),
+                None => return self.raise(span, Fault::NotADigit(value)),
+            },
+            Unary::Lower => Some(change_case(value, char::to_lowercase)),
+            Unary::Upper => Some(change_case(value, char::to_uppercase)),
+        };
+        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
+    }
+
+    #[inline]
+    pub(super) fn binary(
+        &mut self,
+        operator: Binary,
+        a: Value,
+        b: Value,
+        span: Span,
+    ) -> Run<Value> {
+        let finite = a != INFINITE && b != INFINITE;
+        let bounded = |p: Point| Point::checked(p.floor(), p.row(), p.col()).map(|p| p.0);
+        let result = match operator {
+            Binary::Compare(comparison) => Some(compare(comparison, a, b).into()),
+            Binary::Add if finite => a.checked_add(b),
+            Binary::Subtract if finite => a.checked_sub(b),
+            Binary::Multiply if finite => a.checked_mul(b),
+            Binary::Divide | Binary::Remainder if b == 0 => {
+                return self.raise(span, Fault::DivisionByZero);
+            }
+            Binary::Divide if finite => a.checked_div_euclid(b),
+            Binary::Remainder if finite => a.checked_rem_euclid(b),
+            Binary::Add => Some(INFINITE),
+            Binary::Multiply => (a > 0 && b > 0).then_some(INFINITE),
+            Binary::Subtract => (b != INFINITE).then_some(INFINITE),
+            Binary::Divide => (b != INFINITE && b > 0).then_some(INFINITE),
+            Binary::Remainder => None,
+            Binary::Min => Some(a.min(b)),
+            Binary::Max => Some(a.max(b)),
+            Binary::Shift => bounded(self.board.shift(Point(a), Point(b))),
+            Binary::Combine => bounded(Point(a + b)),
+            Binary::Between => bounded(self.board.between(Point(b), Point(a))),
+            Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
+            Binary::Manhattan => Some(self.board.manhattan(Point(a), Point(b))),
+        };
+        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
+    }
+}
+
+#[inline]
+pub fn compare(comparison: Comparison, a: Value, b: Value) -> bool {
+    match comparison {
+        Comparison::Equal => a == b,
+        Comparison::NotEqual => a != b,
+        Comparison::Less => a < b,
+        Comparison::LessOrEqual => a <= b,
+        Comparison::Greater => a > b,
+        Comparison::GreaterOrEqual => a >= b,
+    }
+}
+
+fn coordinate(point: Point, axis: Axis) -> Value {
+    match axis {
+        Axis::Floor => point.floor(),
+        Axis::Row => point.row(),
+        Axis::Col => point.col(),
+    }
+}
+
+fn scale(d: Point, by: Value) -> Option<Point> {
+    Point::checked(d.floor().checked_mul(by)?, d.row().checked_mul(by)?, d.col().checked_mul(by)?)
+}
+
+fn character(glyph: Value) -> Option<char> {
+    char::from_u32(glyph.try_into().ok()?)
+}
+
+/// A glyph whose other case is not a single character stays as it is.
+fn change_case<I: ExactSizeIterator<Item = char>>(glyph: Value, convert: fn(char) -> I) -> Value {
+    let converted = character(glyph).map(convert).filter(|converted| converted.len() == 1);
+    converted.and_then(|mut converted| converted.next()).map_or(glyph, |other| other as Value)
+}

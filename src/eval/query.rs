@@ -1,0 +1,180 @@
+//! Questions about sets, answered from as little of the state as will settle them.
+
+use super::{Extent, Machine, Observer, Part, Run};
+use crate::rules::{Binding, Form, List, ListKind, Point, Value};
+
+impl<'a, O: Observer> Machine<'a, O> {
+    pub(super) fn contains(&mut self, list: &'a List, member: Value) -> Run<bool> {
+        let cell = Point(member);
+        match &list.kind {
+            ListKind::Range(low, high) => {
+                Ok((self.eval(low)?..=self.eval(high)?).contains(&member))
+            }
+            ListKind::Cells => {
+                let site = self.board.cell_site(cell);
+                self.observer.tile(cell, site, &self.state)?;
+                Ok(site.is_some())
+            }
+            ListKind::Tiles(tiles) => {
+                Ok(self.tile_at(cell)?.is_some_and(|tile| tiles.contains(tile)))
+            }
+            ListKind::Pieces(kinds) => {
+                let piece = &self.state.pieces[member as usize];
+                Ok(kinds.contains(piece.kind) && piece.in_play())
+            }
+            ListKind::CellsOf(pieces) => match pieces.kind {
+                ListKind::Pieces(kinds) => {
+                    self.observer.pieces_on(cell, kinds)?;
+                    self.spend(self.state.pieces.len(), list.span)?;
+                    let mut pieces = self.state.pieces.iter();
+                    Ok(pieces
+                        .any(|piece| kinds.contains(piece.kind) && piece.covers(&self.board, cell)))
+                }
+                _ => self.any_member(pieces, |machine, piece| {
+                    Ok(machine.state.pieces[piece as usize].covers(&machine.board, cell))
+                }),
+            },
+            ListKind::Shifted(cells, direction) => {
+                let back = Point(-self.eval(direction)?);
+                self.contains(cells, self.board.shift(cell, back).0)
+            }
+            ListKind::Union(left, right) => {
+                Ok(self.contains(left, member)? || self.contains(right, member)?)
+            }
+            ListKind::Difference(left, right) => {
+                Ok(self.contains(left, member)? && !self.contains(right, member)?)
+            }
+            ListKind::Variable(variable) if matches!(self.rules[*variable].form, Form::Set) => {
+                Ok(self
+                    .touch(*variable, Part::Member(member), list.span)?
+                    .binary_search(&member)
+                    .is_ok())
+            }
+            ListKind::Memo(_, inner) if inner.has_direct_test() => self.contains(inner, member),
+            ListKind::Bind { local, value, body } => {
+                *self.local(*local) = self.eval(value)?;
+                self.contains(body, member)
+            }
+            _ => self.any_member(list, |_, other| Ok(other == member)),
+        }
+    }
+
+    /// Whether a member passes a test, trying them in order.
+    #[inline]
+    fn any_member(
+        &mut self,
+        list: &'a List,
+        mut test: impl FnMut(&mut Self, Value) -> Run<bool>,
+    ) -> Run<bool> {
+        let first = self.scratch.len();
+        let (source, spread) = match &list.kind {
+            ListKind::CellsOf(pieces) => (&pieces.kind, true),
+            other => (other, false),
+        };
+        let sampled = match source {
+            ListKind::Set(one) if one.len() == 1 && !spread => {
+                let member = self.eval(&one[0])?;
+                return test(self, member);
+            }
+            &ListKind::Pieces(kinds) => {
+                self.gather_pieces(kinds, Extent::Sample, list.span)?;
+                if spread {
+                    self.spread_into_cells(first, list.span)?;
+                }
+                Some(kinds)
+            }
+            _ => {
+                self.gather(list)?;
+                None
+            }
+        };
+        let mut found = false;
+        for index in first..self.scratch.len() {
+            found = test(self, self.scratch[index])?;
+            if found {
+                break;
+            }
+        }
+        self.scratch.truncate(first);
+        if let Some(kinds) = sampled.filter(|_| !found) {
+            self.observer.pieces(kinds, Extent::All, &self.state)?;
+        }
+        Ok(found)
+    }
+
+    #[inline(never)]
+    pub(super) fn meets(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
+        let (walked, tested) =
+            if self.breadth(left) <= self.breadth(right) { (left, right) } else { (right, left) };
+        self.any_member(walked, |machine, cell| machine.contains(tested, cell))
+    }
+
+    /// A rough measure of how much of the state going through a set of cells would look at.
+    #[inline]
+    fn breadth(&self, list: &List) -> usize {
+        match &list.kind {
+            ListKind::Set(_) | ListKind::Local(_) => 0,
+            ListKind::Pieces(kinds) => {
+                kinds.iter().map(|kind| self.population[kind.0 as usize].max(1)).sum()
+            }
+            ListKind::CellsOf(inner) | ListKind::Shifted(inner, _) | ListKind::Memo(_, inner) => {
+                self.breadth(inner)
+            }
+            _ => usize::MAX,
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn is_empty(&mut self, list: &'a List) -> Run<bool> {
+        Ok(!match &list.kind {
+            ListKind::Tiles(tiles) => self.census(*tiles, list.span, |_, _| true)?,
+            ListKind::Comprehension(binder) => self.search(binder, &mut |_| Ok(true))?,
+            ListKind::Union(left, right) => !(self.is_empty(left)? && self.is_empty(right)?),
+            _ => self.any_member(list, |_, _| Ok(true))?,
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn count(&mut self, list: &'a List) -> Run<Value> {
+        let mut count = 0;
+        let mut tally = || {
+            count += 1;
+            false
+        };
+        match list.kind {
+            ListKind::Tiles(tiles) => self.census(tiles, list.span, |_, _| tally())?,
+            _ => self.any_member(list, |_, _| Ok(tally()))?,
+        };
+        Ok(count)
+    }
+
+    #[inline(never)]
+    pub(super) fn same(&mut self, left: &'a List, right: &'a List, ordered: bool) -> Run<bool> {
+        let (mut left, mut right) = (self.members(left)?, self.members(right)?);
+        if !ordered {
+            left.sort_unstable();
+            right.sort_unstable();
+        }
+        Ok(left == right)
+    }
+
+    /// Whether the value now bound passes the binding's `where`.
+    #[inline]
+    pub(super) fn admits(&mut self, binding: &'a Binding) -> Run<bool> {
+        binding.filter.as_ref().map_or(Ok(true), |filter| self.holds(filter))
+    }
+
+    /// Binds a binder's names in every way until `found` returns true, and says whether it did.
+    pub(super) fn search(
+        &mut self,
+        binder: &'a [Binding],
+        found: &mut dyn FnMut(&mut Self) -> Run<bool>,
+    ) -> Run<bool> {
+        let Some((binding, inner)) = binder.split_first() else { return found(self) };
+        self.any_member(&binding.set, |machine, value| {
+            machine.spend(1, binding.set.span)?;
+            *machine.local(binding.local) = value;
+            Ok(machine.admits(binding)? && machine.search(inner, found)?)
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! The player's choices within one move.
+//!
+//! A move is run once for each way of choosing. The script remembers the options at each choice,
+//! and between runs it advances like an odometer, the last choice fastest.
+
+use super::{Extent, Halt, Machine, Observer, Refusal, Run};
+use crate::rules::{Binding, ListKind, Scalar, Value};
+
+/// A value that the player chose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Choice {
+    pub ty: Scalar,
+    pub value: Value,
+}
+
+#[derive(Default)]
+pub struct Script {
+    points: Vec<ChoicePoint>,
+    /// The options of every point, one after another.
+    options: Vec<Value>,
+    /// How many of the points this run has passed.
+    passed: usize,
+}
+
+struct ChoicePoint {
+    ty: Scalar,
+    taken: usize,
+    options: std::ops::Range<usize>,
+}
+
+impl Script {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.points.clear();
+        self.options.clear();
+    }
+
+    #[inline]
+    pub fn restart(&mut self) {
+        self.passed = 0;
+    }
+
+    #[inline]
+    fn push(&mut self, ty: Scalar, options: &[Value]) {
+        let first = self.options.len();
+        self.options.extend_from_slice(options);
+        self.points.push(ChoicePoint { ty, taken: first, options: first..self.options.len() });
+    }
+}
+
+impl<'a, O: Observer> Machine<'a, O> {
+    /// The choices of the latest run.
+    pub fn choices(&self) -> impl Iterator<Item = Choice> {
+        let script = &self.script;
+        script
+            .points
+            .iter()
+            .map(|point| Choice { ty: point.ty, value: script.options[point.taken] })
+    }
+
+    #[inline]
+    pub fn choice_count(&self) -> usize {
+        self.script.points.len()
+    }
+
+    /// Makes the next runs begin with these choices, which must be among the options.
+    pub fn force(&mut self, choices: &[Choice]) {
+        self.script.clear();
+        choices.iter().for_each(|choice| self.script.push(choice.ty, &[choice.value]));
+    }
+
+    /// Moves on to the next way of choosing, keeping the first `kept` choices. When there is none,
+    /// forgets all but those and returns false.
+    #[inline]
+    pub fn next_choices(&mut self, kept: usize) -> bool {
+        let script = &mut self.script;
+        while let Some(point) = script.points[kept..].last_mut() {
+            point.taken += 1;
+            if point.taken < point.options.end {
+                return true;
+            }
+            script.options.truncate(point.options.start);
+            script.points.pop();
+        }
+        false
+    }
+
+    /// Binds each name to the value that the script gives it.
+    #[inline]
+    pub(super) fn choose(&mut self, binder: &'a [Binding]) -> Run<()> {
+        for (index, binding) in binder.iter().enumerate() {
+            if self.script.passed == self.script.points.len() {
+                self.offer(binding, &binder[index + 1..])?;
+            }
+            let taken = self.script.points[self.script.passed].taken;
+            self.script.passed += 1;
+            *self.local(binding.local) = self.script.options[taken];
+            if let Some(filter) = &binding.filter
+                && !self.holds(filter)?
+            {
+                self.refusal = Refusal::Unmet(filter.span);
+                return Err(Halt::Fail);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a choice point to the script.
+    fn offer(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
+        let first = self.scratch.len();
+        match binding.set.kind {
+            ListKind::Pieces(kinds) if self.catchers == 0 => {
+                match self.observer.choose_piece(kinds, &self.state)? {
+                    Some(piece) => self.scratch.push(piece as Value),
+                    None => self.gather_pieces(kinds, Extent::All, binding.set.span)?,
+                }
+            }
+            _ => self.gather(&binding.set)?,
+        }
+        // A value that the binder rules out simply fails, unless something would catch the failure
+        // and make a move of it.
+        if self.catchers > 0 {
+            self.retain(first, |machine, value| {
+                *machine.local(binding.local) = value;
+                Ok(machine.admits(binding)? && machine.search(later, &mut |_| Ok(true))?)
+            })?;
+        }
+        if self.scratch.len() == first {
+            self.refusal = Refusal::Unavailable(binding.set.span);
+            return Err(Halt::Fail);
+        }
+        self.script.push(binding.set.element, &self.scratch[first..]);
+        self.scratch.truncate(first);
+        Ok(())
+    }
+}

@@ -1,0 +1,237 @@
+//! The record of what a turn has changed, by which it is undone.
+
+use std::mem::swap;
+use std::sync::Arc;
+
+use foldhash::{HashSet, HashSetExt};
+
+use super::{Machine, Observer, Run};
+use crate::diagnostic::Span;
+use crate::rules::{Event, Id, KindId, MeterId, Point, TileId, Value, VarId};
+use crate::world::{Look, PieceId, Site};
+
+/// Work charged for each change, so that the limit on work also bounds the trail's memory.
+const WORK_PER_CHANGE: u64 = 6;
+
+/// A place in the state, with a value that it held or is to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Position(PieceId, Point),
+    Field(PieceId, u32, Value),
+    Terrain(Site, Look),
+    Element(VarId, usize, Value),
+    Member(VarId, Value, bool),
+    Meter(MeterId, Value),
+    Local(usize, Value),
+    /// The last piece of the state is new.
+    Added,
+    Happened(Happening),
+}
+
+/// What a person watching a turn would see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    /// One step, perhaps of a slide. It ends off the board if the piece fell off.
+    Stepped {
+        piece: u32,
+        from: Point,
+        to: Point,
+    },
+    /// By `place` or `add`.
+    Placed {
+        piece: u32,
+        to: Point,
+    },
+    Removed {
+        piece: u32,
+    },
+    /// A piece entered, crossed or was blocked by a tile.
+    Touched {
+        tile: TileId,
+        at: Point,
+    },
+    Triggered {
+        owner: Owner,
+        event: Event,
+        span: Span,
+    },
+}
+
+/// What a trigger is declared on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Tile(TileId),
+    Outside,
+    Piece(KindId),
+}
+
+impl Change {
+    /// Tells apart the places that make up a configuration, which meters do not.
+    fn place(self) -> Option<(u8, usize, Value)> {
+        match self {
+            Self::Position(piece, _) => Some((0, piece, 0)),
+            Self::Field(piece, field, _) => Some((1, piece, field.into())),
+            Self::Terrain(site, _) => Some((2, site, 0)),
+            Self::Element(variable, index, _) => Some((3, variable.index(), index as Value)),
+            Self::Member(variable, member, _) => Some((4, variable.index(), member)),
+            Self::Local(index, _) => Some((5, index, 0)),
+            Self::Meter(..) | Self::Added | Self::Happened(_) => None,
+        }
+    }
+}
+
+impl<O: Observer> Machine<'_, O> {
+    /// What the turn has changed so far, each place with the value that it held before.
+    #[inline]
+    pub fn trail(&self) -> &[Change] {
+        &self.trail
+    }
+
+    /// Takes back the whole turn.
+    #[inline]
+    pub fn rewind(&mut self) {
+        self.undo_to(0);
+    }
+
+    /// Keeps the turn's changes: the next turn begins here.
+    pub fn commit(&mut self) {
+        self.trail.clear();
+        self.script.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn change(&mut self, mut change: Change) {
+        self.exchange(&mut change);
+        if !O::SETS_UP {
+            self.work_left = self.work_left.saturating_sub(WORK_PER_CHANGE);
+            self.trail.push(change);
+        }
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, happening: Happening) {
+        if O::RECORDS {
+            self.trail.push(Change::Happened(happening));
+        }
+    }
+
+    /// Swaps the value in a change with the one in the state.
+    #[inline(always)]
+    fn exchange(&mut self, change: &mut Change) {
+        let state = &mut self.state;
+        match change {
+            Change::Position(piece, at) => swap(&mut state.pieces[*piece].at, at),
+            Change::Field(piece, field, value) => {
+                swap(&mut state.pieces[*piece].fields[*field as usize], value);
+            }
+            Change::Terrain(site, look) => {
+                let before = state.terrain.look(*site);
+                Arc::make_mut(&mut state.terrain).set(*site, std::mem::replace(look, before));
+            }
+            Change::Element(variable, index, value) => {
+                swap(&mut state.variables[variable.index()][*index], value);
+            }
+            Change::Member(variable, member, present) => {
+                *present = set_member(&mut state.variables[variable.index()], *member, *present);
+            }
+            Change::Meter(meter, value) => swap(&mut state.meters[meter.index()], value),
+            Change::Local(index, value) => swap(&mut self.locals[*index], value),
+            Change::Added | Change::Happened(_) => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn undo_to(&mut self, mark: usize) {
+        for index in (mark..self.trail.len()).rev() {
+            match self.trail[index] {
+                Change::Added => drop(self.state.pieces.pop()),
+                mut change => self.exchange(&mut change),
+            }
+        }
+        self.trail.truncate(mark);
+    }
+
+    /// Evaluates something in the state in which the turn began. Locals keep their values.
+    pub(super) fn looking_back<T>(
+        &mut self,
+        span: Span,
+        evaluate: impl FnOnce(&mut Self) -> Run<T>,
+    ) -> Run<T> {
+        if self.looking_back {
+            return evaluate(self);
+        }
+        self.spend(self.trail.len(), span)?;
+        let mut trail = std::mem::take(&mut self.trail);
+        let of_state = |change: &&mut Change| !matches!(change, Change::Local(..));
+        trail.iter_mut().rev().filter(of_state).for_each(|change| self.exchange(change));
+        self.looking_back = true;
+        let result = evaluate(self);
+        self.looking_back = false;
+        trail.iter_mut().filter(of_state).for_each(|change| self.exchange(change));
+        self.trail = trail;
+        result
+    }
+
+    /// Whether the state and the locals, meters apart, are as they were at a mark on the trail.
+    pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
+        let mut compared = HashSet::new();
+        for index in mark..self.trail.len() {
+            self.work_left = self.work_left.saturating_sub(1);
+            let then = self.trail[index];
+            let finished = matches!(then, Change::Local(local, _) if local >= self.frame.end);
+            // Only a place's first change holds the value that it had at the mark.
+            let Some(place) = then.place().filter(|place| !finished && !compared.contains(place))
+            else {
+                continue;
+            };
+            let mut now = then;
+            self.exchange(&mut now);
+            let same = now == then;
+            self.exchange(&mut now);
+            if !same {
+                return false;
+            }
+            compared.insert(place);
+        }
+        true
+    }
+}
+
+/// Puts a member into a sorted set or takes it out, and says whether it was there.
+fn set_member(members: &mut Vec<Value>, member: Value, present: bool) -> bool {
+    let found = members.binary_search(&member);
+    match (found, present) {
+        (Ok(index), false) => drop(members.remove(index)),
+        (Err(index), true) => members.insert(index, member),
+        _ => {}
+    }
+    found.is_ok()
+}
+
+/// Notices when a loop comes back to where it has been, by Brent's method: each pass is compared
+/// with one earlier pass, which is renewed at every power of two.
+pub(super) struct Laps<T> {
+    mark: usize,
+    extra: T,
+    passes: u64,
+}
+
+impl<T: PartialEq> Laps<T> {
+    /// `extra` is whatever belongs to the loop's configuration besides the machine.
+    #[inline]
+    pub fn new<O: Observer>(machine: &Machine<O>, extra: T) -> Self {
+        Self { mark: machine.trail.len(), extra, passes: 0 }
+    }
+
+    #[inline]
+    pub fn repeats<O: Observer>(&mut self, machine: &mut Machine<O>, extra: T) -> bool {
+        if extra == self.extra && !O::SETS_UP && machine.unchanged_since(self.mark) {
+            return true;
+        }
+        self.passes += 1;
+        if self.passes & (self.passes - 1) == 0 {
+            (self.mark, self.extra) = (machine.trail.len(), extra);
+        }
+        false
+    }
+}

@@ -1,0 +1,127 @@
+//! The order of a turn: the move, the world's reply, then the verdict.
+
+use super::{Change, Fault, Halt, Machine, Observer, Owner, Run};
+use crate::diagnostic::Span;
+use crate::rules::{Block, Expr, Frame, Id, MeterId, MoveId, Point, Value};
+
+/// How the statements of a turn ended, before `lose when` and `win when` are looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Illegal,
+    Open,
+    Won,
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Playing,
+    Won,
+    Lost,
+}
+
+/// Why a move is not legal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The `step` at `span` met something at a cell or fence.
+    Blocked { span: Span, by: Owner, at: Point },
+    /// A `require` or a `where` does not hold.
+    Unmet(Span),
+    /// There is nothing to choose in this set.
+    Unavailable(Span),
+}
+
+impl<'a, O: Observer> Machine<'a, O> {
+    /// Runs `start` with the script's choices.
+    pub fn attempt_start(&mut self) -> Run<Ending> {
+        self.script.restart();
+        ending(self.run_frame(&self.rules.start))
+    }
+
+    /// Runs a move and `after move` with the script's choices, leaving the changes on the trail.
+    #[inline]
+    pub fn attempt(&mut self, id: MoveId) -> Run<Ending> {
+        let rule = &self.rules[id];
+        self.script.restart();
+        let ran = self.in_frame(rule.locals, &[], |machine| {
+            machine.spend(1, rule.span)?;
+            machine.choose(&rule.binder)?;
+            let takes = machine.eval(&rule.takes)?;
+            machine.advance(MeterId::TIME, takes, rule.takes.span)?;
+            machine.advance(MeterId::MOVES, 1, rule.span)?;
+            machine.run(&rule.body)
+        });
+        ending(ran.and_then(|()| self.run_frame(&self.rules.after_move)))
+    }
+
+    /// Why the latest attempt was illegal.
+    pub fn refusal(&self) -> Refusal {
+        self.refusal
+    }
+
+    /// The verdict on a legal turn.
+    pub fn judge(&mut self, ending: Ending) -> Run<Outcome> {
+        self.judge_by(ending, &self.rules.lose_when)
+    }
+
+    /// The verdict on what `start` made. No move has begun, so `old` sees the state as it is.
+    pub fn judge_start(&mut self, ending: Ending) -> Run<Outcome> {
+        self.looking_back = true;
+        let outcome = self.judge(ending);
+        self.looking_back = false;
+        outcome
+    }
+
+    /// The verdict by some of the `lose when` conditions, where the others are known not to hold.
+    #[inline]
+    pub fn judge_by(&mut self, ending: Ending, lose_when: &'a [Frame<Expr>]) -> Run<Outcome> {
+        Ok(if ending == Ending::Lost || self.any_holds(lose_when)? {
+            Outcome::Lost
+        } else if ending == Ending::Won || self.any_holds(&self.rules.win_when)? {
+            Outcome::Won
+        } else {
+            Outcome::Playing
+        })
+    }
+
+    #[inline]
+    fn any_holds(&mut self, conditions: &'a [Frame<Expr>]) -> Run<bool> {
+        for condition in conditions {
+            if self.evaluate(condition, &[])? != 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    pub(super) fn run_frame(&mut self, block: &'a Frame<Block>) -> Run<()> {
+        if block.code.is_empty() {
+            return Ok(());
+        }
+        self.in_frame(block.locals, &[], |machine| machine.run(&block.code))
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, meter: MeterId, by: Value, span: Span) -> Run<()> {
+        if by < 0 {
+            return self.raise(span, Fault::NegativeCost(by));
+        }
+        match self.state.meters[meter.index()].checked_add(by) {
+            Some(total) if total < Value::MAX => self.change(Change::Meter(meter, total)),
+            _ => return self.raise(span, Fault::Overflow),
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn ending(ran: Run<()>) -> Run<Ending> {
+    match ran {
+        Ok(()) | Err(Halt::Stop) => Ok(Ending::Open),
+        Err(Halt::Fail) => Ok(Ending::Illegal),
+        Err(Halt::Win) => Ok(Ending::Won),
+        Err(Halt::Lose) => Ok(Ending::Lost),
+        Err(halt) => Err(halt),
+    }
+}

@@ -1,0 +1,181 @@
+//! Visiting every node of the typed core.
+
+use super::{
+    Binder, Block, Expr, ExprKind, List, ListKind, ReadTarget, Rules, Setup, Stmt, StmtKind,
+    Target, Tile, Trigger,
+};
+
+/// Defines a kind of reference to a node, and the way to its children, once for `&` and `&mut`.
+macro_rules! node {
+    ($node:ident, $iter:ident, $($mutable:tt)?) => {
+        pub enum $node<'a> {
+            Expr(&'a $($mutable)? Expr),
+            List(&'a $($mutable)? List),
+            Stmt(&'a $($mutable)? Stmt),
+        }
+
+        impl<'a> $node<'a> {
+            /// The nodes directly below this one, in order of evaluation.
+            pub fn children(self) -> Vec<Self> {
+                match self {
+                    Self::Expr(expr) => Self::below_expr(expr),
+                    Self::List(list) => Self::below_list(list),
+                    Self::Stmt(statement) => Self::below_statement(statement),
+                }
+            }
+
+            pub fn of_block(block: &'a $($mutable)? Block) -> Vec<Self> {
+                block.$iter().map(Self::Stmt).collect()
+            }
+
+            pub fn of_binder(binder: &'a $($mutable)? Binder) -> Vec<Self> {
+                let nodes = binder.$iter().map(|binding| {
+                    let filter = binding.filter.$iter().map(Self::Expr);
+                    std::iter::once(Self::List(& $($mutable)? binding.set)).chain(filter)
+                });
+                nodes.flatten().collect()
+            }
+
+            fn of_target(target: &'a $($mutable)? Target) -> Vec<Self> {
+                match target {
+                    Target::Local(_) | Target::Variable(_) => vec![],
+                    Target::Element { index, .. } => vec![Self::Expr(index)],
+                    Target::Field(field) => vec![Self::Expr(& $($mutable)? field.piece)],
+                }
+            }
+
+            fn below_expr(expr: &'a $($mutable)? Expr) -> Vec<Self> {
+                use ExprKind::*;
+                use $node::{Expr as E, List as L};
+                match & $($mutable)? expr.kind {
+                    Const(_) | Local(_) | Variable(_) | Size(_) | Meter(_) => vec![],
+                    Element { array, index } => vec![E(index), L(array)],
+                    Field(field) => vec![E(& $($mutable)? field.piece)],
+                    Unary(_, inner) | Old(inner) | Memo(_, inner) => vec![E(inner)],
+                    Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
+                    Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
+                    If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],
+                    Cell(coordinates) => coordinates.$iter().map(E).collect(),
+                    Only(list) | IsEmpty(list) | Count(list) => vec![L(list)],
+                    Contains { list, member } => vec![E(member), L(list)],
+                    Meets(left, right) | Same { left, right, .. } => vec![L(left), L(right)],
+                    Fold { binder, body, .. } => joined([Self::of_binder(binder), vec![E(body)]]),
+                    Distance(distance) => {
+                        let super::Distance { from, to, through } = & $($mutable)? **distance;
+                        vec![L(from), L(to), L(through)]
+                    }
+                    Periodic(periodic) => {
+                        let super::Periodic { value, modulus, divisors, .. } = & $($mutable)? **periodic;
+                        joined([vec![E(value), E(modulus)], divisors.$iter().map(E).collect()])
+                    }
+                    Threshold(threshold) => {
+                        let super::Threshold { rising, bound, .. } = & $($mutable)? **threshold;
+                        vec![E(rising), E(bound)]
+                    }
+                }
+            }
+
+            fn below_list(list: &'a $($mutable)? List) -> Vec<Self> {
+                use ListKind::*;
+                use $node::{Expr as E, List as L};
+                match & $($mutable)? list.kind {
+                    Cells | Tiles(_) | Pieces(_) | Variable(_) | Local(_) => vec![],
+                    Set(items) | Array(items) => items.$iter().map(E).collect(),
+                    Filled { value: a, length: b } | Range(a, b) => vec![E(a), E(b)],
+                    PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],
+                    Shifted(cells, direction) => vec![L(cells), E(direction)],
+                    Union(left, right) | Difference(left, right) => vec![L(left), L(right)],
+                    Comprehension(binder) => Self::of_binder(binder),
+                    Keyed(keyed) => {
+                        let super::Keyed { set, key_of, key, .. } = & $($mutable)? **keyed;
+                        vec![E(key), L(set), E(key_of)]
+                    }
+                    If { condition, then, otherwise } => vec![E(condition), L(then), L(otherwise)],
+                    Bind { value, body, .. } => vec![E(value), L(body)],
+                }
+            }
+
+            fn below_statement(statement: &'a $($mutable)? Stmt) -> Vec<Self> {
+                use StmtKind::*;
+                use $node::{Expr as E, List as L};
+                match & $($mutable)? statement.kind {
+                    Step { pieces, direction } | Slide { pieces, direction } => vec![L(pieces), E(direction)],
+                    Choose(binder) => Self::of_binder(binder),
+                    Require(value) | Advance { by: value, .. } | Let { value, .. } => vec![E(value)],
+                    Try { body, otherwise } => joined([Self::of_block(body), Self::of_block(otherwise)]),
+                    Place { piece, at } => vec![E(piece), E(at)],
+                    Remove(list) | Add { at: list, .. } | SetTile { cells: list, .. } => vec![L(list)],
+                    AssignList { value: list, .. } | Include { members: list, .. } => vec![L(list)],
+                    LetList { value, .. } => vec![L(value)],
+                    Assign { target, value } => joined([vec![E(value)], Self::of_target(target)]),
+                    If { condition, then, otherwise } => {
+                        joined([vec![E(condition)], Self::of_block(then), Self::of_block(otherwise)])
+                    }
+                    For { binder, body } => joined([Self::of_binder(binder), Self::of_block(body)]),
+                    Repeat { times: head, body } | While { condition: head, body } => {
+                        joined([vec![E(head)], Self::of_block(body)])
+                    }
+                    Setup(self::Setup::Resize { size, .. }) => vec![E(size)],
+                    Setup(self::Setup::Read { into: ReadTarget::Number(into) | ReadTarget::Glyph(into), .. }) => {
+                        Self::of_target(into)
+                    }
+                    Stop | Win | Lose | Setup(_) => vec![],
+                }
+            }
+
+            fn of_triggers(triggers: &'a $($mutable)? [Trigger]) -> Vec<Self> {
+                triggers.$iter().flat_map(|trigger| Self::of_block(& $($mutable)? trigger.body.code)).collect()
+            }
+
+            fn of_tile(tile: &'a $($mutable)? Tile) -> Vec<Self> {
+                let Tile { blocks, turns, triggers, .. } = tile;
+                let tests = blocks.$iter().chain(turns).map(|test| Self::Expr(& $($mutable)? test.code));
+                joined([tests.collect(), Self::of_triggers(triggers)])
+            }
+
+            /// The top of all the code that runs once a level is set up, except `output`.
+            pub fn of_play(rules: &'a $($mutable)? Rules) -> Vec<Self> {
+                let Rules { tiles, outside, kinds, moves, start, after_move, win_when, lose_when, estimate, .. } = rules;
+                let moves = moves.$iter().flat_map(|super::Move { binder, takes, body, .. }| {
+                    joined([Self::of_binder(binder), vec![Self::Expr(takes)], Self::of_block(body)])
+                });
+                let conditions = win_when.$iter().chain(lose_when).chain(estimate);
+                joined([
+                    tiles.$iter().chain([outside]).flat_map(Self::of_tile).collect(),
+                    kinds.$iter().flat_map(|kind| Self::of_triggers(& $($mutable)? kind.triggers)).collect(),
+                    moves.collect(),
+                    Self::of_block(& $($mutable)? start.code),
+                    Self::of_block(& $($mutable)? after_move.code),
+                    conditions.map(|condition| Self::Expr(& $($mutable)? condition.code)).collect(),
+                ])
+            }
+        }
+    };
+}
+
+node!(Node, iter,);
+node!(NodeMut, iter_mut, mut);
+
+impl Clone for Node<'_> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Copy for Node<'_> {}
+
+impl<'a> Node<'a> {
+    /// This node and every node below it, parents first.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.children().into_iter().rev());
+            Some(node)
+        })
+    }
+}
+
+fn joined<T, const N: usize>(parts: [Vec<T>; N]) -> Vec<T> {
+    parts.into_iter().flatten().collect()
+}
