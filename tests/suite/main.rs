@@ -1,0 +1,3 @@
+//! The tests that meet gridwise as a user does. They share one binary, so they are linked once.
+
+mod support;
