@@ -3,6 +3,7 @@
 mod bundled;
 mod diagnostic;
 mod eval;
+mod report;
 mod rules;
 mod syntax;
 mod world;

@@ -4,11 +4,13 @@
 
 pub mod code;
 mod decode;
+mod lines;
 mod read;
 mod source;
 mod spelling;
 
 pub use decode::decode;
+pub use lines::{Lines, line_ends};
 pub use read::{FileKind, ReadError, read_file, read_stream};
 pub use source::{FileId, Source, Sources, Span};
 pub use spelling::closest;

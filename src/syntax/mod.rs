@@ -1,3 +1,85 @@
 //! Text to a tree with spans. pest's types stop here, and nothing here knows what a name means.
+//!
+//! A file is cut into tokens, the tokens are grouped into declarations, and each declaration is
+//! parsed alone. One that fails becomes `Broken`, and `mistake` puts its faults into words.
 
+mod build;
+pub mod code;
+mod grammar;
+pub mod keyword;
+mod literal;
+mod mistake;
+mod split;
+#[cfg(test)]
+mod tests;
+pub mod token;
 pub mod tree;
+
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use grammar::Rule;
+use token::{Token, TokenKind};
+use tree::{Declaration, DeclarationKind, File, Name};
+
+/// How deep the tree may be, counting brackets, blocks and the operators of one expression.
+const MAX_DEPTH: usize = 200;
+
+/// How many words and symbols a file may hold. A whole map counts as one.
+const MAX_TOKENS: usize = 500_000;
+
+/// After this many errors the text is unlikely to be a puzzle, and the rest is left unparsed.
+const MAX_ERRORS: usize = 100;
+
+/// The first fault found in a piece of text. It is boxed to keep recursive frames small.
+type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+/// The tree of `text`, and every independent syntax error in it, in order of position.
+pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
+    let mut tokens: Vec<Token> = token::scan(file, text).take(MAX_TOKENS + 1).collect();
+    if tokens.len() > MAX_TOKENS {
+        let declarations = vec![broken(&tokens[..1])];
+        return (File { declarations }, vec![mistake::too_long(&tokens)]);
+    }
+    let mut errors = mistake::foreign_comments(&mut tokens);
+    tokens.retain(|token| !token.is_comment());
+
+    let mut declarations = Vec::new();
+    for tokens in split::declarations(&tokens) {
+        if errors.len() >= MAX_ERRORS {
+            declarations.push(broken(tokens));
+            continue;
+        }
+        declarations.push(declaration(text, tokens).unwrap_or_else(|found| {
+            errors.extend(found);
+            broken(tokens)
+        }));
+    }
+    errors.sort_by_key(|error| error.labels.first().map(|label| label.span.start));
+    errors.truncate(MAX_ERRORS);
+    (File { declarations }, errors)
+}
+
+fn declaration(text: &str, tokens: &[Token]) -> Result<Declaration, Vec<Diagnostic>> {
+    if let Some(errors) = mistake::in_structure(tokens) {
+        return Err(errors);
+    }
+    let span = extent(tokens);
+    match grammar::parse(Rule::declaration, &text[span.range()], span) {
+        Ok(node) => build::declaration(&node).map_err(|error| mistake::beside(tokens, *error)),
+        Err(failure) => Err(mistake::in_declaration(text, tokens, failure)),
+    }
+}
+
+fn broken(tokens: &[Token]) -> Declaration {
+    let words = tokens.iter().filter(|token| token.kind == TokenKind::Word);
+    let names = words.map(|word| Name { text: word.text.to_string(), span: word.span }).collect();
+    Declaration {
+        kind: DeclarationKind::Broken { names },
+        keyword: tokens[0].span,
+        span: extent(tokens),
+    }
+}
+
+/// From the first of some tokens to the last. There must be at least one.
+fn extent(tokens: &[Token]) -> Span {
+    tokens[0].span.to(tokens[tokens.len() - 1].span)
+}
