@@ -4,6 +4,7 @@ mod bundled;
 mod diagnostic;
 mod eval;
 mod report;
+mod level;
 mod rules;
 mod syntax;
 mod world;

@@ -1,0 +1,26 @@
+//! The codes of faults in maps, inputs and levels.
+
+crate::diagnostic::codes! {
+    UNKNOWN_GLYPH = "map::unknown_glyph",
+    TAB = "map::tab",
+    RAGGED = "map::ragged",
+    MISSING_ROWS = "map::missing_rows",
+    EMPTY_MAP = "map::empty",
+    INDENTATION = "map::indentation",
+    FENCES = "map::fences",
+    UNEVEN_FLOORS = "map::uneven_floors",
+    TRUNCATED = "input::truncated",
+    WRONG_COUNT = "input::wrong_count",
+    UNEXPECTED = "input::unexpected",
+    LEFT_OVER = "input::left_over",
+    READS_NOTHING = "input::reads_nothing",
+    BAD_SIZE = "level::bad_size",
+    BOARD_REPLACED = "level::board_replaced",
+    MISSING_PIECE = "level::missing_piece",
+    SEVERAL_PIECES = "level::several_pieces",
+    BAD_OVERRIDE = "level::bad_override",
+    GOAL_LACKS = "level::goal_lacks",
+    ALREADY_WON = "level::already_won",
+    BOARD_TOO_LARGE = "limit::board_size",
+    TOO_MANY_PIECES = "limit::drawn_pieces",
+}

@@ -1,0 +1,72 @@
+//! Takes the rows of a map from between the quotes of a level's `map`.
+
+use super::sheet::Sheet;
+use super::{Map, Style, faults};
+use crate::diagnostic::Span;
+use crate::level::Faults;
+use crate::level::scanner::{Scanner, is_blank, is_space};
+use crate::level::size::Size;
+
+/// `span` is the raw text between the quotes, within `source`.
+pub fn read_literal(style: Style, source: &str, span: Span) -> Result<Map, Faults> {
+    let scanner = Scanner::within(span, source);
+    let mut lines: Vec<_> =
+        std::iter::repeat(()).scan(scanner, |scanner, ()| scanner.line()).collect();
+    if let Some(first) = lines.first_mut() {
+        *first = first.trim_start_matches(is_space);
+    }
+    // Where space is no glyph, any indentation can go, and the sheet sees to that.
+    if style.legend.space().is_some() {
+        let last_line = source[span.range()].rsplit(['\n', '\r']).next().unwrap_or_default();
+        strip_indentation(&scanner, &mut lines, last_line)?;
+    }
+    let floors = floors(style, &lines);
+    let Some(first) = floors.first() else {
+        return Err(faults::empty(Span { start: span.start - 1, end: span.start, ..span }).into());
+    };
+    if let Some(odd) = floors.iter().find(|floor| floor.len() != first.len()) {
+        let (odd_span, first_span) = (scanner.span(odd[0]), scanner.span(first[0]));
+        return Err(faults::uneven_floor(odd_span, odd.len(), first_span, first.len()).into());
+    }
+    Sheet::new(style, scanner, floors.concat(), floors.len(), Size::default())?.decode()
+}
+
+/// Strips the indentation of the closing quotes or, if they end a row, of the least indented row.
+fn strip_indentation<'a>(
+    scanner: &Scanner,
+    lines: &mut [&'a str],
+    last_line: &'a str,
+) -> Result<(), Faults> {
+    let rows = || lines.iter().skip(1).filter(|line| !is_blank(line));
+    let margin = if is_blank(last_line) {
+        last_line
+    } else {
+        let least = rows().map(|row| super::sheet::indentation(row)).min_by_key(|it| it.len());
+        least.unwrap_or_default()
+    };
+    for line in lines.iter_mut().skip(1) {
+        *line = match line.strip_prefix(margin) {
+            Some(row) => row,
+            None if is_blank(line) => &line[..0],
+            None => return Err(faults::outdented(scanner, line, margin).into()),
+        };
+    }
+    Ok(())
+}
+
+fn floors<'a>(style: Style, lines: &[&'a str]) -> Vec<Vec<&'a str>> {
+    let filled = |line: &&str| !is_blank(line);
+    let (Some(first), Some(last)) = (lines.iter().position(filled), lines.iter().rposition(filled))
+    else {
+        return Vec::new();
+    };
+    let lines = &lines[first..=last];
+    if style.rules.topology.floors {
+        let floors = lines.split(|line| is_blank(line)).filter(|floor| !floor.is_empty());
+        floors.map(<[_]>::to_vec).collect()
+    } else if style.legend.space().is_some() {
+        vec![lines.to_vec()]
+    } else {
+        vec![lines.iter().copied().filter(filled).collect()]
+    }
+}

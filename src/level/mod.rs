@@ -1,0 +1,130 @@
+//! From a `level` block, or from a text in the puzzle's `input` format, to fixed levels.
+//!
+//! The evaluator runs the ordinary statements of both; `builder` supplies maps, sizes and `read`.
+//! Invariant: what cannot be read in exactly one way is a fault that points into the text.
+
+mod builder;
+mod cases;
+mod cast;
+pub mod code;
+mod collection;
+mod format;
+mod goal;
+mod legend;
+mod map;
+mod output;
+mod overrides;
+mod reader;
+mod scanner;
+mod size;
+mod wording;
+
+use std::sync::Arc;
+
+pub use cases::Cases;
+pub use output::{Solved, output_needs_path, output_text};
+
+use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::eval::Outcome;
+use crate::eval::game::Game;
+use crate::rules::{Expectation, Rules};
+use crate::world::Level;
+use builder::Builder;
+use cast::Cast;
+use format::Format;
+use goal::Need;
+use legend::Legend;
+use overrides::Overrides;
+
+/// The independent faults of one level. Never empty.
+pub type Faults = Vec<Diagnostic>;
+
+impl From<Diagnostic> for Faults {
+    fn from(fault: Diagnostic) -> Self {
+        vec![fault]
+    }
+}
+
+/// Makes the levels of one puzzle. All analysis of the rules is done here, once.
+pub struct Loader {
+    rules: Arc<Rules>,
+    sources: Sources,
+    legend: Legend,
+    format: Format,
+    cast: Cast,
+    goal: Need,
+    overrides: Overrides,
+}
+
+impl Loader {
+    /// `sets` are the arguments of `--set`, such as `k=3`. They join `sources`, to be pointed at.
+    pub fn new(rules: Arc<Rules>, sources: &mut Sources, sets: &[String]) -> Result<Self, Faults> {
+        Ok(Self {
+            overrides: Overrides::parse(&rules, sources, sets)?,
+            sources: sources.clone(),
+            legend: Legend::new(&rules),
+            format: Format::of(&rules)?,
+            cast: Cast::of(&rules),
+            goal: Need::to_win(&rules),
+            rules,
+        })
+    }
+
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    /// The level of `rules.levels[index]`.
+    pub fn block(&self, index: usize) -> Result<Level, Faults> {
+        let block = &self.rules.levels[index];
+        let (number, name) = (index + 1, block.name.as_deref());
+        let build = || {
+            format::check_order(&block.body.code)?;
+            Builder::new(self, None).build(&block.body, number, block.span)
+        };
+        match build() {
+            Ok(level) => Ok(Level {
+                name: block.name.clone(),
+                expectations: block.expectations.clone(),
+                ..level
+            }),
+            Err(faults) => Err(wording::within(&wording::level_name(number, name), faults)),
+        }
+    }
+
+    /// The cases of an input, one at a time. A fault is the last item.
+    pub fn cases<'a>(&'a self, file: FileId, text: &'a str) -> Cases<'a> {
+        Cases::new(self, file, text)
+    }
+
+    /// What is legal in a level but probably not meant.
+    pub fn warnings(&self, level: &Level) -> Vec<Diagnostic> {
+        let expects =
+            |wanted: fn(&Expectation) -> bool| level.expectations.iter().any(|(it, _)| wanted(it));
+        if is_already_won(level) {
+            let is_meant = expects(
+                |it| matches!(it, Expectation::Answer(meters) if meters.first() == Some(&0)),
+            );
+            return (!is_meant).then(|| already_won(level)).into_iter().collect();
+        }
+        let is_meant = expects(|it| *it == Expectation::Unsolvable);
+        self.goal.lack(level).filter(|_| !is_meant).into_iter().collect()
+    }
+}
+
+/// A fault in `start` is left for the search to report.
+fn is_already_won(level: &Level) -> bool {
+    let starts = Game::new(level).starts().unwrap_or_default();
+    starts.into_iter().filter_map(|start| start.legal()).any(|start| start.outcome == Outcome::Won)
+}
+
+fn already_won(level: &Level) -> Diagnostic {
+    let name = wording::level_name(level.number, level.name.as_deref());
+    let warning = Diagnostic::warning(code::ALREADY_WON, format!("{name} is won before the first move"))
+        .label(level.span, "in this level")
+        .help("check that the map has all that the goal speaks of; if it is meant, say `expect 0` in a `level`");
+    match level.rules.win_when.as_slice() {
+        [only] => warning.label(only.code.span, "this holds at the start"),
+        _ => warning,
+    }
+}
