@@ -3,8 +3,9 @@
 mod bundled;
 mod diagnostic;
 mod eval;
-mod report;
+mod format;
 mod level;
+mod report;
 mod rules;
 mod syntax;
 mod world;

@@ -5,6 +5,8 @@
 
 mod excerpt;
 mod json;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::borrow::Cow;

@@ -9,9 +9,10 @@ mod grammar;
 pub mod keyword;
 mod literal;
 mod mistake;
+pub mod role;
 mod split;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod token;
 pub mod tree;
 
@@ -48,20 +49,26 @@ pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
             declarations.push(broken(tokens));
             continue;
         }
-        declarations.push(declaration(text, tokens).unwrap_or_else(|found| {
+        let parsed = match mistake::in_structure(tokens) {
+            Some(found) => {
+                // What looks like a `#` comment here is more likely a row of a map.
+                let inside = extent(tokens).range();
+                errors.retain(|error| !inside.contains(&(error.labels[0].span.start as usize)));
+                Err(found)
+            }
+            None => declaration(text, tokens),
+        };
+        declarations.push(parsed.unwrap_or_else(|found| {
             errors.extend(found);
             broken(tokens)
         }));
     }
-    errors.sort_by_key(|error| error.labels.first().map(|label| label.span.start));
+    errors.sort_by_key(|error| error.labels[0].span.start);
     errors.truncate(MAX_ERRORS);
     (File { declarations }, errors)
 }
 
 fn declaration(text: &str, tokens: &[Token]) -> Result<Declaration, Vec<Diagnostic>> {
-    if let Some(errors) = mistake::in_structure(tokens) {
-        return Err(errors);
-    }
     let span = extent(tokens);
     match grammar::parse(Rule::declaration, &text[span.range()], span) {
         Ok(node) => build::declaration(&node).map_err(|error| mistake::beside(tokens, *error)),

@@ -37,24 +37,11 @@ fn length(tokens: &[Token]) -> usize {
 fn starts_another(tokens: &[Token], index: usize, depth: usize) -> bool {
     let token = &tokens[index];
     let indented = token.indent > tokens[0].indent;
-    if tokens[index - 1].wants_more() {
+    if depth > 0 || tokens[index - 1].wants_more() {
         !indented && is_surely_declaration(&tokens[index..])
-    } else if depth > 0 {
-        !(indented && closes(&tokens[index..], depth)) && is_surely_declaration(&tokens[index..])
     } else {
         keyword::is(token.text, Place::Declaration) || !(indented || continues(token))
     }
-}
-
-/// Whether the brackets open here are closed at the end of this run of indented lines.
-fn closes(rest: &[Token], depth: usize) -> bool {
-    /// Looking no further keeps splitting linear.
-    const HORIZON: usize = 200;
-    let mut open = depth;
-    rest.iter().take(HORIZON).any(|token| {
-        open = open + usize::from(token.is_opener()) - usize::from(token.is_closer());
-        open == 0
-    })
 }
 
 /// Whether a line that starts with this token belongs to the line before.
@@ -66,7 +53,7 @@ fn continues(token: &Token) -> bool {
 }
 
 /// Whether a line can be neither a statement nor the rest of an expression.
-pub fn is_surely_declaration(line: &[Token]) -> bool {
+fn is_surely_declaration(line: &[Token]) -> bool {
     let [first, second, ..] = line else { return false };
     let takes_operand = second.is_name() && !matches!(second.text, "at" | "to")
         || second.kind == TokenKind::Text

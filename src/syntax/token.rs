@@ -6,7 +6,7 @@ use super::grammar::{self, Rule};
 use super::keyword;
 use crate::diagnostic::{FileId, Span, line_ends};
 
-pub(super) const MAP_QUOTES: &str = "\"\"\"";
+pub const MAP_QUOTES: &str = "\"\"\"";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -23,6 +23,8 @@ pub enum TokenKind {
     ForeignComment,
     /// Text in curly quotes or backticks.
     ForeignQuote,
+    /// From a `#` that was meant as a glyph to the end of its line.
+    BareHash,
     /// From a quote to the end of its line.
     UnclosedQuote,
     /// From `"""` to where the map seems to end.

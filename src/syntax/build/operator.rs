@@ -124,31 +124,26 @@ fn unary(operator: Unary, operand: Expr, span: Span) -> Expr {
 }
 
 fn infix(node: &Node) -> Option<(Binary, Level)> {
-    Some(
-        match node
-            .text()
-            .trim_start_matches("not")
-            .trim_start_matches(|c| !char::is_ascii_graphic(&c))
-        {
-            "or" => (Binary::Or, Level::Or),
-            "and" => (Binary::And, Level::And),
-            "==" => (Binary::Equal, Level::Comparison),
-            "!=" => (Binary::NotEqual, Level::Comparison),
-            "<" => (Binary::Less, Level::Comparison),
-            "<=" => (Binary::LessOrEqual, Level::Comparison),
-            ">" => (Binary::Greater, Level::Comparison),
-            ">=" => (Binary::GreaterOrEqual, Level::Comparison),
-            "in" => (Binary::In, Level::Comparison),
-            "on" => (Binary::On, Level::Comparison),
-            "|" => (Binary::Union, Level::Union),
-            "..=" => (Binary::Through, Level::Range),
-            ".." => (Binary::Until, Level::Range),
-            "+" => (Binary::Add, Level::Sum),
-            "-" => (Binary::Subtract, Level::Sum),
-            "*" => (Binary::Multiply, Level::Product),
-            "/" => (Binary::Divide, Level::Product),
-            "%" => (Binary::Remainder, Level::Product),
-            _ => return None,
-        },
-    )
+    let last_word = node.text().rsplit(|blank: char| !blank.is_ascii_graphic()).next()?;
+    Some(match last_word {
+        "or" => (Binary::Or, Level::Or),
+        "and" => (Binary::And, Level::And),
+        "==" => (Binary::Equal, Level::Comparison),
+        "!=" => (Binary::NotEqual, Level::Comparison),
+        "<" => (Binary::Less, Level::Comparison),
+        "<=" => (Binary::LessOrEqual, Level::Comparison),
+        ">" => (Binary::Greater, Level::Comparison),
+        ">=" => (Binary::GreaterOrEqual, Level::Comparison),
+        "in" => (Binary::In, Level::Comparison),
+        "on" => (Binary::On, Level::Comparison),
+        "|" => (Binary::Union, Level::Union),
+        "..=" => (Binary::Through, Level::Range),
+        ".." => (Binary::Until, Level::Range),
+        "+" => (Binary::Add, Level::Sum),
+        "-" => (Binary::Subtract, Level::Sum),
+        "*" => (Binary::Multiply, Level::Product),
+        "/" => (Binary::Divide, Level::Product),
+        "%" => (Binary::Remainder, Level::Product),
+        _ => return None,
+    })
 }

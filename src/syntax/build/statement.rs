@@ -6,7 +6,7 @@ use crate::diagnostic::Span;
 use crate::syntax::grammar::{Node, Rule};
 use crate::syntax::token::MAP_QUOTES;
 use crate::syntax::tree::{Assignment, Block, Expectation, Read, Statement, StatementKind};
-use crate::syntax::{Parsed, literal};
+use crate::syntax::{Parsed, literal, mistake};
 
 pub(super) fn block(node: &Node, depth: Depth) -> Parsed<Block> {
     let statements = node.all(Rule::statement).map(|node| statement(&node.child(0), depth));
@@ -89,7 +89,7 @@ fn simple(node: &Node, depth: Depth) -> Parsed<StatementKind> {
 fn call(node: &Node, depth: Depth) -> Parsed<StatementKind> {
     let arguments = node.get(Rule::arguments).all(Rule::argument).map(|argument| {
         match argument.find(Rule::name) {
-            Some(label) => Err(crate::syntax::mistake::labelled_argument(label.span()).into()),
+            Some(label) => Err(mistake::labelled_argument(label.span()).into()),
             None => expression(&argument.get(Rule::expression), depth),
         }
     });

@@ -12,6 +12,7 @@ pub fn explain(stuck: &Stuck) -> Option<Diagnostic> {
         let found = stuck.found()?;
         wrong_quotes(stuck, found)
             .or_else(|| wrong_operator(stuck, found))
+            .or_else(|| on_for_over(stuck, found))
             .or_else(|| wrong_shape(stuck, found))
     })
 }
@@ -56,10 +57,23 @@ fn wrong_operator(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
             ("`==` compares; giving a value takes `=`", "=")
         }
         ".." | "-" if stuck.expects(Rule::through) => ("a range of glyphs takes `..=`", "..="),
+        ":" if stuck.start > 0 && stuck.at == stuck.start + 1 => ("giving a value takes `=`", " ="),
         ":" if stuck.expects(Rule::kw_in) => ("a name ranges over a set with `in`", " in"),
         _ => return None,
     };
     Some(slip(message, found, format!("write `{}`", fix.trim())).replacement(fix))
+}
+
+/// `piece box '*' on goal`.
+fn on_for_over(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
+    let [.., glyph, on] = &stuck.tokens[..stuck.at] else { return None };
+    let starts_trigger =
+        stuck.tokens.get(stuck.at + 1).is_some_and(|next| matches!(next.text, "{" | "by"));
+    let is_glyph = matches!(glyph.kind, TokenKind::Character | TokenKind::Number);
+    let applies = stuck.tokens[0].text == "piece" && is_glyph && stuck.expects(Rule::kw_enter);
+    (applies && found.is_name() && !starts_trigger).then(|| {
+        slip("the tile under a piece is given with `over`", on, "write `over`").replacement("over")
+    })
 }
 
 fn wrong_shape(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
@@ -81,6 +95,9 @@ fn wrong_shape(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
         }
         ":" | "where" if stuck.expects(Rule::close_paren) && is_in_quantifier_call(stuck) => {
             ("a quantifier takes no parentheses", "write it like `sum b in box: b.row`")
+        }
+        "-" if stuck.at == 2 && previous.span.end == found.span.start && previous.is_name() => {
+            ("a name cannot hold `-`", "join its words with `_`")
         }
         "else" if stuck.expects(Rule::statement) => {
             ("this `else` follows no `if` or `try`", "put it straight after the `}` of one")

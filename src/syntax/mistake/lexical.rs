@@ -2,41 +2,22 @@
 
 use super::{foreign, quote};
 use crate::diagnostic::Diagnostic;
+use crate::syntax::keyword::{self, Place};
 use crate::syntax::literal::{self, within};
 use crate::syntax::token::{MAP_QUOTES, Token, TokenKind};
 use crate::syntax::{MAX_ERRORS, code};
 
 /// Symbols from other languages and from word processors, with what to write instead.
+#[rustfmt::skip]
 const FOREIGN_SYMBOLS: &[(&str, &str)] = &[
-    ("&&", "and"),
-    ("&", "and"),
-    ("||", "or"),
-    ("!", "not"),
-    ("===", "=="),
-    ("!==", "!="),
-    ("<>", "!="),
-    (":=", "="),
-    ("...", "..="),
-    ("…", "..="),
-    ("++", "+= 1"),
-    ("--", "-= 1"),
-    ("≠", "!="),
-    ("≤", "<="),
-    ("≥", ">="),
-    ("×", "*"),
-    ("−", "-"),
-    ("–", "-"),
-    ("—", "-"),
-    ("，", ","),
-    ("；", ";"),
-    ("：", ":"),
-    ("（", "("),
-    ("）", ")"),
-    ("＝", "="),
+    ("&&", "and"), ("&", "and"), ("||", "or"), ("!", "not"), ("===", "=="), ("!==", "!="),
+    ("<>", "!="), (":=", "="), ("...", "..="), ("…", "..="), ("++", "+= 1"), ("--", "-= 1"),
+    ("≠", "!="), ("≤", "<="), ("≥", ">="), ("×", "*"), ("−", "-"), ("–", "-"), ("—", "-"),
+    ("，", ","), ("；", ";"), ("：", ":"), ("（", "("), ("）", ")"), ("＝", "="),
 ];
 
 /// Reports comments in another language's style. They still count as comments, so the code around
-/// them is checked as usual, except for a `#` that was meant as a glyph, which becomes a symbol.
+/// them is checked as usual, except for a `#` that was meant as a glyph, which is marked as one.
 pub fn foreign_comments(tokens: &mut [Token]) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for index in 0..tokens.len() {
@@ -45,7 +26,7 @@ pub fn foreign_comments(tokens: &mut [Token]) -> Vec<Diagnostic> {
         }
         let continues_run = index > 0 && tokens[index - 1].kind == TokenKind::ForeignComment;
         if is_bare_glyph(tokens, index) {
-            tokens[index].kind = TokenKind::Symbol;
+            tokens[index].kind = TokenKind::BareHash;
         } else if !continues_run && errors.len() < MAX_ERRORS {
             errors.push(foreign_comment(&tokens[index]));
         }
@@ -56,9 +37,14 @@ pub fn foreign_comments(tokens: &mut [Token]) -> Vec<Diagnostic> {
 /// Whether the token is a `#` in `tile wall #`.
 fn is_bare_glyph(tokens: &[Token], index: usize) -> bool {
     let token = &tokens[index];
-    matches!(&tokens[..index], [.., keyword, _] if matches!(keyword.text, "tile" | "piece"))
-        && token.text.starts_with('#')
+    let [.., earlier, previous] = &tokens[..index] else { return false };
+    let Some(rest) = token.text.strip_prefix('#') else { return false };
+    let wants_glyph = matches!(earlier.text, "tile" | "piece")
+        || earlier.kind == TokenKind::Character && previous.text == ",";
+    let next = rest.split_whitespace().next();
+    wants_glyph
         && !token.starts_line()
+        && next.is_none_or(|next| next.starts_with([',', '/']) || keyword::is(next, Place::Trait))
 }
 
 fn foreign_comment(token: &Token) -> Diagnostic {
@@ -84,12 +70,13 @@ pub fn fault(tokens: &[Token], index: usize) -> Option<Diagnostic> {
         TokenKind::Character => literal::character(text, span).err().map(|error| *error),
         TokenKind::Text => literal::text(text, span).err().map(|error| *error),
         TokenKind::ForeignQuote => Some(foreign_quote(&tokens[index])),
-        TokenKind::UnclosedQuote => Some(unclosed_quote(tokens, index)),
+        TokenKind::UnclosedQuote => Some(unclosed_quote(&tokens[index])),
         TokenKind::UnclosedMap => Some(
             Diagnostic::error(code::UNCLOSED, "this map is never closed")
                 .label(within(span, 0..MAP_QUOTES.len()), "opened here")
                 .help("add a line with `\"\"\"` after its last row, indented like the rows"),
         ),
+        TokenKind::BareHash => Some(bare_glyph(&tokens[index], '#')),
         TokenKind::Symbol => symbol(tokens, index),
         _ => None,
     }
@@ -111,12 +98,9 @@ fn foreign_quote(token: &Token) -> Diagnostic {
     foreign(format!("quotes must be the straight `{mark}`"), token.span, &fix)
 }
 
-fn unclosed_quote(tokens: &[Token], index: usize) -> Diagnostic {
-    let token = &tokens[index];
+fn unclosed_quote(token: &Token) -> Diagnostic {
     let mark = &token.text[..1];
-    let help = if tokens[..index].iter().rev().take(2).any(|before| before.text == "map") {
-        "a map stands between two `\"\"\"`".to_string()
-    } else if token.text.contains(&format!("\\{mark}")) {
+    let help = if token.text.contains(&format!("\\{mark}")) {
         format!("`\\{mark}` does not close it; write `\\\\` for a backslash")
     } else {
         format!("add the closing `{mark}` on the same line")

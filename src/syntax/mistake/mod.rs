@@ -8,6 +8,8 @@ mod bracket;
 mod habit;
 mod lexical;
 mod resume;
+#[cfg(test)]
+mod tests;
 mod unexpected;
 
 use super::keyword::{self, Place};
@@ -20,12 +22,35 @@ pub use resume::in_declaration;
 
 /// The errors of a declaration whose quotes or brackets do not pair, which is not worth parsing.
 pub fn in_structure(tokens: &[Token]) -> Option<Vec<Diagnostic>> {
-    let swallows_text =
-        |token: &Token| matches!(token.kind, TokenKind::UnclosedQuote | TokenKind::UnclosedMap);
+    if let Some(error) = unquoted_map(tokens) {
+        return Some(vec![error]);
+    }
+    let swallows_text = |token: &Token| {
+        matches!(
+            token.kind,
+            TokenKind::UnclosedQuote | TokenKind::UnclosedMap | TokenKind::BareHash
+        )
+    };
     if let Some(last) = tokens.iter().position(swallows_text) {
         return Some(lexical::faults(&tokens[..=last]));
     }
     bracket::fault(tokens).map(|error| beside(tokens, error))
+}
+
+/// A level's `map` with the wrong quotes or none, whose rows would each be another error.
+fn unquoted_map(tokens: &[Token]) -> Option<Diagnostic> {
+    let is_unquoted = |[before, map, next]: &&[Token; 3]| {
+        let is_quoted = matches!(next.kind, TokenKind::Map | TokenKind::UnclosedMap);
+        let is_variable = !next.starts_line() && matches!(next.text, "=" | "+=" | "-=" | "[" | "(");
+        let starts_statement =
+            matches!(before.text, "{" | ";") || map.starts_line() && !before.wants_more();
+        map.text == "map" && starts_statement && !is_quoted && !is_variable
+    };
+    let [_, map, _] =
+        tokens.array_windows().find(is_unquoted).filter(|_| tokens[0].text == "level")?;
+    let error = Diagnostic::error(code::UNEXPECTED, "a map stands between two `\"\"\"`");
+    let error = error.label(map.span, "expected `\"\"\"` after this");
+    Some(error.help("write `map \"\"\"`, then the rows, then a line with `\"\"\"`"))
 }
 
 /// `error`, and whatever else is wrong with single tokens of its declaration.

@@ -2,7 +2,7 @@
 
 use super::unexpected::Stuck;
 use super::{lexical, too_deep};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::grammar::{self, Failure, Rule};
 use crate::syntax::token::Token;
 use crate::syntax::{MAX_ERRORS, extent};
@@ -24,20 +24,34 @@ pub fn in_declaration(text: &str, tokens: &[Token], failure: Failure) -> Vec<Dia
                 if !stuck.line().any(|index| lexical::fault(tokens, index).is_some()) {
                     errors.push(stuck.explain());
                 }
-                resumed = resumed.max(at + 1);
+                resumed = resumed.max(past(tokens, at));
             }
             None => {}
         }
         let Some(&start) = starts.get(starts.partition_point(|&start| start < resumed)) else {
             break;
         };
-        let rest: Span = extent(&tokens[start..]);
+        let rest = extent(&tokens[start..]);
         match grammar::parse(Rule::lone_statement, &text[rest.range()], rest) {
             Ok(statement) => resumed = index_at(statement.span().end),
             Err(next) => (failure, resumed) = (Some(next), start + 1),
         }
     }
     errors
+}
+
+/// The index after the token at `at`. An unwanted `{` takes its contents with it, since they need
+/// not be statements.
+fn past(tokens: &[Token], at: usize) -> usize {
+    if tokens.get(at).is_none_or(|token| token.text != "{") {
+        return at + 1;
+    }
+    let mut depth = 0;
+    let closer = tokens[at..].iter().position(|token| {
+        depth += i32::from(token.is_opener()) - i32::from(token.is_closer());
+        depth == 0
+    });
+    closer.map_or(tokens.len(), |closer| at + closer + 1)
 }
 
 /// The index of each token that seems to begin a statement.

@@ -11,37 +11,15 @@ use crate::syntax::keyword::{self, Keyword, Place};
 use crate::syntax::token::{Token, TokenKind};
 
 /// Words that other languages use, and the keyword that does their job.
+#[rustfmt::skip]
 const SYNONYMS: &[(&str, &str)] = &[
-    ("import", "use"),
-    ("include", "use"),
-    ("title", "puzzle"),
-    ("const", "let"),
-    ("def", "rule"),
-    ("fn", "rule"),
-    ("func", "rule"),
-    ("function", "rule"),
-    ("action", "move"),
-    ("move", "step"),
-    ("var", "let"),
-    ("assert", "require"),
-    ("foreach", "for"),
-    ("break", "stop"),
-    ("delete", "remove"),
-    ("solid", "blocks"),
-    ("if", "when"),
-    ("when", "if"),
-    ("if", "where"),
-    ("exit", "leave"),
-    ("push", "bump"),
-    ("to", "at"),
-    ("on", "at"),
-    ("on", "over"),
-    ("cost", "takes"),
-    ("costs", "takes"),
-    ("eof", "end"),
-    ("EOF", "end"),
+    ("import", "use"), ("include", "use"), ("title", "puzzle"), ("parameter", "param"),
+    ("const", "let"), ("var", "let"), ("def", "rule"), ("fn", "rule"), ("function", "rule"),
+    ("action", "move"), ("move", "step"), ("assert", "require"), ("foreach", "for"),
+    ("delete", "remove"), ("solid", "blocks"), ("exit", "leave"), ("push", "bump"),
+    ("if", "when"), ("when", "if"), ("if", "where"), ("at", "on"), ("to", "at"), ("on", "at"),
+    ("cost", "takes"), ("costs", "takes"), ("eof", "end"), ("EOF", "end"),
     ("impossible", "unsolvable"),
-    ("parameter", "param"),
 ];
 
 /// Where the grammar gave up in a declaration, and what it could have taken there.
@@ -81,6 +59,7 @@ impl<'s> Stuck<'s> {
         habit::explain(self)
             .or_else(|| self.misspelt_here())
             .or_else(|| self.wrong_opening_word())
+            .or_else(|| self.stray_line())
             .or_else(|| self.reserved_word())
             .or_else(|| self.misspelt_earlier())
             .unwrap_or_else(|| self.plainly())
@@ -135,6 +114,13 @@ impl<'s> Stuck<'s> {
             let is_named = self.start == 0 || self.found().is_some_and(Token::is_name);
             (first.is_name() && is_named).then(|| unknown_opening(first, self.place(), &words))
         })
+    }
+
+    /// A line under a complete declaration holds a statement, or a trait that nothing can take.
+    fn stray_line(&self) -> Option<Diagnostic> {
+        let found = self.found().filter(|found| found.starts_line())?;
+        let is_outside_blocks = self.start == 0 && !self.expects(Rule::open_block);
+        misplaced(found, Place::Declaration).filter(|_| is_outside_blocks)
     }
 
     fn reserved_word(&self) -> Option<Diagnostic> {
@@ -241,7 +227,11 @@ fn misspelt(word: &Token, keywords: &[&str]) -> Option<Diagnostic> {
         None if keyword::is_reserved(word.text) => return None,
         None => closest(word.text, keywords.iter().copied())?,
     };
-    let message = format!("{} is not a keyword here", quote(word.text));
+    let message = if keyword::is(meant, Place::Trait) && meant != "on" {
+        format!("there is no trait {}", quote(word.text))
+    } else {
+        format!("{} is not a keyword here", quote(word.text))
+    };
     let error = Diagnostic::error(code::UNKNOWN_KEYWORD, message).label(word.span, "unknown here");
     Some(error.help(format!("did you mean `{meant}`?")).replacement(meant))
 }
