@@ -1,6 +1,7 @@
 //! A declarative language for grid puzzles, and its solver.
 
 mod bundled;
+mod check;
 mod diagnostic;
 mod eval;
 mod format;

@@ -1,0 +1,270 @@
+//! Resolves a bare name: a local, else a declaration, else a built-in.
+
+use crate::check::checker::{Checker, Holds, Local};
+use crate::check::declared::{BUILTIN_METERS, Meaning};
+use crate::check::findings::{Lowered, Reported};
+use crate::check::place::{Place, Reading};
+use crate::check::term::{Single, Term};
+use crate::check::{code, node};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rules::{Axis, ExprKind, Id, KindSet, ListKind, LocalId, MeterId, Point};
+use crate::rules::{Scalar, TileSet, Topology, Value};
+
+use super::function;
+
+pub enum Builtin {
+    Truth(bool),
+    Size(Axis),
+    Meter(MeterId),
+    Cells,
+    Direction(Point),
+    Directions(Vec<Point>),
+}
+
+impl Builtin {
+    pub fn named(name: &str, topology: Topology) -> Option<Self> {
+        let adjacent = Topology::default().adjacent();
+        Some(match name {
+            "true" => Self::Truth(true),
+            "false" => Self::Truth(false),
+            "floors" => Self::Size(Axis::Floor),
+            "rows" => Self::Size(Axis::Row),
+            "cols" => Self::Size(Axis::Col),
+            "time" => Self::Meter(MeterId::TIME),
+            "moves" => Self::Meter(MeterId::MOVES),
+            "cells" => Self::Cells,
+            "adjacent" => Self::Directions(topology.adjacent()),
+            "orthogonal" if !topology.hex => Self::Directions(adjacent),
+            "diagonal" if !topology.hex => {
+                let all = topology.directions().into_iter().map(|(_, point)| point);
+                Self::Directions(all.filter(|point| point.row() * point.col() != 0).collect())
+            }
+            _ => Self::Direction(topology.directions().into_iter().find(|it| it.0 == name)?.1),
+        })
+    }
+}
+
+/// Every name that [`Builtin::named`] knows on this board.
+pub fn builtin_names(topology: Topology) -> Vec<&'static str> {
+    let mut names = vec!["true", "false", "floors", "rows", "cols", "cells", "adjacent"];
+    if !topology.hex {
+        names.extend(["orthogonal", "diagonal"]);
+    }
+    names.extend(BUILTIN_METERS);
+    names.extend(topology.directions().into_iter().map(|(name, _)| name));
+    names
+}
+
+impl<'a> Checker<'a> {
+    pub fn name(&mut self, name: &str, span: Span) -> Lowered<Term> {
+        if let Some(local) = self.local(name) {
+            return self.read_local(local, span);
+        }
+        if let Some(&(meaning, declaration)) = self.declared.values.get(name) {
+            self.note_use(declaration);
+            return self.declared_name(meaning, span);
+        }
+        if let Some(builtin) = Builtin::named(name, self.declared.topology) {
+            return self.builtin(builtin, span);
+        }
+        match self.given_local(name) {
+            Some((local, scalar)) => {
+                let reading =
+                    if name == "answer" { Reading::Solution } else { Reading::OuterLocal };
+                self.may_read(reading, span)?;
+                Ok(Term::of(node::local(local, span), scalar))
+            }
+            None => Err(self.unknown_name(name, span)),
+        }
+    }
+
+    /// Whether the name keeps whatever meaning the language gives it.
+    pub fn is_unshadowed(&self, name: &str) -> bool {
+        self.local(name).is_none() && self.declared.meaning(name).is_none()
+    }
+
+    /// The locals that a trait or an `output` is given. A definition does not see them.
+    pub fn given_local(&self, name: &str) -> Option<(LocalId, Scalar)> {
+        use Place::{FieldStart, SolvedOutput, Trait, UnsolvedOutput};
+        Some(match (self.context.place, name) {
+            _ if self.context.scope.expansion.is_some() => return None,
+            (Trait { owner, .. }, "this") => (LocalId::THIS, owner.scalar()),
+            (Trait { movers, .. }, "mover") => (LocalId::MOVER, Scalar::Piece(movers)),
+            (Trait { .. }, "heading") => (LocalId::HEADING, Scalar::Direction),
+            (FieldStart(kind), "this") => (LocalId::THIS, Scalar::Piece(KindSet::of(kind))),
+            (SolvedOutput | UnsolvedOutput, "case") => (LocalId::CASE, Scalar::Int),
+            (SolvedOutput | UnsolvedOutput, "answer") => (LocalId::ANSWER, Scalar::Int),
+            _ => return None,
+        })
+    }
+
+    fn read_local(&mut self, local: Local<'a>, span: Span) -> Lowered<Term> {
+        self.note_read(local.span);
+        let (id, term) = match local.holds {
+            Holds::Single(id, scalar, growth) => {
+                (id, Term::Single(Single { expr: node::local(id, span), scalar, growth }))
+            }
+            Holds::Set(id, element) => (id, Term::set(ListKind::Local(id), element, span)),
+            Holds::Array(id, element) => (id, Term::array(ListKind::Local(id), element, span)),
+            Holds::Substitute(argument, scope) => return self.substitute(argument, scope),
+            Holds::Spoiled => return Err(Reported),
+        };
+        if self.context.through.is_some_and(|first| id < first) {
+            self.may_read(Reading::OuterLocal, span)?;
+        }
+        Ok(term)
+    }
+
+    fn declared_name(&mut self, meaning: Meaning, span: Span) -> Lowered<Term> {
+        match meaning {
+            Meaning::Tile(tile) => {
+                Ok(Term::set(ListKind::Tiles(TileSet::of(tile)), Scalar::Cell, span))
+            }
+            Meaning::Kind(kind) => {
+                self.may_read(Reading::Pieces, span)?;
+                let kinds = KindSet::of(kind);
+                Ok(Term::set(ListKind::Pieces(kinds), Scalar::Piece(kinds), span))
+            }
+            Meaning::Variable(variable) => {
+                if !self.declared.variables[variable.index()].is_param {
+                    self.may_read(Reading::Variable, span)?;
+                }
+                Ok(self.variable_type(variable, span)?.term(variable, span))
+            }
+            Meaning::Meter(meter) => self.meter(meter, span),
+            Meaning::Symbol(index) => {
+                Ok(Term::single(ExprKind::Const(index as Value), Scalar::Symbol, span))
+            }
+            Meaning::Let(index) => self.expand_let(index, &[], span),
+            Meaning::Spoiled => Err(Reported),
+        }
+    }
+
+    fn builtin(&mut self, builtin: Builtin, span: Span) -> Lowered<Term> {
+        Ok(match builtin {
+            Builtin::Truth(truth) => Term::of(node::constant(truth.into(), span), Scalar::Bool),
+            Builtin::Size(axis) => Term::single(ExprKind::Size(axis), Scalar::Int, span),
+            Builtin::Meter(meter) => return self.meter(meter, span),
+            Builtin::Cells => Term::set(ListKind::Cells, Scalar::Cell, span),
+            Builtin::Direction(point) => Term::of(node::constant(point.0, span), Scalar::Direction),
+            Builtin::Directions(points) => {
+                self.charge(points.len(), span)?;
+                let members = node::constants(points.iter().map(|point| point.0), span);
+                Term::set(ListKind::Set(members), Scalar::Direction, span)
+            }
+        })
+    }
+
+    /// Whether it is worth wording an error about a name that nothing declares.
+    pub fn is_surely_unknown(&self, name: &str, span: Span) -> bool {
+        !self.declared.may_have_declared(name) && self.findings.is_news(code::UNKNOWN_NAME, span)
+    }
+
+    pub fn unknown_name(&mut self, name: &str, span: Span) -> Reported {
+        if let Some(error) = self.out_of_place(name, span) {
+            return self.findings.error(error);
+        }
+        if !self.is_surely_unknown(name, span) {
+            return Reported;
+        }
+        let error = Diagnostic::error(code::UNKNOWN_NAME, format!("nothing is named `{name}`"))
+            .label(span, "not declared");
+        let error = match self.other_meaning(name) {
+            Some(help) => error.help(help),
+            None => error
+                .help(format!("declare it, as in `param {name}: 1..=9`, or with `tile`, `piece`, `var` or `let`"))
+                .did_you_mean(name, self.visible_names()),
+        };
+        self.findings.error(error)
+    }
+
+    pub fn visible_names(&self) -> Vec<&'a str> {
+        let mut names: Vec<&str> = self.visible_locals().map(|(name, _)| name).collect();
+        let given = ["this", "mover", "heading", "case", "answer"];
+        names.extend(given.into_iter().filter(|name| self.given_local(name).is_some()));
+        names.extend(self.declared.values.keys());
+        names.extend(builtin_names(self.declared.topology));
+        match self.context.place {
+            Place::Type => names.extend(["int", "bool", "cell", "text"]),
+            Place::SolvedOutput => names.push("path"),
+            _ => {}
+        }
+        names
+    }
+
+    /// The error for a name that the language has, but not here.
+    fn out_of_place(&self, name: &str, span: Span) -> Option<Diagnostic> {
+        let in_definition = self.context.scope.expansion.is_some();
+        let (problem, help) = match name {
+            _ if self.declared.may_have_declared(name) => return None,
+            "this" | "mover" | "heading" | "answer" | "case" if in_definition => (
+                "is not seen inside a definition",
+                format!("add a parameter to the definition, and pass `{name}` where it is used"),
+            ),
+            "this" | "mover" | "heading" => (
+                "has a meaning only in a trait",
+                "name the piece or direction, or move this into a trigger such as `on enter { … }`".into(),
+            ),
+            "answer" | "case" | "path" => (
+                "has a meaning only in `output`",
+                format!("write it in an output's braces, as in `output \"{{{name}}}\"`"),
+            ),
+            _ if self.declared.has_gaps && self.declared.topology == Topology::default() => {
+                return None;
+            }
+            "up" | "down" | "orthogonal" | "diagonal" => (
+                "has no meaning on a hex board",
+                "use `adjacent` for all six directions, or `up_left`, `up_right`, `down_left` or `down_right`".into(),
+            ),
+            "above" | "below" => (
+                "needs a board with floors",
+                "add `board floors`, or use `up` and `down` for the rows of a flat map".into(),
+            ),
+            _ => return None,
+        };
+        let error = Diagnostic::error(code::MISPLACED, format!("`{name}` {problem}"));
+        Some(error.label(span, "not available here").help(help))
+    }
+
+    /// The help for a word that is not a value, but is something else or is familiar from elsewhere.
+    fn other_meaning(&self, name: &str) -> Option<String> {
+        if self.declared.rule_names.contains_key(name) {
+            return Some(format!("`{name}` is a rule, which gives no value; a `let` does"));
+        }
+        if self.declared.move_names.contains_key(name) {
+            return Some(format!(
+                "`{name}` is a move, not a value; record what it does in a `var`"
+            ));
+        }
+        let mut kinds = self.declared.kinds.iter();
+        let has_field =
+            |kind| crate::check::declared::fields_of(kind).any(|it| it.name.text == name);
+        if let Some(kind) = kinds.find(|kind| has_field(kind)) {
+            return Some(format!("it belongs to a piece, so write `{}.{name}`", kind.name.text));
+        }
+        if let Some(parameters) = function::parameters(name, self.declared.topology) {
+            let usage = format!("{name}({})", parameters.join(", "));
+            return Some(format!("it is a function: write `{usage}`, with no space before `(`"));
+        }
+        let help = match name {
+            "outside" => "a cell is off the board when `not c in cells`",
+            "north" | "south" | "east" | "west" => {
+                "the directions are `up`, `down`, `left` and `right`"
+            }
+            "width" | "height" | "columns" => "the size of the board is `rows` by `cols`",
+            "direction" | "directions" | "dir" => "the four directions are `orthogonal`",
+            "self" => "in a trait, the cell or piece that has it is `this`",
+            "null" | "none" | "nil" | "None" => {
+                "there is no such value; use `still`, `{}` or a `bool`"
+            }
+            "string" | "str" | "String" => "the type of a word or line is `text`",
+            "char" => "list the characters, as in `'a'..='z'`",
+            "integer" | "number" | "i32" | "i64" | "u32" | "usize" | "long" => {
+                "give a range such as `0..=100`, or `int` for a `param`"
+            }
+            "boolean" => "the type is spelt `bool`",
+            _ => return None,
+        };
+        Some(help.to_owned())
+    }
+}

@@ -1,0 +1,152 @@
+//! Notes what the rules use as they are lowered, and warns of what nothing uses.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::check::checker::Checker;
+use crate::check::code;
+use crate::check::declared::BUILTIN_METERS;
+use crate::check::place::Place;
+use crate::diagnostic::{Diagnostic, Span, closest};
+use crate::rules::{Id, KindId, KindSet, MeterId, MeterSet, Rules, Scalar, TileSet};
+use crate::syntax::tree::Name;
+
+/// Names are known by the span of their declaration.
+#[derive(Default)]
+pub struct Usage<'a> {
+    read: HashSet<Span>,
+    /// Set while `x += 1` reads `x`, which is no use of it.
+    muted: bool,
+    /// Locals that should be read.
+    watched: HashMap<Span, &'a str>,
+    /// Locals made by `read`, which may go unread, as that is how to skip a number.
+    read_into: HashMap<Span, &'a str>,
+    advanced: MeterSet,
+    /// The kinds that some `step` or `slide` moves.
+    pub stepping: KindSet,
+    /// The tiles that some `set` or `become` lays.
+    pub laid: TileSet,
+    pub added: KindSet,
+    pub added_in_play: HashMap<KindId, Span>,
+    /// Whether there is a `win` statement.
+    pub wins: bool,
+}
+
+impl<'a> Usage<'a> {
+    pub fn watch(&mut self, name: &'a Name) {
+        self.watched.insert(name.span, &name.text);
+    }
+
+    pub fn watch_read(&mut self, name: &'a str, span: Span) {
+        self.read_into.insert(span, name);
+    }
+}
+
+impl Checker<'_> {
+    /// Checking a definition by itself makes no use of what it names.
+    fn is_live(&self) -> bool {
+        self.context.place != Place::Anywhere
+    }
+
+    pub fn note_use(&mut self, declaration: Span) {
+        if self.is_live() {
+            self.note_read(declaration);
+        }
+    }
+
+    pub fn note_read(&mut self, local: Span) {
+        if !self.usage.muted {
+            self.usage.read.insert(local);
+        }
+    }
+
+    pub fn without_noting_reads<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let muted = std::mem::replace(&mut self.usage.muted, true);
+        let result = lower(self);
+        self.usage.muted = muted;
+        result
+    }
+
+    pub fn note_advanced(&mut self, meter: MeterId) {
+        if self.is_live() {
+            self.usage.advanced |= MeterSet::of(meter);
+        }
+    }
+
+    pub fn note_stepping(&mut self, pieces: Scalar) {
+        if let Scalar::Piece(kinds) = pieces {
+            self.usage.stepping |= kinds;
+        }
+    }
+
+    pub fn note_added(&mut self, kind: KindId, span: Span) {
+        self.usage.added |= KindSet::of(kind);
+        if !matches!(self.context.place, Place::Anywhere | Place::Level | Place::Input) {
+            self.usage.added_in_play.entry(kind).or_insert(span);
+        }
+    }
+
+    pub(super) fn lint_unused(&mut self, rules: &Rules) {
+        let fields = rules.kinds.iter().flat_map(|kind| &kind.fields);
+        for variable in rules.variables.iter().chain(fields) {
+            let help = if variable.is_param {
+                "use it in a rule, or remove it; `read` can skip a number without a `param`"
+            } else {
+                "use it in a rule, or remove it"
+            };
+            self.unused(&variable.name, variable.span, "nothing reads it", help);
+        }
+        let lets = self.declared.lets.iter().map(|definition| definition.name);
+        for name in lets.chain(self.declared.rules.iter().map(|definition| definition.name)) {
+            self.unused(&name.text, name.span, "nothing uses it", "use it, or remove it");
+        }
+        for (span, name) in std::mem::take(&mut self.usage.watched) {
+            let help = format!("use it, or call it `_{name}` to say that this is meant");
+            self.unused(name, span, "nothing reads it", &help);
+        }
+        self.lint_idle_meters();
+        self.lint_misspelt_reads(rules);
+    }
+
+    fn unused(&mut self, name: &str, span: Span, label: &str, help: &str) {
+        if !self.usage.read.contains(&span) && !name.starts_with('_') {
+            let warning = Diagnostic::warning(code::UNUSED, format!("`{name}` is never used"));
+            self.findings.warn(warning.label(span, label).help(help));
+        }
+    }
+
+    fn lint_idle_meters(&mut self) {
+        for (index, name) in self.declared.meters.iter().enumerate() {
+            if !self.usage.advanced.contains(MeterId::from_index(BUILTIN_METERS.len() + index)) {
+                self.findings.warn(
+                    Diagnostic::warning(code::UNUSED, format!("`{}` is always 0", name.text))
+                        .label(name.span, "nothing adds to this meter")
+                        .help(format!(
+                            "write `{} += 1` where it should count, or remove it",
+                            name.text
+                        )),
+                );
+            }
+        }
+    }
+
+    /// `read row, cols` quietly declares `row`, and leaves the size of the board unread.
+    fn lint_misspelt_reads(&mut self, rules: &Rules) {
+        let variables = rules.variables.iter().map(|variable| variable.name.as_str());
+        let targets: Vec<_> = ["rows", "cols"].into_iter().chain(variables).collect();
+        for (span, name) in std::mem::take(&mut self.usage.read_into) {
+            if !self.usage.read.contains(&span)
+                && !name.starts_with('_')
+                && let Some(meant) = closest(name, targets.iter().copied())
+            {
+                self.findings.warn(
+                    Diagnostic::warning(
+                        code::UNUSED,
+                        format!("`{name}` is read from the input, but never used"),
+                    )
+                    .label(span, "this declares a new local")
+                    .did_you_mean(name, [meant]),
+                );
+            }
+        }
+    }
+}

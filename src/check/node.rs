@@ -1,0 +1,64 @@
+//! Shorthand for building nodes of the typed core.
+
+use crate::diagnostic::Span;
+use crate::rules::{Binary, Expr, ExprKind, List, ListKind, LocalId, Scalar, Unary, Value};
+
+pub fn constant(value: Value, span: Span) -> Expr {
+    Expr { kind: ExprKind::Const(value), span }
+}
+
+pub fn local(id: LocalId, span: Span) -> Expr {
+    Expr { kind: ExprKind::Local(id), span }
+}
+
+pub fn unary(operator: Unary, operand: Expr, span: Span) -> Expr {
+    Expr { kind: ExprKind::Unary(operator, Box::new(operand)), span }
+}
+
+pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Expr {
+    Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
+}
+
+pub fn either(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr {
+    let [condition, then, otherwise] = [condition, then, otherwise].map(Box::new);
+    Expr { kind: ExprKind::If { condition, then, otherwise }, span }
+}
+
+pub fn singleton(member: Expr, element: Scalar) -> List {
+    List { span: member.span, kind: ListKind::Set(vec![member]), element }
+}
+
+pub fn constants(values: impl IntoIterator<Item = Value>, span: Span) -> Vec<Expr> {
+    values.into_iter().map(|value| constant(value, span)).collect()
+}
+
+/// The value of a number written out, with any signs and arithmetic.
+pub fn value_of(expr: &Expr) -> Option<Value> {
+    match &expr.kind {
+        ExprKind::Const(value) => Some(*value),
+        ExprKind::Unary(Unary::Negate, operand) => value_of(operand)?.checked_neg(),
+        ExprKind::Binary(operator, left, right) => {
+            let apply = match operator {
+                Binary::Add => Value::checked_add,
+                Binary::Subtract => Value::checked_sub,
+                Binary::Multiply => Value::checked_mul,
+                _ => return None,
+            };
+            apply(value_of(left)?, value_of(right)?)
+        }
+        _ => None,
+    }
+}
+
+/// Whether the set is written out in full, like `orthogonal` or `1..=4`.
+pub fn is_constant_set(list: &List) -> bool {
+    match &list.kind {
+        ListKind::Cells => true,
+        ListKind::Set(members) => members.iter().all(|member| value_of(member).is_some()),
+        ListKind::Range(first, last) => value_of(first).and(value_of(last)).is_some(),
+        ListKind::Union(left, right) | ListKind::Difference(left, right) => {
+            is_constant_set(left) && is_constant_set(right)
+        }
+        _ => false,
+    }
+}
