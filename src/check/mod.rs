@@ -20,6 +20,8 @@ mod node;
 mod place;
 mod stmt;
 mod term;
+#[cfg(test)]
+mod tests;
 mod uses;
 
 use std::sync::Arc;
@@ -46,5 +48,8 @@ pub fn load(sources: &mut Sources, file: FileId, resolver: Resolver) -> Checked 
     let declared = Declared::index(&program, sources, &mut findings);
     let rules = Checker::new(sources, &declared, &mut findings).rules();
     let rules = rules.ok().filter(|_| !findings.has_errors());
-    Checked { rules: rules.map(Arc::new), diagnostics: findings.into_diagnostics() }
+    Checked {
+        rules: rules.map(Rules::simplify).map(Arc::new),
+        diagnostics: findings.into_diagnostics(),
+    }
 }

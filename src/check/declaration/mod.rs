@@ -14,7 +14,7 @@ use super::findings::{Lowered, Reported};
 use super::place::Place;
 use super::{code, node};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Block, Expr, Frame, MAX_OBJECTIVES, MeterId, Move, Rules, Scalar};
+use crate::rules::{Block, Expr, Frame, MAX_OBJECTIVES, MeterId, Move, Rules, Scalar, Survey};
 use crate::syntax::tree::{self, DeclarationKind as Syntax, Name};
 
 /// The chosen part of each declaration that matches a pattern, with the span of its keyword.
@@ -74,6 +74,7 @@ impl<'a> Checker<'a> {
             input: input?,
             output: output?,
             levels: levels?,
+            survey: Survey::default(),
         };
         if !self.findings.has_errors() {
             self.lint(&rules);

@@ -3,14 +3,10 @@
 use crate::check::checker::Checker;
 use crate::check::code;
 use crate::diagnostic::Diagnostic;
-use crate::rules::{Event, ExprKind, Id, Kind, KindId, Rules, Tile, TileId, Trigger};
+use crate::rules::{Event, Id, Kind, KindId, Rules, Tile, TileId, Trigger};
 
 /// Why a trigger never runs, and what to do about it.
 type Reason = (String, &'static str);
-
-fn always_blocks(tile: &Tile) -> bool {
-    tile.blocks.as_ref().is_some_and(|blocks| matches!(blocks.code.kind, ExprKind::Const(1)))
-}
 
 impl Checker<'_> {
     pub(super) fn lint_triggers(&mut self, rules: &Rules) {
@@ -62,7 +58,7 @@ impl Checker<'_> {
         let ground = &rules.tiles[0];
         let mut glyphs = self.declared.kinds.iter().flat_map(|kind| &kind.glyphs);
         let Some(piece) = glyphs.find(|glyphs| glyphs.over.is_none()) else { return };
-        if always_blocks(ground) {
+        if ground.always_blocks() {
             let message = format!("pieces start on `{}`, which blocks", ground.name);
             self.findings.warn(
                 Diagnostic::warning(code::BLOCKING_GROUND, message)
@@ -78,7 +74,7 @@ impl Checker<'_> {
 
 fn tile_obstacle(tile: &Tile, trigger: &Trigger) -> Option<Reason> {
     match trigger.event {
-        Event::Enter if always_blocks(tile) => Some((
+        Event::Enter if tile.always_blocks() => Some((
             format!("`{}` always blocks, so nothing enters it", tile.name),
             "remove `blocks`, or use `on bump { … }`, which runs when a piece is blocked",
         )),
