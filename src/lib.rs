@@ -7,6 +7,8 @@ mod eval;
 mod format;
 mod level;
 mod report;
+#[cfg(any(test, fuzzing))]
+pub mod robustness;
 mod rules;
 mod syntax;
 mod world;
