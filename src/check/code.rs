@@ -3,7 +3,7 @@
 crate::diagnostic::codes! {
     MISSING_USE = "use::missing",
     CIRCULAR_USE = "use::circular",
-    TOO_MANY_USES = "use::too_many",
+
 
     UNKNOWN_NAME = "check::unknown_name",
     DUPLICATE_NAME = "check::duplicate_name",

@@ -64,7 +64,7 @@ impl Findings {
             Diagnostic::error(code::REPEATED, format!("{what} is given twice"))
                 .label(second, "given again here")
                 .label(first, "first given here")
-                .help("keep one of them, or merge the two"),
+                .help("keep only one, and put in it all that is needed"),
         )
     }
 

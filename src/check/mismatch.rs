@@ -3,9 +3,10 @@
 use super::checker::Checker;
 use super::code;
 use super::findings::Reported;
+use super::place::Place;
 use super::term::{Term, fits};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Id, KindSet, ListKind, Scalar};
+use crate::rules::{Id, KindId, KindSet, ListKind, Scalar};
 
 #[derive(Clone, Copy)]
 pub enum Wanted {
@@ -29,7 +30,7 @@ impl Wanted {
 impl Checker<'_> {
     pub fn mismatch(&mut self, found: &Term, wanted: Wanted) -> Reported {
         let expected = match wanted {
-            Wanted::One(scalar) if found.scalar() == Some(scalar) => {
+            Wanted::One(scalar) if found.is_set() && found.scalar() == Some(scalar) => {
                 format!("one {}", self.noun(scalar))
             }
             Wanted::One(scalar) => self.one(scalar),
@@ -73,12 +74,12 @@ impl Checker<'_> {
             }
         }
         let (left_is, right_is) = (self.describe(left), self.describe(right));
-        let glyph_help = self.glyph_advice(left, right).or_else(|| self.glyph_advice(right, left));
+        let advice = self.clash_advice(left, right).or_else(|| self.clash_advice(right, left));
         self.error(
             Diagnostic::error(code::WRONG_TYPE, message(&left_is, &right_is))
                 .label(right.span(), format!("this is {right_is}"))
                 .label(left.span(), format!("this is {left_is}"))
-                .help(glyph_help.unwrap_or_else(|| help.to_owned())),
+                .help(advice.unwrap_or_else(|| help.to_owned())),
         )
     }
 
@@ -100,7 +101,8 @@ impl Checker<'_> {
         match term {
             Term::Single(single) => self.one(single.scalar),
             Term::Set(list) => match list.kind {
-                ListKind::Tiles(_) => "a tile, that is, a set of cells".to_owned(),
+                ListKind::Tiles(_) => "a tile".to_owned(),
+                ListKind::Pieces(_) => self.one(list.element),
                 _ => format!("a set of {}s", self.noun(list.element)),
             },
             Term::Array(list) => self.array_of(list.element),
@@ -129,7 +131,7 @@ impl Checker<'_> {
             Scalar::Symbol => "named value",
             Scalar::Piece(kinds) if kinds == KindSet::ALL || kinds.is_empty() => "piece",
             Scalar::Piece(kinds) => {
-                let name = |kind: crate::rules::KindId| &self.declared.kinds[kind.index()].name;
+                let name = |kind: KindId| &self.declared.kinds[kind.index()].name;
                 let names: Vec<_> = kinds.iter().map(|it| format!("`{}`", name(it).text)).collect();
                 return format!("{} piece", names.join(" or "));
             }
@@ -144,9 +146,12 @@ impl Checker<'_> {
             .then(|| format!("'{}'", inner.replace('\'', "\\'")))
     }
 
-    fn glyph_advice(&self, glyph: &Term, other: &Term) -> Option<String> {
+    fn clash_advice(&self, one: &Term, other: &Term) -> Option<String> {
         let text = self.snippet(other.span()).unwrap_or("…");
-        match (glyph.scalar()?, other.scalar()?) {
+        match (one.scalar()?, other.scalar()?) {
+            (Scalar::Symbol, _) if self.context.place == Place::Type => Some(format!(
+                "`{text}` has a meaning already, and new names mix with nothing else; rename it"
+            )),
             (Scalar::Glyph, Scalar::Cell | Scalar::Piece(_)) => Some(format!(
                 "test for a tile by its name, as in `c in wall`, or get a character with `glyph({text})`"
             )),
@@ -169,8 +174,12 @@ impl Checker<'_> {
             (_, Wanted::One(Bool)) if found.is_set() => {
                 format!("write `no {it}` to test for none, or `count {it} > 0` for some")
             }
-            (Int, Wanted::One(Bool)) => format!("compare it with something, as in `{it} != 0`"),
-            (Bool, Wanted::One(Int)) => format!("write `if {it} then 1 else 0`"),
+            (Int, Wanted::One(Bool)) if it.parse::<i64>().is_err() => {
+                format!("compare it with something, as in `{it} != 0`")
+            }
+            (Bool, Wanted::One(Int)) if it.parse::<bool>().is_err() => {
+                format!("write `if {it} then 1 else 0`")
+            }
             (Cell | Piece(_), Wanted::One(Direction)) if is_difference => {
                 "a set minus anything is a set; for a direction, write `a.cell - b.cell`".to_owned()
             }
@@ -179,7 +188,7 @@ impl Checker<'_> {
             }
             (found_type, Wanted::One(wanted)) if fits(found_type, wanted) && found.is_set() => {
                 format!(
-                    "take its members one at a time, as in `x in {it}` after `move NAME(`, `choose`, `for` or `any`"
+                    "take one member at a time, as in `move go(x in {it})`, `choose x in {it}` or `for x in {it}`"
                 )
             }
             (found_type, Wanted::One(wanted)) if fits(found_type, wanted) => {
@@ -199,6 +208,7 @@ impl Checker<'_> {
             (Cell, Wanted::One(Piece(_)) | Wanted::Set(Piece(_))) => format!(
                 "what moves is declared with `piece`; the pieces on some cells are `(p in KIND where p on {it})`"
             ),
+            (Int, Wanted::Array(Bool)) => "write `true` and `false`, not 1 and 0".to_owned(),
             (Int, Wanted::Members) => format!("write a range, such as `0..{it}`"),
             (Bool, Wanted::Members) => "the opposite of a condition is `not …`".to_owned(),
             _ => return None,

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use super::code;
 use super::findings::{Findings, Lowered};
 use crate::bundled;
-use crate::diagnostic::{Diagnostic, FileId, FileKind, ReadError, Sources, Span, read_file};
+use crate::diagnostic::{
+    Diagnostic, FileId, FileKind, ReadError, Sources, Span, closest, read_file,
+};
 use crate::syntax::{self, tree};
 use tree::{Declaration, DeclarationKind};
 
@@ -111,7 +113,7 @@ impl Loader<'_> {
                 Err(self.findings.error(circular(path, *first)))
             }
             None if self.files.len() > MAX_FILES => Err(self.findings.error(
-                Diagnostic::error(code::TOO_MANY_USES, format!("over {MAX_FILES} files are used"))
+                Diagnostic::error(code::TOO_MANY, format!("over {MAX_FILES} files are used"))
                     .label(path.span, "one too many")
                     .help("merge some of them"),
             )),
@@ -181,7 +183,7 @@ fn missing(path: &tree::Text, tried: &str, lacks_ending: bool) -> Diagnostic {
         Some(format!("{}.puzzle", path.value))
     } else {
         let names = bundled::ALL.iter().map(|puzzle| puzzle.name);
-        crate::diagnostic::closest(stem, names).map(String::from)
+        closest(stem, names).map(String::from)
     };
     match meant.map(|meant| format!("{meant:?}")) {
         Some(meant) => error.help(format!("did you mean `{meant}`?")).replacement(meant),

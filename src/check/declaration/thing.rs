@@ -7,7 +7,7 @@ use crate::check::declared::Meaning;
 use crate::check::findings::{Lowered, Reported};
 use crate::check::place::{Owner, Place};
 use crate::check::{code, node};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, closest};
 use crate::rules::{Color, Event, Expr, Frame, Glyph, Id, Kind, KindId, KindSet, NO_GLYPH};
 use crate::rules::{Scalar, Stmt, StmtKind, Tile, Trigger, Unary};
 use crate::syntax::tree::{self, DeclarationKind, Name, Thing, Trait, TraitKind};
@@ -169,15 +169,18 @@ impl<'a> Checker<'a> {
         let named = all(by.iter().map(|name| match self.declared.meaning(&name.text) {
             Some(Meaning::Kind(kind)) => Ok(kind),
             _ => Err(self.no_such("piece", name, &self.declared.kinds)),
-        }))?;
-        let by = if by.is_empty() { self.declared.all_kinds() } else { KindSet::from_iter(named) };
+        }));
+        let by = match by {
+            [] => self.declared.all_kinds(),
+            _ => named.clone().map(KindSet::from_iter).unwrap_or_default(),
+        };
         let body = self.frame(Place::Trait { owner, movers: by }, |this| this.block(body))?;
         let event = match event {
             tree::Event::Enter => Event::Enter,
             tree::Event::Leave => Event::Leave,
             tree::Event::Bump => Event::Bump,
         };
-        Ok(Trigger { event, by, body, span })
+        named.map(|_| Trigger { event, by, body, span })
     }
 
     /// Reports a name that should be that of one of `things`, which `keyword` declares.
@@ -214,7 +217,7 @@ impl<'a> Checker<'a> {
             format!("{} is not a colour", self.quote(text.span)),
         )
         .label(text.span, "not a CSS name, `#rgb` or `#rrggbb`");
-        Err(self.error(match crate::diagnostic::closest(&text.value, names) {
+        Err(self.error(match closest(&text.value, names) {
             Some(meant) => {
                 error.help(format!("did you mean `{meant:?}`?")).replacement(format!("{meant:?}"))
             }

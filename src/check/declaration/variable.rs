@@ -68,6 +68,15 @@ impl Variables {
         self.fields[kind.index()][field.index()].ty.map(|ty| ty.element)
     }
 
+    /// The values of a variable whose type lists them all.
+    pub fn listed_values(&self, id: VarId) -> Option<Vec<Value>> {
+        let Progress::Done(outcome) = &self.globals[id.index()] else { return None };
+        match &outcome.variable.as_ref().ok()?.values.as_ref()?.code.kind {
+            ListKind::Set(members) => members.iter().map(Expr::constant).collect(),
+            _ => None,
+        }
+    }
+
     pub fn fields(&self, kind: KindId) -> Lowered<Vec<Variable>> {
         self.fields[kind.index()].iter().map(|field| field.variable.clone()).collect()
     }

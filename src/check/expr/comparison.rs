@@ -19,7 +19,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Lowered<Term> {
         let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let scalar = self.compared_type(&left, &right, comparison == Comparison::NotEqual)?;
+        let negated = comparison == Comparison::NotEqual;
+        let scalar = self.compared_type(&left, &right, negated)?;
+        self.lint_unlike_pieces(&left, &right, negated, span);
         let both_lists = left.is_array() || left.is_set() && right.is_set();
         if !is_equality && (both_lists || !matches!(scalar, Scalar::Int | Scalar::Glyph)) {
             return Err(self.clash(
@@ -31,7 +33,6 @@ impl Checker<'_> {
         }
         if both_lists {
             let same = self.same(left, right, scalar, span)?;
-            let negated = comparison == Comparison::NotEqual;
             let expr = if negated { node::unary(Unary::Not, same, span) } else { same };
             return Ok(Term::of(expr, Scalar::Bool));
         }
@@ -95,6 +96,7 @@ impl Checker<'_> {
                 ));
             }
         };
+        self.lint_unlike_pieces(&member, &list, false, span);
         let list = match list {
             Term::Empty(_) => self.as_set(list, scalar),
             _ => self.as_members(list),
@@ -119,13 +121,13 @@ impl Checker<'_> {
     }
 
     fn use_on(&mut self, left: &Term, right: &Term, negated: bool) -> Reported {
+        let message = |_: &str, _: &str| "a piece is not a cell, so these never match".to_owned();
+        self.clash(left, right, message, &self.on_instead(left, right, negated))
+    }
+
+    pub fn on_instead(&self, left: &Term, right: &Term, negated: bool) -> String {
         let [a, b] = [left, right].map(|term| self.snippet(term.span()).unwrap_or("…"));
         let not = if negated { "not " } else { "" };
-        self.clash(
-            left,
-            right,
-            |_, _| "a piece is not a cell, so these never match".to_owned(),
-            &format!("write `{not}{a} on {b}`; `on` tests whether two things share a cell"),
-        )
+        format!("write `{not}{a} on {b}`; `on` tests whether two things share a cell")
     }
 }

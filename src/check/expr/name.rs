@@ -1,7 +1,7 @@
 //! Resolves a bare name: a local, else a declaration, else a built-in.
 
 use crate::check::checker::{Checker, Holds, Local};
-use crate::check::declared::{BUILTIN_METERS, Meaning};
+use crate::check::declared::{BUILTIN_METERS, Meaning, fields_of};
 use crate::check::findings::{Lowered, Reported};
 use crate::check::place::{Place, Reading};
 use crate::check::term::{Single, Term};
@@ -68,13 +68,19 @@ impl<'a> Checker<'a> {
             return self.builtin(builtin, span);
         }
         match self.given_local(name) {
+            // The kinds of mover are unknown after an error in `by`.
+            Some((_, Scalar::Piece(KindSet::EMPTY))) if self.findings.has_errors() => Err(Reported),
             Some((local, scalar)) => {
                 let reading =
                     if name == "answer" { Reading::Solution } else { Reading::OuterLocal };
                 self.may_read(reading, span)?;
                 Ok(Term::of(node::local(local, span), scalar))
             }
-            None => Err(self.unknown_name(name, span)),
+            None => {
+                let declaration =
+                    format!("`param {name}: 1..=9`, or with `tile`, `piece`, `var` or `let`");
+                Err(self.unknown_name(name, span, &declaration))
+            }
         }
     }
 
@@ -160,7 +166,8 @@ impl<'a> Checker<'a> {
         !self.declared.may_have_declared(name) && self.findings.is_news(code::UNKNOWN_NAME, span)
     }
 
-    pub fn unknown_name(&mut self, name: &str, span: Span) -> Reported {
+    /// `declaration` is what to suggest if no known name is near.
+    pub fn unknown_name(&mut self, name: &str, span: Span, declaration: &str) -> Reported {
         if let Some(error) = self.out_of_place(name, span) {
             return self.findings.error(error);
         }
@@ -172,7 +179,7 @@ impl<'a> Checker<'a> {
         let error = match self.other_meaning(name) {
             Some(help) => error.help(help),
             None => error
-                .help(format!("declare it, as in `param {name}: 1..=9`, or with `tile`, `piece`, `var` or `let`"))
+                .help(format!("declare it, as in {declaration}"))
                 .did_you_mean(name, self.visible_names()),
         };
         self.findings.error(error)
@@ -237,8 +244,7 @@ impl<'a> Checker<'a> {
             ));
         }
         let mut kinds = self.declared.kinds.iter();
-        let has_field =
-            |kind| crate::check::declared::fields_of(kind).any(|it| it.name.text == name);
+        let has_field = |kind| fields_of(kind).any(|it| it.name.text == name);
         if let Some(kind) = kinds.find(|kind| has_field(kind)) {
             return Some(format!("it belongs to a piece, so write `{}.{name}`", kind.name.text));
         }

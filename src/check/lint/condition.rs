@@ -4,9 +4,9 @@ use crate::check::checker::Checker;
 use crate::check::code;
 use crate::check::node;
 use crate::check::place::Place;
-use crate::check::term::Single;
+use crate::check::term::{Single, Term};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Binary, Comparison, Expr, ExprKind, Scalar, Value};
+use crate::rules::{Binary, Comparison, Expr, ExprKind, Scalar, Unary, Value};
 use crate::syntax::tree;
 
 impl Checker<'_> {
@@ -29,6 +29,12 @@ impl Checker<'_> {
         if self.sources.text(left.expr.span) == self.sources.text(right.expr.span) {
             let truth = outcome(comparison, (0, 0), (0, 0)).expect("single values compare");
             return self.constant_condition(truth, span, "both sides are the same".to_owned());
+        }
+        if let Comparison::Equal | Comparison::NotEqual = comparison
+            && let Some(why) =
+                self.never_equal(left, right).or_else(|| self.never_equal(right, left))
+        {
+            return self.constant_condition(comparison == Comparison::NotEqual, span, why);
         }
         if !matches!(left.scalar, Scalar::Int | Scalar::Glyph) {
             return;
@@ -54,10 +60,54 @@ impl Checker<'_> {
         }
     }
 
+    /// `you == monster` and `you in monster` were surely meant as `you on monster`.
+    pub fn lint_unlike_pieces(&mut self, left: &Term, right: &Term, negated: bool, span: Span) {
+        if let (Some(Scalar::Piece(a)), Some(Scalar::Piece(b))) = (left.scalar(), right.scalar())
+            && (a & b).is_empty()
+            && !self.context.copying
+        {
+            let help = self.on_instead(left, right, negated);
+            self.findings.warn(
+                Diagnostic::warning(
+                    code::CONSTANT_CONDITION,
+                    "pieces of different kinds are never the same",
+                )
+                .label(span, "this compares the pieces themselves, not their cells")
+                .help(help),
+            );
+        }
+    }
+
+    /// Why `side` can never be the glyph or named value that `literal` spells out.
+    fn never_equal(&self, side: &Single, literal: &Single) -> Option<String> {
+        let wanted = literal.expr.constant()?;
+        let written = self.sources.text(literal.expr.span);
+        let (things, noun) = match side.expr.kind {
+            ExprKind::Variable(id) if side.scalar == Scalar::Symbol => {
+                let is_named = self.declared.symbols[wanted as usize] == written;
+                let is_absent = !self.variables.listed_values(id)?.contains(&wanted);
+                let variable = self.quote(side.expr.span);
+                return (is_named && is_absent)
+                    .then(|| format!("the type of {variable} does not list `{written}`"));
+            }
+            _ if !self.is_literal(&literal.expr) => return None,
+            ExprKind::Unary(Unary::CellGlyph, _) => (&self.declared.tiles, "tile"),
+            ExprKind::Unary(Unary::PieceGlyph, _) => (&self.declared.kinds, "piece"),
+            _ => return None,
+        };
+        let number = |glyph| match glyph {
+            tree::Glyph::Character(character) => character as Value,
+            tree::Glyph::Number(number) => number,
+        };
+        let mut ranges = things.iter().flat_map(|thing| &thing.glyphs);
+        let is_drawn = ranges
+            .any(|it| (number(it.first)..=number(it.last.unwrap_or(it.first))).contains(&wanted));
+        (!is_drawn).then(|| format!("no {noun} has the glyph {written}"))
+    }
+
     /// The values that one side can take. A constant behind a name does not count: it is a
     /// setting, and comparing it is how the rules follow it.
     fn written_range(&self, expr: &Expr) -> Option<(Value, Value)> {
-        let text = self.sources.text(expr.span);
         let remainder =
             |modulus| node::value_of(modulus).filter(|&it| it > 0).map(|it| (0, it - 1));
         match &expr.kind {
@@ -69,13 +119,14 @@ impl Checker<'_> {
             }
             ExprKind::Count(_) => Some((0, Value::MAX)),
             ExprKind::Variable(_) => self.bounds(expr),
-            _ if text.starts_with('\'') || self.is_literal(expr) => self.bounds(expr),
+            _ if self.is_literal(expr) => self.bounds(expr),
             _ => None,
         }
     }
 
     fn is_literal(&self, expr: &Expr) -> bool {
-        !self.sources.text(expr.span).contains(char::is_alphabetic)
+        let text = self.sources.text(expr.span);
+        text.starts_with('\'') || !text.contains(char::is_alphabetic)
     }
 
     /// A definition is judged by itself, since one use of it says nothing of the others.

@@ -148,7 +148,11 @@ impl<'a> Checker<'a> {
             (_, Some((LocalId::HEADING, scalar))) => {
                 Ok(Destination::Single(Target::Local(LocalId::HEADING), scalar))
             }
-            (None, None) => Err(self.unknown_name(name, span)),
+            (None, None) => {
+                let declaration =
+                    format!("`var {name}: 0..=9 = 0`, `meter {name}` or `let {name} = …`");
+                Err(self.unknown_name(name, span, &declaration))
+            }
             _ => Err(self.unassignable(span, "it is built in", help, None)),
         }
     }

@@ -1,7 +1,7 @@
 //! Lowers the statements that name a tile or a kind of piece as such: `set`, `become` and `add`.
 
 use crate::check::checker::Checker;
-use crate::check::findings::Lowered;
+use crate::check::findings::{Lowered, Reported};
 use crate::check::place::{Owner, Place};
 use crate::check::term::Term;
 use crate::check::{code, node};
@@ -89,7 +89,7 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    fn not_a_tile(&mut self, found: Term) -> crate::check::findings::Reported {
+    fn not_a_tile(&mut self, found: Term) -> Reported {
         let help = if found.has_pieces() {
             "to put a piece there, write `add KIND at CELL`"
         } else {
