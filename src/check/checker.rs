@@ -120,6 +120,9 @@ impl<'a> Checker<'a> {
 
     /// Reports an error. Inside a definition, it also marks the use that led there.
     pub fn error(&mut self, mut error: Diagnostic) -> Reported {
+        if !self.findings.is_news(error.code, error.labels[0].span) {
+            return Reported;
+        }
         let calls: Vec<_> = self.open_expansions().filter_map(Expansion::call).collect();
         let outermost = calls.iter().skip(1).last();
         for (name, call) in calls.first().into_iter().chain(outermost) {
@@ -205,7 +208,10 @@ impl<'a> Checker<'a> {
         self.findings.error(
             Diagnostic::error(code::TOO_COMPLEX, message)
                 .label(span, "the limit is passed here")
-                .help("each use of a `let` or `rule` copies its body; use fewer layers, a loop, or a `var` for a result that is needed often"),
+                .help(
+                    "each use of a `let` or `rule` copies its body; use fewer layers, \
+                     a loop, or a `var` for a result that is needed often",
+                ),
         )
     }
 

@@ -5,10 +5,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::mem::discriminant;
 
-use super::code;
 use super::expr::builtin_names;
 use super::findings::Findings;
 use super::uses::Program;
+use super::{board, code};
 use crate::diagnostic::{Diagnostic, Sources, Span, closest};
 use crate::rules::{Id, KindId, KindSet, MeterId, MoveId, TileId, TileSet, Topology, VarId};
 use crate::syntax::tree::{self, Declaration, DeclarationKind, ExprKind, Name, Thing};
@@ -129,7 +129,7 @@ impl<'a> Declared<'a> {
     fn add(&mut self, declaration: &'a Declaration, findings: &mut Findings) {
         self.declarations.push(declaration);
         match &declaration.kind {
-            DeclarationKind::Board(options) => self.set_board(options, findings),
+            DeclarationKind::Board(options) => self.topology = board::check(options, findings),
             DeclarationKind::Tile(tile) => {
                 let id = next_id(self.tiles.len(), "tiles", &tile.name, findings);
                 self.tiles.extend(id.map(|_| tile));
@@ -165,6 +165,9 @@ impl<'a> Declared<'a> {
                 name_apart(&mut self.move_names, name, (id, declaration), findings);
             }
             DeclarationKind::Broken { names } => {
+                if names.first().is_some_and(|word| word.text == "board") {
+                    self.topology = board::guess(names);
+                }
                 self.has_gaps = true;
                 self.doubtful.extend(names.iter().map(|name| name.text.as_str()));
             }
@@ -179,36 +182,6 @@ impl<'a> Declared<'a> {
             if discriminant(first) != discriminant(&meaning) {
                 *first = Meaning::Spoiled;
             }
-        }
-    }
-
-    fn set_board(&mut self, options: &[Name], findings: &mut Findings) {
-        const OPTIONS: [&str; 4] = ["hex", "wraps", "floors", "fenced"];
-        let find = |word: &str| options.iter().find(|option| option.text == word);
-        // A misspelt option counts, so that the rules that need it are not blamed.
-        let [hex, wraps, floors, fenced] = OPTIONS.map(|word| {
-            options.iter().any(|it| it.text == word || closest(&it.text, [word]).is_some())
-        });
-        self.topology = Topology { hex, wraps, floors, fenced };
-        for option in options.iter().filter(|option| !OPTIONS.contains(&option.text.as_str())) {
-            let error = format!("there is no board option `{}`", option.text);
-            findings.error(
-                Diagnostic::error(code::BAD_BOARD, error)
-                    .label(option.span, "not an option")
-                    .help(
-                        "use `hex`, `wraps`, `floors` or `fenced`; a plain board needs no `board`",
-                    )
-                    .did_you_mean(&option.text, OPTIONS),
-            );
-        }
-        if let (Some(fenced), Some(other)) = (find("fenced"), find("hex").or(find("floors"))) {
-            let error = format!("a board cannot be both `fenced` and `{}`", other.text);
-            findings.error(
-                Diagnostic::error(code::BAD_BOARD, error)
-                    .label(fenced.span, "fences are drawn between the cells of one square grid")
-                    .label(other.span, "which this board is not")
-                    .help("remove one of the two"),
-            );
         }
     }
 

@@ -153,7 +153,8 @@ impl Checker<'_> {
                 "`{text}` has a meaning already, and new names mix with nothing else; rename it"
             )),
             (Scalar::Glyph, Scalar::Cell | Scalar::Piece(_)) => Some(format!(
-                "test for a tile by its name, as in `c in wall`, or get a character with `glyph({text})`"
+                "test for a tile by its name, as in `c in wall`, \
+                 or get a character with `glyph({text})`"
             )),
             (Scalar::Glyph, Scalar::Int) if self.declared.numeric_map() => {
                 Some("this map is drawn in numbers, so write glyphs without quotes".to_owned())
@@ -188,7 +189,8 @@ impl Checker<'_> {
             }
             (found_type, Wanted::One(wanted)) if fits(found_type, wanted) && found.is_set() => {
                 format!(
-                    "take one member at a time, as in `move go(x in {it})`, `choose x in {it}` or `for x in {it}`"
+                    "take one member at a time, as in `move go(x in {it})`, \
+                     `choose x in {it}` or `for x in {it}`"
                 )
             }
             (found_type, Wanted::One(wanted)) if fits(found_type, wanted) => {
@@ -206,7 +208,8 @@ impl Checker<'_> {
                 "use the name of the tile, not its glyph".to_owned()
             }
             (Cell, Wanted::One(Piece(_)) | Wanted::Set(Piece(_))) => format!(
-                "what moves is declared with `piece`; the pieces on some cells are `(p in KIND where p on {it})`"
+                "what moves is declared with `piece`; \
+                 the pieces on some cells are `(p in KIND where p on {it})`"
             ),
             (Int, Wanted::Array(Bool)) => "write `true` and `false`, not 1 and 0".to_owned(),
             (Int, Wanted::Members) => format!("write a range, such as `0..{it}`"),

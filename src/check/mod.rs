@@ -6,6 +6,7 @@
 //!
 //! Invariant: there are rules exactly when there is no error.
 
+mod board;
 mod checker;
 pub mod code;
 mod convert;

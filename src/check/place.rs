@@ -140,12 +140,13 @@ impl Place {
             | (Self::Input, Action::Read)
             | (Self::Level | Self::Input, Action::SetUp)
             | (Self::Trait { .. }, Action::Stop) => None,
-            (_, Action::Read) => Some("move it to `input { … }`, which describes a file of levels"),
+            (_, Action::Read) => Some("move it to `input { … }`, which reads a file of levels"),
             (_, Action::SetUp) => Some(
                 "only a `level` or `input` may set it; declare a `var` for what changes in play",
             ),
             (_, Action::Stop) => Some(
-                "`stop` ends a step or slide, so it belongs in a trigger such as `on enter { stop }`",
+                "`stop` ends a step or slide, \
+                 so it belongs in a trigger such as `on enter { stop }`",
             ),
             (Self::Level | Self::Input, _) => {
                 Some("this block only sets the level up; move the statement to `start { … }`")
@@ -165,7 +166,10 @@ impl Checker<'_> {
             return Err(self.error(
                 Diagnostic::error(code::MISPLACED, message)
                     .label(span, "this can differ from one move to the next")
-                    .help("distances run over the level's fixed terrain, so name tiles, as in `through: floor | door`"),
+                    .help(
+                        "distances run over the level's fixed terrain, so name tiles, \
+                         as in `through: floor | door`",
+                    ),
             ));
         }
         self.refuse(self.context.place.refuses_reading(reading), "be used", span)

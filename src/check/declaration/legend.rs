@@ -46,10 +46,16 @@ impl<'a> Checker<'a> {
         };
         let sort = |numeric| if numeric { "a number" } else { "a character" };
         Err(self.error(
-            Diagnostic::error(code::BAD_GLYPH, "a map is drawn in characters or in numbers, not both")
-                .label(odd.span, format!("this has {}", sort(!numeric)))
-                .label(first, format!("but the first glyph is {}", sort(numeric)))
-                .help("put every glyph in quotes, as in `'0'`, unless the map is numbers parted by spaces"),
+            Diagnostic::error(
+                code::BAD_GLYPH,
+                "a map is drawn in characters or in numbers, not both",
+            )
+            .label(odd.span, format!("this has {}", sort(!numeric)))
+            .label(first, format!("but the first glyph is {}", sort(numeric)))
+            .help(
+                "put every glyph in quotes, as in `'0'`, \
+                 unless the map is numbers parted by spaces",
+            ),
         ))
     }
 

@@ -15,7 +15,9 @@ use crate::syntax::tree::{self, DeclarationKind as Syntax, Name, StatementKind, 
 
 impl<'a> Checker<'a> {
     pub(super) fn input(&mut self) -> Lowered<Option<Input>> {
-        let inputs = each!(self, Syntax::Input { cases, skipping_text, body } => (cases, *skipping_text, body));
+        let inputs = each!(self, Syntax::Input { cases, skipping_text, body } => {
+            (cases, *skipping_text, body)
+        });
         let Some(((cases, skipping_text, body), span)) = self.only(inputs) else { return Ok(None) };
         let cases = match cases {
             tree::Cases::One => Cases::One,
@@ -31,7 +33,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn output(&mut self) -> Lowered<Output> {
-        let outputs = each!(self, Syntax::Output { solved, unsolved, between } => (solved, unsolved, between));
+        let outputs = each!(self, Syntax::Output { solved, unsolved, between } => {
+            (solved, unsolved, between)
+        });
         let (solved, unsolved, between) = match self.only(outputs) {
             Some(((solved, unsolved, between), _)) => {
                 (Some(solved), unsolved.as_ref(), between.as_ref())
@@ -63,8 +67,7 @@ impl<'a> Checker<'a> {
             TemplatePart::Text(text) => return Ok(Part::Text(text.clone())),
             TemplatePart::Value(value) => value,
         };
-        if matches!(&value.kind, tree::ExprKind::Name(name) if name == "path" && self.is_unshadowed(name))
-        {
+        if self.sources.text(value.span) == "path" && self.is_unshadowed("path") {
             return self.may_read(Reading::Solution, value.span).map(|()| Part::Path);
         }
         match self.term(value)? {

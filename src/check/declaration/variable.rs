@@ -178,7 +178,10 @@ impl<'a> Checker<'a> {
                     Diagnostic::error(code::BAD_TYPE, message)
                         .label(name.span, "its type is fixed when the level is set up")
                         .label(*added, "but this adds a piece later")
-                        .help("hold the piece's `cell` instead, or mark the piece with `with chosen: bool = false`"),
+                        .help(
+                            "hold the piece's `cell` instead, \
+                             or mark the piece with `with chosen: bool = false`",
+                        ),
                 );
             }
         }
@@ -302,7 +305,8 @@ impl<'a> Checker<'a> {
             ),
             _ => (
                 format!("this is {}", self.describe(&term)),
-                "a type is a set of values, such as `0..=9`, `{up, down}` or `bool`; an array's is `[TYPE; LENGTH]`",
+                "a type is a set of values, such as `0..=9`, \
+                 `{up, down}` or `bool`; an array's is `[TYPE; LENGTH]`",
             ),
         };
         Err(self.bad_type(span, &why, help))

@@ -28,7 +28,8 @@ impl Checker<'_> {
                 &left,
                 &right,
                 |left, _| format!("{left} is not greater or less than another"),
-                "only numbers and characters have an order; use `==`, or compare `.row`, `.col` or `count`",
+                "only numbers and characters have an order; use `==`, \
+                 or compare `.row`, `.col` or `count`",
             ));
         }
         if both_lists {

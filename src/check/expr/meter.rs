@@ -195,9 +195,11 @@ impl Checker<'_> {
     fn unbounded(&mut self, growth: &Growth, span: Span, why: &str) -> Reported {
         let meter = self.sources.text(growth.origin);
         let message = format!("`{meter}` grows without limit, so the search could never finish");
-        let mut error = Diagnostic::error(code::UNBOUNDED_METER, message).label(span, why).help(format!(
-            "use it under `%`, as in `{meter} % 4`, or against a bound, as in `{meter} >= 10`; for anything else, count in a `var` with a range"
-        ));
+        let mut error =
+            Diagnostic::error(code::UNBOUNDED_METER, message).label(span, why).help(format!(
+                "use it under `%`, as in `{meter} % 4`, or against a bound, as in \
+                 `{meter} >= 10`; for anything else, count in a `var` with a range"
+            ));
         if growth.origin != span {
             error = error.label(growth.origin, "the meter is read here");
         }

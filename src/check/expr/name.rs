@@ -23,7 +23,6 @@ pub enum Builtin {
 
 impl Builtin {
     pub fn named(name: &str, topology: Topology) -> Option<Self> {
-        let adjacent = Topology::default().adjacent();
         Some(match name {
             "true" => Self::Truth(true),
             "false" => Self::Truth(false),
@@ -34,7 +33,7 @@ impl Builtin {
             "moves" => Self::Meter(MeterId::MOVES),
             "cells" => Self::Cells,
             "adjacent" => Self::Directions(topology.adjacent()),
-            "orthogonal" if !topology.hex => Self::Directions(adjacent),
+            "orthogonal" if !topology.hex => Self::Directions(Topology::default().adjacent()),
             "diagonal" if !topology.hex => {
                 let all = topology.directions().into_iter().map(|(_, point)| point);
                 Self::Directions(all.filter(|point| point.row() * point.col() != 0).collect())
@@ -210,18 +209,19 @@ impl<'a> Checker<'a> {
             ),
             "this" | "mover" | "heading" => (
                 "has a meaning only in a trait",
-                "name the piece or direction, or move this into a trigger such as `on enter { … }`".into(),
+                "name the piece or direction, \
+                 or move this into a trigger such as `on enter { … }`"
+                    .into(),
             ),
             "answer" | "case" | "path" => (
                 "has a meaning only in `output`",
                 format!("write it in an output's braces, as in `output \"{{{name}}}\"`"),
             ),
-            _ if self.declared.has_gaps && self.declared.topology == Topology::default() => {
-                return None;
-            }
             "up" | "down" | "orthogonal" | "diagonal" => (
                 "has no meaning on a hex board",
-                "use `adjacent` for all six directions, or `up_left`, `up_right`, `down_left` or `down_right`".into(),
+                "use `adjacent` for all six directions, or `up_left`, \
+                 `up_right`, `down_left` or `down_right`"
+                    .into(),
             ),
             "above" | "below" => (
                 "needs a board with floors",
@@ -233,7 +233,7 @@ impl<'a> Checker<'a> {
         Some(error.label(span, "not available here").help(help))
     }
 
-    /// The help for a word that is not a value, but is something else or is familiar from elsewhere.
+    /// The help for a word that is not a value, but is something else here or elsewhere.
     fn other_meaning(&self, name: &str) -> Option<String> {
         if self.declared.rule_names.contains_key(name) {
             return Some(format!("`{name}` is a rule, which gives no value; a `let` does"));

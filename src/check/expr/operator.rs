@@ -107,7 +107,8 @@ impl<'a> Checker<'a> {
                 &left,
                 &right,
                 |left, right| format!("cannot add {right} to {left}"),
-                "`+` adds numbers, or moves a cell by a direction, as in `c + 2 * right`; `|` joins sets",
+                "`+` adds numbers, or moves a cell by a direction, \
+                 as in `c + 2 * right`; `|` joins sets",
             )),
         }
     }
@@ -144,7 +145,8 @@ impl<'a> Checker<'a> {
                 &left,
                 &right,
                 |left, right| format!("cannot subtract {right} from {left}"),
-                "`-` takes two numbers, two cells, two sets, or a cell and a direction, as in `c - left`",
+                "`-` takes two numbers, two cells, two sets, \
+                 or a cell and a direction, as in `c - left`",
             )),
         }
     }
@@ -154,7 +156,10 @@ impl<'a> Checker<'a> {
         self.error(
             Diagnostic::error(code::AMBIGUOUS, message)
                 .label(span, "the name of a tile or piece stands for a set")
-                .help("for the direction from one to the other, write `a.cell - b.cell`; for a set, `(x in a where not x on b)`"),
+                .help(
+                    "for the direction from one to the other, write `a.cell - b.cell`; \
+                     for a set, `(x in a where not x on b)`",
+                ),
         )
     }
 

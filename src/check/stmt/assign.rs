@@ -172,7 +172,9 @@ impl<'a> Checker<'a> {
             }
             _ => (
                 "it holds a set or an array",
-                "a piece's name is a set, so for one cell start from `PIECE.cell`; a set or array that changes must be a `var`".into(),
+                "a piece's name is a set, so for one cell start from `PIECE.cell`; \
+                 a set or array that changes must be a `var`"
+                    .into(),
             ),
         };
         Err(self.unassignable(span, why, &help, Some(local.span)))

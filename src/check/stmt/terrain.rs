@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
             Term::Set(list) => list,
             other => return Err(self.not_a_tile(other)),
         };
-        // Each branch of a choice between tiles needs its own copy of the cells, with its own locals.
+        // Each branch of a choice between tiles needs a copy of the cells with its own locals.
         let mut first = Some(first?);
         let mut next_cells = |this: &mut Self| match first.take() {
             Some(first) => Ok(first),
@@ -78,7 +78,8 @@ impl<'a> Checker<'a> {
                 return Ok(node::singleton(node::local(LocalId::THIS, word), Scalar::Cell));
             }
             Place::Trait { owner: Owner::Piece(_), .. } => {
-                "write `remove this` to take the piece away, or `set this to TILE` for the ground under it"
+                "write `remove this` to take the piece away, \
+                 or `set this to TILE` for the ground under it"
             }
             _ => "say which cell changes: `set CELL to TILE`",
         };
