@@ -2,6 +2,7 @@
 
 mod bundled;
 mod check;
+mod compile;
 mod diagnostic;
 mod eval;
 mod format;
@@ -10,5 +11,7 @@ mod report;
 #[cfg(any(test, fuzzing))]
 pub mod robustness;
 mod rules;
+mod search;
+mod solve;
 mod syntax;
 mod world;

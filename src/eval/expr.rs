@@ -72,10 +72,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             ExprKind::Distance(distance) => self.distance(distance, span),
             ExprKind::Periodic(periodic) => self.periodic(periodic, span),
             ExprKind::Threshold(threshold) => self.threshold(threshold),
-            ExprKind::Memo(memo, inner) => match self.memos[memo.index()] {
-                Some(value) => Ok(value),
-                None => self.memoize(*memo, inner),
-            },
+            ExprKind::Memo { memo, value, cell } => {
+                if *cell {
+                    self.observer.absolute();
+                }
+                self.memos[memo.index()].map_or_else(|| self.memoize(*memo, value), Ok)
+            }
         }
     }
 

@@ -129,10 +129,7 @@ impl<'a> Game<'a> {
         let action = Action { rule, choices: self.machine.choices().collect() };
         let attempt = match ran {
             Ok(Some(outcome)) => {
-                let happenings = self.machine.trail().iter().filter_map(|change| match change {
-                    Change::Happened(happening) => Some(*happening),
-                    _ => None,
-                });
+                let happenings = self.machine.trail().iter().filter_map(Change::happening);
                 let (happenings, state) = (happenings.collect(), self.machine.state.clone());
                 Ok(Attempt::Legal(Turn { action, outcome, state, happenings }))
             }

@@ -191,7 +191,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn memoized(&mut self, memo: MemoId, inner: &'a List) -> Run<Rc<[Value]>> {
+    pub(super) fn memoized(&mut self, memo: MemoId, inner: &'a List) -> Run<Rc<[Value]>> {
         if let Some(members) = &self.lists.memos[memo.index()] {
             return Ok(members.clone());
         }

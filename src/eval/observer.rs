@@ -5,7 +5,7 @@
 
 use super::{Machine, Run};
 use crate::diagnostic::Span;
-use crate::rules::{KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId};
+use crate::rules::{Binding, KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId};
 use crate::world::{PieceId, Site, State};
 
 /// A part of a variable.
@@ -73,6 +73,27 @@ pub trait Observer: Sized {
     #[inline]
     fn choose_piece(&mut self, _kinds: KindSet, _state: &State) -> Run<Option<PieceId>> {
         Ok(None)
+    }
+
+    /// The script has gained a choice.
+    #[inline]
+    fn offered(&mut self) {}
+
+    /// Whether the observer may know some of the options at a choice to be of no use.
+    #[inline]
+    fn narrows(&self, _binding: &Binding) -> bool {
+        false
+    }
+
+    /// Pushes those of the members that are worth trying. A binding and a key name one fixed set.
+    fn narrow(
+        &mut self,
+        _binding: &Binding,
+        _key: Value,
+        members: &[Value],
+        options: &mut Vec<Value>,
+    ) {
+        options.extend_from_slice(members);
     }
 
     /// Which pieces of some kinds cover a cell.

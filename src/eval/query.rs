@@ -1,7 +1,7 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
 use super::{Extent, Machine, Observer, Part, Run};
-use crate::rules::{Binding, Form, List, ListKind, Point, Value};
+use crate::rules::{Binding, Form, List, ListKind, Point, Scalar, Value};
 
 impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn contains(&mut self, list: &'a List, member: Value) -> Run<bool> {
@@ -51,6 +51,13 @@ impl<'a, O: Observer> Machine<'a, O> {
                     .is_ok())
             }
             ListKind::Memo(_, inner) if inner.has_direct_test() => self.contains(inner, member),
+            ListKind::Memo(memo, inner)
+                if matches!(inner.kind, ListKind::Comprehension(_))
+                    && list.element == Scalar::Cell =>
+            {
+                self.observer.absolute();
+                Ok(self.memoized(*memo, inner)?.binary_search(&member).is_ok())
+            }
             ListKind::Bind { local, value, body } => {
                 *self.local(*local) = self.eval(value)?;
                 self.contains(body, member)

@@ -89,12 +89,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline]
     pub(super) fn choose(&mut self, binder: &'a [Binding]) -> Run<()> {
         for (index, binding) in binder.iter().enumerate() {
-            if self.script.passed == self.script.points.len() {
-                self.offer(binding, &binder[index + 1..])?;
-            }
-            let taken = self.script.points[self.script.passed].taken;
-            self.script.passed += 1;
-            *self.local(binding.local) = self.script.options[taken];
+            self.pick(binding, &binder[index + 1..])?;
             if let Some(filter) = &binding.filter
                 && !self.holds(filter)?
             {
@@ -102,6 +97,28 @@ impl<'a, O: Observer> Machine<'a, O> {
                 return Err(Halt::Fail);
             }
         }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn pick(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
+            if self.script.passed == self.script.points.len() {
+                self.offer(binding, later)?;
+            }
+            let taken = self.script.points[self.script.passed].taken;
+            self.script.passed += 1;
+            *self.local(binding.local) = self.script.options[taken];
+        Ok(())
+    }
+
+    fn gather_narrowed(&mut self, binding: &'a Binding) -> Run<()> {
+        let kept = match &binding.set.kind {
+            ListKind::Keyed(keyed) => self.keyed(keyed)?,
+            ListKind::Memo(memo, inner) => Some((0, self.memoized(*memo, inner)?)),
+            _ => None,
+        };
+        let Some((key, members)) = kept else { return self.gather(&binding.set) };
+        self.observer.narrow(binding, key, &members, &mut self.scratch);
         Ok(())
     }
 
@@ -114,6 +131,9 @@ impl<'a, O: Observer> Machine<'a, O> {
                     Some(piece) => self.scratch.push(piece as Value),
                     None => self.gather_pieces(kinds, Extent::All, binding.set.span)?,
                 }
+            }
+            ListKind::Keyed(_) | ListKind::Memo(..) if self.observer.narrows(binding) => {
+                self.gather_narrowed(binding)?
             }
             _ => self.gather(&binding.set)?,
         }
@@ -131,6 +151,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         self.script.push(binding.set.element, &self.scratch[first..]);
         self.scratch.truncate(first);
+        self.observer.offered();
         Ok(())
     }
 }

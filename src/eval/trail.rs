@@ -66,6 +66,19 @@ pub enum Owner {
 }
 
 impl Change {
+    pub fn happening(&self) -> Option<Happening> {
+        if let Self::Happened(happening) = self { Some(*happening) } else { None }
+    }
+
+    /// The variable that it is a part of, if any.
+    #[inline]
+    pub fn variable(&self) -> Option<VarId> {
+        match *self {
+            Self::Element(variable, ..) | Self::Member(variable, ..) => Some(variable),
+            _ => None,
+        }
+    }
+
     /// Tells apart the places that make up a configuration, which meters do not.
     fn place(self) -> Option<(u8, usize, Value)> {
         match self {
@@ -132,7 +145,7 @@ impl<O: Observer> Machine<'_, O> {
                 swap(&mut state.variables[variable.index()][*index], value);
             }
             Change::Member(variable, member, present) => {
-                *present = set_member(&mut state.variables[variable.index()], *member, *present);
+                *present = state.set_member(*variable, *member, *present);
             }
             Change::Meter(meter, value) => swap(&mut state.meters[meter.index()], value),
             Change::Local(index, value) => swap(&mut self.locals[*index], value),
@@ -195,17 +208,6 @@ impl<O: Observer> Machine<'_, O> {
         }
         true
     }
-}
-
-/// Puts a member into a sorted set or takes it out, and says whether it was there.
-fn set_member(members: &mut Vec<Value>, member: Value, present: bool) -> bool {
-    let found = members.binary_search(&member);
-    match (found, present) {
-        (Ok(index), false) => drop(members.remove(index)),
-        (Err(index), true) => members.insert(index, member),
-        _ => {}
-    }
-    found.is_ok()
 }
 
 /// Notices when a loop comes back to where it has been, by Brent's method: each pass is compared

@@ -54,6 +54,20 @@ impl<'a, O: Observer> Machine<'a, O> {
         ending(ran.and_then(|()| self.run_frame(&self.rules.after_move)))
     }
 
+    /// Makes only the first choices of a move, and says whether there were any to make. It does not
+    /// look at the `where` of the last.
+    pub fn bind(&mut self, id: MoveId, choices: usize) -> Run<bool> {
+        let rule = &self.rules[id];
+        self.script.restart();
+        self.in_frame(rule.locals, &[], |machine| {
+            machine.spend(1, rule.span)?;
+            match rule.binder[..choices].iter().try_for_each(|binding| machine.pick(binding, &[])) {
+                Err(Halt::Fail) => Ok(false),
+                picked => picked.map(|()| true),
+            }
+        })
+    }
+
     /// Why the latest attempt was illegal.
     pub fn refusal(&self) -> Refusal {
         self.refusal
@@ -85,7 +99,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn any_holds(&mut self, conditions: &'a [Frame<Expr>]) -> Run<bool> {
+    pub fn any_holds(&mut self, conditions: &'a [Frame<Expr>]) -> Run<bool> {
         for condition in conditions {
             if self.evaluate(condition, &[])? != 0 {
                 return Ok(true);

@@ -158,7 +158,9 @@ impl Changes {
             }
             ExprKind::Meets(left, right) => Need::All(vec![self.member(left), self.member(right)]),
             ExprKind::Contains { list, .. } => self.member(list),
-            ExprKind::Bind { body, .. } | ExprKind::Memo(_, body) => self.condition(body),
+            ExprKind::Bind { body, .. } | ExprKind::Memo { value: body, .. } => {
+                self.condition(body)
+            }
             ExprKind::Unary(Unary::Not, inner) => match &inner.kind {
                 ExprKind::IsEmpty(list) => self.member(list),
                 _ => NOTHING,

@@ -100,8 +100,12 @@ pub enum ExprKind {
     Distance(Box<Distance>),
     Periodic(Box<Periodic>),
     Threshold(Box<Threshold>),
-    /// An expression that depends only on the level. Only `simplify` makes these.
-    Memo(MemoId, Box<Expr>),
+    /// An expression that depends only on the level, and whether it may be a cell. Only `simplify` makes these.
+    Memo {
+        memo: MemoId,
+        value: Box<Expr>,
+        cell: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,6 +179,19 @@ pub enum Comparison {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+}
+
+impl Comparison {
+    /// The same test with its sides exchanged.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            Self::Equal | Self::NotEqual => self,
+        }
+    }
 }
 
 /// `Min` and `Max` of nothing are faults.

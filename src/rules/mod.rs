@@ -54,6 +54,12 @@ pub struct Rules {
     pub survey: Survey,
 }
 
+impl Rules {
+    pub fn kinds_where(&self, test: impl Fn(&Kind) -> bool) -> KindSet {
+        (0..self.kinds.len()).map(KindId::from_index).filter(|&kind| test(&self[kind])).collect()
+    }
+}
+
 pub const MAX_OBJECTIVES: usize = 4;
 
 #[derive(Clone, Debug)]

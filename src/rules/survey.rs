@@ -19,6 +19,10 @@ pub struct Survey {
     pub assigned: Vec<Option<Span>>,
     /// Kinds that `add` can make.
     pub added: KindSet,
+    /// Kinds that `remove` can take away.
+    pub removed: KindSet,
+    /// The first `place`.
+    pub place: Option<Span>,
     /// Kinds whose pieces a rule can tell apart by their glyphs.
     pub glyph_read: KindSet,
     /// Kinds whose pieces a variable can hold.
@@ -115,6 +119,8 @@ impl Survey {
                     self.assigned[variable.index()].get_or_insert(statement.span);
                 }
                 StmtKind::Add { kind, .. } => self.added |= KindSet::of(*kind),
+                StmtKind::Remove(pieces) => self.removed |= kinds_of(pieces.element),
+                StmtKind::Place { .. } => self.place = self.place.or(Some(statement.span)),
                 StmtKind::Advance { meter, .. } => self.advanced |= MeterSet::of(*meter),
                 StmtKind::Slide { .. } => self.slide = self.slide.or(Some(statement.span)),
                 _ => {}

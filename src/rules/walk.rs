@@ -51,7 +51,7 @@ macro_rules! node {
                     Const(_) | Local(_) | Variable(_) | Size(_) | Meter(_) => vec![],
                     Element { array, index } => vec![E(index), L(array)],
                     Field(field) => vec![E(& $($mutable)? field.piece)],
-                    Unary(_, inner) | Old(inner) | Memo(_, inner) => vec![E(inner)],
+                    Unary(_, inner) | Old(inner) | Memo { value: inner, .. } => vec![E(inner)],
                     Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
                     Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
                     If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Board, Site};
-use crate::rules::{Glyph, Id, KindId, Point, Rules, TileId, Value};
+use crate::rules::{Glyph, Id, KindId, Point, Rules, TileId, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -14,6 +14,28 @@ pub struct State {
     /// For each param and var: its one value, its elements, or its members in ascending order.
     pub variables: Vec<Vec<Value>>,
     pub meters: Vec<Value>,
+}
+
+impl State {
+    /// Puts a member into a set variable or takes it out, and says whether it was there.
+    pub fn set_member(&mut self, variable: VarId, member: Value, present: bool) -> bool {
+        let members = &mut self.variables[variable.index()];
+        let found = members.binary_search(&member);
+        match (found, present) {
+            (Ok(index), false) => drop(members.remove(index)),
+            (Err(index), true) => members.insert(index, member),
+            _ => {}
+        }
+        found.is_ok()
+    }
+
+    /// Roughly the memory that it holds and does not share with another state.
+    pub fn bytes_beyond(&self, other: &Self) -> usize {
+        let shared = Arc::ptr_eq(&self.terrain, &other.terrain);
+        let values: usize = self.variables.iter().map(|values| 3 + values.len()).sum();
+        let terrain = if shared { 0 } else { 5 * self.terrain.tiles.len() };
+        size_of::<Self>() + size_of_val(&*self.pieces) + 8 * (values + self.meters.len()) + terrain
+    }
 }
 
 /// An index into [`State::pieces`].

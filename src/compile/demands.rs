@@ -1,0 +1,90 @@
+//! What a level turns out to need from its layout.
+//!
+//! A layout begins with only what is sure to change. When the rules make a state that it cannot
+//! hold, or tell apart two states that it would merge, that is a [`Demand`]: the layout is widened
+//! and the search begins again. So nothing is stored on suspicion, and nothing is merged wrongly.
+
+use super::meters::Precision;
+use crate::diagnostic::Span;
+use crate::rules::{Id, KindId, MeterId, Rules, TileId};
+use crate::world::Site;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// A site that began as one tile is to hold another.
+    Terrain {
+        site: Site,
+        from: TileId,
+        to: TileId,
+    },
+    Period {
+        meter: MeterId,
+        period: u64,
+        span: Span,
+    },
+    /// A meter is to be exact below a value.
+    Exactness {
+        meter: MeterId,
+        below: u64,
+        span: Span,
+    },
+    /// There is to be one more piece of a kind.
+    Room(KindId),
+    /// Two pieces that are alike are to share a cell.
+    Stacking,
+    /// A piece is to go where the transition tables did not foresee.
+    Freedom,
+}
+
+#[derive(Clone, Debug)]
+pub struct Demands {
+    /// Any site of the first tile may come to hold the second.
+    pub changes: Vec<(TileId, TileId)>,
+    /// Single sites that may change, with the tile that each begins as and the one it may hold.
+    pub spots: Vec<(Site, TileId, TileId)>,
+    pub meters: Vec<Precision>,
+    /// For each kind, how many more pieces there may be than at the start.
+    pub spare: Vec<usize>,
+    pub stacking: bool,
+    pub freedom: bool,
+}
+
+impl Demands {
+    /// After this many single sites have changed in one way, all like them are expected to.
+    const SPOTS: usize = 3;
+
+    pub fn new(rules: &Rules) -> Self {
+        Self {
+            changes: rules.survey.named_changes.clone(),
+            spots: Vec::new(),
+            meters: vec![Precision::NONE; rules.meters.len()],
+            spare: vec![0; rules.kinds.len()],
+            stacking: false,
+            freedom: false,
+        }
+    }
+
+    /// Each kind of demand at least doubles what it asks for before long, so restarts are few.
+    pub fn meet(&mut self, demand: Demand) {
+        match demand {
+            Demand::Terrain { site, from, to } => {
+                if self.spots.iter().filter(|spot| (spot.1, spot.2) == (from, to)).count()
+                    < Self::SPOTS
+                {
+                    self.spots.push((site, from, to));
+                } else {
+                    self.changes.push((from, to));
+                }
+            }
+            Demand::Period { meter, period, span } => {
+                self.meters[meter.index()].add_period(period, span)
+            }
+            Demand::Exactness { meter, below, span } => {
+                self.meters[meter.index()].extend(below, span)
+            }
+            Demand::Room(kind) => self.spare[kind.index()] = 2 * self.spare[kind.index()] + 1,
+            Demand::Stacking => self.stacking = true,
+            Demand::Freedom => self.freedom = true,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Keeps a jump to any of many cells from costing the square of their number.
+//!
+//! When a move places a piece on a chosen cell and forgets where it came from, the result is the
+//! same from every cell that offers that choice. So each target is tried only from the cheapest
+//! state that can reach it: in effect, the jumps pass through one hub.
+
+use foldhash::HashMap;
+
+use super::Layout;
+use super::bits::Bits;
+use crate::rules::{
+    Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, Node, Scalar, Stmt, StmtKind,
+    Unary, Value,
+};
+use crate::search::Cost;
+use crate::world::PieceId;
+
+/// A choice with no more options than this is not worth a hub.
+const FEW: usize = 8;
+
+#[derive(Default)]
+pub struct Hubs<'a> {
+    pub jumps: Vec<Jump<'a>>,
+    /// By jump, key and the rest of the state.
+    numbers: HashMap<(usize, Value, Vec<u64>), usize>,
+    hubs: Vec<Hub>,
+    /// The state being expanded, and its cost.
+    state: Vec<u64>,
+    cost: Cost,
+    /// The hub whose targets are being tried, and the piece that jumps.
+    active: Option<(usize, PieceId)>,
+    pub bytes: usize,
+}
+
+pub struct Jump<'a> {
+    pub rule: &'a Move,
+    binding: &'a Binding,
+    piece: PieceId,
+    place: Bits,
+}
+
+struct Hub {
+    cost: Cost,
+    /// The targets that no state has jumped to yet.
+    untried: Vec<Value>,
+}
+
+impl<'a> Hubs<'a> {
+    pub fn new(layout: &Layout<'a>) -> Self {
+        let rules = &layout.level.rules;
+        let jumps = rules.moves.iter().filter(|_| rules.survey.old.is_none()).filter_map(|rule| {
+            let (binding, kinds) = jump_in(rule)?;
+            let mut groups = layout.groups.iter().filter(|group| kinds.contains(group.class.kind));
+            let group = groups.next().filter(|_| groups.next().is_none())?;
+            Some(Jump { rule, binding, piece: group.class.members[0], place: group.lone()?.place })
+        });
+        Self { jumps: jumps.collect(), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn begin(&mut self, state: &[u64], cost: Cost) {
+        if !self.jumps.is_empty() {
+            self.state.clear();
+            self.state.extend_from_slice(state);
+            self.cost = cost;
+        }
+    }
+
+    #[inline]
+    pub fn serves(&self, binding: &Binding) -> bool {
+        self.jumps.iter().any(|jump| std::ptr::eq(jump.binding, binding))
+    }
+
+    /// Offers the untried targets. The caller puts back those that are not jumped to.
+    pub fn narrow(
+        &mut self,
+        binding: &Binding,
+        key: Value,
+        members: &[Value],
+        options: &mut Vec<Value>,
+    ) {
+        let number = self.jumps.iter().position(|jump| std::ptr::eq(jump.binding, binding));
+        let Some(number) = number.filter(|_| members.len() > FEW) else {
+            return options.extend_from_slice(members);
+        };
+        let mut rest = self.state.clone();
+        self.jumps[number].place.put(&mut rest, 0);
+        let index = *self.numbers.entry((number, key, rest)).or_insert_with(|| {
+            self.bytes += 160 + 8 * self.state.len();
+            self.hubs.push(Hub { cost: Cost::MAX, untried: Vec::new() });
+            self.hubs.len() - 1
+        });
+        let hub = &mut self.hubs[index];
+        if self.cost < hub.cost {
+            *hub = Hub { cost: self.cost, untried: members.to_vec() };
+        }
+        // What is tried from here is tried at this cost, so only a state no cheaper may skip it.
+        hub.cost = self.cost;
+        options.append(&mut std::mem::take(&mut hub.untried));
+        self.active = Some((index, self.jumps[number].piece));
+    }
+
+    /// The piece whose jump is being tried, if one is.
+    #[inline]
+    pub fn jumper(&self) -> Option<PieceId> {
+        self.active.map(|(_, piece)| piece)
+    }
+
+    /// Keeps a target that the rules ruled out from this state, for the next one to try.
+    pub fn put_back(&mut self, target: Value) {
+        if let Some((index, _)) = self.active {
+            self.hubs[index].untried.push(target);
+        }
+    }
+
+    #[inline]
+    pub fn end_move(&mut self) {
+        self.active = None;
+    }
+}
+
+/// The move's first choice and the kinds of the piece that is then placed, if nothing that follows
+/// the `place` can depend on where the piece was.
+fn jump_in(rule: &Move) -> Option<(&Binding, KindSet)> {
+    let mut binding = match rule.binder.as_slice() {
+        [] => None,
+        [binding] => Some(binding),
+        _ => return None,
+    };
+    let mut rest = rule.body.as_slice();
+    let mut earlier: Vec<LocalId> = Vec::new();
+    loop {
+        let (statement, after) = rest.split_first()?;
+        rest = after;
+        match &statement.kind {
+            StmtKind::Require(_) => {}
+            StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => earlier.push(*local),
+            StmtKind::Choose(binder) if binding.is_none() && binder.len() == 1 => {
+                binding = binder.first()
+            }
+            StmtKind::If { then, otherwise, .. }
+                if after.is_empty() && otherwise.is_empty() && binding.is_none() =>
+            {
+                rest = then
+            }
+            StmtKind::Place { piece: Expr { kind: ExprKind::Only(pieces), .. }, at } => {
+                let (binding, ListKind::Pieces(kinds)) = (binding?, &pieces.kind) else {
+                    return None;
+                };
+                let chosen = matches!(at.kind, ExprKind::Local(local) if local == binding.local);
+                let forgets = !looks_at_pieces(&rule.takes) && !reads_any(after, &earlier);
+                return (chosen && forgets).then_some((binding, *kinds));
+            }
+            _ => return None,
+        }
+    }
+}
+
+fn looks_at_pieces(expr: &Expr) -> bool {
+    Node::Expr(expr).descendants().any(|node| match node {
+        Node::List(list) => matches!(list.element, Scalar::Piece(_)),
+        Node::Expr(expr) => {
+            matches!(expr.kind, ExprKind::Unary(Unary::CellOf, _) | ExprKind::Blocked { .. })
+        }
+        Node::Stmt(_) => false,
+    })
+}
+
+fn reads_any(statements: &[Stmt], locals: &[LocalId]) -> bool {
+    statements.iter().flat_map(|statement| Node::Stmt(statement).descendants()).any(|node| {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Local(local), .. })
+            | Node::List(List { kind: ListKind::Local(local), .. }) => locals.contains(local),
+            _ => false,
+        }
+    })
+}

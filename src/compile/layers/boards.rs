@@ -1,0 +1,203 @@
+//! Sets of cells as bitboards, in blocks of 8 by 8.
+//!
+//! Blocks suit a wave of any direction: a front of n cells touches about n / 4 words.
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::super::Layout;
+use crate::rules::{Glyph, Point, TileId};
+
+const COLUMN: u64 = 0x0101_0101_0101_0101;
+/// No step or look reaches further than the ring of empty blocks around the board.
+pub const MAX_REACH: i64 = 8;
+
+/// How a board's cells are arranged in blocks.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    rows: usize,
+    cols: usize,
+    /// One more than the blocks in a row, since each row ends with an empty one.
+    stride: usize,
+    pub blocks: usize,
+}
+
+/// A cell, as its block and its bit there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Spot {
+    pub block: u32,
+    pub bit: u8,
+}
+
+/// The part of a block that a shift takes into one of its neighbours, or leaves in it.
+#[derive(Clone, Copy)]
+pub struct Spill {
+    pub from: u64,
+    pub rotation: u32,
+    pub block_offset: isize,
+}
+
+impl Grid {
+    pub fn new(rows: usize, cols: usize) -> Self {
+        let stride = cols.div_ceil(8) + 1;
+        Self { rows, cols, stride, blocks: (rows.div_ceil(8) + 2) * stride + 2 }
+    }
+
+    /// `None` off the board.
+    #[inline]
+    pub fn spot(self, cell: Point) -> Option<Spot> {
+        let (row, col) = (cell.row() as usize, cell.col() as usize);
+        (row < self.rows && col < self.cols)
+            .then(|| Spot { block: self.block(row, col) as u32, bit: (row % 8 * 8 + col % 8) as u8 })
+    }
+
+    #[inline]
+    fn block(self, row: usize, col: usize) -> usize {
+        (row / 8 + 1) * self.stride + col / 8 + 1
+    }
+
+    #[inline]
+    pub fn cell(self, Spot { block, bit }: Spot) -> Point {
+        let (down, across) = ((block - 1) / self.stride as u32 - 1, (block - 1) % self.stride as u32);
+        Point::new(0, i64::from(8 * down + u32::from(bit / 8)), i64::from(8 * across + u32::from(bit % 8)))
+    }
+
+    /// The up to four parts into which a shift breaks a block.
+    pub fn spills(self, by: Point) -> SmallVec<[Spill; 4]> {
+        let parts = |steps: i64| {
+            let (blocks, rest) = (steps.div_euclid(8), steps.rem_euclid(8));
+            [(blocks, rest, 0..8 - rest), (blocks + 1, rest - 8, 8 - rest..8)].into_iter().filter(|part| !part.2.is_empty())
+        };
+        let spills = parts(by.row()).flat_map(|(down, rows_by, rows)| {
+            parts(by.col()).map(move |(across, cols_by, cols)| {
+                let lines = u64::MAX >> (64 - 8 * (rows.end - rows.start)) << (8 * rows.start);
+                Spill {
+                    from: lines & (COLUMN * (0xFF >> (8 - (cols.end - cols.start)) << cols.start)),
+                    rotation: (8 * rows_by + cols_by).rem_euclid(64) as u32,
+                    block_offset: down as isize * self.stride as isize + across as isize,
+                }
+            })
+        });
+        spills.collect()
+    }
+
+    /// The cells whose value passes a test.
+    fn cells_where<T: Copy>(self, values: &[T], test: impl Fn(T) -> bool) -> Vec<u64> {
+        let (mut board, mut flags) = (vec![0; self.blocks], vec![0_u8; self.cols.next_multiple_of(8)]);
+        for (row, line) in values.chunks_exact(self.cols).enumerate() {
+            flags.iter_mut().zip(line).for_each(|(flag, &value)| *flag = test(value).into());
+            for (word, eight) in board[self.block(row, 0)..].iter_mut().zip(flags.as_chunks::<8>().0) {
+                // The product gathers the low bit of each byte into the top byte.
+                *word |= u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (row % 8 * 8);
+            }
+        }
+        board
+    }
+}
+
+/// What a run saw at a cell that never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sight {
+    Outside,
+    Tile(TileId),
+    Glyph(Glyph),
+}
+
+/// A board's number among [`Boards`]. Boards never change, so contexts can share them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct BoardId(u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Recipe {
+    /// The cells from which this is seen at an offset.
+    Seeing(Point, Sight),
+    Both(BoardId, BoardId),
+    Either(BoardId, BoardId),
+}
+
+pub struct Boards<'a> {
+    layout: &'a Layout<'a>,
+    pub grid: Grid,
+    boards: Vec<Vec<u64>>,
+    made: HashMap<Recipe, BoardId>,
+}
+
+impl<'a> Boards<'a> {
+    pub const NONE: BoardId = BoardId(0);
+    pub const ALL: BoardId = BoardId(1);
+
+    pub fn new(layout: &'a Layout<'a>) -> Self {
+        let grid = Grid::new(layout.level.board().rows, layout.level.board().cols);
+        let boards = vec![vec![0; grid.blocks], grid.cells_where(layout.template.terrain.tiles(), |_| true)];
+        Self { layout, grid, boards, made: HashMap::with_capacity_and_hasher(128, Default::default()) }
+    }
+
+    #[inline]
+    pub fn get(&self, id: BoardId) -> &[u64] {
+        &self.boards[id.0 as usize]
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.boards.len() * (8 * self.grid.blocks + 64)
+    }
+
+    /// The cells from which all of these sights are seen.
+    pub fn matching(&mut self, sights: &[(Point, Sight)]) -> BoardId {
+        sights.iter().fold(Self::ALL, |so_far, &(offset, sight)| {
+            let seeing = self.make(Recipe::Seeing(offset, sight));
+            self.both(so_far, seeing)
+        })
+    }
+
+    pub fn both(&mut self, a: BoardId, b: BoardId) -> BoardId {
+        if a == Self::ALL || a == b { b } else { self.make(Recipe::Both(a, b)) }
+    }
+
+    pub fn either(&mut self, a: BoardId, b: BoardId) -> BoardId {
+        if a == Self::NONE || a == b { b } else { self.make(Recipe::Either(a, b)) }
+    }
+
+    fn make(&mut self, recipe: Recipe) -> BoardId {
+        if let Some(&id) = self.made.get(&recipe) {
+            return id;
+        }
+        let board = match recipe {
+            Recipe::Both(a, b) => self.get(a).iter().zip(self.get(b)).map(|(a, b)| a & b).collect(),
+            Recipe::Either(a, b) => self.get(a).iter().zip(self.get(b)).map(|(a, b)| a | b).collect(),
+            Recipe::Seeing(Point::STILL, sight) => self.showing(sight),
+            Recipe::Seeing(offset, Sight::Outside) => self.looking_at(Self::ALL, offset, u64::MAX),
+            Recipe::Seeing(offset, sight) => {
+                let showing = self.make(Recipe::Seeing(Point::STILL, sight));
+                self.looking_at(showing, offset, 0)
+            }
+        };
+        let id = BoardId(self.boards.len() as u32);
+        self.boards.push(board);
+        self.made.insert(recipe, id);
+        id
+    }
+
+    fn showing(&self, sight: Sight) -> Vec<u64> {
+        let terrain = &self.layout.template.terrain;
+        let mut board = match sight {
+            Sight::Outside => self.get(Self::NONE).to_vec(),
+            Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
+            Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
+        };
+        let changing = self.layout.terrain.iter().filter_map(|stored| self.grid.spot(terrain.board().point(stored.site)));
+        changing.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
+        board
+    }
+
+    /// The cells that have a cell of a board at an offset or, if `inverted` is all ones, do not.
+    fn looking_at(&self, id: BoardId, offset: Point, inverted: u64) -> Vec<u64> {
+        let (mut board, margin) = (vec![0; self.grid.blocks], self.grid.stride + 1);
+        let inner = &self.get(id)[margin..self.grid.blocks - margin];
+        for spill in self.grid.spills(Point(-offset.0)) {
+            let targets = &mut board[margin.wrapping_add_signed(spill.block_offset)..];
+            targets.iter_mut().zip(inner).for_each(|(target, word)| *target |= (word & spill.from).rotate_left(spill.rotation));
+        }
+        board.iter_mut().zip(self.get(Self::ALL)).for_each(|(word, on_board)| *word = (*word ^ inverted) & on_board);
+        board
+    }
+}

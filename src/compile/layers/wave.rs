@@ -1,0 +1,401 @@
+//! Advances the wave layer by layer, and finds the path back through the layers.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::super::bits::{Bits, ones};
+use super::super::{Demand, Direct, Layout, Mechanisms, Trouble};
+use super::boards::{BoardId, Boards, Grid, Spill, Spot};
+use super::learner::{Gambit, Learner, is_near, steady_choices};
+use crate::eval::Outcome;
+use crate::rules::{Id, MoveId, Point};
+use crate::search::{End, Finding, Progress, Successors, Watch};
+
+/// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
+const MAX_BOARD_BYTES: usize = 1 << 26;
+
+/// A context's number, and a cell.
+type Node = (usize, Spot);
+
+struct Context {
+    /// The packed state with the piece's place left 0.
+    bits: u64,
+    seen: Vec<u64>,
+    /// The cells reached for the next layer, and the blocks that hold any.
+    arrivals: Vec<u64>,
+    touched: Vec<u32>,
+    /// `None` until the context is first expanded.
+    gambits: Option<Vec<(Gambit, BoardId)>>,
+    /// The cells at which every gambit is known.
+    known: BoardId,
+    edges: Vec<Edge>,
+    /// The cells at which the game is known to go on, and to be lost.
+    safe: BoardId,
+    lost: BoardId,
+}
+
+struct Edge {
+    by: Point,
+    to: usize,
+    from: BoardId,
+    spills: SmallVec<[Spill; 4]>,
+}
+
+/// The states of one context in one layer, as a range of the wave's blocks.
+#[derive(Clone)]
+struct Front {
+    context: usize,
+    blocks: Range<usize>,
+}
+
+/// Why the wave stops early.
+enum Halt {
+    /// A move from this state wins.
+    WinsFrom(Node),
+    /// This state of the layer being made is won.
+    Won(Node),
+    /// Expanding the state, or judging one of the layer being made, went wrong.
+    Expanding(Node, Trouble),
+    Judging(Node, Trouble),
+}
+
+struct Wave<'a> {
+    layout: &'a Layout<'a>,
+    place: Bits,
+    grid: Grid,
+    boards: Boards<'a>,
+    learner: Learner<'a>,
+    direct: Direct<'a>,
+    /// The moves that can be learned, with how many choices make a gambit, and those that cannot.
+    learnable: Vec<(MoveId, usize)>,
+    roaming: Vec<MoveId>,
+    contexts: Vec<Context>,
+    numbers: HashMap<u64, usize>,
+    /// The cells at which the game goes on in any context.
+    always_safe: Vec<u64>,
+    /// The contexts that have arrivals.
+    arriving: Vec<usize>,
+    /// Every layer so far: its first front and its first link.
+    layers: Vec<(usize, usize)>,
+    fronts: Vec<Front>,
+    blocks: Vec<(u32, u64)>,
+    /// States first reached by no edge, each with the state that it came from.
+    links: Vec<[(u32, Spot); 2]>,
+    states: u64,
+}
+
+/// Searches a layout to which layers apply.
+pub fn flood(layout: &Layout, mechanisms: Mechanisms, starts: &Successors, watch: &mut Watch) -> Finding<Trouble> {
+    let mut wave = Wave::new(layout, mechanisms);
+    let end = wave.run(starts, watch).unwrap_or_else(|halt| {
+        let depth = wave.depth();
+        let before = |node| wave.path_to(wave.predecessor(node, depth), depth.wrapping_sub(1));
+        match halt {
+            Halt::WinsFrom(node) => End::Found { path: wave.path_to(Some(node), depth - 1), cost: depth as _ },
+            Halt::Won(node) => End::Found { path: before(node), cost: depth as _ },
+            Halt::Expanding(node, error) => End::Failed { path: wave.path_to(Some(node), depth - 1), error },
+            Halt::Judging(node, error) => End::Failed { path: before(node), error },
+        }
+    });
+    Finding { end, states: wave.states }
+}
+
+impl<'a> Wave<'a> {
+    fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
+        let (boards, direct) = (Boards::new(layout), Direct::new(layout, mechanisms));
+        let (mut learnable, mut roaming) = (Vec::new(), Vec::new());
+        for (index, rule) in layout.level.rules.moves.iter().enumerate() {
+            let jumps = direct.hubs().jumps.iter().any(|jump| std::ptr::eq(jump.rule, rule));
+            match steady_choices(rule).filter(|_| !jumps) {
+                Some(choices) => learnable.push((MoveId::from_index(index), choices)),
+                None => roaming.push(MoveId::from_index(index)),
+            }
+        }
+        Self {
+            layout,
+            place: layout.groups[0].lone().map(|slot| slot.place).unwrap_or_default(),
+            grid: boards.grid,
+            always_safe: vec![0; boards.grid.blocks],
+            boards,
+            learner: Learner::new(layout, mechanisms.deadlines, direct.lasting_losses()),
+            direct,
+            learnable,
+            roaming,
+            contexts: Vec::new(),
+            numbers: HashMap::default(),
+            arriving: Vec::new(),
+            layers: vec![(0, 0)],
+            fronts: Vec::new(),
+            blocks: Vec::new(),
+            links: Vec::new(),
+            states: 0,
+        }
+    }
+
+    /// The cost of the states in the layer being made.
+    fn depth(&self) -> usize {
+        self.layers.len() - 1
+    }
+
+    fn run(&mut self, starts: &Successors, watch: &mut Watch) -> Result<End<Trouble>, Halt> {
+        if starts.win.is_some() {
+            return Ok(End::Found { path: Vec::new(), cost: 0 });
+        }
+        for &state in &starts.words {
+            self.node(state).into_iter().for_each(|node| self.arrive(node, None));
+        }
+        loop {
+            self.close_layer()?;
+            let fronts = self.layers[self.depth()].0..self.fronts.len();
+            self.layers.push((self.fronts.len(), self.links.len()));
+            let lower_bound = self.depth() as u64;
+            if fronts.is_empty() || !self.direct.is_in_time(lower_bound.into(), 0) {
+                return Ok(End::Exhausted);
+            }
+            for front in fronts {
+                let watched = watch.hold(self.bytes()).and(watch.tick(Progress { states: self.states, lower_bound }));
+                if let Err(limit) = watched {
+                    return Ok(End::Limited { limit, lower_bound });
+                }
+                let front = self.fronts[front].clone();
+                self.learn(&front, watch)?;
+                self.follow_edges(&front);
+            }
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let history = size_of_val(&*self.blocks) + size_of_val(&*self.fronts) + size_of_val(&*self.layers) + size_of_val(&*self.links);
+        // Some slack, since one front can open several contexts and a full vector doubles.
+        (self.contexts.len() + 4) * (20 * self.grid.blocks + 2048) + self.boards.bytes() + 2 * history + self.direct.hubs().bytes
+    }
+
+    fn pack(&self, (context, spot): Node) -> u64 {
+        let site = self.layout.level.board().cell_site(self.grid.cell(spot)).unwrap_or(0);
+        self.contexts[context].bits | (site as u64) << self.place.shift
+    }
+
+    /// A state without the piece cannot be held.
+    fn node(&mut self, state: u64) -> Result<Node, Demand> {
+        let cell = self.layout.groups[0].places.point(self.place.get(&[state]));
+        let spot = self.grid.spot(cell).filter(|_| cell != Point::GONE).ok_or(Demand::Freedom)?;
+        let bits = state & !self.place.mask;
+        let number = *self.numbers.entry(bits).or_insert_with(|| {
+            self.contexts.push(Context {
+                bits,
+                seen: vec![0; self.grid.blocks],
+                arrivals: vec![0; self.grid.blocks],
+                touched: Vec::new(),
+                gambits: None,
+                known: Boards::NONE,
+                edges: Vec::new(),
+                safe: Boards::NONE,
+                lost: Boards::NONE,
+            });
+            self.contexts.len() - 1
+        });
+        Ok((number, spot))
+    }
+
+    /// Puts one state in the layer being made.
+    fn arrive(&mut self, (number, spot): Node, from: Option<Node>) {
+        let (context, block) = (&mut self.contexts[number], spot.block as usize);
+        if (context.seen[block] | context.arrivals[block]) >> spot.bit & 1 == 1 {
+            return;
+        }
+        self.arriving.extend(context.touched.is_empty().then_some(number));
+        context.touched.extend((context.arrivals[block] == 0).then_some(spot.block));
+        context.arrivals[block] |= 1 << spot.bit;
+        self.links.extend(from.map(|(other, from)| [(number as u32, spot), (other as u32, from)]));
+    }
+
+    /// Evaluates the cells of a front whose moves are not all known.
+    fn learn(&mut self, front: &Front, watch: &mut Watch) -> Result<(), Halt> {
+        for index in front.blocks.clone() {
+            let (block, cells) = self.blocks[index];
+            let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
+            let is_known = cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
+            if is_known && self.roaming.is_empty() {
+                continue;
+            }
+            let first = node(cells.trailing_zeros() as usize);
+            let progress = Progress { states: self.states, lower_bound: self.depth() as u64 };
+            watch.hold(self.bytes()).and(watch.tick(progress)).map_err(|limit| Halt::Expanding(first, limit.into()))?;
+            if !is_known {
+                self.learn_block(first, cells)?;
+            }
+            if !self.roaming.is_empty() {
+                ones(cells).try_for_each(|bit| self.roam(node(bit)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn learn_block(&mut self, first: Node, cells: u64) -> Result<(), Halt> {
+        let (number, block, depth) = (first.0, first.1.block, self.depth() as u64 - 1);
+        let mut gambits = match self.contexts[number].gambits.take() {
+            Some(gambits) => gambits,
+            None => {
+                let gambits = self.learner.gambits(&self.learnable, self.pack(first), depth);
+                let gambits = gambits.map_err(|trouble| Halt::Expanding(first, trouble))?;
+                gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
+            }
+        };
+        for (gambit, known) in &mut gambits {
+            let mut left = cells;
+            while let Some(bit) = ones(left & !self.boards.get(*known)[block as usize]).next() {
+                left &= !(1 << bit);
+                let node = (number, Spot { block, bit: bit as u8 });
+                match self.learner.play(gambit, self.pack(node), depth) {
+                    Ok(true) => return Err(Halt::WinsFrom(node)),
+                    Ok(false) => self.take_lesson(node, known).map_err(|demand| Halt::Expanding(node, demand.into()))?,
+                    Err(trouble) => return Err(Halt::Expanding(node, trouble)),
+                }
+            }
+        }
+        let known = gambits.iter().fold(Boards::ALL, |all, (_, known)| self.boards.both(all, *known));
+        (self.contexts[number].known, self.contexts[number].gambits) = (known, Some(gambits));
+        Ok(())
+    }
+
+    /// The cells at which the latest run would go the same way, if there may be others.
+    fn cells_alike(&mut self) -> Option<BoardId> {
+        let lesson = self.learner.lesson();
+        (lesson.is_local && self.boards.bytes() < MAX_BOARD_BYTES).then(|| self.boards.matching(&lesson.sights))
+    }
+
+    fn take_lesson(&mut self, from: Node, known: &mut BoardId) -> Result<(), Demand> {
+        let results: SmallVec<[u64; 4]> = self.learner.results.as_slice().into();
+        let targets = results.into_iter().map(|state| self.node(state)).collect::<Result<SmallVec<[Node; 4]>, _>>()?;
+        let grid = self.grid;
+        let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
+        let Some(alike) = targets.iter().all(|(_, to)| is_near(offset(*to))).then(|| self.cells_alike()).flatten() else {
+            targets.into_iter().for_each(|to| self.arrive(to, Some(from)));
+            return Ok(());
+        };
+        *known = self.boards.either(*known, alike);
+        for (to, spot) in targets {
+            let (by, edges) = (offset(spot), &mut self.contexts[from.0].edges);
+            match edges.iter_mut().find(|edge| (edge.by, edge.to) == (by, to)) {
+                Some(edge) => edge.from = self.boards.either(edge.from, alike),
+                None => edges.push(Edge { by, to, from: alike, spills: grid.spills(by) }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the moves whose very choices depend on where the piece is.
+    fn roam(&mut self, from: Node) -> Result<(), Halt> {
+        let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as u64 - 1);
+        let (mut results, mut wins) = (Vec::new(), false);
+        let turns = self.direct.for_each_turn_of(self.roaming.iter().copied(), &state, depth.into(), |turn| {
+            wins |= turn.outcome == Outcome::Won;
+            if turn.outcome == Outcome::Playing {
+                let mut packed = state;
+                layout.repack(turn.trail, turn.state, &mut packed)?;
+                results.push(packed[0]);
+            }
+            Ok(())
+        });
+        turns.map_err(|trouble| Halt::Expanding(from, trouble))?;
+        for result in results {
+            let to = self.node(result).map_err(|demand| Halt::Expanding(from, demand.into()))?;
+            self.arrive(to, Some(from));
+        }
+        if wins { Err(Halt::WinsFrom(from)) } else { Ok(()) }
+    }
+
+    fn follow_edges(&mut self, front: &Front) {
+        let (blocks, edges) = (&self.blocks[front.blocks.clone()], std::mem::take(&mut self.contexts[front.context].edges));
+        for edge in &edges {
+            let (from, target) = (self.boards.get(edge.from), &mut self.contexts[edge.to]);
+            let was_idle = target.touched.is_empty();
+            for spill in &edge.spills {
+                let mut count = target.touched.len();
+                target.touched.resize(count + blocks.len(), 0);
+                let (touched, arrivals, seen) = (&mut target.touched[..], &mut target.arrivals[..], &target.seen[..]);
+                // Every block is listed, but the list moves on only past new ones: no branch to mispredict.
+                for &(block, cells) in blocks {
+                    let to = (block as usize).wrapping_add_signed(spill.block_offset);
+                    let moved = (cells & from[block as usize] & spill.from).rotate_left(spill.rotation) & !seen[to];
+                    touched[count] = to as u32;
+                    count += usize::from((arrivals[to] == 0) & (moved != 0));
+                    arrivals[to] |= moved;
+                }
+                target.touched.truncate(count);
+            }
+            self.arriving.extend((was_idle && !target.touched.is_empty()).then_some(edge.to));
+        }
+        self.contexts[front.context].edges = edges;
+    }
+
+    /// Judges the arrivals, and makes a layer of those that are still being played.
+    fn close_layer(&mut self) -> Result<(), Halt> {
+        let mut arriving = std::mem::take(&mut self.arriving);
+        for context in arriving.drain(..) {
+            let (first, mut touched) = (self.blocks.len(), std::mem::take(&mut self.contexts[context].touched));
+            for block in touched.drain(..) {
+                let (own, index) = (&mut self.contexts[context], block as usize);
+                let mut cells = std::mem::take(&mut own.arrivals[index]);
+                own.seen[index] |= cells;
+                if cells & !(self.boards.get(own.safe)[index] | self.always_safe[index]) != 0 {
+                    cells = self.judge_block(context, block, cells)?;
+                }
+                self.states += u64::from(cells.count_ones());
+                self.blocks.extend((cells != 0).then_some((block, cells)));
+            }
+            self.contexts[context].touched = touched;
+            self.fronts.extend((first < self.blocks.len()).then_some(Front { context, blocks: first..self.blocks.len() }));
+        }
+        self.arriving = arriving;
+        Ok(())
+    }
+
+    /// Gives those of the cells at which the game goes on.
+    #[inline(never)]
+    fn judge_block(&mut self, context: usize, block: u32, mut cells: u64) -> Result<u64, Halt> {
+        let (index, mut left) = (block as usize, cells);
+        loop {
+            let Context { safe, lost, .. } = self.contexts[context];
+            cells &= !self.boards.get(lost)[index];
+            left &= cells & !(self.boards.get(safe)[index] | self.always_safe[index]);
+            let Some(bit) = ones(left).next() else { return Ok(cells) };
+            left &= !(1 << bit);
+            let node = (context, Spot { block, bit: bit as u8 });
+            let outcome = self.learner.judge(self.pack(node), self.depth() as u64);
+            match (outcome.map_err(|trouble| Halt::Judging(node, trouble))?, self.cells_alike()) {
+                (Outcome::Won, _) => return Err(Halt::Won(node)),
+                (Outcome::Playing, Some(alike)) => self.contexts[context].safe = self.boards.either(safe, alike),
+                (Outcome::Lost, Some(alike)) => self.contexts[context].lost = self.boards.either(lost, alike),
+                (Outcome::Playing, None) => self.always_safe[index] |= u64::from(!self.learner.lesson().read_context) << bit,
+                (Outcome::Lost, None) => cells &= !(1 << bit),
+            }
+        }
+    }
+
+    /// A state of the layer before from which one move leads to a state of this depth.
+    fn predecessor(&self, (context, spot): Node, depth: usize) -> Option<Node> {
+        let (cell, (fronts_end, first_link)) = (self.grid.cell(spot), self.layers[depth]);
+        let by_edge = self.fronts[self.layers[depth.checked_sub(1)?].0..fronts_end].iter().find_map(|front| {
+            self.contexts[front.context].edges.iter().filter(|edge| edge.to == context).find_map(|edge| {
+                let from = self.grid.spot(Point(cell.0 - edge.by.0))?;
+                let holds = |cells: u64| cells >> from.bit & 1 == 1;
+                let in_front = || self.blocks[front.blocks.clone()].iter().any(|&(block, cells)| block == from.block && holds(cells));
+                (holds(self.boards.get(edge.from)[from.block as usize]) && in_front()).then_some((front.context, from))
+            })
+        });
+        by_edge.or_else(|| {
+            let [_, (other, from)] = self.links[first_link..].iter().find(|[to, _]| *to == (context as u32, spot))?;
+            Some((*other as usize, *from))
+        })
+    }
+
+    fn path_to(&self, last: Option<Node>, depth: usize) -> Vec<u64> {
+        let nodes = std::iter::successors(last.map(|node| (node, depth)), |&(node, depth)| Some((self.predecessor(node, depth)?, depth - 1)));
+        let mut path: Vec<_> = nodes.map(|(node, _)| self.pack(node)).collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,401 @@
+//! Lays out a level's changing parts as bit fields.
+//!
+//! What never changes stays in the template and costs no bits.
+//! Invariant: states that no rule can tell apart pack to equal words, and spare bits are zero.
+
+use std::sync::Arc;
+
+use super::bits::{Allocator, Bits, Flags};
+use super::meters::{Precision, StoredMeter};
+use super::opening::Class;
+use super::pieces::{Group, Places};
+use super::{Demand, Demands, Opening};
+use crate::eval::Change;
+use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
+use crate::search::{Limit, Successors, words_for};
+use crate::world::{Level, Look, Piece, PieceId, Site, State};
+
+/// A state larger than this could not be searched in any memory.
+const MAX_BITS: u64 = 1 << 28;
+
+#[derive(Clone)]
+pub struct Layout<'a> {
+    pub level: &'a Level,
+    /// A state to unpack into. It has room for every piece, and all that is not stored.
+    pub template: State,
+    pub meters: Vec<StoredMeter>,
+    /// For every meter, stored or not.
+    pub precisions: Vec<Precision>,
+    /// For each param and var.
+    pub variables: Vec<Option<StoredVariable>>,
+    /// In order of site.
+    pub terrain: Vec<StoredSite>,
+    /// For each site, its place in `terrain` plus 1, or 0. Empty if no site is stored.
+    site_numbers: Vec<u32>,
+    pub groups: Vec<Group>,
+    /// For each piece of the template.
+    group_numbers: Vec<usize>,
+    /// The bits below this are those of everything but the groups.
+    pub context_bits: usize,
+    pub bits: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum StoredVariable {
+    /// One for a single value, or one for each element.
+    Values(Vec<Bits>),
+    Members(Flags),
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredSite {
+    pub site: Site,
+    /// The first is the template's.
+    pub looks: Vec<Look>,
+    pub bits: Bits,
+}
+
+impl<'a> Layout<'a> {
+    /// A layout in which any piece may be anywhere.
+    pub fn new(level: &'a Level, opening: &Opening, demands: &Demands) -> Result<Self, Limit> {
+        let mut template = level.initial.clone();
+        if let Some((start, _)) = opening.starts.first() {
+            template.terrain = start.terrain.clone();
+        }
+        let mut bits = Allocator::default();
+        let meters = stored_meters(demands, &mut bits);
+        let variables = stored_variables(level, &mut bits)?;
+        let terrain = stored_sites(level, &template, demands, &mut bits);
+        let mut site_numbers =
+            vec![0; if terrain.is_empty() { 0 } else { level.board().site_count() }];
+        (1..).zip(&terrain).for_each(|(number, stored)| site_numbers[stored.site] = number);
+
+        let mut classes = opening.classes(level, &demands.spare);
+        for class in classes.iter_mut().filter(|class| class.members.len() == 1) {
+            class.fields = level.domains.fields[class.kind.index()].iter().map(|domain| bits.number(domain.len())).collect();
+        }
+        make_room(level, &classes, &mut template);
+        let mut layout = Self {
+            level,
+            template,
+            meters,
+            precisions: demands.meters.clone(),
+            variables,
+            terrain,
+            site_numbers,
+            groups: Vec::new(),
+            group_numbers: Vec::new(),
+            context_bits: bits.used,
+            bits: 0,
+        };
+        let anywhere = classes.into_iter().map(|class| (Places::anywhere(level, &class), class));
+        layout.set_groups(anywhere.collect(), demands.stacking);
+        Ok(layout)
+    }
+
+    /// Lays out the pieces anew, leaving every other field where it is.
+    pub fn set_groups(&mut self, classes: Vec<(Places, Class)>, stacking: bool) {
+        const ROOMY: u64 = 256;
+        let words = |flag_limit| self.allocate(classes.iter().cloned(), flag_limit).1.div_ceil(64);
+        // A bit for each place is the faster, so it is preferred unless it costs a word.
+        let flag_limit = match classes.iter().any(|(_, class)| class.members.len() > 1) {
+            true if stacking => None,
+            true if words(Some(ROOMY)) <= words(Some(0)) => Some(ROOMY),
+            _ => Some(0),
+        };
+        (self.groups, self.bits) = self.allocate(classes.into_iter(), flag_limit);
+        self.group_numbers = vec![0; self.template.pieces.len()];
+        for (number, group) in self.groups.iter().enumerate() {
+            group.class.members.iter().for_each(|&id| self.group_numbers[id] = number);
+        }
+    }
+
+    fn allocate(
+        &self,
+        classes: impl Iterator<Item = (Places, Class)>,
+        flag_limit: Option<u64>,
+    ) -> (Vec<Group>, usize) {
+        let mut bits = Allocator { used: self.context_bits };
+        let groups = classes
+            .map(|(places, class)| Group::new(self.level, class, places, flag_limit, &mut bits))
+            .collect();
+        (groups, bits.used)
+    }
+
+    #[inline]
+    pub fn words(&self) -> usize {
+        words_for(self.bits)
+    }
+
+    /// The stored meters take a state's lowest bits. This is how many values those bits have.
+    pub fn phases(&self) -> u64 {
+        1 << self.meters.iter().map(|stored| stored.bits.width()).sum::<usize>()
+    }
+
+    /// A site's place in `terrain`, if it is stored.
+    #[inline]
+    pub fn site_number(&self, site: Site) -> Option<usize> {
+        (*self.site_numbers.get(site)? as usize).checked_sub(1)
+    }
+
+    /// The group of a piece of the template.
+    #[inline]
+    pub fn group_number(&self, piece: PieceId) -> usize {
+        self.group_numbers[piece]
+    }
+
+    /// The opening as the search takes it.
+    pub fn pack_opening(&self, opening: &Opening) -> Result<Successors, Demand> {
+        let (mut starts, mut words) =
+            (Successors { win: opening.won, ..Successors::default() }, vec![0; self.words()]);
+        for (state, cost) in &opening.starts {
+            self.pack(state, &mut words)?;
+            if !Arc::ptr_eq(&state.terrain, &self.template.terrain) {
+                let sites = 0..self.level.board().site_count();
+                sites.into_iter().try_for_each(|site| self.pack_site(site, state, &mut words))?;
+            }
+            starts.push(&words, *cost);
+        }
+        Ok(starts)
+    }
+
+    /// Packs any state of the level, given the turn that made it from one that could be packed.
+    pub fn pack_after(
+        &self,
+        trail: &[Change],
+        state: &State,
+        words: &mut [u64],
+    ) -> Result<(), Demand> {
+        self.pack(state, words)?;
+        trail.iter().try_for_each(|change| match change {
+            Change::Terrain(site, _) => self.pack_site(*site, state, words),
+            Change::Position(piece, _)
+                if *piece >= self.level.initial.pieces.len() && state.pieces[*piece].in_play() =>
+            {
+                self.group_for_added(&state.pieces[*piece]).map(drop)
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Packs what is stored, without checking that the rest is as in the template.
+    fn pack(&self, state: &State, words: &mut [u64]) -> Result<(), Demand> {
+        words.fill(0);
+        self.pack_meters(state, words);
+        for (index, stored) in self.variables.iter().enumerate() {
+            let indexes = state.variables[index]
+                .iter()
+                .filter_map(|&value| self.level.domains.variables[index].index_of(value));
+            match stored {
+                Some(StoredVariable::Values(fields)) => {
+                    fields.iter().zip(indexes).for_each(|(bits, index)| bits.put(words, index))
+                }
+                Some(StoredVariable::Members(flags)) => {
+                    indexes.for_each(|index| flags.bit(index).put(words, 1))
+                }
+                None => {}
+            }
+        }
+        self.terrain.iter().try_for_each(|stored| self.pack_site(stored.site, state, words))?;
+        self.groups.iter().try_for_each(|group| group.pack(self.level, state, words))
+    }
+
+    /// Brings a packed state up to date with the changes on a trail.
+    #[inline]
+    pub fn repack(&self, trail: &[Change], state: &State, words: &mut [u64]) -> Result<(), Demand> {
+        let mut last_packed = None;
+        for change in trail {
+            let (Change::Position(piece, _) | Change::Field(piece, ..)) = *change else {
+                self.repack_context(change, state, words)?;
+                continue;
+            };
+            let number = match self.group_numbers.get(piece) {
+                Some(&number) => number,
+                None => self.group_for_added(&state.pieces[piece])?,
+            };
+            if last_packed.replace(number) != Some(number) {
+                self.groups[number].pack(self.level, state, words)?;
+            }
+        }
+        self.pack_meters(state, words);
+        Ok(())
+    }
+
+    /// The same for one change to a variable or to the terrain.
+    #[inline]
+    pub fn repack_context(
+        &self,
+        change: &Change,
+        state: &State,
+        words: &mut [u64],
+    ) -> Result<(), Demand> {
+        let index_of =
+            |variable: VarId, value| self.level.domains.variables[variable.index()].index_of(value);
+        match (
+            *change,
+            change.variable().and_then(|variable| self.variables[variable.index()].as_ref()),
+        ) {
+            (Change::Terrain(site, _), _) => self.pack_site(site, state, words)?,
+            (Change::Element(variable, element, _), Some(StoredVariable::Values(fields))) => {
+                fields[element].put(
+                    words,
+                    index_of(variable, state.variables[variable.index()][element]).unwrap_or(0),
+                );
+            }
+            (Change::Member(variable, member, _), Some(StoredVariable::Members(flags))) => {
+                let present = state.variables[variable.index()].binary_search(&member).is_ok();
+                index_of(variable, member)
+                    .into_iter()
+                    .for_each(|index| flags.bit(index).put(words, present.into()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn group_for_added(&self, piece: &Piece) -> Result<usize, Demand> {
+        let takes_it = |group: &Group| group.class.takes_added && group.class.kind == piece.kind;
+        self.groups.iter().position(takes_it).ok_or(Demand::Room(piece.kind))
+    }
+
+    #[inline]
+    pub fn pack_meters(&self, state: &State, words: &mut [u64]) {
+        for stored in &self.meters {
+            stored.bits.put(words, stored.precision.reduce(state.meters[stored.meter.index()]));
+        }
+    }
+
+    fn pack_site(&self, site: Site, state: &State, words: &mut [u64]) -> Result<(), Demand> {
+        let (look, first) = (state.terrain.look(site), self.template.terrain.look(site));
+        let demand = Demand::Terrain { site, from: first.tile, to: look.tile };
+        match self.site_number(site).map(|number| &self.terrain[number]) {
+            Some(stored) => stored.bits.put(
+                words,
+                stored.looks.iter().position(|known| *known == look).ok_or(demand)? as u64,
+            ),
+            None if look != first => return Err(demand),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// `state` began as the template.
+    #[inline]
+    pub fn unpack(&self, words: &[u64], state: &mut State) {
+        self.unpack_context(words, state);
+        for group in &self.groups {
+            group.unpack(&self.level.domains.fields[group.class.kind.index()], words, state);
+        }
+    }
+
+    /// Unpacks everything but the pieces.
+    #[inline]
+    pub fn unpack_context(&self, words: &[u64], state: &mut State) {
+        for stored in &self.meters {
+            state.meters[stored.meter.index()] = stored.bits.get(words) as i64;
+        }
+        for ((stored, values), domain) in
+            self.variables.iter().zip(&mut state.variables).zip(&self.level.domains.variables)
+        {
+            match stored {
+                Some(StoredVariable::Values(fields)) => {
+                    values
+                        .iter_mut()
+                        .zip(fields)
+                        .for_each(|(value, bits)| *value = domain.value(bits.get(words)));
+                }
+                Some(StoredVariable::Members(flags)) => {
+                    values.clear();
+                    flags.for_each(words, |index| values.push(domain.value(index)));
+                }
+                None => {}
+            }
+        }
+        if !self.terrain.is_empty() {
+            let terrain = Arc::make_mut(&mut state.terrain);
+            self.terrain.iter().for_each(|stored| {
+                terrain.set(stored.site, stored.looks[stored.bits.get(words) as usize])
+            });
+        }
+    }
+}
+
+fn stored_meters(demands: &Demands, bits: &mut Allocator) -> Vec<StoredMeter> {
+    let kept = demands.meters.iter().enumerate().filter(|(_, precision)| precision.values() > 1);
+    kept.map(|(index, &precision)| StoredMeter {
+        meter: MeterId::from_index(index),
+        precision,
+        bits: bits.number(precision.values()),
+    })
+    .collect()
+}
+
+fn stored_variables(
+    level: &Level,
+    bits: &mut Allocator,
+) -> Result<Vec<Option<StoredVariable>>, Limit> {
+    let stored = level.rules.variables.iter().enumerate().map(|(index, variable)| {
+        let values = level.domains.variables[index].len();
+        Ok(match variable.form {
+            _ if level.rules.survey.assigned[index].is_none() => None,
+            Form::Set if values > MAX_BITS => return Err(Limit::Memory),
+            Form::Set => Some(StoredVariable::Members(bits.flags(values as usize))),
+            _ => Some(StoredVariable::Values(
+                level.initial.variables[index].iter().map(|_| bits.number(values)).collect(),
+            )),
+        })
+    });
+    stored.collect()
+}
+
+fn stored_sites(
+    level: &Level,
+    template: &State,
+    demands: &Demands,
+    bits: &mut Allocator,
+) -> Vec<StoredSite> {
+    if demands.changes.is_empty() && demands.spots.is_empty() {
+        return Vec::new();
+    }
+    let mut changeable = vec![false; level.rules.tiles.len()];
+    demands.changes.iter().for_each(|(from, _)| changeable[from.index()] = true);
+    let tiles = template.terrain.tiles().iter().enumerate();
+    let mut sites: Vec<Site> =
+        tiles.filter(|(_, tile)| changeable[tile.index()]).map(|(site, _)| site).collect();
+    sites.extend(demands.spots.iter().map(|spot| spot.0));
+    sites.sort_unstable();
+    sites.dedup();
+
+    let stored = sites.into_iter().filter_map(|site| {
+        let mut looks = vec![template.terrain.look(site)];
+        let mut results: Vec<TileId> =
+            demands.spots.iter().filter(|spot| spot.0 == site).map(|spot| spot.2).collect();
+        let onward = |tile: TileId| {
+            demands.changes.iter().filter(move |change| change.0 == tile).map(|change| change.1)
+        };
+        results.extend(onward(looks[0].tile));
+        while let Some(tile) = results.pop() {
+            let look = Look::plain(&level.rules, tile);
+            if !looks.contains(&look) {
+                looks.push(look);
+                results.extend(onward(tile));
+            }
+        }
+        (looks.len() > 1).then(|| StoredSite { site, bits: bits.number(looks.len() as u64), looks })
+    });
+    stored.collect()
+}
+
+/// Gives the template a removed piece for each one that may be added.
+fn make_room(level: &Level, classes: &[Class], template: &mut State) {
+    let added = classes.iter().flat_map(|class| class.members.iter().map(move |&id| (id, class)));
+    let mut added: Vec<_> = added.filter(|(id, _)| *id >= level.initial.pieces.len()).collect();
+    added.sort_unstable_by_key(|(id, _)| *id);
+    template.pieces.extend(added.into_iter().map(|(_, class)| Piece {
+        kind: class.kind,
+        glyph: class.glyph,
+        at: Point::GONE,
+        shape: class.shape.clone(),
+        fields: vec![0; level.rules[class.kind].fields.len()],
+    }));
+}

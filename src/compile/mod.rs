@@ -1,0 +1,112 @@
+//! From a level to a space that can be searched: what is state, how it is packed, and fast ways to
+//! find a state's successors.
+//!
+//! Every mechanism learns the rules by running the evaluator, so none has a meaning of its own.
+
+mod bits;
+mod demands;
+mod direct;
+mod hubs;
+pub mod layers;
+mod layout;
+mod meters;
+mod objective;
+mod opening;
+mod pieces;
+mod tables;
+
+pub use demands::{Demand, Demands};
+pub use direct::Direct;
+pub use layout::{Layout, StoredVariable};
+pub use meters::StoredMeter;
+pub use objective::Objective;
+pub use opening::Opening;
+pub use pieces::{Group, Places, Storage};
+pub use tables::{Tabled, Tables};
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rules::Rules;
+use crate::search::Limit;
+
+/// Which ways of saving work may be used. None of them changes an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mechanisms {
+    pub layers: bool,
+    pub tables: bool,
+    pub bounds: bool,
+    pub hubs: bool,
+    /// Whether a deadline may be left out of the state.
+    pub deadlines: bool,
+    /// Whether the file's own `estimate` is trusted.
+    pub estimate: bool,
+}
+
+impl Mechanisms {
+    pub const NONE: Self = Self {
+        layers: false,
+        tables: false,
+        bounds: false,
+        hubs: false,
+        deadlines: false,
+        estimate: false,
+    };
+}
+
+impl Default for Mechanisms {
+    fn default() -> Self {
+        Self {
+            layers: true,
+            tables: true,
+            bounds: true,
+            hubs: true,
+            deadlines: true,
+            estimate: true,
+        }
+    }
+}
+
+/// Why a mechanism does not apply, and the rule that prevents it.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle {
+    pub why: &'static str,
+    pub span: Option<Span>,
+}
+
+impl Obstacle {
+    pub const TURNED_OFF: Self = Self::plain("They are turned off.");
+
+    pub const fn plain(why: &'static str) -> Self {
+        Self { why, span: None }
+    }
+
+    fn at(span: Span, why: &'static str) -> Self {
+        Self { why, span: Some(span) }
+    }
+
+    /// Tables and layers judge a state apart from the turn that led to it.
+    fn to_judging_states(rules: &Rules) -> Option<Self> {
+        let why = "`win when` or `lose when` uses `old`, and so must see each turn.";
+        rules.survey.judges_turns.then_some(Self { why, span: rules.survey.old })
+    }
+}
+
+/// Why compiling or searching could not go on.
+#[derive(Debug)]
+pub enum Trouble {
+    /// The layout must be widened, and the work begun again.
+    Cramped(Demand),
+    Fault(Box<Diagnostic>),
+    Limited(Limit),
+}
+
+impl From<Demand> for Trouble {
+    fn from(demand: Demand) -> Self {
+        Self::Cramped(demand)
+    }
+}
+
+impl From<Limit> for Trouble {
+    fn from(limit: Limit) -> Self {
+        Self::Limited(limit)
+    }
+}

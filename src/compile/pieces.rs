@@ -1,0 +1,213 @@
+//! Packs one class of pieces.
+//!
+//! Invariant: exchanging two pieces of a class changes no bit.
+
+use super::Demand;
+use super::bits::{Allocator, Bits, Flags, width_for};
+use super::opening::Class;
+use crate::rules::{Id, Point};
+use crate::world::{Board, Domain, Level, Piece, State};
+
+/// Where the pieces of a class can be, numbered from 0.
+#[derive(Clone, Debug)]
+pub enum Places {
+    /// Any cell, then off the board if they may be removed.
+    Anywhere { board: Board, removable: bool },
+    /// In reading order, so that [`Point::GONE`], if it is one, comes last.
+    Listed(Vec<Point>),
+}
+
+impl Places {
+    pub fn anywhere(level: &Level, class: &Class) -> Self {
+        let survey = &level.rules.survey;
+        let drawn = class.members.iter().filter_map(|&id| level.initial.pieces.get(id));
+        let removable = survey.open_edge
+            || survey.removed.contains(class.kind)
+            || class.takes_added
+            || drawn.into_iter().any(|piece| !piece.in_play());
+        Self::Anywhere { board: *level.board(), removable }
+    }
+
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::Anywhere { board, removable } => {
+                board.cell_count() as u64 + u64::from(*removable)
+            }
+            Self::Listed(points) => points.len() as u64,
+        }
+    }
+
+    /// A piece that has just fallen off the board counts as removed.
+    #[inline]
+    pub fn index_of(&self, at: Point) -> Option<u64> {
+        match self {
+            Self::Anywhere { board, removable } => board
+                .cell_site(at)
+                .or(removable.then(|| board.cell_count()))
+                .map(|site| site as u64),
+            Self::Listed(points) => points.binary_search(&at).ok().map(|index| index as u64),
+        }
+    }
+
+    #[inline]
+    pub fn point(&self, index: u64) -> Point {
+        match self {
+            Self::Anywhere { board, .. } if index as usize == board.cell_count() => Point::GONE,
+            Self::Anywhere { board, .. } => board.point(index as usize),
+            Self::Listed(points) => points[index as usize],
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub class: Class,
+    pub places: Places,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Debug)]
+pub enum Storage {
+    /// One slot for each piece, in ascending order.
+    Slots(Vec<Slot>),
+    /// One bit for each place. Removed pieces have none.
+    Occupancy(Flags),
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub place: Bits,
+    pub fields: Vec<Bits>,
+}
+
+impl Group {
+    /// Uses a bit for each place if that takes no more than `flag_limit` bits or than slots would.
+    pub fn new(
+        level: &Level,
+        class: Class,
+        places: Places,
+        flag_limit: Option<u64>,
+        bits: &mut Allocator,
+    ) -> Self {
+        let (count, domains) = (class.members.len(), &level.domains.fields[class.kind.index()]);
+        let in_slots = (count * width_for(places.len())) as u64;
+        let storage = if count > 1
+            && domains.is_empty()
+            && flag_limit.is_some_and(|limit| places.len() <= limit.max(in_slots))
+        {
+            Storage::Occupancy(bits.flags(places.len() as usize))
+        } else {
+            let slot = |_| Slot {
+                place: bits.number(places.len()),
+                fields: if count == 1 { class.fields.clone() } else { domains.iter().map(|domain| bits.number(domain.len())).collect() },
+            };
+            Storage::Slots((0..count).map(slot).collect())
+        };
+        Self { class, places, storage }
+    }
+
+    /// Its slot, if it is one piece.
+    #[inline]
+    pub fn lone(&self) -> Option<&Slot> {
+        match &self.storage {
+            Storage::Slots(slots) if slots.len() == 1 => slots.first(),
+            _ => None,
+        }
+    }
+
+    /// Visits the place of each piece, removed ones apart where they are not stored.
+    #[inline(always)]
+    pub fn for_each_place(&self, words: &[u64], mut visit: impl FnMut(u64)) {
+        match &self.storage {
+            Storage::Slots(slots) => slots.iter().for_each(|slot| visit(slot.place.get(words))),
+            Storage::Occupancy(flags) => flags.for_each(words, visit),
+        }
+    }
+
+    #[inline]
+    pub fn pack(&self, level: &Level, state: &State, words: &mut [u64]) -> Result<(), Demand> {
+        let domains = &level.domains.fields[self.class.kind.index()];
+        let place = |piece: &Piece| self.places.index_of(piece.at).ok_or(Demand::Freedom);
+        let mut pieces = self.class.pieces(state, level.initial.pieces.len());
+        // Only through a variable can a rule still see a removed piece.
+        let held = level.rules.survey.held.contains(self.class.kind);
+        let write = |slot: &Slot, piece: Option<&Piece>, words: &mut [u64]| {
+            slot.place.put(
+                words,
+                piece.map_or_else(
+                    || self.places.index_of(Point::GONE).ok_or(Demand::Freedom),
+                    place,
+                )?,
+            );
+            for (index, (bits, domain)) in slot.fields.iter().zip(domains).enumerate() {
+                let value =
+                    piece.filter(|piece| held || piece.in_play()).map(|piece| piece.fields[index]);
+                bits.put(words, value.and_then(|value| domain.index_of(value)).unwrap_or(0));
+            }
+            Ok(())
+        };
+        match &self.storage {
+            Storage::Occupancy(flags) => self.pack_occupancy(*flags, pieces, words),
+            Storage::Slots(slots) if slots.len() == 1 && !self.class.takes_added => {
+                write(&slots[0], pieces.next(), words)
+            }
+            Storage::Slots(slots) => {
+                let mut in_play =
+                    pieces.filter(|piece| piece.in_play()).collect::<smallvec::SmallVec<[_; 16]>>();
+                if in_play.len() > slots.len() {
+                    return Err(Demand::Room(self.class.kind));
+                }
+                in_play.sort_unstable_by_key(|piece| (piece.at, &piece.fields));
+                (0..)
+                    .zip(slots)
+                    .try_for_each(|(index, slot)| write(slot, in_play.get(index).copied(), words))
+            }
+        }
+    }
+
+    fn pack_occupancy<'s>(
+        &self,
+        flags: Flags,
+        pieces: impl Iterator<Item = &'s Piece>,
+        words: &mut [u64],
+    ) -> Result<(), Demand> {
+        flags.clear(words);
+        for (count, piece) in pieces.filter(|piece| piece.in_play()).enumerate() {
+            let bit = flags.bit(self.places.index_of(piece.at).ok_or(Demand::Freedom)?);
+            if count == self.class.members.len() {
+                return Err(Demand::Room(self.class.kind));
+            }
+            if bit.get(words) == 1 {
+                return Err(Demand::Stacking);
+            }
+            bit.put(words, 1);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn unpack(&self, domains: &[Domain], words: &[u64], state: &mut State) {
+        let mut members = self.class.members.iter();
+        match &self.storage {
+            Storage::Slots(slots) => {
+                for (slot, &id) in slots.iter().zip(members) {
+                    let piece = &mut state.pieces[id];
+                    piece.at = self.places.point(slot.place.get(words));
+                    for ((field, bits), domain) in
+                        piece.fields.iter_mut().zip(&slot.fields).zip(domains)
+                    {
+                        *field = domain.value(bits.get(words));
+                    }
+                }
+            }
+            Storage::Occupancy(flags) => {
+                flags.for_each(words, |place| {
+                    if let Some(&id) = members.next() {
+                        state.pieces[id].at = self.places.point(place);
+                    }
+                });
+                members.for_each(|&id| state.pieces[id].at = Point::GONE);
+            }
+        }
+    }
+}

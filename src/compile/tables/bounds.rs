@@ -1,0 +1,138 @@
+//! Lower bounds derived from the chart: how far each piece is from a place where the game can be
+//! won, were no other piece in its way.
+//!
+//! One idea gives dead squares, Manhattan distance and a sliding piece's distance alike. It is
+//! sound because the chart lists every way in which a piece can move, and the probe rules out a
+//! place only if the goal is false there whatever the rest of the state.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::super::{Layout, Objective};
+use super::chart::{Chart, Effect, Shift};
+use super::probe::{ClassId, Probe, Purpose};
+use crate::rules::{Expr, ExprKind, Frame, KindSet, List, Node, Point, Scalar};
+
+/// The distance from a place where the game is as good as lost.
+pub const HOPELESS: u64 = u64::MAX;
+
+/// A goal that can go more ways than this is taken to be possible.
+const MAX_RUNS: usize = 256;
+
+pub struct Bounds {
+    /// For each class that the goal constrains, the distance from each of its places.
+    pub distances: Vec<Option<Vec<u64>>>,
+    /// Whether no move shifts two of the constrained pieces, so that their distances add up.
+    pub additive: bool,
+}
+
+impl Bounds {
+    pub fn none(chart: &Chart) -> Self {
+        Self { distances: vec![None; chart.places.len()], additive: true }
+    }
+
+    pub fn derive<'a>(probe: &mut Probe<'a>, layout: &'a Layout<'a>, chart: &Chart) -> Self {
+        let goals: Vec<_> = layout.level.rules.win_when.iter().map(Goal::new).collect();
+        let distances: Vec<_> = (0..chart.places.len())
+            .map(|class| {
+                let winning = winning_places(probe, layout, chart, class, &goals)?;
+                Some(distances(layout, chart, class, &winning))
+            })
+            .collect();
+        let additive = chart.leaves.iter().all(|leaf| {
+            chart.shifts[leaf.shifts.clone()].iter().filter(|shift| distances[shift.class].is_some()).count() <= 1
+        });
+        Self { distances, additive }
+    }
+
+    pub fn distance(&self, layout: &Layout, chart: &Chart, class: ClassId, at: Point) -> u64 {
+        let Some(distances) = &self.distances[class] else { return 0 };
+        chart.number(layout, class, at).map_or(HOPELESS, |number| distances[number])
+    }
+}
+
+/// A `win when`, as conditions that must all hold, each with the kinds of piece that it mentions.
+struct Goal<'a> {
+    locals: u32,
+    parts: Vec<(&'a Expr, KindSet)>,
+}
+
+impl<'a> Goal<'a> {
+    fn new(condition: &'a Frame<Expr>) -> Self {
+        let (mut parts, mut pending) = (Vec::new(), vec![&condition.code]);
+        while let Some(part) = pending.pop() {
+            if let ExprKind::And(left, right) = &part.kind {
+                pending.extend([&**right, &**left]);
+                continue;
+            }
+            let kinds = Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
+                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
+                _ => all,
+            });
+            parts.push((part, kinds));
+        }
+        Self { locals: condition.locals, parts }
+    }
+
+    fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, at: Point) -> bool {
+        let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.contains(layout.groups[class].class.kind));
+        relevant.all(|&(part, _)| {
+            probe.focus(Purpose::Condition, Some((class, at)));
+            for _ in 0..MAX_RUNS {
+                if probe.run(|machine| machine.evaluate_in(self.locals, &[], part)) != Ok(Ok(0)) {
+                    return true;
+                }
+                if !probe.backtrack() {
+                    return false;
+                }
+            }
+            true
+        })
+    }
+}
+
+/// Which of a class's places a piece may be at as the game is won; `None` if at any.
+fn winning_places<'a>(probe: &mut Probe<'a>, layout: &Layout, chart: &Chart, class: ClassId, goals: &[Goal<'a>]) -> Option<Vec<bool>> {
+    let is_lone = layout.groups[class].class.members.len() == 1;
+    let places = chart.places[class].iter();
+    // Removed pieces of a larger class are not counted, so for them removal must count as arrival.
+    let mut winning: Vec<_> = places
+        .map(|&at| at == Point::GONE && !is_lone || goals.iter().any(|goal| goal.may_hold(probe, layout, class, at)))
+        .collect();
+    for entry in &chart.entries {
+        for leaf in chart.leaves[entry.leaves.clone()].iter().filter(|leaf| leaf.effect != Effect::Changes) {
+            let (_, at) = entry.focus.into_iter().chain(chart.present(leaf)).find(|(other, _)| *other == class && is_lone)?;
+            chart.number(layout, class, at).into_iter().for_each(|number| winning[number] = true);
+        }
+    }
+    winning.contains(&false).then_some(winning)
+}
+
+fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -> Vec<u64> {
+    let objective = Objective::new(&layout.level.rules);
+    let mut arrivals = Vec::new();
+    for leaf in &chart.leaves {
+        for &Shift { from, to, .. } in chart.shifts[leaf.shifts.clone()].iter().filter(|shift| shift.class == class) {
+            if let (Some(from), Some(to)) = (chart.number(layout, class, from), chart.number(layout, class, to))
+                && chart.is_possible(layout, leaf)
+            {
+                arrivals.push((to as u32, from as u32, objective.first(leaf.cost)));
+            }
+        }
+    }
+    arrivals.sort_unstable_by_key(|&(to, ..)| to);
+
+    let mut distances: Vec<_> = winning.iter().map(|&wins| if wins { 0 } else { HOPELESS }).collect();
+    let mut open: BinaryHeap<_> = (0..).zip(winning).filter(|(_, wins)| **wins).map(|(place, _)| Reverse((0, place))).collect();
+    while let Some(Reverse((distance, place))) = open.pop() {
+        let first = arrivals.partition_point(|&(to, ..)| to < place);
+        for &(_, from, cost) in arrivals[first..].iter().take_while(|&&(to, ..)| to == place) {
+            let through = cost.saturating_add(distance).min(HOPELESS - 1);
+            if through < distances[from as usize] {
+                distances[from as usize] = through;
+                open.push(Reverse((through, from)));
+            }
+        }
+    }
+    distances
+}

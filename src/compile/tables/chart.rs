@@ -1,0 +1,316 @@
+//! Charts what each piece can do from each place that it might reach, other pieces aside.
+
+use std::ops::Range;
+
+use super::super::bits::Bits;
+use super::super::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
+use super::probe::{Abandoned, ClassId, Fact, Probe, Purpose};
+use crate::eval::{Change, Ending, Halt};
+use crate::rules::{Id, MoveId, Point};
+use crate::search::{Cost, Progress, Watch};
+
+/// Beyond these, charting would cost more than it is likely to save.
+const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
+const MAX_RUNS: usize = 1 << 21;
+
+/// What one move does in all the states of which some facts hold.
+#[derive(Clone)]
+pub struct Leaf {
+    pub facts: Range<usize>,
+    pub effect: Effect,
+    pub flips: Range<usize>,
+    pub shifts: Range<usize>,
+    pub cost: Cost,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Changes,
+    Wins,
+    /// Only the evaluator can tell, on the whole state.
+    Deferred,
+}
+
+/// A piece goes from one place to another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shift {
+    pub class: ClassId,
+    pub from: Point,
+    pub to: Point,
+}
+
+/// The moves that belong to a piece at a place, or to no piece, in one phase of the stored meters.
+pub struct Entry {
+    pub focus: Option<(ClassId, Point)>,
+    pub phase: u64,
+    pub leaves: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Chart {
+    pub entries: Vec<Entry>,
+    pub leaves: Vec<Leaf>,
+    pub facts: Vec<Fact>,
+    /// Words of the state, each with the bits to invert.
+    pub flips: Vec<(usize, u64)>,
+    pub shifts: Vec<Shift>,
+    /// For each class, the places that its pieces might reach.
+    pub places: Vec<Vec<Point>>,
+    /// For each class and each of the layout's places, its number among those plus 1, or 0.
+    numbers: Vec<Vec<u32>>,
+    /// A move that some leaf leaves to the evaluator, and that may therefore do anything.
+    pub uncharted: Option<MoveId>,
+}
+
+impl Chart {
+    pub fn draw(probe: &mut Probe, layout: &Layout, opening: &Opening, watch: &mut Watch) -> Result<Result<Self, Obstacle>, Trouble> {
+        let chart = Self {
+            places: vec![Vec::new(); layout.groups.len()],
+            numbers: layout.groups.iter().map(|group| vec![0; group.places.len() as usize]).collect(),
+            ..Self::default()
+        };
+        let words = vec![0; layout.words()];
+        let mut surveyor = Surveyor { chart, probe, layout, watch, queue: Vec::new(), waiting: Vec::new(), runs: 0, words };
+        match surveyor.chart_all(opening) {
+            Ok(()) => Ok(Ok(surveyor.chart)),
+            Err(Stop::Obstacle(obstacle)) => Ok(Err(obstacle)),
+            Err(Stop::Trouble(trouble)) => Err(trouble),
+        }
+    }
+
+    /// A place's number among its class's `places`.
+    #[inline]
+    pub fn number(&self, layout: &Layout, class: ClassId, at: Point) -> Option<usize> {
+        (self.numbers[class][layout.groups[class].places.index_of(at)? as usize] as usize).checked_sub(1)
+    }
+
+    /// The pieces that a leaf needs to be in place, besides the focus.
+    pub fn present(&self, leaf: &Leaf) -> impl Iterator<Item = (ClassId, Point)> {
+        self.facts[leaf.facts.clone()].iter().filter_map(|fact| match *fact {
+            Fact::Piece { class, at, present: true } => Some((class, at)),
+            _ => None,
+        })
+    }
+
+    /// Whether every piece that a leaf needs can get to where it is needed.
+    pub fn is_possible(&self, layout: &Layout, leaf: &Leaf) -> bool {
+        self.present(leaf).all(|(class, at)| self.number(layout, class, at).is_some())
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.entries) + size_of_val(&*self.leaves) + size_of_val(&*self.facts) + size_of_val(&*self.shifts)
+    }
+
+    /// Joins the last two leaves for as long as they differ only in the value of one bit.
+    fn merge_last_leaves(&mut self, first: usize) {
+        while let [.., a, b] = &self.leaves[first..] {
+            let (Some((a_last, a_rest)), Some((b_last, b_rest))) =
+                (self.facts[a.facts.clone()].split_last(), self.facts[b.facts.clone()].split_last())
+            else {
+                return;
+            };
+            let twins = matches!((*a_last, *b_last), (Fact::Field { bits, value: 0 }, Fact::Field { bits: other, value: 1 }) if bits == other && bits.width() == 1)
+                && (a.effect, a.cost, a_rest) == (b.effect, b.cost, b_rest)
+                && self.flips[a.flips.clone()] == self.flips[b.flips.clone()]
+                && self.shifts[a.shifts.clone()] == self.shifts[b.shifts.clone()];
+            if !twins {
+                return;
+            }
+            self.flips.truncate(a.flips.end);
+            self.shifts.truncate(a.shifts.end);
+            self.facts.truncate(a.facts.end - 1);
+            self.leaves.pop();
+            self.leaves.last_mut().into_iter().for_each(|merged| merged.facts.end -= 1);
+        }
+    }
+}
+
+enum Stop {
+    Obstacle(Obstacle),
+    Trouble(Trouble),
+}
+
+impl<T: Into<Trouble>> From<T> for Stop {
+    fn from(trouble: T) -> Self {
+        Self::Trouble(trouble.into())
+    }
+}
+
+struct Surveyor<'s, 'a, 'w> {
+    chart: Chart,
+    probe: &'s mut Probe<'a>,
+    layout: &'s Layout<'s>,
+    watch: &'s mut Watch<'w>,
+    /// Places reached but not yet charted.
+    queue: Vec<(ClassId, Point)>,
+    /// Leaves whose pieces have not yet been seen to get where they need them.
+    waiting: Vec<usize>,
+    runs: usize,
+    words: Vec<u64>,
+}
+
+impl Surveyor<'_, '_, '_> {
+    fn chart_all(&mut self, opening: &Opening) -> Result<(), Stop> {
+        let layout = self.layout;
+        // Going first, the entry of no piece shows which classes have moves of their own.
+        self.chart_entries(None)?;
+        for (class, group) in layout.groups.iter().enumerate() {
+            for (state, _) in &opening.starts {
+                let places: Vec<_> = group.class.pieces(state, layout.level.initial.pieces.len()).map(|piece| piece.at).collect();
+                let absent = (places.len() < group.class.members.len()).then_some(Point::GONE);
+                places.into_iter().chain(absent).for_each(|at| self.reach(class, at));
+            }
+        }
+        self.spread()?;
+        if self.chart.uncharted.is_some() {
+            for (class, group) in layout.groups.iter().enumerate() {
+                (0..group.places.len()).for_each(|index| self.reach(class, group.places.point(index)));
+            }
+            self.spread()?;
+        }
+        Ok(())
+    }
+
+    fn spread(&mut self) -> Result<(), Stop> {
+        loop {
+            for leaf in std::mem::take(&mut self.waiting) {
+                self.follow(leaf);
+            }
+            if self.queue.is_empty() {
+                return Ok(());
+            }
+            while let Some((class, at)) = self.queue.pop() {
+                if self.probe.owns_moves(class) {
+                    self.chart_entries(Some((class, at)))?;
+                }
+            }
+        }
+    }
+
+    fn follow(&mut self, leaf: usize) {
+        if !self.chart.is_possible(self.layout, &self.chart.leaves[leaf]) {
+            return self.waiting.push(leaf);
+        }
+        for index in self.chart.leaves[leaf].shifts.clone() {
+            let Shift { class, to, .. } = self.chart.shifts[index];
+            self.reach(class, to);
+        }
+    }
+
+    fn reach(&mut self, class: ClassId, at: Point) {
+        let (group, board) = (&self.layout.groups[class], self.layout.level.board());
+        let Some(index) = group.places.index_of(at) else { return };
+        let number = &mut self.chart.numbers[class][index as usize];
+        if *number == 0 && group.class.shape.cells(board, at).all(|cell| board.cell_site(cell).is_some()) {
+            self.chart.places[class].push(at);
+            *number = self.chart.places[class].len() as u32;
+            self.queue.push((class, at));
+        }
+    }
+
+    fn chart_entries(&mut self, focus: Option<(ClassId, Point)>) -> Result<(), Stop> {
+        let meters = &self.layout.meters;
+        for phase in 0..self.layout.phases() {
+            if meters.iter().any(|stored| stored.bits.get(&[phase]) >= stored.precision.values()) {
+                continue;
+            }
+            self.probe.focus(Purpose::Moves, focus);
+            for stored in meters {
+                self.probe.machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
+            }
+            let first = self.chart.leaves.len();
+            self.chart_moves(phase)?;
+            let leaves = first..self.chart.leaves.len();
+            leaves.clone().for_each(|leaf| self.follow(leaf));
+            self.chart.entries.push(Entry { focus, phase, leaves });
+        }
+        self.watch.hold(3 * self.chart.bytes())?;
+        Ok(self.watch.tick(Progress { states: 0, lower_bound: 0 })?)
+    }
+
+    fn chart_moves(&mut self, phase: u64) -> Result<(), Stop> {
+        let rules = &self.layout.level.rules;
+        let (first, allowed) = (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
+        for rule in (0..rules.moves.len()).map(MoveId::from_index) {
+            let obstacle = |why: &str| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
+            loop {
+                let ran = self.probe.run(|machine| machine.attempt(rule))?;
+                let added = self.probe.machine.state.pieces.len() > self.probe.known().len();
+                match ran {
+                    _ if !self.probe.is_own() => {}
+                    Ok(Ending::Illegal | Ending::Lost) => {}
+                    Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
+                    Ok(Ending::Open) if !added => self.note(Effect::Changes, phase, first)?,
+                    // Whether `lose when` overrules a win is for the evaluator to say.
+                    Ok(Ending::Won) if rules.lose_when.len() == rules.survey.fixed_deadlines => self.note(Effect::Wins, phase, first)?,
+                    Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, phase, first)?,
+                    _ if self.probe.facts().next().is_none() => {
+                        return Err(obstacle("This move adds a piece, or looks at too much of the state at once."));
+                    }
+                    _ => {
+                        self.chart.uncharted.get_or_insert(rule);
+                        self.note(Effect::Deferred, phase, first)?;
+                    }
+                }
+                self.runs += 1;
+                if self.runs > allowed {
+                    return Err(obstacle("This move can go too many ways on this level for all to be listed."));
+                }
+                if !self.probe.backtrack() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a leaf of the run that has just ended.
+    fn note(&mut self, mut effect: Effect, phase: u64, first_leaf: usize) -> Result<(), Demand> {
+        let (flips, shifts) = (self.chart.flips.len(), self.chart.shifts.len());
+        if effect == Effect::Changes {
+            self.note_changes(phase)?;
+            if (flips, shifts) == (self.chart.flips.len(), self.chart.shifts.len()) {
+                return Ok(());
+            }
+        }
+        let (chart, objective) = (&mut self.chart, Objective::new(&self.layout.level.rules));
+        let cost = objective.of_turn(self.probe.machine.trail(), &self.probe.machine.state.meters);
+        if objective.check(cost).is_err() {
+            effect = Effect::Deferred;
+        }
+        let facts = chart.facts.len();
+        chart.facts.extend(self.probe.facts());
+        let (facts, flips, shifts) = (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
+        chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
+        chart.merge_last_leaves(first_leaf);
+        Ok(())
+    }
+
+    fn note_changes(&mut self, phase: u64) -> Result<(), Demand> {
+        let (layout, state) = (self.layout, &self.probe.machine.state);
+        for (&(class, from), piece) in self.probe.known().iter().zip(&state.pieces) {
+            self.chart.shifts.extend((piece.at != from).then_some(Shift { class, from, to: piece.at }));
+        }
+        // Whatever a run changes it has first looked at, so the facts give every earlier value.
+        let fields = || self.probe.facts().filter_map(|fact| if let Fact::Field { bits, value } = fact { Some((bits, value)) } else { None });
+        let words = &mut self.words;
+        words[0] = phase;
+        fields().for_each(|(bits, value)| bits.put(words, value));
+        for change in self.probe.machine.trail() {
+            layout.repack_context(change, state, words)?;
+            if let Change::Field(piece, field, _) = *change {
+                let (class, field) = (&layout.groups[self.probe.known()[piece].0].class, field as usize);
+                let domain = &layout.level.domains.fields[class.kind.index()][field];
+                class.fields[field].put(words, domain.index_of(state.pieces[piece].fields[field]).unwrap_or(0));
+            }
+        }
+        layout.pack_meters(state, words);
+        words[0] ^= phase;
+        fields().for_each(|(bits, value): (Bits, u64)| words[bits.word] ^= value << bits.shift);
+        for word in std::iter::once(0).chain(fields().map(|(bits, _)| bits.word)) {
+            let flipped = std::mem::take(&mut words[word]);
+            self.chart.flips.extend((flipped != 0).then_some((word, flipped)));
+        }
+        Ok(())
+    }
+}

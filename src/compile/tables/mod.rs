@@ -1,0 +1,142 @@
+//! Transition tables: each move, worked out once for each place of the piece that makes it.
+//!
+//! `probe` runs the evaluator on partly known states; `chart` gathers the results; `bounds` derives
+//! distances from them; `regroup` and `rows` turn them into a tighter layout and masks over it.
+
+mod bounds;
+mod chart;
+mod probe;
+mod regroup;
+mod rows;
+mod space;
+
+pub use space::Tabled;
+
+use super::{Demands, Layout, Obstacle, Opening, StoredVariable, Trouble};
+use crate::search::Watch;
+use crate::world::State;
+use bounds::{Bounds, HOPELESS};
+use chart::Chart;
+use probe::Probe;
+use rows::Rows;
+
+/// Each entry is worked out once for every value of the stored meters.
+const MAX_PHASE_BITS: usize = 10;
+/// The chart numbers every cell for every class.
+const MAX_PLACES: usize = 1 << 22;
+
+pub struct Tables<'a> {
+    pub layout: Layout<'a>,
+    rows: Rows,
+    phases: usize,
+    /// The groups that the goal constrains, each with the distance from each of its places.
+    distances: Vec<(usize, Vec<u64>)>,
+    additive: bool,
+    /// Why no bounds could be derived.
+    pub bounds_obstacle: Option<Obstacle>,
+    /// How many places were dropped because nothing can be won from them.
+    pub hopeless_places: usize,
+    bytes: usize,
+}
+
+impl<'a> Tables<'a> {
+    pub fn build(
+        layout: &Layout<'a>,
+        opening: &Opening,
+        demands: &Demands,
+        with_bounds: bool,
+        watch: &mut Watch,
+    ) -> Result<Result<Self, Obstacle>, Trouble> {
+        if let Some(obstacle) = obstacle(layout, opening, demands) {
+            return Ok(Err(obstacle));
+        }
+        let mut probe = Probe::new(layout);
+        let chart = match Chart::draw(&mut probe, layout, opening, watch)? {
+            Ok(chart) => chart,
+            Err(obstacle) => return Ok(Err(obstacle)),
+        };
+        let stacking = stacking(layout, opening);
+        let uncharted = chart.uncharted.map(|rule| {
+            Obstacle::at(layout.level.rules[rule].span, "In some states this move is left to the evaluator, so it might do anything.")
+        });
+        let bounds_obstacle = uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
+        let bounds = if bounds_obstacle.is_none() { Bounds::derive(&mut probe, layout, &chart) } else { Bounds::none(&chart) };
+
+        let regrouped = regroup::regroup(layout, opening, &chart, &bounds, stacking.is_some() || demands.stacking);
+        let rows = Rows::build(layout, &chart, &regrouped, stacking.is_some());
+        let groups = regrouped.layout.groups.iter().zip(&regrouped.classes).enumerate();
+        let distances = groups.filter(|(_, (_, class))| bounds.distances[**class].is_some()).map(|(number, (group, &class))| {
+            let places = (0..group.places.len()).map(|place| group.places.point(place));
+            (number, places.map(|at| bounds.distance(layout, &chart, class, at)).collect())
+        });
+        Ok(Ok(Self {
+            distances: distances.collect(),
+            additive: bounds.additive,
+            bounds_obstacle,
+            hopeless_places: bounds.distances.iter().flatten().flatten().filter(|&&distance| distance == HOPELESS).count(),
+            phases: layout.phases() as usize,
+            bytes: rows.bytes(),
+            rows,
+            layout: regrouped.layout,
+        }))
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.quick.len() + self.rows.full.len()
+    }
+
+    /// The kinds whose distances make up the bound, and whether those are added up.
+    pub fn bounded(&self) -> (crate::rules::KindSet, bool) {
+        (self.distances.iter().map(|(group, _)| self.layout.groups[*group].class.kind).collect(), self.additive)
+    }
+
+    /// Whether the bounds tell states apart well enough to repay the upkeep of A*.
+    pub fn bounds_can_guide(&self) -> bool {
+        let telling = |distances: &[u64]| distances.iter().any(|distance| (2..HOPELESS).contains(distance));
+        self.layout.template.pieces.len() > 1 && self.distances.iter().any(|(_, distances)| telling(distances))
+    }
+}
+
+fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obstacle> {
+    let rules = &layout.level.rules;
+    let classes = || layout.groups.iter().map(|group| (&group.class, &rules[group.class.kind]));
+    let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
+    let is_reused = layout.template.pieces.len() != 1
+        || !layout.terrain.is_empty()
+        || layout.variables.iter().flatten().any(has_many_parts)
+        || rules.survey.slide.is_some() && layout.variables.iter().any(Option::is_some);
+    if let Some(obstacle) = Obstacle::to_judging_states(rules) {
+        Some(obstacle)
+    } else if !is_reused || opening.starts.is_empty() {
+        Some(Obstacle::plain("There are about as many states as entries, so tables would save nothing."))
+    } else if let Some((_, kind)) = classes().find(|(class, _)| rules.survey.held.contains(class.kind)) {
+        Some(Obstacle::at(kind.span, "A variable can hold one of these pieces."))
+    } else if let Some((_, kind)) = classes().find(|(class, kind)| class.members.len() > 1 && !kind.fields.is_empty()) {
+        Some(Obstacle::at(kind.fields[0].span, "Several alike pieces each have this variable."))
+    } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS {
+        Some(Obstacle { why: "The stored meters have too many values.", span: layout.meters[0].precision.because })
+    } else if layout.groups.len() * layout.level.board().cell_count() * layout.phases() as usize > MAX_PLACES {
+        Some(Obstacle::plain("The board is too large."))
+    } else {
+        demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
+    }
+}
+
+/// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.
+fn stacking(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
+    let (rules, board) = (&layout.level.rules, layout.level.board());
+    let is_solid = |piece: &&crate::world::Piece| !rules[piece.kind].passable;
+    let overlaps = |(state, _): &(State, _)| {
+        let mut cells: Vec<_> = state.pieces.iter().filter(is_solid).flat_map(|piece| piece.cells(board)).collect();
+        cells.sort_unstable();
+        cells.windows(2).any(|pair| pair[0] == pair[1])
+    };
+    let crowd = layout.groups.iter().find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
+    if let Some(group) = crowd {
+        Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
+    } else if let Some(span) = rules.survey.place.filter(|_| layout.template.pieces.iter().filter(is_solid).count() > 1) {
+        Some(Obstacle::at(span, "This can put one piece on top of another."))
+    } else {
+        opening.starts.iter().any(overlaps).then_some(Obstacle::plain("Two pieces begin on one cell."))
+    }
+}

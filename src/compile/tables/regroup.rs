@@ -1,0 +1,85 @@
+//! Lays the pieces out again, now that the chart shows where each can go.
+//!
+//! Only places from which a win is possible are numbered, and alike pieces that can never meet,
+//! such as cars in different lanes, are parted, since each then needs only its own few places.
+
+use super::super::opening::Class;
+use super::super::{Layout, Opening, Places};
+use super::bounds::{Bounds, HOPELESS};
+use super::chart::Chart;
+use super::probe::ClassId;
+use crate::rules::Point;
+
+/// A group of the new layout, and a place's number in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Spot {
+    pub group: usize,
+    pub place: u64,
+}
+
+pub struct Regrouped<'a> {
+    pub layout: Layout<'a>,
+    /// For each class and each of its charted places; `None` for a place that was dropped.
+    pub spots: Vec<Vec<Option<Spot>>>,
+    /// For each group, the class that it came from.
+    pub classes: Vec<ClassId>,
+}
+
+pub fn regroup<'a>(layout: &Layout<'a>, opening: &Opening, chart: &Chart, bounds: &Bounds, stacking: bool) -> Regrouped<'a> {
+    let (mut groups, mut spots, mut classes) = (Vec::new(), Vec::new(), Vec::new());
+    for (class, group) in layout.groups.iter().enumerate() {
+        let places = &chart.places[class];
+        let starts = opening.starts.iter().flat_map(|(state, _)| group.class.pieces(state, layout.level.initial.pieces.len()));
+        let mut kept: Vec<_> = places.iter().map(|&at| bounds.distance(layout, chart, class, at) != HOPELESS).collect();
+        let begins = starts.map(|piece| piece.at).chain(group.class.takes_added.then_some(Point::GONE));
+        begins.filter_map(|at| chart.number(layout, class, at)).for_each(|number| kept[number] = true);
+
+        let mut own_spots = vec![None; places.len()];
+        for (members, mut numbers) in parts(layout, opening, chart, class, stacking) {
+            numbers.retain(|&number| kept[number]);
+            numbers.sort_unstable_by_key(|&number| places[number]);
+            (0..).zip(&numbers).for_each(|(place, &number)| own_spots[number] = Some(Spot { group: groups.len(), place }));
+            let listed = Places::Listed(numbers.into_iter().map(|number| places[number]).collect());
+            groups.push((listed, Class { members, ..group.class.clone() }));
+            classes.push(class);
+        }
+        spots.push(own_spots);
+    }
+    let mut layout = layout.clone();
+    layout.set_groups(groups, stacking);
+    Regrouped { layout, spots, classes }
+}
+
+/// Parts a class into sets of members, each with the numbers of the places that are theirs alone.
+fn parts(layout: &Layout, opening: &Opening, chart: &Chart, class: ClassId, stacking: bool) -> Vec<(Vec<usize>, Vec<usize>)> {
+    let (whole, count) = (&layout.groups[class].class, chart.places[class].len());
+    let divisible = whole.members.len() > 1 && !whole.takes_added && !stacking && chart.uncharted.is_none();
+    let ([(start, _)], true) = (opening.starts.as_slice(), divisible) else {
+        return vec![(whole.members.clone(), (0..count).collect())];
+    };
+    let number = |at| chart.number(layout, class, at);
+    let mut leaders: Vec<_> = (0..count).collect();
+    for shift in chart.shifts.iter().filter(|shift| shift.class == class) {
+        if let (Some(from), Some(to)) = (number(shift.from), number(shift.to)) {
+            let joined = leader(&mut leaders, from);
+            leaders[joined] = leader(&mut leaders, to);
+        }
+    }
+    let mut parts: Vec<(usize, Vec<usize>, Vec<usize>)> = Vec::new();
+    for (&id, place) in whole.members.iter().filter_map(|id| Some((id, number(start.pieces[*id].at)?))) {
+        let region = leader(&mut leaders, place);
+        match parts.iter_mut().find(|part| part.0 == region) {
+            Some(part) => part.1.push(id),
+            None => parts.push((region, vec![id], (0..count).filter(|&place| leader(&mut leaders, place) == region).collect())),
+        }
+    }
+    parts.into_iter().map(|(_, members, places)| (members, places)).collect()
+}
+
+fn leader(leaders: &mut [usize], mut place: usize) -> usize {
+    while leaders[place] != place {
+        leaders[place] = leaders[leaders[place]];
+        place = leaders[place];
+    }
+    place
+}

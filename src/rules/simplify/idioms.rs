@@ -1,0 +1,90 @@
+//! Gives one form to the several ways of saying a thing.
+
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Binary, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Scalar, Unary,
+};
+
+pub fn normalise(node: NodeMut, rigid: KindSet) {
+    node.visit(&mut |node| {
+        if let NodeMut::Expr(expr) = node {
+            rewrite(expr, rigid);
+        }
+    });
+}
+
+fn rewrite(expr: &mut Expr, rigid: KindSet) {
+    let span = expr.span;
+    let rewritten = |kind| {
+        let mut inner = Box::new(Expr { kind, span });
+        rewrite(&mut inner, rigid);
+        inner
+    };
+    expr.kind = match &mut expr.kind {
+        ExprKind::Only(list) => match &mut list.kind {
+            ListKind::Set(one) if one.len() == 1 => one[0].take().kind,
+            ListKind::Shifted(cells, direction) => ExprKind::Binary(
+                Binary::Shift,
+                rewritten(ExprKind::Only(cells.take())),
+                direction.take(),
+            ),
+            ListKind::CellsOf(pieces) if matches!(pieces.element, Scalar::Piece(kinds) if (kinds & rigid).is_empty()) => {
+                ExprKind::Unary(Unary::CellOf, rewritten(ExprKind::Only(pieces.take())))
+            }
+            _ => return,
+        },
+        ExprKind::Meets(left, right) => match (&mut left.kind, &mut right.kind) {
+            (ListKind::Set(one), _) if one.len() == 1 => {
+                ExprKind::Contains { member: one[0].take(), list: right.take() }
+            }
+            (_, ListKind::Set(one)) if one.len() == 1 => {
+                ExprKind::Contains { member: one[0].take(), list: left.take() }
+            }
+            _ => return,
+        },
+        ExprKind::Unary(Unary::Not, inner) => match &mut inner.kind {
+            ExprKind::Unary(Unary::Not, twice) => twice.take().kind,
+            _ => return,
+        },
+        ExprKind::Binary(Binary::Compare(comparison), left, right) => {
+            let tally = compared_count(*comparison, left, right)
+                .or_else(|| compared_count(comparison.mirrored(), right, left));
+            let Some(kind) = tally else { return };
+            kind
+        }
+        _ => return,
+    };
+}
+
+/// A count compared with none or with all, as a question that one member can settle.
+fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Option<ExprKind> {
+    use Comparison::*;
+    let span = count.span;
+    let ExprKind::Count(counted) = &mut count.kind else { return None };
+    match (comparison, &other.kind) {
+        (Equal | LessOrEqual, ExprKind::Const(0)) | (Less, ExprKind::Const(1)) => {
+            Some(ExprKind::IsEmpty(counted.take()))
+        }
+        (NotEqual | Greater, ExprKind::Const(0)) | (GreaterOrEqual, ExprKind::Const(1)) => {
+            Some(ExprKind::Unary(
+                Unary::Not,
+                Box::new(Expr { kind: ExprKind::IsEmpty(counted.take()), span }),
+            ))
+        }
+        (Equal | GreaterOrEqual, ExprKind::Count(whole)) => {
+            let ListKind::Comprehension(binder) = &mut counted.kind else { return None };
+            let [binding] = binder.as_mut_slice() else { return None };
+            let body = Box::new(binding.filter.take_if(|_| same_named_set(&binding.set, whole))?);
+            Some(ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body })
+        }
+        _ => None,
+    }
+}
+
+fn same_named_set(a: &List, b: &List) -> bool {
+    match (&a.kind, &b.kind) {
+        (ListKind::Pieces(a), ListKind::Pieces(b)) => a == b,
+        (ListKind::Tiles(a), ListKind::Tiles(b)) => a == b,
+        _ => false,
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds what depends only on the level, so that it is computed once.
+
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Binary, Binder, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Scalar, Survey, Unary,
+};
+
+/// What a piece of code depends on, besides the level.
+#[derive(Default)]
+pub struct Reads {
+    /// Pieces, variables or changing terrain.
+    pub position: bool,
+    pub meters: bool,
+    /// The locals that it reads but does not bind.
+    pub locals: Vec<LocalId>,
+}
+
+impl Reads {
+    pub fn of(node: Node, survey: &Survey) -> Self {
+        let below = node.children().into_iter().map(|child| Self::of(child, survey)).collect();
+        Self::combine(node, below, survey)
+    }
+
+    pub fn nothing(&self) -> bool {
+        !self.position && !self.meters && self.locals.is_empty()
+    }
+
+    /// `below` holds what each of the node's children reads.
+    fn combine(node: Node, mut below: Vec<Self>, survey: &Survey) -> Self {
+        let (mut reads, mut bound) = (Self::default(), Vec::new());
+        let names = |binder: &Binder| binder.iter().map(|binding| binding.local).collect();
+        match node {
+            Node::Expr(expr) => match &expr.kind {
+                ExprKind::Local(local) => reads.locals.push(*local),
+                ExprKind::Variable(variable) => {
+                    reads.position = survey.assigned[variable.index()].is_some()
+                }
+                ExprKind::Meter(_) => reads.meters = true,
+                ExprKind::Unary(Unary::CellGlyph, _) => {
+                    reads.position = !survey.repainted.is_empty()
+                }
+                ExprKind::Unary(Unary::CellOf, _)
+                | ExprKind::Field(_)
+                | ExprKind::Blocked { .. }
+                | ExprKind::Old(_) => {
+                    reads.position = true;
+                }
+                ExprKind::Bind { local, .. } => bound.push(*local),
+                ExprKind::Fold { binder, .. } => bound = names(binder),
+                // `through` sees only the fixed terrain.
+                ExprKind::Distance(_) => below[2].position = false,
+                _ => {}
+            },
+            Node::List(list) => match &list.kind {
+                ListKind::Local(local) => reads.locals.push(*local),
+                ListKind::Variable(variable) => {
+                    reads.position = survey.assigned[variable.index()].is_some()
+                }
+                ListKind::Tiles(tiles) => reads.position = !(*tiles & survey.changing()).is_empty(),
+                ListKind::Bind { local, .. } => bound.push(*local),
+                ListKind::Keyed(keyed) => bound.push(keyed.local),
+                ListKind::Comprehension(binder) => bound = names(binder),
+                ListKind::CellsOf(_) | ListKind::Old(_) => reads.position = true,
+                _ => {}
+            },
+            Node::Stmt(_) => reads.position = true,
+        }
+        // Pieces come in reading order, which changes as they move.
+        reads.position |= matches!(node, Node::List(List { element: Scalar::Piece(_), .. }));
+        for child in below {
+            reads.position |= child.position;
+            reads.meters |= child.meters;
+            reads.locals.extend(child.locals.into_iter().filter(|local| !bound.contains(local)));
+        }
+        reads.locals.sort_unstable();
+        reads.locals.dedup();
+        reads
+    }
+}
+
+/// Wraps each largest part that reads nothing in a `Memo`.
+pub fn insert(mut node: NodeMut, survey: &mut Survey) {
+    if insert_below(node.reborrow(), survey).nothing() {
+        wrap(node, survey);
+    }
+}
+
+fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
+    let mut below: Vec<_> =
+        node.reborrow().children().into_iter().map(|child| insert_below(child, survey)).collect();
+    let shared = match &node {
+        NodeMut::Expr(expr) => Node::Expr(expr),
+        NodeMut::List(list) => Node::List(list),
+        NodeMut::Stmt(statement) => Node::Stmt(statement),
+    };
+    if let Node::Expr(Expr { kind: ExprKind::Distance(_), .. }) = shared {
+        below[2].position = false;
+    }
+    let fixed: Vec<_> = below.iter().map(Reads::nothing).collect();
+    let reads = Reads::combine(shared, below, survey);
+    if !reads.nothing() {
+        let children = node.children().into_iter().zip(fixed);
+        children.filter(|(_, fixed)| *fixed).for_each(|(child, _)| wrap(child, survey));
+    }
+    reads
+}
+
+fn wrap(node: NodeMut, survey: &mut Survey) {
+    match node {
+        NodeMut::Expr(Expr {
+            kind: ExprKind::Const(_) | ExprKind::Variable(_) | ExprKind::Size(_),
+            ..
+        })
+        | NodeMut::List(List { kind: ListKind::Variable(_), .. })
+        | NodeMut::Stmt(_) => {}
+        NodeMut::Expr(expr) => {
+            expr.kind = ExprKind::Memo {
+                memo: survey.new_memo(),
+                cell: may_be_cell(expr),
+                value: expr.take(),
+            }
+        }
+        NodeMut::List(list) => list.kind = ListKind::Memo(survey.new_memo(), list.take()),
+    }
+}
+
+fn may_be_cell(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Cell(_)
+        | ExprKind::Binary(Binary::Shift, ..)
+        | ExprKind::Local(_)
+        | ExprKind::Variable(_) => true,
+        ExprKind::Only(list) | ExprKind::Element { array: list, .. } => {
+            list.element == Scalar::Cell
+        }
+        ExprKind::If { then, otherwise, .. } => may_be_cell(then) || may_be_cell(otherwise),
+        ExprKind::Bind { body, .. } => may_be_cell(body),
+        _ => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! Rewrites checked rules into a form with the same meaning that is cheaper to run.
+//!
+//! Different spellings of one rule end up alike, so that speed does not depend on wording.
+
+mod binders;
+mod deadlines;
+mod idioms;
+mod memos;
+
+use super::walk::NodeMut;
+use super::{Expr, ExprKind, List, ListKind, MemoId, Rules, Survey};
+
+impl Rules {
+    pub fn simplify(mut self) -> Self {
+        let mut survey = Survey::of(&self);
+        let rigid = self.kinds_where(|kind| kind.rigid);
+        NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
+        deadlines::mark(&mut self, &mut survey);
+        binders::narrow(&mut self, &mut survey);
+        NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
+        self.survey = survey;
+        self
+    }
+}
+
+impl Survey {
+    fn new_memo(&mut self) -> MemoId {
+        self.memos += 1;
+        MemoId(self.memos as u32 - 1)
+    }
+}
+
+impl NodeMut<'_> {
+    fn reborrow(&mut self) -> NodeMut<'_> {
+        match self {
+            Self::Expr(expr) => NodeMut::Expr(expr),
+            Self::List(list) => NodeMut::List(list),
+            Self::Stmt(statement) => NodeMut::Stmt(statement),
+        }
+    }
+
+    /// Visits every node from this one down, children first.
+    fn visit(mut self, visit: &mut impl FnMut(NodeMut)) {
+        self.reborrow().children().into_iter().for_each(|child| child.visit(visit));
+        visit(self);
+    }
+}
+
+impl Expr {
+    /// Takes the expression out, for a caller that is about to replace it or its parent.
+    fn take(&mut self) -> Box<Self> {
+        Box::new(Self {
+            kind: std::mem::replace(&mut self.kind, ExprKind::Const(0)),
+            span: self.span,
+        })
+    }
+}
+
+impl List {
+    fn take(&mut self) -> Box<Self> {
+        Box::new(Self { kind: std::mem::replace(&mut self.kind, ListKind::Cells), ..*self })
+    }
+}

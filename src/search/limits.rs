@@ -1,0 +1,129 @@
+//! When a search must give up, and how it shows that it is alive.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// Clones share the memory allowance and the interrupt, so they serve searches that run together.
+#[derive(Clone, Default)]
+pub struct Limits {
+    /// For each search.
+    pub max_states: Option<u64>,
+    /// For each search.
+    pub timeout: Option<Duration>,
+    pub memory: Option<Arc<Allowance>>,
+    /// Set it to end every search.
+    pub interrupt: Arc<AtomicBool>,
+    /// Called several times a second during a long search.
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    States,
+    Memory,
+    Time,
+    Interrupted,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub states: u64,
+    /// No solution costs less.
+    pub lower_bound: u64,
+}
+
+/// The bytes that all running searches may hold between them.
+#[derive(Debug)]
+pub struct Allowance {
+    bytes: usize,
+    held: AtomicUsize,
+}
+
+impl Allowance {
+    pub fn new(bytes: usize) -> Arc<Self> {
+        Arc::new(Self { bytes, held: AtomicUsize::new(0) })
+    }
+}
+
+/// Holds one search to its limits.
+pub struct Watch<'a> {
+    limits: &'a Limits,
+    began: Instant,
+    /// When the clock was last read, and when progress was last reported, since `began`.
+    checked: Duration,
+    reported: Duration,
+    /// The clock is read once in this many ticks.
+    stride: u32,
+    ticks_left: u32,
+    /// This search's share of the allowance.
+    held: usize,
+}
+
+impl<'a> Watch<'a> {
+    /// Memory is claimed in steps of this size, so that most claims touch nothing shared.
+    const GRAIN: usize = 1 << 16;
+    const REPORT_EVERY: Duration = Duration::from_millis(200);
+
+    pub fn new(limits: &'a Limits) -> Self {
+        let (checked, reported) = (Duration::ZERO, Duration::ZERO);
+        Self { limits, began: Instant::now(), checked, reported, stride: 1, ticks_left: 1, held: 0 }
+    }
+
+    /// Call after each small piece of work.
+    #[inline]
+    pub fn tick(&mut self, progress: Progress) -> Result<(), Limit> {
+        if self.limits.max_states.is_some_and(|most| progress.states > most) {
+            return Err(Limit::States);
+        }
+        self.ticks_left -= 1;
+        if self.ticks_left == 0 { self.check(progress) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check(&mut self, progress: Progress) -> Result<(), Limit> {
+        let now = self.began.elapsed();
+        let quick = now - self.checked < Duration::from_millis(1);
+        self.stride = if quick { (self.stride * 2).min(64) } else { 1 };
+        (self.checked, self.ticks_left) = (now, self.stride);
+        if self.limits.interrupt.load(Relaxed) {
+            return Err(Limit::Interrupted);
+        }
+        if self.limits.timeout.is_some_and(|timeout| now >= timeout) {
+            return Err(Limit::Time);
+        }
+        if let Some(report) =
+            self.limits.progress.as_ref().filter(|_| now >= self.reported + Self::REPORT_EVERY)
+        {
+            self.reported = now;
+            report(progress);
+        }
+        Ok(())
+    }
+
+    /// Call before the search comes to hold this many bytes in all.
+    #[inline]
+    pub fn hold(&mut self, bytes: usize) -> Result<(), Limit> {
+        if bytes <= self.held { Ok(()) } else { self.claim(bytes) }
+    }
+
+    #[cold]
+    fn claim(&mut self, bytes: usize) -> Result<(), Limit> {
+        let more = (bytes - self.held).max(Self::GRAIN);
+        if let Some(allowance) = &self.limits.memory {
+            let grant =
+                |held: usize| held.checked_add(more).filter(|&total| total <= allowance.bytes);
+            allowance.held.fetch_update(Relaxed, Relaxed, grant).map_err(|_| Limit::Memory)?;
+        }
+        self.held = self.held.saturating_add(more);
+        Ok(())
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        if let Some(allowance) = &self.limits.memory {
+            allowance.held.fetch_sub(self.held, Relaxed);
+        }
+    }
+}

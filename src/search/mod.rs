@@ -1,0 +1,115 @@
+//! Shortest paths through any space of packed states. Nothing here knows grids or the language.
+//!
+//! Invariant: visited sets hold whole states, never just hashes, so an exhausted search is a proof.
+
+mod best_first;
+mod breadth_first;
+mod costs;
+mod limits;
+mod store;
+
+pub use best_first::best_first;
+pub use breadth_first::breadth_first;
+pub use limits::{Allowance, Limit, Limits, Progress, Watch};
+pub use store::{Lookup, Store};
+
+/// Costs add and compare as plain numbers. A space may pack several totals into one.
+pub type Cost = u128;
+
+pub trait Space {
+    type Error;
+
+    /// How many of a state's lowest bits can differ from 0.
+    fn bits(&self) -> usize;
+
+    /// Lists what one move can make of a state that was reached at `cost`, in a stable order.
+    fn expand(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        next: &mut Successors,
+    ) -> Result<(), Self::Error>;
+
+    /// Looks at a state that has not been reached so cheaply before.
+    fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
+
+    /// The figure to show for a cost.
+    fn headline(&self, cost: Cost) -> u64;
+
+    /// The bytes that the space itself holds.
+    fn bytes(&self) -> usize;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// With a lower bound on the cost still to come.
+    Open(Cost),
+    Goal,
+    /// No goal can be reached from it.
+    Dead,
+}
+
+/// The caller's buffer for the results of moves.
+#[derive(Default)]
+pub struct Successors {
+    /// The states, one after another.
+    pub words: Vec<u64>,
+    /// The cost of each one's move. A space whose moves all cost 1 may leave this empty.
+    pub costs: Vec<Cost>,
+    /// The cheapest move that is itself known to win.
+    pub win: Option<Cost>,
+}
+
+impl Successors {
+    #[inline]
+    pub fn push(&mut self, state: &[u64], cost: Cost) {
+        self.words.extend_from_slice(state);
+        self.costs.push(cost);
+    }
+
+    #[inline]
+    pub fn push_win(&mut self, cost: Cost) {
+        self.win = Some(self.win.map_or(cost, |best| best.min(cost)));
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.costs.clear();
+        self.win = None;
+    }
+}
+
+pub struct Finding<E> {
+    pub end: End<E>,
+    /// How many states were stored.
+    pub states: u64,
+}
+
+/// A path is its states' words, one state after another, from a start on.
+pub enum End<E> {
+    /// One more move from the end of the path wins. With no path, a start is already won.
+    Found {
+        path: Vec<u64>,
+        cost: Cost,
+    },
+    Exhausted,
+    Limited {
+        limit: Limit,
+        lower_bound: u64,
+    },
+    /// The space failed at the end of the path, or in a state one move from it.
+    Failed {
+        path: Vec<u64>,
+        error: E,
+    },
+}
+
+/// How many words a state of so many bits takes.
+pub fn words_for(bits: usize) -> usize {
+    bits.div_ceil(64).max(1)
+}
+
+/// Several states are expanded before their successors are looked up, so that the lookups' cache
+/// misses overlap. A batch ends once it holds this many successors.
+const BATCH: usize = 192;

@@ -1,0 +1,243 @@
+//! Every state reached, in order of arrival, each with the state that it came from.
+//!
+//! States of one word cost 12 bytes each, and the index that finds them at most 8 more once it is
+//! large. The index is freed before a larger one is built, so the two never add up.
+
+use super::{Limit, Watch, words_for};
+
+/// `W` is the number of words in a state, or 0 if that is known only at run time.
+pub struct Store<const W: usize> {
+    width: usize,
+    bits: usize,
+    states: Vec<u64>,
+    parents: Vec<u32>,
+    /// Open addressing. An entry is 0, or a state's number plus 1 under some bits of its hash.
+    slots: Vec<u32>,
+    number_mask: u32,
+    /// One bit for each possible state. When it is in use, `slots` is empty.
+    seen: Vec<u64>,
+    may_forget_numbers: bool,
+    /// How many states fit before something must grow.
+    room: usize,
+}
+
+pub enum Lookup {
+    /// With its number, unless the store was allowed to forget those.
+    Known(u32),
+    New(Vacancy),
+}
+
+/// Where a new state goes. It is good until the store next changes.
+pub struct Vacancy {
+    slot: usize,
+    tag: u32,
+}
+
+const NO_PARENT: u32 = u32::MAX;
+const FIRST_SLOTS: usize = 1 << 10;
+/// Below this many slots the index is kept sparse, which is faster and costs little.
+const SMALL: usize = 1 << 18;
+
+impl<const W: usize> Store<W> {
+    /// A store that tells the number of any state in it.
+    pub fn numbered(bits: usize) -> Self {
+        Self {
+            width: words_for(bits),
+            bits,
+            states: Vec::new(),
+            parents: Vec::new(),
+            slots: Vec::new(),
+            number_mask: 0,
+            seen: Vec::new(),
+            may_forget_numbers: false,
+            room: 0,
+        }
+    }
+
+    /// A store that only tells whether a state is in it, and so can use a bitset.
+    pub fn unnumbered(bits: usize) -> Self {
+        Self { may_forget_numbers: true, ..Self::numbered(bits) }
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        if W == 0 { self.width } else { W }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    #[inline]
+    pub fn state(&self, number: u32) -> &[u64] {
+        &self.states[number as usize * self.width()..][..self.width()]
+    }
+
+    pub fn parent(&self, number: u32) -> Option<u32> {
+        Some(self.parents[number as usize]).filter(|&parent| parent != NO_PARENT)
+    }
+
+    #[inline]
+    pub fn set_parent(&mut self, number: u32, parent: Option<u32>) {
+        self.parents[number as usize] = parent.unwrap_or(NO_PARENT);
+    }
+
+    /// The states from a start to this one.
+    pub fn path_to(&self, last: Option<u32>) -> Vec<u64> {
+        let numbers: Vec<_> = std::iter::successors(last, |&number| self.parent(number)).collect();
+        numbers.into_iter().rev().flat_map(|number| self.state(number)).copied().collect()
+    }
+
+    /// Must come before any lookup. The caller holds `other` bytes besides, and `extra` per state.
+    #[inline]
+    pub fn reserve(
+        &mut self,
+        more: usize,
+        other: usize,
+        extra: usize,
+        watch: &mut Watch,
+    ) -> Result<(), Limit> {
+        let needed = self.len() + more;
+        let per_state = 8 * self.width() + 4 + extra;
+        if needed >= self.room {
+            self.grow(needed, other + needed * per_state, watch)?;
+        }
+        watch.hold(other + self.room * per_state + 4 * self.slots.len() + 8 * self.seen.len())
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize, other: usize, watch: &mut Watch) -> Result<(), Limit> {
+        let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
+        if self.seen.is_empty() && needed >= capacity(self.slots.len()) {
+            let mut slots = self.slots.len().max(FIRST_SLOTS);
+            while needed >= capacity(slots) {
+                slots = if slots < SMALL { slots * 4 } else { slots + slots / 2 };
+            }
+            watch.hold(other + 4 * slots)?;
+            self.reindex(slots)?;
+        }
+        let wanted = needed + 1 + (needed / 16).max((1 << 12) / self.width());
+        self.room =
+            if self.seen.is_empty() { wanted.min(capacity(self.slots.len())) } else { wanted };
+        let more = self.room - self.len();
+        let reserved = self
+            .states
+            .try_reserve_exact(more * self.width())
+            .and(self.parents.try_reserve_exact(more));
+        reserved.ok().filter(|()| self.room < NO_PARENT as usize).ok_or(Limit::Memory)
+    }
+
+    fn reindex(&mut self, slots: usize) -> Result<(), Limit> {
+        self.slots = Vec::new();
+        // A small bitset beats even a smaller table.
+        let affordable_bits = (32 * slots).max(1 << 18);
+        if self.may_forget_numbers && self.bits <= affordable_bits.ilog2() as usize {
+            self.seen = zeroed((1_usize << self.bits).div_ceil(64))?;
+            self.states
+                .iter()
+                .for_each(|&state| self.seen[state as usize / 64] |= 1 << (state % 64));
+            return Ok(());
+        }
+        let mut table: Vec<u32> = zeroed(slots)?;
+        self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
+        let mut number = 0;
+        for batch in self.states.chunks(super::BATCH * self.width()) {
+            warm(batch.chunks_exact(self.width()).map(|state| table[home(hash(state), slots)]));
+            for state in batch.chunks_exact(self.width()) {
+                let hash = hash(state);
+                let mut slot = home(hash, slots);
+                while table[slot] != 0 {
+                    slot = if slot + 1 == slots { 0 } else { slot + 1 };
+                }
+                number += 1;
+                table[slot] = hash as u32 & !self.number_mask | number;
+            }
+        }
+        self.slots = table;
+        Ok(())
+    }
+
+    /// Fetches into the cache what looking up these states will need.
+    #[inline]
+    pub fn prefetch(&self, states: &[u64]) {
+        if self.slots.len() >= SMALL {
+            warm(
+                states
+                    .chunks_exact(self.width())
+                    .map(|state| self.slots[home(hash(state), self.slots.len())]),
+            );
+        } else if self.seen.len() >= SMALL {
+            warm(states.iter().map(|&state| self.seen[state as usize / 64] as u32));
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, state: &[u64]) -> Lookup {
+        let state = &state[..self.width()];
+        if W <= 1 && self.slots.is_empty() {
+            let known = self.seen[state[0] as usize / 64] >> (state[0] % 64) & 1 == 1;
+            return if known {
+                Lookup::Known(NO_PARENT)
+            } else {
+                Lookup::New(Vacancy { slot: 0, tag: 0 })
+            };
+        }
+        let hash = hash(state);
+        let (mut slot, tag) = (home(hash, self.slots.len()), hash as u32 & !self.number_mask);
+        loop {
+            let entry = self.slots[slot];
+            if entry == 0 {
+                return Lookup::New(Vacancy { slot, tag });
+            }
+            let number = (entry ^ tag).wrapping_sub(1);
+            if number < self.number_mask
+                && self.state(number).iter().zip(state).all(|(a, b)| a == b)
+            {
+                return Lookup::Known(number);
+            }
+            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, vacancy: Vacancy, state: &[u64], parent: Option<u32>) -> u32 {
+        let number = self.len() as u32;
+        self.states.extend_from_slice(&state[..self.width()]);
+        self.parents.push(parent.unwrap_or(NO_PARENT));
+        if W <= 1 && self.slots.is_empty() {
+            self.seen[state[0] as usize / 64] |= 1 << (state[0] % 64);
+        } else {
+            self.slots[vacancy.slot] = vacancy.tag | (number + 1);
+        }
+        number
+    }
+}
+
+#[inline(always)]
+fn hash(state: &[u64]) -> u64 {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let folded = state.iter().fold(ODD, |hash, &word| {
+        let product = u128::from(hash ^ word) * 0xD6E8_FEB8_6659_FD93;
+        (product >> 64) as u64 ^ product as u64
+    });
+    folded.wrapping_mul(ODD)
+}
+
+#[inline(always)]
+fn home(hash: u64, slots: usize) -> usize {
+    ((u128::from(hash) * slots as u128) >> 64) as usize
+}
+
+/// Loads that depend on nothing run side by side, which does the work of a prefetch in safe code.
+#[inline(always)]
+fn warm(loads: impl Iterator<Item = u32>) {
+    std::hint::black_box(loads.fold(0, |all, entry| all | entry));
+}
+
+fn zeroed<T: Clone + Default>(length: usize) -> Result<Vec<T>, Limit> {
+    let mut zeros = Vec::new();
+    zeros.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
+    zeros.resize(length, T::default());
+    Ok(zeros)
+}

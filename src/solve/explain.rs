@@ -1,0 +1,219 @@
+//! Says what a level's state is made of and how it is searched, and why.
+
+use super::{Explanation, Failure, Options, Setback, StoredField, Task};
+use crate::compile::{Group, Layout, Places, Storage, StoredMeter, StoredVariable};
+use crate::diagnostic::Span;
+use crate::rules::{Expr, ExprKind, Form, Id, MeterId, Node, Point, Rules};
+use crate::search::{Limits, Watch};
+use crate::world::{Level, describe};
+
+/// A layout widens as the search meets new needs, so a short search is run before it is described.
+const TRIAL_STATES: u64 = 200_000;
+
+pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Failure>> {
+    let limits =
+        Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
+    let task = Task { level, from: None, mechanisms: options.mechanisms };
+    let explained = task.search(&mut Watch::new(&limits), |strategy, _| Explanation {
+        fields: fields(strategy.layout()),
+        left_out: left_out(strategy.layout()),
+        search: strategy.describe_search(),
+        mechanisms: strategy.describe_mechanisms(),
+    });
+    explained.or_else(|setback| match setback {
+        Setback::Failed(failure) => Err(failure),
+        Setback::Limited(_) => Ok(Explanation {
+            search: "None: a limit was reached before the state could be laid out.".into(),
+            ..Explanation::default()
+        }),
+    })
+}
+
+fn fields(layout: &Layout) -> Vec<StoredField> {
+    let pieces = layout.groups.iter().flat_map(|group| piece_fields(layout, group));
+    let meters = layout.meters.iter().map(|meter| meter_field(&layout.level.rules, meter));
+    pieces.chain(meters).chain(variable_fields(layout)).chain(terrain_fields(layout)).collect()
+}
+
+fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
+    }
+}
+
+fn piece_fields(layout: &Layout, group: &Group) -> Vec<StoredField> {
+    let (level, class) = (layout.level, &group.class);
+    let (kind, count) = (&level.rules[class.kind], class.members.len());
+    let name = match count {
+        1 => describe::piece(&level.rules, &layout.template, class.members[0]),
+        _ if class.takes_added => format!("{} (up to {count})", kind.name),
+        _ => format!("{} ({count})", kind.name),
+    };
+    let removable =
+        group.places.len() > 0 && group.places.point(group.places.len() - 1) == Point::GONE;
+    let cells = counted(group.places.len() - u64::from(removable), "cell");
+    let mut why = match &group.storage {
+        _ if count == 1 => "Where it is.".to_string(),
+        Storage::Occupancy(_) => {
+            "No rule tells these apart, so only which cells they hold is stored, a bit for each."
+                .into()
+        }
+        Storage::Slots(_) => {
+            "No rule tells these apart, so their cells are stored in order.".into()
+        }
+    };
+    if matches!(group.places, Places::Listed(_)) {
+        why += " Only the cells that can be part of a solution are numbered.";
+    }
+    let (bits, slots) = match &group.storage {
+        Storage::Slots(slots) => {
+            (slots.iter().map(|slot| slot.place.width()).sum(), slots.as_slice())
+        }
+        Storage::Occupancy(flags) => (flags.len, [].as_slice()),
+    };
+    let own = kind.fields.iter().zip(&level.domains.fields[class.kind.index()]).enumerate();
+    let mut fields = vec![StoredField {
+        name: name.clone(),
+        range: if removable { format!("{cells} or removed") } else { cells },
+        bits,
+        why,
+        because: Some(kind.span),
+    }];
+    fields.extend(own.map(|(index, (field, domain))| StoredField {
+        name: format!("{name}.{}", field.name),
+        range: describe::domain(&level.rules, &level.initial, field.element, domain),
+        bits: slots.iter().map(|slot| slot.fields[index].width()).sum(),
+        why: "Each piece of the kind has its own.".into(),
+        because: Some(field.span),
+    }));
+    fields
+}
+
+fn meter_field(rules: &Rules, stored: &StoredMeter) -> StoredField {
+    let (meter, exact, period) =
+        (&rules[stored.meter], stored.precision.exact, stored.precision.period);
+    let (name, why) = match (exact, period) {
+        (0, _) => (
+            format!("{meter} % {period}"),
+            format!(
+                "`{meter}` grows without limit, but the rules read it only under `%`. Two visits to a \
+                 position at {meter} 1 and {meter} {} see the same remainder, now and after any further \
+                 moves, so they have the same future and only the cheaper one matters. Visits with \
+                 different remainders can differ, so the remainder must be kept.",
+                period + 1
+            ),
+        ),
+        (_, 1) => (
+            format!("min({meter}, {exact})"),
+            format!(
+                "The rules compare `{meter}` with a bound. From {exact} on, every such test is settled for good."
+            ),
+        ),
+        _ => (
+            meter.clone(),
+            format!(
+                "The rules compare `{meter}` with a bound, so it is exact below {exact}. From there on they can \
+                 tell only its remainder by {period}."
+            ),
+        ),
+    };
+    let range = format!("0 to {}", stored.precision.values() - 1);
+    StoredField { name, range, bits: stored.bits.width(), why, because: stored.precision.because }
+}
+
+fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> + 'a {
+    let (level, rules) = (layout.level, &*layout.level.rules);
+    rules.variables.iter().enumerate().filter_map(move |(index, variable)| {
+        let values = describe::domain(
+            rules,
+            &level.initial,
+            variable.element,
+            &level.domains.variables[index],
+        );
+        let (range, bits) = match (layout.variables[index].as_ref()?, &variable.form) {
+            (StoredVariable::Members(flags), _) => (format!("any set of {values}"), flags.len),
+            (StoredVariable::Values(fields), Form::Single) => (values, fields[0].width()),
+            (StoredVariable::Values(fields), _) => (
+                format!("{}, each {values}", counted(fields.len(), "element")),
+                fields.iter().map(|bits| bits.width()).sum(),
+            ),
+        };
+        let because = rules.survey.assigned[index];
+        Some(StoredField {
+            name: variable.name.clone(),
+            range,
+            bits,
+            why: "A rule assigns it.".into(),
+            because,
+        })
+    })
+}
+
+fn terrain_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> + 'a {
+    let rules = &*layout.level.rules;
+    rules.tiles.iter().enumerate().filter_map(move |(index, tile)| {
+        let sites: Vec<_> =
+            layout.terrain.iter().filter(|stored| stored.looks[0].tile.index() == index).collect();
+        let mut names: Vec<_> =
+            sites.first()?.looks.iter().map(|look| rules[look.tile].name.as_str()).collect();
+        names.dedup();
+        Some(StoredField {
+            name: format!("{} ({})", tile.name, counted(sites.len(), "cell")),
+            range: format!("each {}", names.join(" or ")),
+            bits: sites.iter().map(|stored| stored.bits.width()).sum(),
+            why: format!(
+                "A rule can change these cells, so which of them are still `{}` is stored.",
+                tile.name
+            ),
+            because: Some(tile.span),
+        })
+    })
+}
+
+fn left_out(layout: &Layout) -> Vec<String> {
+    let rules = &*layout.level.rules;
+    let fixed = layout.level.board().cell_count()
+        - layout
+            .terrain
+            .iter()
+            .filter(|stored| stored.site < layout.level.board().cell_count())
+            .count();
+    let mut notes = Vec::new();
+    if fixed > 0 {
+        notes.push(format!("The terrain of {}: no rule changes it.", counted(fixed, "cell")));
+    }
+    for (index, variable) in
+        rules.variables.iter().enumerate().filter(|(index, _)| layout.variables[*index].is_none())
+    {
+        let value = match (&variable.form, layout.template.variables[index].as_slice()) {
+            (Form::Single, &[value]) => {
+                format!(" = {}", describe::value(rules, &layout.template, variable.element, value))
+            }
+            _ => String::new(),
+        };
+        notes.push(format!("`{}{value}`: it is fixed for the level.", variable.name));
+    }
+    let unstored = |meter: &&MeterId| layout.meters.iter().all(|stored| stored.meter != **meter);
+    notes.extend(rules.minimize.iter().filter(unstored).map(|&meter| match deadline(rules) {
+        Some(_) if meter == rules.minimize[0] => format!(
+            "`{}`: the rules use it only as a deadline. Arriving earlier is never worse, and the search \
+             reaches each position first at its least cost.",
+            rules[meter]
+        ),
+        _ => format!("`{}`: it is minimised, but no rule depends on it.", rules[meter]),
+    }));
+    notes
+}
+
+fn deadline(rules: &Rules) -> Option<Span> {
+    let conditions = rules.lose_when.iter().chain(&rules.win_when);
+    conditions.flat_map(|condition| Node::Expr(&condition.code).descendants()).find_map(|node| {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Threshold(test), span }) if test.deadline => {
+                Some(*span)
+            }
+            _ => None,
+        }
+    })
+}

@@ -1,0 +1,165 @@
+//! Solves a level: compiles it, searches it, and replays what was found.
+
+pub mod code;
+mod explain;
+pub mod graph;
+mod report;
+mod route;
+mod strategy;
+
+pub use explain::explain;
+pub use report::*;
+
+use crate::compile::{Demands, Layout, Mechanisms, Opening, Trouble};
+use crate::diagnostic::Diagnostic;
+use crate::eval::game::Game;
+use crate::rules::{Scalar, Value};
+use crate::search::{End, Finding, Limit, Limits, Watch};
+use crate::world::{Level, State, describe};
+use route::Replay;
+use strategy::Strategy;
+
+/// Finds a cheapest solution, proves that there is none, or reaches a limit.
+pub fn solve(level: &Level, options: &Options) -> Result<Report, Box<Failure>> {
+    Task { level, from: None, mechanisms: options.mechanisms }.solve(&options.limits)
+}
+
+/// The same from a state that play has reached. The route holds only the moves still to be made,
+/// while the answer counts those already made too.
+pub fn solve_from(level: &Level, state: &State, options: &Options) -> Result<Report, Box<Failure>> {
+    Task { level, from: Some(state), mechanisms: options.mechanisms }.solve(&options.limits)
+}
+
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    level: &'a Level,
+    /// Where to begin, if not with `start`.
+    from: Option<&'a State>,
+    mechanisms: Mechanisms,
+}
+
+/// Why a task has no result.
+enum Setback {
+    Limited(Limit),
+    Failed(Box<Failure>),
+}
+
+impl Task<'_> {
+    fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
+        let mut watch = Watch::new(limits);
+        let report = self.report(&mut watch)?;
+        if report.warnings.is_empty() {
+            return Ok(report);
+        }
+        // An estimate that is too high can hide the best solution, so the answer must not rest on it.
+        let wary = Self { mechanisms: Mechanisms { estimate: false, ..self.mechanisms }, ..self };
+        Ok(Report { warnings: report.warnings, ..wary.report(&mut watch)? })
+    }
+
+    fn report(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
+        match self.search(watch, |strategy, finding| self.conclude(strategy.layout(), finding)) {
+            Ok(report) => report,
+            Err(Setback::Failed(failure)) => Err(failure),
+            Err(Setback::Limited(limit)) => Ok(Report {
+                status: Status::GaveUp { limit, lower_bound: 0 },
+                states: 0,
+                warnings: Vec::new(),
+            }),
+        }
+    }
+
+    /// Hands on the first search that makes no demand on its layout.
+    fn search<T>(
+        self,
+        watch: &mut Watch,
+        finish: impl Fn(&Strategy, Finding<Trouble>) -> T,
+    ) -> Result<T, Setback> {
+        self.widening(watch, |opening, demands, watch| {
+            let strategy = Strategy::choose(self.level, opening, demands, self.mechanisms, watch)?;
+            match strategy.search(opening, watch)? {
+                Finding { end: End::Failed { error: Trouble::Cramped(demand), .. }, .. } => {
+                    Err(demand.into())
+                }
+                finding => Ok(finish(&strategy, finding)),
+            }
+        })
+    }
+
+    /// Makes an attempt again and again, each time meeting the demand of the one before.
+    fn widening<T>(
+        self,
+        watch: &mut Watch,
+        mut attempt: impl FnMut(&Opening, &Demands, &mut Watch) -> Result<T, Trouble>,
+    ) -> Result<T, Setback> {
+        let (level, mut demands) = (self.level, Demands::new(&self.level.rules));
+        let opening = self
+            .from
+            .map_or_else(|| Opening::of(level, watch), |state| Ok(Opening::at(level, state)));
+        let attempted = opening.and_then(|opening| {
+            loop {
+                match attempt(&opening, &demands, watch) {
+                    Err(Trouble::Cramped(demand)) => demands.meet(demand),
+                    other => return other,
+                }
+            }
+        });
+        attempted.map_err(|trouble| match trouble {
+            Trouble::Limited(limit) => Setback::Limited(limit),
+            Trouble::Fault(fault) => {
+                let action = Game::new(level).starts().err().map(|mishap| mishap.action);
+                let state = level.initial.clone();
+                Setback::Failed(Box::new(Failure {
+                    fault: *fault,
+                    route: Vec::new(),
+                    state,
+                    action,
+                }))
+            }
+            Trouble::Cramped(_) => unreachable!("the opening has no layout to be cramped by"),
+        })
+    }
+
+    fn conclude(self, layout: &Layout, finding: Finding<Trouble>) -> Result<Report, Box<Failure>> {
+        let mut warnings = Vec::new();
+        let status = match finding.end {
+            End::Found { path, cost } => {
+                let mut replay = Replay::along(layout, self.from, &path);
+                let estimates = std::mem::take(&mut replay.estimates);
+                let solution = replay.win(cost);
+                if self.mechanisms.estimate {
+                    warnings.extend(overestimate(self.level, &estimates, solution.answer));
+                }
+                Status::Solved(solution)
+            }
+            End::Exhausted => Status::Unsolvable,
+            End::Limited { limit, lower_bound } => Status::GaveUp { limit, lower_bound },
+            End::Failed { path, error: Trouble::Fault(fault) } => {
+                return Err(Box::new(Replay::along(layout, self.from, &path).failure(*fault)));
+            }
+            End::Failed { error: Trouble::Limited(limit), .. } => {
+                Status::GaveUp { limit, lower_bound: 0 }
+            }
+            End::Failed { error: Trouble::Cramped(_), .. } => {
+                unreachable!("a cramped search is run again")
+            }
+        };
+        Ok(Report { status, states: finding.states, warnings })
+    }
+}
+
+/// Reports the first point of a solution at which the `estimate` claimed more than was left.
+fn overestimate(level: &Level, estimates: &[(Value, Value)], answer: Value) -> Option<Diagnostic> {
+    let moves = estimates.iter().position(|(spent, claimed)| *claimed > answer - spent)?;
+    let (spent, claimed) = estimates[moves];
+    let claimed = describe::value(&level.rules, &level.initial, Scalar::Int, claimed);
+    let when = if moves == 0 { "at the start".into() } else { format!("after move {moves}") };
+    let label = format!("this gives {claimed} {when}, when only {} more is needed", answer - spent);
+    let warning = Diagnostic::warning(
+        code::ESTIMATE_TOO_HIGH,
+        "the `estimate` is higher than the true remaining cost",
+    )
+    .label(level.rules.estimate.as_ref()?.code.span, label)
+    .label(level.span, "on this level, which was solved again without it")
+    .help("lower the estimate or remove it; one that is too high can hide the best solution");
+    Some(warning)
+}

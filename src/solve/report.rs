@@ -1,0 +1,89 @@
+//! What goes into solving a level, and what comes out.
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::eval::game::Action;
+use crate::rules::Value;
+use crate::search::{Limit, Limits};
+use crate::world::State;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub limits: Limits,
+    pub mechanisms: crate::compile::Mechanisms,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub status: Status,
+    /// How many states the search stored.
+    pub states: u64,
+    /// Such as an `estimate` that proved too high.
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Status {
+    Solved(Solution),
+    Unsolvable,
+    /// The answer is unknown, but is at least `lower_bound`.
+    GaveUp {
+        limit: Limit,
+        lower_bound: u64,
+    },
+}
+
+/// A shortest solution, which the plain evaluator has replayed to a win.
+#[derive(Clone, Debug)]
+pub struct Solution {
+    /// The first minimised meter.
+    pub answer: Value,
+    /// The action of `start`, then each move.
+    pub route: Vec<Action>,
+    /// The winning state, with every meter's total.
+    pub end: State,
+}
+
+/// A rule that failed while running.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub fault: Diagnostic,
+    /// The actions that lead to `state`, beginning with that of `start`.
+    pub route: Vec<Action>,
+    /// The state in which the failing turn began.
+    pub state: State,
+    /// The turn that failed, unless it was the `estimate` that did.
+    pub action: Option<Action>,
+}
+
+/// How a level is solved, for people.
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    pub fields: Vec<StoredField>,
+    /// What a reader might expect in the state, and why it is not there.
+    pub left_out: Vec<String>,
+    pub search: String,
+    pub mechanisms: Vec<MechanismNote>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredField {
+    /// Such as `you` or `time % 2`.
+    pub name: String,
+    /// Such as `36 cells` or `0 to 1`.
+    pub range: String,
+    pub bits: usize,
+    /// Whole sentences.
+    pub why: String,
+    /// The rule that makes it state.
+    pub because: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MechanismNote {
+    pub name: &'static str,
+    pub applies: bool,
+    /// What it does here, or why it cannot.
+    pub note: String,
+    /// The rule that prevents it.
+    pub because: Option<Span>,
+}

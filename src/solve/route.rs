@@ -1,0 +1,156 @@
+//! Turns a path of packed states back into actions, by playing it on the plain evaluator.
+//!
+//! This is also the check on every answer: the full rules, with whole meters and each piece its own
+//! self, must get from the start to a win at the cost that the search claims.
+
+use super::{Failure, Solution};
+use crate::compile::{Layout, Objective};
+use crate::diagnostic::Diagnostic;
+use crate::eval::game::{Action, Game};
+use crate::eval::{Ending, Machine, Outcome, Run};
+use crate::rules::{Id, MoveId, Value};
+use crate::search::Cost;
+use crate::world::State;
+
+const DISAGREES: &str =
+    "the search found a path that the rules do not allow; please report this puzzle";
+
+pub struct Replay<'a> {
+    layout: &'a Layout<'a>,
+    objective: Objective<'a>,
+    machine: Machine<'a, ()>,
+    started: bool,
+    route: Vec<Action>,
+    packed: Vec<u64>,
+    /// For each state passed: the first minimised meter, and the file's estimate of what remains.
+    pub estimates: Vec<(Value, Value)>,
+}
+
+#[derive(Clone, Copy)]
+enum Target<'t> {
+    State(&'t [u64]),
+    Win(Cost),
+}
+
+impl<'a> Replay<'a> {
+    /// Plays as far as the path's last state, from its first if that is given and else from `start`.
+    pub fn along(layout: &'a Layout<'a>, from: Option<&State>, path: &[u64]) -> Self {
+        let mut replay = Self {
+            layout,
+            objective: Objective::new(&layout.level.rules),
+            machine: Machine::new(layout.level, ()),
+            started: from.is_some(),
+            route: Vec::with_capacity(path.len() / layout.words() + 1),
+            packed: vec![0; layout.words()],
+            estimates: Vec::new(),
+        };
+        for (index, state) in path.chunks_exact(layout.words()).enumerate() {
+            match from {
+                Some(first) if index == 0 => replay.machine.state.clone_from(first),
+                _ => replay.advance(Target::State(state)),
+            }
+            if let Some(estimate) = &layout.level.rules.estimate {
+                let spent = replay.machine.state.meters[replay.objective.first_meter().index()];
+                replay.estimates.extend(
+                    replay.machine.evaluate(estimate, &[]).map(|remaining| (spent, remaining)),
+                );
+            }
+        }
+        replay
+    }
+
+    /// Makes the winning move.
+    pub fn win(mut self, cost: Cost) -> Solution {
+        self.advance(Target::Win(cost));
+        let answer = self.machine.state.meters[self.objective.first_meter().index()];
+        Solution { answer, route: self.route, end: self.machine.state }
+    }
+
+    /// Finds the turn from here that fails. If none does, the fault came from the `estimate`.
+    pub fn failure(self, fault: Diagnostic) -> Failure {
+        let (mut game, state) = (Game::new(self.layout.level), self.machine.state);
+        match if self.started { game.attempts(&state) } else { game.starts() } {
+            Err(mishap)
+                if mishap.fault.code == fault.code
+                    && mishap.fault.labels[0].span == fault.labels[0].span =>
+            {
+                Failure {
+                    fault: mishap.fault,
+                    route: self.route,
+                    state,
+                    action: Some(mishap.action),
+                }
+            }
+            _ => Failure { fault, route: self.route, state, action: None },
+        }
+    }
+
+    /// Takes the cheapest action that reaches the target; of equals, the first.
+    fn advance(&mut self, target: Target) {
+        let starting = !std::mem::replace(&mut self.started, true);
+        let rules = if starting { 1 } else { self.layout.level.rules.moves.len() };
+        let any_will_do = self.objective.is_unit() && !starting;
+        let mut best: Option<(Cost, Action)> = None;
+        for rule in (0..rules).map(|index| (!starting).then(|| MoveId::from_index(index))) {
+            self.machine.refresh();
+            loop {
+                if let Ok(Some(cost)) = self.attempt(rule, target)
+                    && best.as_ref().is_none_or(|(least, _)| cost < *least)
+                {
+                    let action = Action { rule, choices: self.machine.choices().collect() };
+                    if any_will_do {
+                        return self.commit(action);
+                    }
+                    best = Some((cost, action));
+                }
+                self.machine.rewind();
+                if !self.machine.next_choices(0) {
+                    break;
+                }
+            }
+        }
+        let (_, action) = best.expect(DISAGREES);
+        self.machine.force(&action.choices);
+        self.machine.refresh();
+        assert!(matches!(self.attempt(action.rule, target), Ok(Some(_))), "{DISAGREES}");
+        self.commit(action);
+    }
+
+    fn commit(&mut self, action: Action) {
+        self.machine.commit();
+        self.route.push(action);
+    }
+
+    /// The total cost after a turn, if it reaches the target.
+    fn attempt(&mut self, rule: Option<MoveId>, target: Target) -> Run<Option<Cost>> {
+        let ending = match rule {
+            Some(rule) => self.machine.attempt(rule)?,
+            None => self.machine.attempt_start()?,
+        };
+        if ending == Ending::Illegal {
+            return Ok(None);
+        }
+        let cost =
+            self.objective.between(&self.layout.level.initial.meters, &self.machine.state.meters);
+        let (reached, wanted) = match target {
+            Target::State(state) => {
+                let packed = self.layout.pack_after(
+                    self.machine.trail(),
+                    &self.machine.state,
+                    &mut self.packed,
+                );
+                (packed.is_ok() && self.packed == state, Outcome::Playing)
+            }
+            Target::Win(total) => (cost == total, Outcome::Won),
+        };
+        if !reached {
+            return Ok(None);
+        }
+        let outcome = if rule.is_some() {
+            self.machine.judge(ending)?
+        } else {
+            self.machine.judge_start(ending)?
+        };
+        Ok((outcome == wanted).then_some(cost))
+    }
+}
