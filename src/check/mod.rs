@@ -44,13 +44,20 @@ pub struct Checked {
 
 /// Parses and checks `file`, whose name is its path. The files that it uses join `sources`.
 pub fn load(sources: &mut Sources, file: FileId, resolver: Resolver) -> Checked {
+    let (rules, diagnostics) = lower(sources, file, resolver);
+    Checked { rules: rules.map(Rules::simplify).map(Arc::new), diagnostics }
+}
+
+/// The same, but gives the rules as they were written.
+pub fn lower(
+    sources: &mut Sources,
+    file: FileId,
+    resolver: Resolver,
+) -> (Option<Rules>, Vec<Diagnostic>) {
     let mut findings = Findings::new(file);
     let program = uses::gather(sources, file, resolver, &mut findings);
     let declared = Declared::index(&program, sources, &mut findings);
     let rules = Checker::new(sources, &declared, &mut findings).rules();
     let rules = rules.ok().filter(|_| !findings.has_errors());
-    Checked {
-        rules: rules.map(Rules::simplify).map(Arc::new),
-        diagnostics: findings.into_diagnostics(),
-    }
+    (rules, findings.into_diagnostics())
 }

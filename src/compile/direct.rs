@@ -65,7 +65,8 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
     /// The `lose when` conditions that [`Direct::is_in_time`] does not stand for.
     pub fn lasting_losses(&self) -> &'a [Frame<Expr>] {
         let rules = &self.layout.level.rules;
-        &rules.lose_when[if self.last_moment.is_some() { rules.survey.fixed_deadlines } else { 0 }..]
+        &rules.lose_when
+            [if self.last_moment.is_some() { rules.survey.fixed_deadlines } else { 0 }..]
     }
 
     /// Whether a cost, with more on the first meter, is within the deadlines fixed for the level.
@@ -77,7 +78,10 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
     /// Since a deadline stays passed, halving finds the last value of the meter at which none is.
     fn find_last_moment(&mut self) -> Option<u64> {
         let rules = &self.layout.level.rules;
-        let deadlines = rules.lose_when.get(..rules.survey.fixed_deadlines).filter(|fixed| !fixed.is_empty())?;
+        let deadlines = rules
+            .lose_when
+            .get(..rules.survey.fixed_deadlines)
+            .filter(|fixed| !fixed.is_empty())?;
         let (mut in_time, mut late) = (0, 1 << 40);
         let mut has_passed = |moment: u64| {
             self.machine.state.meters[self.objective.first_meter().index()] = moment as Value;
@@ -105,8 +109,18 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
 
     /// Visits every legal turn from a state that was reached at `cost`.
     #[inline]
-    pub fn for_each_turn(&mut self, state: &[u64], cost: Cost, visit: impl FnMut(Transition) -> Result<(), Trouble>) -> Result<(), Trouble> {
-        self.for_each_turn_of((0..self.layout.level.rules.moves.len()).map(MoveId::from_index), state, cost, visit)
+    pub fn for_each_turn(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        visit: impl FnMut(Transition) -> Result<(), Trouble>,
+    ) -> Result<(), Trouble> {
+        self.for_each_turn_of(
+            (0..self.layout.level.rules.moves.len()).map(MoveId::from_index),
+            state,
+            cost,
+            visit,
+        )
     }
 
     #[inline]
@@ -155,19 +169,32 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
     }
 
     /// The verdict on a state that is in time. `win when` is passed over unless it `may_win`.
-    pub fn outcome(&mut self, state: &[u64], cost: Cost, may_win: bool) -> Result<Outcome, Trouble> {
+    pub fn outcome(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        may_win: bool,
+    ) -> Result<Outcome, Trouble> {
         self.load(state, cost);
         let losses = self.lasting_losses();
         let outcome = if may_win {
             self.machine.judge_by(Ending::Open, losses)
         } else {
-            self.machine.any_holds(losses).map(|lost| if lost { Outcome::Lost } else { Outcome::Playing })
+            self.machine
+                .any_holds(losses)
+                .map(|lost| if lost { Outcome::Lost } else { Outcome::Playing })
         };
         outcome.map_err(|_| trouble(&mut self.machine))
     }
 
     /// Lists a state's successors, except those whose packing makes the `ignored` demand.
-    pub fn expand_ignoring(&mut self, ignored: Option<Demand>, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
+    pub fn expand_ignoring(
+        &mut self,
+        ignored: Option<Demand>,
+        state: &[u64],
+        cost: Cost,
+        next: &mut Successors,
+    ) -> Result<(), Trouble> {
         let (layout, objective) = (self.layout, self.objective);
         let mut packed = std::mem::take(&mut self.packed);
         let expanded = self.for_each_turn(state, cost, |turn| {
@@ -177,10 +204,10 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
                 Outcome::Playing => {
                     packed.copy_from_slice(state);
                     match layout.repack(turn.trail, turn.state, &mut packed) {
-Ok(()) => next.push(&packed, turn.cost),
-Err(demand) if Some(demand) == ignored => {}
-Err(demand) => return Err(demand.into()),
-}
+                        Ok(()) => next.push(&packed, turn.cost),
+                        Err(demand) if Some(demand) == ignored => {}
+                        Err(demand) => return Err(demand.into()),
+                    }
                 }
                 Outcome::Won => next.push_win(turn.cost),
                 Outcome::Lost => {}

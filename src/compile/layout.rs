@@ -72,7 +72,10 @@ impl<'a> Layout<'a> {
 
         let mut classes = opening.classes(level, &demands.spare);
         for class in classes.iter_mut().filter(|class| class.members.len() == 1) {
-            class.fields = level.domains.fields[class.kind.index()].iter().map(|domain| bits.number(domain.len())).collect();
+            class.fields = level.domains.fields[class.kind.index()]
+                .iter()
+                .map(|domain| bits.number(domain.len()))
+                .collect();
         }
         make_room(level, &classes, &mut template);
         let mut layout = Self {

@@ -113,7 +113,8 @@ impl Class {
             glyph: piece.glyph,
             shape: piece.shape.clone(),
             members: Vec::new(),
-            takes_added: false, fields: Vec::new(),
+            takes_added: false,
+            fields: Vec::new(),
         }
     }
 

@@ -99,7 +99,11 @@ impl Group {
         } else {
             let slot = |_| Slot {
                 place: bits.number(places.len()),
-                fields: if count == 1 { class.fields.clone() } else { domains.iter().map(|domain| bits.number(domain.len())).collect() },
+                fields: if count == 1 {
+                    class.fields.clone()
+                } else {
+                    domains.iter().map(|domain| bits.number(domain.len())).collect()
+                },
             };
             Storage::Slots((0..count).map(slot).collect())
         };

@@ -32,7 +32,7 @@ impl<O: Observer> Machine<'_, O> {
                 self.observer.glyph(point, site, &self.state)?;
                 Some(site.map_or(NO_GLYPH, |site| self.state.terrain.glyphs()[site]).into())
             }
-            Unary::PieceGlyph => Some(self.state.pieces[value as usize].glyph.into()),
+            Unary::PieceGlyph(_) => Some(self.state.pieces[value as usize].glyph.into()),
             Unary::Digit => match character(value).and_then(|glyph| glyph.to_digit(10)) {
                 Some(digit) => Some(digit.into()),
                 None => return self.raise(span, Fault::NotADigit(value)),

@@ -102,12 +102,12 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     pub(super) fn pick(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
-            if self.script.passed == self.script.points.len() {
-                self.offer(binding, later)?;
-            }
-            let taken = self.script.points[self.script.passed].taken;
-            self.script.passed += 1;
-            *self.local(binding.local) = self.script.options[taken];
+        if self.script.passed == self.script.points.len() {
+            self.offer(binding, later)?;
+        }
+        let taken = self.script.points[self.script.passed].taken;
+        self.script.passed += 1;
+        *self.local(binding.local) = self.script.options[taken];
         Ok(())
     }
 

@@ -140,7 +140,8 @@ pub enum Unary {
     /// A piece's cell; for a rigid piece, its first in reading order.
     CellOf,
     CellGlyph,
-    PieceGlyph,
+    /// Of a piece of one of these kinds.
+    PieceGlyph(KindSet),
     /// A digit's value. Any other character is a fault.
     Digit,
     Lower,

@@ -45,7 +45,7 @@ pub struct Survey {
     pub open_edge: bool,
     pub memos: usize,
     /// For each kind of mover and each event, the kinds of piece with a trigger for it.
-    listeners: Vec<[KindSet; 3]>,
+    pub(super) listeners: Vec<[KindSet; 3]>,
 }
 
 impl Survey {
@@ -125,11 +125,8 @@ impl Survey {
                 StmtKind::Slide { .. } => self.slide = self.slide.or(Some(statement.span)),
                 _ => {}
             },
-            Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceGlyph, piece), .. }) => {
-                self.glyph_read |= match &piece.kind {
-                    ExprKind::Only(pieces) => kinds_of(pieces.element),
-                    _ => KindSet::ALL,
-                };
+            Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceGlyph(kinds), _), .. }) => {
+                self.glyph_read |= *kinds
             }
             Node::Expr(Expr { span, .. }) | Node::List(List { span, .. }) if is_old(node) => {
                 self.old = self.old.or(Some(*span));

@@ -6,6 +6,8 @@ pub mod graph;
 mod report;
 mod route;
 mod strategy;
+#[cfg(test)]
+mod tests;
 
 pub use explain::explain;
 pub use report::*;

@@ -1,7 +1,10 @@
 //! The one place that chooses how a level is searched, and that can say why.
 
 use super::MechanismNote;
-use crate::compile::{Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble, layers};
+use crate::compile::{
+    Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
+    layers,
+};
 use crate::search::{Finding, Space, Successors, Watch, best_first, breadth_first};
 use crate::world::Level;
 
@@ -37,7 +40,8 @@ impl<'a> Strategy<'a> {
             Err(_) if !mechanisms.tables => Err(Obstacle::TURNED_OFF),
             Err(_) => Tables::build(&general, opening, demands, mechanisms.bounds, watch)?,
         };
-        let guided = layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
+        let guided =
+            layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
         let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
         Ok(Self { general, mechanisms, layers, tables, guided, uniform })
     }
@@ -47,45 +51,85 @@ impl<'a> Strategy<'a> {
         self.tables.as_ref().map_or(&self.general, |tables| &tables.layout)
     }
 
-    pub fn search(&self, opening: &Opening, watch: &mut Watch) -> Result<Finding<Trouble>, Trouble> {
+    pub fn search(
+        &self,
+        opening: &Opening,
+        watch: &mut Watch,
+    ) -> Result<Finding<Trouble>, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
         Ok(match (&self.layers, &self.tables) {
             (Ok(()), _) => layers::flood(&self.general, self.mechanisms, &starts, watch),
-            (_, Ok(tables)) => self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch),
-            _ => self.search_space(&mut Direct::new(&self.general, self.mechanisms), &starts, watch),
+            (_, Ok(tables)) => {
+                self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch)
+            }
+            _ => {
+                self.search_space(&mut Direct::new(&self.general, self.mechanisms), &starts, watch)
+            }
         })
     }
 
-    fn search_space<S: Space>(&self, space: &mut S, starts: &Successors, watch: &mut Watch) -> Finding<S::Error> {
-        if self.uniform && !self.guided { breadth_first(space, starts, watch) } else { best_first(space, starts, watch) }
+    fn search_space<S: Space>(
+        &self,
+        space: &mut S,
+        starts: &Successors,
+        watch: &mut Watch,
+    ) -> Finding<S::Error> {
+        if self.uniform && !self.guided {
+            breadth_first(space, starts, watch)
+        } else {
+            best_first(space, starts, watch)
+        }
     }
 
     pub fn describe_search(&self) -> String {
         let rules = &self.general.level.rules;
-        let meters: Vec<_> = rules.minimize.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
+        let meters: Vec<_> =
+            rules.minimize.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
         let meters = meters.join(", then ");
         if self.guided {
-            let bound = if rules.estimate.is_some() { "the `estimate`" } else { "the derived bounds" };
+            let bound =
+                if rules.estimate.is_some() { "the `estimate`" } else { "the derived bounds" };
             format!("A* on {meters}, guided by {bound}.")
         } else if self.uniform {
             format!("Breadth-first, since every move adds exactly 1 to {meters}.")
         } else if rules.minimize.len() > 1 {
             format!("Dijkstra's search on ordered meters: {meters}.")
         } else {
-            format!("Dijkstra's search on {meters}, over buckets of equal cost: a 0-1 search where moves cost 0 or 1.")
+            format!(
+                "Dijkstra's search on {meters}, over buckets of equal cost: a 0-1 search where moves cost 0 or 1."
+            )
         }
     }
 
     pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
-        let layers = self.layers.map(|()| "One piece steps at unit cost, so the search advances 64 cells at a time.".into());
+        let layers = self.layers.map(|()| {
+            "One piece steps at unit cost, so the search advances 64 cells at a time.".into()
+        });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
-        let rows = tables.map(|tables| format!("Each move is worked out once for each place of its piece, into {} rows of masks.", tables.row_count()));
-        let bounds = tables.map_err(|_| Obstacle::plain("They are read off the transition tables.")).and_then(describe_bounds);
-        let mut notes = vec![note("bit-parallel layers", layers), note("transition tables", rows), note("derived bounds", bounds)];
+        let rows = tables.map(|tables| {
+            format!(
+                "Each move is worked out once for each place of its piece, into {} rows of masks.",
+                tables.row_count()
+            )
+        });
+        let bounds = tables
+            .map_err(|_| Obstacle::plain("They are read off the transition tables."))
+            .and_then(describe_bounds);
+        let mut notes = vec![
+            note("bit-parallel layers", layers),
+            note("transition tables", rows),
+            note("derived bounds", bounds),
+        ];
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
             notes.extend(direct.hubs().jumps.iter().map(|jump| {
-                note("hubs", Ok(format!("Each target of `{}` is tried only from the cheapest state that offers it.", jump.rule.name)))
+                note(
+                    "hubs",
+                    Ok(format!(
+                        "Each target of `{}` is tried only from the cheapest state that offers it.",
+                        jump.rule.name
+                    )),
+                )
             }));
         }
         notes
@@ -110,6 +154,11 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {
     match effect {
         Ok(note) => MechanismNote { name, applies: true, note, because: None },
-        Err(obstacle) => MechanismNote { name, applies: false, note: obstacle.why.into(), because: obstacle.span },
+        Err(obstacle) => MechanismNote {
+            name,
+            applies: false,
+            note: obstacle.why.into(),
+            because: obstacle.span,
+        },
     }
 }

@@ -182,7 +182,7 @@ impl<'a> Checker<'a> {
     fn glyph(&mut self, of: Term, span: Span) -> Lowered<Expr> {
         let (operator, scalar) = match of.scalar() {
             Some(Scalar::Cell) => (Unary::CellGlyph, Scalar::Cell),
-            Some(Scalar::Piece(_)) => (Unary::PieceGlyph, ANY_PIECE),
+            Some(Scalar::Piece(kinds)) => (Unary::PieceGlyph(kinds), ANY_PIECE),
             Some(scalar) if scalar == self.glyph_type() => return self.as_value(of, scalar),
             _ => return Err(self.mismatch(&of, Wanted::Other("a cell, a piece or a glyph"))),
         };

@@ -92,7 +92,7 @@ impl Checker<'_> {
             }
             _ if !self.is_literal(&literal.expr) => return None,
             ExprKind::Unary(Unary::CellGlyph, _) => (&self.declared.tiles, "tile"),
-            ExprKind::Unary(Unary::PieceGlyph, _) => (&self.declared.kinds, "piece"),
+            ExprKind::Unary(Unary::PieceGlyph(_), _) => (&self.declared.kinds, "piece"),
             _ => return None,
         };
         let number = |glyph| match glyph {

@@ -47,8 +47,10 @@ impl Grid {
     #[inline]
     pub fn spot(self, cell: Point) -> Option<Spot> {
         let (row, col) = (cell.row() as usize, cell.col() as usize);
-        (row < self.rows && col < self.cols)
-            .then(|| Spot { block: self.block(row, col) as u32, bit: (row % 8 * 8 + col % 8) as u8 })
+        (row < self.rows && col < self.cols).then(|| Spot {
+            block: self.block(row, col) as u32,
+            bit: (row % 8 * 8 + col % 8) as u8,
+        })
     }
 
     #[inline]
@@ -58,15 +60,22 @@ impl Grid {
 
     #[inline]
     pub fn cell(self, Spot { block, bit }: Spot) -> Point {
-        let (down, across) = ((block - 1) / self.stride as u32 - 1, (block - 1) % self.stride as u32);
-        Point::new(0, i64::from(8 * down + u32::from(bit / 8)), i64::from(8 * across + u32::from(bit % 8)))
+        let (down, across) =
+            ((block - 1) / self.stride as u32 - 1, (block - 1) % self.stride as u32);
+        Point::new(
+            0,
+            i64::from(8 * down + u32::from(bit / 8)),
+            i64::from(8 * across + u32::from(bit % 8)),
+        )
     }
 
     /// The up to four parts into which a shift breaks a block.
     pub fn spills(self, by: Point) -> SmallVec<[Spill; 4]> {
         let parts = |steps: i64| {
             let (blocks, rest) = (steps.div_euclid(8), steps.rem_euclid(8));
-            [(blocks, rest, 0..8 - rest), (blocks + 1, rest - 8, 8 - rest..8)].into_iter().filter(|part| !part.2.is_empty())
+            [(blocks, rest, 0..8 - rest), (blocks + 1, rest - 8, 8 - rest..8)]
+                .into_iter()
+                .filter(|part| !part.2.is_empty())
         };
         let spills = parts(by.row()).flat_map(|(down, rows_by, rows)| {
             parts(by.col()).map(move |(across, cols_by, cols)| {
@@ -83,12 +92,16 @@ impl Grid {
 
     /// The cells whose value passes a test.
     fn cells_where<T: Copy>(self, values: &[T], test: impl Fn(T) -> bool) -> Vec<u64> {
-        let (mut board, mut flags) = (vec![0; self.blocks], vec![0_u8; self.cols.next_multiple_of(8)]);
+        let (mut board, mut flags) =
+            (vec![0; self.blocks], vec![0_u8; self.cols.next_multiple_of(8)]);
         for (row, line) in values.chunks_exact(self.cols).enumerate() {
             flags.iter_mut().zip(line).for_each(|(flag, &value)| *flag = test(value).into());
-            for (word, eight) in board[self.block(row, 0)..].iter_mut().zip(flags.as_chunks::<8>().0) {
+            for (word, eight) in
+                board[self.block(row, 0)..].iter_mut().zip(flags.as_chunks::<8>().0)
+            {
                 // The product gathers the low bit of each byte into the top byte.
-                *word |= u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (row % 8 * 8);
+                *word |= u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+                    << (row % 8 * 8);
             }
         }
         board
@@ -128,8 +141,14 @@ impl<'a> Boards<'a> {
 
     pub fn new(layout: &'a Layout<'a>) -> Self {
         let grid = Grid::new(layout.level.board().rows, layout.level.board().cols);
-        let boards = vec![vec![0; grid.blocks], grid.cells_where(layout.template.terrain.tiles(), |_| true)];
-        Self { layout, grid, boards, made: HashMap::with_capacity_and_hasher(128, Default::default()) }
+        let boards =
+            vec![vec![0; grid.blocks], grid.cells_where(layout.template.terrain.tiles(), |_| true)];
+        Self {
+            layout,
+            grid,
+            boards,
+            made: HashMap::with_capacity_and_hasher(128, Default::default()),
+        }
     }
 
     #[inline]
@@ -163,7 +182,9 @@ impl<'a> Boards<'a> {
         }
         let board = match recipe {
             Recipe::Both(a, b) => self.get(a).iter().zip(self.get(b)).map(|(a, b)| a & b).collect(),
-            Recipe::Either(a, b) => self.get(a).iter().zip(self.get(b)).map(|(a, b)| a | b).collect(),
+            Recipe::Either(a, b) => {
+                self.get(a).iter().zip(self.get(b)).map(|(a, b)| a | b).collect()
+            }
             Recipe::Seeing(Point::STILL, sight) => self.showing(sight),
             Recipe::Seeing(offset, Sight::Outside) => self.looking_at(Self::ALL, offset, u64::MAX),
             Recipe::Seeing(offset, sight) => {
@@ -184,7 +205,11 @@ impl<'a> Boards<'a> {
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
-        let changing = self.layout.terrain.iter().filter_map(|stored| self.grid.spot(terrain.board().point(stored.site)));
+        let changing = self
+            .layout
+            .terrain
+            .iter()
+            .filter_map(|stored| self.grid.spot(terrain.board().point(stored.site)));
         changing.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
         board
     }
@@ -195,9 +220,14 @@ impl<'a> Boards<'a> {
         let inner = &self.get(id)[margin..self.grid.blocks - margin];
         for spill in self.grid.spills(Point(-offset.0)) {
             let targets = &mut board[margin.wrapping_add_signed(spill.block_offset)..];
-            targets.iter_mut().zip(inner).for_each(|(target, word)| *target |= (word & spill.from).rotate_left(spill.rotation));
+            targets.iter_mut().zip(inner).for_each(|(target, word)| {
+                *target |= (word & spill.from).rotate_left(spill.rotation)
+            });
         }
-        board.iter_mut().zip(self.get(Self::ALL)).for_each(|(word, on_board)| *word = (*word ^ inverted) & on_board);
+        board
+            .iter_mut()
+            .zip(self.get(Self::ALL))
+            .for_each(|(word, on_board)| *word = (*word ^ inverted) & on_board);
         board
     }
 }

@@ -10,7 +10,9 @@ use super::super::{Layout, Trouble};
 use super::boards::{MAX_REACH, Sight};
 use crate::diagnostic::Span;
 use crate::eval::{Choice, Ending, Machine, Observer, Outcome, Part, Run};
-use crate::rules::{Expr, ExprKind, Frame, Id, List, ListKind, MeterId, MeterSet, Move, MoveId, Node, Point, Scalar};
+use crate::rules::{
+    Expr, ExprKind, Frame, Id, List, ListKind, MeterId, MeterSet, Move, MoveId, Node, Point, Scalar,
+};
 use crate::rules::{Threshold, Value, VarId};
 use crate::world::{PieceId, Site, State};
 
@@ -45,7 +47,14 @@ pub struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(layout: &'a Layout<'a>, deadlines_free: bool, lose_when: &'a [Frame<Expr>]) -> Self {
         let guard = Guard::new(&layout.precisions, deadlines_free);
-        let lesson = Lesson { layout, guard, origin: Point::STILL, sights: Vec::new(), is_local: true, read_context: false };
+        let lesson = Lesson {
+            layout,
+            guard,
+            origin: Point::STILL,
+            sights: Vec::new(),
+            is_local: true,
+            read_context: false,
+        };
         let mut machine = Machine::new(layout.level, lesson);
         machine.state.clone_from(&layout.template);
         Self { layout, machine, lose_when, results: Vec::new() }
@@ -62,11 +71,17 @@ impl<'a> Learner<'a> {
         machine.state.meters[self.layout.level.rules.minimize[0].index()] = depth as Value;
         let lesson = &mut machine.observer;
         lesson.sights.clear();
-        (lesson.origin, lesson.is_local, lesson.read_context) = (machine.state.pieces[0].at, true, false);
+        (lesson.origin, lesson.is_local, lesson.read_context) =
+            (machine.state.pieces[0].at, true, false);
     }
 
     /// The gambits of some moves, which are the same at every cell of the state's context.
-    pub fn gambits(&mut self, moves: &[(MoveId, usize)], state: u64, depth: u64) -> Result<Vec<Gambit>, Trouble> {
+    pub fn gambits(
+        &mut self,
+        moves: &[(MoveId, usize)],
+        state: u64,
+        depth: u64,
+    ) -> Result<Vec<Gambit>, Trouble> {
         self.load(state, depth);
         let (machine, mut gambits) = (&mut self.machine, Vec::new());
         for &(rule, choices) in moves {
@@ -92,7 +107,12 @@ impl<'a> Learner<'a> {
         loop {
             match machine.attempt(gambit.rule).map_err(|_| trouble(machine))? {
                 Ending::Illegal | Ending::Lost => {}
-                Ending::Won if machine.judge(Ending::Won).map_err(|_| trouble(machine))? == Outcome::Won => return Ok(true),
+                Ending::Won
+                    if machine.judge(Ending::Won).map_err(|_| trouble(machine))?
+                        == Outcome::Won =>
+                {
+                    return Ok(true);
+                }
                 Ending::Won => {}
                 Ending::Open => {
                     let mut packed = [state];
@@ -119,12 +139,23 @@ pub fn steady_choices(rule: &Move) -> Option<usize> {
         !matches!(set.kind, ListKind::Pieces(_))
             && Node::List(set).descendants().any(|node| match node {
                 Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
-                Node::Expr(expr) => matches!(expr.kind, ExprKind::Unary(crate::rules::Unary::CellOf | crate::rules::Unary::CellGlyph, _) | ExprKind::Blocked { .. }),
+                Node::Expr(expr) => matches!(
+                    expr.kind,
+                    ExprKind::Unary(
+                        crate::rules::Unary::CellOf | crate::rules::Unary::CellGlyph,
+                        _
+                    ) | ExprKind::Blocked { .. }
+                ),
                 Node::Stmt(_) => false,
             })
     };
     let unfiltered = rule.binder.iter().take_while(|binding| binding.filter.is_none()).count();
-    let steady = rule.binder.iter().take(unfiltered + 1).take_while(|binding| !looks_around(&binding.set)).count();
+    let steady = rule
+        .binder
+        .iter()
+        .take(unfiltered + 1)
+        .take_while(|binding| !looks_around(&binding.set))
+        .count();
     (steady > 0 || rule.binder.is_empty()).then_some(steady)
 }
 

@@ -18,7 +18,8 @@ const MAX_CONTEXT_BITS: usize = 14;
 pub fn obstacle(layout: &Layout, opening: &Opening, demands: &super::Demands) -> Option<Obstacle> {
     let rules = &layout.level.rules;
     let pieces = layout.template.pieces.as_slice();
-    let always_there = opening.starts.iter().all(|(state, _)| state.pieces.iter().any(|piece| piece.in_play()));
+    let always_there =
+        opening.starts.iter().all(|(state, _)| state.pieces.iter().any(|piece| piece.in_play()));
     if !matches!(pieces, [piece] if piece.shape.is_single()) {
         Some(Obstacle::plain("They need exactly one piece, of one cell."))
     } else if !Objective::new(rules).is_unit() || !opening.is_free() {

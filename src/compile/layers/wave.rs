@@ -87,15 +87,24 @@ struct Wave<'a> {
 }
 
 /// Searches a layout to which layers apply.
-pub fn flood(layout: &Layout, mechanisms: Mechanisms, starts: &Successors, watch: &mut Watch) -> Finding<Trouble> {
+pub fn flood(
+    layout: &Layout,
+    mechanisms: Mechanisms,
+    starts: &Successors,
+    watch: &mut Watch,
+) -> Finding<Trouble> {
     let mut wave = Wave::new(layout, mechanisms);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let depth = wave.depth();
         let before = |node| wave.path_to(wave.predecessor(node, depth), depth.wrapping_sub(1));
         match halt {
-            Halt::WinsFrom(node) => End::Found { path: wave.path_to(Some(node), depth - 1), cost: depth as _ },
+            Halt::WinsFrom(node) => {
+                End::Found { path: wave.path_to(Some(node), depth - 1), cost: depth as _ }
+            }
             Halt::Won(node) => End::Found { path: before(node), cost: depth as _ },
-            Halt::Expanding(node, error) => End::Failed { path: wave.path_to(Some(node), depth - 1), error },
+            Halt::Expanding(node, error) => {
+                End::Failed { path: wave.path_to(Some(node), depth - 1), error }
+            }
             Halt::Judging(node, error) => End::Failed { path: before(node), error },
         }
     });
@@ -155,7 +164,9 @@ impl<'a> Wave<'a> {
                 return Ok(End::Exhausted);
             }
             for front in fronts {
-                let watched = watch.hold(self.bytes()).and(watch.tick(Progress { states: self.states, lower_bound }));
+                let watched = watch
+                    .hold(self.bytes())
+                    .and(watch.tick(Progress { states: self.states, lower_bound }));
                 if let Err(limit) = watched {
                     return Ok(End::Limited { limit, lower_bound });
                 }
@@ -167,9 +178,15 @@ impl<'a> Wave<'a> {
     }
 
     fn bytes(&self) -> usize {
-        let history = size_of_val(&*self.blocks) + size_of_val(&*self.fronts) + size_of_val(&*self.layers) + size_of_val(&*self.links);
+        let history = size_of_val(&*self.blocks)
+            + size_of_val(&*self.fronts)
+            + size_of_val(&*self.layers)
+            + size_of_val(&*self.links);
         // Some slack, since one front can open several contexts and a full vector doubles.
-        (self.contexts.len() + 4) * (20 * self.grid.blocks + 2048) + self.boards.bytes() + 2 * history + self.direct.hubs().bytes
+        (self.contexts.len() + 4) * (20 * self.grid.blocks + 2048)
+            + self.boards.bytes()
+            + 2 * history
+            + self.direct.hubs().bytes
     }
 
     fn pack(&self, (context, spot): Node) -> u64 {
@@ -216,13 +233,17 @@ impl<'a> Wave<'a> {
         for index in front.blocks.clone() {
             let (block, cells) = self.blocks[index];
             let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
-            let is_known = cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
+            let is_known =
+                cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
             if is_known && self.roaming.is_empty() {
                 continue;
             }
             let first = node(cells.trailing_zeros() as usize);
             let progress = Progress { states: self.states, lower_bound: self.depth() as u64 };
-            watch.hold(self.bytes()).and(watch.tick(progress)).map_err(|limit| Halt::Expanding(first, limit.into()))?;
+            watch
+                .hold(self.bytes())
+                .and(watch.tick(progress))
+                .map_err(|limit| Halt::Expanding(first, limit.into()))?;
             if !is_known {
                 self.learn_block(first, cells)?;
             }
@@ -250,12 +271,15 @@ impl<'a> Wave<'a> {
                 let node = (number, Spot { block, bit: bit as u8 });
                 match self.learner.play(gambit, self.pack(node), depth) {
                     Ok(true) => return Err(Halt::WinsFrom(node)),
-                    Ok(false) => self.take_lesson(node, known).map_err(|demand| Halt::Expanding(node, demand.into()))?,
+                    Ok(false) => self
+                        .take_lesson(node, known)
+                        .map_err(|demand| Halt::Expanding(node, demand.into()))?,
                     Err(trouble) => return Err(Halt::Expanding(node, trouble)),
                 }
             }
         }
-        let known = gambits.iter().fold(Boards::ALL, |all, (_, known)| self.boards.both(all, *known));
+        let known =
+            gambits.iter().fold(Boards::ALL, |all, (_, known)| self.boards.both(all, *known));
         (self.contexts[number].known, self.contexts[number].gambits) = (known, Some(gambits));
         Ok(())
     }
@@ -263,15 +287,24 @@ impl<'a> Wave<'a> {
     /// The cells at which the latest run would go the same way, if there may be others.
     fn cells_alike(&mut self) -> Option<BoardId> {
         let lesson = self.learner.lesson();
-        (lesson.is_local && self.boards.bytes() < MAX_BOARD_BYTES).then(|| self.boards.matching(&lesson.sights))
+        (lesson.is_local && self.boards.bytes() < MAX_BOARD_BYTES)
+            .then(|| self.boards.matching(&lesson.sights))
     }
 
     fn take_lesson(&mut self, from: Node, known: &mut BoardId) -> Result<(), Demand> {
         let results: SmallVec<[u64; 4]> = self.learner.results.as_slice().into();
-        let targets = results.into_iter().map(|state| self.node(state)).collect::<Result<SmallVec<[Node; 4]>, _>>()?;
+        let targets = results
+            .into_iter()
+            .map(|state| self.node(state))
+            .collect::<Result<SmallVec<[Node; 4]>, _>>()?;
         let grid = self.grid;
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
-        let Some(alike) = targets.iter().all(|(_, to)| is_near(offset(*to))).then(|| self.cells_alike()).flatten() else {
+        let Some(alike) = targets
+            .iter()
+            .all(|(_, to)| is_near(offset(*to)))
+            .then(|| self.cells_alike())
+            .flatten()
+        else {
             targets.into_iter().for_each(|to| self.arrive(to, Some(from)));
             return Ok(());
         };
@@ -290,15 +323,20 @@ impl<'a> Wave<'a> {
     fn roam(&mut self, from: Node) -> Result<(), Halt> {
         let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as u64 - 1);
         let (mut results, mut wins) = (Vec::new(), false);
-        let turns = self.direct.for_each_turn_of(self.roaming.iter().copied(), &state, depth.into(), |turn| {
-            wins |= turn.outcome == Outcome::Won;
-            if turn.outcome == Outcome::Playing {
-                let mut packed = state;
-                layout.repack(turn.trail, turn.state, &mut packed)?;
-                results.push(packed[0]);
-            }
-            Ok(())
-        });
+        let turns = self.direct.for_each_turn_of(
+            self.roaming.iter().copied(),
+            &state,
+            depth.into(),
+            |turn| {
+                wins |= turn.outcome == Outcome::Won;
+                if turn.outcome == Outcome::Playing {
+                    let mut packed = state;
+                    layout.repack(turn.trail, turn.state, &mut packed)?;
+                    results.push(packed[0]);
+                }
+                Ok(())
+            },
+        );
         turns.map_err(|trouble| Halt::Expanding(from, trouble))?;
         for result in results {
             let to = self.node(result).map_err(|demand| Halt::Expanding(from, demand.into()))?;
@@ -308,18 +346,24 @@ impl<'a> Wave<'a> {
     }
 
     fn follow_edges(&mut self, front: &Front) {
-        let (blocks, edges) = (&self.blocks[front.blocks.clone()], std::mem::take(&mut self.contexts[front.context].edges));
+        let (blocks, edges) = (
+            &self.blocks[front.blocks.clone()],
+            std::mem::take(&mut self.contexts[front.context].edges),
+        );
         for edge in &edges {
             let (from, target) = (self.boards.get(edge.from), &mut self.contexts[edge.to]);
             let was_idle = target.touched.is_empty();
             for spill in &edge.spills {
                 let mut count = target.touched.len();
                 target.touched.resize(count + blocks.len(), 0);
-                let (touched, arrivals, seen) = (&mut target.touched[..], &mut target.arrivals[..], &target.seen[..]);
+                let (touched, arrivals, seen) =
+                    (&mut target.touched[..], &mut target.arrivals[..], &target.seen[..]);
                 // Every block is listed, but the list moves on only past new ones: no branch to mispredict.
                 for &(block, cells) in blocks {
                     let to = (block as usize).wrapping_add_signed(spill.block_offset);
-                    let moved = (cells & from[block as usize] & spill.from).rotate_left(spill.rotation) & !seen[to];
+                    let moved = (cells & from[block as usize] & spill.from)
+                        .rotate_left(spill.rotation)
+                        & !seen[to];
                     touched[count] = to as u32;
                     count += usize::from((arrivals[to] == 0) & (moved != 0));
                     arrivals[to] |= moved;
@@ -335,7 +379,8 @@ impl<'a> Wave<'a> {
     fn close_layer(&mut self) -> Result<(), Halt> {
         let mut arriving = std::mem::take(&mut self.arriving);
         for context in arriving.drain(..) {
-            let (first, mut touched) = (self.blocks.len(), std::mem::take(&mut self.contexts[context].touched));
+            let (first, mut touched) =
+                (self.blocks.len(), std::mem::take(&mut self.contexts[context].touched));
             for block in touched.drain(..) {
                 let (own, index) = (&mut self.contexts[context], block as usize);
                 let mut cells = std::mem::take(&mut own.arrivals[index]);
@@ -347,7 +392,10 @@ impl<'a> Wave<'a> {
                 self.blocks.extend((cells != 0).then_some((block, cells)));
             }
             self.contexts[context].touched = touched;
-            self.fronts.extend((first < self.blocks.len()).then_some(Front { context, blocks: first..self.blocks.len() }));
+            self.fronts.extend(
+                (first < self.blocks.len())
+                    .then_some(Front { context, blocks: first..self.blocks.len() }),
+            );
         }
         self.arriving = arriving;
         Ok(())
@@ -367,9 +415,15 @@ impl<'a> Wave<'a> {
             let outcome = self.learner.judge(self.pack(node), self.depth() as u64);
             match (outcome.map_err(|trouble| Halt::Judging(node, trouble))?, self.cells_alike()) {
                 (Outcome::Won, _) => return Err(Halt::Won(node)),
-                (Outcome::Playing, Some(alike)) => self.contexts[context].safe = self.boards.either(safe, alike),
-                (Outcome::Lost, Some(alike)) => self.contexts[context].lost = self.boards.either(lost, alike),
-                (Outcome::Playing, None) => self.always_safe[index] |= u64::from(!self.learner.lesson().read_context) << bit,
+                (Outcome::Playing, Some(alike)) => {
+                    self.contexts[context].safe = self.boards.either(safe, alike)
+                }
+                (Outcome::Lost, Some(alike)) => {
+                    self.contexts[context].lost = self.boards.either(lost, alike)
+                }
+                (Outcome::Playing, None) => {
+                    self.always_safe[index] |= u64::from(!self.learner.lesson().read_context) << bit
+                }
                 (Outcome::Lost, None) => cells &= !(1 << bit),
             }
         }
@@ -378,22 +432,36 @@ impl<'a> Wave<'a> {
     /// A state of the layer before from which one move leads to a state of this depth.
     fn predecessor(&self, (context, spot): Node, depth: usize) -> Option<Node> {
         let (cell, (fronts_end, first_link)) = (self.grid.cell(spot), self.layers[depth]);
-        let by_edge = self.fronts[self.layers[depth.checked_sub(1)?].0..fronts_end].iter().find_map(|front| {
-            self.contexts[front.context].edges.iter().filter(|edge| edge.to == context).find_map(|edge| {
-                let from = self.grid.spot(Point(cell.0 - edge.by.0))?;
-                let holds = |cells: u64| cells >> from.bit & 1 == 1;
-                let in_front = || self.blocks[front.blocks.clone()].iter().any(|&(block, cells)| block == from.block && holds(cells));
-                (holds(self.boards.get(edge.from)[from.block as usize]) && in_front()).then_some((front.context, from))
-            })
-        });
+        let by_edge = self.fronts[self.layers[depth.checked_sub(1)?].0..fronts_end]
+            .iter()
+            .find_map(|front| {
+                self.contexts[front.context]
+                    .edges
+                    .iter()
+                    .filter(|edge| edge.to == context)
+                    .find_map(|edge| {
+                        let from = self.grid.spot(Point(cell.0 - edge.by.0))?;
+                        let holds = |cells: u64| cells >> from.bit & 1 == 1;
+                        let in_front = || {
+                            self.blocks[front.blocks.clone()]
+                                .iter()
+                                .any(|&(block, cells)| block == from.block && holds(cells))
+                        };
+                        (holds(self.boards.get(edge.from)[from.block as usize]) && in_front())
+                            .then_some((front.context, from))
+                    })
+            });
         by_edge.or_else(|| {
-            let [_, (other, from)] = self.links[first_link..].iter().find(|[to, _]| *to == (context as u32, spot))?;
+            let [_, (other, from)] =
+                self.links[first_link..].iter().find(|[to, _]| *to == (context as u32, spot))?;
             Some((*other as usize, *from))
         })
     }
 
     fn path_to(&self, last: Option<Node>, depth: usize) -> Vec<u64> {
-        let nodes = std::iter::successors(last.map(|node| (node, depth)), |&(node, depth)| Some((self.predecessor(node, depth)?, depth - 1)));
+        let nodes = std::iter::successors(last.map(|node| (node, depth)), |&(node, depth)| {
+            Some((self.predecessor(node, depth)?, depth - 1))
+        });
         let mut path: Vec<_> = nodes.map(|(node, _)| self.pack(node)).collect();
         path.reverse();
         path

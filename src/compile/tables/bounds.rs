@@ -40,7 +40,11 @@ impl Bounds {
             })
             .collect();
         let additive = chart.leaves.iter().all(|leaf| {
-            chart.shifts[leaf.shifts.clone()].iter().filter(|shift| distances[shift.class].is_some()).count() <= 1
+            chart.shifts[leaf.shifts.clone()]
+                .iter()
+                .filter(|shift| distances[shift.class].is_some())
+                .count()
+                <= 1
         });
         Self { distances, additive }
     }
@@ -65,17 +69,19 @@ impl<'a> Goal<'a> {
                 pending.extend([&**right, &**left]);
                 continue;
             }
-            let kinds = Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
-                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
-                _ => all,
-            });
+            let kinds =
+                Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
+                    Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
+                    _ => all,
+                });
             parts.push((part, kinds));
         }
         Self { locals: condition.locals, parts }
     }
 
     fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, at: Point) -> bool {
-        let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.contains(layout.groups[class].class.kind));
+        let mut relevant =
+            self.parts.iter().filter(|(_, kinds)| kinds.contains(layout.groups[class].class.kind));
         relevant.all(|&(part, _)| {
             probe.focus(Purpose::Condition, Some((class, at)));
             for _ in 0..MAX_RUNS {
@@ -92,16 +98,31 @@ impl<'a> Goal<'a> {
 }
 
 /// Which of a class's places a piece may be at as the game is won; `None` if at any.
-fn winning_places<'a>(probe: &mut Probe<'a>, layout: &Layout, chart: &Chart, class: ClassId, goals: &[Goal<'a>]) -> Option<Vec<bool>> {
+fn winning_places<'a>(
+    probe: &mut Probe<'a>,
+    layout: &Layout,
+    chart: &Chart,
+    class: ClassId,
+    goals: &[Goal<'a>],
+) -> Option<Vec<bool>> {
     let is_lone = layout.groups[class].class.members.len() == 1;
     let places = chart.places[class].iter();
     // Removed pieces of a larger class are not counted, so for them removal must count as arrival.
     let mut winning: Vec<_> = places
-        .map(|&at| at == Point::GONE && !is_lone || goals.iter().any(|goal| goal.may_hold(probe, layout, class, at)))
+        .map(|&at| {
+            at == Point::GONE && !is_lone
+                || goals.iter().any(|goal| goal.may_hold(probe, layout, class, at))
+        })
         .collect();
     for entry in &chart.entries {
-        for leaf in chart.leaves[entry.leaves.clone()].iter().filter(|leaf| leaf.effect != Effect::Changes) {
-            let (_, at) = entry.focus.into_iter().chain(chart.present(leaf)).find(|(other, _)| *other == class && is_lone)?;
+        for leaf in
+            chart.leaves[entry.leaves.clone()].iter().filter(|leaf| leaf.effect != Effect::Changes)
+        {
+            let (_, at) = entry
+                .focus
+                .into_iter()
+                .chain(chart.present(leaf))
+                .find(|(other, _)| *other == class && is_lone)?;
             chart.number(layout, class, at).into_iter().for_each(|number| winning[number] = true);
         }
     }
@@ -112,8 +133,11 @@ fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -
     let objective = Objective::new(&layout.level.rules);
     let mut arrivals = Vec::new();
     for leaf in &chart.leaves {
-        for &Shift { from, to, .. } in chart.shifts[leaf.shifts.clone()].iter().filter(|shift| shift.class == class) {
-            if let (Some(from), Some(to)) = (chart.number(layout, class, from), chart.number(layout, class, to))
+        for &Shift { from, to, .. } in
+            chart.shifts[leaf.shifts.clone()].iter().filter(|shift| shift.class == class)
+        {
+            if let (Some(from), Some(to)) =
+                (chart.number(layout, class, from), chart.number(layout, class, to))
                 && chart.is_possible(layout, leaf)
             {
                 arrivals.push((to as u32, from as u32, objective.first(leaf.cost)));
@@ -122,8 +146,13 @@ fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -
     }
     arrivals.sort_unstable_by_key(|&(to, ..)| to);
 
-    let mut distances: Vec<_> = winning.iter().map(|&wins| if wins { 0 } else { HOPELESS }).collect();
-    let mut open: BinaryHeap<_> = (0..).zip(winning).filter(|(_, wins)| **wins).map(|(place, _)| Reverse((0, place))).collect();
+    let mut distances: Vec<_> =
+        winning.iter().map(|&wins| if wins { 0 } else { HOPELESS }).collect();
+    let mut open: BinaryHeap<_> = (0..)
+        .zip(winning)
+        .filter(|(_, wins)| **wins)
+        .map(|(place, _)| Reverse((0, place)))
+        .collect();
     while let Some(Reverse((distance, place))) = open.pop() {
         let first = arrivals.partition_point(|&(to, ..)| to < place);
         for &(_, from, cost) in arrivals[first..].iter().take_while(|&&(to, ..)| to == place) {

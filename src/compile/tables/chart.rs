@@ -63,14 +63,32 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn draw(probe: &mut Probe, layout: &Layout, opening: &Opening, watch: &mut Watch) -> Result<Result<Self, Obstacle>, Trouble> {
+    pub fn draw(
+        probe: &mut Probe,
+        layout: &Layout,
+        opening: &Opening,
+        watch: &mut Watch,
+    ) -> Result<Result<Self, Obstacle>, Trouble> {
         let chart = Self {
             places: vec![Vec::new(); layout.groups.len()],
-            numbers: layout.groups.iter().map(|group| vec![0; group.places.len() as usize]).collect(),
+            numbers: layout
+                .groups
+                .iter()
+                .map(|group| vec![0; group.places.len() as usize])
+                .collect(),
             ..Self::default()
         };
         let words = vec![0; layout.words()];
-        let mut surveyor = Surveyor { chart, probe, layout, watch, queue: Vec::new(), waiting: Vec::new(), runs: 0, words };
+        let mut surveyor = Surveyor {
+            chart,
+            probe,
+            layout,
+            watch,
+            queue: Vec::new(),
+            waiting: Vec::new(),
+            runs: 0,
+            words,
+        };
         match surveyor.chart_all(opening) {
             Ok(()) => Ok(Ok(surveyor.chart)),
             Err(Stop::Obstacle(obstacle)) => Ok(Err(obstacle)),
@@ -81,7 +99,8 @@ impl Chart {
     /// A place's number among its class's `places`.
     #[inline]
     pub fn number(&self, layout: &Layout, class: ClassId, at: Point) -> Option<usize> {
-        (self.numbers[class][layout.groups[class].places.index_of(at)? as usize] as usize).checked_sub(1)
+        (self.numbers[class][layout.groups[class].places.index_of(at)? as usize] as usize)
+            .checked_sub(1)
     }
 
     /// The pieces that a leaf needs to be in place, besides the focus.
@@ -98,15 +117,19 @@ impl Chart {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.entries) + size_of_val(&*self.leaves) + size_of_val(&*self.facts) + size_of_val(&*self.shifts)
+        size_of_val(&*self.entries)
+            + size_of_val(&*self.leaves)
+            + size_of_val(&*self.facts)
+            + size_of_val(&*self.shifts)
     }
 
     /// Joins the last two leaves for as long as they differ only in the value of one bit.
     fn merge_last_leaves(&mut self, first: usize) {
         while let [.., a, b] = &self.leaves[first..] {
-            let (Some((a_last, a_rest)), Some((b_last, b_rest))) =
-                (self.facts[a.facts.clone()].split_last(), self.facts[b.facts.clone()].split_last())
-            else {
+            let (Some((a_last, a_rest)), Some((b_last, b_rest))) = (
+                self.facts[a.facts.clone()].split_last(),
+                self.facts[b.facts.clone()].split_last(),
+            ) else {
                 return;
             };
             let twins = matches!((*a_last, *b_last), (Fact::Field { bits, value: 0 }, Fact::Field { bits: other, value: 1 }) if bits == other && bits.width() == 1)
@@ -156,7 +179,11 @@ impl Surveyor<'_, '_, '_> {
         self.chart_entries(None)?;
         for (class, group) in layout.groups.iter().enumerate() {
             for (state, _) in &opening.starts {
-                let places: Vec<_> = group.class.pieces(state, layout.level.initial.pieces.len()).map(|piece| piece.at).collect();
+                let places: Vec<_> = group
+                    .class
+                    .pieces(state, layout.level.initial.pieces.len())
+                    .map(|piece| piece.at)
+                    .collect();
                 let absent = (places.len() < group.class.members.len()).then_some(Point::GONE);
                 places.into_iter().chain(absent).for_each(|at| self.reach(class, at));
             }
@@ -164,7 +191,8 @@ impl Surveyor<'_, '_, '_> {
         self.spread()?;
         if self.chart.uncharted.is_some() {
             for (class, group) in layout.groups.iter().enumerate() {
-                (0..group.places.len()).for_each(|index| self.reach(class, group.places.point(index)));
+                (0..group.places.len())
+                    .for_each(|index| self.reach(class, group.places.point(index)));
             }
             self.spread()?;
         }
@@ -201,7 +229,9 @@ impl Surveyor<'_, '_, '_> {
         let (group, board) = (&self.layout.groups[class], self.layout.level.board());
         let Some(index) = group.places.index_of(at) else { return };
         let number = &mut self.chart.numbers[class][index as usize];
-        if *number == 0 && group.class.shape.cells(board, at).all(|cell| board.cell_site(cell).is_some()) {
+        if *number == 0
+            && group.class.shape.cells(board, at).all(|cell| board.cell_site(cell).is_some())
+        {
             self.chart.places[class].push(at);
             *number = self.chart.places[class].len() as u32;
             self.queue.push((class, at));
@@ -216,7 +246,8 @@ impl Surveyor<'_, '_, '_> {
             }
             self.probe.focus(Purpose::Moves, focus);
             for stored in meters {
-                self.probe.machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
+                self.probe.machine.state.meters[stored.meter.index()] =
+                    stored.bits.get(&[phase]) as i64;
             }
             let first = self.chart.leaves.len();
             self.chart_moves(phase)?;
@@ -230,9 +261,10 @@ impl Surveyor<'_, '_, '_> {
 
     fn chart_moves(&mut self, phase: u64) -> Result<(), Stop> {
         let rules = &self.layout.level.rules;
-        let (first, allowed) = (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
+        let (first, allowed) =
+            (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
         for rule in (0..rules.moves.len()).map(MoveId::from_index) {
-            let obstacle = |why: &str| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
+            let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
             loop {
                 let ran = self.probe.run(|machine| machine.attempt(rule))?;
                 let added = self.probe.machine.state.pieces.len() > self.probe.known().len();
@@ -242,10 +274,16 @@ impl Surveyor<'_, '_, '_> {
                     Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
                     Ok(Ending::Open) if !added => self.note(Effect::Changes, phase, first)?,
                     // Whether `lose when` overrules a win is for the evaluator to say.
-                    Ok(Ending::Won) if rules.lose_when.len() == rules.survey.fixed_deadlines => self.note(Effect::Wins, phase, first)?,
-                    Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, phase, first)?,
+                    Ok(Ending::Won) if rules.lose_when.len() == rules.survey.fixed_deadlines => {
+                        self.note(Effect::Wins, phase, first)?
+                    }
+                    Ok(Ending::Won) | Err(Halt::Fault) => {
+                        self.note(Effect::Deferred, phase, first)?
+                    }
                     _ if self.probe.facts().next().is_none() => {
-                        return Err(obstacle("This move adds a piece, or looks at too much of the state at once."));
+                        return Err(obstacle(
+                            "This move adds a piece, or looks at too much of the state at once.",
+                        ));
                     }
                     _ => {
                         self.chart.uncharted.get_or_insert(rule);
@@ -254,7 +292,9 @@ impl Surveyor<'_, '_, '_> {
                 }
                 self.runs += 1;
                 if self.runs > allowed {
-                    return Err(obstacle("This move can go too many ways on this level for all to be listed."));
+                    return Err(obstacle(
+                        "This move can go too many ways on this level for all to be listed.",
+                    ));
                 }
                 if !self.probe.backtrack() {
                     break;
@@ -280,7 +320,8 @@ impl Surveyor<'_, '_, '_> {
         }
         let facts = chart.facts.len();
         chart.facts.extend(self.probe.facts());
-        let (facts, flips, shifts) = (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
+        let (facts, flips, shifts) =
+            (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
         chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
         chart.merge_last_leaves(first_leaf);
         Ok(())
@@ -289,19 +330,29 @@ impl Surveyor<'_, '_, '_> {
     fn note_changes(&mut self, phase: u64) -> Result<(), Demand> {
         let (layout, state) = (self.layout, &self.probe.machine.state);
         for (&(class, from), piece) in self.probe.known().iter().zip(&state.pieces) {
-            self.chart.shifts.extend((piece.at != from).then_some(Shift { class, from, to: piece.at }));
+            self.chart.shifts.extend((piece.at != from).then_some(Shift {
+                class,
+                from,
+                to: piece.at,
+            }));
         }
         // Whatever a run changes it has first looked at, so the facts give every earlier value.
-        let fields = || self.probe.facts().filter_map(|fact| if let Fact::Field { bits, value } = fact { Some((bits, value)) } else { None });
+        let fields = || {
+            self.probe.facts().filter_map(|fact| {
+                if let Fact::Field { bits, value } = fact { Some((bits, value)) } else { None }
+            })
+        };
         let words = &mut self.words;
         words[0] = phase;
         fields().for_each(|(bits, value)| bits.put(words, value));
         for change in self.probe.machine.trail() {
             layout.repack_context(change, state, words)?;
             if let Change::Field(piece, field, _) = *change {
-                let (class, field) = (&layout.groups[self.probe.known()[piece].0].class, field as usize);
+                let (class, field) =
+                    (&layout.groups[self.probe.known()[piece].0].class, field as usize);
                 let domain = &layout.level.domains.fields[class.kind.index()][field];
-                class.fields[field].put(words, domain.index_of(state.pieces[piece].fields[field]).unwrap_or(0));
+                class.fields[field]
+                    .put(words, domain.index_of(state.pieces[piece].fields[field]).unwrap_or(0));
             }
         }
         layout.pack_meters(state, words);

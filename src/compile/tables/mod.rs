@@ -57,23 +57,45 @@ impl<'a> Tables<'a> {
         };
         let stacking = stacking(layout, opening);
         let uncharted = chart.uncharted.map(|rule| {
-            Obstacle::at(layout.level.rules[rule].span, "In some states this move is left to the evaluator, so it might do anything.")
+            Obstacle::at(
+                layout.level.rules[rule].span,
+                "In some states this move is left to the evaluator, so it might do anything.",
+            )
         });
-        let bounds_obstacle = uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
-        let bounds = if bounds_obstacle.is_none() { Bounds::derive(&mut probe, layout, &chart) } else { Bounds::none(&chart) };
+        let bounds_obstacle =
+            uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
+        let bounds = if bounds_obstacle.is_none() {
+            Bounds::derive(&mut probe, layout, &chart)
+        } else {
+            Bounds::none(&chart)
+        };
 
-        let regrouped = regroup::regroup(layout, opening, &chart, &bounds, stacking.is_some() || demands.stacking);
+        let regrouped = regroup::regroup(
+            layout,
+            opening,
+            &chart,
+            &bounds,
+            stacking.is_some() || demands.stacking,
+        );
         let rows = Rows::build(layout, &chart, &regrouped, stacking.is_some());
         let groups = regrouped.layout.groups.iter().zip(&regrouped.classes).enumerate();
-        let distances = groups.filter(|(_, (_, class))| bounds.distances[**class].is_some()).map(|(number, (group, &class))| {
-            let places = (0..group.places.len()).map(|place| group.places.point(place));
-            (number, places.map(|at| bounds.distance(layout, &chart, class, at)).collect())
-        });
+        let distances = groups.filter(|(_, (_, class))| bounds.distances[**class].is_some()).map(
+            |(number, (group, &class))| {
+                let places = (0..group.places.len()).map(|place| group.places.point(place));
+                (number, places.map(|at| bounds.distance(layout, &chart, class, at)).collect())
+            },
+        );
         Ok(Ok(Self {
             distances: distances.collect(),
             additive: bounds.additive,
             bounds_obstacle,
-            hopeless_places: bounds.distances.iter().flatten().flatten().filter(|&&distance| distance == HOPELESS).count(),
+            hopeless_places: bounds
+                .distances
+                .iter()
+                .flatten()
+                .flatten()
+                .filter(|&&distance| distance == HOPELESS)
+                .count(),
             phases: layout.phases() as usize,
             bytes: rows.bytes(),
             rows,
@@ -87,13 +109,18 @@ impl<'a> Tables<'a> {
 
     /// The kinds whose distances make up the bound, and whether those are added up.
     pub fn bounded(&self) -> (crate::rules::KindSet, bool) {
-        (self.distances.iter().map(|(group, _)| self.layout.groups[*group].class.kind).collect(), self.additive)
+        (
+            self.distances.iter().map(|(group, _)| self.layout.groups[*group].class.kind).collect(),
+            self.additive,
+        )
     }
 
     /// Whether the bounds tell states apart well enough to repay the upkeep of A*.
     pub fn bounds_can_guide(&self) -> bool {
-        let telling = |distances: &[u64]| distances.iter().any(|distance| (2..HOPELESS).contains(distance));
-        self.layout.template.pieces.len() > 1 && self.distances.iter().any(|(_, distances)| telling(distances))
+        let telling =
+            |distances: &[u64]| distances.iter().any(|distance| (2..HOPELESS).contains(distance));
+        self.layout.template.pieces.len() > 1
+            && self.distances.iter().any(|(_, distances)| telling(distances))
     }
 }
 
@@ -108,14 +135,26 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     if let Some(obstacle) = Obstacle::to_judging_states(rules) {
         Some(obstacle)
     } else if !is_reused || opening.starts.is_empty() {
-        Some(Obstacle::plain("There are about as many states as entries, so tables would save nothing."))
-    } else if let Some((_, kind)) = classes().find(|(class, _)| rules.survey.held.contains(class.kind)) {
+        Some(Obstacle::plain(
+            "There are about as many states as entries, so tables would save nothing.",
+        ))
+    } else if let Some((_, kind)) =
+        classes().find(|(class, _)| rules.survey.held.contains(class.kind))
+    {
         Some(Obstacle::at(kind.span, "A variable can hold one of these pieces."))
-    } else if let Some((_, kind)) = classes().find(|(class, kind)| class.members.len() > 1 && !kind.fields.is_empty()) {
+    } else if let Some((_, kind)) =
+        classes().find(|(class, kind)| class.members.len() > 1 && !kind.fields.is_empty())
+    {
         Some(Obstacle::at(kind.fields[0].span, "Several alike pieces each have this variable."))
-    } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS {
-        Some(Obstacle { why: "The stored meters have too many values.", span: layout.meters[0].precision.because })
-    } else if layout.groups.len() * layout.level.board().cell_count() * layout.phases() as usize > MAX_PLACES {
+    } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS
+    {
+        Some(Obstacle {
+            why: "The stored meters have too many values.",
+            span: layout.meters[0].precision.because,
+        })
+    } else if layout.groups.len() * layout.level.board().cell_count() * layout.phases() as usize
+        > MAX_PLACES
+    {
         Some(Obstacle::plain("The board is too large."))
     } else {
         demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
@@ -127,16 +166,26 @@ fn stacking(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
     let is_solid = |piece: &&crate::world::Piece| !rules[piece.kind].passable;
     let overlaps = |(state, _): &(State, _)| {
-        let mut cells: Vec<_> = state.pieces.iter().filter(is_solid).flat_map(|piece| piece.cells(board)).collect();
+        let mut cells: Vec<_> =
+            state.pieces.iter().filter(is_solid).flat_map(|piece| piece.cells(board)).collect();
         cells.sort_unstable();
         cells.windows(2).any(|pair| pair[0] == pair[1])
     };
-    let crowd = layout.groups.iter().find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
+    let crowd = layout
+        .groups
+        .iter()
+        .find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
     if let Some(group) = crowd {
         Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
-    } else if let Some(span) = rules.survey.place.filter(|_| layout.template.pieces.iter().filter(is_solid).count() > 1) {
+    } else if let Some(span) =
+        rules.survey.place.filter(|_| layout.template.pieces.iter().filter(is_solid).count() > 1)
+    {
         Some(Obstacle::at(span, "This can put one piece on top of another."))
     } else {
-        opening.starts.iter().any(overlaps).then_some(Obstacle::plain("Two pieces begin on one cell."))
+        opening
+            .starts
+            .iter()
+            .any(overlaps)
+            .then_some(Obstacle::plain("Two pieces begin on one cell."))
     }
 }

@@ -21,11 +21,21 @@ pub type ClassId = usize;
 /// Something about the state in which the turn began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
-    Field { bits: Bits, value: u64 },
+    Field {
+        bits: Bits,
+        value: u64,
+    },
     /// Whether a solid piece covers a cell.
-    Solid { cell: Point, covered: bool },
+    Solid {
+        cell: Point,
+        covered: bool,
+    },
     /// Whether a piece of a class has its first cell at a point.
-    Piece { class: ClassId, at: Point, present: bool },
+    Piece {
+        class: ClassId,
+        at: Point,
+        present: bool,
+    },
 }
 
 /// Where a fact's value goes in a state.
@@ -137,7 +147,8 @@ impl<'a> Probe<'a> {
         if !self.machine.state.pieces.is_empty() {
             self.forget_piece();
         }
-        (self.machine.observer.purpose, self.machine.observer.focus) = (purpose, focus.map(|(class, _)| class));
+        (self.machine.observer.purpose, self.machine.observer.focus) =
+            (purpose, focus.map(|(class, _)| class));
         (self.machine.observer.claimed, self.machine.observer.choices) = (false, 0);
         if let Some((class, at)) = focus {
             self.learn_piece(class, at);
@@ -146,7 +157,10 @@ impl<'a> Probe<'a> {
 
     /// Runs something on the machine. Call [`Probe::backtrack`] when done with what it left.
     #[inline]
-    pub fn run<T>(&mut self, mut run: impl FnMut(&mut Machine<'a, Observing<'a>>) -> Run<T>) -> Result<Run<T>, Demand> {
+    pub fn run<T>(
+        &mut self,
+        mut run: impl FnMut(&mut Machine<'a, Observing<'a>>) -> Run<T>,
+    ) -> Result<Run<T>, Demand> {
         loop {
             let ran = run(&mut self.machine);
             if !matches!(ran, Err(Halt::Abandon)) {
@@ -155,11 +169,17 @@ impl<'a> Probe<'a> {
             if let Some(demand) = self.machine.observer.guard.demand.take() {
                 return Err(demand);
             }
-            let Abandoned::Locating(class) = self.machine.observer.abandoned else { return Ok(ran) };
+            let Abandoned::Locating(class) = self.machine.observer.abandoned else {
+                return Ok(ran);
+            };
             self.machine.rewind();
             let observer = &mut self.machine.observer;
             let options = observer.layout.groups[class].places.len();
-            observer.fork(Fact::Piece { class, at: Point::GONE, present: true }, Subject::Whereabouts, options);
+            observer.fork(
+                Fact::Piece { class, at: Point::GONE, present: true },
+                Subject::Whereabouts,
+                options,
+            );
             self.assume(0);
         }
     }
@@ -252,7 +272,10 @@ impl<'a> Probe<'a> {
         let observer = &mut self.machine.observer;
         let (level, like) = (observer.layout.level, &observer.layout.groups[class].class);
         let piece = self.spare[class].pop().unwrap_or_else(|| {
-            let fields = level.domains.fields[like.kind.index()].iter().map(|domain| domain.value(0)).collect();
+            let fields = level.domains.fields[like.kind.index()]
+                .iter()
+                .map(|domain| domain.value(0))
+                .collect();
             Piece { kind: like.kind, glyph: like.glyph, at, shape: like.shape.clone(), fields }
         });
         self.machine.state.pieces.push(Piece { at, ..piece });
@@ -276,10 +299,12 @@ fn store(layout: &Layout, subject: Subject, option: u64, state: &mut State) {
     match subject {
         Subject::Site(number) => {
             let stored = &layout.terrain[number];
-            std::sync::Arc::make_mut(&mut state.terrain).set(stored.site, stored.looks[option as usize]);
+            std::sync::Arc::make_mut(&mut state.terrain)
+                .set(stored.site, stored.looks[option as usize]);
         }
         Subject::Element(variable, index) => {
-            state.variables[variable.index()][index] = domains.variables[variable.index()].value(option);
+            state.variables[variable.index()][index] =
+                domains.variables[variable.index()].value(option);
         }
         Subject::Member(variable, member) => drop(state.set_member(variable, member, option == 1)),
         Subject::Field(piece, field) => {
@@ -308,7 +333,8 @@ impl Observing<'_> {
     }
 
     fn ask_field(&mut self, bits: Bits, subject: Subject, options: u64) -> Run<()> {
-        let asked = |fork: &Fork| matches!(fork.fact, Fact::Field { bits: known, .. } if known == bits);
+        let asked =
+            |fork: &Fork| matches!(fork.fact, Fact::Field { bits: known, .. } if known == bits);
         if options <= 1 || self.forks.iter().any(asked) {
             return Ok(());
         }
@@ -320,7 +346,8 @@ impl Observing<'_> {
     }
 
     fn classes(&self, kinds: KindSet) -> impl Iterator<Item = ClassId> + use<'_> {
-        (0..self.unknown.len()).filter(move |&class| kinds.contains(self.layout.groups[class].class.kind))
+        (0..self.unknown.len())
+            .filter(move |&class| kinds.contains(self.layout.groups[class].class.kind))
     }
 
     #[inline]
@@ -332,9 +359,17 @@ impl Observing<'_> {
     #[inline]
     fn hidden_cover(&self, cell: Point) -> Option<bool> {
         let covers = |&(class, at): &(ClassId, Point)| {
-            self.is_solid(class) && self.layout.groups[class].class.shape.cells(&self.board, at).any(|own| own == cell)
+            self.is_solid(class)
+                && self.layout.groups[class]
+                    .class
+                    .shape
+                    .cells(&self.board, at)
+                    .any(|own| own == cell)
         };
-        if self.unknown_solids == 0 || self.board.cell_site(cell).is_none() || self.known.iter().any(covers) {
+        if self.unknown_solids == 0
+            || self.board.cell_site(cell).is_none()
+            || self.known.iter().any(covers)
+        {
             return Some(false);
         }
         self.forks.iter().find_map(|fork| match fork.fact {
@@ -345,7 +380,10 @@ impl Observing<'_> {
 
     fn may_be_at(&self, class: ClassId, at: Point) -> bool {
         let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, at: there, .. } if (other, there) == (class, at));
-        let fits = |cell| self.board.cell_site(cell).is_some() && !(self.is_solid(class) && self.hidden_cover(cell) == Some(false));
+        let fits = |cell| {
+            self.board.cell_site(cell).is_some()
+                && !(self.is_solid(class) && self.hidden_cover(cell) == Some(false))
+        };
         !self.known.contains(&(class, at))
             && !self.forks.iter().any(asked)
             && self.layout.groups[class].class.shape.cells(&self.board, at).all(fits)
@@ -370,21 +408,36 @@ impl Observer for Observing<'_> {
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
             (Some(StoredVariable::Values(fields)), _) => {
-                let wanted = fields.iter().enumerate().filter(|(index, _)| [Part::Whole, Part::Element(*index)].contains(&part));
-                wanted.into_iter().try_for_each(|(index, bits)| self.ask_field(*bits, Subject::Element(variable, index), domain.len()))
+                let wanted = fields
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| [Part::Whole, Part::Element(*index)].contains(&part));
+                wanted.into_iter().try_for_each(|(index, bits)| {
+                    self.ask_field(*bits, Subject::Element(variable, index), domain.len())
+                })
             }
             (Some(StoredVariable::Members(flags)), _) => {
                 let wanted = match part {
-                    Part::Member(member) => domain.index_of(member).map_or(0..0, |index| index..index + 1),
+                    Part::Member(member) => {
+                        domain.index_of(member).map_or(0..0, |index| index..index + 1)
+                    }
                     _ => 0..domain.len(),
                 };
-                wanted.into_iter().try_for_each(|index| self.ask_field(flags.bit(index), Subject::Member(variable, domain.value(index)), 2))
+                wanted.into_iter().try_for_each(|index| {
+                    self.ask_field(
+                        flags.bit(index),
+                        Subject::Member(variable, domain.value(index)),
+                        2,
+                    )
+                })
             }
         }
     }
 
     fn field(&mut self, piece: PieceId, field: usize, _state: &State) -> Run<()> {
-        let Some(&(class, _)) = self.known.get(piece) else { return self.abandon(Abandoned::TooCurious) };
+        let Some(&(class, _)) = self.known.get(piece) else {
+            return self.abandon(Abandoned::TooCurious);
+        };
         let class = &self.layout.groups[class].class;
         let options = self.layout.level.domains.fields[class.kind.index()][field].len();
         self.ask_field(class.fields[field], Subject::Field(piece, field), options)
@@ -395,7 +448,8 @@ impl Observer for Observing<'_> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
         let missing = self.classes(kinds).find(|&class| self.unknown[class] > 0);
-        let first = self.classes(kinds).next().filter(|_| !self.claimed && self.purpose == Purpose::Moves);
+        let first =
+            self.classes(kinds).next().filter(|_| !self.claimed && self.purpose == Purpose::Moves);
         if let Some(first) = first {
             if !is_lone(first) {
                 return self.abandon(Abandoned::TooCurious);
@@ -409,7 +463,9 @@ impl Observer for Observing<'_> {
         match (missing, self.purpose) {
             (None, _) => Ok(()),
             (Some(_), Purpose::Condition) if extent == Extent::Sample => Ok(()),
-            (Some(class), Purpose::Moves) if is_lone(class) && self.layout.groups[class].places.len() <= MAX_FORKS => {
+            (Some(class), Purpose::Moves)
+                if is_lone(class) && self.layout.groups[class].places.len() <= MAX_FORKS =>
+            {
                 self.abandon(Abandoned::Locating(class))
             }
             _ => self.abandon(Abandoned::TooCurious),
@@ -417,13 +473,17 @@ impl Observer for Observing<'_> {
     }
 
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
-        if self.claimed || state.pieces.iter().map(|piece| piece.at).ne(self.known.iter().map(|(_, at)| *at)) {
+        if self.claimed
+            || state.pieces.iter().map(|piece| piece.at).ne(self.known.iter().map(|(_, at)| *at))
+        {
             return Ok(None);
         }
         for class in 0..self.owners.len() {
             self.owners[class] |= kinds.contains(self.layout.groups[class].class.kind);
         }
-        let chosen = self.focus.is_some() && kinds.contains(state.pieces[0].kind) && state.pieces[0].in_play();
+        let chosen = self.focus.is_some()
+            && kinds.contains(state.pieces[0].kind)
+            && state.pieces[0].in_play();
         if !chosen {
             return self.abandon(Abandoned::Foreign);
         }
@@ -449,7 +509,11 @@ impl Observer for Observing<'_> {
     #[inline]
     fn hidden_piece_on(&mut self, cell: Point, fatal: bool) -> Run<bool> {
         Ok(self.hidden_cover(cell).unwrap_or_else(|| {
-            self.fork(Fact::Solid { cell, covered: false }, Subject::Stated, if fatal { 1 } else { 2 });
+            self.fork(
+                Fact::Solid { cell, covered: false },
+                Subject::Stated,
+                if fatal { 1 } else { 2 },
+            );
             false
         }))
     }

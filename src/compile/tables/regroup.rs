@@ -25,20 +25,37 @@ pub struct Regrouped<'a> {
     pub classes: Vec<ClassId>,
 }
 
-pub fn regroup<'a>(layout: &Layout<'a>, opening: &Opening, chart: &Chart, bounds: &Bounds, stacking: bool) -> Regrouped<'a> {
+pub fn regroup<'a>(
+    layout: &Layout<'a>,
+    opening: &Opening,
+    chart: &Chart,
+    bounds: &Bounds,
+    stacking: bool,
+) -> Regrouped<'a> {
     let (mut groups, mut spots, mut classes) = (Vec::new(), Vec::new(), Vec::new());
     for (class, group) in layout.groups.iter().enumerate() {
         let places = &chart.places[class];
-        let starts = opening.starts.iter().flat_map(|(state, _)| group.class.pieces(state, layout.level.initial.pieces.len()));
-        let mut kept: Vec<_> = places.iter().map(|&at| bounds.distance(layout, chart, class, at) != HOPELESS).collect();
-        let begins = starts.map(|piece| piece.at).chain(group.class.takes_added.then_some(Point::GONE));
-        begins.filter_map(|at| chart.number(layout, class, at)).for_each(|number| kept[number] = true);
+        let starts = opening
+            .starts
+            .iter()
+            .flat_map(|(state, _)| group.class.pieces(state, layout.level.initial.pieces.len()));
+        let mut kept: Vec<_> = places
+            .iter()
+            .map(|&at| bounds.distance(layout, chart, class, at) != HOPELESS)
+            .collect();
+        let begins =
+            starts.map(|piece| piece.at).chain(group.class.takes_added.then_some(Point::GONE));
+        begins
+            .filter_map(|at| chart.number(layout, class, at))
+            .for_each(|number| kept[number] = true);
 
         let mut own_spots = vec![None; places.len()];
         for (members, mut numbers) in parts(layout, opening, chart, class, stacking) {
             numbers.retain(|&number| kept[number]);
             numbers.sort_unstable_by_key(|&number| places[number]);
-            (0..).zip(&numbers).for_each(|(place, &number)| own_spots[number] = Some(Spot { group: groups.len(), place }));
+            (0..).zip(&numbers).for_each(|(place, &number)| {
+                own_spots[number] = Some(Spot { group: groups.len(), place })
+            });
             let listed = Places::Listed(numbers.into_iter().map(|number| places[number]).collect());
             groups.push((listed, Class { members, ..group.class.clone() }));
             classes.push(class);
@@ -51,9 +68,16 @@ pub fn regroup<'a>(layout: &Layout<'a>, opening: &Opening, chart: &Chart, bounds
 }
 
 /// Parts a class into sets of members, each with the numbers of the places that are theirs alone.
-fn parts(layout: &Layout, opening: &Opening, chart: &Chart, class: ClassId, stacking: bool) -> Vec<(Vec<usize>, Vec<usize>)> {
+fn parts(
+    layout: &Layout,
+    opening: &Opening,
+    chart: &Chart,
+    class: ClassId,
+    stacking: bool,
+) -> Vec<(Vec<usize>, Vec<usize>)> {
     let (whole, count) = (&layout.groups[class].class, chart.places[class].len());
-    let divisible = whole.members.len() > 1 && !whole.takes_added && !stacking && chart.uncharted.is_none();
+    let divisible =
+        whole.members.len() > 1 && !whole.takes_added && !stacking && chart.uncharted.is_none();
     let ([(start, _)], true) = (opening.starts.as_slice(), divisible) else {
         return vec![(whole.members.clone(), (0..count).collect())];
     };
@@ -66,11 +90,17 @@ fn parts(layout: &Layout, opening: &Opening, chart: &Chart, class: ClassId, stac
         }
     }
     let mut parts: Vec<(usize, Vec<usize>, Vec<usize>)> = Vec::new();
-    for (&id, place) in whole.members.iter().filter_map(|id| Some((id, number(start.pieces[*id].at)?))) {
+    for (&id, place) in
+        whole.members.iter().filter_map(|id| Some((id, number(start.pieces[*id].at)?)))
+    {
         let region = leader(&mut leaders, place);
         match parts.iter_mut().find(|part| part.0 == region) {
             Some(part) => part.1.push(id),
-            None => parts.push((region, vec![id], (0..count).filter(|&place| leader(&mut leaders, place) == region).collect())),
+            None => parts.push((
+                region,
+                vec![id],
+                (0..count).filter(|&place| leader(&mut leaders, place) == region).collect(),
+            )),
         }
     }
     parts.into_iter().map(|(_, members, places)| (members, places)).collect()

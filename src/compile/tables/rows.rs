@@ -138,10 +138,15 @@ impl<'b> Builder<'b> {
             for leaf in &self.chart.leaves[entry.leaves.clone()] {
                 self.add_row(leaf, focus);
             }
-            let place = focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
-            self.rows.entries[place * phases + entry.phase as usize] =
-                RowRanges { quick: quick..self.rows.quick.len() as u32, full: full..self.rows.full.len() as u32 };
-            if let Some(Spot { group, .. }) = focus.filter(|spot| !self.rows.movers.contains(&spot.group)) {
+            let place =
+                focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
+            self.rows.entries[place * phases + entry.phase as usize] = RowRanges {
+                quick: quick..self.rows.quick.len() as u32,
+                full: full..self.rows.full.len() as u32,
+            };
+            if let Some(Spot { group, .. }) =
+                focus.filter(|spot| !self.rows.movers.contains(&spot.group))
+            {
                 self.rows.movers.push(group);
             }
         }
@@ -153,13 +158,21 @@ impl<'b> Builder<'b> {
         let mut flips: SmallVec<[(usize, u64); 8]> = self.chart.flips[leaf.flips.clone()].into();
         let mut reorders: SmallVec<[(Spot, u64); 2]> = SmallVec::new();
         for shift in &self.chart.shifts[leaf.shifts.clone()] {
-            let (from, to) = (self.spot(shift.class, shift.from)?, self.spot(shift.class, shift.to)?);
+            let (from, to) =
+                (self.spot(shift.class, shift.from)?, self.spot(shift.class, shift.to)?);
             match &self.groups()[from.group].storage {
                 Storage::Slots(slots) if slots.len() > 1 => reorders.push((from, to.place)),
-                Storage::Slots(slots) => flips.push((slots[0].place.word, (from.place ^ to.place) << slots[0].place.shift)),
+                Storage::Slots(slots) => flips
+                    .push((slots[0].place.word, (from.place ^ to.place) << slots[0].place.shift)),
                 Storage::Occupancy(flags) => {
-                    let in_play = [(from, shift.from), (to, shift.to)].into_iter().filter(|(_, at)| *at != Point::GONE);
-                    flips.extend(in_play.map(|(spot, _)| flags.bit(spot.place)).map(|bit| (bit.word, bit.mask)));
+                    let in_play = [(from, shift.from), (to, shift.to)]
+                        .into_iter()
+                        .filter(|(_, at)| *at != Point::GONE);
+                    flips.extend(
+                        in_play
+                            .map(|(spot, _)| flags.bit(spot.place))
+                            .map(|bit| (bit.word, bit.mask)),
+                    );
                 }
             }
         }
@@ -172,16 +185,27 @@ impl<'b> Builder<'b> {
         let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
 
         let rows = &mut self.rows;
-        if leaf.effect == Effect::Changes && tests.is_empty() && reorders.is_empty() && self.regrouped.layout.words() <= QUICK_WORDS {
+        if leaf.effect == Effect::Changes
+            && tests.is_empty()
+            && reorders.is_empty()
+            && self.regrouped.layout.words() <= QUICK_WORDS
+        {
             let mut row = QuickRow { test: gate, flips: [0; QUICK_WORDS] };
             flips.into_iter().for_each(|(word, bits)| row.flips[word] ^= bits);
             rows.quick.push(row);
             rows.quick_costs.push(leaf.cost);
         } else {
-            let (tests, flips) = (appended(&mut rows.tests, &tests), appended(&mut rows.flips, &flips));
+            let (tests, flips) =
+                (appended(&mut rows.tests, &tests), appended(&mut rows.flips, &flips));
             let reorders = appended(&mut rows.reorders, &reorders);
             rows.gates.push(gate);
-            rows.full.push(FullRow { tests, effect: leaf.effect, flips, reorders, cost: leaf.cost });
+            rows.full.push(FullRow {
+                tests,
+                effect: leaf.effect,
+                flips,
+                reorders,
+                cost: leaf.cost,
+            });
         }
         Some(())
     }
@@ -201,7 +225,9 @@ impl<'b> Builder<'b> {
                     Storage::Occupancy(flags) => (flags.bit(spot.place), present.into()),
                     Storage::Slots(slots) if slots.len() == 1 && present => {
                         // The focus is this group's one piece, and another cannot be present.
-                        focus.is_none_or(|focus| focus.group != spot.group).then_some((slots[0].place, spot.place))?
+                        focus
+                            .is_none_or(|focus| focus.group != spot.group)
+                            .then_some((slots[0].place, spot.place))?
                     }
                     Storage::Slots(_) => (self.piece_bit(spot), present.into()),
                 }
@@ -223,13 +249,19 @@ impl<'b> Builder<'b> {
         }
         let mut coverer = None;
         for (number, group) in self.groups().iter().enumerate() {
-            let is_focus = group.lone().is_some() && focus.is_some_and(|focus| focus.group == number);
+            let is_focus =
+                group.lone().is_some() && focus.is_some_and(|focus| focus.group == number);
             if is_focus || self.whole.level.rules[group.class.kind].passable {
                 continue;
             }
-            match (group.class.shape.is_single().then(|| group.places.index_of(cell))?, &group.storage) {
+            match (
+                group.class.shape.is_single().then(|| group.places.index_of(cell))?,
+                &group.storage,
+            ) {
                 (None, _) => {}
-                (Some(place), Storage::Occupancy(flags)) if coverer.is_none() => coverer = Some(flags.bit(place)),
+                (Some(place), Storage::Occupancy(flags)) if coverer.is_none() => {
+                    coverer = Some(flags.bit(place))
+                }
                 _ => return None,
             }
         }
@@ -238,13 +270,16 @@ impl<'b> Builder<'b> {
 
     fn solid_bit(&mut self, cell: Point) -> Bits {
         let board = self.whole.level.board();
-        let first = *self.solid_board.get_or_insert_with(|| extend_view(&mut self.rows, board.cell_count()));
+        let first = *self
+            .solid_board
+            .get_or_insert_with(|| extend_view(&mut self.rows, board.cell_count()));
         Bits::at(first + board.cell_site(cell).unwrap_or(0))
     }
 
     fn piece_bit(&mut self, spot: Spot) -> Bits {
         let places = self.groups()[spot.group].places.len() as usize;
-        let first = *self.boards[spot.group].get_or_insert_with(|| extend_view(&mut self.rows, places));
+        let first =
+            *self.boards[spot.group].get_or_insert_with(|| extend_view(&mut self.rows, places));
         Bits::at(first + spot.place as usize)
     }
 
@@ -256,9 +291,14 @@ impl<'b> Builder<'b> {
             rows.shown.extend(solid_board.or(self.boards[number]).map(|_| number));
             for place in 0..group.places.len() {
                 let (first, at) = (rows.marks.len(), group.places.point(place));
-                let sites = group.class.shape.cells(level.board(), at).filter_map(|cell| level.board().cell_site(cell));
+                let sites = group
+                    .class
+                    .shape
+                    .cells(level.board(), at)
+                    .filter_map(|cell| level.board().cell_site(cell));
                 let covered = sites.filter_map(|site| Some(solid_board? + site));
-                let own = self.boards[number].filter(|_| at != Point::GONE || group.lone().is_some());
+                let own =
+                    self.boards[number].filter(|_| at != Point::GONE || group.lone().is_some());
                 for bit in covered.chain(own.map(|board| board + place as usize)).map(Bits::at) {
                     match rows.marks[first..].last_mut() {
                         Some((word, mask)) if *word == bit.word => *mask |= bit.mask,

@@ -80,7 +80,8 @@ impl<'a> Tabled<'a> {
         };
         add(0);
         for &group in &rows.movers {
-            layout.groups[group].for_each_place(state, |place| add(rows.first_places[group] + place as usize));
+            layout.groups[group]
+                .for_each_place(state, |place| add(rows.first_places[group] + place as usize));
         }
         (quick, full)
     }
@@ -93,7 +94,8 @@ impl<'a> Tabled<'a> {
         if self.results.len() < W * count {
             self.results.resize(W * count, 0);
         }
-        let (state, view, results) = (&state[..W], self.view.as_slice(), self.results.as_mut_slice());
+        let (state, view, results) =
+            (&state[..W], self.view.as_slice(), self.results.as_mut_slice());
         let mut kept = 0;
         for entry in &self.entries {
             let range = entry.quick.start as usize..entry.quick.end as usize;
@@ -110,7 +112,13 @@ impl<'a> Tabled<'a> {
     }
 
     /// Says whether the tables could deal with every row.
-    fn apply_full(&mut self, state: &[u64], cost: Cost, count: usize, next: &mut Successors) -> Result<bool, Trouble> {
+    fn apply_full(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        count: usize,
+        next: &mut Successors,
+    ) -> Result<bool, Trouble> {
         let rows = &self.tables.rows;
         if self.passed.len() < count {
             self.passed.resize(count, 0);
@@ -242,7 +250,9 @@ impl Space for Tabled<'_> {
                 Outcome::Playing => {}
             }
         }
-        Ok(Verdict::Open(self.direct.objective.of_first(remaining.max(self.direct.estimate(state, cost)?))))
+        Ok(Verdict::Open(
+            self.direct.objective.of_first(remaining.max(self.direct.estimate(state, cost)?)),
+        ))
     }
 
     fn headline(&self, cost: Cost) -> u64 {

@@ -2,7 +2,8 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Scalar, Unary,
+    Binary, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Move, Node, Scalar,
+    StmtKind, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -11,6 +12,21 @@ pub fn normalise(node: NodeMut, rigid: KindSet) {
             rewrite(expr, rigid);
         }
     });
+}
+
+/// A move that begins by choosing is one with a longer binder, unless the choice reads a meter,
+/// which `takes` advances in between.
+pub fn hoist_choices(rule: &mut Move) {
+    let reads_meter =
+        |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }));
+    while let Some(first) =
+        rule.body.first().filter(|_| rule.takes.constant().is_some_and(|takes| takes >= 0))
+        && let StmtKind::Choose(binder) = &first.kind
+        && !Node::Stmt(first).descendants().any(reads_meter)
+    {
+        rule.binder.extend(binder.iter().cloned());
+        rule.body.remove(0);
+    }
 }
 
 fn rewrite(expr: &mut Expr, rigid: KindSet) {
@@ -42,6 +58,25 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
             }
             _ => return,
         },
+        // `count x in S: E` arrives as a sum of ones and zeros.
+        ExprKind::Fold { fold: Fold::Sum, binder, body } => {
+            match (binder.as_mut_slice(), &mut body.kind) {
+                ([binding], ExprKind::If { condition, then, otherwise })
+                    if (then.constant(), otherwise.constant()) == (Some(1), Some(0))
+                        && binding.filter.is_none()
+                        && matches!(binding.set.kind, ListKind::Pieces(_) | ListKind::Tiles(_)) =>
+                {
+                    binding.filter = Some(*condition.take());
+                    let element = binding.set.element;
+                    ExprKind::Count(Box::new(List {
+                        kind: ListKind::Comprehension(std::mem::take(binder)),
+                        element,
+                        span,
+                    }))
+                }
+                _ => return,
+            }
+        }
         ExprKind::Unary(Unary::Not, inner) => match &mut inner.kind {
             ExprKind::Unary(Unary::Not, twice) => twice.take().kind,
             _ => return,

@@ -15,11 +15,18 @@ impl Rules {
         let mut survey = Survey::of(&self);
         let rigid = self.kinds_where(|kind| kind.rigid);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
+        self.moves.iter_mut().for_each(idioms::hoist_choices);
         deadlines::mark(&mut self, &mut survey);
         binders::narrow(&mut self, &mut survey);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         self.survey = survey;
         self
+    }
+
+    /// Makes the rules ready to run with no rewriting, to hold the rewritten ones against.
+    #[cfg(test)]
+    pub fn as_written(self) -> Self {
+        Self { survey: Survey::of(&self), ..self }
     }
 }
 

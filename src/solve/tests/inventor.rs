@@ -1,0 +1,220 @@
+//! Invents puzzles, rules and all, by drawing from lists of mechanics.
+//!
+//! Every puzzle declares the same names, so any mechanic may speak of any tile, piece or variable.
+
+use fastrand::Rng;
+
+const TRAITS: &[&str] = &[
+    "",
+    "blocks unless time % 2 == 0",
+    "blocks unless (time + 1) / 2 % 3 == 0",
+    "blocks if time < 4",
+    "blocks if moves > 3",
+    "blocks unless time % (this.row + 1) == 0",
+    "blocks if no a",
+    "blocks unless no b",
+    "blocks unless n == 2",
+    "blocks unless 1 in bag",
+    "blocks unless heading == right",
+    "blocks if mover in box",
+    "blocks unless box on goal",
+    "blocks unless all goal on box",
+    "blocks if cost > 1",
+    "blocks on bump { become floor }",
+    "blocks on bump { become a; stop }",
+    "blocks on bump { heading = -heading }",
+    "blocks on bump { n = (n + 1) % 3 }",
+    "kills",
+    "stops",
+    "turns left",
+    "turns clockwise(heading)",
+    "on enter { become floor }",
+    "on enter { become floor; n = min(n + 1, 2) }",
+    "on leave { become wall }",
+    "on enter { n = (n + 1) % 3 }",
+    "on enter { bag += this.col % 3 }",
+    "on enter { bag = {} }",
+    "on enter { row[n] = 1 - row[n] }",
+    "on enter { cost += 2 }",
+    "on enter { heading = clockwise(heading) }",
+    "on enter by box { remove mover; become floor }",
+    "on enter by you { if n == 1 { win } }",
+    "on enter by you { if no b { win } }",
+    "on enter { try { step mover heading } }",
+    "on enter { for c in goal { place mover at c } }",
+    "on enter by you { choose d in adjacent; heading = d }",
+    "on enter { set wall to b }",
+    "on enter by you { if this + heading in wall { set this + heading to floor } }",
+    "on leave by you { become floor; add box at this }",
+    "on enter { require glyph(this + heading) != '#' }",
+];
+
+const BOXES: &[&str] = &[
+    "",
+    "on bump by you { step this heading }",
+    "on bump by you { step this heading }",
+    "on bump { step this heading; cost += 1 }",
+    "on bump by you { slide this heading }",
+    "on bump { remove this }",
+    "rigid on bump by you { step this heading }",
+    "rigid",
+    "passable on enter by you { remove this }",
+    "passable kills",
+    "with hits: 0..=1 = 0 on bump by you { if this.hits == 1 { step this heading }; this.hits = 1 - this.hits }",
+    "on bump by you { if glyph(this) == 'x' { step this heading } }",
+];
+
+const MAIN_MOVES: &[&str] = &[
+    "(d in adjacent) { step you d }",
+    "(d in adjacent) { step you d }",
+    "(d in adjacent) { step you d }",
+    "(d in adjacent) { slide you d }",
+    " { choose d in adjacent where not blocked(you, d); step you d }",
+    "(d in adjacent) takes if you + d in a then 0 else 1 { step you d }",
+    "(d in adjacent) takes 1 + n { step you d }",
+    "(p in you | box, d in adjacent) { step p d }",
+    "(d in adjacent, p in you | box) { slide p d }",
+    "(d in adjacent) { slide (you | box) d }",
+    "(d in adjacent) { for p in box where p on you + d { step p d }; step you d }",
+    "(d in adjacent where d != -you.facing) { you.facing = d; step you d }",
+    "(d in adjacent) { step you d; while you on a { step you d } }",
+];
+
+const OTHER_MOVES: &[&str] = &[
+    " { }",
+    " takes 2 { n = (n + 1) % 3 }",
+    " takes 0 { require you on a; bag += 1 }",
+    "(d in adjacent) { step you 2 * d; cost += 1 }",
+    "(d in adjacent, far in 2..=3) { repeat far { step you d } }",
+    "(c in a | b where glyph(c) == glyph(you.cell)) { place you at c }",
+    "(c in cells where c != you.cell and c.row % 2 == you.row % 2) { require you on b; place you at c; require n < 2 }",
+    " { require you on a; choose c in cells; place you at c; n = 1 }",
+    "(p in box, d in adjacent) { step p d }",
+    "(p in box, d in adjacent, q in box where q on p + d and q != p) { remove q; step p d }",
+    "(d in adjacent, p in box where p on you - d) { step you d; step p d }",
+    " { try { choose d in adjacent where you + d in a; step you d } else { n = 0 } }",
+    " { require count box < 2; add box at you.cell }",
+    " { require you in you and n == 0; n = 1; set you.cell to b }",
+    " { row = [row[1], row[2], row[0]] }",
+];
+
+const GOALS: &[&str] = &[
+    "you on goal",
+    "you on goal",
+    "you on goal",
+    "you on goal and n == 1",
+    "you on goal and no a",
+    "you on goal and time % 3 == 0",
+    "you on goal and time >= 6",
+    "you on goal and time <= 5",
+    "you on goal and (row[0] == 1 or count bag == 2)",
+    "you on cell(rows - 1, cols - 1)",
+    "you on goal or box on a",
+    "box on goal",
+    "all box on goal",
+    "all goal on box",
+    "all box on goal and you on a",
+    "(count p in box: p on goal) == count box",
+    "count (p in box where not p on goal) == 0",
+    "no box",
+    "no you",
+    "you on goal and old(you on a)",
+    "any p in you, q in box: manhattan(p.cell, q.cell) > 3",
+];
+
+const EXTRAS: &[&str] = &[
+    "outside kills",
+    "outside",
+    "outside on enter by you { if n > 0 { win } }",
+    "lose when time > 6",
+    "lose when moves >= 5 or you on b",
+    "lose when not (time < 4) and you on a",
+    "lose when time == 3 and you on floor",
+    "lose when time >= distance(b, you)",
+    "lose when cost > 2",
+    "lose when box on a",
+    "lose when you on b and time % 2 == 1",
+    "win when no b and no a",
+    "minimize cost",
+    "minimize cost, moves",
+    "minimize moves",
+    "minimize moves, time",
+    "estimate if you on goal then 0 else 0",
+    "after move { slide box right }",
+    "after move { if you on a { n = 2 } }",
+    "after move { for p in box { try { step p (you.cell - old(you.cell)) } } }",
+    "start { choose d in adjacent; try { step you d } }",
+    "start { choose first in 0..=2; n = first; cost += first }",
+    "start { set cell(0, 0) to a; add box at cell(1, 1) }",
+];
+
+const BOARDS: &[&str] = &["board wraps", "board hex", "board floors", "board fenced"];
+
+pub fn puzzle(rng: &mut Rng) -> String {
+    let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
+    let mut lines = vec![
+        "meter cost".to_string(),
+        "var n: 0..=2 = 0".into(),
+        "var bag: set of 0..=2 = {}".into(),
+        "var row: [0..=1; 3] = [0, 0, 1]".into(),
+        "tile floor '.'".into(),
+        "tile wall '#' blocks".into(),
+        "tile goal 'G'".into(),
+        format!("tile a 'a', 'A' {}", pick(TRAITS)),
+        format!("tile b 'b' {}", pick(TRAITS)),
+        format!("piece box 'x', 'y' {}", pick(BOXES)),
+        format!("move main{}", pick(MAIN_MOVES)),
+        format!("win when {}", pick(GOALS)),
+    ];
+    let (other, board, extras) = (pick(OTHER_MOVES), pick(BOARDS), [pick(EXTRAS), pick(EXTRAS)]);
+    let faces = lines.iter().any(|line| line.contains("facing"));
+    lines.push(format!(
+        "piece you 'Y' {}",
+        if faces { "with facing: adjacent = right" } else { "" }
+    ));
+    lines.extend(rng.bool().then(|| format!("move other{other}")));
+    lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
+    let board = if rng.u8(..4) == 0 { board } else { "" };
+    lines.push(board.into());
+    let needs_boxes = lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
+    for _ in 0..3 {
+        let boxes = if needs_boxes || rng.bool() { rng.usize(1..=3) } else { 0 };
+        lines.push(format!("level {{ map \"\"\"\n{}\"\"\" }}", map(rng, board, boxes)));
+    }
+    lines.join("\n")
+}
+
+fn map(rng: &mut Rng, board: &str, boxes: usize) -> String {
+    // A board for one piece is sometimes wide enough to span the blocks of a bitboard.
+    let longest = if boxes == 0 && rng.bool() { 11 } else { 4 };
+    let floors = if board.contains("floors") { 2 } else { 1 };
+    let (rows, cols) = (rng.usize(2..=longest), rng.usize(3..=longest + 1));
+    let mut glyph = |options: &str| char::from(options.as_bytes()[rng.usize(..options.len())]);
+    let mut cells: Vec<_> = (0..floors * rows * cols).map(|_| glyph("............##aAb")).collect();
+    let mut marks = vec!['Y', 'G'];
+    marks.extend((0..boxes).map(|_| glyph("xxy")).chain((1..boxes).map(|_| 'G')));
+    let mut spots: Vec<_> = (0..cells.len()).collect();
+    rng.shuffle(&mut spots);
+    spots.into_iter().zip(marks).for_each(|(spot, mark)| cells[spot] = mark);
+
+    let mut fence = || char::from(b"......#a"[rng.usize(..8)]);
+    let mut text = String::new();
+    for (index, line) in cells.chunks(cols).enumerate() {
+        if board.contains("fenced") {
+            text.extend((0..cols).flat_map(|_| ['#', fence()]).chain(['#', '\n']));
+            text.extend(line.iter().flat_map(|&cell| [fence(), cell]).chain(['#', '\n']));
+        } else {
+            text.extend(
+                (index == rows)
+                    .then_some('\n')
+                    .into_iter()
+                    .chain(line.iter().copied())
+                    .chain(['\n']),
+            );
+        }
+    }
+    if board.contains("fenced") {
+        text.extend(std::iter::repeat_n('#', 2 * cols + 1).chain(['\n']));
+    }
+    text
+}

@@ -1,0 +1,141 @@
+//! Holds every mechanism against the plain evaluator.
+
+mod inventor;
+mod reference;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Options, Status, explain, solve};
+use crate::compile::Mechanisms;
+use crate::diagnostic::Sources;
+use crate::eval::Outcome;
+use crate::eval::game::Game;
+use crate::level::Loader;
+use crate::rules::Rules;
+use crate::search::Limits;
+use crate::world::Level;
+use crate::{bundled, check};
+use reference::{Truth, totals, truth};
+
+/// Each good level of a file, under the rules as written and as simplified.
+fn levels(text: &str) -> Vec<(Level, Level)> {
+    let mut sources = Sources::default();
+    let file = sources.add("test.puzzle", text.into());
+    let Some(rules) = check::lower(&mut sources, file, &check::from_disk).0 else {
+        return Vec::new();
+    };
+    let count = rules.levels.len();
+    let mut loader = |rules: Rules| Loader::new(Arc::new(rules), &mut sources, &[]).unwrap();
+    let (written, simplified) = (loader(rules.clone().as_written()), loader(rules.simplify()));
+    (0..count)
+        .filter_map(|index| written.block(index).ok().zip(simplified.block(index).ok()))
+        .collect()
+}
+
+fn every_way() -> [Mechanisms; 5] {
+    let all = Mechanisms::default();
+    let tables = Mechanisms { layers: false, ..all };
+    [
+        all,
+        tables,
+        Mechanisms { bounds: false, ..tables },
+        Mechanisms { tables: false, ..tables },
+        Mechanisms::NONE,
+    ]
+}
+
+fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
+    Options { mechanisms, limits: Limits { max_states: Some(max_states), ..Limits::default() } }
+}
+
+/// Gives the truth that every way of solving the level agreed with.
+fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
+    let truth = truth(written, max_states);
+    let mut answers = Vec::new();
+    for mechanisms in every_way().into_iter().filter(|_| truth != Truth::Fault) {
+        let context = format!("level {} with {mechanisms:?} in\n{text}", level.number);
+        let solved = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            solve(level, &options(mechanisms, 4 * max_states as u64))
+        }));
+        let answer =
+            match solved.unwrap_or_else(|_| panic!("{context}")).map(|report| report.status) {
+                Ok(Status::Solved(solution)) => {
+                    let (mut game, mut state, mut outcome) =
+                        (Game::new(written), written.initial.clone(), Outcome::Playing);
+                    for action in &solution.route {
+                        assert_eq!(outcome, Outcome::Playing, "{context}");
+                        let turn = game.play(&state, action).unwrap().legal().expect(&context);
+                        (state, outcome) = (turn.state, turn.outcome);
+                    }
+                    assert_eq!((outcome, &state), (Outcome::Won, &solution.end), "{context}");
+                    Truth::Solved(totals(level, &state))
+                }
+                Ok(Status::Unsolvable) => Truth::Unsolvable,
+                Ok(Status::GaveUp { .. }) => continue,
+                // A search may meet a fault that the reference stopped short of.
+                Err(_) if truth != Truth::Unsolvable => continue,
+                Err(failure) => panic!("{:?} on {context}", failure.fault),
+            };
+        match (&truth, &answer) {
+            (Truth::AtLeast(least), Truth::Solved(found)) => assert!(found >= least, "{context}"),
+            (Truth::AtLeast(_), _) => {}
+            _ => assert_eq!(answer, truth, "{context}"),
+        }
+        answers.push(answer);
+        assert_eq!(answers.first(), answers.last(), "{context}");
+    }
+    truth
+}
+
+/// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` runs it for longer.
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
+    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..500".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let mut tally = BTreeMap::new();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let text =
+            format!("// seed {seed}\n{}", inventor::puzzle(&mut fastrand::Rng::with_seed(seed)));
+        for (written, level) in levels(&text) {
+            let truth = match assert_agreement(&written, &level, 400, &text) {
+                Truth::Solved(_) => "solved",
+                Truth::Unsolvable => "unsolvable",
+                _ => continue,
+            };
+            let notes = explain(&level, &options(Mechanisms::default(), 1))
+                .map(|explained| explained.mechanisms);
+            let applied =
+                notes.into_iter().flatten().filter(|note| note.applies).map(|note| note.name);
+            applied.chain([truth]).for_each(|name| *tally.entry(name).or_insert(0) += 1);
+        }
+    }
+    // Agreement means little unless the puzzles are sound and reach every mechanism.
+    for name in [
+        "solved",
+        "unsolvable",
+        "bit-parallel layers",
+        "transition tables",
+        "derived bounds",
+        "hubs",
+    ] {
+        assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");
+    }
+    println!("{tally:?}");
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_the_bundled_puzzles() {
+    for puzzle in bundled::ALL {
+        let levels = levels(puzzle.text);
+        assert!(!levels.is_empty(), "{} has no level", puzzle.name);
+        for (written, level) in levels {
+            assert_ne!(
+                assert_agreement(&written, &level, 2000, puzzle.name),
+                Truth::Fault,
+                "{}",
+                puzzle.name
+            );
+        }
+    }
+}
