@@ -2,16 +2,22 @@
 
 mod bundled;
 mod check;
+mod cli;
 mod compile;
 mod diagnostic;
+mod draw;
 mod eval;
 mod format;
 mod level;
 mod report;
 #[cfg(any(test, fuzzing))]
 pub mod robustness;
+mod route;
 mod rules;
 mod search;
 mod solve;
 mod syntax;
 mod world;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -1,0 +1,77 @@
+//! `gridwise run`: a puzzle file as a judge's solution, which prints nothing but its `output`.
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+
+use super::shell::{
+    Answer, Console, Exit, JobArgs, Outcome, Problems, Puzzle, Solver, Source, wording,
+};
+use crate::level::{Solved, output_needs_path, output_text};
+use crate::route::Spelling;
+use crate::solve::Status;
+use crate::world::Level;
+
+/// Read cases in the puzzle's `input` format, and print only its `output`
+#[derive(clap::Args)]
+#[command(
+    mut_arg("levels", |levels| levels.help("The cases [default: standard input]")),
+    after_help = "\
+Examples:
+  gridwise run swipe-bo < cases.txt
+  gridwise run mine.puzzle cases.txt --jobs 1 --timeout 10"
+)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    jobs: JobArgs,
+}
+
+pub fn run(mut args: Args, console: &Arc<Console>) -> Outcome {
+    if args.source.levels.is_none() && io::stdin().is_terminal() {
+        console.remark("Type the input and end it with Ctrl-D. (`gridwise solve` uses the puzzle's own levels.)\n");
+    }
+    args.source.levels.get_or_insert_with(|| "-".into());
+    let puzzle = args.source.open()?;
+    let solver = Solver::new(&args.jobs, console);
+    let work = |(index, level): (usize, Result<Level, _>)| {
+        level
+            .and_then(|level| answer(&puzzle, &solver, &level, index == 0))
+            .unwrap_or_else(Answer::fault)
+    };
+    // The answers after a missing one would be read as those of other cases.
+    solver.answer_each(puzzle.levels().enumerate(), work, |answer| answer.exit != Exit::Answered)
+}
+
+fn answer(
+    puzzle: &Puzzle,
+    solver: &Solver,
+    level: &Level,
+    is_first: bool,
+) -> Result<Answer, Problems> {
+    let rules = &level.rules;
+    let report = solver.solve(level).map_err(|failure| puzzle.failure(level, *failure))?;
+    let text = match report.status {
+        Status::Solved(solution) => {
+            let path =
+                output_needs_path(rules).then(|| Spelling::of(level, &solution.route).plain());
+            let solved = Solved {
+                state: &solution.end,
+                answer: solution.answer,
+                path: &path.unwrap_or_default(),
+            };
+            output_text(level, level.number, Some(solved))
+        }
+        Status::Unsolvable => output_text(level, level.number, None),
+        Status::GaveUp { limit, lower_bound } => {
+            let why = wording::gave_up(rules, limit, report.states, lower_bound);
+            let problems = puzzle.problems(vec![wording::unknown(level, limit, &why)]);
+            return Ok(Answer { problems, exit: limit.into(), ..Answer::default() });
+        }
+    };
+    let mut text = text.map_err(|fault| puzzle.problems(vec![fault]))?;
+    if !is_first {
+        text.insert_str(0, &rules.output.between);
+    }
+    Ok(Answer { text, problems: puzzle.problems(report.warnings), exit: Exit::Answered })
+}

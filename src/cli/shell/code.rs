@@ -1,0 +1,9 @@
+//! The codes of the errors that come from the command line itself.
+
+crate::diagnostic::codes! {
+    NO_PUZZLE = "cli::no_puzzle",
+    NO_LEVEL = "cli::no_level",
+    UNWRITABLE = "cli::unwritable",
+    GAVE_UP = "cli::gave_up",
+    EXPECT_FAILED = "test::failed",
+}

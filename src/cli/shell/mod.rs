@@ -1,0 +1,20 @@
+//! What the commands share: opening puzzles, limits, parallel work, and the two output streams.
+
+mod batch;
+pub mod code;
+mod console;
+mod exit;
+mod memory;
+mod puzzle;
+mod selection;
+mod solver;
+pub mod wording;
+
+pub use batch::Answer;
+pub use console::Console;
+pub use exit::{Exit, Outcome, Problems, Stop};
+pub use puzzle::{LevelArgs, Puzzle, Source, no_such_puzzle, puzzle_files};
+pub use solver::{JobArgs, LimitArgs, Solver};
+
+/// The stack of every thread that runs rules, which may nest deeply.
+pub const STACK_BYTES: usize = 64 << 20;

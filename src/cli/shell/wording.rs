@@ -1,0 +1,198 @@
+//! Phrases that several commands share, so that their reports read as one program's.
+
+use std::fmt::Display;
+
+use super::Exit;
+use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::draw::{Marks, Page, Painter, focus, style, wrap};
+use crate::eval::game::Action;
+use crate::report::terminal_safe;
+use crate::route::Spelling;
+use crate::rules::{Id, MeterId, Rules, Value};
+use crate::search::Limit;
+use crate::solve::Failure;
+use crate::world::Level;
+
+/// What stands before each line under a heading.
+pub const MARGIN: &str = "  ";
+
+/// Such as `1 move` or `12,000 states`.
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = grouped(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A whole number, with commas if it has more than four digits.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if digits.len() > 4 && index > 0 && (digits.len() - index) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// Such as `level 2` or `level 2 "corner"`.
+pub fn level_name(level: &Level) -> String {
+    match &level.name {
+        Some(name) => format!("level {} \"{}\"", level.number, terminal_safe(name)),
+        None => format!("level {}", level.number),
+    }
+}
+
+/// The line that opens the report on a level.
+pub fn heading(page: Page, level: &Level, verdict: &str) -> String {
+    let name = level_name(level).replacen('l', "L", 1);
+    format!("{} {verdict}\n", page.paint(style::STRONG, format_args!("{name}:")))
+}
+
+/// Text as lines under a heading.
+pub fn paragraph(page: Page, text: &str) -> String {
+    let lines = wrap(terminal_safe(text).split(' '), page.width.min(100) - MARGIN.len());
+    lines.iter().map(|line| format!("{MARGIN}{line}\n")).collect()
+}
+
+/// A place in a file and its line of text, such as `maze.puzzle:7: tile key 'K'`.
+pub fn citation(sources: &Sources, span: Span) -> String {
+    const MAX_CHARACTERS: usize = 72;
+    let source = sources.get(span.file);
+    let before = &source.text[..span.start as usize];
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let words = source.text[start..].lines().next().unwrap_or("").split_whitespace();
+    let mut line = words.take(MAX_CHARACTERS).collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = line.char_indices().nth(MAX_CHARACTERS) {
+        line.replace_range(end.., "…");
+    }
+    terminal_safe(&format!("{}:{}: {line}", source.name, before.matches('\n').count() + 1))
+        .into_owned()
+}
+
+/// A value of one meter, such as `7 moves` or `heat 102`.
+pub fn amount(rules: &Rules, meter: MeterId, value: impl Display) -> String {
+    if counts_moves(rules, meter) {
+        counted(value, "move")
+    } else {
+        format!("{} {value}", rules[meter])
+    }
+}
+
+fn counts_moves(rules: &Rules, meter: MeterId) -> bool {
+    let survey = &rules.survey;
+    !survey.advanced.contains(meter)
+        && (meter == MeterId::MOVES || meter == MeterId::TIME && survey.unit_time)
+}
+
+/// The totals of the minimised meters, and the count of moves: `7 moves`, or `pushes 3, 12 moves`.
+pub fn cost(rules: &Rules, meters: &[Value]) -> String {
+    let has_moves =
+        rules.minimize.iter().any(|&id| id == MeterId::MOVES || counts_moves(rules, id));
+    let shown = rules.minimize.iter().copied().chain((!has_moves).then_some(MeterId::MOVES));
+    shown.map(|id| amount(rules, id, meters[id.index()])).collect::<Vec<_>>().join(", ")
+}
+
+/// A route in its compact form, as lines under a heading.
+pub fn moves(page: Page, spelling: &Spelling) -> String {
+    let lines = wrap(spelling.compact(), page.width - MARGIN.len());
+    lines
+        .iter()
+        .map(|line| format!("{MARGIN}{}\n", page.paint(style::MOVES, terminal_safe(line))))
+        .collect()
+}
+
+/// A route for a diagnostic's note. Of a very long one, only the end is given.
+pub fn moves_note(level: &Level, route: &[Action]) -> String {
+    const MAX_LINES: usize = 12;
+    let lines = wrap(Spelling::of(level, route).compact(), Page::NOTE.width);
+    let skipped = lines.len().saturating_sub(MAX_LINES);
+    let lines =
+        (skipped > 0).then_some("…").into_iter().chain(lines[skipped..].iter().map(String::as_str));
+    lines.map(|line| format!("{MARGIN}{line}\n")).collect()
+}
+
+/// Why a search ended without an answer, and what it had learnt.
+pub fn gave_up(rules: &Rules, limit: Limit, states: u64, lower_bound: u64) -> String {
+    let states = counted(states, "state");
+    match lower_bound {
+        0 => format!("{} after {states}", limit_reached(limit)),
+        _ => {
+            let least = amount(rules, rules.minimize[0], lower_bound);
+            format!("{} after {states}; a solution needs at least {least}", limit_reached(limit))
+        }
+    }
+}
+
+pub fn limit_reached(limit: Limit) -> &'static str {
+    match limit {
+        Limit::States => "reached the limit on states",
+        Limit::Memory => "reached the limit on memory",
+        Limit::Time => "ran out of time",
+        Limit::Interrupted => "interrupted",
+    }
+}
+
+/// What to do about a limit.
+pub fn limit_help(limit: Limit) -> &'static str {
+    match limit {
+        Limit::States => {
+            "raise `--max-states`, or see what makes up a state with `gridwise explain`"
+        }
+        Limit::Memory => {
+            "raise `--max-memory`, or see what makes up a state with `gridwise explain`"
+        }
+        Limit::Time => "raise `--timeout`, or see what makes up a state with `gridwise explain`",
+        Limit::Interrupted => {
+            "let it run for longer, or see what makes up a state with `gridwise explain`"
+        }
+    }
+}
+
+/// A limit's name in JSON.
+pub fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::States => "states",
+        Limit::Memory => "memory",
+        Limit::Time => "time",
+        Limit::Interrupted => "interrupted",
+    }
+}
+
+/// The error for a level whose answer was needed and is unknown.
+pub fn unknown(level: &Level, limit: Limit, why: &str) -> Diagnostic {
+    Diagnostic::error(
+        super::code::GAVE_UP,
+        format!("the answer to {} is unknown: {why}", level_name(level)),
+    )
+    .label(level.span, "this level")
+    .help(limit_help(limit))
+}
+
+impl From<Limit> for Exit {
+    fn from(limit: Limit) -> Self {
+        if limit == Limit::Interrupted { Self::Interrupted } else { Self::Unknown }
+    }
+}
+
+/// A rule's fault, with the level, the moves that lead to it and the board.
+pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) -> Diagnostic {
+    let during = match &action {
+        Some(action) => format!("`{}` fails", action.label(level, &state)),
+        None => "the `estimate` fails".into(),
+    };
+    let when = match route.len().saturating_sub(1) {
+        0 => "at the start".to_owned(),
+        moves => format!("after {}", counted(moves, "move")),
+    };
+    let board =
+        Painter::new(level, Page::NOTE).position(&state, &Marks::default(), focus(&state, None));
+    let values = wrap(crate::draw::readings(level, &state), Page::NOTE.width);
+    let values: String = values.iter().map(|line| format!("{MARGIN}{line}\n")).collect();
+    fault.label(level.span, "in this level").note(format!(
+        "In {}, {during} {when}:\n{}\n{}{values}",
+        level_name(level),
+        moves_note(level, &route),
+        board.text(MARGIN)
+    ))
+}
