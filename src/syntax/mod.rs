@@ -27,6 +27,9 @@ const MAX_DEPTH: usize = 200;
 /// How many words and symbols a file may hold. A whole map counts as one.
 const MAX_TOKENS: usize = 500_000;
 
+/// How many bytes a file may hold outside its maps, which alone are cheap to pass over.
+const MAX_CODE_BYTES: usize = 4 << 20;
+
 /// After this many errors the text is unlikely to be a puzzle, and the rest is left unparsed.
 const MAX_ERRORS: usize = 100;
 
@@ -35,11 +38,17 @@ type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// The tree of `text`, and every independent syntax error in it, in order of position.
 pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
-    let mut tokens: Vec<Token> = token::scan(file, text).take(MAX_TOKENS + 1).collect();
-    if tokens.len() > MAX_TOKENS {
-        let declarations = vec![broken(&tokens[..1])];
-        return (File { declarations }, vec![mistake::too_long(&tokens)]);
-    }
+    let mut tokens = match tokens_within_limits(file, text) {
+        Ok(tokens) => tokens,
+        Err(error) => {
+            let (kind, span) =
+                (DeclarationKind::Broken { names: Vec::new() }, error.labels[0].span);
+            return (
+                File { declarations: vec![Declaration { kind, keyword: span, span }] },
+                vec![*error],
+            );
+        }
+    };
     let mut errors = mistake::foreign_comments(&mut tokens);
     tokens.retain(|token| !token.is_comment());
 
@@ -66,6 +75,18 @@ pub fn parse(file: FileId, text: &str) -> (File, Vec<Diagnostic>) {
     errors.sort_by_key(|error| error.labels[0].span.start);
     errors.truncate(MAX_ERRORS);
     (File { declarations }, errors)
+}
+
+fn tokens_within_limits(file: FileId, text: &str) -> Parsed<Vec<Token<'_>>> {
+    if let Some(offset) = token::past_limit(text, MAX_CODE_BYTES) {
+        let offset = text.floor_char_boundary(offset);
+        return Err(mistake::too_much_code(Span::new(file, offset..offset)).into());
+    }
+    let tokens: Vec<Token> = token::scan(file, text).take(MAX_TOKENS + 1).collect();
+    if tokens.len() > MAX_TOKENS {
+        return Err(mistake::too_many_tokens(&tokens).into());
+    }
+    Ok(tokens)
 }
 
 fn declaration(text: &str, tokens: &[Token]) -> Result<Declaration, Vec<Diagnostic>> {

@@ -3,8 +3,8 @@
 //! Tokens of a declaration that does not match the grammar have no known role.
 
 use super::grammar::{self, Node, Rule};
-use super::token::{self, Token};
-use super::{MAX_TOKENS, extent, mistake, split};
+use super::token::Token;
+use super::{extent, mistake, split, tokens_within_limits};
 use crate::diagnostic::FileId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +46,9 @@ pub struct Annotated<'a> {
     pub begins: Option<Construct>,
 }
 
-/// Every token of `text` in order, comments included.
+/// Every token of `text` in order, comments included. A file past the limits has none.
 pub fn annotate(file: FileId, text: &str) -> Vec<Annotated<'_>> {
-    let mut tokens: Vec<Token> = token::scan(file, text).take(MAX_TOKENS).collect();
+    let mut tokens = tokens_within_limits(file, text).unwrap_or_default();
     let unparsed = |token: &Token| match token.text {
         _ if token.is_comment() => Role::Comment,
         ";" => Role::Separator,
@@ -123,4 +123,10 @@ fn role(rule: Rule, parent: Rule, text: &str) -> Role {
         _ if text.starts_with(char::is_alphabetic) => Role::Keyword,
         _ => Role::Plain,
     }
+}
+
+/// The first word of the declaration that holds the token at `index`.
+pub fn opening_word<'a>(tokens: &[Annotated<'a>], index: usize) -> &'a str {
+    let first = tokens[..=index].iter().rfind(|it| it.begins == Some(Construct::Declaration));
+    first.map_or("", |it| it.token.text)
 }

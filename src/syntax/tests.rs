@@ -209,7 +209,10 @@ fn deep_nesting_is_refused_and_real_nesting_is_not() {
 }
 
 #[test]
-fn a_file_of_too_many_tokens_is_refused() {
-    let (_, errors) = parse(FileId::default(), &"a ".repeat(MAX_TOKENS + 1));
-    assert_eq!(errors.iter().map(|error| error.code).collect::<Vec<_>>(), [code::TOO_LONG]);
+fn a_file_may_be_huge_only_in_its_maps() {
+    for text in ["a ".repeat(MAX_TOKENS + 1), " ".repeat(MAX_CODE_BYTES + 1)] {
+        let codes: Vec<_> = parse(FileId::default(), &text).1.iter().map(|it| it.code).collect();
+        assert_eq!(codes, [code::TOO_LONG]);
+    }
+    tree(&format!("level {{ map \"\"\"{}\"\"\" }}", ".".repeat(2 * MAX_CODE_BYTES)));
 }

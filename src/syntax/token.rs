@@ -82,7 +82,23 @@ impl Token<'_> {
 
 /// The tokens of `text`, comments included.
 pub fn scan(file: FileId, text: &str) -> impl Iterator<Item = Token<'_>> {
-    Scanner { file, text, batch: VecDeque::new(), end: 0, indent: 0 }
+    // Each of a batch's tries would pass over trailing white space again.
+    let end = text.trim_end_matches([' ', '\t', '\n', '\r']).len();
+    Scanner { file, text: &text[..end], batch: VecDeque::new(), end: 0, indent: 0 }
+}
+
+/// The offset at which `text` has had more than `limit` bytes outside maps, if it ever does. It is
+/// quick, and exact unless a comment holds `"""`.
+pub fn past_limit(text: &str, limit: usize) -> Option<usize> {
+    let (mut offset, mut left) = (0, limit);
+    for (index, part) in text.split(MAP_QUOTES).enumerate() {
+        if index % 2 == 0 {
+            let Some(rest) = left.checked_sub(part.len()) else { return Some(offset + left) };
+            left = rest;
+        }
+        offset += part.len() + MAP_QUOTES.len();
+    }
+    None
 }
 
 struct Scanner<'a> {

@@ -14,7 +14,7 @@ mod unexpected;
 
 use super::keyword::{self, Place};
 use super::token::{Token, TokenKind};
-use super::{MAX_DEPTH, MAX_TOKENS, code};
+use super::{MAX_CODE_BYTES, MAX_DEPTH, MAX_TOKENS, code};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub use lexical::foreign_comments;
@@ -79,13 +79,21 @@ fn foreign(message: impl Into<String>, span: Span, fix: &str) -> Diagnostic {
         .replacement(fix)
 }
 
-pub fn too_long(tokens: &[Token]) -> Diagnostic {
-    bracket::fault(tokens).filter(|fault| fault.code == code::TOO_DEEP).unwrap_or_else(|| {
-        let message = format!("this file has more than {MAX_TOKENS} words and symbols");
-        Diagnostic::error(code::TOO_LONG, message)
-            .label(tokens[MAX_TOKENS].span, "the limit is passed here")
-            .help("shorten the rules, or move levels to another file; a whole map counts as one")
+pub fn too_much_code(at: Span) -> Diagnostic {
+    too_long(&format!("{} MiB of text outside its maps", MAX_CODE_BYTES >> 20), at)
+}
+
+pub fn too_many_tokens(tokens: &[Token]) -> Diagnostic {
+    let nesting = bracket::fault(tokens).filter(|fault| fault.code == code::TOO_DEEP);
+    nesting.unwrap_or_else(|| {
+        too_long(&format!("{MAX_TOKENS} words and symbols"), tokens[MAX_TOKENS].span)
     })
+}
+
+fn too_long(limit: &str, at: Span) -> Diagnostic {
+    Diagnostic::error(code::TOO_LONG, format!("this file has more than {limit}"))
+        .label(at, "the limit is passed here")
+        .help("shorten the rules, or move some levels to another file")
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {

@@ -285,7 +285,7 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::close_set => "`}`",
         Rule::close_paren => "`)`",
         Rule::close_bracket => "`]`",
-        Rule::equals => "`=`",
+        Rule::equals | Rule::assign => "`=`",
         Rule::colon => "`:`",
         Rule::comma => "`,`",
         Rule::semicolon => "`;`",
