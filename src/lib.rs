@@ -9,6 +9,7 @@ mod draw;
 mod eval;
 mod format;
 mod level;
+mod lsp;
 mod report;
 #[cfg(any(test, fuzzing))]
 pub mod robustness;

@@ -52,6 +52,11 @@ impl Sources {
         &self.0[file.0 as usize]
     }
 
+    /// In the order in which they were added.
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = FileId> + use<> {
+        (0..self.0.len() as u32).map(FileId)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.file).text[span.range()]
     }

@@ -22,9 +22,10 @@ mod wording;
 use std::sync::Arc;
 
 pub use cases::Cases;
+pub use map::Spot;
 pub use output::{Solved, output_needs_path, output_text};
 
-use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::eval::Outcome;
 use crate::eval::game::Game;
 use crate::rules::{Expectation, Rules};
@@ -90,6 +91,12 @@ impl Loader {
             }),
             Err(faults) => Err(wording::within(&wording::level_name(number, name), faults)),
         }
+    }
+
+    /// What the glyph at `offset` draws, in the `map` of a level whose rows are at `span`.
+    pub fn spot(&self, span: Span, offset: usize) -> Option<Spot> {
+        let style = map::Style { rules: &self.rules, legend: &self.legend };
+        map::spot(style, &self.sources.get(span.file).text, span, offset)
     }
 
     /// The cases of an input, one at a time. A fault is the last item.

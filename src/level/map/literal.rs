@@ -9,6 +9,10 @@ use crate::level::size::Size;
 
 /// `span` is the raw text between the quotes, within `source`.
 pub fn read_literal(style: Style, source: &str, span: Span) -> Result<Map, Faults> {
+    sheet(style, source, span)?.decode()
+}
+
+pub fn sheet<'a>(style: Style<'a>, source: &'a str, span: Span) -> Result<Sheet<'a>, Faults> {
     let scanner = Scanner::within(span, source);
     let mut lines: Vec<_> =
         std::iter::repeat(()).scan(scanner, |scanner, ()| scanner.line()).collect();
@@ -28,7 +32,7 @@ pub fn read_literal(style: Style, source: &str, span: Span) -> Result<Map, Fault
         let (odd_span, first_span) = (scanner.span(odd[0]), scanner.span(first[0]));
         return Err(faults::uneven_floor(odd_span, odd.len(), first_span, first.len()).into());
     }
-    Sheet::new(style, scanner, floors.concat(), floors.len(), Size::default())?.decode()
+    Sheet::new(style, scanner, floors.concat(), floors.len(), Size::default())
 }
 
 /// Strips the indentation of the closing quotes or, if they end a row, of the least indented row.

@@ -8,9 +8,11 @@ mod grid;
 mod literal;
 mod rows;
 mod sheet;
+mod spot;
 
 pub use literal::read_literal;
 pub use rows::{Ending, read_input};
+pub use spot::{Spot, spot};
 
 use crate::diagnostic::Span;
 use crate::rules::Rules;
