@@ -6,6 +6,8 @@ mod check;
 mod completions;
 mod examples;
 mod explain;
+mod fmt;
+mod lsp;
 mod run;
 mod shell;
 mod solve;
@@ -53,6 +55,8 @@ enum Command {
     Test(test::Args),
     Explain(explain::Args),
     Examples(examples::Args),
+    Fmt(fmt::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -65,6 +69,8 @@ impl Command {
             Self::Test(args) => test::run(args, console),
             Self::Explain(args) => explain::run(args, console),
             Self::Examples(args) => examples::run(args, console),
+            Self::Fmt(args) => fmt::run(args, console),
+            Self::Lsp(args) => lsp::run(args),
             Self::Completions(args) => completions::run(args, console),
         }
     }

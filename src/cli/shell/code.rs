@@ -4,6 +4,7 @@ crate::diagnostic::codes! {
     NO_PUZZLE = "cli::no_puzzle",
     NO_LEVEL = "cli::no_level",
     UNWRITABLE = "cli::unwritable",
+    PROTOCOL = "cli::protocol",
     GAVE_UP = "cli::gave_up",
     EXPECT_FAILED = "test::failed",
 }

@@ -1,0 +1,52 @@
+//! `gridwise fmt` and the files it is given. The layout itself is tested beside the formatter.
+
+use crate::support::{Folder, gridwise_with_input};
+
+const MESSY: &str = "tile floor '.'\npiece you  'S'\nwin   when you on floor";
+const TIDY: &str = "tile floor '.'\npiece you  'S'\nwin when you on floor\n";
+
+#[test]
+fn check_names_the_first_line_to_change_and_changes_nothing() {
+    let folder = Folder::with(&[("a.puzzle", MESSY), ("b.puzzle", TIDY)]);
+    let ran = folder.gridwise(&["fmt", "--check", "a.puzzle", "b.puzzle"]).exits(1);
+    assert_eq!(ran.stdout, "a.puzzle:3: not formatted\n");
+    assert_eq!(folder.read("a.puzzle"), MESSY);
+}
+
+#[test]
+fn a_file_with_errors_is_left_alone_and_the_others_are_formatted() {
+    let broken = "tlie   floor";
+    let folder = Folder::with(&[("in/a.puzzle", broken), ("in/b.puzzle", MESSY)]);
+    let ran = folder.gridwise(&["fmt", "in"]).exits(2);
+    assert!(ran.stderr.contains("did you mean `tile`?"), "{}", ran.stderr);
+    assert_eq!(folder.read("in/a.puzzle"), broken);
+    assert_eq!(folder.read("in/b.puzzle"), TIDY);
+    assert_eq!(folder.path("in").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn standard_input_goes_to_standard_output() {
+    assert_eq!(gridwise_with_input(&["fmt", "-"], MESSY).exits(0).stdout, TIDY);
+    assert_eq!(gridwise_with_input(&["fmt", "-"], "tlie").exits(2).stdout, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_swapped_whole_keeping_its_links_and_permissions() {
+    use std::fs::{File, Permissions, set_permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::with(&[("real.puzzle", MESSY)]);
+    let (real, link) = (folder.path("real.puzzle"), folder.path("link.puzzle"));
+    symlink(&real, &link).unwrap();
+    set_permissions(&real, Permissions::from_mode(0o440)).unwrap();
+    folder.gridwise(&["fmt", "link.puzzle"]).exits(2);
+
+    set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+    let opened_before = File::open(&real).unwrap();
+    folder.gridwise(&["fmt", "link.puzzle"]).exits(0);
+    assert_eq!(std::io::read_to_string(opened_before).unwrap(), MESSY);
+    assert_eq!(folder.read("real.puzzle"), TIDY);
+    assert!(link.is_symlink());
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
