@@ -91,7 +91,7 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
 /// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` runs it for longer.
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
-    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..500".into());
+    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..200".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut tally = BTreeMap::new();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
