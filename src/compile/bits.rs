@@ -46,7 +46,7 @@ impl Flags {
 
     /// Each word that it touches, with its bits there.
     #[inline]
-    fn parts(self) -> impl Iterator<Item = (usize, u64)> {
+    pub fn parts(self) -> impl Iterator<Item = (usize, u64)> {
         let end = self.offset + self.len;
         (self.offset / 64..end.div_ceil(64)).map(move |word| {
             let low = u64::MAX << self.offset.saturating_sub(64 * word);

@@ -149,8 +149,8 @@ impl<'a> Layout<'a> {
 
     /// The opening as the search takes it.
     pub fn pack_opening(&self, opening: &Opening) -> Result<Successors, Demand> {
-        let (mut starts, mut words) =
-            (Successors { win: opening.won, ..Successors::default() }, vec![0; self.words()]);
+        let (mut starts, mut words) = (Successors::default(), vec![0; self.words()]);
+        starts.win = opening.won;
         for (state, cost) in &opening.starts {
             self.pack(state, &mut words)?;
             if !Arc::ptr_eq(&state.terrain, &self.template.terrain) {

@@ -119,15 +119,6 @@ impl Group {
         }
     }
 
-    /// Visits the place of each piece, removed ones apart where they are not stored.
-    #[inline(always)]
-    pub fn for_each_place(&self, words: &[u64], mut visit: impl FnMut(u64)) {
-        match &self.storage {
-            Storage::Slots(slots) => slots.iter().for_each(|slot| visit(slot.place.get(words))),
-            Storage::Occupancy(flags) => flags.for_each(words, visit),
-        }
-    }
-
     #[inline]
     pub fn pack(&self, level: &Level, state: &State, words: &mut [u64]) -> Result<(), Demand> {
         let domains = &level.domains.fields[self.class.kind.index()];

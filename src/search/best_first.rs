@@ -4,9 +4,9 @@
 //! two buckets are then ever in use. With bounds it is A*. A state reached more cheaply is opened
 //! again, so a bound need only never be too high.
 
-use std::collections::BTreeMap;
-
+use super::buckets::Buckets;
 use super::costs::Costs;
+use super::recent::{Candidate, Recent, Sieve};
 use super::{
     BATCH, Cost, End, Finding, Limit, Lookup, Progress, Space, Store, Successors, Verdict, Watch,
     words_for,
@@ -32,8 +32,8 @@ fn search<S: Space, const W: usize>(
         store: Store::<W>::numbered(space.bits()),
         costs: Costs::Short(Vec::new()),
         closed: Vec::new(),
-        open: BTreeMap::new(),
-        waiting: 0,
+        open: Buckets::default(),
+        recent: Recent::new((0, u64::MAX)),
         floor: 0,
         best: starts.win.map(|cost| (cost, None)),
         space,
@@ -55,8 +55,9 @@ struct Search<'a, 'w, S, const W: usize> {
     /// One bit for each state: whether it has been expanded at its present cost.
     closed: Vec<u64>,
     /// The states to expand, by their cost plus their bound.
-    open: BTreeMap<Cost, Vec<u32>>,
-    waiting: usize,
+    open: Buckets,
+    /// States lately met, each with the cost that it was met at.
+    recent: Recent<(u64, u64)>,
     /// No solution costs less.
     floor: Cost,
     /// The cheapest win seen, and the state from which it is made.
@@ -65,39 +66,33 @@ struct Search<'a, 'w, S, const W: usize> {
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, starts: &Successors) -> Result<(), End<S::Error>> {
-        self.reserve(&starts.words)?;
-        self.admit(starts, 0..starts.costs.len(), None, 0)?;
+        let (mut next, mut sieve, mut expanded) =
+            (Successors::default(), Sieve::default(), Vec::new());
+        sieve.end_parent(starts.costs.len());
+        self.admit(starts, &mut sieve, &[(None, 0)])?;
 
-        let (mut next, mut expanded) = (Successors::default(), Vec::new());
-        while let Some((promise, mut bucket)) = self.open.pop_first() {
+        while let Some(promise) = self.open.least() {
             self.floor = self.floor.max(promise);
             if self.best.is_some_and(|(cost, _)| cost <= self.floor) {
                 break;
             }
             next.clear();
             expanded.clear();
-            // The newest first: of equally promising states, they tend to be nearest the goal.
-            while let Some(number) = bucket.pop_if(|_| next.words.len() < BATCH) {
-                self.waiting -= 1;
+            while next.word_count() < BATCH
+                && let Some(number) = self.open.pop()
+            {
                 if let Some(cost) = self.expand(number, &mut next)? {
-                    expanded.push((number, cost, next.words.len() / self.store.width()));
+                    expanded.push((Some(number), cost));
+                    sieve.end_parent(next.word_count() / self.store.width());
                 }
             }
-            if !bucket.is_empty() {
-                self.open.insert(promise, bucket);
-            }
-            self.reserve(&next.words)?;
-            let mut begin = 0;
-            for &(parent, cost, end) in &expanded {
-                self.admit(&next, begin..end, Some(parent), cost)?;
-                begin = end;
-            }
+            self.admit(&next, &mut sieve, &expanded)?;
         }
         Ok(())
     }
 
     /// Gives the state's cost, unless it has already been expanded at that cost.
-    #[inline]
+    #[inline(always)]
     fn expand(
         &mut self,
         number: u32,
@@ -122,28 +117,37 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         Ok(Some(cost))
     }
 
-    fn reserve(&mut self, states: &[u64]) -> Result<(), End<S::Error>> {
-        const BYTES_PER_BUCKET: usize = 96;
-        let more = states.len() / self.store.width();
-        let other = self.space.bytes() + 8 * self.waiting + BYTES_PER_BUCKET * self.open.len();
+    fn reserve(&mut self, more: usize) -> Result<(), End<S::Error>> {
+        let other = self.space.bytes() + self.open.bytes();
         let reserved = self.store.reserve(more, other, self.costs.bytes_each() + 1, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
         self.closed.resize(self.closed.len().max((self.store.len() + more).div_ceil(64)), 0);
-        self.store.prefetch(states);
         Ok(())
     }
 
-    #[inline(always)]
+    /// `parents` holds each expanded state of the batch, with its cost.
     fn admit(
         &mut self,
         next: &Successors,
-        which: std::ops::Range<usize>,
-        parent: Option<u32>,
-        so_far: Cost,
+        sieve: &mut Sieve,
+        parents: &[(Option<u32>, Cost)],
     ) -> Result<(), End<S::Error>> {
-        for index in which {
-            let state = &next.words[index * self.store.width()..][..self.store.width()];
-            let cost = so_far + next.costs.get(index).copied().unwrap_or(1);
+        let (words, width) = (next.words(), self.store.width());
+        let state = |at: Candidate| &words[at.index as usize * width..][..width];
+        let cost = |at: Candidate| {
+            parents[at.parent as usize].1 + next.costs.get(at.index as usize).copied().unwrap_or(1)
+        };
+        self.reserve(words.len() / width)?;
+        let candidates = sieve.sift(words.len() / width, |at| {
+            let (Ok(cost), 1) = (u32::try_from(cost(at)), W) else { return true };
+            let slot = self.recent.slot(state(at)[0]);
+            let least = if slot.0 == state(at)[0] { slot.1 } else { u64::MAX };
+            *slot = (state(at)[0], least.min(cost.into()));
+            u64::from(cost) < least
+        });
+        self.store.prefetch(candidates.iter().map(|&at| state(at)));
+        for &at in candidates {
+            let (state, cost, parent) = (state(at), cost(at), parents[at.parent as usize].0);
             let lookup = self.store.find(state);
             if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost) {
                 continue;
@@ -178,8 +182,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
         };
         self.costs.set(number, cost);
-        self.open.entry(promise).or_default().push(number);
-        self.waiting += 1;
+        self.open.push(promise, number);
     }
 
     fn win(&mut self, cost: Cost, from: Option<u32>) {

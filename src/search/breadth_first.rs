@@ -1,5 +1,6 @@
 //! Breadth-first search, for spaces whose starts cost 0 and whose moves all cost 1.
 
+use super::recent::{Candidate, Recent, Sieve};
 use super::{
     BATCH, Cost, End, Finding, Lookup, Progress, Space, Store, Successors, Verdict, Watch,
     words_for,
@@ -42,10 +43,11 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         if starts.win.is_some() {
             return Err(self.found(None));
         }
-        self.reserve(&starts.words)?;
-        self.admit(&starts.words, None)?;
+        let (mut next, mut sieve) = (Successors::default(), Sieve::default());
+        sieve.end_parent(starts.word_count() / self.store.width());
+        self.admit(starts.words(), &mut sieve, &mut None, |_| None)?;
+        let mut recent = starts.words().first().filter(|_| W == 1).map(|&start| Recent::new(start));
 
-        let (mut next, mut ends) = (Successors::default(), Vec::new());
         let (mut head, mut layer_end) = (0, 0);
         while (head as usize) < self.store.len() {
             if head == layer_end {
@@ -53,23 +55,17 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
             let first = head;
             next.clear();
-            ends.clear();
-            while head < layer_end && next.words.len() < BATCH {
+            while head < layer_end && next.word_count() < BATCH {
                 self.expand(head, &mut next)?;
-                ends.push(next.words.len());
+                sieve.end_parent(next.word_count() / self.store.width());
                 head += 1;
             }
-            self.reserve(&next.words)?;
-            let mut begin = 0;
-            for (parent, &end) in (first..).zip(&ends) {
-                self.admit(&next.words[begin..end], Some(parent))?;
-                begin = end;
-            }
+            self.admit(next.words(), &mut sieve, &mut recent, |parent| Some(first + parent))?;
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, number: u32, next: &mut Successors) -> Result<(), End<S::Error>> {
         let progress = Progress { states: self.store.len() as u64, lower_bound: self.depth };
         self.watch
@@ -81,30 +77,58 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         if next.win.is_some() { Err(self.found(Some(number))) } else { Ok(()) }
     }
 
-    fn reserve(&mut self, states: &[u64]) -> Result<(), End<S::Error>> {
-        let reserved = self.store.reserve(
-            states.len() / self.store.width(),
-            self.space.bytes(),
-            0,
-            self.watch,
-        );
+    #[inline(always)]
+    fn admit(
+        &mut self,
+        words: &[u64],
+        sieve: &mut Sieve,
+        recent: &mut Option<Recent<u64>>,
+        parent_of: impl Fn(u32) -> Option<u32>,
+    ) -> Result<(), End<S::Error>> {
+        let width = self.store.width();
+        let (count, state) =
+            (words.len() / width, |at: Candidate| &words[at.index as usize * width..][..width]);
+        let reserved = self.store.reserve(count, self.space.bytes(), 0, self.watch);
         reserved.map_err(|limit| End::Limited { limit, lower_bound: self.depth })?;
-        self.store.prefetch(states);
+
+        // A dead state stays dead at any greater depth, so it may be marked without being stored.
+        if let Some(seen) = self.store.bitset() {
+            let is_new = |at| {
+                let (word, bit) = (&mut seen[state(at)[0] as usize / 64], 1 << (state(at)[0] % 64));
+                std::mem::replace(word, *word | bit) & bit == 0
+            };
+            for &at in sieve.sift(count, is_new) {
+                if self.is_open(state(at), parent_of(at.parent))? {
+                    self.store.push(state(at), parent_of(at.parent));
+                }
+            }
+            return Ok(());
+        }
+        let candidates = match recent {
+            Some(recent) => sieve.sift(count, |at| {
+                std::mem::replace(recent.slot(state(at)[0]), state(at)[0]) != state(at)[0]
+            }),
+            None => sieve.sift(count, |_| true),
+        };
+        self.store.prefetch(candidates.iter().map(|&at| state(at)));
+        for &at in candidates {
+            if let Lookup::New(vacancy) = self.store.find(state(at))
+                && self.is_open(state(at), parent_of(at.parent))?
+            {
+                self.store.insert(vacancy, state(at), parent_of(at.parent));
+            }
+        }
         Ok(())
     }
 
     #[inline(always)]
-    fn admit(&mut self, states: &[u64], parent: Option<u32>) -> Result<(), End<S::Error>> {
-        for state in states.chunks_exact(self.store.width()) {
-            let Lookup::New(vacancy) = self.store.find(state) else { continue };
-            match self.space.judge(state, self.depth.into()) {
-                Ok(Verdict::Open(_)) => drop(self.store.insert(vacancy, state, parent)),
-                Ok(Verdict::Dead) => {}
-                Ok(Verdict::Goal) => return Err(self.found(parent)),
-                Err(error) => return Err(End::Failed { path: self.store.path_to(parent), error }),
-            }
+    fn is_open(&mut self, state: &[u64], parent: Option<u32>) -> Result<bool, End<S::Error>> {
+        match self.space.judge(state, self.depth.into()) {
+            Ok(Verdict::Open(_)) => Ok(true),
+            Ok(Verdict::Dead) => Ok(false),
+            Ok(Verdict::Goal) => Err(self.found(parent)),
+            Err(error) => Err(End::Failed { path: self.store.path_to(parent), error }),
         }
-        Ok(())
     }
 
     fn found(&self, last: Option<u32>) -> End<S::Error> {

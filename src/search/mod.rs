@@ -4,14 +4,18 @@
 
 mod best_first;
 mod breadth_first;
+mod buckets;
 mod costs;
 mod limits;
+mod recent;
 mod store;
+mod successors;
 
 pub use best_first::best_first;
 pub use breadth_first::breadth_first;
 pub use limits::{Allowance, Limit, Limits, Progress, Watch};
 pub use store::{Lookup, Store};
+pub use successors::Successors;
 
 /// Costs add and compare as plain numbers. A space may pack several totals into one.
 pub type Cost = u128;
@@ -47,37 +51,6 @@ pub enum Verdict {
     Goal,
     /// No goal can be reached from it.
     Dead,
-}
-
-/// The caller's buffer for the results of moves.
-#[derive(Default)]
-pub struct Successors {
-    /// The states, one after another.
-    pub words: Vec<u64>,
-    /// The cost of each one's move. A space whose moves all cost 1 may leave this empty.
-    pub costs: Vec<Cost>,
-    /// The cheapest move that is itself known to win.
-    pub win: Option<Cost>,
-}
-
-impl Successors {
-    #[inline]
-    pub fn push(&mut self, state: &[u64], cost: Cost) {
-        self.words.extend_from_slice(state);
-        self.costs.push(cost);
-    }
-
-    #[inline]
-    pub fn push_win(&mut self, cost: Cost) {
-        self.win = Some(self.win.map_or(cost, |best| best.min(cost)));
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.words.clear();
-        self.costs.clear();
-        self.win = None;
-    }
 }
 
 pub struct Finding<E> {

@@ -22,7 +22,7 @@ pub struct Store<const W: usize> {
 }
 
 pub enum Lookup {
-    /// With its number, unless the store was allowed to forget those.
+    /// With its number.
     Known(u32),
     New(Vacancy),
 }
@@ -34,7 +34,7 @@ pub struct Vacancy {
 }
 
 const NO_PARENT: u32 = u32::MAX;
-const FIRST_SLOTS: usize = 1 << 10;
+const FIRST_SLOTS: usize = 1 << 12;
 /// Below this many slots the index is kept sparse, which is faster and costs little.
 const SMALL: usize = 1 << 18;
 
@@ -117,7 +117,10 @@ impl<const W: usize> Store<W> {
             watch.hold(other + 4 * slots)?;
             self.reindex(slots)?;
         }
-        let wanted = needed + 1 + (needed / 16).max((1 << 12) / self.width());
+        let wanted = needed
+            + 1
+            + (needed / if needed * self.width() < SMALL { 1 } else { 16 })
+                .max((1 << 12) / self.width());
         self.room =
             if self.seen.is_empty() { wanted.min(capacity(self.slots.len())) } else { wanted };
         let more = self.room - self.len();
@@ -132,7 +135,7 @@ impl<const W: usize> Store<W> {
         self.slots = Vec::new();
         // A small bitset beats even a smaller table.
         let affordable_bits = (32 * slots).max(1 << 18);
-        if self.may_forget_numbers && self.bits <= affordable_bits.ilog2() as usize {
+        if W == 1 && self.may_forget_numbers && self.bits <= affordable_bits.ilog2() as usize {
             self.seen = zeroed((1_usize << self.bits).div_ceil(64))?;
             self.states
                 .iter()
@@ -160,29 +163,21 @@ impl<const W: usize> Store<W> {
 
     /// Fetches into the cache what looking up these states will need.
     #[inline]
-    pub fn prefetch(&self, states: &[u64]) {
+    pub fn prefetch<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
         if self.slots.len() >= SMALL {
-            warm(
-                states
-                    .chunks_exact(self.width())
-                    .map(|state| self.slots[home(hash(state), self.slots.len())]),
-            );
-        } else if self.seen.len() >= SMALL {
-            warm(states.iter().map(|&state| self.seen[state as usize / 64] as u32));
+            warm(states.map(|state| self.slots[home(hash(state), self.slots.len())]));
         }
+    }
+
+    /// The bitset, if it is in use. Its owner then marks states itself, and adds them with `push`.
+    #[inline]
+    pub fn bitset(&mut self) -> Option<&mut [u64]> {
+        (W == 1 && !self.seen.is_empty()).then_some(&mut self.seen)
     }
 
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
-        if W <= 1 && self.slots.is_empty() {
-            let known = self.seen[state[0] as usize / 64] >> (state[0] % 64) & 1 == 1;
-            return if known {
-                Lookup::Known(NO_PARENT)
-            } else {
-                Lookup::New(Vacancy { slot: 0, tag: 0 })
-            };
-        }
         let hash = hash(state);
         let (mut slot, tag) = (home(hash, self.slots.len()), hash as u32 & !self.number_mask);
         loop {
@@ -202,15 +197,18 @@ impl<const W: usize> Store<W> {
 
     #[inline(always)]
     pub fn insert(&mut self, vacancy: Vacancy, state: &[u64], parent: Option<u32>) -> u32 {
-        let number = self.len() as u32;
-        self.states.extend_from_slice(&state[..self.width()]);
-        self.parents.push(parent.unwrap_or(NO_PARENT));
-        if W <= 1 && self.slots.is_empty() {
-            self.seen[state[0] as usize / 64] |= 1 << (state[0] % 64);
-        } else {
-            self.slots[vacancy.slot] = vacancy.tag | (number + 1);
+        self.push(state, parent);
+        self.slots[vacancy.slot] = vacancy.tag | self.len() as u32;
+        self.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, state: &[u64], parent: Option<u32>) {
+        match W {
+            1 => self.states.push(state[0]),
+            _ => self.states.extend_from_slice(&state[..self.width()]),
         }
-        number
+        self.parents.push(parent.unwrap_or(NO_PARENT));
     }
 }
 

@@ -102,7 +102,7 @@ pub fn explore<'a, C: Collector>(
             watch,
         };
         walk.store.reserve(0, 0, 0, walk.watch)?;
-        for (packed, (state, cost)) in starts.words.chunks(layout.words()).zip(&opening.starts) {
+        for (packed, (state, cost)) in starts.words().chunks(layout.words()).zip(&opening.starts) {
             let edge = Edge {
                 from: None,
                 rule: None,

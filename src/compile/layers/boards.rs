@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::super::Layout;
 use crate::rules::{Glyph, Point, TileId};
 
-const COLUMN: u64 = 0x0101_0101_0101_0101;
+/// A block's first column.
+pub const COLUMN: u64 = 0x0101_0101_0101_0101;
 /// No step or look reaches further than the ring of empty blocks around the board.
 pub const MAX_REACH: i64 = 8;
 
@@ -18,7 +19,7 @@ pub struct Grid {
     rows: usize,
     cols: usize,
     /// One more than the blocks in a row, since each row ends with an empty one.
-    stride: usize,
+    pub stride: usize,
     pub blocks: usize,
 }
 

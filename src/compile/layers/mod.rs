@@ -6,6 +6,7 @@
 //! depends on more than its surroundings is evaluated cell by cell.
 
 mod boards;
+mod landing;
 mod learner;
 mod wave;
 

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::super::bits::{Bits, ones};
 use super::super::{Demand, Direct, Layout, Mechanisms, Trouble};
 use super::boards::{BoardId, Boards, Grid, Spill, Spot};
+use super::landing::{Landing, NEIGHBOURS};
 use super::learner::{Gambit, Learner, is_near, steady_choices};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Point};
@@ -41,6 +42,8 @@ struct Edge {
     to: usize,
     from: BoardId,
     spills: SmallVec<[Spill; 4]>,
+    /// Its place among [`NEIGHBOURS`], if it is one.
+    neighbour: Option<usize>,
 }
 
 /// The states of one context in one layer, as a range of the wave's blocks.
@@ -152,7 +155,7 @@ impl<'a> Wave<'a> {
         if starts.win.is_some() {
             return Ok(End::Found { path: Vec::new(), cost: 0 });
         }
-        for &state in &starts.words {
+        for &state in starts.words() {
             self.node(state).into_iter().for_each(|node| self.arrive(node, None));
         }
         loop {
@@ -313,7 +316,11 @@ impl<'a> Wave<'a> {
             let (by, edges) = (offset(spot), &mut self.contexts[from.0].edges);
             match edges.iter_mut().find(|edge| (edge.by, edge.to) == (by, to)) {
                 Some(edge) => edge.from = self.boards.either(edge.from, alike),
-                None => edges.push(Edge { by, to, from: alike, spills: grid.spills(by) }),
+                None => {
+                    let neighbour = NEIGHBOURS.iter().position(|&step| step == by);
+                    edges.push(Edge { by, to, from: alike, spills: grid.spills(by), neighbour });
+                    edges.sort_by_key(|edge| (edge.to, edge.neighbour));
+                }
             }
         }
         Ok(())
@@ -346,31 +353,29 @@ impl<'a> Wave<'a> {
     }
 
     fn follow_edges(&mut self, front: &Front) {
-        let (blocks, edges) = (
-            &self.blocks[front.blocks.clone()],
-            std::mem::take(&mut self.contexts[front.context].edges),
-        );
-        for edge in &edges {
-            let (from, target) = (self.boards.get(edge.from), &mut self.contexts[edge.to]);
-            let was_idle = target.touched.is_empty();
-            for spill in &edge.spills {
-                let mut count = target.touched.len();
-                target.touched.resize(count + blocks.len(), 0);
-                let (touched, arrivals, seen) =
-                    (&mut target.touched[..], &mut target.arrivals[..], &target.seen[..]);
-                // Every block is listed, but the list moves on only past new ones: no branch to mispredict.
-                for &(block, cells) in blocks {
-                    let to = (block as usize).wrapping_add_signed(spill.block_offset);
-                    let moved = (cells & from[block as usize] & spill.from)
-                        .rotate_left(spill.rotation)
-                        & !seen[to];
-                    touched[count] = to as u32;
-                    count += usize::from((arrivals[to] == 0) & (moved != 0));
-                    arrivals[to] |= moved;
+        let blocks = &self.blocks[front.blocks.clone()];
+        let edges = std::mem::take(&mut self.contexts[front.context].edges);
+        // Steps to the four neighbours are so common that it pays to take them in one pass.
+        for edges in
+            edges.chunk_by(|a, b| a.to == b.to && a.neighbour.is_some() && b.neighbour.is_some())
+        {
+            let Context { touched, arrivals, seen, .. } = &mut self.contexts[edges[0].to];
+            let listed = touched.len();
+            touched.resize(listed + 5 * blocks.len(), 0);
+            let mut landing = Landing { touched, count: listed, arrivals, seen };
+            match edges {
+                [edge] => landing.shift(blocks, self.boards.get(edge.from), &edge.spills),
+                _ => {
+                    let mut from = [self.boards.get(Boards::NONE); 4];
+                    edges.iter().for_each(|edge| {
+                        from[edge.neighbour.unwrap_or(0)] = self.boards.get(edge.from)
+                    });
+                    landing.spread(blocks, from, self.grid);
                 }
-                target.touched.truncate(count);
             }
-            self.arriving.extend((was_idle && !target.touched.is_empty()).then_some(edge.to));
+            let count = landing.count;
+            touched.truncate(count);
+            self.arriving.extend((listed == 0 && count > 0).then_some(edges[0].to));
         }
         self.contexts[front.context].edges = edges;
     }
@@ -389,7 +394,9 @@ impl<'a> Wave<'a> {
                     cells = self.judge_block(context, block, cells)?;
                 }
                 self.states += u64::from(cells.count_ones());
-                self.blocks.extend((cells != 0).then_some((block, cells)));
+                if cells != 0 {
+                    self.blocks.push((block, cells));
+                }
             }
             self.contexts[context].touched = touched;
             self.fronts.extend(

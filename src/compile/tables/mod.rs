@@ -5,6 +5,7 @@
 
 mod bounds;
 mod chart;
+mod locator;
 mod probe;
 mod regroup;
 mod rows;
@@ -13,10 +14,12 @@ mod space;
 pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening, StoredVariable, Trouble};
+use crate::rules::KindSet;
 use crate::search::Watch;
-use crate::world::State;
+use crate::world::{Piece, State};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
+use locator::Locator;
 use probe::Probe;
 use rows::Rows;
 
@@ -29,8 +32,10 @@ pub struct Tables<'a> {
     pub layout: Layout<'a>,
     rows: Rows,
     phases: usize,
-    /// The groups that the goal constrains, each with the distance from each of its places.
-    distances: Vec<(usize, Vec<u64>)>,
+    /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
+    bounded_kinds: KindSet,
+    bounded: Locator,
+    distances: Vec<u64>,
     additive: bool,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
@@ -78,15 +83,19 @@ impl<'a> Tables<'a> {
             stacking.is_some() || demands.stacking,
         );
         let rows = Rows::build(layout, &chart, &regrouped, stacking.is_some());
-        let groups = regrouped.layout.groups.iter().zip(&regrouped.classes).enumerate();
-        let distances = groups.filter(|(_, (_, class))| bounds.distances[**class].is_some()).map(
-            |(number, (group, &class))| {
-                let places = (0..group.places.len()).map(|place| group.places.point(place));
-                (number, places.map(|at| bounds.distance(layout, &chart, class, at)).collect())
-            },
-        );
+        let groups = || regrouped.layout.groups.iter().zip(regrouped.classes.iter().copied());
+        let is_bounded = |class: usize| bounds.distances[class].is_some();
+        let places = groups().flat_map(|(group, class)| {
+            (0..group.places.len()).map(move |place| (class, group.places.point(place)))
+        });
+        let distances = places.map(|(class, at)| bounds.distance(layout, &chart, class, at));
         Ok(Ok(Self {
-            distances: distances.collect(),
+            bounded_kinds: groups()
+                .filter(|(_, class)| is_bounded(*class))
+                .map(|(group, _)| group.class.kind)
+                .collect(),
+            bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
+            distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
             bounds_obstacle,
             hopeless_places: bounds
@@ -104,23 +113,18 @@ impl<'a> Tables<'a> {
     }
 
     pub fn row_count(&self) -> usize {
-        self.rows.quick.len() + self.rows.full.len()
+        self.rows.count
     }
 
     /// The kinds whose distances make up the bound, and whether those are added up.
-    pub fn bounded(&self) -> (crate::rules::KindSet, bool) {
-        (
-            self.distances.iter().map(|(group, _)| self.layout.groups[*group].class.kind).collect(),
-            self.additive,
-        )
+    pub fn bounded(&self) -> (KindSet, bool) {
+        (self.bounded_kinds, self.additive)
     }
 
     /// Whether the bounds tell states apart well enough to repay the upkeep of A*.
     pub fn bounds_can_guide(&self) -> bool {
-        let telling =
-            |distances: &[u64]| distances.iter().any(|distance| (2..HOPELESS).contains(distance));
         self.layout.template.pieces.len() > 1
-            && self.distances.iter().any(|(_, distances)| telling(distances))
+            && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
     }
 }
 
@@ -164,7 +168,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
 /// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.
 fn stacking(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
-    let is_solid = |piece: &&crate::world::Piece| !rules[piece.kind].passable;
+    let is_solid = |piece: &&Piece| !rules[piece.kind].passable;
     let overlaps = |(state, _): &(State, _)| {
         let mut cells: Vec<_> =
             state.pieces.iter().filter(is_solid).flat_map(|piece| piece.cells(board)).collect();

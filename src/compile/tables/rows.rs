@@ -8,8 +8,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::super::bits::Bits;
-use super::super::{Group, Layout, Storage};
+use super::super::{Group, Layout, Objective, Storage};
 use super::chart::{Chart, Effect, Leaf};
+use super::locator::Locator;
 use super::probe::{ClassId, Fact};
 use super::regroup::{Regrouped, Spot};
 use crate::rules::Point;
@@ -32,11 +33,24 @@ impl Test {
     }
 }
 
-/// A move that needs one test and only inverts bits.
+/// Four moves that each need one test and only invert bits. Spare ones have a test that fails.
 #[derive(Clone, Copy)]
-pub struct QuickRow {
-    pub test: Test,
-    pub flips: [u64; QUICK_WORDS],
+#[repr(C)]
+pub struct QuickRows {
+    pub words: [u16; 4],
+    pub masks: [u64; 4],
+    pub values: [u64; 4],
+    pub flips: [[u64; 4]; QUICK_WORDS],
+}
+
+impl QuickRows {
+    const NONE: Self =
+        Self { words: [0; 4], masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
+
+    #[inline(always)]
+    pub fn passes(&self, row: usize, view: &[u64]) -> bool {
+        view[usize::from(self.words[row])] & self.masks[row] == self.values[row]
+    }
 }
 
 /// Any other move. Its likeliest test to fail is kept apart, in [`Rows::gates`].
@@ -61,9 +75,10 @@ pub struct Rows {
     /// By place and then phase: the entry of no piece, then each group's from its `first_places`.
     pub entries: Vec<RowRanges>,
     pub first_places: Vec<usize>,
-    /// The groups that have rows.
-    pub movers: Vec<usize>,
-    pub quick: Vec<QuickRow>,
+    /// Finds the pieces that have rows.
+    pub movers: Locator,
+    pub quick: Vec<QuickRows>,
+    /// Four for each of those, or none if every move costs 1.
     pub quick_costs: Vec<Cost>,
     pub gates: Vec<Test>,
     pub full: Vec<FullRow>,
@@ -71,11 +86,14 @@ pub struct Rows {
     pub flips: Vec<(usize, u64)>,
     /// A piece's spot, and the place that it goes to.
     pub reorders: Vec<(Spot, u64)>,
-    /// The groups that show in the view, and for each place, what a piece there sets in it.
-    pub shown: Vec<usize>,
+    /// Finds the pieces that show in the view. For each place, what a piece there sets in it.
+    pub shown: Locator,
     pub footprints: Vec<Range<u32>>,
     pub marks: Vec<(usize, u64)>,
     pub view_words: usize,
+    /// The footprints again, if the view has just one word beyond the state.
+    pub narrow_footprints: Vec<u64>,
+    pub count: usize,
 }
 
 impl Rows {
@@ -89,13 +107,19 @@ impl Rows {
         }
         rows.entries = vec![RowRanges::default(); places * layout.phases() as usize];
         let boards = vec![None; layout.groups.len()];
-        let mut builder = Builder { rows, whole, chart, regrouped, solid_board: None, boards };
+        let mut builder =
+            Builder { rows, whole, chart, regrouped, solid_board: None, boards, quick_count: 0 };
         if stacking {
             builder.solid_bit(Point::STILL);
         }
         builder.add_entries();
         builder.add_footprints();
         builder.rows
+    }
+
+    pub fn locator(&self, layout: &Layout, wanted: impl Fn(usize) -> bool) -> Locator {
+        let groups = layout.groups.iter().zip(self.first_places.iter().copied()).enumerate();
+        Locator::new(groups.filter(|(number, _)| wanted(*number)).map(|(_, group)| group))
     }
 
     pub fn bytes(&self) -> usize {
@@ -114,6 +138,8 @@ struct Builder<'b> {
     /// Where in the view, in bits, the board of covered cells begins, and each group's board.
     solid_board: Option<usize>,
     boards: Vec<Option<usize>>,
+    /// The quick rows so far, spare ones included.
+    quick_count: usize,
 }
 
 type Tests = SmallVec<[Test; 8]>;
@@ -128,7 +154,8 @@ impl<'b> Builder<'b> {
     }
 
     fn add_entries(&mut self) {
-        let phases = self.whole.phases() as usize;
+        let (phases, mut has_rows) =
+            (self.whole.phases() as usize, vec![false; self.groups().len()]);
         for entry in self.chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
             let focus = match entry.focus.map(|(class, at)| self.spot(class, at)) {
                 Some(None) => continue,
@@ -144,13 +171,10 @@ impl<'b> Builder<'b> {
                 quick: quick..self.rows.quick.len() as u32,
                 full: full..self.rows.full.len() as u32,
             };
-            if let Some(Spot { group, .. }) =
-                focus.filter(|spot| !self.rows.movers.contains(&spot.group))
-            {
-                self.rows.movers.push(group);
-            }
+            focus.into_iter().for_each(|spot| has_rows[spot.group] = true);
+            self.quick_count = 4 * self.rows.quick.len();
         }
-        self.rows.movers.sort_unstable();
+        self.rows.movers = self.rows.locator(&self.regrouped.layout, |group| has_rows[group]);
     }
 
     /// Gives `None` for a leaf that cannot happen, or that leads only to a hopeless place.
@@ -185,15 +209,22 @@ impl<'b> Builder<'b> {
         let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
 
         let rows = &mut self.rows;
-        if leaf.effect == Effect::Changes
-            && tests.is_empty()
-            && reorders.is_empty()
+        rows.count += 1;
+        let is_simple = leaf.effect == Effect::Changes && tests.is_empty() && reorders.is_empty();
+        if let Ok(word) = gate.word.try_into()
+            && is_simple
             && self.regrouped.layout.words() <= QUICK_WORDS
         {
-            let mut row = QuickRow { test: gate, flips: [0; QUICK_WORDS] };
-            flips.into_iter().for_each(|(word, bits)| row.flips[word] ^= bits);
-            rows.quick.push(row);
-            rows.quick_costs.push(leaf.cost);
+            let (four, row) = (self.quick_count / 4, self.quick_count % 4);
+            rows.quick.resize(four + 1, QuickRows::NONE);
+            let quick = &mut rows.quick[four];
+            (quick.words[row], quick.masks[row], quick.values[row]) = (word, gate.mask, gate.value);
+            flips.into_iter().for_each(|(word, bits)| quick.flips[word][row] ^= bits);
+            if !Objective::new(&self.whole.level.rules).is_unit() {
+                rows.quick_costs.resize(4 * (four + 1), 0);
+                rows.quick_costs[self.quick_count] = leaf.cost;
+            }
+            self.quick_count += 1;
         } else {
             let (tests, flips) =
                 (appended(&mut rows.tests, &tests), appended(&mut rows.flips, &flips));
@@ -285,10 +316,14 @@ impl<'b> Builder<'b> {
 
     fn add_footprints(&mut self) {
         let (level, groups, rows) = (self.whole.level, self.groups(), &mut self.rows);
+        if rows.view_words == self.regrouped.layout.words() {
+            return;
+        }
+        let mut is_shown = Vec::new();
         rows.footprints.push(0..0);
         for (number, group) in groups.iter().enumerate() {
             let solid_board = self.solid_board.filter(|_| !level.rules[group.class.kind].passable);
-            rows.shown.extend(solid_board.or(self.boards[number]).map(|_| number));
+            is_shown.push(solid_board.or(self.boards[number]).is_some());
             for place in 0..group.places.len() {
                 let (first, at) = (rows.marks.len(), group.places.point(place));
                 let sites = group
@@ -307,6 +342,13 @@ impl<'b> Builder<'b> {
                 }
                 rows.footprints.push(first as u32..rows.marks.len() as u32);
             }
+        }
+        rows.shown = rows.locator(&self.regrouped.layout, |group| is_shown[group]);
+        if rows.view_words == self.regrouped.layout.words() + 1 {
+            let only_mark = |marks: &Range<u32>| {
+                if marks.is_empty() { 0 } else { rows.marks[marks.start as usize].1 }
+            };
+            rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
     }
 }

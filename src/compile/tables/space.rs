@@ -15,104 +15,120 @@ pub struct Tabled<'a> {
     tables: &'a Tables<'a>,
     direct: Direct<'a>,
     is_unit: bool,
-    /// Whether every state needs the evaluator's verdict, not just those that may be won.
-    may_lose: bool,
+    /// Whether every state needs the evaluator, and whether those with no distance left do.
+    always_consults: bool,
+    has_goal: bool,
     view: Vec<u64>,
-    /// The entries that apply to the state being expanded.
-    entries: Vec<&'a RowRanges>,
-    /// Room for the result of every quick row, or the number of every row, of those entries.
-    results: Vec<u64>,
+    /// Room for the numbers of the full rows whose gates pass.
     passed: Vec<u32>,
 }
 
 impl<'a> Tabled<'a> {
     pub fn new(tables: &'a Tables<'a>, mechanisms: Mechanisms) -> Self {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
+        let rules = &tables.layout.level.rules;
         Self {
             tables,
             is_unit: direct.objective.is_unit(),
-            may_lose: !direct.lasting_losses().is_empty(),
+            always_consults: !rules.lose_when.is_empty()
+                || rules.estimate.is_some()
+                || !direct.objective.is_unit(),
+            has_goal: !rules.win_when.is_empty(),
             direct,
             view: vec![0; tables.rows.view_words],
-            entries: Vec::new(),
-            results: Vec::new(),
             passed: Vec::new(),
         }
     }
 
+    /// `W` is the number of words in the state, or 0 if that is too many for quick rows.
+    #[inline(always)]
+    fn expand_words<const W: usize>(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        next: &mut Successors,
+    ) -> Result<(), Trouble> {
+        let before = (next.word_count(), next.costs.len());
+        if self.look::<W>(state) {
+            let full = self.apply_quick::<W>(state, next);
+            if full == 0 || self.apply_full::<W>(state, cost, full, next)? {
+                return Ok(());
+            }
+        }
+        next.truncate(before.0, before.1);
+        self.defer(state, cost, next)
+    }
+
     /// Fills in the view, and says whether no two pieces claim one bit of it.
     #[inline(always)]
-    fn look(&mut self, state: &[u64]) -> bool {
-        let Tables { layout, rows, .. } = self.tables;
-        let view = self.view.as_mut_slice();
-        match state {
-            [word] => view[0] = *word,
-            _ => view[..state.len()].copy_from_slice(state),
-        }
+    fn look<const W: usize>(&mut self, state: &[u64]) -> bool {
+        let (rows, view) = (&self.tables.rows, self.view.as_mut_slice());
+        let words = if W == 0 { state.len() } else { W };
+        view[..words].copy_from_slice(&state[..words]);
         let mut overlap = 0;
-        if !rows.shown.is_empty() {
-            view[state.len()..].fill(0);
-        }
-        for &group in &rows.shown {
-            let footprints = &rows.footprints[rows.first_places[group]..];
-            layout.groups[group].for_each_place(state, |place| {
-                let marks = &footprints[place as usize];
-                for &(word, mask) in &rows.marks[marks.start as usize..marks.end as usize] {
-                    overlap |= view[word] & mask;
-                    view[word] |= mask;
-                }
-            });
+        match &mut view[words..] {
+            [] => {}
+            [only] => {
+                let mut board = 0;
+                rows.shown.for_each::<W>(state, |place| {
+                    overlap |= board & rows.narrow_footprints[place];
+                    board |= rows.narrow_footprints[place];
+                });
+                *only = board;
+            }
+            boards => {
+                boards.fill(0);
+                rows.shown.for_each::<W>(state, |place| {
+                    let marks = &rows.footprints[place];
+                    for &(word, mask) in &rows.marks[marks.start as usize..marks.end as usize] {
+                        overlap |= view[word] & mask;
+                        view[word] |= mask;
+                    }
+                });
+            }
         }
         overlap == 0
     }
 
-    /// Lists the entries that apply, and counts their quick and their full rows.
+    /// Writes every quick row's result, but moves past only those that pass, since a branch here
+    /// would be mispredicted half the time. Counts the full rows that remain to be tried.
     #[inline(always)]
-    fn find_entries(&mut self, state: &[u64]) -> (usize, usize) {
-        let Tables { layout, rows, phases, .. } = self.tables;
-        let phase = state[0] as usize & (phases - 1);
-        let (mut quick, mut full) = (0, 0);
-        self.entries.clear();
-        let mut add = |place: usize| {
-            let entry = &rows.entries[place * phases + phase];
-            (quick, full) = (quick + entry.quick.len(), full + entry.full.len());
-            self.entries.push(entry);
-        };
-        add(0);
-        for &group in &rows.movers {
-            layout.groups[group]
-                .for_each_place(state, |place| add(rows.first_places[group] + place as usize));
-        }
-        (quick, full)
+    fn apply_quick<const W: usize>(&self, state: &[u64], next: &mut Successors) -> usize {
+        let (rows, view, mut full) = (&self.tables.rows, self.view.as_slice(), 0);
+        let before: [u64; W] = std::array::from_fn(|word| state[word]);
+        self.tables.for_each_entry::<W>(
+            state,
+            #[inline(always)]
+            |entry| {
+                full += (entry.full.end - entry.full.start) as usize;
+                for index in entry.quick.start as usize..entry.quick.end as usize {
+                    let (four, results, mut kept) = (&rows.quick[index], next.room(4 * W), 0);
+                    for row in 0..4 {
+                        (0..W).for_each(|word| {
+                            results[kept + word] = before[word] ^ four.flips[word][row]
+                        });
+                        kept += W * usize::from(four.passes(row, view));
+                    }
+                    next.keep(kept);
+                    if !self.is_unit {
+                        self.push_quick_costs(index, next);
+                    }
+                }
+            },
+        );
+        full
     }
 
-    /// Writes every row's result, but moves past only those that pass: a branch here would be
-    /// mispredicted half the time.
-    #[inline(always)]
-    fn apply_quick<const W: usize>(&mut self, state: &[u64], count: usize, next: &mut Successors) {
+    #[inline(never)]
+    fn push_quick_costs(&self, four: usize, next: &mut Successors) {
         let rows = &self.tables.rows;
-        if self.results.len() < W * count {
-            self.results.resize(W * count, 0);
-        }
-        let (state, view, results) =
-            (&state[..W], self.view.as_slice(), self.results.as_mut_slice());
-        let mut kept = 0;
-        for entry in &self.entries {
-            let range = entry.quick.start as usize..entry.quick.end as usize;
-            for row in &rows.quick[range.clone()] {
-                (0..W).for_each(|word| results[kept + word] = state[word] ^ row.flips[word]);
-                kept += W * usize::from(row.test.passes(view));
-            }
-            if !self.is_unit {
-                let passing = range.filter(|&row| rows.quick[row].test.passes(view));
-                next.costs.extend(passing.map(|row| rows.quick_costs[row]));
-            }
-        }
-        next.words.extend_from_slice(&results[..kept]);
+        let passing = (0..4).filter(|&row| rows.quick[four].passes(row, &self.view));
+        next.costs.extend(passing.map(|row| rows.quick_costs[4 * four + row]));
     }
 
     /// Says whether the tables could deal with every row.
-    fn apply_full(
+    #[inline(never)]
+    fn apply_full<const W: usize>(
         &mut self,
         state: &[u64],
         cost: Cost,
@@ -124,20 +140,27 @@ impl<'a> Tabled<'a> {
             self.passed.resize(count, 0);
         }
         let (view, passed, mut kept) = (self.view.as_slice(), self.passed.as_mut_slice(), 0);
-        for entry in &self.entries {
-            for (row, gate) in entry.full.clone().zip(&rows.gates[entry.full.start as usize..]) {
-                passed[kept] = row;
-                kept += usize::from(gate.passes(view));
-            }
-        }
+        self.tables.for_each_entry::<W>(
+            state,
+            #[inline(always)]
+            |entry| {
+                let gates = &rows.gates[entry.full.start as usize..entry.full.end as usize];
+                for (row, gate) in (entry.full.start..).zip(gates) {
+                    passed[kept] = row;
+                    kept += usize::from(gate.passes(view));
+                }
+            },
+        );
         for row in passed[..kept].iter().map(|&row| &rows.full[row as usize]) {
             if !rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
                 continue;
             }
             match row.effect {
                 Effect::Changes => {
-                    self.tables.push_result(row, state, next);
-                    next.costs.extend((!self.is_unit).then_some(row.cost));
+                    self.tables.push_result(row, if W == 0 { state } else { &state[..W] }, next);
+                    if !self.is_unit {
+                        next.costs.push(row.cost);
+                    }
                 }
                 Effect::Wins => {
                     self.direct.objective.check(cost + row.cost)?;
@@ -149,6 +172,26 @@ impl<'a> Tabled<'a> {
             }
         }
         Ok(true)
+    }
+
+    /// The verdict on a state that the tables alone cannot settle.
+    #[inline(never)]
+    fn consult(&mut self, state: &[u64], cost: Cost, remaining: u64) -> Result<Verdict, Trouble> {
+        self.direct.objective.check(cost)?;
+        if remaining == HOPELESS || !self.direct.is_in_time(cost, remaining) {
+            return Ok(Verdict::Dead);
+        }
+        let may_win = remaining == 0 && self.has_goal;
+        if may_win || !self.direct.lasting_losses().is_empty() {
+            match self.direct.outcome(state, cost, may_win)? {
+                Outcome::Lost => return Ok(Verdict::Dead),
+                Outcome::Won => return Ok(Verdict::Goal),
+                Outcome::Playing => {}
+            }
+        }
+        Ok(Verdict::Open(
+            self.direct.objective.of_first(remaining.max(self.direct.estimate(state, cost)?)),
+        ))
     }
 
     #[cold]
@@ -164,29 +207,35 @@ impl<'a> Tabled<'a> {
 
 impl Tables<'_> {
     #[inline(always)]
+    fn for_each_entry<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(&RowRanges)) {
+        let phase = state[0] as usize & (self.phases - 1);
+        visit(&self.rows.entries[phase]);
+        self.rows.movers.for_each::<W>(
+            state,
+            #[inline(always)]
+            |place| visit(&self.rows.entries[place * self.phases + phase]),
+        );
+    }
+
+    #[inline(always)]
     fn push_result(&self, row: &FullRow, state: &[u64], next: &mut Successors) {
-        let first = next.words.len();
-        match state {
-            [word] => next.words.push(*word),
-            _ => next.words.extend_from_slice(state),
-        }
-        let result = &mut next.words[first..];
+        let result = next.room(state.len());
+        result.copy_from_slice(state);
         self.rows.flips[row.flips.clone()].iter().for_each(|&(word, bits)| result[word] ^= bits);
         for &(Spot { group, place }, to) in &self.rows.reorders[row.reorders.clone()] {
             reorder(&self.layout.groups[group], result, place, to);
         }
+        next.keep(state.len());
     }
 
     /// A lower bound on what remains of the first minimised meter.
     #[inline(always)]
     fn remaining(&self, state: &[u64]) -> u64 {
         let (mut sum, mut most) = (0_u64, 0);
-        for (group, distances) in &self.distances {
-            self.layout.groups[*group].for_each_place(state, |place| {
-                let distance = distances[place as usize];
-                (sum, most) = (sum.saturating_add(distance), most.max(distance));
-            });
-        }
+        self.bounded.for_each::<0>(state, |place| {
+            (sum, most) =
+                (sum.saturating_add(self.distances[place]), most.max(self.distances[place]));
+        });
         if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most }
     }
 }
@@ -216,43 +265,22 @@ impl Space for Tabled<'_> {
         self.tables.layout.bits
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
-        if !self.look(state) {
-            return self.defer(state, cost, next);
-        }
-        let before = (next.words.len(), next.costs.len());
-        let (quick, full) = self.find_entries(state);
         match state.len() {
-            1 => self.apply_quick::<1>(state, quick, next),
-            2 => self.apply_quick::<2>(state, quick, next),
-            _ => {}
+            1 => self.expand_words::<1>(state, cost, next),
+            2 => self.expand_words::<2>(state, cost, next),
+            _ => self.expand_words::<0>(state, cost, next),
         }
-        if full == 0 || self.apply_full(state, cost, full, next)? {
-            return Ok(());
-        }
-        next.words.truncate(before.0);
-        next.costs.truncate(before.1);
-        self.defer(state, cost, next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
         let remaining = self.tables.remaining(state);
-        self.direct.objective.check(cost)?;
-        if remaining == HOPELESS || !self.direct.is_in_time(cost, remaining) {
-            return Ok(Verdict::Dead);
+        if self.always_consults || remaining == HOPELESS || self.has_goal && remaining == 0 {
+            return self.consult(state, cost, remaining);
         }
-        if self.may_lose || remaining == 0 && !self.tables.layout.level.rules.win_when.is_empty() {
-            match self.direct.outcome(state, cost, remaining == 0)? {
-                Outcome::Lost => return Ok(Verdict::Dead),
-                Outcome::Won => return Ok(Verdict::Goal),
-                Outcome::Playing => {}
-            }
-        }
-        Ok(Verdict::Open(
-            self.direct.objective.of_first(remaining.max(self.direct.estimate(state, cost)?)),
-        ))
+        Ok(Verdict::Open(remaining.into()))
     }
 
     fn headline(&self, cost: Cost) -> u64 {

@@ -2,16 +2,52 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Move, Node, Scalar,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Move, Node, Scalar,
     StmtKind, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
-    node.visit(&mut |node| {
-        if let NodeMut::Expr(expr) = node {
-            rewrite(expr, rigid);
-        }
+    node.visit(&mut |node| match node {
+        NodeMut::Expr(expr) => rewrite(expr, rigid),
+        NodeMut::List(list) => join_names(list),
+        NodeMut::Stmt(_) => {}
     });
+}
+
+/// `red | blue` is one set of kinds, and `(p in red)` is just `red`.
+fn join_names(list: &mut List) {
+    use ListKind::{CellsOf, Comprehension, Difference, Pieces, Tiles, Union};
+    list.kind = match &mut list.kind {
+        Union(left, right) => match (&mut left.kind, &mut right.kind) {
+            (Pieces(a), Pieces(b)) => Pieces(*a | *b),
+            (Tiles(a), Tiles(b)) => Tiles(*a | *b),
+            (CellsOf(a), CellsOf(b)) => {
+                let (&Pieces(a), &Pieces(b)) = (&a.kind, &b.kind) else { return };
+                CellsOf(Box::new(List {
+                    kind: Pieces(a | b),
+                    element: Scalar::Piece(a | b),
+                    span: list.span,
+                }))
+            }
+            _ => return,
+        },
+        Difference(left, right) => match (&left.kind, &right.kind) {
+            (Pieces(a), Pieces(b)) => Pieces(a.without(*b)),
+            (Tiles(a), Tiles(b)) => Tiles(a.without(*b)),
+            _ => return,
+        },
+        Comprehension(binder) => match binder.as_slice() {
+            [
+                Binding {
+                    set: List { kind: named @ (Pieces(_) | Tiles(_)), .. },
+                    filter: None,
+                    ..
+                },
+            ] => named.clone(),
+            _ => return,
+        },
+        _ => return,
+    };
 }
 
 /// A move that begins by choosing is one with a longer binder, unless the choice reads a meter,

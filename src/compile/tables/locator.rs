@@ -1,0 +1,51 @@
+//! Reads off a packed state where the pieces of some groups are.
+
+use super::super::bits::{Bits, ones};
+use super::super::{Group, Storage};
+
+/// Places are numbered through all the groups, so that one table serves them all.
+#[derive(Default)]
+pub struct Locator {
+    /// Each field that holds a place, with the number of its group's first.
+    slots: Vec<(Bits, usize)>,
+    /// Each word's worth of occupancy bits, with the number of the place of its lowest.
+    flags: Vec<(Bits, usize)>,
+}
+
+impl Locator {
+    /// Takes each group with the number of its first place.
+    pub fn new<'g>(groups: impl Iterator<Item = (&'g Group, usize)>) -> Self {
+        let mut locator = Self::default();
+        for (group, mut first) in groups {
+            match &group.storage {
+                Storage::Slots(slots) => {
+                    locator.slots.extend(slots.iter().map(|slot| (slot.place, first)))
+                }
+                Storage::Occupancy(flags) => {
+                    for (word, mask) in flags.parts() {
+                        locator
+                            .flags
+                            .push((Bits { word, shift: mask.trailing_zeros(), mask }, first));
+                        first += mask.count_ones() as usize;
+                    }
+                }
+            }
+        }
+        locator
+    }
+
+    /// Visits each piece's place. `W` is the number of words in the state, or 0 for any.
+    #[inline(always)]
+    pub fn for_each<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(usize)) {
+        let read =
+            |bits: &Bits| (state[if W == 1 { 0 } else { bits.word }] & bits.mask) >> bits.shift;
+        for (bits, first) in &self.slots {
+            visit(first + read(bits) as usize);
+        }
+        for (bits, first) in &self.flags {
+            for place in ones(read(bits)) {
+                visit(first + place);
+            }
+        }
+    }
+}

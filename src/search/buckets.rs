@@ -1,0 +1,78 @@
+//! The states waiting to be expanded, in buckets of equal promise.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::Cost;
+
+/// Most moves cost little, so most states land within this many buckets of the least.
+const NEAR: usize = 32;
+
+pub struct Buckets {
+    /// `near[i]` holds the promise `least + i`, and the first also any lesser promise.
+    least: Cost,
+    near: VecDeque<Vec<u32>>,
+    far: BTreeMap<Cost, Vec<u32>>,
+    /// How many states are in `near`, and in all.
+    near_count: usize,
+    count: usize,
+}
+
+impl Default for Buckets {
+    fn default() -> Self {
+        Self {
+            least: 0,
+            near: vec![Vec::new(); NEAR].into(),
+            far: BTreeMap::new(),
+            near_count: 0,
+            count: 0,
+        }
+    }
+}
+
+impl Buckets {
+    /// A promise below the least so far is as good as the least: nothing can be cheaper than that.
+    #[inline(always)]
+    pub fn push(&mut self, promise: Cost, state: u32) {
+        self.count += 1;
+        let ahead = promise.saturating_sub(self.least);
+        if ahead < NEAR as Cost {
+            self.near[ahead as usize].push(state);
+            self.near_count += 1;
+        } else {
+            self.far.entry(promise).or_default().push(state);
+        }
+    }
+
+    /// Moves on to the least promise that any state has.
+    pub fn least(&mut self) -> Option<Cost> {
+        while self.near[0].is_empty() {
+            if self.near_count == 0 {
+                self.least = *self.far.first_key_value()?.0;
+            } else {
+                self.near[0].shrink_to(1 << 12);
+                self.near.rotate_left(1);
+                self.least += 1;
+            }
+            while let Some(entry) =
+                self.far.first_entry().filter(|entry| *entry.key() - self.least < NEAR as Cost)
+            {
+                let (promise, states) = entry.remove_entry();
+                self.near_count += states.len();
+                self.near[(promise - self.least) as usize] = states;
+            }
+        }
+        Some(self.least)
+    }
+
+    /// The newest state of the least promise: of equals, those tend to be nearest the goal.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<u32> {
+        let state = self.near[0].pop()?;
+        (self.near_count, self.count) = (self.near_count - 1, self.count - 1);
+        Some(state)
+    }
+
+    pub fn bytes(&self) -> usize {
+        8 * self.count + 96 * self.far.len()
+    }
+}
