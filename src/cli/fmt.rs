@@ -7,7 +7,7 @@ use clap::ValueHint;
 use tempfile::NamedTempFile;
 
 use super::shell::{Console, Exit, Outcome, Problems, Stop, code, puzzle_files};
-use crate::diagnostic::{Diagnostic, FileKind, Lines, Sources, read_file, read_stream};
+use crate::diagnostic::{Diagnostic, FileKind, Sources, read_file, read_stream};
 use crate::format::format;
 use crate::report::terminal_safe;
 
@@ -57,7 +57,7 @@ fn format_file(path: &Path, only_check: bool, console: &Console) -> Outcome {
         console.print(&formatted)?;
     } else if formatted != *text && only_check {
         let same = text.bytes().zip(formatted.bytes()).take_while(|(old, new)| old == new).count();
-        let line = Lines::new(text).line_of(same) + 1;
+        let line = sources.get(file).lines().line_of(same) + 1;
         console.print(&format!("{}:{line}: not formatted\n", terminal_safe(&name)))?;
         return Ok(Exit::Failed);
     } else if formatted != *text {

@@ -1,18 +1,22 @@
 //! Finds the line that holds an offset. A line ends at LF, CRLF or a lone CR.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The lines of one text, counted from 0. Text that ends with a line end has an empty last line.
 #[derive(Debug)]
 pub struct Lines<'a> {
     text: &'a str,
-    starts: Vec<u32>,
+    starts: Cow<'a, [u32]>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        let starts = std::iter::once(0).chain(line_ends(text).map(|end| end as u32)).collect();
-        Self { text, starts }
+        Self { text, starts: line_starts(text).into() }
+    }
+
+    pub(super) fn with_starts(text: &'a str, starts: &'a [u32]) -> Self {
+        Self { text, starts: starts.into() }
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
@@ -33,11 +37,13 @@ impl<'a> Lines<'a> {
     }
 }
 
+pub(super) fn line_starts(text: &str) -> Vec<u32> {
+    std::iter::once(0).chain(line_ends(text).map(|end| end as u32)).collect()
+}
+
 /// The offset just past each line end.
 pub fn line_ends(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
-    (1..=bytes.len()).filter(move |&next| match bytes[next - 1] {
-        b'\r' => bytes.get(next) != Some(&b'\n'),
-        byte => byte == b'\n',
-    })
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes);
+    breaks.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(|at| at + 1)
 }

@@ -1,6 +1,8 @@
 //! The texts that diagnostics point into, and places within them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use super::lines::{Lines, line_starts};
 
 /// A text's place in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +38,14 @@ pub struct Source {
     /// The path as the user gave it, or a stand-in such as `<stdin>`.
     pub name: String,
     pub text: String,
+    /// Found once, since a large input may be the subject of many reports.
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    pub fn lines(&self) -> Lines<'_> {
+        Lines::with_starts(&self.text, self.line_starts.get_or_init(|| line_starts(&self.text)))
+    }
 }
 
 /// Every text read so far. Cloning shares the texts.
@@ -44,7 +54,7 @@ pub struct Sources(Vec<Arc<Source>>);
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: String) -> FileId {
-        self.0.push(Arc::new(Source { name: name.into(), text }));
+        self.0.push(Arc::new(Source { name: name.into(), text, line_starts: OnceLock::new() }));
         FileId(self.0.len() as u32 - 1)
     }
 

@@ -51,7 +51,7 @@ impl Analysis {
     }
 
     pub fn positions(&self) -> Positions<'_> {
-        Positions::new(self.text(), self.encoding)
+        Positions::of(self.sources.get(self.file), self.encoding)
     }
 
     pub fn tokens(&self) -> Vec<Annotated<'_>> {
@@ -66,7 +66,7 @@ impl Analysis {
         } else {
             uri::from_path(&uri::canonical(Path::new(&source.name)))?
         };
-        Some(Location { uri, range: Positions::new(&source.text, self.encoding).range(span) })
+        Some(Location { uri, range: Positions::of(source, self.encoding).range(span) })
     }
 
     /// Where the name at `offset` is declared, or the tile or piece that a map draws there.

@@ -9,7 +9,7 @@ use super::builtin::{self, Class};
 use super::names::{Definition, Kind};
 use crate::syntax::keyword::{self, Place};
 use crate::syntax::role::{Annotated, Construct, opening_word};
-use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::token::{Token, TokenKind, open_bracket};
 
 /// What may stand at the cursor.
 enum Wanted {
@@ -90,12 +90,8 @@ fn holds_prose(token: &Token, offset: usize) -> bool {
 /// The last bracket that is still open in the declaration that `before` ends in.
 fn innermost_bracket<'a>(before: &[Annotated<'a>]) -> Option<&'a str> {
     let start = before.iter().rposition(|it| it.begins == Some(Construct::Declaration))?;
-    let mut closed = 0;
-    let opener = before[start..].iter().rev().find(|it| {
-        closed += i32::from(it.token.is_closer()) - i32::from(it.token.is_opener());
-        closed < 0
-    });
-    opener.map(|it| it.token.text)
+    let opener = open_bracket(before[start..].iter().map(|it| &it.token))?;
+    Some(before[start + opener].token.text)
 }
 
 fn item(

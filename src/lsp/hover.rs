@@ -5,12 +5,12 @@ use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 use super::analysis::{Analysis, token_at};
 use super::builtin;
 use super::names::{Definition, Kind};
-use crate::diagnostic::{Lines, Span};
+use crate::diagnostic::Span;
 use crate::level::Spot;
 use crate::rules::Point;
 use crate::syntax::keyword::{self, KEYWORDS, Place};
 use crate::syntax::role::{Annotated, Construct, Role};
-use crate::syntax::token::{MAP_QUOTES, Token, TokenKind};
+use crate::syntax::token::{Token, TokenKind, map_rows};
 
 /// How much of a line of the file is quoted.
 const MAX_CHARACTERS: usize = 200;
@@ -52,8 +52,8 @@ fn word(analysis: &Analysis, tokens: &[Annotated], index: usize) -> Option<Strin
 
 /// The line that declares a name, under the comments written directly above it.
 fn declaration(analysis: &Analysis, definition: &Definition) -> String {
-    let text = &analysis.sources.get(definition.name.span.file).text;
-    let lines = Lines::new(text);
+    let source = analysis.sources.get(definition.name.span.file);
+    let (text, lines) = (&source.text, source.lines());
     let line = |number| lines.range(number).map_or("", |range| text[range].trim());
     let last = lines.line_of(definition.name.span.start as usize);
     let comments = (0..last).rev().take_while(|&above| line(above).starts_with("//")).count();
@@ -84,13 +84,11 @@ fn cell(analysis: &Analysis, map: &Token, offset: usize) -> Option<(Span, String
 /// Where on the board the glyph at `offset` lies. Only rules without errors can tell.
 fn place_of(analysis: &Analysis, map: &Token, offset: usize) -> Option<String> {
     let loader = analysis.loader.as_ref()?;
-    let quotes = MAP_QUOTES.len() as u32;
-    let rows = Span { start: map.span.start + quotes, end: map.span.end - quotes, ..map.span };
     let name = |cell: Point| match loader.rules().topology.floors {
         true => format!("`cell({}, {}, {})`", cell.floor(), cell.row(), cell.col()),
         false => format!("`cell({}, {})`", cell.row(), cell.col()),
     };
-    Some(match loader.spot(rows, offset)? {
+    Some(match loader.spot(map_rows(map.span), offset)? {
         Spot::Cell(cell) => format!(" at {}", name(cell)),
         Spot::Fence(one, other) => format!(" between {} and {}", name(one), name(other)),
     })

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{Position, PositionEncodingKind, Range};
 
-use crate::diagnostic::{Lines, Span};
+use crate::diagnostic::{Lines, Source, Span};
 
 /// The unit in which columns are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,10 @@ pub struct Positions<'a> {
 impl<'a> Positions<'a> {
     pub fn new(text: &'a str, encoding: Encoding) -> Self {
         Self { text, lines: Lines::new(text), encoding }
+    }
+
+    pub fn of(source: &'a Source, encoding: Encoding) -> Self {
+        Self { text: &source.text, lines: source.lines(), encoding }
     }
 
     pub fn position(&self, offset: usize) -> Position {

@@ -3,13 +3,12 @@
 //! miette is never shown a user's file: it would print long lines whole, count columns in bytes,
 //! pass control characters on, and miss lone CR line ends.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use super::{terminal_safe, visible};
-use crate::diagnostic::{Diagnostic, FileId, Label, Lines, Source, Sources, Span};
+use crate::diagnostic::{Label, Lines, Source, Sources, Span};
 
 /// How many characters of a line are shown.
 const WIDTH: usize = 120;
@@ -17,47 +16,31 @@ const WIDTH: usize = 120;
 /// How many characters stay before a label when the start of its line is cropped.
 const LEAD: usize = 40;
 
-/// The files that some diagnostics point into.
-pub struct Files<'a>(BTreeMap<FileId, File<'a>>);
+/// Excerpts that show all the labels. The first shows the first label.
+pub fn excerpts(labels: &[Label], sources: &Sources) -> Vec<Excerpt> {
+    let mut groups: Vec<Vec<&Label>> = Vec::new();
+    for label in labels {
+        let file = File::of(label, sources);
+        match groups.iter_mut().find(|group| file.are_near(group[0].span, label.span)) {
+            Some(group) => group.push(label),
+            None => groups.push(vec![label]),
+        }
+    }
+    groups.iter().map(|group| File::of(group[0], sources).excerpt(group)).collect()
+}
 
+/// A file that a label points into.
 pub struct File<'a> {
     pub source: &'a Source,
     lines: Lines<'a>,
 }
 
-impl<'a> Files<'a> {
-    pub fn new(
-        diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
-        sources: &'a Sources,
-    ) -> Self {
-        let mut files = BTreeMap::new();
-        for label in diagnostics.into_iter().flat_map(|diagnostic| &diagnostic.labels) {
-            let source = sources.get(label.span.file);
-            let index = || File { source, lines: Lines::new(&source.text) };
-            files.entry(label.span.file).or_insert_with(index);
-        }
-        Self(files)
+impl<'a> File<'a> {
+    pub fn of(label: &Label, sources: &'a Sources) -> Self {
+        let source = sources.get(label.span.file);
+        Self { source, lines: source.lines() }
     }
 
-    pub fn get(&self, file: FileId) -> &File<'a> {
-        &self.0[&file]
-    }
-
-    /// Excerpts that show all the labels. The first shows the first label.
-    pub fn excerpts(&self, labels: &[Label]) -> Vec<Excerpt> {
-        let mut groups: Vec<Vec<&Label>> = Vec::new();
-        for label in labels {
-            let file = self.get(label.span.file);
-            match groups.iter_mut().find(|group| file.are_near(group[0].span, label.span)) {
-                Some(group) => group.push(label),
-                None => groups.push(vec![label]),
-            }
-        }
-        groups.iter().map(|group| self.get(group[0].span.file).excerpt(group)).collect()
-    }
-}
-
-impl File<'_> {
     /// The bytes to mark. The end of the file is shown at the end of its last line of text.
     pub fn shown(&self, span: Span) -> Range<usize> {
         let text = &self.source.text;
@@ -111,8 +94,8 @@ impl File<'_> {
             }
             let offsets = excerpt.push_line(&self.source.text, range, cropped);
             let moved = |offset| {
-                offsets[offsets.partition_point(|&(from, _)| from < offset).min(offsets.len() - 1)]
-                    .1
+                let index = offsets.partition_point(|&(in_file, _)| in_file < offset);
+                offsets[index.min(offsets.len() - 1)].1
             };
             for label in labels.iter().filter(|label| line_of(label) == line) {
                 let shown = self.shown(label.span);

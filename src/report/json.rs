@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::excerpt::Files;
+use super::excerpt::File;
 use crate::diagnostic::{Diagnostic, Label, Sources};
 
 #[derive(Serialize)]
@@ -32,16 +32,15 @@ struct Mark<'a> {
 
 /// Every diagnostic, each followed by a line end. One with no label has a null place.
 pub fn json_lines(diagnostics: &[Diagnostic], sources: &Sources) -> String {
-    let files = Files::new(diagnostics, sources);
     let line = |diagnostic| {
-        let report = report(diagnostic, &files);
+        let report = report(diagnostic, sources);
         serde_json::to_string(&report).expect("a report holds only strings and numbers") + "\n"
     };
     diagnostics.iter().map(line).collect()
 }
 
-fn report<'a>(diagnostic: &'a Diagnostic, files: &Files<'a>) -> Report<'a> {
-    let labels: Vec<Mark> = diagnostic.labels.iter().map(|label| mark(label, files)).collect();
+fn report<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Report<'a> {
+    let labels: Vec<Mark> = diagnostic.labels.iter().map(|label| mark(label, sources)).collect();
     Report {
         severity: if diagnostic.is_error() { "error" } else { "warning" },
         code: diagnostic.code.0,
@@ -56,8 +55,8 @@ fn report<'a>(diagnostic: &'a Diagnostic, files: &Files<'a>) -> Report<'a> {
     }
 }
 
-fn mark<'a>(label: &'a Label, files: &Files<'a>) -> Mark<'a> {
-    let file = files.get(label.span.file);
+fn mark<'a>(label: &'a Label, sources: &'a Sources) -> Mark<'a> {
+    let file = File::of(label, sources);
     let range = file.shown(label.span);
     let ((line, column), (end_line, end_column)) =
         (file.position(range.start), file.position(range.end));

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
-use super::excerpt::{Excerpt, Files};
+use super::excerpt::{Excerpt, excerpts};
 use super::terminal_safe;
 use crate::diagnostic::{Diagnostic, Sources};
 
@@ -25,13 +25,12 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, color: bool) -> Str
         shown.sort_by_key(|diagnostic| diagnostic.severity);
         shown.truncate(MAX_SHOWN);
     }
-    let files = Files::new(shown.iter().copied(), sources);
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme)
         .with_width(WIDTH)
         .with_links(false)
         .with_break_words(false);
-    let mut reports: Vec<String> = shown.iter().map(|one| report(one, &files, &handler)).collect();
+    let mut reports: Vec<String> = shown.iter().map(|one| report(one, sources, &handler)).collect();
     if diagnostics.len() > shown.len() {
         reports.push(format!("… and {} more not shown\n", diagnostics.len() - shown.len()));
     }
@@ -40,14 +39,14 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, color: bool) -> Str
 
 /// miette draws one source for each report, so ours is joined from parts: the heading, each
 /// excerpt, the notes and the help.
-fn report(diagnostic: &Diagnostic, files: &Files, handler: &GraphicalReportHandler) -> String {
+fn report(diagnostic: &Diagnostic, sources: &Sources, handler: &GraphicalReportHandler) -> String {
     let draw = |part: Part| {
         let mut text = String::new();
         handler.render_report(&mut text, &part).expect("an excerpt holds all its labels");
         text.trim_start_matches('\n').replacen("\n\n", "\n", 1)
     };
     let mut text = draw(Part::Heading(diagnostic));
-    for excerpt in files.excerpts(&diagnostic.labels) {
+    for excerpt in excerpts(&diagnostic.labels, sources) {
         // miette adds the position at which the excerpt starts; its name has the right one.
         let header = format!("{}:{}:1", excerpt.place, excerpt.first_line + 1);
         text += &draw(Part::Excerpt(&excerpt)).replacen(&header, &excerpt.place, 1);

@@ -80,6 +80,23 @@ impl Token<'_> {
     }
 }
 
+/// The index of the last bracket that is still open after `tokens`.
+pub fn open_bracket<'t, 'a: 't>(
+    mut tokens: impl DoubleEndedIterator<Item = &'t Token<'a>> + ExactSizeIterator,
+) -> Option<usize> {
+    let mut closed = 0;
+    tokens.rposition(|token| {
+        closed += i32::from(token.is_closer()) - i32::from(token.is_opener());
+        closed < 0
+    })
+}
+
+/// What lies between the quotes of the map at `map`.
+pub fn map_rows(map: Span) -> Span {
+    let quotes = MAP_QUOTES.len() as u32;
+    Span { start: map.start + quotes, end: map.end - quotes, ..map }
+}
+
 /// The tokens of `text`, comments included.
 pub fn scan(file: FileId, text: &str) -> impl Iterator<Item = Token<'_>> {
     // Each of a batch's tries would pass over trailing white space again.

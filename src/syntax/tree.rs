@@ -113,7 +113,6 @@ pub struct Trait {
     pub kind: TraitKind,
     /// The opening word or words, such as `blocks` or `on enter`.
     pub keyword: Span,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -176,7 +175,6 @@ pub enum Cases {
 #[derive(Clone, Debug)]
 pub struct Template {
     pub parts: Vec<TemplatePart>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -301,7 +299,6 @@ pub enum Expectation {
 #[derive(Clone, Debug)]
 pub struct Binder {
     pub bindings: Vec<Binding>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -344,7 +341,6 @@ pub enum ExprKind {
     },
     Binary {
         operator: Binary,
-        at: Span,
         left: Box<Expr>,
         right: Box<Expr>,
     },

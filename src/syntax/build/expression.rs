@@ -100,17 +100,14 @@ fn group(node: &Node, depth: Depth) -> Parsed<Expr> {
     if !node.has(Rule::filter) && !node.has(Rule::binding) {
         return Ok(first);
     }
-    let start = first.span;
     let mut all = vec![Binding { filter: filter(node, depth)?, ..as_binding(first)? }];
     all.extend(bindings(node, depth)?);
-    let last = node.child(node.children().count() - 2);
-    let binder = Binder { bindings: all, span: start.to(last.span()) };
-    Ok(Expr { kind: ExprKind::Comprehension(binder), span: node.span() })
+    Ok(Expr { kind: ExprKind::Comprehension(Binder { bindings: all }), span: node.span() })
 }
 
 /// Reads the test `x in S` as a binding.
 pub(super) fn as_binding(test: Expr) -> Parsed<Binding> {
-    if let ExprKind::Binary { operator: Binary::In, left, right, .. } = test.kind
+    if let ExprKind::Binary { operator: Binary::In, left, right } = test.kind
         && let ExprKind::Name(text) = left.kind
     {
         return Ok(Binding { name: Name { text, span: left.span }, set: *right, filter: None });
@@ -119,7 +116,7 @@ pub(super) fn as_binding(test: Expr) -> Parsed<Binding> {
 }
 
 pub(super) fn binder(node: &Node, depth: Depth) -> Parsed<Binder> {
-    Ok(Binder { bindings: bindings(node, depth)?, span: node.span() })
+    Ok(Binder { bindings: bindings(node, depth)? })
 }
 
 fn bindings(parent: &Node, depth: Depth) -> Parsed<Vec<Binding>> {

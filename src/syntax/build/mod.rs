@@ -153,7 +153,7 @@ fn traits(owner: &Node) -> Parsed<Vec<Trait>> {
             Some(_) => opening_words(&node, node.rule() == Rule::trigger),
             None => node.span(),
         };
-        Ok(Trait { kind: trait_kind(&node)?, keyword, span: node.span() })
+        Ok(Trait { kind: trait_kind(&node)?, keyword })
     };
     owner.all(Rule::traits).flat_map(|list| list.children()).map(build).collect()
 }

@@ -57,8 +57,8 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             previous = Some((level, at));
             let (right, end) = self.with_end(level)?;
-            let (span, left_side) = (start.to(end), Box::new(left));
-            let kind = ExprKind::Binary { operator, at, left: left_side, right: Box::new(right) };
+            let span = start.to(end);
+            let kind = ExprKind::Binary { operator, left: Box::new(left), right: Box::new(right) };
             left = Expr { kind, span };
             if node.text().starts_with("not") {
                 left = unary(Unary::Not, left, span);
@@ -90,7 +90,7 @@ impl<'r, 'a> Run<'r, 'a> {
             "not" => unary(Unary::Not, value, span),
             "all" => return Err(mistake::missing_body(word, span).into()),
             _ if matches!(value.kind, ExprKind::Binary { operator: Binary::In, .. }) => {
-                let binder = Binder { span: value.span, bindings: vec![as_binding(value)?] };
+                let binder = Binder { bindings: vec![as_binding(value)?] };
                 let quantifier = quantifier(word);
                 Expr { kind: ExprKind::Quantified { quantifier, binder, body: None }, span }
             }

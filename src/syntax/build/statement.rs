@@ -2,9 +2,8 @@
 
 use super::expression::{binder, expression, term};
 use super::{Depth, name, optional};
-use crate::diagnostic::Span;
 use crate::syntax::grammar::{Node, Rule};
-use crate::syntax::token::MAP_QUOTES;
+use crate::syntax::token::map_rows;
 use crate::syntax::tree::{Assignment, Block, Expectation, Read, Statement, StatementKind};
 use crate::syntax::{Parsed, literal, mistake};
 
@@ -78,7 +77,7 @@ fn simple(node: &Node, depth: Depth) -> Parsed<StatementKind> {
         Rule::read => StatementKind::Read(
             node.all(Rule::reading).map(|node| reading(&node, depth)).collect::<Parsed<_>>()?,
         ),
-        Rule::map => StatementKind::Map(rows(node.get(Rule::map_text).span())),
+        Rule::map => StatementKind::Map(map_rows(node.get(Rule::map_text).span())),
         Rule::expect => StatementKind::Expect(expectation(node)?),
         Rule::call => call(node, depth)?,
         Rule::name => StatementKind::Call { rule: name(node), arguments: Vec::new() },
@@ -95,10 +94,6 @@ fn call(node: &Node, depth: Depth) -> Parsed<StatementKind> {
     });
     let arguments = arguments.collect::<Parsed<_>>()?;
     Ok(StatementKind::Call { rule: name(&node.get(Rule::name)), arguments })
-}
-
-fn rows(map: Span) -> Span {
-    literal::within(map, MAP_QUOTES.len()..map.range().len() - MAP_QUOTES.len())
 }
 
 fn reading(node: &Node, depth: Depth) -> Parsed<Read> {

@@ -33,7 +33,7 @@ pub(super) fn template(node: &Node) -> Parsed<Template> {
         }
         at += length;
     }
-    Ok(Template { parts, span })
+    Ok(Template { parts })
 }
 
 /// The doubled brace, the escape or the run of ordinary text that starts `rest`, and its length.

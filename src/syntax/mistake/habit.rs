@@ -5,7 +5,7 @@ use super::{foreign, quote};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::code;
 use crate::syntax::grammar::Rule;
-use crate::syntax::token::{Token, TokenKind};
+use crate::syntax::token::{Token, TokenKind, open_bracket};
 
 pub fn explain(stuck: &Stuck) -> Option<Diagnostic> {
     else_if(stuck).or_else(|| {
@@ -126,11 +126,7 @@ fn is_infix(token: &Token) -> bool {
 
 /// Whether the innermost open bracket is the one in `sum(`.
 fn is_in_quantifier_call(stuck: &Stuck) -> bool {
-    let mut closed = 0;
-    let opener = stuck.tokens[..stuck.at].iter().rposition(|token| {
-        closed += i32::from(token.is_closer()) - i32::from(token.is_opener());
-        closed < 0
-    });
+    let opener = open_bracket(stuck.tokens[..stuck.at].iter());
     let before = opener.and_then(|opener| stuck.tokens[..opener].last());
     before.is_some_and(|word| {
         matches!(word.text, "all" | "any" | "no" | "count" | "sum" | "min" | "max")

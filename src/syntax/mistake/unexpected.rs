@@ -170,6 +170,18 @@ impl<'s> Stuck<'s> {
         Diagnostic::error(code::UNEXPECTED, message).label(span, label).help(self.help())
     }
 
+    /// Whether the refused token is the second of a statement whose keyword needs more.
+    fn follows_keyword(&self) -> bool {
+        let keyword = keyword::find(self.tokens[self.start].text, Place::Statement);
+        let needs_more = keyword.is_some_and(|keyword| keyword.example != keyword.word);
+        self.start > 0 && self.at == self.start + 1 && needs_more
+    }
+
+    fn statement_is_complete(&self) -> bool {
+        let may_end = self.expects(Rule::close_block) || self.expects(Rule::statement_end);
+        may_end && !self.follows_keyword()
+    }
+
     fn wanted(&self) -> String {
         if self.at == 0 {
             return "a declaration".into();
@@ -177,11 +189,16 @@ impl<'s> Stuck<'s> {
         if self.expects(Rule::statement) {
             return "a statement".into();
         }
-        if self.expects(Rule::close_block) || self.expects(Rule::statement_end) {
+        if self.statement_is_complete() {
             return "the end of the statement".into();
         }
+        // A keyword alone could be a variable or a rule, but is rarely meant as one.
+        let is_noise =
+            |rule: &Rule| self.follows_keyword() && matches!(rule, Rule::assign | Rule::semicolon);
         let mut options = Vec::new();
-        for option in self.expected.iter().filter_map(|&rule| describe(rule)) {
+        for option in
+            self.expected.iter().filter(|rule| !is_noise(rule)).filter_map(|&rule| describe(rule))
+        {
             if !options.contains(&option) {
                 options.push(option);
             }
@@ -196,7 +213,7 @@ impl<'s> Stuck<'s> {
             return format!("the traits are {}", list(&traits, "and"));
         }
         match self.construct() {
-            Some(keyword) if self.expects(Rule::close_block) => {
+            Some(keyword) if self.statement_is_complete() => {
                 format!("write it like `{}`, with `;` or a new line after it", keyword.example)
             }
             Some(keyword) => format!("write it like `{}`", keyword.example),

@@ -102,7 +102,7 @@ fn hover_explains_cells_names_and_keywords() {
 
 #[test]
 fn hover_knows_where_fences_floors_and_numbers_lie() {
-    let mut hover_in = |head: &str, map: &str, place| {
+    let hover_in = |head: &str, map: &str, place| {
         let rules = "move go { step you right }\nwin when you.col == 1";
         let text = format!("{head}\n{rules}\nlevel {{ map \"\"\"\n{map}\n\"\"\" }}");
         hover(&mut Editor::on(&text), place).lines().next().unwrap().to_string()
