@@ -10,6 +10,7 @@ mod eval;
 mod format;
 mod level;
 mod lsp;
+mod render;
 mod report;
 #[cfg(any(test, fuzzing))]
 pub mod robustness;

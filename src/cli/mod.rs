@@ -8,6 +8,7 @@ mod examples;
 mod explain;
 mod fmt;
 mod lsp;
+mod render;
 mod run;
 mod shell;
 mod solve;
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Explain(explain::Args),
+    Render(render::Args),
     Examples(examples::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
@@ -68,6 +70,7 @@ impl Command {
             Self::Check(args) => check::run(args, console),
             Self::Test(args) => test::run(args, console),
             Self::Explain(args) => explain::run(args, console),
+            Self::Render(args) => render::run(args, console),
             Self::Examples(args) => examples::run(args, console),
             Self::Fmt(args) => fmt::run(args, console),
             Self::Lsp(args) => lsp::run(args),

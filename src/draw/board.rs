@@ -5,9 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::sheet::{Painted, Sheet, pitch};
 use super::window::{Room, Window};
-use super::{Looks, Marks, Page, Panel, Role, flow};
-use crate::eval::Machine;
-use crate::rules::{Id, Point, Value};
+use super::{Gates, Looks, Marks, Page, Panel, Role, flow};
+use crate::rules::{Id, Point};
 use crate::world::{Level, Look, State};
 
 /// A tile that blocks only at times, while it does not.
@@ -114,7 +113,7 @@ impl<'a> Painter<'a> {
     fn cells(&self, scene: &Scene) -> HashMap<Point, Painted> {
         let Scene { state, marks, window, .. } = *scene;
         let (board, rules) = (self.level.board(), &self.level.rules);
-        let mut machine = None;
+        let mut gates = Gates::new(self.level, state);
         let mut cells = HashMap::default();
         let look_at = |at| board.site(at).map(|site| state.terrain.look(site));
         let fences = window.cells().flat_map(|cell| {
@@ -127,8 +126,7 @@ impl<'a> Painter<'a> {
             let role = self.looks.role(look.tile);
             let (mut text, mut style) =
                 (self.looks.tile_text(look), self.looks.tile_style(look.tile));
-            if role == Role::Gate && scene.is_moment && self.is_open(&mut machine, state, at, look)
-            {
+            if role == Role::Gate && scene.is_moment && gates.is_open(at, look) {
                 text = OPEN_GATE.into();
             }
             match marks.get(at) {
@@ -162,30 +160,5 @@ impl<'a> Painter<'a> {
             }
         }
         cells
-    }
-
-    /// Whether a gate would now let the leading piece in from every side.
-    fn is_open(
-        &self,
-        machine: &mut Option<Machine<'a, ()>>,
-        state: &State,
-        at: Point,
-        look: Look,
-    ) -> bool {
-        let level = self.level;
-        let in_play = state.pieces.iter().enumerate().filter(|(_, piece)| piece.in_play());
-        let (Some(blocks), Some((mover, _))) =
-            (&level.rules[look.tile].blocks, in_play.min_by_key(|(_, piece)| piece.kind))
-        else {
-            return false;
-        };
-        let machine = machine.get_or_insert_with(|| {
-            let mut machine = Machine::new(level, ());
-            machine.state.clone_from(state);
-            machine
-        });
-        let mut headings = level.rules.topology.adjacent().into_iter();
-        headings
-            .all(|heading| machine.evaluate(blocks, &[at.0, mover as Value, heading.0]) == Ok(0))
     }
 }

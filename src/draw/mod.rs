@@ -3,6 +3,7 @@
 //! Every picture is of bounded size, and reads without colour.
 
 mod board;
+mod gates;
 mod looks;
 mod marks;
 mod panel;
@@ -14,6 +15,7 @@ mod tracks;
 mod window;
 
 pub use board::Painter;
+pub use gates::Gates;
 pub use looks::{Looks, Role};
 pub use marks::Marks;
 pub use panel::{Panel, flow, wrap};

@@ -2,4 +2,5 @@
 
 mod fmt;
 mod lsp;
+mod render;
 mod support;

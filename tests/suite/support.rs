@@ -110,3 +110,23 @@ impl Folder {
         run(command(self.0.path()).args(args), input.as_ref())
     }
 }
+
+/// The files of one extension in and under a folder of the repository. There is at least one.
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let (mut files, mut pending) = (Vec::new(), vec![root().join(folder)]);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|own| own == extension) {
+            files.push(path);
+        }
+    }
+    assert!(!files.is_empty(), "{folder} holds no .{extension} file");
+    files.sort();
+    files
+}
+
+/// Whether generated text is to be rewritten, as snapshots then are, in place of being compared.
+pub fn is_updating() -> bool {
+    std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always")
+}

@@ -5,6 +5,7 @@ crate::diagnostic::codes! {
     NO_LEVEL = "cli::no_level",
     UNWRITABLE = "cli::unwritable",
     PROTOCOL = "cli::protocol",
+    TOO_LARGE = "cli::too_large_to_draw",
     GAVE_UP = "cli::gave_up",
     EXPECT_FAILED = "test::failed",
 }
