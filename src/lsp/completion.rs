@@ -50,7 +50,7 @@ fn wanted(analysis: &Analysis, offset: usize) -> Wanted {
     use Place::{Clause, Declaration, Expression, Statement, Trait};
     let mut before = analysis.tokens();
     before.retain(|it| (it.token.span.start as usize) < offset);
-    if before.last().is_some_and(|it| holds_prose(&it.token, offset)) {
+    if before.last().is_some_and(|it| is_inside(&it.token, offset)) {
         return Wanted::Nothing;
     }
     let typed = before
@@ -77,12 +77,12 @@ fn wanted(analysis: &Analysis, offset: usize) -> Wanted {
     }
 }
 
-/// Whether the cursor, which is after the token's start, is inside a comment, quotes or a map.
-fn holds_prose(token: &Token, offset: usize) -> bool {
+/// Whether the cursor, which is after the token's start, is inside anything but a word.
+fn is_inside(token: &Token, offset: usize) -> bool {
     let end = token.span.end as usize;
     match token.kind {
-        TokenKind::Word | TokenKind::Number | TokenKind::Symbol => false,
-        TokenKind::Character | TokenKind::Text | TokenKind::Map => offset < end,
+        TokenKind::Word => false,
+        TokenKind::Symbol | TokenKind::Character | TokenKind::Text | TokenKind::Map => offset < end,
         _ => offset <= end,
     }
 }

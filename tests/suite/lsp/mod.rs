@@ -171,7 +171,7 @@ fn completion_suits_the_place() {
         let labels = labels(&items);
         assert!(labels.contains(&offered) && !labels.contains(&withheld), "{place}: {labels:?}");
     }
-    for prose in ["Nothing ^gets", ".^..", "\"be^nd", "tile ^goal"] {
+    for prose in ["Nothing ^gets", ".^..", "\"be^nd", "tile ^goal", ">^= 0", "expect 4^"] {
         assert_eq!(editor.ask_at("completion", prose), json!([]), "{prose}");
     }
 }
