@@ -8,6 +8,7 @@ mod diagnostic;
 mod draw;
 mod eval;
 mod format;
+mod generate;
 mod level;
 mod lsp;
 mod render;
@@ -18,6 +19,7 @@ mod route;
 mod rules;
 mod search;
 mod solve;
+mod stress;
 mod syntax;
 mod world;
 

@@ -7,11 +7,13 @@ mod completions;
 mod examples;
 mod explain;
 mod fmt;
+mod generate;
 mod lsp;
 mod render;
 mod run;
 mod shell;
 mod solve;
+mod stress;
 mod test;
 
 use std::process::ExitCode;
@@ -56,6 +58,8 @@ enum Command {
     Test(test::Args),
     Explain(explain::Args),
     Render(render::Args),
+    Generate(generate::Args),
+    Stress(stress::Args),
     Examples(examples::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
@@ -71,6 +75,8 @@ impl Command {
             Self::Test(args) => test::run(args, console),
             Self::Explain(args) => explain::run(args, console),
             Self::Render(args) => render::run(args, console),
+            Self::Generate(args) => generate::run(args, console),
+            Self::Stress(args) => stress::run(args, console),
             Self::Examples(args) => examples::run(args, console),
             Self::Fmt(args) => fmt::run(args, console),
             Self::Lsp(args) => lsp::run(args),

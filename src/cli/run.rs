@@ -69,7 +69,7 @@ fn answer(
             return Ok(Answer { problems, exit: limit.into(), ..Answer::default() });
         }
     };
-    let mut text = text.map_err(|fault| puzzle.problems(vec![fault]))?;
+    let mut text = text.map_err(|faults| puzzle.problems(faults))?;
     if !is_first {
         text.insert_str(0, &rules.output.between);
     }

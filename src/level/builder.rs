@@ -74,7 +74,7 @@ impl<'l, 'r> Builder<'l, 'r> {
     ) -> Result<(), Faults> {
         match setup {
             Setup::Resize { axis, size } => {
-                let length = stage.evaluate(size).map_err(unboxed)?;
+                let length = stage.evaluate(size)?;
                 self.resize(stage, *axis, length, span)
             }
             Setup::Map(text) => {
@@ -176,21 +176,21 @@ impl<'l, 'r> Builder<'l, 'r> {
                     Target::Local(_) | Target::Field(_) => None,
                 };
                 let value = self.scalar(matches!(into, ReadTarget::Glyph(_)), variable, wanted)?;
-                stage.assign(target, value, span).map_err(unboxed)
+                stage.assign(target, value, span).map_err(Faults::from)
             }
             ReadTarget::Array(variable) => {
-                let length = stage.declared_length(*variable).map_err(unboxed)?.unwrap_or(0);
+                let length = stage.declared_length(*variable)?.unwrap_or(0);
                 let is_glyph = self.loader.rules[*variable].element == Scalar::Glyph;
                 let values = (0..length).map(|_| self.scalar(is_glyph, Some(*variable), wanted));
                 stage
                     .assign_list(*variable, values.collect::<Result<_, _>>()?, span)
-                    .map_err(unboxed)
+                    .map_err(Faults::from)
             }
             ReadTarget::Text { variable, whole_line } => {
                 let characters = self.reader().text(*whole_line, wanted)?;
                 self.origins
                     .extend(characters.iter().map(|&(value, place)| (*variable, value, place)));
-                stage.assign_list(*variable, values_of(characters), span).map_err(unboxed)
+                stage.assign_list(*variable, values_of(characters), span).map_err(Faults::from)
             }
             ReadTarget::LocalText { local, whole_line } => {
                 stage.bind_list(*local, values_of(self.reader().text(*whole_line, wanted)?));
@@ -234,8 +234,4 @@ impl Host for Builder<'_, '_> {
 
 fn values_of(characters: Vec<(Value, Span)>) -> Vec<Value> {
     characters.into_iter().map(|(value, _)| value).collect()
-}
-
-fn unboxed(fault: Box<Diagnostic>) -> Faults {
-    vec![*fault]
 }

@@ -110,7 +110,9 @@ impl<'a> Cases<'a> {
         if !self.loader.format.is_declared {
             fault.labels.retain(|label| label.span != self.input().span);
         }
-        if fault.labels.iter().all(|label| label.span.file != case.file) {
+        let is_outside_input = fault.labels.iter().all(|label| label.span.file != case.file);
+        let is_about_override = self.loader.overrides.is_marked_by(&fault);
+        if is_outside_input && !is_about_override {
             fault = fault.label(case, "in this case");
             fault.labels.rotate_right(1);
         }

@@ -3,7 +3,7 @@
 use super::{Faults, code};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{
-    Block, Cases, Frame, Input, Node, ReadTarget, Rules, Setup, Stmt, StmtKind, Target,
+    Axis, Block, Cases, Frame, Input, Node, ReadTarget, Rules, Setup, Stmt, StmtKind, Target,
 };
 
 pub struct Format {
@@ -11,6 +11,7 @@ pub struct Format {
     /// Whether the file has an `input` block, so that `input`'s spans point at something.
     pub is_declared: bool,
     pub opening: Opening,
+    pub given_axes: Vec<Axis>,
     /// Whether nothing can look at the board before `read map` replaces it.
     pub map_comes_first: bool,
 }
@@ -35,6 +36,7 @@ impl Format {
         Ok(Self {
             is_declared: rules.input.is_some(),
             opening: opening(body),
+            given_axes: statements(body).filter_map(axis_given).collect(),
             map_comes_first: first_other
                 .is_some_and(|it| matches!(it.kind, StmtKind::Setup(Setup::ReadMap))),
             input,
@@ -55,6 +57,15 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
         Node::Stmt(statement) => Some(statement),
         _ => None,
     })
+}
+
+fn axis_given(statement: &Stmt) -> Option<Axis> {
+    match statement.kind {
+        StmtKind::Setup(
+            Setup::Resize { axis, .. } | Setup::Read { into: ReadTarget::Size(axis), .. },
+        ) => Some(axis),
+        _ => None,
+    }
 }
 
 fn opening(body: &Block) -> Opening {

@@ -200,7 +200,8 @@ impl Changes {
             ExprKind::Contains { list, member } if is_just(Node::Expr(member), *local) => list,
             _ => return None,
         };
-        let ListKind::Tiles(tiles) = places.kind else { return None };
+        let named = if let ListKind::Memo(_, inner) = &places.kind { inner } else { places };
+        let ListKind::Tiles(tiles) = named.kind else { return None };
         let kinds = just_pieces(set)?;
         ((kinds & (self.removed | self.stackable)).is_empty() && (tiles & self.made).is_empty())
             .then_some(Need::Room(kinds, tiles, places.span))

@@ -3,6 +3,7 @@
 //! The evaluator runs the ordinary statements of both; `builder` supplies maps, sizes and `read`.
 //! Invariant: what cannot be read in exactly one way is a fault that points into the text.
 
+mod assembly;
 mod builder;
 mod cases;
 mod cast;
@@ -21,14 +22,16 @@ mod wording;
 
 use std::sync::Arc;
 
+pub use assembly::Ground;
 pub use cases::Cases;
+pub use format::statements;
 pub use map::Spot;
 pub use output::{Solved, output_needs_path, output_text};
 
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::eval::Outcome;
 use crate::eval::game::Game;
-use crate::rules::{Expectation, Rules};
+use crate::rules::{Axis, Expectation, Input, Rules, VarId};
 use crate::world::Level;
 use builder::Builder;
 use cast::Cast;
@@ -43,6 +46,12 @@ pub type Faults = Vec<Diagnostic>;
 impl From<Diagnostic> for Faults {
     fn from(fault: Diagnostic) -> Self {
         vec![fault]
+    }
+}
+
+impl From<Box<Diagnostic>> for Faults {
+    fn from(fault: Box<Diagnostic>) -> Self {
+        vec![*fault]
     }
 }
 
@@ -73,6 +82,25 @@ impl Loader {
 
     pub fn rules(&self) -> &Arc<Rules> {
         &self.rules
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The `input` block, or the one that stands for bare maps.
+    pub fn input(&self) -> &Input {
+        &self.format.input
+    }
+
+    /// Whether `input` reads or assigns the length of an axis, and so does not leave it to the map.
+    pub fn gives_size(&self, axis: Axis) -> bool {
+        self.format.given_axes.contains(&axis)
+    }
+
+    /// The variables that `--set` fixes.
+    pub fn overridden(&self) -> impl Iterator<Item = VarId> {
+        self.overrides.values.iter().map(|&(variable, _)| variable)
     }
 
     /// The level of `rules.levels[index]`.

@@ -1,6 +1,6 @@
 //! Fills in the `output` template of one case.
 
-use crate::diagnostic::Diagnostic;
+use super::Faults;
 use crate::eval::{Machine, Run};
 use crate::rules::{ExprKind, Frame, Id, LocalId, Part, Rules, Scalar, Value};
 use crate::world::{Level, State, describe};
@@ -19,11 +19,7 @@ pub fn output_needs_path(rules: &Rules) -> bool {
 }
 
 /// The text of a case, with its final newline. `case` counts from 1.
-pub fn output_text(
-    level: &Level,
-    case: usize,
-    solved: Option<Solved>,
-) -> Result<String, Diagnostic> {
+pub fn output_text(level: &Level, case: usize, solved: Option<Solved>) -> Result<String, Faults> {
     let output = &level.rules.output;
     let template = if solved.is_some() { &output.solved } else { &output.unsolved };
     let Solved { state, answer, path } =
@@ -74,14 +70,17 @@ impl<'a> Filler<'a> {
     fn run<T>(
         &mut self,
         run: impl FnOnce(&mut Machine<'a, ()>, u32, &[Value]) -> Run<T>,
-    ) -> Result<T, Diagnostic> {
+    ) -> Result<T, Faults> {
         let machine = self.machine.get_or_insert_with(|| {
             let mut machine = Machine::new(self.level, ());
             machine.state.clone_from(self.state);
             machine
         });
         run(machine, self.template.locals, &self.locals).map_err(|_| {
-            machine.take_fault().label(self.level.span, "while writing the output of this level")
+            machine
+                .take_fault()
+                .label(self.level.span, "while writing the output of this level")
+                .into()
         })
     }
 }

@@ -34,6 +34,10 @@ impl Overrides {
         if faults.is_empty() { Ok(overrides) } else { Err(faults) }
     }
 
+    pub fn is_marked_by(&self, fault: &Diagnostic) -> bool {
+        fault.labels.iter().any(|label| self.spans.contains(&label.span))
+    }
+
     /// Where a variable's value was written, if it is overridden.
     pub fn span(&self, variable: VarId) -> Option<Span> {
         self.values.iter().rposition(|(set, _)| *set == variable).map(|index| self.spans[index])

@@ -1,5 +1,6 @@
 //! The size of a board while it is still being given, and the limits on it.
 
+use super::wording::counted;
 use super::{Faults, code};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Axis, Point, Topology, Value};
@@ -100,7 +101,7 @@ fn too_large(size: &str, span: Span) -> Diagnostic {
 /// Refuses a board that the rules cannot be played on.
 pub fn check_shape(board: &Board, span: Span) -> Result<(), Faults> {
     if board.topology.hex && board.topology.wraps && board.rows % 2 == 1 {
-        let message = format!("a hex board with {} rows cannot wrap", board.rows);
+        let message = format!("a hex board with {} cannot wrap", counted(board.rows, "row"));
         return Err(Diagnostic::error(code::BAD_SIZE, message)
             .label(span, "its first and last rows would not interlock")
             .help("give it an even number of rows")

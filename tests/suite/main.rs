@@ -2,7 +2,11 @@
 
 mod docs;
 mod fmt;
+mod generate;
+mod level_faults;
 mod lsp;
 mod puzzles;
+mod reading;
 mod render;
+mod stress;
 mod support;

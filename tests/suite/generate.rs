@@ -1,0 +1,147 @@
+//! `gridwise generate`: its levels are valid, right, repeatable and readable as an input.
+
+use crate::reading::{COUNTED, MAZE};
+use crate::support::{Folder, gridwise, gridwise_with_input, root};
+
+fn generate(puzzle: &str, flags: &str) -> String {
+    gridwise(&["generate", puzzle].into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>())
+        .exits(0)
+        .stdout
+}
+
+fn expectations(blocks: &str) -> Vec<&str> {
+    blocks.lines().filter_map(|line| line.trim().strip_prefix("expect ")).collect()
+}
+
+/// The rows of each map.
+fn maps(blocks: &str) -> Vec<Vec<&str>> {
+    let maps = blocks.split("\"\"\"").skip(1).step_by(2);
+    maps.map(|map| map.lines().map(str::trim).filter(|row| !row.is_empty()).collect()).collect()
+}
+
+fn solved_answers(puzzle: &str, input: &str) -> Vec<String> {
+    let levels = gridwise_with_input(&["solve", puzzle, "-", "--json"], input).exits(0).json();
+    levels.iter().map(|level| level["answer"].to_string().replace("null", "unsolvable")).collect()
+}
+
+#[test]
+fn every_bundled_puzzle_gets_levels_that_pass_and_inputs_that_read_back() {
+    let mut puzzles: Vec<_> =
+        root().join("puzzles").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    puzzles.retain(|path| path.extension().is_some_and(|extension| extension == "puzzle"));
+    puzzles.retain(|path| std::fs::read_to_string(path).unwrap().contains("\nlevel "));
+    assert!(!puzzles.is_empty());
+    for path in puzzles {
+        let (puzzle, flags) = (path.to_str().unwrap(), "--max-states 3000");
+        let blocks = generate(puzzle, flags);
+        let pack = format!("use {puzzle:?}\n{blocks}");
+        Folder::with(&[("pack.puzzle", &pack)]).gridwise(&["test", "pack.puzzle"]).exits(0);
+        let input = generate(puzzle, &format!("{flags} --format input"));
+        assert_eq!(
+            solved_answers(puzzle, &input),
+            expectations(&blocks),
+            "{puzzle}\n{blocks}{input}"
+        );
+    }
+}
+
+#[test]
+fn the_seed_decides_the_levels() {
+    let first = generate("swipe-bo", "--count 3 --seed 5");
+    assert_eq!(first, generate("swipe-bo", "--count 3 --seed 5"));
+    assert_ne!(maps(&first), maps(&generate("swipe-bo", "--count 3 --seed 6")));
+}
+
+#[test]
+fn wishes_are_met() {
+    let blocks = generate("periodic-stones", "--count 4 --size 5x9 --min-answer 16");
+    assert_eq!(
+        expectations(&blocks).iter().filter(|answer| answer.parse::<u32>().unwrap() >= 16).count(),
+        4
+    );
+    assert!(
+        maps(&blocks).iter().all(|rows| rows.len() == 5 && rows.iter().all(|row| row.len() == 9))
+    );
+    let input = generate("swipe-bo", "--count 3 --unsolvable --format input");
+    assert_eq!(solved_answers("swipe-bo", &input), ["unsolvable"; 3]);
+}
+
+#[test]
+fn the_border_the_pieces_and_their_goals_are_kept() {
+    let folder = Folder::with(&[("seed.txt", "  ####\n###  #\n#@$ .#\n# $ .#\n######")]);
+    let blocks =
+        folder.gridwise(&["generate", "sokoban", "seed.txt", "--count", "5"]).exits(0).stdout;
+    assert_eq!(maps(&blocks).len(), 5);
+    for rows in maps(&blocks) {
+        let count =
+            |glyphs: &str| rows.concat().chars().filter(|&glyph| glyphs.contains(glyph)).count();
+        assert_eq!([count("@+"), count("$*"), count(".*+")], [1, 2, 2], "{rows:?}");
+        assert!(
+            [rows[0], rows[rows.len() - 1]].concat().chars().all(|glyph| glyph == '#'),
+            "{rows:?}"
+        );
+        assert!(rows.iter().all(|row| row.starts_with('#') && row.ends_with('#')), "{rows:?}");
+    }
+}
+
+#[test]
+fn climbing_beats_sampling_and_a_timed_climb_can_be_repeated() {
+    let answer = |flags| expectations(&generate("swipe-bo", flags))[0].parse::<u32>().unwrap();
+    assert!(answer("--size 7x7 --hardest --attempts 2000") >= 2 * answer("--size 7x7"));
+    let timed = gridwise(&["generate", "swipe-bo", "--hardest", "--timeout", "300ms"]).exits(0);
+    let attempts =
+        timed.stderr.split_whitespace().find(|word| word.parse::<u64>().is_ok()).unwrap();
+    assert_eq!(generate("swipe-bo", &format!("--hardest --attempts {attempts}")), timed.stdout);
+}
+
+#[test]
+fn coordinates_and_lists_of_them_are_written_back() {
+    let input = "input counted {
+        read rows, cols, walls
+        read r, c; add you at cell(r - 1, c - 1)
+        read r, c; set cell(r - 1, c - 1) to goal
+        repeat walls { read r, c; set cell(r - 1, c - 1) to wall }
+    }";
+    let folder = Folder::with(&[
+        ("p.puzzle", &[MAZE, input].concat()),
+        ("in.txt", "1\n3 3 2\n1 1\n1 3\n1 2\n2 2"),
+    ]);
+    let flags = ["generate", "p.puzzle", "in.txt", "--count", "4"];
+    let blocks = folder.gridwise(&flags).exits(0).stdout;
+    let written = folder.gridwise(&[&flags[..], &["--format", "input"]].concat()).exits(0).stdout;
+    let answers = folder.gridwise_with_input(&["run", "p.puzzle"], written).exits(0).stdout;
+    assert_eq!(answers.lines().collect::<Vec<_>>(), expectations(&blocks));
+}
+
+#[test]
+fn the_layout_of_the_given_input_is_kept() {
+    for (seed, written) in [("1\n2 2\nS .\n. G", vec![1, 3, 5, 5]), ("1\n2 2\nS..G", vec![1, 3, 6])]
+    {
+        let folder = Folder::with(&[("p.puzzle", &[MAZE, COUNTED].concat()), ("in.txt", seed)]);
+        let ran = folder
+            .gridwise(&["generate", "p.puzzle", "in.txt", "--size", "2x3", "--format", "input"])
+            .exits(0);
+        assert_eq!(ran.stdout.lines().map(str::len).collect::<Vec<_>>(), written, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn requests_that_cannot_be_met() {
+    let level = "level { k = 4; map \"\"\"S.G\"\"\" }\nparam k: 0..=99\nlose when time > k\n";
+    let report = |input: &str, flags: &str| {
+        let folder = Folder::with(&[("p.puzzle", &[MAZE, level, input].concat())]);
+        folder
+            .gridwise(
+                &["generate", "p.puzzle"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>(),
+            )
+            .transcript()
+    };
+    let reports = [
+        report("", "--size 1x4 --min-answer 9 --attempts 200"),
+        report("", "--size 1x1 --attempts 200"),
+        report("input { read n; k = n * n; read map }", "--format input"),
+        report("input { read k; read map }", "--format input --count 2"),
+        report("input { read k, rows; cols = rows; read map }", "--format input --size 2x3"),
+    ];
+    insta::assert_snapshot!(reports.concat());
+}
