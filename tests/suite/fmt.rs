@@ -1,9 +1,14 @@
 //! `gridwise fmt` and the files it is given. The layout itself is tested beside the formatter.
 
-use crate::support::{Folder, gridwise_with_input};
+use crate::support::{Folder, gridwise, gridwise_with_input};
 
 const MESSY: &str = "tile floor '.'\npiece you  'S'\nwin   when you on floor";
 const TIDY: &str = "tile floor '.'\npiece you  'S'\nwin when you on floor\n";
+
+#[test]
+fn every_bundled_puzzle_is_formatted() {
+    gridwise(&["fmt", "--check", "puzzles"]).exits(0);
+}
 
 #[test]
 fn check_names_the_first_line_to_change_and_changes_nothing() {

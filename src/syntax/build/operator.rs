@@ -55,6 +55,11 @@ impl<'r, 'a> Run<'r, 'a> {
             {
                 return Err(mistake::chained(first, at, level == Level::Range).into());
             }
+            if operator == Binary::On
+                && matches!(left.kind, ExprKind::Unary { operator: Unary::Count, .. })
+            {
+                return Err(mistake::count_on(left.span.to(at)).into());
+            }
             previous = Some((level, at));
             let (right, end) = self.with_end(level)?;
             let span = start.to(end);

@@ -45,7 +45,11 @@ fn wrong_quotes(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
         }
         _ => return None,
     };
-    Some(slip(message, found, format!("write {}", quote(&fix))).replacement(fix))
+    let code = if found.kind == TokenKind::Character { code::UNEXPECTED } else { code::BAD_GLYPH };
+    Some(Diagnostic {
+        code,
+        ..slip(message, found, format!("write {}", quote(&fix))).replacement(fix)
+    })
 }
 
 fn wrong_operator(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {

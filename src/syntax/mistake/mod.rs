@@ -127,6 +127,12 @@ pub fn missing_body(quantifier: &str, span: Span) -> Diagnostic {
         .help(format!("write it like `{example}`"))
 }
 
+pub fn count_on(span: Span) -> Diagnostic {
+    Diagnostic::error(code::UNEXPECTED, "`count` has no short form with `on`")
+        .label(span, "this asks whether a number is on something")
+        .help("write it like `(count b in box: b on goal) == 3`")
+}
+
 pub fn not_a_binding(span: Span) -> Diagnostic {
     Diagnostic::error(code::UNEXPECTED, "a filtered set starts with a name for its members")
         .label(span, "expected a name, `in` and a set")
