@@ -18,7 +18,7 @@ use crate::rules::{Id, KindId};
 use crate::world::{Level, Piece, PieceId, Site, State};
 
 /// Gates are drawn shut throughout if following them would take more tests than this.
-const MAX_GATE_TESTS: usize = 2_000_000;
+const MAX_GATE_TESTS: usize = 300_000;
 
 pub fn page(title: &str, figures: &[Figure]) -> String {
     let mut out = String::from("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n");
@@ -189,14 +189,16 @@ impl<'a> Film<'a> {
         let key_height = self.artist.key(&mut key, &self.tracks.first, width - 20.0);
         open_svg(out, xy(width, board.y + key_height), title);
         self.artist.terrain(out, &self.tracks.first);
-        self.patches.iter().chain(&self.fences).for_each(|layer| layer.draw(out));
+        emit!(out, r#"<g class="after-glide">"#);
+        self.patches.iter().for_each(|layer| layer.draw(out));
         for id in self.tracks.worth_drawing() {
             let stroke = Paint::of_piece(&self.level.rules, &self.tracks.last.pieces[id]);
             for (first, track) in trail::tracks(&self.legs[&id], stroke.for_lines()) {
                 Layer::since(first.turn, format!("<g opacity=\"0.45\">{track}</g>")).draw(out);
             }
         }
-        self.pieces.values().flatten().for_each(|layer| layer.draw(out));
+        emit!(out, "</g>");
+        self.fences.iter().chain(self.pieces.values().flatten()).for_each(|layer| layer.draw(out));
         placed(out, xy(20.0, board.y - 8.0), 1.0, &key);
         emit!(out, "</svg>");
     }

@@ -49,7 +49,7 @@ impl<'a> Sheet<'a> {
         let mut sheet = Self { figure, artist, tracks, content: String::new(), size };
         sheet.line("title", INK, &figure.title);
         sheet.line("note", FAINT, &figure.verdict);
-        let movers = sheet.tracks.worth_drawing();
+        let movers = sheet.movers();
         sheet.overview(&movers);
         sheet.key();
         if movers.is_empty() {
@@ -73,6 +73,14 @@ impl<'a> Sheet<'a> {
         self.size.y += height - 10.0;
     }
 
+    /// The pieces whose tracks are drawn. With all their numbers, several need room to be read.
+    fn movers(&self) -> Vec<PieceId> {
+        let movers = self.tracks.worth_drawing();
+        let steps: usize = movers.iter().map(|piece| self.tracks.steps[piece].len()).sum();
+        let is_tangle = movers.len() > 1 && steps > self.figure.level.board().cell_count();
+        if is_tangle { Vec::new() } else { movers }
+    }
+
     fn scenery(&self, state: &State) -> String {
         let mut out = String::new();
         self.artist.terrain(&mut out, state);
@@ -85,7 +93,8 @@ impl<'a> Sheet<'a> {
         let Tracks { first, last, steps } = &self.tracks;
         let mut out = self.scenery(first);
         let moved = steps.keys().map(|&piece| &last.pieces[piece]);
-        for piece in moved.filter(|piece| piece.in_play() && !movers.is_empty()) {
+        let is_on_board = |cell| self.figure.level.board().cell_site(cell).is_some();
+        for piece in moved.filter(|piece| is_on_board(piece.at) && !movers.is_empty()) {
             self.artist.ghost(&mut out, piece);
         }
         let mut badges = Badges::default();

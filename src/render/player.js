@@ -22,6 +22,7 @@ function player(section) {
   ));
   const moves = [...section.querySelectorAll("ol button")], last = moves.length - 1;
   let now = 0, playing = false, glides = [], ticket = 0;
+  const isCurrent = layer => layer.from <= now && now < layer.until;
 
   function show(isSeen) {
     for (const layer of layers) {
@@ -43,12 +44,13 @@ function player(section) {
     find("output").textContent = `Move ${now} of ${last} · ${moves[now].dataset.status}`;
     if (stepped && !calm) {
       const moving = layers.filter(layer => layer.from === now && layer.element.dataset.glide);
-      show(layer => layer.from < now ? now < layer.until : moving.includes(layer));
+      const waits = layer => layer.from === now && layer.element.closest(".after-glide");
+      show(layer => moving.includes(layer) || isCurrent(layer) && !waits(layer));
       glides = moving.map(layer => glide(layer.element));
       await Promise.all(glides.map(animation => animation.finished));
       if (mine !== ticket) return;
     }
-    show(layer => layer.from <= now && now < layer.until);
+    show(isCurrent);
     if (now === last) setPlaying(false);
     setTimeout(() => playing && mine === ticket && go(now + 1), stepped && !calm ? PAUSE : 3 * PAUSE);
   }

@@ -2,7 +2,7 @@
 //!
 //! A track keeps to the right of the cells' centres, so that going and coming back are both seen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Layout, PITCH};
 use super::markup::{Xy, emit, label, lozenge, xy};
@@ -114,17 +114,18 @@ fn track(out: &mut String, before: &mut Option<Leg>, legs: &[Leg], stroke: Paint
 
 /// The numbers of moves. Those that set out along the same leg share a badge.
 #[derive(Default)]
-pub struct Badges(BTreeMap<(i64, i64), (Leg, Paint, Vec<usize>)>);
+pub struct Badges(BTreeMap<(i64, i64), (Leg, Paint, BTreeSet<usize>)>);
 
 impl Badges {
     pub fn add(&mut self, first: &Leg, paint: Paint) {
         let at = first.along(BADGE_AT);
         let place = (at.y.round() as i64, at.x.round() as i64);
-        self.0.entry(place).or_insert((*first, paint, Vec::new())).2.push(first.turn);
+        self.0.entry(place).or_insert((*first, paint, BTreeSet::new())).2.insert(first.turn);
     }
 
     pub fn draw(self, out: &mut String) {
         for (leg, paint, turns) in self.0.into_values() {
+            let turns = Vec::from_iter(turns);
             let text = match turns[..] {
                 [first, second] => format!("{first},{second}"),
                 [first, _, ..] => format!("{first}+"),
