@@ -14,7 +14,7 @@ use super::sprites::{Artist, Face, STYLE};
 use super::trail::{self, Leg};
 use crate::draw::{Gates, Role, Tracks, readings};
 use crate::route::{self, Spelling};
-use crate::rules::{Id, KindId};
+use crate::rules::KindId;
 use crate::world::{Level, Piece, PieceId, Site, State};
 
 /// Gates are drawn shut throughout if following them would take more tests than this.
