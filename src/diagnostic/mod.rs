@@ -25,12 +25,10 @@ pub enum Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Code(pub &'static str);
 
-/// Declares a phase's codes, and `ALL`, which a test holds against `docs/errors.md`.
+/// Declares a phase's codes. A test finds each use of it, and holds it against `docs/errors.md`.
 macro_rules! codes {
     ($($name:ident = $text:literal,)*) => {
         $(pub const $name: $crate::diagnostic::Code = $crate::diagnostic::Code($text);)*
-        #[cfg(test)]
-        pub const ALL: &[$crate::diagnostic::Code] = &[$($name),*];
     };
 }
 pub(crate) use codes;

@@ -1,6 +1,7 @@
 //! The tests that meet gridwise as a user does. They share one binary, so they are linked once.
 
 mod docs;
+mod errors;
 mod fmt;
 mod generate;
 mod level_faults;

@@ -1,0 +1,106 @@
+//! Keeps `docs/errors.md` true: it lists every code, and each example gives its own code alone.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Folder, Ran, command, root};
+
+fn page() -> String {
+    fs::read_to_string(root().join("docs/errors.md")).unwrap().replace("\r\n", "\n")
+}
+
+/// The first line and the rest of each part that begins with `marker`.
+fn parts<'a>(text: &'a str, marker: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    text.split(marker).skip(1).map(|part| part.split_once('\n').unwrap())
+}
+
+/// What follows each opening fence, and the text inside it.
+fn fenced(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+/// Writes out each `⟪COUNT × TEXT⟫`.
+fn expand(text: &str) -> String {
+    let Some((before, rest)) = text.split_once('⟪') else { return text.to_owned() };
+    let (repeat, after) = rest.split_once('⟫').unwrap();
+    let (count, unit) = repeat.split_once(" × ").unwrap();
+    let unit = unit.replace("\\n", "\n").replace("\\t", "\t").replace("\\0", "\0");
+    [before, &unit.repeat(count.parse().unwrap()), &expand(after)].concat()
+}
+
+fn run_example(example: &str, maze: &str) -> Ran {
+    let folder = Folder::with(&[("maze.puzzle", maze)]);
+    let mut arguments = vec!["solve", "example.puzzle"];
+    for (sort, text) in fenced(example) {
+        match sort.split_once(' ') {
+            Some((_, name)) => {
+                folder.write(name, expand(text));
+                arguments.extend((name == "cases.txt").then_some(name));
+            }
+            None if sort == "sh" => arguments = text.split_whitespace().skip(1).collect(),
+            None => folder.write("example.puzzle", expand(text)),
+        }
+    }
+    let [arguments @ .., ">", file] = &arguments[..] else { return folder.gridwise(&arguments) };
+    let stdout = fs::OpenOptions::new().write(true).open(file).unwrap();
+    let output = command(root()).args(arguments).stdout(stdout).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    Ran { code: output.status.code().unwrap(), stdout: String::new(), stderr }
+}
+
+fn codes_in(report: &str) -> BTreeSet<&str> {
+    let headers = report.lines().map(str::trim_start);
+    headers
+        .filter_map(|line| line.strip_prefix("error[").or(line.strip_prefix("warning[")))
+        .map(|rest| rest.trim_end_matches(']'))
+        .collect()
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "one example writes to /dev/full")]
+fn each_example_gives_its_code() {
+    let page = page();
+    let (_, maze) = fenced(&page).next().unwrap();
+    let mut wrong = String::new();
+    let sections: Vec<_> = parts(&page, "\n## ")
+        .map(|(title, section)| {
+            let reports = parts(section, "\n### ").map(|(heading, example)| {
+                let ran = run_example(example, maze);
+                let report = format!("{:=<80}\n{}--- exit {}\n", "", ran.stderr, ran.code);
+                if codes_in(&ran.stderr) != BTreeSet::from([heading.trim_matches('`')]) {
+                    wrong += &format!("{heading} gives:\n{report}");
+                }
+                report
+            });
+            (title.to_lowercase().replace(' ', "_"), reports.collect::<String>())
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{wrong}");
+    for (name, reports) in sections {
+        insta::assert_snapshot!(name, reports);
+    }
+}
+
+/// The codes in every `codes!` under a folder. Most of their modules are private to a phase.
+fn declared_codes(path: &Path) -> Vec<String> {
+    if path.is_dir() {
+        let entries = fs::read_dir(path).unwrap();
+        return entries.flat_map(|entry| declared_codes(&entry.unwrap().path())).collect();
+    }
+    let text = fs::read_to_string(path).unwrap_or_default();
+    let lists = text.split("codes! {").skip(1).map(|rest| rest.split_once('}').unwrap().0);
+    lists.flat_map(|list| list.split('"').skip(1).step_by(2)).map(String::from).collect()
+}
+
+#[test]
+fn the_page_lists_every_code_once() {
+    let page = page();
+    let listed: Vec<_> = parts(&page, "\n### ").map(|(it, _)| it.trim_matches('`')).collect();
+    let declared = declared_codes(&root().join("src"));
+    for code in declared.iter().map(String::as_str).chain(listed.iter().copied()) {
+        let on_page = listed.iter().filter(|&&each| each == code).count();
+        let in_source = declared.iter().filter(|&each| each == code).count();
+        assert_eq!((on_page, in_source), (1, 1), "`{code}` in docs/errors.md, and in src/");
+    }
+}
