@@ -10,7 +10,7 @@ use super::findings::Findings;
 use super::uses::Program;
 use super::{board, code};
 use crate::diagnostic::{Diagnostic, Sources, Span, closest};
-use crate::rules::{Id, KindId, KindSet, MeterId, MoveId, TileId, TileSet, Topology, VarId};
+use crate::rules::{Id, KindId, KindSet, MeterId, MoveId, TileId, TileSet, Topology, Value, VarId};
 use crate::syntax::tree::{self, Declaration, DeclarationKind, ExprKind, Name, Thing};
 
 pub const BUILTIN_METERS: [&str; 2] = ["time", "moves"];
@@ -103,6 +103,12 @@ impl<'a> Declared<'a> {
     pub fn any_rigid(&self, kinds: KindSet) -> bool {
         let mut traits = kinds.iter().flat_map(|kind| &self.kinds[kind.index()].traits);
         traits.any(|each| matches!(each.kind, tree::TraitKind::Rigid))
+    }
+
+    /// The name of the tile or piece that is drawn with a glyph.
+    pub fn name_of_glyph(&self, glyph: Value) -> Option<&'a str> {
+        let mut things = self.tiles.iter().chain(&self.kinds);
+        things.find(|thing| has_glyph(thing, glyph)).map(|thing| thing.name.text.as_str())
     }
 
     /// The first glyph decides; the legend reports any that disagree.
@@ -231,7 +237,16 @@ pub fn fields_of(kind: &Thing) -> impl Iterator<Item = &tree::Variable> {
     })
 }
 
-pub fn always_blocks(traits: &[tree::Trait]) -> bool {
+pub fn has_glyph(thing: &Thing, glyph: Value) -> bool {
+    let number = |glyph| match glyph {
+        tree::Glyph::Character(character) => character as Value,
+        tree::Glyph::Number(number) => number,
+    };
+    let mut ranges = thing.glyphs.iter().map(|it| (it.first, it.last.unwrap_or(it.first)));
+    ranges.any(|(first, last)| (number(first)..=number(last)).contains(&glyph))
+}
+
+fn always_blocks(traits: &[tree::Trait]) -> bool {
     traits.iter().any(|each| matches!(each.kind, tree::TraitKind::Blocks))
 }
 

@@ -4,7 +4,7 @@ use super::checker::Checker;
 use super::code;
 use super::findings::Reported;
 use super::place::Place;
-use super::term::{Term, fits};
+use super::term::{Single, Term, fits};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Id, KindId, KindSet, ListKind, Scalar};
 
@@ -205,7 +205,13 @@ impl Checker<'_> {
                 format!("write `glyph({it})` for the character it is drawn with")
             }
             (Glyph, Wanted::One(Cell) | Wanted::Set(Cell)) => {
-                "use the name of the tile, not its glyph".to_owned()
+                let Term::Single(Single { expr, .. }) = found else { return None };
+                let name = self.declared.name_of_glyph(expr.constant()?)?;
+                format!("use the name, `{name}`, not the glyph")
+            }
+            (Cell, Wanted::One(Piece(_)) | Wanted::Set(Piece(_))) if it == "this" => {
+                "in a tile's trigger the piece is `mover`; to change the tile, write `become TILE`"
+                    .to_owned()
             }
             (Cell, Wanted::One(Piece(_)) | Wanted::Set(Piece(_))) => format!(
                 "what moves is declared with `piece`; \

@@ -94,6 +94,14 @@ impl Term {
         matches!(self.scalar(), Some(Scalar::Piece(_)))
     }
 
+    /// What kinds its pieces can be. Empty if it holds anything else.
+    pub fn kinds(&self) -> KindSet {
+        match self.scalar() {
+            Some(Scalar::Piece(kinds)) => kinds,
+            _ => KindSet::EMPTY,
+        }
+    }
+
     /// Puts a node of the same type around the term, with one function for each shape.
     pub fn wrap<T>(
         self,

@@ -42,8 +42,15 @@ fn run_example(example: &str, maze: &str) -> Ran {
             None => folder.write("example.puzzle", expand(text)),
         }
     }
-    let [arguments @ .., ">", file] = &arguments[..] else { return folder.gridwise(&arguments) };
-    let stdout = fs::OpenOptions::new().write(true).open(file).unwrap();
+    match &arguments[..] {
+        [arguments @ .., "<", file] => folder.gridwise_with_input(arguments, folder.read(file)),
+        [arguments @ .., ">", device] => run_into(arguments, device),
+        arguments => folder.gridwise(arguments),
+    }
+}
+
+fn run_into(arguments: &[&str], device: &str) -> Ran {
+    let stdout = fs::OpenOptions::new().write(true).open(device).unwrap();
     let output = command(root()).args(arguments).stdout(stdout).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     Ran { code: output.status.code().unwrap(), stdout: String::new(), stderr }

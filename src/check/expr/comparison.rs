@@ -117,6 +117,7 @@ impl Checker<'_> {
                 "to count those that are on it, write `(count x in A: x on B)`",
             ));
         }
+        self.note_meeting(&left, &right, span);
         let [left, right] = [left, right].map(|it| self.as_set(it, Scalar::Cell).map(Box::new));
         Ok(Expr { kind: ExprKind::Meets(left?, right?), span })
     }

@@ -8,7 +8,7 @@ use crate::check::place::Reading;
 use crate::check::term::{ANY_PIECE, Term};
 use crate::check::{code, node};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Axis, ExprKind, Field, FieldId, Id, KindId, KindSet, List, ListKind};
+use crate::rules::{Axis, ExprKind, Field, FieldId, Id, KindId, List, ListKind};
 use crate::rules::{Scalar, Unary};
 use crate::syntax::tree::{self, Name};
 
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
     }
 
     fn has_declared_field(&self, owner: &Term, name: &Name) -> bool {
-        kinds_of(owner).iter().any(|kind| self.field_id(kind, name).is_some())
+        owner.kinds().iter().any(|kind| self.field_id(kind, name).is_some())
     }
 
     fn field_id(&self, kind: KindId, name: &Name) -> Option<FieldId> {
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         self.may_read(Reading::Variable, span)?;
         let mut ids: Vec<(KindId, FieldId)> = Vec::new();
         let mut scalar = None;
-        for kind in kinds_of(&owner).iter() {
+        for kind in owner.kinds().iter() {
             let Some(id) = self.field_id(kind, name) else {
                 return Err(self.field_lacking(&owner, kind, name));
             };
@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
         if !self.is_surely_unknown(&name.text, name.span) {
             return Reported;
         }
-        let kinds = kinds_of(owner).iter().map(|kind| self.declared.kinds[kind.index()]);
+        let kinds = owner.kinds().iter().map(|kind| self.declared.kinds[kind.index()]);
         let declared = kinds.flat_map(fields_of).map(|field| field.name.text.as_str());
         let help = match name.text.as_str() {
             "x" | "y" | "r" | "c" | "column" => "the coordinates are `.row` and `.col`".to_owned(),
@@ -144,12 +144,5 @@ impl<'a> Checker<'a> {
                 .label(second, "and the other here")
                 .help("give both the same type, or rename one"),
         )
-    }
-}
-
-fn kinds_of(term: &Term) -> KindSet {
-    match term.scalar() {
-        Some(Scalar::Piece(kinds)) => kinds,
-        _ => KindSet::EMPTY,
     }
 }

@@ -7,6 +7,7 @@ mod function;
 mod meter;
 mod name;
 mod operator;
+mod unknown;
 
 pub use name::{Builtin, builtin_names};
 

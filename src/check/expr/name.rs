@@ -1,16 +1,14 @@
 //! Resolves a bare name: a local, else a declaration, else a built-in.
 
 use crate::check::checker::{Checker, Holds, Local};
-use crate::check::declared::{BUILTIN_METERS, Meaning, fields_of};
+use crate::check::declared::{BUILTIN_METERS, Meaning};
 use crate::check::findings::{Lowered, Reported};
+use crate::check::node;
 use crate::check::place::{Place, Reading};
 use crate::check::term::{Single, Term};
-use crate::check::{code, node};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::rules::{Axis, ExprKind, Id, KindSet, ListKind, LocalId, MeterId, Point};
 use crate::rules::{Scalar, TileSet, Topology, Value};
-
-use super::function;
 
 pub enum Builtin {
     Truth(bool),
@@ -75,11 +73,7 @@ impl<'a> Checker<'a> {
                 self.may_read(reading, span)?;
                 Ok(Term::of(node::local(local, span), scalar))
             }
-            None => {
-                let declaration =
-                    format!("`param {name}: 1..=9`, or with `tile`, `piece`, `var` or `let`");
-                Err(self.unknown_name(name, span, &declaration))
-            }
+            None => Err(self.unknown_value(name, span)),
         }
     }
 
@@ -158,119 +152,5 @@ impl<'a> Checker<'a> {
                 Term::set(ListKind::Set(members), Scalar::Direction, span)
             }
         })
-    }
-
-    /// Whether it is worth wording an error about a name that nothing declares.
-    pub fn is_surely_unknown(&self, name: &str, span: Span) -> bool {
-        !self.declared.may_have_declared(name) && self.findings.is_news(code::UNKNOWN_NAME, span)
-    }
-
-    /// `declaration` is what to suggest if no known name is near.
-    pub fn unknown_name(&mut self, name: &str, span: Span, declaration: &str) -> Reported {
-        if let Some(error) = self.out_of_place(name, span) {
-            return self.findings.error(error);
-        }
-        if !self.is_surely_unknown(name, span) {
-            return Reported;
-        }
-        let error = Diagnostic::error(code::UNKNOWN_NAME, format!("nothing is named `{name}`"))
-            .label(span, "not declared");
-        let error = match self.other_meaning(name) {
-            Some(help) => error.help(help),
-            None => error
-                .help(format!("declare it, as in {declaration}"))
-                .did_you_mean(name, self.visible_names()),
-        };
-        self.findings.error(error)
-    }
-
-    pub fn visible_names(&self) -> Vec<&'a str> {
-        let mut names: Vec<&str> = self.visible_locals().map(|(name, _)| name).collect();
-        let given = ["this", "mover", "heading", "case", "answer"];
-        names.extend(given.into_iter().filter(|name| self.given_local(name).is_some()));
-        names.extend(self.declared.values.keys());
-        names.extend(builtin_names(self.declared.topology));
-        match self.context.place {
-            Place::Type => names.extend(["int", "bool", "cell", "text"]),
-            Place::SolvedOutput => names.push("path"),
-            _ => {}
-        }
-        names
-    }
-
-    /// The error for a name that the language has, but not here.
-    fn out_of_place(&self, name: &str, span: Span) -> Option<Diagnostic> {
-        let in_definition = self.context.scope.expansion.is_some();
-        let (problem, help) = match name {
-            _ if self.declared.may_have_declared(name) => return None,
-            "this" | "mover" | "heading" | "answer" | "case" if in_definition => (
-                "is not seen inside a definition",
-                format!("add a parameter to the definition, and pass `{name}` where it is used"),
-            ),
-            "this" | "mover" | "heading" => (
-                "has a meaning only in a trait",
-                "name the piece or direction, \
-                 or move this into a trigger such as `on enter { … }`"
-                    .into(),
-            ),
-            "answer" | "case" | "path" => (
-                "has a meaning only in `output`",
-                format!("write it in an output's braces, as in `output \"{{{name}}}\"`"),
-            ),
-            "up" | "down" | "orthogonal" | "diagonal" => (
-                "has no meaning on a hex board",
-                "use `adjacent` for all six directions, or `up_left`, \
-                 `up_right`, `down_left` or `down_right`"
-                    .into(),
-            ),
-            "above" | "below" => (
-                "needs a board with floors",
-                "add `board floors`, or use `up` and `down` for the rows of a flat map".into(),
-            ),
-            _ => return None,
-        };
-        let error = Diagnostic::error(code::MISPLACED, format!("`{name}` {problem}"));
-        Some(error.label(span, "not available here").help(help))
-    }
-
-    /// The help for a word that is not a value, but is something else here or elsewhere.
-    fn other_meaning(&self, name: &str) -> Option<String> {
-        if self.declared.rule_names.contains_key(name) {
-            return Some(format!("`{name}` is a rule, which gives no value; a `let` does"));
-        }
-        if self.declared.move_names.contains_key(name) {
-            return Some(format!(
-                "`{name}` is a move, not a value; record what it does in a `var`"
-            ));
-        }
-        let mut kinds = self.declared.kinds.iter();
-        let has_field = |kind| fields_of(kind).any(|it| it.name.text == name);
-        if let Some(kind) = kinds.find(|kind| has_field(kind)) {
-            return Some(format!("it belongs to a piece, so write `{}.{name}`", kind.name.text));
-        }
-        if let Some(parameters) = function::parameters(name, self.declared.topology) {
-            let usage = format!("{name}({})", parameters.join(", "));
-            return Some(format!("it is a function: write `{usage}`, with no space before `(`"));
-        }
-        let help = match name {
-            "outside" => "a cell is off the board when `not c in cells`",
-            "north" | "south" | "east" | "west" => {
-                "the directions are `up`, `down`, `left` and `right`"
-            }
-            "width" | "height" | "columns" => "the size of the board is `rows` by `cols`",
-            "direction" | "directions" | "dir" => "the four directions are `orthogonal`",
-            "self" => "in a trait, the cell or piece that has it is `this`",
-            "null" | "none" | "nil" | "None" => {
-                "there is no such value; use `still`, `{}` or a `bool`"
-            }
-            "string" | "str" | "String" => "the type of a word or line is `text`",
-            "char" => "list the characters, as in `'a'..='z'`",
-            "integer" | "number" | "i32" | "i64" | "u32" | "usize" | "long" => {
-                "give a range such as `0..=100`, or `int` for a `param`"
-            }
-            "boolean" => "the type is spelt `bool`",
-            _ => return None,
-        };
-        Some(help.to_owned())
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::check::checker::Checker;
 use crate::check::code;
+use crate::check::declared::has_glyph;
 use crate::check::node;
 use crate::check::place::Place;
 use crate::check::term::{Single, Term};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Binary, Comparison, Expr, ExprKind, Scalar, Unary, Value};
+use crate::rules::{Binary, Comparison, Expr, ExprKind, Rules, Scalar, Unary, Value};
 use crate::syntax::tree;
 
 impl Checker<'_> {
@@ -78,6 +79,35 @@ impl Checker<'_> {
         }
     }
 
+    /// Notes `A on B` between pieces, for [`Self::lint_meetings`].
+    pub fn note_meeting(&mut self, left: &Term, right: &Term, span: Span) {
+        if let (Some(Scalar::Piece(a)), Some(Scalar::Piece(b))) = (left.scalar(), right.scalar())
+            && (a & b).is_empty()
+            && !self.context.copying
+        {
+            self.usage.meetings.push((a | b, span));
+        }
+    }
+
+    /// Pieces that block each other share a cell only if a rule puts them there, or across time.
+    pub(super) fn lint_meetings(&mut self, rules: &Rules) {
+        for (kinds, span) in std::mem::take(&mut self.usage.meetings) {
+            let is_put = !(kinds & (self.usage.placed | self.usage.added)).is_empty();
+            if !is_put && !self.usage.looks_back && kinds.iter().all(|kind| !rules[kind].passable) {
+                self.findings.warn(
+                    Diagnostic::warning(
+                        code::CONSTANT_CONDITION,
+                        "these pieces can never share a cell",
+                    )
+                    .label(span, "pieces block each other")
+                    .help(
+                        "make one of them `passable`, or declare it as a `tile` if it never moves",
+                    ),
+                );
+            }
+        }
+    }
+
     /// Why `side` can never be the glyph or named value that `literal` spells out.
     fn never_equal(&self, side: &Single, literal: &Single) -> Option<String> {
         let wanted = literal.expr.constant()?;
@@ -95,13 +125,7 @@ impl Checker<'_> {
             ExprKind::Unary(Unary::PieceGlyph(_), _) => (&self.declared.kinds, "piece"),
             _ => return None,
         };
-        let number = |glyph| match glyph {
-            tree::Glyph::Character(character) => character as Value,
-            tree::Glyph::Number(number) => number,
-        };
-        let mut ranges = things.iter().flat_map(|thing| &thing.glyphs);
-        let is_drawn = ranges
-            .any(|it| (number(it.first)..=number(it.last.unwrap_or(it.first))).contains(&wanted));
+        let is_drawn = things.iter().any(|thing| has_glyph(thing, wanted));
         (!is_drawn).then(|| format!("no {noun} has the glyph {written}"))
     }
 

@@ -22,6 +22,7 @@ impl Checker<'_> {
         self.lint_unused(rules);
         self.lint_triggers(rules);
         self.lint_ground(rules);
+        self.lint_meetings(rules);
         self.lint_duplicates();
     }
 

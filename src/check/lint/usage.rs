@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use crate::check::checker::Checker;
 use crate::check::code;
-use crate::check::declared::BUILTIN_METERS;
+use crate::check::declared::{BUILTIN_METERS, Meaning};
 use crate::check::place::Place;
 use crate::diagnostic::{Diagnostic, Span, closest};
-use crate::rules::{Id, KindId, KindSet, MeterId, MeterSet, Rules, Scalar, TileSet};
+use crate::rules::{Id, KindId, KindSet, MeterId, MeterSet, Rules, TileSet};
 use crate::syntax::tree::Name;
 
 /// Names are known by the span of their declaration.
@@ -25,8 +25,13 @@ pub struct Usage<'a> {
     pub stepping: KindSet,
     /// The tiles that some `set` or `become` lays.
     pub laid: TileSet,
+    pub placed: KindSet,
     pub added: KindSet,
     pub added_in_play: HashMap<KindId, Span>,
+    /// Each `A on B` between pieces of different kinds, with all those kinds.
+    pub meetings: Vec<(KindSet, Span)>,
+    /// Whether anything uses `old`.
+    pub looks_back: bool,
     /// Whether there is a `win` statement.
     pub wins: bool,
 }
@@ -72,12 +77,6 @@ impl Checker<'_> {
         }
     }
 
-    pub fn note_stepping(&mut self, pieces: Scalar) {
-        if let Scalar::Piece(kinds) = pieces {
-            self.usage.stepping |= kinds;
-        }
-    }
-
     pub fn note_added(&mut self, kind: KindId, span: Span) {
         self.usage.added |= KindSet::of(kind);
         if !matches!(self.context.place, Place::Anywhere | Place::Level | Place::Input) {
@@ -100,7 +99,12 @@ impl Checker<'_> {
             self.unused(&name.text, name.span, "nothing uses it", "use it, or remove it");
         }
         for (span, name) in std::mem::take(&mut self.usage.watched) {
-            let help = format!("use it, or call it `_{name}` to say that this is meant");
+            let help = match self.declared.meaning(name) {
+                Some(Meaning::Variable(_)) => {
+                    format!("this hides the variable `{name}`; to set that, write `{name} = …`")
+                }
+                _ => format!("use it, or call it `_{name}` to say that this is meant"),
+            };
             self.unused(name, span, "nothing reads it", &help);
         }
         self.lint_idle_meters();

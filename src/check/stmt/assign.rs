@@ -148,6 +148,16 @@ impl<'a> Checker<'a> {
             (_, Some((LocalId::HEADING, scalar))) => {
                 Ok(Destination::Single(Target::Local(LocalId::HEADING), scalar))
             }
+            (None, Some(_)) => {
+                let help =
+                    "change terrain with `become TILE`, and move a piece with `step` or `place`";
+                Err(self.unassignable(
+                    span,
+                    "only `heading` can be assigned in a trigger",
+                    help,
+                    None,
+                ))
+            }
             (None, None) => {
                 let declaration =
                     format!("`var {name}: 0..=9 = 0`, `meter {name}` or `let {name} = …`");

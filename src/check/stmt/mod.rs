@@ -11,6 +11,7 @@ use super::place::Action;
 use super::term::{ANY_PIECE, Term};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Block, Expr, List, Scalar, Stmt, StmtKind};
+use crate::syntax::keyword;
 use crate::syntax::tree::{self, Name, StatementKind as Syntax};
 
 /// For suggestions, since a misspelt one looks like the call of a rule.
@@ -97,7 +98,11 @@ impl<'a> Checker<'a> {
             Syntax::Choose(binder) => StmtKind::Choose(self.binder(binder, true)?),
             Syntax::Require(condition) => StmtKind::Require(self.requirement(condition)?),
             Syntax::Place { piece, at } => {
-                let (piece, at) = (self.value(piece, ANY_PIECE), self.value(at, Scalar::Cell));
+                let piece = self.term(piece).and_then(|piece| {
+                    self.usage.placed |= piece.kinds();
+                    self.as_value(piece, ANY_PIECE)
+                });
+                let at = self.value(at, Scalar::Cell);
                 StmtKind::Place { piece: piece?, at: at? }
             }
             Syntax::Remove(pieces) => StmtKind::Remove(self.set(pieces, ANY_PIECE)?),
@@ -136,11 +141,12 @@ impl<'a> Checker<'a> {
             let message = |_: &str, _: &str| "the piece comes before the direction".to_owned();
             return Err(self.clash(first, &second, message, "write `step PIECE DIRECTION`"));
         }
-        let pieces = pieces.and_then(|pieces| self.as_set(pieces, ANY_PIECE));
+        let pieces = pieces.and_then(|pieces| {
+            self.usage.stepping |= pieces.kinds();
+            self.as_set(pieces, ANY_PIECE)
+        });
         let direction = self.value(by, Scalar::Direction);
-        let pieces = pieces?;
-        self.note_stepping(pieces.element);
-        Ok((pieces, direction?))
+        Ok((pieces?, direction?))
     }
 
     fn let_statement(
@@ -196,6 +202,16 @@ impl<'a> Checker<'a> {
         }
         if !self.is_surely_unknown(text, name.span) {
             return Err(Reported);
+        }
+        if let Some(statement) = keyword::find(text, keyword::Place::Statement) {
+            return Err(self.findings.error(
+                Diagnostic::error(
+                    code::WRONG_ARGUMENTS,
+                    format!("`{text}` is not written like this"),
+                )
+                .label(span, "this reads as the call of a rule")
+                .help(format!("write it like `{}`", statement.example)),
+            ));
         }
         let error = Diagnostic::error(code::UNKNOWN_NAME, format!("there is no rule `{text}`"))
             .label(name.span, "not a statement or a rule");
