@@ -111,6 +111,14 @@ fn a_file_beside_the_user_comes_before_a_bundled_one() {
 }
 
 #[test]
+fn a_bare_name_never_passes_over_a_file_in_silence() {
+    let user = ("a.puzzle", "use \"sokoban\"");
+    assert_eq!(codes_of(&[user, ("sokoban.puzzle", MAZE)]), [code::AMBIGUOUS]);
+    assert_eq!(codes_of(&[user, ("sokoban.puzzle", bundled::find("sokoban").unwrap().text)]), []);
+    assert_eq!(codes_of(&[("sokoban.puzzle", user.1)]), []);
+}
+
+#[test]
 fn a_circle_of_uses_is_one_error() {
     let files = [("a", "use \"b\""), ("b", "use \"c\""), ("c", "use \"b\"")];
     assert_eq!(codes_of(&files), [code::CIRCULAR_USE]);

@@ -138,17 +138,25 @@ impl Loader<'_> {
                 }
             }
         }
-        match bundled::find(&path.value) {
-            Some(puzzle) => Ok(Found {
-                origin: Origin::Bundled(puzzle.name),
-                name: puzzle.source_name(),
-                text: puzzle.text.to_owned(),
-            }),
-            None => {
-                let lacks_ending = (self.resolver)(Path::new(&format!("{name}.puzzle"))).is_ok();
-                Err(self.findings.error(missing(path, &name, lacks_ending)))
+        let namesake = self.namesake(&name, from);
+        let error = match bundled::find(&path.value) {
+            Some(puzzle)
+                if namesake.as_ref().is_none_or(|text| text.lines().eq(puzzle.text.lines())) =>
+            {
+                let (name, text) = (puzzle.source_name(), puzzle.text.to_owned());
+                return Ok(Found { origin: Origin::Bundled(puzzle.name), name, text });
             }
-        }
+            Some(_) => ambiguous(path),
+            None => missing(path, &name, namesake.is_some()),
+        };
+        Err(self.findings.error(error))
+    }
+
+    /// The text of the file that `path` would name with `.puzzle` added, unless that is the user.
+    fn namesake(&self, path: &str, from: usize) -> Option<String> {
+        let (path, user) = (PathBuf::from(format!("{path}.puzzle")), &self.files[from].origin);
+        let is_other = matches!(user, Origin::File(_)) && *user != Origin::of_file(&path);
+        is_other.then(|| (self.resolver)(&path).ok())?
     }
 }
 
@@ -173,6 +181,14 @@ fn circular(path: &tree::Text, first: Span) -> Diagnostic {
         .label(path.span, "this closes the circle")
         .label(first, "which begins here")
         .help("move what the files share into another file, and use that from each")
+}
+
+fn ambiguous(path: &tree::Text) -> Diagnostic {
+    let file = format!("{:?}", format!("{}.puzzle", path.value));
+    Diagnostic::error(code::AMBIGUOUS, format!("`{}` could be either of two puzzles", path.value))
+        .label(path.span, "both a bundled puzzle and a file beside this one have the name")
+        .help(format!("write `{file}` for the file; for the bundled puzzle, rename the file"))
+        .replacement(file)
 }
 
 fn missing(path: &tree::Text, tried: &str, lacks_ending: bool) -> Diagnostic {

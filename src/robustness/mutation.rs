@@ -1,5 +1,6 @@
 //! Damages the bundled puzzles and the sample inputs at random, from fixed seeds.
 
+use std::fs;
 use std::panic::catch_unwind;
 use std::path::Path;
 use std::sync::mpsc;
@@ -85,4 +86,17 @@ fn damaged_puzzles_cause_no_panic_or_hang() {
         (puzzle.name.to_owned(), code.collect::<Vec<_>>().join("\n"))
     });
     survive(puzzles.collect(), |_, bytes| try_puzzle(bytes));
+}
+
+#[test]
+fn damaged_inputs_cause_no_panic_or_hang() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus");
+    let inputs = bundled::ALL.iter().filter_map(|puzzle| {
+        let files = fs::read_dir(corpus.join(puzzle.name)).ok()?.map(|entry| entry.unwrap().path());
+        let inputs = files.filter(|file| file.extension().is_some_and(|it| it == "in"));
+        let texts = inputs.map(|file| fs::read_to_string(file).unwrap());
+        let shortest = texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))?;
+        Some((puzzle.name.to_owned(), shortest))
+    });
+    survive(inputs.collect(), try_input);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Folder, Ran, command, root};
+use crate::support::{Folder, Ran, root};
 
 fn page() -> String {
     fs::read_to_string(root().join("docs/errors.md")).unwrap().replace("\r\n", "\n")
@@ -44,16 +44,8 @@ fn run_example(example: &str, maze: &str) -> Ran {
     }
     match &arguments[..] {
         [arguments @ .., "<", file] => folder.gridwise_with_input(arguments, folder.read(file)),
-        [arguments @ .., ">", device] => run_into(arguments, device),
         arguments => folder.gridwise(arguments),
     }
-}
-
-fn run_into(arguments: &[&str], device: &str) -> Ran {
-    let stdout = fs::OpenOptions::new().write(true).open(device).unwrap();
-    let output = command(root()).args(arguments).stdout(stdout).output().unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
-    Ran { code: output.status.code().unwrap(), stdout: String::new(), stderr }
 }
 
 fn codes_in(report: &str) -> BTreeSet<&str> {
@@ -65,7 +57,6 @@ fn codes_in(report: &str) -> BTreeSet<&str> {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "one example writes to /dev/full")]
 fn each_example_gives_its_code() {
     let page = page();
     let (_, maze) = fenced(&page).next().unwrap();

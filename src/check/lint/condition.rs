@@ -65,7 +65,7 @@ impl Checker<'_> {
     pub fn lint_unlike_pieces(&mut self, left: &Term, right: &Term, negated: bool, span: Span) {
         if let (Some(Scalar::Piece(a)), Some(Scalar::Piece(b))) = (left.scalar(), right.scalar())
             && (a & b).is_empty()
-            && !self.context.copying
+            && self.is_judged()
         {
             let help = self.on_instead(left, right, negated);
             self.findings.warn(
@@ -83,7 +83,7 @@ impl Checker<'_> {
     pub fn note_meeting(&mut self, left: &Term, right: &Term, span: Span) {
         if let (Some(Scalar::Piece(a)), Some(Scalar::Piece(b))) = (left.scalar(), right.scalar())
             && (a & b).is_empty()
-            && !self.context.copying
+            && self.is_judged()
         {
             self.usage.meetings.push((a | b, span));
         }
@@ -153,10 +153,14 @@ impl Checker<'_> {
         text.starts_with('\'') || !text.contains(char::is_alphabetic)
     }
 
-    /// A definition is judged by itself, since one use of it says nothing of the others.
+    /// A definition is judged by itself, since one use of it says nothing of the others. A `level`
+    /// or `input` is not judged at all, since it may `require` what ought to be certain.
+    fn is_judged(&self) -> bool {
+        !self.context.copying && !matches!(self.context.place, Place::Level | Place::Input)
+    }
+
     fn constant_condition(&mut self, truth: bool, span: Span, why: String) {
-        let is_setup = matches!(self.context.place, Place::Level | Place::Input);
-        if !self.context.copying && !is_setup {
+        if self.is_judged() {
             self.findings.warn(
                 Diagnostic::warning(
                     code::CONSTANT_CONDITION,
