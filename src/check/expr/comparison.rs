@@ -107,16 +107,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn meeting(&mut self, left: Term, right: Term, span: Span) -> Lowered<Expr> {
-        if let Term::Single(single) = &left
-            && matches!(single.expr.kind, ExprKind::Count(_))
-        {
-            return Err(self.clash(
-                &left,
-                &right,
-                |_, _| "a count is not on anything".to_owned(),
-                "to count those that are on it, write `(count x in A: x on B)`",
-            ));
-        }
         self.note_meeting(&left, &right, span);
         let [left, right] = [left, right].map(|it| self.as_set(it, Scalar::Cell).map(Box::new));
         Ok(Expr { kind: ExprKind::Meets(left?, right?), span })
