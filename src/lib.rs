@@ -1,5 +1,6 @@
 //! A declarative language for grid puzzles, and its solver.
 
+mod analyze;
 mod bundled;
 mod check;
 mod cli;
@@ -11,6 +12,7 @@ mod format;
 mod generate;
 mod level;
 mod lsp;
+mod play;
 mod render;
 mod report;
 #[cfg(any(test, fuzzing))]

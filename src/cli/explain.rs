@@ -70,11 +70,7 @@ impl Writer<'_> {
     }
 
     fn section(&self, title: &str, body: String) -> String {
-        if body.is_empty() {
-            body
-        } else {
-            format!("\n{}\n{body}", self.page.paint(style::STRONG, title))
-        }
+        wording::section(self.page, title, &body)
     }
 
     fn field(&self, field: &StoredField) -> String {

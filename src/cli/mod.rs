@@ -2,6 +2,7 @@
 //!
 //! Each command is one file with an `Args` and a `run`. What they share is in `shell`.
 
+mod analyze;
 mod check;
 mod completions;
 mod examples;
@@ -9,7 +10,9 @@ mod explain;
 mod fmt;
 mod generate;
 mod lsp;
+mod play;
 mod render;
+mod replay;
 mod run;
 mod shell;
 mod solve;
@@ -27,6 +30,7 @@ use shell::{Console, Outcome, STACK_BYTES};
 #[derive(Parser)]
 #[command(
     name = "gridwise",
+    bin_name = "gridwise",
     version,
     max_term_width = 100,
     after_help = "\
@@ -57,10 +61,13 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Explain(explain::Args),
+    Examples(examples::Args),
+    Play(play::Args),
+    Replay(replay::Args),
     Render(render::Args),
+    Analyze(analyze::Args),
     Generate(generate::Args),
     Stress(stress::Args),
-    Examples(examples::Args),
     Fmt(fmt::Args),
     Lsp(lsp::Args),
     Completions(completions::Args),
@@ -80,6 +87,9 @@ impl Command {
             Self::Examples(args) => examples::run(args, console),
             Self::Fmt(args) => fmt::run(args, console),
             Self::Lsp(args) => lsp::run(args),
+            Self::Play(args) => play::run(args, console),
+            Self::Replay(args) => replay::run(args, console),
+            Self::Analyze(args) => analyze::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
     }

@@ -3,9 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
-use super::shell::{
-    Answer, Console, Exit, JobArgs, Outcome, Problems, Puzzle, Solver, Source, wording,
-};
+use super::shell::{Answer, Console, Exit, JobArgs, Outcome, Problems, Puzzle, Solver, Source};
 use crate::level::{Solved, output_needs_path, output_text};
 use crate::route::Spelling;
 use crate::solve::Status;
@@ -64,9 +62,7 @@ fn answer(
         }
         Status::Unsolvable => output_text(level, level.number, None),
         Status::GaveUp { limit, lower_bound } => {
-            let why = wording::gave_up(rules, limit, report.states, lower_bound);
-            let problems = puzzle.problems(vec![wording::unknown(level, limit, &why)]);
-            return Ok(Answer { problems, exit: limit.into(), ..Answer::default() });
+            return Ok(puzzle.unknown(level, limit, report.states, lower_bound));
         }
     };
     let mut text = text.map_err(|faults| puzzle.problems(faults))?;

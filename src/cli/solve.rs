@@ -1,15 +1,19 @@
 //! `gridwise solve`: each level's answer, its moves and a picture, for people or as JSON.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::shell::wording::{self, MARGIN};
-use super::shell::{Answer, Console, Exit, JobArgs, Outcome, Puzzle, Solver, Source};
-use crate::draw::{Page, Painter, route_picture, step_pictures, style};
+use super::shell::{
+    Answer, Console, Exit, JobArgs, Outcome, Puzzle, Solver, Source, obstacles, wording,
+};
+use crate::analyze::Obstacles;
+use crate::draw::{Page, style};
 use crate::report::terminal_safe;
 use crate::route::Spelling;
-use crate::solve::{Report, Solution, Status};
+use crate::search::Limits;
+use crate::solve::{Report, Status};
 use crate::world::Level;
 
 /// Find the shortest solution of each level, and draw it
@@ -70,11 +74,14 @@ fn answer(args: &Args, puzzle: &Puzzle, solver: &Solver, level: &Level, page: Pa
         Status::GaveUp { limit, .. } => limit.into(),
         _ => Exit::Answered,
     };
-    let text = if args.json {
+    let mut text = if args.json {
         format!("{}\n", object(level, &report))
     } else {
         account(args, level, &report, page)
     };
+    if !args.json && matches!(report.status, Status::Unsolvable) {
+        text += &why_unsolvable(puzzle, solver, level, &report, page);
+    }
     Answer { text, problems: puzzle.problems(warnings), exit }
 }
 
@@ -84,7 +91,7 @@ fn account(args: &Args, level: &Level, report: &Report, page: Page) -> String {
         Status::Solved(ref solution) => {
             heading(style::GOOD, &wording::cost(&level.rules, &solution.end.meters))
                 + &wording::moves(page, &Spelling::of(level, &solution.route))
-                + &picture(args, level, solution, page)
+                + &wording::picture(page, level, &solution.route, args.steps)
         }
         Status::Unsolvable => heading(style::BAD, "unsolvable"),
         Status::GaveUp { limit, lower_bound } => {
@@ -99,19 +106,23 @@ fn account(args: &Args, level: &Level, report: &Report, page: Page) -> String {
     }
 }
 
-fn picture(args: &Args, level: &Level, solution: &Solution, page: Page) -> String {
-    let painter = Painter::new(level, page.indented(MARGIN.len()));
-    let route = &solution.route;
-    match if args.steps {
-        Some(step_pictures(&painter, route))
-    } else {
-        route_picture(&painter, route)
-    } {
-        Some(picture) => format!("\n{}", picture.text(MARGIN)),
-        None => format!(
-            "{MARGIN}{}\n",
-            page.paint(style::FAINT, "(too large to draw here; try `gridwise render`)")
-        ),
+/// Walking the unpruned graph is slower than the search was, so it is only tried, and briefly.
+fn why_unsolvable(
+    puzzle: &Puzzle,
+    solver: &Solver,
+    level: &Level,
+    report: &Report,
+    page: Page,
+) -> String {
+    const MAX_STATES: u64 = 50_000;
+    const MAX_TIME: Duration = Duration::from_secs(1);
+    let explore = |limits: &Limits| {
+        let timeout = Some(limits.timeout.unwrap_or(MAX_TIME).min(MAX_TIME));
+        Obstacles::of(level, &Limits { max_states: Some(MAX_STATES), timeout, ..limits.clone() })
+    };
+    match (report.states <= MAX_STATES).then(|| solver.explore(level, explore)) {
+        Some(Ok(found)) => obstacles::account(page, level, &puzzle.sources, &found),
+        _ => wording::paragraph(page, "`gridwise analyze` can say why."),
     }
 }
 
@@ -128,11 +139,9 @@ fn object(level: &Level, report: &Report) -> Value {
     match report.status {
         Status::Solved(ref solution) => {
             let Spelling { start, labels, .. } = Spelling::of(level, &solution.route);
-            let totals = solution.end.meters.iter().map(|&total| total.into());
             object["status"] = "solved".into();
             object["answer"] = solution.answer.into();
-            object["meters"] =
-                level.rules.meters.iter().cloned().zip(totals).collect::<Map<_, _>>().into();
+            object["meters"] = wording::meters_object(&level.rules, &solution.end.meters);
             object["moves"] = labels.into();
             if let Some(start) = start {
                 object["start"] = start.into();

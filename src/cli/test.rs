@@ -11,10 +11,12 @@ use super::shell::{
     Answer, Console, Exit, JobArgs, LevelArgs, Outcome, Problems, Puzzle, Solver, code,
     puzzle_files,
 };
+use crate::analyze::{Chart, Feature, Optimal, Setback};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::draw::{Page, style};
 use crate::report::terminal_safe;
 use crate::rules::{Expectation, Id};
+use crate::search::Limits;
 use crate::solve::{Solution, Status};
 use crate::world::Level;
 
@@ -83,9 +85,7 @@ fn test(puzzle: &Puzzle, solver: &Solver, level: &Level) -> Answer {
         Status::Solved(solution) => Some(solution),
         Status::Unsolvable => None,
         &Status::GaveUp { limit, lower_bound } => {
-            let why = wording::gave_up(&level.rules, limit, report.states, lower_bound);
-            let problems = puzzle.problems(vec![wording::unknown(level, limit, &why)]);
-            return Answer { problems, exit: limit.into(), ..Answer::default() };
+            return puzzle.unknown(level, limit, report.states, lower_bound);
         }
     };
     let mut diagnostics: Vec<_> = level
@@ -93,6 +93,17 @@ fn test(puzzle: &Puzzle, solver: &Solver, level: &Level) -> Answer {
         .iter()
         .filter_map(|(it, span)| mismatch(level, it, *span, solution))
         .collect();
+    let has_intent = level
+        .expectations
+        .iter()
+        .any(|(it, _)| !matches!(it, Expectation::Answer(_) | Expectation::Unsolvable));
+    if has_intent && solution.is_some() {
+        match solver.explore(level, |limits| breaches(level, limits)) {
+            Ok(breaches) => diagnostics.extend(breaches),
+            Err(setback) if diagnostics.is_empty() => return puzzle.setback(level, setback),
+            Err(_) => {}
+        }
+    }
     let exit = if diagnostics.is_empty() { Exit::Answered } else { Exit::Failed };
     diagnostics.append(&mut report.warnings);
     Answer { problems: puzzle.problems(diagnostics), exit, ..Answer::default() }
@@ -135,6 +146,60 @@ fn mismatch(
         ))
         .help(format!("correct the level or the rules, or write `expect {found}`")),
     )
+}
+
+/// The counter-examples to a solvable level's `expect unique` and `expect uses`.
+fn breaches(level: &Level, limits: &Limits) -> Result<Vec<Diagnostic>, Setback> {
+    let chart = Chart::of(level, limits)?;
+    let mut breaches = Vec::new();
+    for &(ref expectation, span) in &level.expectations {
+        breaches.extend(match *expectation {
+            Expectation::Unique => second_solution(&chart, span)?,
+            Expectation::UsesMove(id) => {
+                shortcut(&chart, Feature::Move(id), &level.rules[id].name, span)?
+            }
+            Expectation::UsesTile(id) => {
+                shortcut(&chart, Feature::Tile(id), &level.rules[id].name, span)?
+            }
+            Expectation::Answer(_) | Expectation::Unsolvable => None,
+        });
+    }
+    Ok(breaches)
+}
+
+fn second_solution(chart: &Chart, span: Span) -> Result<Option<Diagnostic>, Setback> {
+    let (level, Some(optimal)) = (chart.level, Optimal::of(chart)) else { return Ok(None) };
+    let [one, another] = &optimal.first(2)?[..] else { return Ok(None) };
+    let solutions = wording::optimal_solutions(&optimal.count());
+    Ok(Some(
+        Diagnostic::error(
+            code::EXPECT_FAILED,
+            format!("{} has {solutions}", wording::level_name(level)),
+        )
+        .label(span, "this expects only one")
+        .note(format!("One is:\n{}", wording::moves_note(level, one)))
+        .note(format!("Another is:\n{}", wording::moves_note(level, another)))
+        .help("close off one of them; `gridwise analyze` lists more"),
+    ))
+}
+
+fn shortcut(
+    chart: &Chart,
+    feature: Feature,
+    name: &str,
+    span: Span,
+) -> Result<Option<Diagnostic>, Setback> {
+    let (level, Some(route)) = (chart.level, chart.solution_without(feature)?) else {
+        return Ok(None);
+    };
+    let message = format!("{} can be solved without `{name}`", wording::level_name(level));
+    Ok(Some(
+        Diagnostic::error(code::EXPECT_FAILED, message)
+            .label(span, "this expects every solution to use it")
+            .note(format!("The best such solution:\n{}", wording::moves_note(level, &route)))
+            .note(wording::picture(Page::NOTE, level, &route, false))
+            .help("close off this way, or remove the `expect`"),
+    ))
 }
 
 /// The line of standard output that gives one verdict.

@@ -3,14 +3,15 @@
 use foldhash::HashMap;
 use unicode_width::UnicodeWidthStr;
 
+use super::marks::SIDES;
 use super::sheet::{Painted, Sheet, pitch};
 use super::window::{Room, Window};
 use super::{Gates, Looks, Marks, Page, Panel, Role, flow};
-use crate::rules::{Id, Point};
+use crate::rules::{Expr, ExprKind, Glyph, Id, Node, Point, TileId, Unary};
 use crate::world::{Level, Look, State};
 
 /// A tile that blocks only at times, while it does not.
-pub const OPEN_GATE: &str = "░";
+const OPEN_GATE: &str = "░";
 
 pub struct Painter<'a> {
     pub(super) level: &'a Level,
@@ -18,6 +19,10 @@ pub struct Painter<'a> {
     pub(super) looks: Looks<'a>,
     /// The columns that the widest glyph takes.
     glyph_width: usize,
+    /// The tile that tracks may hide, besides the first.
+    commonest: TileId,
+    /// What to draw for the first tile, if its glyphs are only spellings of one thing.
+    ground: Option<Glyph>,
 }
 
 /// A position, and how to show it.
@@ -40,7 +45,8 @@ impl<'a> Painter<'a> {
         } else {
             glyphs().filter(|&glyph| glyph > 0x7f).map(width).max()
         };
-        Self { level, page, looks, glyph_width: glyph_width.unwrap_or(1) }
+        let (commonest, ground) = (commonest_tile(level), ground_glyph(level));
+        Self { level, page, looks, glyph_width: glyph_width.unwrap_or(1), commonest, ground }
     }
 
     /// A position as it is at this moment. Of a big board, it shows the part around `focus`.
@@ -111,54 +117,98 @@ impl<'a> Painter<'a> {
 
     /// What to draw on each cell in view, and on each fence that is more than bare ground.
     fn cells(&self, scene: &Scene) -> HashMap<Point, Painted> {
-        let Scene { state, marks, window, .. } = *scene;
-        let (board, rules) = (self.level.board(), &self.level.rules);
-        let mut gates = Gates::new(self.level, state);
-        let mut cells = HashMap::default();
-        let look_at = |at| board.site(at).map(|site| state.terrain.look(site));
-        let fences = window.cells().flat_map(|cell| {
-            let sides = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
-            sides.into_iter().filter_map(move |side| board.fence(cell, side))
-        });
-        let fences = fences
-            .filter(|&at| look_at(at).is_some_and(|it| self.looks.role(it.tile) != Role::Ground));
-        for (at, look) in window.cells().chain(fences).filter_map(|at| Some((at, look_at(at)?))) {
-            let role = self.looks.role(look.tile);
-            let (mut text, mut style) =
-                (self.looks.tile_text(look), self.looks.tile_style(look.tile));
-            if role == Role::Gate && scene.is_moment && gates.is_open(at, look) {
-                text = OPEN_GATE.into();
-            }
-            match marks.get(at) {
-                Some(mark) if look.tile.index() == 0 => {
-                    (text, style) = (mark.text().unwrap_or(text), mark.style)
-                }
-                Some(_) => style = style.bold().underline(),
-                None => {}
-            }
-            cells.insert(at, (text, style));
-        }
-        // The first kind declared is most often the player, so it goes on top.
-        let mut pieces: Vec<_> = state.pieces.iter().collect();
-        pieces.sort_by_key(|piece| (!rules[piece.kind].passable, std::cmp::Reverse(piece.kind)));
-        for piece in pieces {
-            for at in piece.cells(board) {
-                if let (Some(cell), Some(look)) = (cells.get_mut(&at), look_at(at)) {
-                    let style = self.looks.piece_style(piece);
-                    let is_home = self.looks.role(look.tile) == Role::Goal;
-                    *cell = (
-                        self.looks.piece_text(piece, look.tile),
-                        if is_home { style.underline() } else { style },
-                    );
-                }
-            }
-        }
+        let mut cells = self.terrain(scene);
+        self.add_pieces(scene.state, &mut cells);
         for (at, (text, style)) in &mut cells {
-            if let Some(mark) = marks.get(*at).filter(|mark| mark.covers) {
-                *style = mark.style;
-                *text = mark.text().unwrap_or(std::mem::take(text));
+            if let Some(mark) = scene.marks.get(*at).filter(|mark| mark.covers) {
+                (*text, *style) = (mark.text().unwrap_or(std::mem::take(text)), mark.style);
             }
         }
         cells
     }
+
+    fn terrain(&self, scene: &Scene) -> HashMap<Point, Painted> {
+        let (board, &Scene { state, marks, window, is_moment }) = (self.level.board(), scene);
+        let look_at = |at| Some((at, state.terrain.look(board.site(at)?)));
+        let fences = window
+            .cells()
+            .flat_map(|cell| SIDES.into_iter().filter_map(move |side| board.fence(cell, side)));
+        let fences = fences
+            .filter_map(look_at)
+            .filter(|(_, look)| self.looks.role(look.tile) != Role::Ground);
+        let mut gates = Gates::new(self.level, state);
+        let paint = |(at, mut look): (Point, Look)| {
+            let is_first = look.tile.index() == 0;
+            look.glyph = self.ground.filter(|_| is_first).unwrap_or(look.glyph);
+            let is_gate = is_moment && self.looks.role(look.tile) == Role::Gate;
+            let is_open = is_gate && gates.is_open(at, look);
+            let text = if is_open { OPEN_GATE.into() } else { self.looks.tile_text(look) };
+            let style = self.looks.tile_style(look.tile);
+            let painted = match marks.get(at) {
+                Some(mark) if is_first || look.tile == self.commonest => {
+                    (mark.text().unwrap_or(text), mark.style)
+                }
+                Some(_) => (text, style.bold().underline()),
+                None => (text, style),
+            };
+            (at, painted)
+        };
+        window.cells().filter_map(look_at).chain(fences).map(paint).collect()
+    }
+
+    /// The first kind declared is most often the player, so it goes on top.
+    fn add_pieces(&self, state: &State, cells: &mut HashMap<Point, Painted>) {
+        let board = self.level.board();
+        let mut pieces: Vec<_> = state.pieces.iter().collect();
+        pieces.sort_by_key(|piece| std::cmp::Reverse(piece.kind));
+        for piece in pieces {
+            for at in piece.cells(board) {
+                let (Some(cell), Some(site)) = (cells.get_mut(&at), board.site(at)) else {
+                    continue;
+                };
+                let (beneath, style) = (state.terrain.tiles()[site], self.looks.piece_style(piece));
+                let is_home = self.looks.role(beneath) == Role::Goal;
+                *cell = (
+                    self.looks.piece_text(piece, beneath),
+                    if is_home { style.underline() } else { style },
+                );
+            }
+        }
+    }
+}
+
+/// The tile on more than half of the cells that are not walls, or else the first.
+fn commonest_tile(level: &Level) -> TileId {
+    let rules = &level.rules;
+    let mut counts = vec![0_usize; rules.tiles.len()];
+    level.initial.terrain.tiles().iter().for_each(|tile| counts[tile.index()] += 1);
+    let open = || (0..counts.len()).filter(|&index| !rules.tiles[index].always_blocks());
+    let total: usize = open().map(|index| counts[index]).sum();
+    let is_plain =
+        |index: &usize| rules.tiles[*index].blocks.is_none() && rules.tiles[*index].turns.is_none();
+    TileId::from_index(
+        open().filter(is_plain).find(|&index| 2 * counts[index] > total).unwrap_or(0),
+    )
+}
+
+/// A cell that a piece has left has its tile's first glyph, which would stand out in a map that
+/// uses another throughout.
+fn ground_glyph(level: &Level) -> Option<Glyph> {
+    let (terrain, plain) = (&level.initial.terrain, level.rules.tiles[0].glyph);
+    let covered: usize = level.initial.pieces.iter().map(|piece| piece.shape.offsets().len()).sum();
+    let cells = 0..level.board().cell_count();
+    let glyphs = || {
+        cells
+            .clone()
+            .map(|site| terrain.look(site))
+            .filter(|it| it.tile.index() == 0)
+            .map(|it| it.glyph)
+    };
+    let other = glyphs().find(|&glyph| glyph != plain)?;
+    let is_uniform = glyphs().all(|it| it == plain || it == other)
+        && glyphs().filter(|&it| it == plain).count() <= covered;
+    let mut nodes = Node::of_play(&level.rules).into_iter().flat_map(Node::descendants);
+    let reads_glyph =
+        |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, _), .. }));
+    (is_uniform && !nodes.any(reads_glyph)).then_some(other)
 }

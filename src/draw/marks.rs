@@ -8,7 +8,7 @@ use crate::rules::Point;
 use crate::world::Board;
 
 /// The four sides of a cell. A side's bit in a mask is its index here.
-const SIDES: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+pub const SIDES: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
 /// For each mask of sides.
 const LINES: [char; 16] =
     ['●', '╵', '╷', '│', '╴', '╯', '╮', '┤', '╶', '╰', '╭', '├', '─', '┴', '┬', '┼'];
@@ -75,6 +75,11 @@ impl Marks {
     /// Colours a cell, whatever is there.
     pub fn highlight(&mut self, cell: Point, style: Style) {
         self.0.insert(cell, Mark { style, covers: true, ..Mark::default() });
+    }
+
+    /// Keeps a cell in view.
+    pub fn include(&mut self, cell: Point) {
+        self.0.entry(cell).or_default();
     }
 
     fn mark(&mut self, cell: Point, style: Style) -> &mut Mark {

@@ -49,6 +49,13 @@ pub enum Attempt {
 }
 
 impl Attempt {
+    pub fn turn(&self) -> Option<&Turn> {
+        match self {
+            Self::Legal(turn) => Some(turn),
+            Self::Illegal(..) => None,
+        }
+    }
+
     pub fn legal(self) -> Option<Turn> {
         match self {
             Self::Legal(turn) => Some(turn),

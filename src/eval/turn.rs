@@ -31,6 +31,15 @@ pub enum Refusal {
     Unavailable(Span),
 }
 
+impl Refusal {
+    /// The rule that refuses.
+    pub fn span(self) -> Span {
+        match self {
+            Self::Blocked { span, .. } | Self::Unmet(span) | Self::Unavailable(span) => span,
+        }
+    }
+}
+
 impl<'a, O: Observer> Machine<'a, O> {
     /// Runs `start` with the script's choices.
     pub fn attempt_start(&mut self) -> Run<Ending> {

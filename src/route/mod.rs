@@ -1,7 +1,12 @@
 //! Sequences of moves: played through the evaluator, written as text, and read back.
 
+pub mod code;
+mod follow;
+mod read;
 mod spell;
 
+pub use follow::{Followed, follow, place, refused};
+pub use read::read;
 pub use spell::Spelling;
 
 use crate::eval::game::{Action, Attempt, Game, Turn};

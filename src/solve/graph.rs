@@ -2,7 +2,7 @@
 
 use super::route::Replay;
 use super::{Failure, Setback, Task};
-use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
+use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::{Change, Happening, Outcome};
 use crate::rules::MoveId;
 use crate::search::{Cost, Limit, Limits, Lookup, Progress, Store, Watch};
@@ -45,8 +45,6 @@ pub struct Graph<'a, C> {
     pub collector: C,
     /// The limit that cut the walk short, if one did.
     pub cut_short: Option<Limit>,
-    /// The cost of the cheapest start that is already won. It has no node.
-    pub won_at_start: Option<Cost>,
     layout: Layout<'a>,
     /// Each state is followed by a word that says whether it is won.
     store: Store<0>,
@@ -77,11 +75,6 @@ impl<C> Graph<'_, C> {
             Lookup::Known(node) if outcome != Outcome::Lost => Some(node),
             _ => None,
         }
-    }
-
-    /// The first minimised meter's part of a cost.
-    pub fn answer(&self, cost: Cost) -> u64 {
-        Objective::new(&self.layout.level.rules).first(cost)
     }
 }
 
@@ -128,13 +121,7 @@ pub fn explore<'a, C: Collector>(
             }
             Err((_, cramped)) => return Err(cramped),
         };
-        Ok(Ok(Graph {
-            collector: walk.collector,
-            cut_short,
-            won_at_start: opening.won,
-            store: walk.store,
-            layout,
-        }))
+        Ok(Ok(Graph { collector: walk.collector, cut_short, store: walk.store, layout }))
     });
     match walked {
         Ok(graph) => graph.map(Ok),

@@ -1,7 +1,7 @@
 //! What goes into solving a level, and what comes out.
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::eval::game::Action;
+use crate::eval::game::{Action, Mishap};
 use crate::rules::Value;
 use crate::search::{Limit, Limits};
 use crate::world::State;
@@ -53,6 +53,13 @@ pub struct Failure {
     pub state: State,
     /// The turn that failed, unless it was the `estimate` that did.
     pub action: Option<Action>,
+}
+
+impl Failure {
+    /// For a mishap in the turn that began in `state`, to which `route` leads.
+    pub fn of(Mishap { fault, action }: Mishap, route: Vec<Action>, state: State) -> Box<Self> {
+        Box::new(Self { fault, route, state, action: Some(action) })
+    }
 }
 
 /// How a level is solved, for people.

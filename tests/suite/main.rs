@@ -1,13 +1,19 @@
 //! The tests that meet gridwise as a user does. They share one binary, so they are linked once.
 
+mod analyze;
+mod commands;
 mod docs;
 mod errors;
+mod drawing;
 mod fmt;
 mod generate;
 mod level_faults;
 mod lsp;
+#[cfg(unix)]
+mod play;
 mod puzzles;
 mod reading;
 mod render;
+mod replay;
 mod stress;
 mod support;

@@ -130,3 +130,25 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
 pub fn is_updating() -> bool {
     std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always")
 }
+
+/// Rules for tests that need any simple puzzle. Its input is bare maps.
+pub const MAZE: &str = "\
+tile floor '.'
+tile wall '#' blocks
+tile goal 'G'
+piece you '@'
+move walk(d in orthogonal) { step you d }
+win when you on goal
+";
+
+/// A puzzle file with one level, whose other statements are `extra`.
+pub fn with_level(rules: &str, extra: &str, map: &str) -> String {
+    format!("{rules}\nlevel {{\n{extra}\nmap \"\"\"\n{map}\n\"\"\"\n}}\n")
+}
+
+/// Sends a signal, such as `INT`, to a program that a test has started.
+#[cfg(unix)]
+pub fn signal(process: u32, name: &str) {
+    let kill = Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status();
+    assert!(kill.unwrap().success());
+}

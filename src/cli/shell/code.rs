@@ -6,6 +6,7 @@ crate::diagnostic::codes! {
     UNWRITABLE = "cli::unwritable",
     PROTOCOL = "cli::protocol",
     TOO_LARGE = "cli::too_large_to_draw",
+    NO_TERMINAL = "cli::no_terminal",
     GAVE_UP = "cli::gave_up",
     EXPECT_FAILED = "test::failed",
 }

@@ -5,6 +5,7 @@ pub mod code;
 mod console;
 mod exit;
 mod memory;
+pub mod obstacles;
 mod puzzle;
 mod selection;
 mod solver;
@@ -13,7 +14,7 @@ pub mod wording;
 pub use batch::Answer;
 pub use console::Console;
 pub use exit::{Exit, Outcome, Problems, Stop};
-pub use puzzle::{LevelArgs, Puzzle, Source, no_such_puzzle, puzzle_files};
+pub use puzzle::{LevelArgs, Puzzle, Source, no_such_puzzle, puzzle_files, read_standard_input};
 pub use solver::{JobArgs, LimitArgs, Solver};
 
 /// The stack of every thread that runs rules, which may nest deeply.

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use clap::ValueHint;
 
 use super::selection::Selection;
-use super::{Problems, code, wording};
+use super::{Answer, Problems, code, wording};
+use crate::analyze::Setback;
 use crate::diagnostic::{
     Diagnostic, FileId, FileKind, ReadError, Sources, closest, read_file, read_stream,
 };
 use crate::level::Loader;
 use crate::rules::Rules;
+use crate::search::Limit;
 use crate::solve::Failure;
 use crate::world::Level;
 use crate::{bundled, check};
@@ -98,6 +100,25 @@ impl Puzzle {
         self.problems(vec![wording::failure(level, failure)])
     }
 
+    /// The report on a level whose answer was needed, and is unknown.
+    pub fn unknown(&self, level: &Level, limit: Limit, states: u64, lower_bound: u64) -> Answer {
+        let why = wording::gave_up(&level.rules, limit, states, lower_bound);
+        let fault = Diagnostic::error(
+            code::GAVE_UP,
+            format!("gave up on {}: {why}", wording::level_name(level)),
+        )
+        .label(level.span, "this level")
+        .help(wording::limit_help(limit));
+        Answer { problems: self.problems(vec![fault]), exit: limit.into(), text: String::new() }
+    }
+
+    pub fn setback(&self, level: &Level, setback: Setback) -> Answer {
+        match setback {
+            Setback::Limited(limit, states) => self.unknown(level, limit, states, 0),
+            Setback::Failed(failure) => Answer::fault(self.failure(level, *failure)),
+        }
+    }
+
     /// The chosen levels, each read only when it is asked for.
     pub fn levels(&self) -> Box<dyn Iterator<Item = Result<Level, Problems>> + Send + '_> {
         let placed = |level: Result<_, _>| level.map_err(|faults| self.problems(faults));
@@ -173,7 +194,7 @@ fn read_levels(path: &Path, sources: &mut Sources) -> Result<FileId, Diagnostic>
     Ok(sources.add(name, text))
 }
 
-fn read_standard_input(kind: FileKind, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+pub fn read_standard_input(kind: FileKind, sources: &mut Sources) -> Result<FileId, Diagnostic> {
     const NAME: &str = "<stdin>";
     let text = read_stream(io::stdin().lock(), kind).map_err(|error| error.diagnostic(NAME))?;
     Ok(sources.add(NAME, text))

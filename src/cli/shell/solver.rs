@@ -10,6 +10,7 @@ use signal_hook::{consts::SIGINT, flag};
 
 use super::memory::Memory;
 use super::{Answer, Console, Exit, Outcome, batch, wording};
+use crate::analyze::Setback;
 use crate::search::{Allowance, Limit, Limits, Progress};
 use crate::solve::{self, Failure, Options, Report, Status};
 use crate::world::Level;
@@ -30,6 +31,20 @@ pub struct LimitArgs {
     /// Give up on a level after this long, such as 10 (seconds), 500ms or 2m
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub timeout: Option<Duration>,
+}
+
+impl LimitArgs {
+    /// For one search on a thread of its own, with no progress and no Ctrl-C.
+    pub fn in_background(&self) -> Limits {
+        let memory = Memory::of_machine();
+        self.within(memory.allowance(memory.threads(2)))
+    }
+
+    fn within(&self, default_bytes: usize) -> Limits {
+        let Self { max_memory, max_states, timeout } = *self;
+        let memory = Some(Allowance::new(max_memory.unwrap_or(default_bytes)));
+        Limits { max_states, timeout, memory, ..Limits::default() }
+    }
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -60,10 +75,7 @@ impl Solver {
         let memory = Memory::of_machine();
         let wanted = args.jobs.or_else(|| std::thread::available_parallelism().ok());
         let threads = memory.threads(wanted.map_or(1, NonZeroUsize::get));
-        let LimitArgs { max_memory, max_states, timeout } = args.limits;
-        let allowance = Allowance::new(max_memory.unwrap_or(memory.allowance(threads)));
-        let mut limits =
-            Limits { max_states, timeout, memory: Some(allowance), ..Limits::default() };
+        let mut limits = args.limits.within(memory.allowance(threads));
         limits.progress = Some(heartbeat(console, &limits, None));
 
         // Should the system refuse these, Ctrl-C simply ends the program.
@@ -103,6 +115,16 @@ impl Solver {
             |options| solve::solve(level, options),
             |it| it.as_ref().is_ok_and(is_starved),
         )
+    }
+
+    /// Runs a search that walks the whole graph of a level.
+    pub fn explore<T>(
+        &self,
+        level: &Level,
+        explore: impl Fn(&Limits) -> Result<T, Setback>,
+    ) -> Result<T, Setback> {
+        let is_starved = |it: &Result<T, _>| matches!(it, Err(Setback::Limited(Limit::Memory, _)));
+        self.search(level, |options| explore(&options.limits), is_starved)
     }
 
     /// Runs a search. If it runs out of memory that others were sharing, runs it again alone.

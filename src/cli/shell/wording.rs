@@ -3,15 +3,18 @@
 use std::fmt::Display;
 
 use super::Exit;
+use crate::analyze::Count;
 use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::draw::{Marks, Page, Painter, focus, style, wrap};
+use crate::draw::{
+    Marks, Page, Painter, focus, readings, route_picture, step_pictures, style, wrap,
+};
 use crate::eval::game::Action;
 use crate::report::terminal_safe;
 use crate::route::Spelling;
 use crate::rules::{Id, MeterId, Rules, Value};
 use crate::search::Limit;
 use crate::solve::Failure;
-use crate::world::Level;
+use crate::world::{Level, State};
 
 /// What stands before each line under a heading.
 pub const MARGIN: &str = "  ";
@@ -33,6 +36,15 @@ pub fn grouped(number: impl Display) -> String {
         text.push(digit);
     }
     text
+}
+
+pub fn optimal_solutions(count: &Count) -> String {
+    match count {
+        Count::Finite(count) => counted(count, "optimal solution"),
+        Count::Infinite => {
+            "infinitely many optimal solutions, since some moves cost nothing".into()
+        }
+    }
 }
 
 /// Such as `level 2` or `level 2 "corner"`.
@@ -57,38 +69,50 @@ pub fn paragraph(page: Page, text: &str) -> String {
 
 /// A place in a file and its line of text, such as `maze.puzzle:7: tile key 'K'`.
 pub fn citation(sources: &Sources, span: Span) -> String {
-    const MAX_CHARACTERS: usize = 72;
     let source = sources.get(span.file);
     let before = &source.text[..span.start as usize];
-    let start = before.rfind('\n').map_or(0, |end| end + 1);
-    let words = source.text[start..].lines().next().unwrap_or("").split_whitespace();
-    let mut line = words.take(MAX_CHARACTERS).collect::<Vec<_>>().join(" ");
+    let line =
+        source.text[before.rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or("");
+    format!(
+        "{}:{}: {}",
+        terminal_safe(&source.name),
+        before.matches('\n').count() + 1,
+        excerpt(line)
+    )
+}
+
+/// The beginning of a piece of a file, on one line.
+pub fn excerpt(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 72;
+    let mut line = text.split_whitespace().take(MAX_CHARACTERS).collect::<Vec<_>>().join(" ");
     if let Some((end, _)) = line.char_indices().nth(MAX_CHARACTERS) {
         line.replace_range(end.., "…");
     }
-    terminal_safe(&format!("{}:{}: {line}", source.name, before.matches('\n').count() + 1))
-        .into_owned()
+    terminal_safe(&line).into_owned()
+}
+
+/// A titled part of a level's report, unless it is empty.
+pub fn section(page: Page, title: &str, body: &str) -> String {
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}\n{body}", page.paint(style::STRONG, title))
+    }
 }
 
 /// A value of one meter, such as `7 moves` or `heat 102`.
 pub fn amount(rules: &Rules, meter: MeterId, value: impl Display) -> String {
-    if counts_moves(rules, meter) {
+    if rules.survey.counts_moves(meter) {
         counted(value, "move")
     } else {
         format!("{} {value}", rules[meter])
     }
 }
 
-fn counts_moves(rules: &Rules, meter: MeterId) -> bool {
-    let survey = &rules.survey;
-    !survey.advanced.contains(meter)
-        && (meter == MeterId::MOVES || meter == MeterId::TIME && survey.unit_time)
-}
-
 /// The totals of the minimised meters, and the count of moves: `7 moves`, or `pushes 3, 12 moves`.
 pub fn cost(rules: &Rules, meters: &[Value]) -> String {
     let has_moves =
-        rules.minimize.iter().any(|&id| id == MeterId::MOVES || counts_moves(rules, id));
+        rules.minimize.iter().any(|&id| id == MeterId::MOVES || rules.survey.counts_moves(id));
     let shown = rules.minimize.iter().copied().chain((!has_moves).then_some(MeterId::MOVES));
     shown.map(|id| amount(rules, id, meters[id.index()])).collect::<Vec<_>>().join(", ")
 }
@@ -159,16 +183,6 @@ pub fn limit_name(limit: Limit) -> &'static str {
     }
 }
 
-/// The error for a level whose answer was needed and is unknown.
-pub fn unknown(level: &Level, limit: Limit, why: &str) -> Diagnostic {
-    Diagnostic::error(
-        super::code::GAVE_UP,
-        format!("the answer to {} is unknown: {why}", level_name(level)),
-    )
-    .label(level.span, "this level")
-    .help(limit_help(limit))
-}
-
 impl From<Limit> for Exit {
     fn from(limit: Limit) -> Self {
         if limit == Limit::Interrupted { Self::Interrupted } else { Self::Unknown }
@@ -185,14 +199,40 @@ pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) 
         0 => "at the start".to_owned(),
         moves => format!("after {}", counted(moves, "move")),
     };
-    let board =
-        Painter::new(level, Page::NOTE).position(&state, &Marks::default(), focus(&state, None));
-    let values = wrap(crate::draw::readings(level, &state), Page::NOTE.width);
-    let values: String = values.iter().map(|line| format!("{MARGIN}{line}\n")).collect();
-    fault.label(level.span, "in this level").note(format!(
-        "In {}, {during} {when}:\n{}\n{}{values}",
+    let note = format!(
+        "In {}, {during} {when}:\n{}",
         level_name(level),
-        moves_note(level, &route),
-        board.text(MARGIN)
-    ))
+        position_note(level, &route, &state)
+    );
+    fault.label(level.span, "in this level").note(note)
+}
+
+/// A route, and the board and the variables at its end, for a diagnostic's note.
+pub fn position_note(level: &Level, route: &[Action], state: &State) -> String {
+    let board =
+        Painter::new(level, Page::NOTE).position(state, &Marks::default(), focus(state, None));
+    let values = wrap(readings(level, state), Page::NOTE.width);
+    let values: String = values.iter().map(|line| format!("{MARGIN}{line}\n")).collect();
+    format!("{}\n{}{values}", moves_note(level, route), board.text(MARGIN))
+}
+
+/// A route's picture under a heading, or a word on why there is none.
+pub fn picture(page: Page, level: &Level, route: &[Action], by_steps: bool) -> String {
+    let painter = Painter::new(level, page.indented(MARGIN.len()));
+    match if by_steps {
+        Some(step_pictures(&painter, route))
+    } else {
+        route_picture(&painter, route)
+    } {
+        Some(picture) => format!("\n{}", picture.text(MARGIN)),
+        None => format!(
+            "{MARGIN}{}\n",
+            page.paint(style::FAINT, "(too large to draw here; try `gridwise render`)")
+        ),
+    }
+}
+
+/// Every meter's total, by name.
+pub fn meters_object(rules: &Rules, meters: &[Value]) -> serde_json::Value {
+    rules.meters.iter().cloned().zip(meters.iter().copied()).collect()
 }
