@@ -89,8 +89,9 @@ fn figure(
         }
         Status::Unsolvable => ("unsolvable".into(), opening(&level), Exit::Answered),
         Status::GaveUp { limit, lower_bound } => {
-            let why = wording::gave_up(&level.rules, limit, report.states, lower_bound);
-            warnings.push(wording::unknown(&level, limit, &why));
+            warnings.extend(
+                puzzle.unknown(&level, limit, report.states, lower_bound).problems.diagnostics,
+            );
             ("unknown".into(), opening(&level), limit.into())
         }
     };

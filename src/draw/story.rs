@@ -13,6 +13,9 @@ use crate::world::PieceId;
 /// Playing a move may copy the terrain, so this bounds the cells times the moves of a picture.
 const MAX_CELL_MOVES: usize = 1 << 30;
 
+/// The most moves that are drawn one by one.
+const MAX_STEPS: usize = 2000;
+
 /// The route on the starting position and, if that does not say all, the last position beside it.
 /// `None` if the route is too large to draw.
 pub fn route_picture(painter: &Painter, route: &[Action]) -> Option<Panel> {
@@ -60,7 +63,8 @@ fn repainted(tracks: &Tracks) -> impl Iterator<Item = Point> {
 pub fn step_pictures(painter: &Painter, route: &[Action]) -> Panel {
     let (level, page) = (painter.level, painter.page);
     let mut panels = Vec::new();
-    route::walk(level, route, |before, turn| {
+    let (shown, rest) = route.split_at(route.len().min(1 + MAX_STEPS));
+    route::walk(level, shown, |before, turn| {
         let label = turn.action.label(level, before);
         let caption = match panels.len() {
             0 => label,
@@ -73,6 +77,8 @@ pub fn step_pictures(painter: &Painter, route: &[Action]) -> Panel {
         );
         panels.push(picture.caption(page, &terminal_safe(&caption)));
     });
+    let more = format!("… and {} more", rest.len());
+    panels.extend((!rest.is_empty()).then(|| Panel::default().caption(page, &more)));
     flow(page, panels)
 }
 
