@@ -204,13 +204,14 @@ fn causes(level: &Level, survey: &Survey, term: &Term) -> Vec<Fact> {
         by: term.kinds,
         reach: reach(site),
     });
+    // `start` may move a piece unseen, and with no legal move at all there is nothing to add.
+    let is_telling = level.rules.start.code.is_empty() && survey.best_move != Reach::Never;
     let is_stuck = |piece: &&Piece| {
         let is_home = board
             .cell_site(piece.at)
             .is_some_and(|site| term.tiles.contains(terrain.tiles()[site]));
-        let is_at_start = level.rules.start.code.is_empty();
         term.kinds.without(survey.handled).contains(piece.kind)
-            && is_at_start
+            && is_telling
             && !is_home
             && !survey.left.contains(&(piece.kind, piece.at))
     };

@@ -61,7 +61,7 @@ fn a_wrong_name_gets_a_suggestion() {
     folder.write("named.puzzle", format!("{MAZE}level \"first\" {{ map \"\"\"\n@G\n\"\"\" }}"));
     let runs = [
         &["solve", "sokban"][..],
-        &["solve", "maze"],
+        &["solve", "counter"],
         &["examples", "swipe"],
         &["solve", "maze.puzzle"],
         &["solve", "maze.puzzle", "in.txt"],
