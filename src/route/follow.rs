@@ -30,7 +30,7 @@ pub fn follow(level: &Level, words: &[Word]) -> Result<Followed, Box<Failure>> {
     if let [word @ Word { wish: Wish::Label(None, _), .. }, rest @ ..] = words {
         match resolve(level, &level.initial, starts, word, "the start") {
             Ok(turn) => (starts, moves) = (vec![Attempt::Legal(turn)], rest),
-            Err(fault) => return Ok(unstarted(Some(fault))),
+            Err(fault) => return Ok(unstarted(Some(*fault))),
         }
     }
     let rank = |it: &Followed| {
@@ -61,14 +61,14 @@ fn follow_from(
                 Ok(attempts) => resolve(level, &state, attempts, word, &name),
                 Err(mishap) => return Err(Failure::of(*mishap, route, state)),
             },
-            _ => Err(too_late(&name, outcome, word.span)),
+            _ => Err(too_late(&name, outcome, word.span).into()),
         };
         match turn {
             Ok(turn) => {
                 route.push(turn.action);
                 (state, outcome) = (turn.state, turn.outcome);
             }
-            Err(fault) => return Ok(Followed { route, state, outcome, illegal: Some(fault) }),
+            Err(fault) => return Ok(Followed { route, state, outcome, illegal: Some(*fault) }),
         }
     }
     Ok(Followed { route, state, outcome, illegal: None })
@@ -88,7 +88,7 @@ fn resolve(
     mut attempts: Vec<Attempt>,
     word: &Word,
     name: &str,
-) -> Result<Turn, Diagnostic> {
+) -> Result<Turn, Box<Diagnostic>> {
     let is_meant = |attempt: &Attempt| means(level, state, &word.wish, attempt);
     let meant: Vec<_> = (0..attempts.len()).filter(|&index| is_meant(&attempts[index])).collect();
     let legal: Vec<_> =
@@ -96,26 +96,29 @@ fn resolve(
     if let [only] = legal[..] {
         return Ok(attempts.swap_remove(only).legal().expect("it is legal"));
     }
-    let fault = |why: &str| Diagnostic::error(code::ILLEGAL, format!("{name} {why}"));
-    let fault = match meant.first().map(|&index| &attempts[index]) {
-        _ if !legal.is_empty() => {
-            fault("could mean several moves").label(word.span, "write the move's name too")
-        }
-        Some(Attempt::Illegal(_, refusal)) => {
-            fault(&format!("is illegal: {}", refused(level, *refusal)))
-                .label(word.span, "this move")
-                .label(refusal.span(), "this rule forbids it")
-        }
-        _ => fault("is not among the moves of this position").label(word.span, "this move"),
+    let fault = |why: &str| {
+        Diagnostic::error(code::ILLEGAL, format!("{name} {why}")).label(word.span, "this move")
     };
     let fault = match meant.first().map(|&index| &attempts[index]) {
-        Some(Attempt::Illegal(_, Refusal::Blocked { by: Owner::Tile(tile), .. })) => {
-            let blocks = level.rules[*tile].blocks.iter();
+        _ if !legal.is_empty() => fault("could mean several moves, so it needs its name"),
+        Some(&Attempt::Illegal(_, refusal)) => {
+            blame(level, fault(&format!("is illegal: {}", refused(level, refusal))), refusal)
+        }
+        _ => fault("is not among the moves of this position"),
+    };
+    Err(fault.help(offer(level, state, &attempts)).into())
+}
+
+/// Marks the rules behind a refusal.
+fn blame(level: &Level, fault: Diagnostic, refusal: Refusal) -> Diagnostic {
+    let fault = fault.label(refusal.span(), "this rule forbids it");
+    match refusal {
+        Refusal::Blocked { by: Owner::Tile(tile), .. } => {
+            let blocks = level.rules[tile].blocks.iter();
             blocks.fold(fault, |fault, blocks| fault.label(blocks.code.span, "this blocks the way"))
         }
         _ => fault,
-    };
-    Err(fault.help(offer(level, state, &attempts)))
+    }
 }
 
 /// An illegal attempt holds only the choices made before it failed, so those must agree.

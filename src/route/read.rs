@@ -26,7 +26,7 @@ pub enum Wish {
     Label(Option<MoveId>, Vec<String>),
 }
 
-pub fn read(rules: &Rules, file: FileId, text: &str) -> Result<Vec<Word>, Diagnostic> {
+pub fn read(rules: &Rules, file: FileId, text: &str) -> Result<Vec<Word>, Box<Diagnostic>> {
     let (mut words, mut total) = (Vec::new(), 0_usize);
     for range in split(text, |it| it.is_whitespace() || ",;[]\"".contains(it)) {
         let (token, span) = (&text[range.clone()], Span::new(file, range));
@@ -40,7 +40,8 @@ pub fn read(rules: &Rules, file: FileId, text: &str) -> Result<Vec<Word>, Diagno
                 );
                 return Err(fault
                     .label(word.span, "the limit is passed here")
-                    .help("check the count"));
+                    .help("check the count")
+                    .into());
             }
             words.push(word);
         }

@@ -3,8 +3,8 @@
 mod analyze;
 mod commands;
 mod docs;
-mod errors;
 mod drawing;
+mod errors;
 mod fmt;
 mod generate;
 mod level_faults;

@@ -61,7 +61,7 @@ pub fn run(args: Args, console: &Arc<Console>) -> Outcome {
     };
     let level = puzzle.first_level()?;
     let words = route::read(&level.rules, file, &puzzle.sources.get(file).text);
-    let words = words.map_err(|fault| puzzle.problems(vec![fault]))?;
+    let words = words.map_err(|fault| puzzle.problems(vec![*fault]))?;
     let followed =
         route::follow(&level, &words).map_err(|failure| puzzle.failure(&level, *failure))?;
 

@@ -167,7 +167,7 @@ impl Puzzle {
 }
 
 /// A file comes before a bundled puzzle of the same name.
-fn read_puzzle(path: &Path, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+fn read_puzzle(path: &Path, sources: &mut Sources) -> Result<FileId, Problems> {
     let name = path.display().to_string();
     if name == "-" {
         return read_standard_input(FileKind::Puzzle, sources);
@@ -179,13 +179,13 @@ fn read_puzzle(path: &Path, sources: &mut Sources) -> Result<FileId, Diagnostic>
     match read_file(path, FileKind::Puzzle) {
         Ok(text) => Ok(sources.add(name, text)),
         Err(ReadError::Io(error)) if error.kind() == ErrorKind::NotFound => {
-            Err(no_such_puzzle(path, &neighbours(path)))
+            Err(no_such_puzzle(path, &neighbours(path)).into())
         }
-        Err(error) => Err(error.diagnostic(&name)),
+        Err(error) => Err(error.diagnostic(&name).into()),
     }
 }
 
-fn read_levels(path: &Path, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+fn read_levels(path: &Path, sources: &mut Sources) -> Result<FileId, Problems> {
     let name = path.display().to_string();
     if name == "-" {
         return read_standard_input(FileKind::Input, sources);
@@ -194,7 +194,7 @@ fn read_levels(path: &Path, sources: &mut Sources) -> Result<FileId, Diagnostic>
     Ok(sources.add(name, text))
 }
 
-pub fn read_standard_input(kind: FileKind, sources: &mut Sources) -> Result<FileId, Diagnostic> {
+pub fn read_standard_input(kind: FileKind, sources: &mut Sources) -> Result<FileId, Problems> {
     const NAME: &str = "<stdin>";
     let text = read_stream(io::stdin().lock(), kind).map_err(|error| error.diagnostic(NAME))?;
     Ok(sources.add(NAME, text))
@@ -233,7 +233,7 @@ pub fn no_such_puzzle(path: &Path, files: &[PathBuf]) -> Diagnostic {
 }
 
 /// The paths, with each folder replaced by the puzzle files in and under it, in order of name.
-pub fn puzzle_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
+pub fn puzzle_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Problems> {
     let mut files = Vec::new();
     for path in paths {
         let before = files.len();
@@ -247,14 +247,14 @@ pub fn puzzle_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
                 code::NO_PUZZLE,
                 format!("`{}` holds no .puzzle files", path.display()),
             );
-            return Err(fault.help("name a folder that does, or a file"));
+            return Err(fault.help("name a folder that does, or a file").into());
         }
     }
     Ok(files)
 }
 
 /// Hidden entries are passed over, and so are links to folders, which could form a circle.
-fn gather(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+fn gather(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), Problems> {
     let unreadable = |error| ReadError::Io(error).diagnostic(&folder.display().to_string());
     let mut entries: Vec<_> = folder.read_dir().and_then(Iterator::collect).map_err(unreadable)?;
     entries.retain(|entry: &std::fs::DirEntry| {
