@@ -1,5 +1,7 @@
 //! Bit fields within the words of a packed state.
 
+use crate::search::ones;
+
 /// A number of up to 64 bits. It never spans two words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bits {
@@ -65,16 +67,6 @@ impl Flags {
             ones(words[word] & mask).for_each(|bit| visit((64 * word + bit - self.offset) as u64));
         }
     }
-}
-
-/// The places of a word's set bits, lowest first.
-#[inline]
-pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-        word &= word - 1;
-        Some(bit)
-    })
 }
 
 /// How many bits tell so many values apart.

@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::{Objective, Trouble};
-use crate::eval::{Ending, Machine, Outcome};
+use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{Glyph, Id, KindId, Point, Rules};
 use crate::search::{Cost, Progress, Watch};
 use crate::world::{Level, Piece, PieceId, Shape, State};
@@ -17,7 +17,7 @@ pub struct Opening {
 impl Opening {
     pub fn of(level: &Level, watch: &mut Watch) -> Result<Self, Trouble> {
         let objective = Objective::new(&level.rules);
-        let mut machine = Machine::new(level, ());
+        let mut machine = Machine::new(level, Plain::default());
         let (mut opening, mut bytes) = (Self { starts: Vec::new(), won: None }, 0);
         loop {
             let outcome = machine.attempt_start().and_then(|ending| match ending {

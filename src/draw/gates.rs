@@ -1,6 +1,6 @@
 //! Which of the tiles that block only at times are open in one position.
 
-use crate::eval::Machine;
+use crate::eval::{Machine, Plain};
 use crate::rules::{Point, Value};
 use crate::world::{Level, Look, State};
 
@@ -8,7 +8,7 @@ pub struct Gates<'a> {
     level: &'a Level,
     state: &'a State,
     /// Made at the first question, since most boards have no gate.
-    machine: Option<Machine<'a, ()>>,
+    machine: Option<Machine<'a, Plain>>,
 }
 
 impl<'a> Gates<'a> {
@@ -26,7 +26,7 @@ impl<'a> Gates<'a> {
             return false;
         };
         let machine = self.machine.get_or_insert_with(|| {
-            let mut machine = Machine::new(level, ());
+            let mut machine = Machine::new(level, Plain::default());
             machine.state.clone_from(state);
             machine
         });

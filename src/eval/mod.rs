@@ -24,7 +24,7 @@ mod variable;
 use std::sync::Arc;
 
 pub use motion::MAX_TRIGGER_DEPTH;
-pub use observer::{Extent, Observer, Part};
+pub use observer::{Extent, Observer, Part, Plain};
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};
 pub use turn::{Ending, Outcome, Refusal};
@@ -64,6 +64,8 @@ pub struct Machine<'a, O> {
     fixed: Arc<Terrain>,
     /// How many pieces of each kind the level begins with.
     population: Vec<usize>,
+    /// Whether there can never be a second piece.
+    is_solitary: bool,
     locals: Vec<Value>,
     /// The part of `locals` that belongs to the running code.
     frame: std::ops::Range<usize>,
@@ -97,6 +99,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             domains,
             board: *state.terrain.board(),
             fixed: state.terrain.clone(),
+            is_solitary: state.pieces.len() == 1 && rules.survey.added.is_empty(),
             population: population(rules, &state),
             state,
             locals: Vec::new(),

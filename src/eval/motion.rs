@@ -92,12 +92,58 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn slide(&mut self, id: PieceId, heading: Point, span: Span) -> Run<()> {
         let mut mover = Mover { id, heading, span };
         let mut laps = Laps::new(self, (self.state.pieces[id].at, heading));
-        while self.catching(|machine| machine.stride(&mut mover))? == Some(Stride::Onward) {
+        let glides = self.may_glide(&mover);
+        loop {
+            if glides {
+                self.glide(&mover)?;
+            }
+            if self.catching(|machine| machine.stride(&mut mover))? != Some(Stride::Onward) {
+                return Ok(());
+            }
             if laps.repeats(self, (self.state.pieces[id].at, mover.heading)) {
                 return Err(Halt::Lose);
             }
         }
-        Ok(())
+    }
+
+    /// A machine that records takes every step, and so is what gliding is tested against.
+    fn may_glide(&self, mover: &Mover) -> bool {
+        let (survey, kind) = (&self.rules.survey, self.state.pieces[mover.id].kind);
+        let is_greeted = !(survey.listeners(Event::Enter, kind)
+            | survey.listeners(Event::Leave, kind))
+        .is_empty();
+        !O::RECORDS && self.size_of(mover) == 1 && !self.board.topology.wraps && !is_greeted
+    }
+
+    /// Takes at once all the next steps of a slide in which nothing can happen.
+    #[inline]
+    fn glide(&mut self, mover: &Mover) -> Run<()> {
+        let piece = &self.state.pieces[mover.id];
+        let (from, is_solid, inert) =
+            (piece.at, !self.rules[piece.kind].passable, self.rules.survey.inert);
+        let is_inert = |machine: &mut Self, at| {
+            Ok(machine.tile_at(at)?.is_some_and(|tile| inert.contains(tile)))
+        };
+        if self.at_rest(mover) || !is_inert(self, from)? {
+            return Ok(());
+        }
+        let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.is_solitary);
+        loop {
+            let next = self.board.shift(at, mover.heading);
+            let is_open = self
+                .board
+                .fence(at, mover.heading)
+                .map_or(Ok(true), |fence| is_inert(self, fence))?;
+            if !is_open
+                || !is_inert(self, next)?
+                || meets_pieces && self.piece_in_the_way(next, mover, false)?.is_some()
+            {
+                break;
+            }
+            (at, steps) = (next, steps + 1);
+        }
+        self.change(Change::Position(mover.id, at));
+        self.spend(steps, mover.span)
     }
 
     #[inline(never)]
@@ -232,6 +278,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         self.change(Change::Position(mover.id, to));
         self.record(Happening::Stepped { piece: mover.id as u32, from, to });
+        if !(self.rules.survey.enters || self.rules.survey.open_edge || O::RECORDS) {
+            return Ok(Stride::Onward);
+        }
         let mut stopped = false;
         if self.board.topology.fenced {
             for index in 0..self.size_of(mover) {

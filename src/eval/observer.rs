@@ -150,4 +150,17 @@ pub trait Observer: Sized {
 }
 
 /// Watches nothing.
-impl Observer for () {}
+#[derive(Default)]
+pub struct Plain {
+    /// If there is one, it is the only option wherever the player could choose it from its kind.
+    pub favourite: Option<PieceId>,
+}
+
+impl Observer for Plain {
+    #[inline]
+    fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
+        Ok(self
+            .favourite
+            .filter(|&id| kinds.contains(state.pieces[id].kind) && state.pieces[id].in_play()))
+    }
+}

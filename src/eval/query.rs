@@ -2,6 +2,7 @@
 
 use super::{Extent, Machine, Observer, Part, Run};
 use crate::rules::{Binding, Form, List, ListKind, Point, Scalar, Value};
+use crate::world::Piece;
 
 impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn contains(&mut self, list: &'a List, member: Value) -> Run<bool> {
@@ -113,7 +114,25 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn meets(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
         let (walked, tested) =
             if self.breadth(left) <= self.breadth(right) { (left, right) } else { (right, left) };
-        self.any_member(walked, |machine, cell| machine.contains(tested, cell))
+        let (cells, by) = match &walked.kind {
+            ListKind::Shifted(cells, by) => (&**cells, Some(&**by)),
+            _ => (walked, None),
+        };
+        let ListKind::CellsOf(pieces) = &cells.kind else {
+            return self.any_member(walked, |machine, cell| machine.contains(tested, cell));
+        };
+        self.any_member(pieces, |machine, piece| {
+            let by = Point(by.map_or(Ok(0), |by| machine.eval(by))?);
+            let Piece { at, shape, .. } = &machine.state.pieces[piece as usize];
+            let (at, size) = (*at, if *at == Point::GONE { 0 } else { shape.offsets().len() });
+            for index in 0..size {
+                let offset = machine.state.pieces[piece as usize].shape.offsets()[index];
+                if machine.contains(tested, machine.board.shift(at, Point(offset.0 + by.0)).0)? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
     }
 
     /// A rough measure of how much of the state going through a set of cells would look at.

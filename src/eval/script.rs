@@ -6,6 +6,9 @@
 use super::{Extent, Halt, Machine, Observer, Refusal, Run};
 use crate::rules::{Binding, ListKind, Scalar, Value};
 
+/// Work charged for each choice point, so that the limit on work also bounds the script's memory.
+const WORK_PER_CHOICE: usize = 40;
+
 /// A value that the player chose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Choice {
@@ -20,6 +23,10 @@ pub struct Script {
     options: Vec<Value>,
     /// How many of the points this run has passed.
     passed: usize,
+    /// How many of them have values known to satisfy their `where`.
+    admitted: usize,
+    /// Values for the first choices, each taken alone if it is among the options.
+    wishes: Vec<Value>,
 }
 
 struct ChoicePoint {
@@ -33,6 +40,7 @@ impl Script {
     pub fn clear(&mut self) {
         self.points.clear();
         self.options.clear();
+        self.admitted = 0;
     }
 
     #[inline]
@@ -69,6 +77,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         choices.iter().for_each(|choice| self.script.push(choice.ty, &[choice.value]));
     }
 
+    /// Narrows the first choices of later runs to these values, wherever they are on offer.
+    pub fn wish(&mut self, values: impl IntoIterator<Item = Value>) {
+        self.script.wishes.clear();
+        self.script.wishes.extend(values);
+    }
+
     /// Moves on to the next way of choosing, keeping the first `kept` choices. When there is none,
     /// forgets all but those and returns false.
     #[inline]
@@ -77,11 +91,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         while let Some(point) = script.points[kept..].last_mut() {
             point.taken += 1;
             if point.taken < point.options.end {
+                script.admitted = script.admitted.min(script.points.len() - 1);
                 return true;
             }
             script.options.truncate(point.options.start);
             script.points.pop();
         }
+        // The caller may now change what the last one's `where` saw.
+        script.admitted = script.admitted.min(kept.saturating_sub(1));
         false
     }
 
@@ -90,12 +107,16 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn choose(&mut self, binder: &'a [Binding]) -> Run<()> {
         for (index, binding) in binder.iter().enumerate() {
             self.pick(binding, &binder[index + 1..])?;
+            if self.script.passed <= self.script.admitted {
+                continue;
+            }
             if let Some(filter) = &binding.filter
                 && !self.holds(filter)?
             {
                 self.refusal = Refusal::Unmet(filter.span);
                 return Err(Halt::Fail);
             }
+            self.script.admitted = self.script.passed;
         }
         Ok(())
     }
@@ -149,7 +170,15 @@ impl<'a, O: Observer> Machine<'a, O> {
             self.refusal = Refusal::Unavailable(binding.set.span);
             return Err(Halt::Fail);
         }
-        self.script.push(binding.set.element, &self.scratch[first..]);
+        self.spend(WORK_PER_CHOICE, binding.set.span)?;
+        let options = &self.scratch[first..];
+        let wished = self
+            .script
+            .wishes
+            .get(self.script.points.len())
+            .and_then(|wish| options.iter().position(|option| option == wish));
+        self.script
+            .push(binding.set.element, wished.map_or(options, |index| &options[index..=index]));
         self.scratch.truncate(first);
         self.observer.offered();
         Ok(())

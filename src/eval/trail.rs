@@ -11,7 +11,7 @@ use crate::rules::{Event, Id, KindId, MeterId, Point, TileId, Value, VarId};
 use crate::world::{Look, PieceId, Site};
 
 /// Work charged for each change, so that the limit on work also bounds the trail's memory.
-const WORK_PER_CHANGE: u64 = 6;
+const WORK_PER_CHANGE: u64 = 8;
 
 /// A place in the state, with a value that it held or is to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +124,7 @@ impl<O: Observer> Machine<'_, O> {
     #[inline]
     pub(super) fn record(&mut self, happening: Happening) {
         if O::RECORDS {
+            self.work_left = self.work_left.saturating_sub(WORK_PER_CHANGE);
             self.trail.push(Change::Happened(happening));
         }
     }

@@ -1,7 +1,7 @@
 //! Fills in the `output` template of one case.
 
 use super::Faults;
-use crate::eval::{Machine, Run};
+use crate::eval::{Machine, Plain, Run};
 use crate::rules::{ExprKind, Frame, Id, LocalId, Part, Rules, Scalar, Value};
 use crate::world::{Level, State, describe};
 
@@ -63,16 +63,16 @@ struct Filler<'a> {
     locals: [Value; 2],
     template: &'a Frame<Vec<Part>>,
     /// Most templates never need one.
-    machine: Option<Machine<'a, ()>>,
+    machine: Option<Machine<'a, Plain>>,
 }
 
 impl<'a> Filler<'a> {
     fn run<T>(
         &mut self,
-        run: impl FnOnce(&mut Machine<'a, ()>, u32, &[Value]) -> Run<T>,
+        run: impl FnOnce(&mut Machine<'a, Plain>, u32, &[Value]) -> Run<T>,
     ) -> Result<T, Faults> {
         let machine = self.machine.get_or_insert_with(|| {
-            let mut machine = Machine::new(self.level, ());
+            let mut machine = Machine::new(self.level, Plain::default());
             machine.state.clone_from(self.state);
             machine
         });

@@ -87,6 +87,10 @@ pub struct Tile {
 }
 
 impl Tile {
+    fn is_inert(&self) -> bool {
+        self.blocks.is_none() && self.turns.is_none() && self.triggers.is_empty()
+    }
+
     pub fn always_blocks(&self) -> bool {
         self.blocks.as_ref().is_some_and(|blocks| blocks.code.constant() == Some(1))
     }

@@ -41,6 +41,9 @@ pub struct Survey {
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,
+    /// Whether anything has `on enter`, and the tiles that have no trait at all.
+    pub enters: bool,
+    pub inert: TileSet,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
     pub memos: usize,
@@ -66,6 +69,11 @@ impl Survey {
                 .any(|condition| Node::Expr(&condition.code).descendants().any(is_old)),
             turns: tiles().any(|tile| tile.turns.is_some()),
             leaves: triggers().flatten().any(|trigger| trigger.event == Event::Leave),
+            enters: triggers().flatten().any(|trigger| trigger.event == Event::Enter),
+            inert: (0..rules.tiles.len())
+                .map(TileId::from_index)
+                .filter(|&tile| rules[tile].is_inert())
+                .collect(),
             open_edge: !rules.outside.always_blocks(),
             listeners: (0..rules.kinds.len())
                 .map(|mover| listeners(rules, KindId::from_index(mover)))

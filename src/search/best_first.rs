@@ -6,10 +6,10 @@
 
 use super::buckets::Buckets;
 use super::costs::Costs;
-use super::recent::{Candidate, Recent, Sieve};
+use super::recent::{Recent, ones, sift};
 use super::{
-    BATCH, Cost, End, Finding, Limit, Lookup, Progress, Space, Store, Successors, Verdict, Watch,
-    words_for,
+    BATCH, Cost, End, Finding, Limit, Lookup, Progress, SWEEP, Space, Store, Successors, Verdict,
+    Watch, words_for,
 };
 
 pub fn best_first<S: Space>(
@@ -66,55 +66,66 @@ struct Search<'a, 'w, S, const W: usize> {
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, starts: &Successors) -> Result<(), End<S::Error>> {
-        let (mut next, mut sieve, mut expanded) =
-            (Successors::default(), Sieve::default(), Vec::new());
-        sieve.end_parent(starts.costs.len());
-        self.admit(starts, &mut sieve, &[(None, 0)])?;
-
+        self.admit(starts, &[(None, 0)])?;
+        let (mut next, mut batch, mut words) = (Successors::default(), Vec::new(), Vec::new());
+        // A batch grows only while its states have few successors.
+        let mut size = 1;
         while let Some(promise) = self.open.least() {
             self.floor = self.floor.max(promise);
             if self.best.is_some_and(|(cost, _)| cost <= self.floor) {
                 break;
             }
             next.clear();
-            expanded.clear();
-            while next.word_count() < BATCH
+            batch.clear();
+            words.clear();
+            while batch.len() < size
                 && let Some(number) = self.open.pop()
             {
-                if let Some(cost) = self.expand(number, &mut next)? {
-                    expanded.push((Some(number), cost));
-                    sieve.end_parent(next.word_count() / self.store.width());
+                if self.close(number) {
+                    batch.push((Some(number), self.costs.get(number)));
+                    words.extend_from_slice(self.store.state(number));
                 }
             }
-            self.admit(&next, &mut sieve, &expanded)?;
+            self.expand(&batch, &words, &mut next)?;
+            self.admit(&next, &batch)?;
+            size =
+                if next.word_count() < 2 * BATCH { SWEEP.min(size + 1) } else { size.div_ceil(2) };
         }
         Ok(())
     }
 
-    /// Gives the state's cost, unless it has already been expanded at that cost.
+    /// Says whether the state had yet to be expanded at its present cost.
     #[inline(always)]
+    fn close(&mut self, number: u32) -> bool {
+        let (word, bit) = (&mut self.closed[number as usize / 64], 1 << (number % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
+
     fn expand(
         &mut self,
-        number: u32,
+        batch: &[(Option<u32>, Cost)],
+        words: &[u64],
         next: &mut Successors,
-    ) -> Result<Option<Cost>, End<S::Error>> {
-        let (word, bit) = (&mut self.closed[number as usize / 64], 1 << (number % 64));
-        if *word & bit != 0 {
-            return Ok(None);
+    ) -> Result<(), End<S::Error>> {
+        let (width, mut index) = (self.store.width(), 0);
+        while index < batch.len() {
+            let progress = Progress {
+                states: self.store.len() as u64,
+                lower_bound: self.space.headline(self.floor),
+            };
+            self.watch.tick(progress).map_err(|limit| self.limited(limit))?;
+            index += self.space.sweep(&words[index * width..], index as u32, next);
+            let Some(&(number, cost)) = batch.get(index) else { break };
+            let first = next.word_count();
+            let expanded = self.space.expand(&words[index * width..][..width], cost, next);
+            expanded.map_err(|error| End::Failed { path: self.store.path_to(number), error })?;
+            next.attribute(first, width, index as u32);
+            if let Some(step) = next.win.take() {
+                self.win(cost + step, number);
+            }
+            index += 1;
         }
-        *word |= bit;
-        let progress = Progress {
-            states: self.store.len() as u64,
-            lower_bound: self.space.headline(self.floor),
-        };
-        self.watch.tick(progress).map_err(|limit| self.limited(limit))?;
-        let cost = self.costs.get(number);
-        let expanded = self.space.expand(self.store.state(number), cost, next);
-        expanded.map_err(|error| End::Failed { path: self.store.path_to(Some(number)), error })?;
-        if let Some(step) = next.win.take() {
-            self.win(cost + step, Some(number));
-        }
-        Ok(Some(cost))
+        Ok(())
     }
 
     fn reserve(&mut self, more: usize) -> Result<(), End<S::Error>> {
@@ -125,41 +136,56 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         Ok(())
     }
 
-    /// `parents` holds each expanded state of the batch, with its cost.
+    /// Each successor's source points into `expanded`, which holds each state of the batch with its cost.
     fn admit(
         &mut self,
         next: &Successors,
-        sieve: &mut Sieve,
-        parents: &[(Option<u32>, Cost)],
+
+        expanded: &[(Option<u32>, Cost)],
     ) -> Result<(), End<S::Error>> {
         let (words, width) = (next.words(), self.store.width());
-        let state = |at: Candidate| &words[at.index as usize * width..][..width];
-        let cost = |at: Candidate| {
-            parents[at.parent as usize].1 + next.costs.get(at.index as usize).copied().unwrap_or(1)
-        };
-        self.reserve(words.len() / width)?;
-        let candidates = sieve.sift(words.len() / width, |at| {
-            let (Ok(cost), 1) = (u32::try_from(cost(at)), W) else { return true };
-            let slot = self.recent.slot(state(at)[0]);
-            let least = if slot.0 == state(at)[0] { slot.1 } else { u64::MAX };
-            *slot = (state(at)[0], least.min(cost.into()));
-            u64::from(cost) < least
-        });
-        self.store.prefetch(candidates.iter().map(|&at| state(at)));
-        for &at in candidates {
-            let (state, cost, parent) = (state(at), cost(at), parents[at.parent as usize].0);
-            let lookup = self.store.find(state);
-            if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost) {
-                continue;
+        let state = |index: usize| &words[index * width..][..width];
+        let parent = |index: usize| expanded[next.source(index) as usize];
+        let cost = |index: usize| parent(index).1 + next.costs.get(index).copied().unwrap_or(1);
+        let count = words.len() / width;
+        self.reserve(count)?;
+        for first in (0..count).step_by(64) {
+            let fresh = sift(first..count.min(first + 64), |index| {
+                let (met, at_cost) = self.recent.get(state(index)[0]);
+                (W != 1)
+                    | (met != state(index)[0])
+                    | (cost(index) < at_cost.into())
+                    | (at_cost == u64::MAX)
+            });
+            self.store.prefetch(ones(fresh).map(|bit| state(first + bit)));
+            for index in ones(fresh).map(|bit| first + bit) {
+                self.visit(state(index), parent(index).0, cost(index))?;
             }
-            match self.space.judge(state, cost) {
-                Ok(Verdict::Open(bound)) => {
-                    self.enqueue(lookup, state, parent, cost, cost.saturating_add(bound))
-                }
-                Ok(Verdict::Goal) => self.win(cost, parent),
-                Ok(Verdict::Dead) => {}
-                Err(error) => return Err(End::Failed { path: self.store.path_to(parent), error }),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        state: &[u64],
+        parent: Option<u32>,
+        cost: Cost,
+    ) -> Result<(), End<S::Error>> {
+        if let Ok(cost) = cost.try_into() {
+            self.recent.set(state[0], (state[0], cost));
+        }
+        let lookup = self.store.find(state);
+        if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost) {
+            return Ok(());
+        }
+        match self.space.judge(state, cost) {
+            Ok(Verdict::Open(bound)) => {
+                self.enqueue(lookup, state, parent, cost, cost.saturating_add(bound))
             }
+            Ok(Verdict::Goal) => self.win(cost, parent),
+            Ok(Verdict::Dead) => {}
+            Err(error) => return Err(End::Failed { path: self.store.path_to(parent), error }),
         }
         Ok(())
     }

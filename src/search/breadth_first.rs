@@ -1,8 +1,8 @@
 //! Breadth-first search, for spaces whose starts cost 0 and whose moves all cost 1.
 
-use super::recent::{Candidate, Recent, Sieve};
+use super::recent::{Recent, ones, sift};
 use super::{
-    BATCH, Cost, End, Finding, Lookup, Progress, Space, Store, Successors, Verdict, Watch,
+    BATCH, Cost, End, Finding, Lookup, Progress, SWEEP, Space, Store, Successors, Verdict, Watch,
     words_for,
 };
 
@@ -43,79 +43,81 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         if starts.win.is_some() {
             return Err(self.found(None));
         }
-        let (mut next, mut sieve) = (Successors::default(), Sieve::default());
-        sieve.end_parent(starts.word_count() / self.store.width());
-        self.admit(starts.words(), &mut sieve, &mut None, |_| None)?;
-        let mut recent = starts.words().first().filter(|_| W == 1).map(|&start| Recent::new(start));
+        let Some(&first_word) = starts.words().first() else { return Ok(()) };
+        let (mut next, mut recent) = (Successors::default(), Recent::new(first_word));
+        self.admit(starts.words(), None, |_| None)?;
 
-        let (mut head, mut layer_end) = (0, 0);
+        let (mut head, mut layer_end, width) = (0, 0, self.store.width());
         while (head as usize) < self.store.len() {
             if head == layer_end {
                 (layer_end, self.depth) = (self.store.len() as u32, self.depth + 1);
             }
-            let first = head;
             next.clear();
             while head < layer_end && next.word_count() < BATCH {
-                self.expand(head, &mut next)?;
-                sieve.end_parent(next.word_count() / self.store.width());
-                head += 1;
+                let progress =
+                    Progress { states: self.store.len() as u64, lower_bound: self.depth };
+                self.watch
+                    .tick(progress)
+                    .map_err(|limit| End::Limited { limit, lower_bound: self.depth })?;
+                let end = layer_end.min(head + SWEEP as u32);
+                head += self.space.sweep(self.store.states(head..end), head, &mut next) as u32;
+                if head < end {
+                    let first = next.word_count();
+                    self.expand(head, &mut next)?;
+                    next.attribute(first, width, head);
+                    head += 1;
+                }
             }
-            self.admit(next.words(), &mut sieve, &mut recent, |parent| Some(first + parent))?;
+            self.admit(next.words(), Some(&mut recent).filter(|_| W == 1), |successor| {
+                Some(next.source(successor))
+            })?;
         }
         Ok(())
     }
 
     #[inline(always)]
     fn expand(&mut self, number: u32, next: &mut Successors) -> Result<(), End<S::Error>> {
-        let progress = Progress { states: self.store.len() as u64, lower_bound: self.depth };
-        self.watch
-            .tick(progress)
-            .map_err(|limit| End::Limited { limit, lower_bound: self.depth })?;
         let expanded =
             self.space.expand(self.store.state(number), Cost::from(self.depth - 1), next);
         expanded.map_err(|error| End::Failed { path: self.store.path_to(Some(number)), error })?;
         if next.win.is_some() { Err(self.found(Some(number))) } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn admit(
         &mut self,
         words: &[u64],
-        sieve: &mut Sieve,
-        recent: &mut Option<Recent<u64>>,
-        parent_of: impl Fn(u32) -> Option<u32>,
+        mut recent: Option<&mut Recent<u64>>,
+        parent_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<(), End<S::Error>> {
         let width = self.store.width();
-        let (count, state) =
-            (words.len() / width, |at: Candidate| &words[at.index as usize * width..][..width]);
-        let reserved = self.store.reserve(count, self.space.bytes(), 0, self.watch);
+        let reserved = self.store.reserve(words.len() / width, self.space.bytes(), 0, self.watch);
         reserved.map_err(|limit| End::Limited { limit, lower_bound: self.depth })?;
 
-        // A dead state stays dead at any greater depth, so it may be marked without being stored.
-        if let Some(seen) = self.store.bitset() {
-            let is_new = |at| {
-                let (word, bit) = (&mut seen[state(at)[0] as usize / 64], 1 << (state(at)[0] % 64));
-                std::mem::replace(word, *word | bit) & bit == 0
-            };
-            for &at in sieve.sift(count, is_new) {
-                if self.is_open(state(at), parent_of(at.parent))? {
-                    self.store.push(state(at), parent_of(at.parent));
+        for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
+            let state = |index: usize| &chunk[index * width..][..width];
+            if self.store.has_bitset() {
+                for index in ones(sift(chunk.iter(), |&word| !self.store.is_marked(word))) {
+                    // A dead state stays dead at any greater depth, so it is marked though not stored.
+                    if self.store.mark(chunk[index])
+                        && self.is_open(state(index), parent_of(first + index))?
+                    {
+                        self.store.push(state(index), parent_of(first + index));
+                    }
                 }
+                continue;
             }
-            return Ok(());
-        }
-        let candidates = match recent {
-            Some(recent) => sieve.sift(count, |at| {
-                std::mem::replace(recent.slot(state(at)[0]), state(at)[0]) != state(at)[0]
-            }),
-            None => sieve.sift(count, |_| true),
-        };
-        self.store.prefetch(candidates.iter().map(|&at| state(at)));
-        for &at in candidates {
-            if let Lookup::New(vacancy) = self.store.find(state(at))
-                && self.is_open(state(at), parent_of(at.parent))?
-            {
-                self.store.insert(vacancy, state(at), parent_of(at.parent));
+            let fresh = sift(chunk.chunks_exact(width), |state| {
+                recent.as_ref().is_none_or(|recent| recent.get(state[0]) != state[0])
+            });
+            self.store.prefetch(ones(fresh).map(state));
+            for index in ones(fresh) {
+                recent.iter_mut().for_each(|recent| recent.set(chunk[index], chunk[index]));
+                if let Lookup::New(vacancy) = self.store.find(state(index))
+                    && self.is_open(state(index), parent_of(first + index))?
+                {
+                    self.store.insert(vacancy, state(index), parent_of(first + index));
+                }
             }
         }
         Ok(())

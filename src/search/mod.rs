@@ -14,6 +14,7 @@ mod successors;
 pub use best_first::best_first;
 pub use breadth_first::breadth_first;
 pub use limits::{Allowance, Limit, Limits, Progress, Watch};
+pub use recent::{ones, sift};
 pub use store::{Lookup, Store};
 pub use successors::Successors;
 
@@ -33,6 +34,14 @@ pub trait Space {
         cost: Cost,
         next: &mut Successors,
     ) -> Result<(), Self::Error>;
+
+    /// Expands as many of the first states as it can in one sweep, and says how many. It takes only
+    /// states whose moves all cost 1 and neither win nor fail, and gives each successor's source,
+    /// counting the states from `first`.
+    #[inline]
+    fn sweep(&mut self, _states: &[u64], _first: u32, _next: &mut Successors) -> usize {
+        0
+    }
 
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
@@ -86,3 +95,5 @@ pub fn words_for(bits: usize) -> usize {
 /// Several states are expanded before their successors are looked up, so that the lookups' cache
 /// misses overlap. A batch ends once it holds this many successors.
 const BATCH: usize = 192;
+/// How many states are offered to a sweep at once.
+const SWEEP: usize = 48;

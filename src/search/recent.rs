@@ -1,53 +1,23 @@
-//! Sifts a batch of successors, without branching, before they are looked up one by one.
+//! Sifts a batch of successors before they are looked up one by one.
 //!
 //! Most successors repeat a state met a moment ago. Telling those apart with a branch would be
-//! mispredicted at every turn; what is left after sifting is nearly always new.
+//! mispredicted at every turn, so the verdicts are gathered as the bits of a word, and only the set
+//! bits are visited. Nothing is stored meanwhile, which leaves the loads free to overlap.
 
-/// A successor that may be new.
-#[derive(Clone, Copy, Default)]
-pub struct Candidate {
-    /// Its place in the batch.
-    pub index: u32,
-    /// The place in the batch of the state that it came from.
-    pub parent: u32,
+/// A bit for each of up to 64 items: whether it passes a test.
+#[inline(always)]
+pub fn sift<T>(items: impl DoubleEndedIterator<Item = T>, passes: impl Fn(T) -> bool) -> u64 {
+    items.rev().fold(0, |bits, item| bits << 1 | u64::from(passes(item)))
 }
 
-#[derive(Default)]
-pub struct Sieve {
-    /// For each successor, how many states' successors ended just before it.
-    ends: Vec<u32>,
-    candidates: Vec<Candidate>,
-}
-
-impl Sieve {
-    /// Notes that the successors of one more state are complete, with so many in the batch.
-    #[inline(always)]
-    pub fn end_parent(&mut self, successors: usize) {
-        if self.ends.len() <= successors {
-            self.ends.resize(successors + super::BATCH, 0);
-        }
-        self.ends[successors] += 1;
-    }
-
-    /// Keeps those of the batch's successors that pass a test, and gets ready for the next batch.
-    #[inline(always)]
-    pub fn sift(
-        &mut self,
-        successors: usize,
-        mut passes: impl FnMut(Candidate) -> bool,
-    ) -> &[Candidate] {
-        if self.candidates.len() < successors {
-            self.candidates.resize(successors + super::BATCH, Candidate::default());
-        }
-        let (mut kept, mut parent, candidates) = (0, 0, self.candidates.as_mut_slice());
-        for (index, ends) in (0..).zip(&mut self.ends[..successors]) {
-            parent += std::mem::take(ends);
-            candidates[kept] = Candidate { index, parent };
-            kept += usize::from(passes(Candidate { index, parent }));
-        }
-        self.ends.get_mut(successors).into_iter().for_each(|ends| *ends = 0);
-        &candidates[..kept]
-    }
+/// The places of a word's set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
 }
 
 const REMEMBERED: usize = 1 << 12;
@@ -62,8 +32,17 @@ impl<T: Copy> Recent<T> {
     }
 
     #[inline(always)]
-    pub fn slot(&mut self, state: u64) -> &mut T {
-        &mut self.0
-            [(state.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - REMEMBERED.ilog2())) as usize]
+    pub fn get(&self, state: u64) -> T {
+        self.0[slot(state)]
     }
+
+    #[inline(always)]
+    pub fn set(&mut self, state: u64, entry: T) {
+        self.0[slot(state)] = entry;
+    }
+}
+
+#[inline(always)]
+fn slot(state: u64) -> usize {
+    (state.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - REMEMBERED.ilog2())) as usize
 }

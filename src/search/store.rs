@@ -74,6 +74,12 @@ impl<const W: usize> Store<W> {
         &self.states[number as usize * self.width()..][..self.width()]
     }
 
+    /// Several states in a row.
+    #[inline]
+    pub fn states(&self, numbers: std::ops::Range<u32>) -> &[u64] {
+        &self.states[numbers.start as usize * self.width()..numbers.end as usize * self.width()]
+    }
+
     pub fn parent(&self, number: u32) -> Option<u32> {
         Some(self.parents[number as usize]).filter(|&parent| parent != NO_PARENT)
     }
@@ -123,7 +129,10 @@ impl<const W: usize> Store<W> {
                 .max((1 << 12) / self.width());
         self.room =
             if self.seen.is_empty() { wanted.min(capacity(self.slots.len())) } else { wanted };
-        let more = self.room - self.len();
+        // A vector that moves is copied until it is large, so one that has grown at all takes plenty
+        // of address space at once. Only what is filled costs memory.
+        let plenty = if needed > FIRST_SLOTS { 4 * SMALL / self.width() } else { 0 };
+        let more = self.room.max(plenty) - self.len();
         let reserved = self
             .states
             .try_reserve_exact(more * self.width())
@@ -169,10 +178,23 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    /// The bitset, if it is in use. Its owner then marks states itself, and adds them with `push`.
+    /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
-    pub fn bitset(&mut self) -> Option<&mut [u64]> {
-        (W == 1 && !self.seen.is_empty()).then_some(&mut self.seen)
+    pub fn has_bitset(&self) -> bool {
+        W == 1 && !self.seen.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn is_marked(&self, state: u64) -> bool {
+        self.seen[state as usize / 64] >> (state % 64) & 1 == 1
+    }
+
+    /// Says whether it was unmarked.
+    #[inline(always)]
+    pub fn mark(&mut self, state: u64) -> bool {
+        let was_new = !self.is_marked(state);
+        self.seen[state as usize / 64] |= 1 << (state % 64);
+        was_new
     }
 
     #[inline(always)]

@@ -7,6 +7,8 @@ pub struct Successors {
     /// The states, one after another, then room for more.
     buffer: Vec<u64>,
     filled: usize,
+    /// For each state, which of the batch's states it came from.
+    sources: Vec<u32>,
     /// The cost of each one's move. A space whose moves all cost 1 may leave this empty.
     pub costs: Vec<Cost>,
     /// The cheapest move that is itself known to win.
@@ -24,13 +26,28 @@ impl Successors {
         self.filled
     }
 
-    /// Room to write in, of which [`Successors::keep`] then keeps the first part.
     #[inline(always)]
-    pub fn room(&mut self, words: usize) -> &mut [u64] {
-        if self.buffer.len() < self.filled + words {
-            self.buffer.resize(self.filled + words + super::BATCH, 0);
+    pub fn source(&self, successor: usize) -> u32 {
+        self.sources[successor]
+    }
+
+    /// Room for more states and their sources, of which [`Successors::keep`] keeps the first part.
+    #[inline(always)]
+    pub fn room(&mut self, states: usize, width: usize) -> (&mut [u64], &mut [u32]) {
+        if self.buffer.len() < self.filled + states * width {
+            self.buffer.resize(self.filled + states * width + super::BATCH, 0);
+            self.sources.resize(self.buffer.len() / width, 0);
         }
-        &mut self.buffer[self.filled..][..words]
+        (
+            &mut self.buffer[self.filled..][..states * width],
+            &mut self.sources[self.filled / width..][..states],
+        )
+    }
+
+    /// Says where the states from a word on came from.
+    #[inline]
+    pub fn attribute(&mut self, first_word: usize, width: usize, source: u32) {
+        self.sources[first_word / width..self.filled / width].fill(source);
     }
 
     #[inline(always)]
@@ -40,7 +57,7 @@ impl Successors {
 
     #[inline]
     pub fn push(&mut self, state: &[u64], cost: Cost) {
-        self.room(state.len()).copy_from_slice(state);
+        self.room(1, state.len()).0.copy_from_slice(state);
         self.keep(state.len());
         self.costs.push(cost);
     }

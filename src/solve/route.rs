@@ -7,21 +7,27 @@ use super::{Failure, Solution};
 use crate::compile::{Layout, Objective};
 use crate::diagnostic::Diagnostic;
 use crate::eval::game::{Action, Game};
-use crate::eval::{Ending, Machine, Outcome, Run};
-use crate::rules::{Id, MoveId, Value};
+use crate::eval::{Ending, Machine, Outcome, Plain, Run};
+use crate::rules::{Id, MoveId, Scalar, Value};
 use crate::search::Cost;
-use crate::world::State;
+use crate::world::{PieceId, State};
 
 const DISAGREES: &str =
     "the search found a path that the rules do not allow; please report this puzzle";
 
+const MAX_STRIDES: usize = 16;
+
 pub struct Replay<'a> {
     layout: &'a Layout<'a>,
     objective: Objective<'a>,
-    machine: Machine<'a, ()>,
+    machine: Machine<'a, Plain>,
     started: bool,
     route: Vec<Action>,
     packed: Vec<u64>,
+    /// Room to unpack the state that is to be reached.
+    target: Option<State>,
+    /// How far a piece has moved, and the step of the route that first moved one so.
+    strides: Vec<(Value, usize)>,
     /// For each state passed: the first minimised meter, and the file's estimate of what remains.
     pub estimates: Vec<(Value, Value)>,
 }
@@ -38,10 +44,12 @@ impl<'a> Replay<'a> {
         let mut replay = Self {
             layout,
             objective: Objective::new(&layout.level.rules),
-            machine: Machine::new(layout.level, ()),
+            machine: Machine::new(layout.level, Plain::default()),
             started: from.is_some(),
             route: Vec::with_capacity(path.len() / layout.words() + 1),
             packed: vec![0; layout.words()],
+            target: None,
+            strides: Vec::new(),
             estimates: Vec::new(),
         };
         for (index, state) in path.chunks_exact(layout.words()).enumerate() {
@@ -85,9 +93,55 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Takes the cheapest action that reaches the target; of equals, the first.
     fn advance(&mut self, target: Target) {
-        let starting = !std::mem::replace(&mut self.started, true);
+        // Where every move costs the same, any that reaches the target will do, so guess first.
+        let stride = match target {
+            Target::State(words) if self.started && self.objective.is_unit() => {
+                self.stride_to(words)
+            }
+            _ => None,
+        };
+        let like =
+            self.strides.iter().find(|(by, _)| stride.is_some_and(|(_, wanted)| wanted == *by));
+        let (is_new, choices) =
+            (like.is_none(), like.map_or(&[][..], |&(_, step)| &self.route[step].choices));
+        let values = choices.iter().map(|choice| {
+            if let (Scalar::Piece(_), Some((piece, _))) = (choice.ty, stride) {
+                piece as Value
+            } else {
+                choice.value
+            }
+        });
+        self.machine.wish(values);
+        self.machine.observer.favourite = stride.map(|(piece, _)| piece);
+        if !self.try_advance(target) {
+            self.machine.wish([]);
+            self.machine.observer.favourite = None;
+            assert!(self.try_advance(target), "{DISAGREES}");
+        }
+        if let Some((_, by)) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
+            self.strides.push((by, self.route.len() - 1));
+        }
+        self.started = true;
+    }
+
+    /// A piece that is not where the target has it, and how far it seems to have to go.
+    fn stride_to(&mut self, words: &[u64]) -> Option<(PieceId, Value)> {
+        let target = self.target.get_or_insert_with(|| self.layout.template.clone());
+        self.layout.unpack(words, target);
+        let missing = |from: &State, to: &State| {
+            from.pieces.iter().position(|piece| {
+                to.pieces.iter().all(|other| other.at != piece.at || other.kind != piece.kind)
+            })
+        };
+        let state = &self.machine.state;
+        let (left, arrived) = (missing(state, target)?, missing(target, state)?);
+        Some((left, target.pieces[arrived].at.0.wrapping_sub(state.pieces[left].at.0)))
+    }
+
+    /// Takes the cheapest action that reaches the target; of equals, the first.
+    fn try_advance(&mut self, target: Target) -> bool {
+        let starting = !self.started;
         let rules = if starting { 1 } else { self.layout.level.rules.moves.len() };
         let any_will_do = self.objective.is_unit() && !starting;
         let mut best: Option<(Cost, Action)> = None;
@@ -99,7 +153,8 @@ impl<'a> Replay<'a> {
                 {
                     let action = Action { rule, choices: self.machine.choices().collect() };
                     if any_will_do {
-                        return self.commit(action);
+                        self.commit(action);
+                        return true;
                     }
                     best = Some((cost, action));
                 }
@@ -109,11 +164,12 @@ impl<'a> Replay<'a> {
                 }
             }
         }
-        let (_, action) = best.expect(DISAGREES);
+        let Some((_, action)) = best else { return false };
         self.machine.force(&action.choices);
         self.machine.refresh();
-        assert!(matches!(self.attempt(action.rule, target), Ok(Some(_))), "{DISAGREES}");
+        let reached = matches!(self.attempt(action.rule, target), Ok(Some(_)));
         self.commit(action);
+        reached
     }
 
     fn commit(&mut self, action: Action) {

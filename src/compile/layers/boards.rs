@@ -132,7 +132,8 @@ enum Recipe {
 pub struct Boards<'a> {
     layout: &'a Layout<'a>,
     pub grid: Grid,
-    boards: Vec<Vec<u64>>,
+    /// The boards, one after another.
+    words: Vec<u64>,
     made: HashMap<Recipe, BoardId>,
 }
 
@@ -142,23 +143,24 @@ impl<'a> Boards<'a> {
 
     pub fn new(layout: &'a Layout<'a>) -> Self {
         let grid = Grid::new(layout.level.board().rows, layout.level.board().cols);
-        let boards =
-            vec![vec![0; grid.blocks], grid.cells_where(layout.template.terrain.tiles(), |_| true)];
+        let mut words = Vec::with_capacity((96 * grid.blocks).min(1 << 15));
+        words.resize(grid.blocks, 0);
+        words.extend(grid.cells_where(layout.template.terrain.tiles(), |_| true));
         Self {
             layout,
             grid,
-            boards,
+            words,
             made: HashMap::with_capacity_and_hasher(128, Default::default()),
         }
     }
 
     #[inline]
     pub fn get(&self, id: BoardId) -> &[u64] {
-        &self.boards[id.0 as usize]
+        &self.words[id.0 as usize * self.grid.blocks..][..self.grid.blocks]
     }
 
     pub fn bytes(&self) -> usize {
-        self.boards.len() * (8 * self.grid.blocks + 64)
+        size_of_val(&*self.words) + 64 * self.made.len()
     }
 
     /// The cells from which all of these sights are seen.
@@ -181,20 +183,19 @@ impl<'a> Boards<'a> {
         if let Some(&id) = self.made.get(&recipe) {
             return id;
         }
-        let board = match recipe {
-            Recipe::Both(a, b) => self.get(a).iter().zip(self.get(b)).map(|(a, b)| a & b).collect(),
-            Recipe::Either(a, b) => {
-                self.get(a).iter().zip(self.get(b)).map(|(a, b)| a | b).collect()
+        match recipe {
+            Recipe::Both(a, b) => self.push_combined(a, b, |a, b| a & b),
+            Recipe::Either(a, b) => self.push_combined(a, b, |a, b| a | b),
+            Recipe::Seeing(Point::STILL, sight) => self.words.extend(self.showing(sight)),
+            Recipe::Seeing(offset, Sight::Outside) => {
+                self.push_looking_at(Self::ALL, offset, u64::MAX)
             }
-            Recipe::Seeing(Point::STILL, sight) => self.showing(sight),
-            Recipe::Seeing(offset, Sight::Outside) => self.looking_at(Self::ALL, offset, u64::MAX),
             Recipe::Seeing(offset, sight) => {
                 let showing = self.make(Recipe::Seeing(Point::STILL, sight));
-                self.looking_at(showing, offset, 0)
+                self.push_looking_at(showing, offset, 0)
             }
-        };
-        let id = BoardId(self.boards.len() as u32);
-        self.boards.push(board);
+        }
+        let id = BoardId((self.words.len() / self.grid.blocks - 1) as u32);
         self.made.insert(recipe, id);
         id
     }
@@ -216,19 +217,31 @@ impl<'a> Boards<'a> {
     }
 
     /// The cells that have a cell of a board at an offset or, if `inverted` is all ones, do not.
-    fn looking_at(&self, id: BoardId, offset: Point, inverted: u64) -> Vec<u64> {
-        let (mut board, margin) = (vec![0; self.grid.blocks], self.grid.stride + 1);
-        let inner = &self.get(id)[margin..self.grid.blocks - margin];
-        for spill in self.grid.spills(Point(-offset.0)) {
-            let targets = &mut board[margin.wrapping_add_signed(spill.block_offset)..];
-            targets.iter_mut().zip(inner).for_each(|(target, word)| {
-                *target |= (word & spill.from).rotate_left(spill.rotation)
-            });
+    fn push_looking_at(&mut self, id: BoardId, offset: Point, inverted: u64) {
+        let (grid, margin) = (self.grid, self.grid.stride + 1);
+        let (board, [seen, on_board]) = self.push_empty([id, Self::ALL]);
+        for spill in grid.spills(Point(-offset.0)) {
+            let targets = board[margin.wrapping_add_signed(spill.block_offset)..].iter_mut();
+            for (target, word) in targets.zip(&seen[margin..grid.blocks - margin]) {
+                *target |= (word & spill.from).rotate_left(spill.rotation);
+            }
         }
         board
             .iter_mut()
-            .zip(self.get(Self::ALL))
+            .zip(on_board)
             .for_each(|(word, on_board)| *word = (*word ^ inverted) & on_board);
-        board
+    }
+
+    fn push_combined(&mut self, a: BoardId, b: BoardId, combine: impl Fn(u64, u64) -> u64) {
+        let (board, [a, b]) = self.push_empty([a, b]);
+        board.iter_mut().zip(a.iter().zip(b)).for_each(|(word, (a, b))| *word = combine(*a, *b));
+    }
+
+    /// A new board to fill, and two old ones to fill it from.
+    fn push_empty(&mut self, ids: [BoardId; 2]) -> (&mut [u64], [&[u64]; 2]) {
+        let (end, blocks) = (self.words.len(), self.grid.blocks);
+        self.words.resize(end + blocks, 0);
+        let (old, new) = self.words.split_at_mut(end);
+        (new, ids.map(|id| &old[id.0 as usize * blocks..][..blocks]))
     }
 }

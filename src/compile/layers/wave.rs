@@ -5,14 +5,14 @@ use std::ops::Range;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::super::bits::{Bits, ones};
+use super::super::bits::Bits;
 use super::super::{Demand, Direct, Layout, Mechanisms, Trouble};
 use super::boards::{BoardId, Boards, Grid, Spill, Spot};
 use super::landing::{Landing, NEIGHBOURS};
 use super::learner::{Gambit, Learner, is_near, steady_choices};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Point};
-use crate::search::{End, Finding, Progress, Successors, Watch};
+use crate::search::{End, Finding, Progress, Successors, Watch, ones, sift};
 
 /// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
 const MAX_BOARD_BYTES: usize = 1 << 26;
@@ -24,9 +24,7 @@ struct Context {
     /// The packed state with the piece's place left 0.
     bits: u64,
     seen: Vec<u64>,
-    /// The cells reached for the next layer, and the blocks that hold any.
-    arrivals: Vec<u64>,
-    touched: Vec<u32>,
+    landing: Landing,
     /// `None` until the context is first expanded.
     gambits: Option<Vec<(Gambit, BoardId)>>,
     /// The cells at which every gambit is known.
@@ -206,8 +204,7 @@ impl<'a> Wave<'a> {
             self.contexts.push(Context {
                 bits,
                 seen: vec![0; self.grid.blocks],
-                arrivals: vec![0; self.grid.blocks],
-                touched: Vec::new(),
+                landing: Landing::new(self.grid),
                 gambits: None,
                 known: Boards::NONE,
                 edges: Vec::new(),
@@ -221,18 +218,26 @@ impl<'a> Wave<'a> {
 
     /// Puts one state in the layer being made.
     fn arrive(&mut self, (number, spot): Node, from: Option<Node>) {
-        let (context, block) = (&mut self.contexts[number], spot.block as usize);
-        if (context.seen[block] | context.arrivals[block]) >> spot.bit & 1 == 1 {
+        let (Context { seen, landing, .. }, block) =
+            (&mut self.contexts[number], spot.block as usize);
+        if (seen[block] | landing.cells[block]) >> spot.bit & 1 == 1 {
             return;
         }
-        self.arriving.extend(context.touched.is_empty().then_some(number));
-        context.touched.extend((context.arrivals[block] == 0).then_some(spot.block));
-        context.arrivals[block] |= 1 << spot.bit;
+        self.arriving.extend(landing.touched.is_empty().then_some(number));
+        landing.touched.push(spot.block);
+        landing.cells[block] |= 1 << spot.bit;
         self.links.extend(from.map(|(other, from)| [(number as u32, spot), (other as u32, from)]));
     }
 
     /// Evaluates the cells of a front whose moves are not all known.
     fn learn(&mut self, front: &Front, watch: &mut Watch) -> Result<(), Halt> {
+        let known = self.boards.get(self.contexts[front.context].known);
+        let unknown = self.blocks[front.blocks.clone()]
+            .iter()
+            .fold(0, |all, &(block, cells)| all | cells & !known[block as usize]);
+        if unknown == 0 && self.roaming.is_empty() {
+            return Ok(());
+        }
         for index in front.blocks.clone() {
             let (block, cells) = self.blocks[index];
             let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
@@ -359,10 +364,8 @@ impl<'a> Wave<'a> {
         for edges in
             edges.chunk_by(|a, b| a.to == b.to && a.neighbour.is_some() && b.neighbour.is_some())
         {
-            let Context { touched, arrivals, seen, .. } = &mut self.contexts[edges[0].to];
-            let listed = touched.len();
-            touched.resize(listed + 5 * blocks.len(), 0);
-            let mut landing = Landing { touched, count: listed, arrivals, seen };
+            let landing = &mut self.contexts[edges[0].to].landing;
+            self.arriving.extend(landing.touched.is_empty().then_some(edges[0].to));
             match edges {
                 [edge] => landing.shift(blocks, self.boards.get(edge.from), &edge.spills),
                 _ => {
@@ -373,9 +376,6 @@ impl<'a> Wave<'a> {
                     landing.spread(blocks, from, self.grid);
                 }
             }
-            let count = landing.count;
-            touched.truncate(count);
-            self.arriving.extend((listed == 0 && count > 0).then_some(edges[0].to));
         }
         self.contexts[front.context].edges = edges;
     }
@@ -384,21 +384,15 @@ impl<'a> Wave<'a> {
     fn close_layer(&mut self) -> Result<(), Halt> {
         let mut arriving = std::mem::take(&mut self.arriving);
         for context in arriving.drain(..) {
-            let (first, mut touched) =
-                (self.blocks.len(), std::mem::take(&mut self.contexts[context].touched));
-            for block in touched.drain(..) {
-                let (own, index) = (&mut self.contexts[context], block as usize);
-                let mut cells = std::mem::take(&mut own.arrivals[index]);
-                own.seen[index] |= cells;
-                if cells & !(self.boards.get(own.safe)[index] | self.always_safe[index]) != 0 {
-                    cells = self.judge_block(context, block, cells)?;
+            let first = self.blocks.len();
+            if self.gather_new(context) {
+                for index in first..self.blocks.len() {
+                    let (block, cells) = self.blocks[index];
+                    self.blocks[index].1 = self.judge_block(context, block, cells)?;
+                    self.states -= u64::from((cells ^ self.blocks[index].1).count_ones());
                 }
-                self.states += u64::from(cells.count_ones());
-                if cells != 0 {
-                    self.blocks.push((block, cells));
-                }
+                self.blocks.extract_if(first.., |(_, cells)| *cells == 0).for_each(drop);
             }
-            self.contexts[context].touched = touched;
             self.fronts.extend(
                 (first < self.blocks.len())
                     .then_some(Front { context, blocks: first..self.blocks.len() }),
@@ -406,6 +400,32 @@ impl<'a> Wave<'a> {
         }
         self.arriving = arriving;
         Ok(())
+    }
+
+    /// Lists a context's arrivals that it has not seen, and says whether any has yet to be judged.
+    /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
+    fn gather_new(&mut self, context: usize) -> bool {
+        let Context { seen, landing, safe, .. } = &mut self.contexts[context];
+        let (landed, safe) = (&landing.cells[..], &self.boards.get(*safe)[..landing.cells.len()]);
+        let (seen, always_safe) = (&mut seen[..landed.len()], &self.always_safe[..landed.len()]);
+        let (mut unjudged, mut states) = (0, 0);
+        for touched in landing.touched.chunks(64) {
+            for index in ones(sift(touched.iter(), |&block| {
+                landed[block as usize] & !seen[block as usize] != 0
+            })) {
+                let block = touched[index] as usize;
+                let cells = landed[block] & !seen[block];
+                if cells != 0 {
+                    seen[block] |= cells;
+                    unjudged |= cells & !(safe[block] | always_safe[block]);
+                    states += u64::from(cells.count_ones());
+                    self.blocks.push((block as u32, cells));
+                }
+            }
+        }
+        landing.touched.clear();
+        self.states += states;
+        unjudged != 0
     }
 
     /// Gives those of the cells at which the game goes on.

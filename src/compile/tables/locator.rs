@@ -1,7 +1,8 @@
 //! Reads off a packed state where the pieces of some groups are.
 
-use super::super::bits::{Bits, ones};
+use super::super::bits::Bits;
 use super::super::{Group, Storage};
+use crate::search::ones;
 
 /// Places are numbered through all the groups, so that one table serves them all.
 #[derive(Default)]

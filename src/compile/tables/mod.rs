@@ -7,6 +7,7 @@ mod bounds;
 mod chart;
 mod locator;
 mod probe;
+mod quick;
 mod regroup;
 mod rows;
 mod space;
@@ -37,6 +38,8 @@ pub struct Tables<'a> {
     bounded: Locator,
     distances: Vec<u64>,
     additive: bool,
+    /// Whether one of those pieces has moves of its own.
+    bounded_kinds_move: bool,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
     /// How many places were dropped because nothing can be won from them.
@@ -97,6 +100,8 @@ impl<'a> Tables<'a> {
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
+            bounded_kinds_move: groups()
+                .any(|(_, class)| is_bounded(class) && probe.owns_moves(class)),
             bounds_obstacle,
             hopeless_places: bounds
                 .distances
@@ -121,9 +126,11 @@ impl<'a> Tables<'a> {
         (self.bounded_kinds, self.additive)
     }
 
-    /// Whether the bounds tell states apart well enough to repay the upkeep of A*.
+    /// Whether the bounds tell states apart well enough to repay the upkeep of A*. They do not if
+    /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
-        self.layout.template.pieces.len() > 1
+        self.bounded_kinds_move
+            && self.layout.template.pieces.len() > 1
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
     }
 }

@@ -14,7 +14,7 @@ use super::locator::Locator;
 use super::probe::{ClassId, Fact};
 use super::regroup::{Regrouped, Spot};
 use crate::rules::Point;
-use crate::search::Cost;
+use crate::search::{Cost, sift};
 
 /// States of up to this many words get rows that are applied without a branch.
 pub const QUICK_WORDS: usize = 2;
@@ -33,23 +33,25 @@ impl Test {
     }
 }
 
-/// Four moves that each need one test and only invert bits. Spare ones have a test that fails.
+/// Four moves that each test one and the same word, and only invert bits. Spare ones never pass.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct QuickRows {
-    pub words: [u16; 4],
-    pub masks: [u64; 4],
-    pub values: [u64; 4],
+    word: usize,
+    masks: [u64; 4],
+    values: [u64; 4],
     pub flips: [[u64; 4]; QUICK_WORDS],
 }
 
 impl QuickRows {
     const NONE: Self =
-        Self { words: [0; 4], masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
+        Self { word: 0, masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
 
+    /// A bit for each row that passes.
     #[inline(always)]
-    pub fn passes(&self, row: usize, view: &[u64]) -> bool {
-        view[usize::from(self.words[row])] & self.masks[row] == self.values[row]
+    pub fn passing(&self, view: &[u64]) -> u64 {
+        let word = view[self.word];
+        sift(0..4, |row| word & self.masks[row] == self.values[row])
     }
 }
 
@@ -211,14 +213,15 @@ impl<'b> Builder<'b> {
         let rows = &mut self.rows;
         rows.count += 1;
         let is_simple = leaf.effect == Effect::Changes && tests.is_empty() && reorders.is_empty();
-        if let Ok(word) = gate.word.try_into()
-            && is_simple
-            && self.regrouped.layout.words() <= QUICK_WORDS
-        {
+        if is_simple && self.regrouped.layout.words() <= QUICK_WORDS {
+            let word = gate.word as usize;
+            if rows.quick.last().is_some_and(|last| last.word != word && gate.mask != 0) {
+                self.quick_count = 4 * rows.quick.len();
+            }
             let (four, row) = (self.quick_count / 4, self.quick_count % 4);
-            rows.quick.resize(four + 1, QuickRows::NONE);
+            rows.quick.resize(four + 1, QuickRows { word, ..QuickRows::NONE });
             let quick = &mut rows.quick[four];
-            (quick.words[row], quick.masks[row], quick.values[row]) = (word, gate.mask, gate.value);
+            (quick.masks[row], quick.values[row]) = (gate.mask, gate.value);
             flips.into_iter().for_each(|(word, bits)| quick.flips[word][row] ^= bits);
             if !Objective::new(&self.whole.level.rules).is_unit() {
                 rows.quick_costs.resize(4 * (four + 1), 0);

@@ -6,21 +6,22 @@ use super::super::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
 use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
+use super::quick::Tested;
 use super::regroup::Spot;
-use super::rows::{FullRow, RowRanges};
+use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use crate::eval::Outcome;
-use crate::search::{Cost, Space, Successors, Verdict};
+use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
 
 pub struct Tabled<'a> {
     tables: &'a Tables<'a>,
     direct: Direct<'a>,
     is_unit: bool,
+    /// The words in a state, if sweeps are likely to take most states.
+    swept_words: Option<usize>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
     has_goal: bool,
     view: Vec<u64>,
-    /// Room for the numbers of the full rows whose gates pass.
-    passed: Vec<u32>,
 }
 
 impl<'a> Tabled<'a> {
@@ -33,10 +34,14 @@ impl<'a> Tabled<'a> {
             always_consults: !rules.lose_when.is_empty()
                 || rules.estimate.is_some()
                 || !direct.objective.is_unit(),
+            swept_words: Some(tables.layout.words()).filter(|words| {
+                direct.objective.is_unit()
+                    && tables.rows.view_words <= words + 1
+                    && tables.rows.quick.len() > tables.rows.full.len()
+            }),
             has_goal: !rules.win_when.is_empty(),
             direct,
             view: vec![0; tables.rows.view_words],
-            passed: Vec::new(),
         }
     }
 
@@ -49,11 +54,10 @@ impl<'a> Tabled<'a> {
         next: &mut Successors,
     ) -> Result<(), Trouble> {
         let before = (next.word_count(), next.costs.len());
-        if self.look::<W>(state) {
-            let full = self.apply_quick::<W>(state, next);
-            if full == 0 || self.apply_full::<W>(state, cost, full, next)? {
-                return Ok(());
-            }
+        if self.look::<W>(state)
+            && (!self.apply_quick::<W>(state, next) || self.apply_full::<W>(state, cost, next))
+        {
+            return Ok(());
         }
         next.truncate(before.0, before.1);
         self.defer(state, cost, next)
@@ -90,88 +94,109 @@ impl<'a> Tabled<'a> {
         overlap == 0
     }
 
-    /// Writes every quick row's result, but moves past only those that pass, since a branch here
-    /// would be mispredicted half the time. Counts the full rows that remain to be tried.
+    /// Says whether there are full rows to try as well.
     #[inline(always)]
-    fn apply_quick<const W: usize>(&self, state: &[u64], next: &mut Successors) -> usize {
-        let (rows, view, mut full) = (&self.tables.rows, self.view.as_slice(), 0);
-        let before: [u64; W] = std::array::from_fn(|word| state[word]);
+    fn apply_quick<const W: usize>(&self, state: &[u64], next: &mut Successors) -> bool {
+        let (rows, mut tested, mut has_full) = (&self.tables.rows, Tested::<W>::new(), false);
+        if rows.quick.is_empty() {
+            return true;
+        }
         self.tables.for_each_entry::<W>(
             state,
             #[inline(always)]
             |entry| {
-                full += (entry.full.end - entry.full.start) as usize;
-                for index in entry.quick.start as usize..entry.quick.end as usize {
-                    let (four, results, mut kept) = (&rows.quick[index], next.room(4 * W), 0);
-                    for row in 0..4 {
-                        (0..W).for_each(|word| {
-                            results[kept + word] = before[word] ^ four.flips[word][row]
-                        });
-                        kept += W * usize::from(four.passes(row, view));
-                    }
-                    next.keep(kept);
-                    if !self.is_unit {
-                        self.push_quick_costs(index, next);
-                    }
-                }
+                has_full |= !entry.full.is_empty();
+                tested.test(rows, &entry.quick, 0, &self.view, next);
             },
         );
-        full
+        tested.flush(rows, next);
+        has_full
     }
 
+    /// The view is held in registers here, so it may have at most one word beyond the state.
     #[inline(never)]
-    fn push_quick_costs(&self, four: usize, next: &mut Successors) {
-        let rows = &self.tables.rows;
-        let passing = (0..4).filter(|&row| rows.quick[four].passes(row, &self.view));
-        next.costs.extend(passing.map(|row| rows.quick_costs[4 * four + row]));
+    fn sweep_words<const W: usize>(
+        &self,
+        states: &[u64],
+        first: u32,
+        next: &mut Successors,
+    ) -> usize {
+        let (tables, mut tested, mut swept) = (self.tables, Tested::<W>::new(), 0);
+        let (rows, footprints) = (&tables.rows, tables.rows.narrow_footprints.as_slice());
+        let has_full = !rows.full.is_empty();
+        for state in states.as_chunks::<W>().0 {
+            let (mut board, mut trouble) = (0, 0);
+            rows.shown.for_each::<W>(
+                state,
+                #[inline(always)]
+                |place| {
+                    trouble |= board & footprints[place];
+                    board |= footprints[place];
+                },
+            );
+            if has_full {
+                tables.for_each_entry::<W>(
+                    state,
+                    #[inline(always)]
+                    |entry| trouble |= u64::from(entry.full.end - entry.full.start),
+                );
+            }
+            if trouble != 0 {
+                break;
+            }
+            let view: [u64; QUICK_WORDS + 1] =
+                std::array::from_fn(|word| state.get(word).copied().unwrap_or(board));
+            tables.for_each_entry::<W>(
+                state,
+                #[inline(always)]
+                |entry| tested.test(rows, &entry.quick, first + swept, &view, next),
+            );
+            swept += 1;
+        }
+        tested.flush(rows, next);
+        swept as usize
     }
 
     /// Says whether the tables could deal with every row.
     #[inline(never)]
-    fn apply_full<const W: usize>(
-        &mut self,
-        state: &[u64],
-        cost: Cost,
-        count: usize,
-        next: &mut Successors,
-    ) -> Result<bool, Trouble> {
-        let rows = &self.tables.rows;
-        if self.passed.len() < count {
-            self.passed.resize(count, 0);
-        }
-        let (view, passed, mut kept) = (self.view.as_slice(), self.passed.as_mut_slice(), 0);
+    fn apply_full<const W: usize>(&self, state: &[u64], cost: Cost, next: &mut Successors) -> bool {
+        let (rows, view, mut handled) = (&self.tables.rows, self.view.as_slice(), true);
+        let state = if W == 0 { state } else { &state[..W] };
         self.tables.for_each_entry::<W>(
             state,
             #[inline(always)]
             |entry| {
-                let gates = &rows.gates[entry.full.start as usize..entry.full.end as usize];
-                for (row, gate) in (entry.full.start..).zip(gates) {
-                    passed[kept] = row;
-                    kept += usize::from(gate.passes(view));
+                let mut first = entry.full.start as usize;
+                for gates in rows.gates[first..entry.full.end as usize].chunks(64) {
+                    for row in ones(sift(gates.iter(), |gate| gate.passes(view)))
+                        .map(|bit| &rows.full[first + bit])
+                    {
+                        if rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
+                            handled &= self.apply(row, state, cost, next);
+                        }
+                    }
+                    first += 64;
                 }
             },
         );
-        for row in passed[..kept].iter().map(|&row| &rows.full[row as usize]) {
-            if !rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
-                continue;
-            }
-            match row.effect {
-                Effect::Changes => {
-                    self.tables.push_result(row, if W == 0 { state } else { &state[..W] }, next);
-                    if !self.is_unit {
-                        next.costs.push(row.cost);
-                    }
+        handled
+    }
+
+    #[inline(always)]
+    fn apply(&self, row: &FullRow, state: &[u64], cost: Cost, next: &mut Successors) -> bool {
+        match row.effect {
+            Effect::Changes => {
+                self.tables.push_result(row, state, next);
+                if !self.is_unit {
+                    next.costs.push(row.cost);
                 }
-                Effect::Wins => {
-                    self.direct.objective.check(cost + row.cost)?;
-                    if self.direct.is_in_time(cost + row.cost, 0) {
-                        next.push_win(row.cost);
-                    }
-                }
-                Effect::Deferred => return Ok(false),
             }
+            Effect::Wins if self.direct.objective.check(cost + row.cost).is_err() => return false,
+            Effect::Wins if self.direct.is_in_time(cost + row.cost, 0) => next.push_win(row.cost),
+            Effect::Wins => {}
+            Effect::Deferred => return false,
         }
-        Ok(true)
+        true
     }
 
     /// The verdict on a state that the tables alone cannot settle.
@@ -219,7 +244,7 @@ impl Tables<'_> {
 
     #[inline(always)]
     fn push_result(&self, row: &FullRow, state: &[u64], next: &mut Successors) {
-        let result = next.room(state.len());
+        let (result, _) = next.room(1, state.len());
         result.copy_from_slice(state);
         self.rows.flips[row.flips.clone()].iter().for_each(|&(word, bits)| result[word] ^= bits);
         for &(Spot { group, place }, to) in &self.rows.reorders[row.reorders.clone()] {
@@ -265,12 +290,21 @@ impl Space for Tabled<'_> {
         self.tables.layout.bits
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         match state.len() {
             1 => self.expand_words::<1>(state, cost, next),
             2 => self.expand_words::<2>(state, cost, next),
             _ => self.expand_words::<0>(state, cost, next),
+        }
+    }
+
+    #[inline]
+    fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        match self.swept_words {
+            Some(1) => self.sweep_words::<1>(states, first, next),
+            Some(2) => self.sweep_words::<2>(states, first, next),
+            _ => 0,
         }
     }
 

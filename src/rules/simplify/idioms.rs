@@ -1,9 +1,10 @@
 //! Gives one form to the several ways of saying a thing.
 
+use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Move, Node, Scalar,
-    StmtKind, Unary,
+    StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -50,17 +51,31 @@ fn join_names(list: &mut List) {
     };
 }
 
-/// A move that begins by choosing is one with a longer binder, unless the choice reads a meter,
-/// which `takes` advances in between.
-pub fn hoist_choices(rule: &mut Move) {
-    let reads_meter =
-        |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }));
-    while let Some(first) =
-        rule.body.first().filter(|_| rule.takes.constant().is_some_and(|takes| takes >= 0))
-        && let StmtKind::Choose(binder) = &first.kind
-        && !Node::Stmt(first).descendants().any(reads_meter)
-    {
-        rule.binder.extend(binder.iter().cloned());
+/// Moves what a move's first statements choose and require into its binder. Those that read a
+/// meter must stay, since `takes` advances it in between.
+pub fn hoist(rule: &mut Move, survey: &Survey) {
+    if rule.takes.constant().is_none_or(|takes| takes < 0) {
+        return;
+    }
+    while let Some(first) = rule.body.first() {
+        let reads = Reads::of(Node::Stmt(first), survey);
+        let is_idle = |binding: &Binding| {
+            !reads.locals.contains(&binding.local)
+                && binding.filter.is_none()
+                && Reads::of(Node::List(&binding.set), survey).nothing()
+        };
+        let needed = rule.binder.iter().rposition(|binding| !is_idle(binding));
+        match (&first.kind, needed) {
+            _ if reads.meters => return,
+            (StmtKind::Choose(binder), _) => rule.binder.extend(binder.iter().cloned()),
+            // It ignores the last choices, so it need not be tried again for each of them.
+            (StmtKind::Require(condition), Some(last))
+                if last + 1 < rule.binder.len() && rule.binder[last].filter.is_none() =>
+            {
+                rule.binder[last].filter = Some(condition.clone());
+            }
+            _ => return,
+        }
         rule.body.remove(0);
     }
 }
