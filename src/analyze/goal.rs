@@ -1,7 +1,7 @@
 //! The ways to win a puzzle, each split into the terms that must hold together.
 
 use crate::diagnostic::Span;
-use crate::eval::Machine;
+use crate::eval::{Machine, Plain};
 use crate::rules::{
     Binding, Block, Expr, ExprKind, Fold, Frame, Id, KindSet, ListKind, LocalId, Node, Rules,
 };
@@ -103,7 +103,7 @@ fn stands_alone(expr: &Expr) -> bool {
 impl<'a> Term<'a> {
     /// How near the machine's state comes to the term, and what would meet it: 2 of 3 boxes on
     /// goals, or 0 of 1 for a plain condition. `None` if the state does not say.
-    pub fn score(&self, machine: &mut Machine<'a, ()>) -> Option<(usize, usize)> {
+    pub fn score(&self, machine: &mut Machine<'a, Plain>) -> Option<(usize, usize)> {
         let (expr, size) = self.condition?;
         if let ExprKind::Fold { fold: Fold::All, binder, body } = &expr.kind
             && let [Binding { local, set, filter: None }] = binder.as_slice()

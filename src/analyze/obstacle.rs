@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::goal::{Goal, Term};
 use super::{Setback, whole_graph};
 use crate::diagnostic::Span;
-use crate::eval::{Happening, Machine, Outcome};
+use crate::eval::{Happening, Machine, Outcome, Plain};
 use crate::rules::{Id, KindId, KindSet, Point, TileId};
 use crate::search::{Limits, Progress, Watch};
 use crate::solve::graph::{Collector, Edge, Graph, Node};
@@ -164,7 +164,7 @@ fn best_scores(
     watch: &mut Watch,
 ) -> Result<Vec<Option<(usize, usize)>>, Setback> {
     let mut best: Vec<Option<(usize, usize)>> = vec![None; terms.len()];
-    let mut machine = Machine::new(level, ());
+    let mut machine = Machine::new(level, Plain::default());
     let states = graph.node_count() as u64;
     for node in 0..graph.node_count() as Node {
         watch
