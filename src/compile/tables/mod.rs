@@ -5,6 +5,7 @@
 
 mod bounds;
 mod chart;
+mod crowd;
 mod locator;
 mod probe;
 mod quick;

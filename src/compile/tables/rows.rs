@@ -37,20 +37,24 @@ impl Test {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct QuickRows {
-    word: usize,
+    pub word: usize,
     masks: [u64; 4],
     values: [u64; 4],
     pub flips: [[u64; 4]; QUICK_WORDS],
 }
 
 impl QuickRows {
-    const NONE: Self =
+    pub const NONE: Self =
         Self { word: 0, masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
 
     /// A bit for each row that passes.
     #[inline(always)]
     pub fn passing(&self, view: &[u64]) -> u64 {
-        let word = view[self.word];
+        self.passing_on(view[self.word])
+    }
+
+    #[inline(always)]
+    pub fn passing_on(&self, word: u64) -> u64 {
         sift(0..4, |row| word & self.masks[row] == self.values[row])
     }
 }

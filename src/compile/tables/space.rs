@@ -6,6 +6,7 @@ use super::super::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
 use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
+use super::crowd::Crowd;
 use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
@@ -18,6 +19,7 @@ pub struct Tabled<'a> {
     is_unit: bool,
     /// The words in a state, if sweeps are likely to take most states.
     swept_words: Option<usize>,
+    crowd: Option<Crowd>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
     has_goal: bool,
@@ -39,6 +41,7 @@ impl<'a> Tabled<'a> {
                     && tables.rows.view_words <= words + 1
                     && tables.rows.quick.len() > tables.rows.full.len()
             }),
+            crowd: Crowd::new(&tables.layout, &tables.rows),
             has_goal: !rules.win_when.is_empty(),
             direct,
             view: vec![0; tables.rows.view_words],
@@ -301,6 +304,9 @@ impl Space for Tabled<'_> {
 
     #[inline]
     fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        if let Some(crowd) = &self.crowd {
+            return crowd.sweep(states, first, next);
+        }
         match self.swept_words {
             Some(1) => self.sweep_words::<1>(states, first, next),
             Some(2) => self.sweep_words::<2>(states, first, next),
