@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use super::shell::{Answer, Console, Exit, JobArgs, Outcome, Problems, Puzzle, Solver, Source};
-use crate::level::{Solved, output_needs_path, output_text};
+use crate::level::{Solved, output_needs_only_answer, output_needs_path, output_text};
 use crate::route::Spelling;
 use crate::solve::Status;
 use crate::world::Level;
@@ -48,17 +48,21 @@ fn answer(
     is_first: bool,
 ) -> Result<Answer, Problems> {
     let rules = &level.rules;
-    let report = solver.solve(level).map_err(|failure| puzzle.failure(level, *failure))?;
+    let report = if output_needs_only_answer(rules) {
+        solver.answer(level).map(|report| report.map(|answer| (answer, None)))
+    } else {
+        solver.solve(level).map(|report| report.map(|solution| (solution.answer, Some(solution))))
+    };
+    let report = report.map_err(|failure| puzzle.failure(level, *failure))?;
     let text = match report.status {
-        Status::Solved(solution) => {
-            let path =
-                output_needs_path(rules).then(|| Spelling::of(level, &solution.route).plain());
-            let solved = Solved {
-                state: &solution.end,
-                answer: solution.answer,
-                path: &path.unwrap_or_default(),
-            };
-            output_text(level, level.number, Some(solved))
+        Status::Solved((answer, solution)) => {
+            let route = solution
+                .as_ref()
+                .filter(|_| output_needs_path(rules))
+                .map(|solution| &solution.route);
+            let path = route.map(|route| Spelling::of(level, route).plain()).unwrap_or_default();
+            let state = solution.as_ref().map_or(&level.initial, |solution| &solution.end);
+            output_text(level, level.number, Some(Solved { state, answer, path: &path }))
         }
         Status::Unsolvable => output_text(level, level.number, None),
         Status::GaveUp { limit, lower_bound } => {

@@ -26,7 +26,7 @@ pub use assembly::Ground;
 pub use cases::Cases;
 pub use format::statements;
 pub use map::Spot;
-pub use output::{Solved, output_needs_path, output_text};
+pub use output::{Solved, output_needs_only_answer, output_needs_path, output_text};
 
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::eval::Outcome;

@@ -2,7 +2,7 @@
 
 use super::Faults;
 use crate::eval::{Machine, Plain, Run};
-use crate::rules::{ExprKind, Frame, Id, LocalId, Part, Rules, Scalar, Value};
+use crate::rules::{Expr, ExprKind, Frame, Id, LocalId, Node, Part, Rules, Scalar, Value};
 use crate::world::{Level, State, describe};
 
 #[derive(Clone, Copy)]
@@ -16,6 +16,26 @@ pub struct Solved<'a> {
 
 pub fn output_needs_path(rules: &Rules) -> bool {
     rules.output.solved.code.iter().any(|part| matches!(part, Part::Path))
+}
+
+/// Whether a solved case's text is made from the answer, the case's number and the level alone.
+pub fn output_needs_only_answer(rules: &Rules) -> bool {
+    use ExprKind::{And, Binary, Const, If, Local, Or, Size, Variable};
+    let is_fixed = |node| match node {
+        Node::Expr(Expr { kind: Variable(variable), .. }) => rules[*variable].is_param,
+        Node::Expr(expr) => matches!(
+            expr.kind,
+            Const(_) | Local(_) | Size(_) | Binary(..) | And(..) | Or(..) | If { .. }
+        ),
+        _ => false,
+    };
+    rules.output.solved.code.iter().all(|part| match part {
+        Part::Text(_) => true,
+        Part::Value(expr, ty) => {
+            !matches!(ty, Scalar::Piece(_)) && Node::Expr(expr).descendants().all(is_fixed)
+        }
+        Part::Characters(_) | Part::Path => false,
+    })
 }
 
 /// The text of a case, with its final newline. `case` counts from 1.

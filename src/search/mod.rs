@@ -62,6 +62,13 @@ pub enum Verdict {
     Dead,
 }
 
+/// What a caller needs of a solution. Given `Cost`, a search may leave the path out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Path,
+    Cost,
+}
+
 pub struct Finding<E> {
     pub end: End<E>,
     /// How many states were stored.

@@ -4,7 +4,7 @@ use super::{Explanation, Failure, Options, Setback, StoredField, Task};
 use crate::compile::{Group, Layout, Places, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, Form, Id, MeterId, Node, Point, Rules};
-use crate::search::{Limits, Watch};
+use crate::search::{Limits, Wanted, Watch};
 use crate::world::{Level, describe};
 
 /// A layout widens as the search meets new needs, so a short search is run before it is described.
@@ -14,12 +14,13 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let limits =
         Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let explained = task.search(&mut Watch::new(&limits), |strategy, _| Explanation {
-        fields: fields(strategy.layout()),
-        left_out: left_out(strategy.layout()),
-        search: strategy.describe_search(),
-        mechanisms: strategy.describe_mechanisms(),
-    });
+    let explained =
+        task.search(Wanted::Cost, &mut Watch::new(&limits), |strategy, _| Explanation {
+            fields: fields(strategy.layout()),
+            left_out: left_out(strategy.layout()),
+            search: strategy.describe_search(),
+            mechanisms: strategy.describe_mechanisms(),
+        });
     explained.or_else(|setback| match setback {
         Setback::Failed(failure) => Err(failure),
         Setback::Limited(_) => Ok(Explanation {

@@ -12,11 +12,11 @@ mod tests;
 pub use explain::explain;
 pub use report::*;
 
-use crate::compile::{Demands, Layout, Mechanisms, Opening, Trouble};
+use crate::compile::{Demands, Layout, Mechanisms, Objective, Opening, Trouble};
 use crate::diagnostic::Diagnostic;
 use crate::eval::game::Game;
 use crate::rules::{Scalar, Value};
-use crate::search::{End, Finding, Limit, Limits, Watch};
+use crate::search::{Cost, End, Finding, Limit, Limits, Wanted, Watch};
 use crate::world::{Level, State, describe};
 use route::Replay;
 use strategy::Strategy;
@@ -26,7 +26,20 @@ pub fn solve(level: &Level, options: &Options) -> Result<Report, Box<Failure>> {
     Task { level, from: None, mechanisms: options.mechanisms }.solve(&options.limits)
 }
 
-/// The same from a state that play has reached. The route holds only the moves still to be made,
+/// Finds only the first minimised meter's least value, which saves tracing and replaying a route.
+pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Failure>> {
+    // An `estimate` is checked along the route.
+    if level.rules.estimate.is_some() {
+        return Ok(solve(level, options)?.map(|solution| solution.answer));
+    }
+    let (task, objective) =
+        (Task { level, from: None, mechanisms: options.mechanisms }, Objective::new(&level.rules));
+    task.report(Wanted::Cost, &mut Watch::new(&options.limits), |_, _, cost| {
+        (objective.first(cost) as Value, None)
+    })
+}
+
+/// The same as [`solve`] from a state that play has reached. The route holds only the moves still to be made,
 /// while the answer counts those already made too.
 pub fn solve_from(level: &Level, state: &State, options: &Options) -> Result<Report, Box<Failure>> {
     Task { level, from: Some(state), mechanisms: options.mechanisms }.solve(&options.limits)
@@ -49,17 +62,35 @@ enum Setback {
 impl Task<'_> {
     fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
         let mut watch = Watch::new(limits);
-        let report = self.report(&mut watch)?;
+        let report = self.replayed(&mut watch)?;
         if report.warnings.is_empty() {
             return Ok(report);
         }
         // An estimate that is too high can hide the best solution, so the answer must not rest on it.
         let wary = Self { mechanisms: Mechanisms { estimate: false, ..self.mechanisms }, ..self };
-        Ok(Report { warnings: report.warnings, ..wary.report(&mut watch)? })
+        Ok(Report { warnings: report.warnings, ..wary.replayed(&mut watch)? })
     }
 
-    fn report(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
-        match self.search(watch, |strategy, finding| self.conclude(strategy.layout(), finding)) {
+    fn replayed(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
+        self.report(Wanted::Path, watch, |layout, path, cost| {
+            let mut replay = Replay::along(layout, self.from, path);
+            let estimates = std::mem::take(&mut replay.estimates);
+            let solution = replay.win(cost);
+            let warning = overestimate(self.level, &estimates, solution.answer);
+            (solution, warning.filter(|_| self.mechanisms.estimate))
+        })
+    }
+
+    /// `solution` makes what is reported of a path and its cost, and perhaps a warning.
+    fn report<S>(
+        self,
+        wanted: Wanted,
+        watch: &mut Watch,
+        solution: impl Fn(&Layout, &[u64], Cost) -> (S, Option<Diagnostic>),
+    ) -> Result<Report<S>, Box<Failure>> {
+        match self.search(wanted, watch, |strategy, finding| {
+            self.conclude(strategy.layout(), finding, &solution)
+        }) {
             Ok(report) => report,
             Err(Setback::Failed(failure)) => Err(failure),
             Err(Setback::Limited(limit)) => Ok(Report {
@@ -73,12 +104,13 @@ impl Task<'_> {
     /// Hands on the first search that makes no demand on its layout.
     fn search<T>(
         self,
+        wanted: Wanted,
         watch: &mut Watch,
         finish: impl Fn(&Strategy, Finding<Trouble>) -> T,
     ) -> Result<T, Setback> {
         self.widening(watch, |opening, demands, watch| {
             let strategy = Strategy::choose(self.level, opening, demands, self.mechanisms, watch)?;
-            match strategy.search(opening, watch)? {
+            match strategy.search(opening, wanted, watch)? {
                 Finding { end: End::Failed { error: Trouble::Cramped(demand), .. }, .. } => {
                     Err(demand.into())
                 }
@@ -121,16 +153,17 @@ impl Task<'_> {
         })
     }
 
-    fn conclude(self, layout: &Layout, finding: Finding<Trouble>) -> Result<Report, Box<Failure>> {
+    fn conclude<S>(
+        self,
+        layout: &Layout,
+        finding: Finding<Trouble>,
+        solution: impl Fn(&Layout, &[u64], Cost) -> (S, Option<Diagnostic>),
+    ) -> Result<Report<S>, Box<Failure>> {
         let mut warnings = Vec::new();
         let status = match finding.end {
             End::Found { path, cost } => {
-                let mut replay = Replay::along(layout, self.from, &path);
-                let estimates = std::mem::take(&mut replay.estimates);
-                let solution = replay.win(cost);
-                if self.mechanisms.estimate {
-                    warnings.extend(overestimate(self.level, &estimates, solution.answer));
-                }
+                let (solution, warning) = solution(layout, &path, cost);
+                warnings.extend(warning);
                 Status::Solved(solution)
             }
             End::Exhausted => Status::Unsolvable,

@@ -13,17 +13,28 @@ pub struct Options {
 }
 
 #[derive(Clone, Debug)]
-pub struct Report {
-    pub status: Status,
+pub struct Report<S = Solution> {
+    pub status: Status<S>,
     /// How many states the search stored.
     pub states: u64,
     /// Such as an `estimate` that proved too high.
     pub warnings: Vec<Diagnostic>,
 }
 
+impl<S> Report<S> {
+    pub fn map<T>(self, convert: impl FnOnce(S) -> T) -> Report<T> {
+        let status = match self.status {
+            Status::Solved(solution) => Status::Solved(convert(solution)),
+            Status::Unsolvable => Status::Unsolvable,
+            Status::GaveUp { limit, lower_bound } => Status::GaveUp { limit, lower_bound },
+        };
+        Report { status, states: self.states, warnings: self.warnings }
+    }
+}
+
 #[derive(Clone, Debug)]
-pub enum Status {
-    Solved(Solution),
+pub enum Status<S = Solution> {
+    Solved(S),
     Unsolvable,
     /// The answer is unknown, but is at least `lower_bound`.
     GaveUp {

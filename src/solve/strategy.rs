@@ -5,7 +5,7 @@ use crate::compile::{
     Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
     layers,
 };
-use crate::search::{Finding, Space, Successors, Watch, best_first, breadth_first};
+use crate::search::{Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
 use crate::world::Level;
 
 pub struct Strategy<'a> {
@@ -54,11 +54,12 @@ impl<'a> Strategy<'a> {
     pub fn search(
         &self,
         opening: &Opening,
+        wanted: Wanted,
         watch: &mut Watch,
     ) -> Result<Finding<Trouble>, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
         Ok(match (&self.layers, &self.tables) {
-            (Ok(()), _) => layers::flood(&self.general, self.mechanisms, &starts, watch),
+            (Ok(()), _) => layers::flood(&self.general, self.mechanisms, &starts, wanted, watch),
             (_, Ok(tables)) => {
                 self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch)
             }

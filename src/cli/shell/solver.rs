@@ -11,6 +11,7 @@ use signal_hook::{consts::SIGINT, flag};
 use super::memory::Memory;
 use super::{Answer, Console, Exit, Outcome, batch, wording};
 use crate::analyze::Setback;
+use crate::rules::Value;
 use crate::search::{Allowance, Limit, Limits, Progress};
 use crate::solve::{self, Failure, Options, Report, Status};
 use crate::world::Level;
@@ -108,13 +109,11 @@ impl Solver {
     }
 
     pub fn solve(&self, level: &Level) -> Result<Report, Box<Failure>> {
-        let is_starved =
-            |report: &Report| matches!(report.status, Status::GaveUp { limit: Limit::Memory, .. });
-        self.search(
-            level,
-            |options| solve::solve(level, options),
-            |it| it.as_ref().is_ok_and(is_starved),
-        )
+        self.search(level, |options| solve::solve(level, options), is_starved)
+    }
+
+    pub fn answer(&self, level: &Level) -> Result<Report<Value>, Box<Failure>> {
+        self.search(level, |options| solve::answer(level, options), is_starved)
     }
 
     /// Runs a search that walks the whole graph of a level.
@@ -186,6 +185,10 @@ impl Solver {
         }
         Ok(if self.is_interrupted() { Exit::Interrupted } else { exit })
     }
+}
+
+fn is_starved<S>(result: &Result<Report<S>, Box<Failure>>) -> bool {
+    matches!(result, Ok(Report { status: Status::GaveUp { limit: Limit::Memory, .. }, .. }))
 }
 
 /// What a long search does now and then: it sends on the answers that came before it, stops if

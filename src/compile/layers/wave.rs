@@ -12,7 +12,7 @@ use super::landing::{Landing, NEIGHBOURS};
 use super::learner::{Gambit, Learner, is_near, steady_choices};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Point};
-use crate::search::{End, Finding, Progress, Successors, Watch, ones, sift};
+use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
 
 /// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
 const MAX_BOARD_BYTES: usize = 1 << 26;
@@ -92,6 +92,7 @@ pub fn flood(
     layout: &Layout,
     mechanisms: Mechanisms,
     starts: &Successors,
+    wanted: Wanted,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
     let mut wave = Wave::new(layout, mechanisms);
@@ -99,6 +100,9 @@ pub fn flood(
         let depth = wave.depth();
         let before = |node| wave.path_to(wave.predecessor(node, depth), depth.wrapping_sub(1));
         match halt {
+            Halt::WinsFrom(_) | Halt::Won(_) if wanted == Wanted::Cost => {
+                End::Found { path: Vec::new(), cost: depth as _ }
+            }
             Halt::WinsFrom(node) => {
                 End::Found { path: wave.path_to(Some(node), depth - 1), cost: depth as _ }
             }

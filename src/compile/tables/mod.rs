@@ -11,6 +11,7 @@ mod probe;
 mod quick;
 mod regroup;
 mod rows;
+mod solo;
 mod space;
 
 pub use space::Tabled;

@@ -47,6 +47,14 @@ impl QuickRows {
     pub const NONE: Self =
         Self { word: 0, masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
 
+    /// Each row's result on a state of one word, or the state itself where the row fails.
+    #[inline(always)]
+    pub fn apply_to(&self, state: u64) -> [u64; 4] {
+        std::array::from_fn(|row| {
+            state ^ (self.flips[0][row] * u64::from(state & self.masks[row] == self.values[row]))
+        })
+    }
+
     /// A bit for each row that passes.
     #[inline(always)]
     pub fn passing(&self, view: &[u64]) -> u64 {

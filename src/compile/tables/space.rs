@@ -10,6 +10,7 @@ use super::crowd::Crowd;
 use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
+use super::solo::Solo;
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
 
@@ -19,6 +20,7 @@ pub struct Tabled<'a> {
     is_unit: bool,
     /// The words in a state, if sweeps are likely to take most states.
     swept_words: Option<usize>,
+    solo: Option<Solo<'a>>,
     crowd: Option<Crowd>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
@@ -42,6 +44,7 @@ impl<'a> Tabled<'a> {
                     && tables.rows.quick.len() > tables.rows.full.len()
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
+            solo: Solo::new(&tables.layout, &tables.rows),
             has_goal: !rules.win_when.is_empty(),
             direct,
             view: vec![0; tables.rows.view_words],
@@ -304,6 +307,9 @@ impl Space for Tabled<'_> {
 
     #[inline]
     fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        if let Some(solo) = &self.solo {
+            return solo.sweep(states, first, next);
+        }
         if let Some(crowd) = &self.crowd {
             return crowd.sweep(states, first, next);
         }

@@ -69,6 +69,13 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
                         (state, outcome) = (turn.state, turn.outcome);
                     }
                     assert_eq!((outcome, &state), (Outcome::Won, &solution.end), "{context}");
+                    let bare = super::answer(level, &options(mechanisms, 4 * max_states as u64))
+                        .unwrap()
+                        .status;
+                    assert!(
+                        matches!(bare, Status::Solved(bare) if bare == solution.answer),
+                        "{context}"
+                    );
                     Truth::Solved(totals(level, &state))
                 }
                 Ok(Status::Unsolvable) => Truth::Unsolvable,
