@@ -216,3 +216,24 @@ fn a_file_may_be_huge_only_in_its_maps() {
     }
     tree(&format!("level {{ map \"\"\"{}\"\"\" }}", ".".repeat(2 * MAX_CODE_BYTES)));
 }
+
+#[test]
+fn only_the_quotes_of_a_real_map_lift_the_limit_on_code() {
+    let filler = ".".repeat(100);
+    for code in [
+        r#"// """"#,
+        r#"# """"#,
+        "/*\n\"\"\" */",
+        r#"'"""'"#,
+        r#""\""""#,
+        r#""//" '#' '"' ''' '\'' '\' é"#,
+        "level { map \"\"\"\n}",
+    ] {
+        assert!(token::past_limit(&format!("{code}\n{filler}"), 99).is_some(), "{code}");
+        let with_map = format!("{code}\nlevel {{ map \"\"\"{filler}\"\"\" }}");
+        assert_eq!(token::past_limit(&with_map, 99), None, "{code}");
+    }
+    let on_one_line = format!(r#""//" '#' '"' ''' '\'' '\' """{filler}""""#);
+    assert_eq!(token::past_limit(&on_one_line, 99), None);
+    assert_eq!(token::past_limit(r#"ab"""map"""cd"#, 3), Some(12));
+}

@@ -104,18 +104,53 @@ pub fn scan(file: FileId, text: &str) -> impl Iterator<Item = Token<'_>> {
     Scanner { file, text: &text[..end], batch: VecDeque::new(), end: 0, indent: 0 }
 }
 
-/// The offset at which `text` has had more than `limit` bytes outside maps, if it ever does. It is
-/// quick, and exact unless a comment holds `"""`.
+/// The offset at which `text` has had more than `limit` bytes outside maps, if it ever does.
+///
+/// The grammar is too slow for a huge text, so this knows just what can hide a map's quotes.
 pub fn past_limit(text: &str, limit: usize) -> Option<usize> {
-    let (mut offset, mut left) = (0, limit);
-    for (index, part) in text.split(MAP_QUOTES).enumerate() {
-        if index % 2 == 0 {
-            let Some(rest) = left.checked_sub(part.len()) else { return Some(offset + left) };
-            left = rest;
+    let (mut offset, mut in_maps) = (0, 0);
+    while text.len() - in_maps > limit {
+        if offset - in_maps > limit {
+            return Some(in_maps + limit);
         }
-        offset += part.len() + MAP_QUOTES.len();
+        let rest = &text[offset..];
+        if rest.starts_with(MAP_QUOTES) {
+            let length = map_length(rest);
+            (offset, in_maps) = (offset + length, in_maps + length);
+        } else {
+            offset += code_length(rest);
+        }
     }
     None
+}
+
+/// The length of the map, closed or not, that `rest` begins with.
+fn map_length(rest: &str) -> usize {
+    let quotes = MAP_QUOTES.len();
+    let closed = rest[quotes..].find(MAP_QUOTES).map(|rows| rows + 2 * quotes);
+    closed
+        .filter(|&length| !runs_into_next_map(&rest[..length]))
+        .unwrap_or_else(|| unclosed_map_length(rest))
+}
+
+/// The length of the comment, the quoted text or else the character that `rest` begins with.
+fn code_length(rest: &str) -> usize {
+    match rest.as_bytes() {
+        [b'/', b'/', ..] | [b'#', ..] => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+        [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |body| body + 4),
+        [b'\'', b'\\', b'\'', b'\'', ..] => 4,
+        [b'\'', b'\'' | b'\\', b'\'', ..] => 3,
+        [quote @ (b'"' | b'\''), after @ ..] => {
+            let mut is_escaped = false;
+            let end = after.iter().position(|byte| {
+                let ends = matches!(byte, b'\n' | b'\r') || byte == quote && !is_escaped;
+                is_escaped = *byte == b'\\' && !is_escaped;
+                ends
+            });
+            end.map_or(rest.len(), |inside| inside + 2)
+        }
+        _ => rest.ceil_char_boundary(1),
+    }
 }
 
 struct Scanner<'a> {
