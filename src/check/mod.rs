@@ -32,7 +32,7 @@ use crate::rules::Rules;
 use checker::Checker;
 use declared::Declared;
 use findings::Findings;
-pub use uses::{Resolver, from_disk};
+pub use uses::{Resolver, from_disk, no_files};
 
 #[derive(Debug)]
 pub struct Checked {

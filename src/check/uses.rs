@@ -27,6 +27,11 @@ pub fn from_disk(path: &Path) -> Result<String, ReadError> {
     }
 }
 
+/// The [`Resolver`] that leaves only the bundled puzzles to be used.
+pub fn no_files(_: &Path) -> Result<String, ReadError> {
+    Err(ReadError::Io(ErrorKind::NotFound.into()))
+}
+
 pub struct Program {
     pub declarations: Vec<Declaration>,
     /// A used file is lacking, and might have declared anything.

@@ -24,7 +24,8 @@ use std::sync::Arc;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-use shell::{Console, Outcome, STACK_BYTES};
+use crate::solve::memory::STACK_BYTES;
+use shell::{Console, Outcome};
 
 /// Describe a grid puzzle in a few lines, and get its provably shortest solution
 #[derive(Parser)]

@@ -5,12 +5,14 @@
 pub mod code;
 mod decode;
 mod lines;
+mod number;
 mod read;
 mod source;
 mod spelling;
 
 pub use decode::decode;
 pub use lines::{Lines, line_ends};
+pub use number::{counted, grouped};
 pub use read::{FileKind, ReadError, read_file, read_stream};
 pub use source::{FileId, Source, Sources, Span};
 pub use spelling::closest;

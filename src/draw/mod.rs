@@ -6,6 +6,7 @@ mod board;
 mod gates;
 mod looks;
 mod marks;
+pub mod notes;
 mod panel;
 mod readings;
 mod sheet;

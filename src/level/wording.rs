@@ -1,14 +1,10 @@
 //! Small phrases that the messages about levels share.
 
 use super::Faults;
+pub use crate::diagnostic::counted;
 
 /// The most characters of the user's text that a message repeats.
 const MAX_QUOTED: usize = 24;
-
-/// "1 row", "2 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// A piece of the input in backquotes, with its code point if it would be hard to see.
 pub fn quoted(text: &str) -> String {

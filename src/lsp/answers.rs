@@ -11,13 +11,12 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::level::Loader;
 use crate::rules::Expectation;
 use crate::search::{Allowance, Limits};
+use crate::solve::memory::STACK_BYTES;
 use crate::solve::{self, Options, Status};
 use crate::world::Level;
 
 const MAX_STATES: u64 = 1_000_000;
 const MAX_MEMORY: usize = 256 << 20;
-/// Rules may nest deeply.
-const STACK_BYTES: usize = 64 << 20;
 const TIME_FOR_LEVEL: Duration = Duration::from_secs(1);
 
 /// No level is begun after this, because the editor waits for all the answers at once.

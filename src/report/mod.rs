@@ -14,6 +14,15 @@ use std::borrow::Cow;
 pub use json::json_lines;
 pub use text::render;
 
+use crate::diagnostic::{Diagnostic, Sources};
+
+/// The line and the column in characters, both from 1, at which a report marks the cause.
+pub fn position(diagnostic: &Diagnostic, sources: &Sources) -> Option<(usize, usize)> {
+    let cause = diagnostic.labels.first()?;
+    let file = excerpt::File::of(cause, sources);
+    Some(file.position(file.shown(cause.span).start))
+}
+
 /// `text` with each character that a terminal would act on, line ends included, replaced by one
 /// visible character.
 pub fn terminal_safe(text: &str) -> Cow<'_, str> {

@@ -5,10 +5,7 @@
 #[cfg(test)]
 mod mutation;
 
-use std::io::ErrorKind;
-use std::path::Path;
-
-use crate::diagnostic::{Diagnostic, ReadError, Sources, decode};
+use crate::diagnostic::{Diagnostic, Sources, decode};
 use crate::eval::Outcome;
 use crate::eval::game::{Attempt, Game};
 use crate::level::{Faults, Loader};
@@ -44,9 +41,8 @@ pub fn try_input(puzzle: &str, bytes: &[u8]) -> bool {
 }
 
 fn load(name: String, text: String, sources: &mut Sources) -> Option<Loader> {
-    let no_files = |_: &Path| Err(ReadError::Io(ErrorKind::NotFound.into()));
     let file = sources.add(name, text);
-    let checked = check::load(sources, file, &no_files);
+    let checked = check::load(sources, file, &check::no_files);
     show(&checked.diagnostics, sources);
     let has_errors = checked.diagnostics.iter().any(Diagnostic::is_error);
     assert_eq!(checked.rules.is_none(), has_errors, "a refusal comes with an error");

@@ -2,7 +2,7 @@
 
 use super::{Explanation, Failure, Options, Setback, StoredField, Task};
 use crate::compile::{Group, Layout, Places, Storage, StoredMeter, StoredVariable};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, MeterId, Node, Point, Rules};
 use crate::search::{Limits, Wanted, Watch};
 use crate::world::{Level, describe};
@@ -34,13 +34,6 @@ fn fields(layout: &Layout) -> Vec<StoredField> {
     let pieces = layout.groups.iter().flat_map(|group| piece_fields(layout, group));
     let meters = layout.meters.iter().map(|meter| meter_field(&layout.level.rules, meter));
     pieces.chain(meters).chain(variable_fields(layout)).chain(terrain_fields(layout)).collect()
-}
-
-fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}s"),
-    }
 }
 
 fn piece_fields(layout: &Layout, group: &Group) -> Vec<StoredField> {

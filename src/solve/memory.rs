@@ -5,7 +5,8 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-use super::STACK_BYTES;
+/// The stack of every thread that runs rules, which may nest deeply.
+pub const STACK_BYTES: usize = 64 << 20;
 
 const ASSUMED_BYTES: usize = 4 << 30;
 /// The address space that a thread takes before it does anything: a stack and an allocator's arena,

@@ -3,6 +3,7 @@
 pub mod code;
 mod explain;
 pub mod graph;
+pub mod memory;
 mod report;
 mod route;
 mod strategy;

@@ -8,6 +8,7 @@ mod errors;
 mod fmt;
 mod generate;
 mod level_faults;
+mod library;
 mod lsp;
 #[cfg(unix)]
 mod play;

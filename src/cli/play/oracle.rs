@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 
-use crate::cli::shell::STACK_BYTES;
 use crate::play::{Outlook, Session};
 use crate::search::{Limit, Limits};
 use crate::solve::Options;
+use crate::solve::memory::STACK_BYTES;
 
 pub struct Oracle {
     limits: Limits,

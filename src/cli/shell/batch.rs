@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard};
 use std::thread::{self, Scope};
 
-use super::{Exit, Problems, STACK_BYTES};
+use super::{Exit, Problems};
+use crate::solve::memory::STACK_BYTES;
 
 /// How much may pile up behind a slow level before the other threads wait for it.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;

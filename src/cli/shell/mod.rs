@@ -4,7 +4,6 @@ mod batch;
 pub mod code;
 mod console;
 mod exit;
-mod memory;
 pub mod obstacles;
 mod puzzle;
 mod selection;
@@ -16,6 +15,3 @@ pub use console::Console;
 pub use exit::{Exit, Outcome, Problems, Stop};
 pub use puzzle::{LevelArgs, Puzzle, Source, no_such_puzzle, puzzle_files, read_standard_input};
 pub use solver::{JobArgs, LimitArgs, Solver};
-
-/// The stack of every thread that runs rules, which may nest deeply.
-pub const STACK_BYTES: usize = 64 << 20;

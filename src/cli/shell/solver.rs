@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use signal_hook::{consts::SIGINT, flag};
 
-use super::memory::Memory;
 use super::{Answer, Console, Exit, Outcome, batch, wording};
 use crate::analyze::Setback;
 use crate::rules::Value;
 use crate::search::{Allowance, Limit, Limits, Progress};
+use crate::solve::memory::Memory;
 use crate::solve::{self, Failure, Options, Report, Status};
 use crate::world::Level;
 

@@ -4,39 +4,16 @@ use std::fmt::Display;
 
 use super::Exit;
 use crate::analyze::Count;
-use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::draw::{
-    Marks, Page, Painter, focus, readings, route_picture, step_pictures, style, wrap,
-};
+use crate::diagnostic::{Sources, Span};
+pub use crate::diagnostic::{counted, grouped};
+pub use crate::draw::notes::{MARGIN, failure, level_name, moves_note, position_note};
+use crate::draw::{Page, Painter, route_picture, step_pictures, style, wrap};
 use crate::eval::game::Action;
 use crate::report::terminal_safe;
 use crate::route::Spelling;
 use crate::rules::{Id, MeterId, Rules, Value};
 use crate::search::Limit;
-use crate::solve::Failure;
-use crate::world::{Level, State};
-
-/// What stands before each line under a heading.
-pub const MARGIN: &str = "  ";
-
-/// Such as `1 move` or `12,000 states`.
-pub fn counted(count: impl Display, noun: &str) -> String {
-    let count = grouped(count);
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
-/// A whole number, with commas if it has more than four digits.
-pub fn grouped(number: impl Display) -> String {
-    let digits = number.to_string();
-    let mut text = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if digits.len() > 4 && index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
-}
+use crate::world::Level;
 
 pub fn optimal_solutions(count: &Count) -> String {
     match count {
@@ -44,14 +21,6 @@ pub fn optimal_solutions(count: &Count) -> String {
         Count::Infinite => {
             "infinitely many optimal solutions, since some moves cost nothing".into()
         }
-    }
-}
-
-/// Such as `level 2` or `level 2 "corner"`.
-pub fn level_name(level: &Level) -> String {
-    match &level.name {
-        Some(name) => format!("level {} \"{}\"", level.number, terminal_safe(name)),
-        None => format!("level {}", level.number),
     }
 }
 
@@ -126,16 +95,6 @@ pub fn moves(page: Page, spelling: &Spelling) -> String {
         .collect()
 }
 
-/// A route for a diagnostic's note. Of a very long one, only the end is given.
-pub fn moves_note(level: &Level, route: &[Action]) -> String {
-    const MAX_LINES: usize = 12;
-    let lines = wrap(Spelling::of(level, route).compact(), Page::NOTE.width);
-    let skipped = lines.len().saturating_sub(MAX_LINES);
-    let lines =
-        (skipped > 0).then_some("…").into_iter().chain(lines[skipped..].iter().map(String::as_str));
-    lines.map(|line| format!("{MARGIN}{line}\n")).collect()
-}
-
 /// Why a search ended without an answer, and what it had learnt.
 pub fn gave_up(rules: &Rules, limit: Limit, states: u64, lower_bound: u64) -> String {
     let states = counted(states, "state");
@@ -187,33 +146,6 @@ impl From<Limit> for Exit {
     fn from(limit: Limit) -> Self {
         if limit == Limit::Interrupted { Self::Interrupted } else { Self::Unknown }
     }
-}
-
-/// A rule's fault, with the level, the moves that lead to it and the board.
-pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) -> Diagnostic {
-    let during = match &action {
-        Some(action) => format!("`{}` fails", action.label(level, &state)),
-        None => "the `estimate` fails".into(),
-    };
-    let when = match route.len().saturating_sub(1) {
-        0 => "at the start".to_owned(),
-        moves => format!("after {}", counted(moves, "move")),
-    };
-    let note = format!(
-        "In {}, {during} {when}:\n{}",
-        level_name(level),
-        position_note(level, &route, &state)
-    );
-    fault.label(level.span, "in this level").note(note)
-}
-
-/// A route, and the board and the variables at its end, for a diagnostic's note.
-pub fn position_note(level: &Level, route: &[Action], state: &State) -> String {
-    let board =
-        Painter::new(level, Page::NOTE).position(state, &Marks::default(), focus(state, None));
-    let values = wrap(readings(level, state), Page::NOTE.width);
-    let values: String = values.iter().map(|line| format!("{MARGIN}{line}\n")).collect();
-    format!("{}\n{}{values}", moves_note(level, route), board.text(MARGIN))
 }
 
 /// A route's picture under a heading, or a word on why there is none.
