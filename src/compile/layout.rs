@@ -13,7 +13,7 @@ use super::{Demand, Demands, Opening};
 use crate::eval::Change;
 use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
 use crate::search::{Limit, Successors, words_for};
-use crate::world::{Level, Look, Piece, PieceId, Site, State};
+use crate::world::{Level, Look, Piece, Site, State};
 
 /// A state larger than this could not be searched in any memory.
 const MAX_BITS: u64 = 1 << 28;
@@ -139,12 +139,6 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn site_number(&self, site: Site) -> Option<usize> {
         (*self.site_numbers.get(site)? as usize).checked_sub(1)
-    }
-
-    /// The group of a piece of the template.
-    #[inline]
-    pub fn group_number(&self, piece: PieceId) -> usize {
-        self.group_numbers[piece]
     }
 
     /// The opening as the search takes it.

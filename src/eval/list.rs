@@ -230,11 +230,12 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// where the cells are many, or a fault which the `where` might never have met.
     #[inline(never)]
     fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
-        const FEW: usize = 8;
+        const FEW: usize = 10;
         let first = self.scratch.len();
-        let gathered = self.gather(cells);
+        let is_long = matches!(cells.kind, ListKind::Memo(memo, _) if self.lists.memos[memo.index()].as_ref().is_some_and(|kept| kept.len() > FEW));
+        let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
-        if gathered == Err(Halt::Fault) || end - first > FEW {
+        if is_long || gathered == Err(Halt::Fault) || end - first > FEW {
             self.scratch.truncate(first);
             return self.gather_pieces(kinds, Extent::All, cells.span);
         }

@@ -32,6 +32,18 @@ pub struct Expr {
 }
 
 impl Expr {
+    /// The conditions that `and` joins into this one, in order.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(condition) = pending.pop() {
+            match &condition.kind {
+                ExprKind::And(left, right) => pending.extend([&**right, &**left]),
+                _ => found.push(condition),
+            }
+        }
+        found
+    }
+
     #[inline]
     pub fn constant(&self) -> Option<Value> {
         if let ExprKind::Const(value) = self.kind { Some(value) } else { None }

@@ -68,7 +68,6 @@ pub struct LegendEntry {
     pub tile: TileId,
     /// The piece that stands on the tile, if the glyph is a piece's.
     pub piece: Option<KindId>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -44,6 +44,8 @@ pub struct Survey {
     /// Whether anything has `on enter`, and the tiles that have no trait at all.
     pub enters: bool,
     pub inert: TileSet,
+    /// Whether any `blocks` reads a meter, as `blocked` then does.
+    pub timed_gates: bool,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
     pub memos: usize,
@@ -74,6 +76,10 @@ impl Survey {
                 .map(TileId::from_index)
                 .filter(|&tile| rules[tile].is_inert())
                 .collect(),
+            timed_gates: tiles()
+                .flat_map(|tile| &tile.blocks)
+                .flat_map(|blocks| Node::Expr(&blocks.code).descendants())
+                .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }))),
             open_edge: !rules.outside.always_blocks(),
             listeners: (0..rules.kinds.len())
                 .map(|mover| listeners(rules, KindId::from_index(mover)))

@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
             }
             _ => return Err(Reported),
         };
-        Ok(LegendEntry { glyphs: range?, tile, piece, span: glyphs.span })
+        Ok(LegendEntry { glyphs: range?, tile, piece })
     }
 
     fn glyph_range(&mut self, glyphs: &tree::Glyphs) -> Lowered<(Glyph, Glyph)> {

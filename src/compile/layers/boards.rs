@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::super::Layout;
+use crate::compile::Layout;
 use crate::rules::{Glyph, Point, TileId};
 
 /// A block's first column.

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::super::meters::{Guard, Guarded, trouble};
-use super::super::{Layout, Trouble};
 use super::boards::{MAX_REACH, Sight};
+use crate::compile::meters::{Guard, Guarded, trouble};
+use crate::compile::{Layout, Trouble};
 use crate::diagnostic::Span;
 use crate::eval::{Choice, Ending, Machine, Observer, Outcome, Part, Run};
 use crate::rules::{

@@ -7,6 +7,7 @@
 
 mod boards;
 mod landing;
+mod landmarks;
 mod learner;
 mod wave;
 

@@ -8,16 +8,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::super::{Layout, Objective};
+use super::assumptions::{ClassId, Purpose};
 use super::chart::{Chart, Effect, Shift};
-use super::probe::{ClassId, Probe, Purpose};
-use crate::rules::{Expr, ExprKind, Frame, KindSet, List, Node, Point, Scalar};
+use super::probe::Probe;
+use crate::compile::{Layout, Objective};
+use crate::rules::{Expr, Frame, KindSet, List, Node, Point, Scalar};
 
 /// The distance from a place where the game is as good as lost.
 pub const HOPELESS: u64 = u64::MAX;
 
 /// A goal that can go more ways than this is taken to be possible.
-const MAX_RUNS: usize = 256;
+const MAX_RUNS: usize = 1 << 10;
 
 pub struct Bounds {
     /// For each class that the goal constrains, the distance from each of its places.
@@ -63,20 +64,14 @@ struct Goal<'a> {
 
 impl<'a> Goal<'a> {
     fn new(condition: &'a Frame<Expr>) -> Self {
-        let (mut parts, mut pending) = (Vec::new(), vec![&condition.code]);
-        while let Some(part) = pending.pop() {
-            if let ExprKind::And(left, right) = &part.kind {
-                pending.extend([&**right, &**left]);
-                continue;
-            }
-            let kinds =
-                Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
-                    Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
-                    _ => all,
-                });
-            parts.push((part, kinds));
-        }
-        Self { locals: condition.locals, parts }
+        let kinds_in = |part| {
+            Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
+                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
+                _ => all,
+            })
+        };
+        let parts = condition.code.conjuncts().into_iter().map(|part| (part, kinds_in(part)));
+        Self { locals: condition.locals, parts: parts.collect() }
     }
 
     fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, at: Point) -> bool {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::super::bits::Bits;
-use super::super::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
-use super::probe::{Abandoned, ClassId, Fact, Probe, Purpose};
+use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
+use super::probe::Probe;
+use crate::compile::bits::Bits;
+use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
 use crate::eval::{Change, Ending, Halt};
 use crate::rules::{Id, MoveId, Point};
 use crate::search::{Cost, Progress, Watch};

@@ -1,7 +1,7 @@
 //! Reads off a packed state where the pieces of some groups are.
 
-use super::super::bits::Bits;
-use super::super::{Group, Storage};
+use crate::compile::bits::Bits;
+use crate::compile::{Group, Storage};
 use crate::search::ones;
 
 /// Places are numbered through all the groups, so that one table serves them all.

@@ -3,6 +3,7 @@
 //! `probe` runs the evaluator on partly known states; `chart` gathers the results; `bounds` derives
 //! distances from them; `regroup` and `rows` turn them into a tighter layout and masks over it.
 
+mod assumptions;
 mod bounds;
 mod chart;
 mod crowd;

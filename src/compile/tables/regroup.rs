@@ -3,11 +3,11 @@
 //! Only places from which a win is possible are numbered, and alike pieces that can never meet,
 //! such as cars in different lanes, are parted, since each then needs only its own few places.
 
-use super::super::opening::Class;
-use super::super::{Layout, Opening, Places};
+use super::assumptions::ClassId;
 use super::bounds::{Bounds, HOPELESS};
 use super::chart::Chart;
-use super::probe::ClassId;
+use crate::compile::opening::Class;
+use crate::compile::{Layout, Opening, Places};
 use crate::rules::Point;
 
 /// A group of the new layout, and a place's number in it.

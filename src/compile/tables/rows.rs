@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::super::bits::Bits;
-use super::super::{Group, Layout, Objective, Storage};
+use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf};
 use super::locator::Locator;
-use super::probe::{ClassId, Fact};
 use super::regroup::{Regrouped, Spot};
+use crate::compile::bits::Bits;
+use crate::compile::{Group, Layout, Objective, Storage};
 use crate::rules::Point;
 use crate::search::{Cost, sift};
 
@@ -38,8 +38,8 @@ impl Test {
 #[repr(C)]
 pub struct QuickRows {
     pub word: usize,
-    masks: [u64; 4],
-    values: [u64; 4],
+    pub masks: [u64; 4],
+    pub values: [u64; 4],
     pub flips: [[u64; 4]; QUICK_WORDS],
 }
 
@@ -58,11 +58,7 @@ impl QuickRows {
     /// A bit for each row that passes.
     #[inline(always)]
     pub fn passing(&self, view: &[u64]) -> u64 {
-        self.passing_on(view[self.word])
-    }
-
-    #[inline(always)]
-    pub fn passing_on(&self, word: u64) -> u64 {
+        let word = view[self.word];
         sift(0..4, |row| word & self.masks[row] == self.values[row])
     }
 }

@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::super::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
 use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
@@ -11,6 +10,7 @@ use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
+use crate::compile::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
 

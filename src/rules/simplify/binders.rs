@@ -44,11 +44,9 @@ fn leading_requirements(body: &Block) -> Vec<&Expr> {
 /// `required` must also hold of every value that matters.
 fn narrow_binder(binder: &mut Binder, required: Vec<&Expr>, survey: &mut Survey) {
     for index in 0..binder.len() {
-        let mut conditions = Vec::new();
         let filters = binder[index..].iter().filter_map(|binding| binding.filter.as_ref());
-        filters
-            .chain(required.iter().copied())
-            .for_each(|condition| conjuncts(condition, &mut conditions));
+        let conditions: Vec<_> =
+            filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
         if let Some(kind) =
@@ -56,15 +54,6 @@ fn narrow_binder(binder: &mut Binder, required: Vec<&Expr>, survey: &mut Survey)
         {
             binder[index].set.kind = kind;
         }
-    }
-}
-
-fn conjuncts<'a>(condition: &'a Expr, found: &mut Vec<&'a Expr>) {
-    match &condition.kind {
-        ExprKind::And(left, right) => {
-            [left, right].into_iter().for_each(|side| conjuncts(side, found))
-        }
-        _ => found.push(condition),
     }
 }
 
@@ -81,9 +70,9 @@ impl Narrowing<'_> {
                 let cells = self
                     .cells_under_piece(condition)
                     .filter(|cells| self.is_known(Node::List(cells), survey))?;
-                // A set such as all the goals says little about where a piece is.
+                // Changing terrain would have to be gone through each time, however large.
                 let telling =
-                    !Reads::of(Node::List(&cells), survey).nothing() && !cells.has_direct_test();
+                    Reads::of(Node::List(&cells), survey).nothing() || !cells.has_direct_test();
                 telling.then(|| ListKind::PiecesOn(kinds, Box::new(cells)))
             }
             (_, ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b)) => {

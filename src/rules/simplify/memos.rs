@@ -39,11 +39,11 @@ impl Reads {
                 ExprKind::Unary(Unary::CellGlyph, _) => {
                     reads.position = !survey.repainted.is_empty()
                 }
-                ExprKind::Unary(Unary::CellOf, _)
-                | ExprKind::Field(_)
-                | ExprKind::Blocked { .. }
-                | ExprKind::Old(_) => {
+                ExprKind::Unary(Unary::CellOf, _) | ExprKind::Field(_) | ExprKind::Old(_) => {
                     reads.position = true;
+                }
+                ExprKind::Blocked { .. } => {
+                    (reads.position, reads.meters) = (true, survey.timed_gates)
                 }
                 ExprKind::Bind { local, .. } => bound.push(*local),
                 ExprKind::Fold { binder, .. } => bound = names(binder),

@@ -25,7 +25,7 @@ impl Rules {
 
     /// Makes the rules ready to run with no rewriting, to hold the rewritten ones against.
     #[cfg(test)]
-    pub fn as_written(self) -> Self {
+    pub fn unsimplified(self) -> Self {
         Self { survey: Survey::of(&self), ..self }
     }
 }

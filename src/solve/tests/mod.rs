@@ -27,7 +27,7 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
     };
     let count = rules.levels.len();
     let mut loader = |rules: Rules| Loader::new(Arc::new(rules), &mut sources, &[]).unwrap();
-    let (written, simplified) = (loader(rules.clone().as_written()), loader(rules.simplify()));
+    let (written, simplified) = (loader(rules.clone().unsimplified()), loader(rules.simplify()));
     (0..count)
         .filter_map(|index| written.block(index).ok().zip(simplified.block(index).ok()))
         .collect()
