@@ -24,6 +24,11 @@ pub fn either(condition: Expr, then: Expr, otherwise: Expr, span: Span) -> Expr 
     Expr { kind: ExprKind::If { condition, then, otherwise }, span }
 }
 
+pub fn bind(local: LocalId, value: Expr, body: Expr) -> Expr {
+    let span = body.span;
+    Expr { kind: ExprKind::Bind { local, value: Box::new(value), body: Box::new(body) }, span }
+}
+
 pub fn singleton(member: Expr, element: Scalar) -> List {
     List { span: member.span, kind: ListKind::Set(vec![member]), element }
 }

@@ -58,7 +58,8 @@ pub enum ExprKind {
     Variable(VarId),
     /// `rows`, `cols` or `floors`.
     Size(Axis),
-    /// Outside `output`, its value reaches the rules only through `Periodic` or `Threshold`.
+    /// Outside `output`, its value reaches the rules only through `Periodic` or `Threshold`, or
+    /// in a branch that is taken only while a `Threshold` on it is unsettled.
     Meter(MeterId),
     Element {
         array: Box<List>,

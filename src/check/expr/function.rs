@@ -17,8 +17,9 @@ use crate::syntax::tree::{self, Argument, Name};
 enum Function {
     /// From a type to the same type.
     Unary(Unary, Scalar),
-    /// From two values of a type to a number.
-    Binary(Binary, Scalar),
+    /// The lesser or the greater of two numbers.
+    Extreme(Binary),
+    Manhattan,
     Cell,
     Glyph,
     Value,
@@ -34,9 +35,9 @@ const FUNCTIONS: [(&str, Function, &[&str]); 14] = [
     ("lower", Function::Unary(Unary::Lower, Scalar::Glyph), &["character"]),
     ("upper", Function::Unary(Unary::Upper, Scalar::Glyph), &["character"]),
     ("clockwise", Function::Unary(Unary::Clockwise, Scalar::Direction), &["direction"]),
-    ("min", Function::Binary(Binary::Min, Scalar::Int), &["a", "b"]),
-    ("max", Function::Binary(Binary::Max, Scalar::Int), &["a", "b"]),
-    ("manhattan", Function::Binary(Binary::Manhattan, Scalar::Cell), &["from", "to"]),
+    ("min", Function::Extreme(Binary::Min), &["a", "b"]),
+    ("max", Function::Extreme(Binary::Max), &["a", "b"]),
+    ("manhattan", Function::Manhattan, &["from", "to"]),
     ("cell", Function::Cell, &["row", "col"]),
     ("glyph", Function::Glyph, &["cell"]),
     ("value", Function::Value, &["cell"]),
@@ -127,9 +128,13 @@ impl<'a> Checker<'a> {
                 let [operand] = self.values(terms, [scalar])?;
                 Ok(Term::of(node::unary(operator, operand, span), scalar))
             }
-            Function::Binary(operator, scalar) => {
-                let [left, right] = self.values(terms, [scalar; 2])?;
-                Ok(Term::of(node::binary(operator, left, right, span), Scalar::Int))
+            Function::Extreme(operator) => {
+                let [left, right] = [(); 2].map(|()| terms.remove(0));
+                Ok(Term::of(self.extreme(operator, left, right, span)?, Scalar::Int))
+            }
+            Function::Manhattan => {
+                let [from, to] = self.values(terms, [Scalar::Cell; 2])?;
+                Ok(Term::of(node::binary(Binary::Manhattan, from, to, span), Scalar::Int))
             }
             Function::Cell => {
                 if !self.declared.topology.floors {

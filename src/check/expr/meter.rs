@@ -1,7 +1,8 @@
 //! Integer arithmetic, and the proof that a rule needs only a finite part of each meter.
 //!
 //! A meter grows for ever, so no state can hold it whole. A value built from one must end under
-//! `%`, where only its remainder matters, or in a comparison, which stops changing past its bound.
+//! `%`, where only its remainder matters, or in a comparison, a `min` or a `max` that stops
+//! changing past its bound.
 
 use crate::check::checker::Checker;
 use crate::check::findings::{Lowered, Reported};
@@ -9,7 +10,7 @@ use crate::check::place::Reading;
 use crate::check::term::{Growth, Single, Term, Trend};
 use crate::check::{code, node};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Binary, Comparison, Expr, ExprKind, Id, MeterId, MeterSet};
+use crate::rules::{Binary, Comparison, Expr, ExprKind, INFINITE, Id, MeterId, MeterSet};
 use crate::rules::{Periodic, Scalar, Threshold, Unary};
 
 /// Each division stretches the period, so more than this could never be searched.
@@ -155,9 +156,59 @@ impl Checker<'_> {
         let local = self.new_local();
         let kept = node::local(local, divisor.span);
         growth.divisors.push(kept.clone());
-        let body = Box::new(node::binary(Binary::Divide, dividend, kept, span));
-        let kind = ExprKind::Bind { local, value: Box::new(divisor), body };
-        self.growing(Expr { kind, span }, Some(growth))
+        let body = node::binary(Binary::Divide, dividend, kept, span);
+        self.growing(node::bind(local, divisor, body), Some(growth))
+    }
+
+    /// `min` or `max`. It is a plain number if one side holds back the other's growth.
+    pub(super) fn extreme(
+        &mut self,
+        operator: Binary,
+        left: Term,
+        right: Term,
+        span: Span,
+    ) -> Lowered<Expr> {
+        let (left, right) = (self.as_single(left, Scalar::Int), self.as_single(right, Scalar::Int));
+        let (mut left, mut right) = (left?, right?);
+        if left.growth.is_none() && right.growth.is_some() {
+            (left, right) = (right, left);
+        }
+        let growth = left.growth.as_ref().filter(|_| right.growth.is_none());
+        match (operator, growth.map(|growth| (growth.trend, growth.meters))) {
+            (Binary::Min, Some((Trend::Rising, meters))) => {
+                Ok(self.capped(left.expr, right.expr, meters, span))
+            }
+            (Binary::Max, Some((Trend::Falling, meters))) => {
+                let negated = |expr: Expr| {
+                    let span = expr.span;
+                    node::unary(Unary::Negate, expr, span)
+                };
+                Ok(negated(self.capped(negated(left.expr), negated(right.expr), meters, span)))
+            }
+            _ => {
+                let (left, right) = (self.bounded(left), self.bounded(right));
+                Ok(node::binary(operator, left?, right?, span))
+            }
+        }
+    }
+
+    /// `if rising < cap then rising else cap`. Meters are kept exact while a threshold is
+    /// unsettled, so the first branch sees the true value.
+    fn capped(&mut self, rising: Expr, cap: Expr, meters: MeterSet, span: Span) -> Expr {
+        let (rising_local, cap_local) = (self.new_local(), self.new_local());
+        let (value, limit) = (node::local(rising_local, rising.span), node::local(cap_local, span));
+        // An infinite bound counts as settled, but under an infinite cap the whole value is needed.
+        let finite = node::constant(INFINITE - 1, span);
+        let threshold = Threshold {
+            comparison: Comparison::Less,
+            rising: value.clone(),
+            bound: node::binary(Binary::Min, limit.clone(), finite, span),
+            meters,
+            deadline: false,
+        };
+        let is_below = Expr { kind: ExprKind::Threshold(Box::new(threshold)), span };
+        let least = node::either(is_below, value, limit, span);
+        node::bind(rising_local, rising, node::bind(cap_local, cap, least))
     }
 
     /// A comparison of which at least one side grows.
@@ -198,7 +249,7 @@ impl Checker<'_> {
         let mut error =
             Diagnostic::error(code::UNBOUNDED_METER, message).label(span, why).help(format!(
                 "use it under `%`, as in `{meter} % 4`, or against a bound, as in \
-                 `{meter} >= 10`; for anything else, count in a `var` with a range"
+                 `{meter} >= 10` or `min({meter}, 10)`; for anything else, count in a `var` with a range"
             ));
         if growth.origin != span {
             error = error.label(growth.origin, "the meter is read here");
