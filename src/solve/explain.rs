@@ -31,24 +31,57 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
 }
 
 fn fields(layout: &Layout) -> Vec<StoredField> {
-    let pieces = layout.groups.iter().flat_map(|group| piece_fields(layout, group));
+    let pieces = entries(&layout.groups).into_iter().flat_map(|it| piece_fields(layout, &it));
     let meters = layout.meters.iter().map(|meter| meter_field(&layout.level.rules, meter));
     pieces.chain(meters).chain(variable_fields(layout)).chain(terrain_fields(layout)).collect()
 }
 
-fn piece_fields(layout: &Layout, group: &Group) -> Vec<StoredField> {
-    let (level, class) = (layout.level, &group.class);
-    let (kind, count) = (&level.rules[class.kind], class.members.len());
-    let name = match count {
-        1 => describe::piece(&level.rules, &layout.template, class.members[0]),
-        _ if class.takes_added => format!("{} (up to {count})", kind.name),
-        _ => format!("{} ({count})", kind.name),
+/// Gathers the lone pieces of which the same would be said. Any other group stands by itself.
+fn entries(groups: &[Group]) -> Vec<Vec<&Group>> {
+    let likeness = |group: &Group| {
+        let is_lone = group.class.members.len() == 1;
+        is_lone.then(|| (group.class.kind, piece_range(group), is_pruned(group)))
     };
+    let mut entries: Vec<(_, Vec<_>)> = Vec::new();
+    for group in groups {
+        let own = likeness(group);
+        match entries.iter_mut().find(|(other, _)| own.is_some() && *other == own) {
+            Some((_, alike)) => alike.push(group),
+            None => entries.push((own, vec![group])),
+        }
+    }
+    entries.into_iter().map(|(_, alike)| alike).collect()
+}
+
+fn is_pruned(group: &Group) -> bool {
+    matches!(group.places, Places::Listed(_))
+}
+
+fn piece_range(group: &Group) -> String {
     let removable =
         group.places.len() > 0 && group.places.point(group.places.len() - 1) == Point::GONE;
     let cells = counted(group.places.len() - u64::from(removable), "cell");
+    if removable { format!("{cells} or removed") } else { cells }
+}
+
+/// `groups` is one of the [`entries`].
+fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
+    let (level, group) = (layout.level, groups[0]);
+    let class = &group.class;
+    let (kind, count) = (&level.rules[class.kind], class.members.len() * groups.len());
+    let piece =
+        |group: &&Group| describe::piece(&level.rules, &layout.template, group.class.members[0]);
+    let name = match count {
+        1 => piece(&group),
+        _ if class.takes_added => format!("{} (up to {count})", kind.name),
+        _ => format!("{} ({count})", kind.name),
+    };
     let mut why = match &group.storage {
         _ if count == 1 => "Where it is.".to_string(),
+        _ if groups.len() > 1 => {
+            let names: Vec<_> = groups.iter().map(piece).collect();
+            format!("Where each of these is: {}.", names.join(", "))
+        }
         Storage::Occupancy(_) => {
             "No rule tells these apart, so only which cells they hold is stored, a bit for each."
                 .into()
@@ -57,19 +90,21 @@ fn piece_fields(layout: &Layout, group: &Group) -> Vec<StoredField> {
             "No rule tells these apart, so their cells are stored in order.".into()
         }
     };
-    if matches!(group.places, Places::Listed(_)) {
+    if is_pruned(group) {
         why += " Only the cells that can be part of a solution are numbered.";
     }
-    let (bits, slots) = match &group.storage {
-        Storage::Slots(slots) => {
-            (slots.iter().map(|slot| slot.place.width()).sum(), slots.as_slice())
+    let (mut bits, mut slots) = (0, Vec::new());
+    for group in groups {
+        match &group.storage {
+            Storage::Slots(own) => slots.extend(own),
+            Storage::Occupancy(flags) => bits += flags.len,
         }
-        Storage::Occupancy(flags) => (flags.len, [].as_slice()),
-    };
+    }
+    bits += slots.iter().map(|slot| slot.place.width()).sum::<usize>();
     let own = kind.fields.iter().zip(&level.domains.fields[class.kind.index()]).enumerate();
     let mut fields = vec![StoredField {
         name: name.clone(),
-        range: if removable { format!("{cells} or removed") } else { cells },
+        range: piece_range(group),
         bits,
         why,
         because: Some(kind.span),

@@ -209,6 +209,17 @@ fn names_cannot_steer_the_terminal() {
 }
 
 #[test]
+fn explain_gives_like_pieces_one_entry() {
+    let rules = "tile floor '.'\npiece square '1'..='3'\n\
+                 move push(p in square, d in orthogonal) { step p d }\n\
+                 win when all p in square: value(p) == 2 * p.row + p.col + 1\n";
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "12\n.3"))]);
+    let text = folder.gridwise(&["explain", "a.puzzle"]).exits(0).transcript();
+    assert!(text.contains("square (3): 4 cells, 6 bits\n"), "{text}");
+    assert!(text.contains("Where each of these is: 1, 2, 3."), "{text}");
+}
+
+#[test]
 fn a_failing_rule_is_shown_with_the_way_to_it() {
     let rules = MAZE.replace("step you d", "step you d; if d == right { steps += 1 }")
         + "var steps: 0..=2 = 0";
