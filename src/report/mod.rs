@@ -12,7 +12,7 @@ mod text;
 use std::borrow::Cow;
 
 pub use json::json_lines;
-pub use text::render;
+pub use text::{render, render_within};
 
 use crate::diagnostic::{Diagnostic, Sources};
 

@@ -13,6 +13,7 @@ const MAX_SHOWN: usize = 20;
 
 /// Where messages and helps wrap.
 const WIDTH: usize = 100;
+const MIN_WIDTH: usize = 30;
 
 /// How many characters of one line of a message, help or note are shown.
 const MAX_LINE: usize = 600;
@@ -20,6 +21,16 @@ const MAX_LINE: usize = 600;
 /// The reports, with a blank line between two and a line end after the last. If there are too many
 /// to show, errors are kept before warnings.
 pub fn render(diagnostics: &[Diagnostic], sources: &Sources, color: bool) -> String {
+    render_within(diagnostics, sources, color, WIDTH)
+}
+
+/// Like [`render`], for a screen that may be narrower than a report and cuts off what passes its edge.
+pub fn render_within(
+    diagnostics: &[Diagnostic],
+    sources: &Sources,
+    color: bool,
+    width: usize,
+) -> String {
     let mut shown: Vec<&Diagnostic> = diagnostics.iter().collect();
     if shown.len() > MAX_SHOWN {
         shown.sort_by_key(|diagnostic| diagnostic.severity);
@@ -27,7 +38,7 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, color: bool) -> Str
     }
     let theme = if color { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let handler = GraphicalReportHandler::new_themed(theme)
-        .with_width(WIDTH)
+        .with_width(width.clamp(MIN_WIDTH, WIDTH))
         .with_links(false)
         .with_break_words(false);
     let mut reports: Vec<String> = shown.iter().map(|one| report(one, sources, &handler)).collect();

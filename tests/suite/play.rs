@@ -14,7 +14,7 @@ use crate::support::{Folder, MAZE, PROGRAM, signal, with_level};
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
 const ROWS: NonZeroU16 = NonZeroU16::new(30).unwrap();
-const COLUMNS: NonZeroU16 = NonZeroU16::new(100).unwrap();
+const COLUMNS: NonZeroU16 = NonZeroU16::new(80).unwrap();
 const UP: &str = "\x1b[A";
 const RIGHT: &str = "\x1b[C";
 
@@ -114,6 +114,9 @@ fn a_saved_file_is_read_again() {
     player.press("d").sees(". @ G");
     player.folder.write("a.puzzle", with_level(MAZE, "", "@.?G"));
     player.sees("The saved file has an error");
+    // The help lists every declaration, which takes more than one line of this screen.
+    player.folder.write("a.puzzle", "oops");
+    player.sees("no declaration starts with").sees("`meter`").sees("`input`");
     player.folder.write("a.puzzle", with_level(MAZE, "", "@...G"));
     player.sees(". @ . . G");
 }

@@ -47,7 +47,8 @@ pub fn lines(app: &App, page: Page) -> Vec<String> {
 }
 
 fn fault(page: Page, advice: &str, problems: &Problems) -> Vec<String> {
-    let report = report::render(&problems.diagnostics, &problems.sources, page.color);
+    let report =
+        report::render_within(&problems.diagnostics, &problems.sources, page.color, page.width);
     [page.paint(style::BAD, advice), String::new()]
         .into_iter()
         .chain(report.lines().map(String::from))
@@ -56,14 +57,14 @@ fn fault(page: Page, advice: &str, problems: &Problems) -> Vec<String> {
 
 fn title(app: &App, page: Page) -> String {
     let level = &app.session.level;
-    let puzzle = level
-        .rules
-        .title
-        .as_deref()
-        .map_or(String::new(), |title| format!("{}, ", terminal_safe(title)));
+    let name = wording::level_name(level);
+    let name = match &level.rules.title {
+        Some(title) => format!("{}, {name}", terminal_safe(title)),
+        None => name.replacen('l', "L", 1),
+    };
     let place =
         page.paint(style::FAINT, format_args!("({} of {})", app.index + 1, app.shelf.levels.len()));
-    format!("{} {place}", page.paint(style::STRONG, puzzle + &wording::level_name(level)))
+    format!("{} {place}", page.paint(style::STRONG, name))
 }
 
 fn board(session: &Session, menu: &Menu, page: Page) -> Vec<String> {
