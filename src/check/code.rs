@@ -4,7 +4,6 @@ crate::diagnostic::codes! {
     MISSING_USE = "use::missing",
     CIRCULAR_USE = "use::circular",
 
-
     UNKNOWN_NAME = "check::unknown_name",
     DUPLICATE_NAME = "check::duplicate_name",
     REPEATED = "check::repeated",
@@ -32,5 +31,6 @@ crate::diagnostic::codes! {
     NEVER_RUNS = "lint::never_runs",
     DUPLICATE = "lint::duplicate",
     CONSTANT_CONDITION = "lint::constant_condition",
+    UNSET_PARAM = "lint::unset_param",
     BLOCKING_GROUND = "lint::blocking_ground",
 }

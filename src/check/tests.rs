@@ -68,6 +68,9 @@ fn sound_code_gets_no_warning() {
         "piece cat 'c'\nlose when old(you) on cat or you + up on cat",
         "param k: 1..=9\nlose when time / k >= 3 or 20 - 2 * time < you.row",
         "meter cost\nlet score = cost * time\nmove pay { cost += 1 }\noutput \"{score}\"",
+        "param k: 0..=9223372036854775807 = 1\nlose when you.row > k",
+        "param a: [0..=9; 2]\nparam b: int\nrule fill { b = 1 }\nlose when a[0] > b\n\
+         input { read map; for i in 0..2 { read a[i] }; fill }",
         "let twice(s) = s | s\nlose when no twice(twice(goal))",
         "move paint(cell in cells) { require cell != cell(0, 0); set cell to wall }",
     ] {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::shell::wording::counted;
+use super::shell::wording::{counted, grouped};
 use super::shell::{Console, Exit, LimitArgs, Outcome, Problems, Puzzle, Solver, Source};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Breeder, Budget, Family, Harvest, InputWriter, Request, Tally, Wish};
@@ -196,7 +196,7 @@ pub fn unmet(message: String, tally: Tally) -> Diagnostic {
     let fates: Vec<_> = fates
         .iter()
         .filter(|fate| fate.0 > 0)
-        .map(|(count, fate)| format!("{count} {fate}"))
+        .map(|(count, fate)| format!("{} {fate}", grouped(count)))
         .collect();
     let help = match answered {
         _ if too_hard > answered => "raise --max-states, or give smaller levels",

@@ -9,6 +9,7 @@ use std::time::Duration;
 use clap::ValueHint;
 
 use super::generate::{MAX_STATES_HELP, VarietyArgs, family, positive, unmet, writer};
+use super::shell::code::UNWRITABLE;
 use super::shell::wording::{self, MARGIN, counted};
 use super::shell::{Console, Exit, LimitArgs, Outcome, Problems, Puzzle, Solver, Source};
 use crate::diagnostic::Diagnostic;
@@ -136,7 +137,7 @@ fn cannot_run(program: &Path, error: &std::io::Error) -> Diagnostic {
 
 fn save(path: &Path, input: &str) -> Result<(), Problems> {
     std::fs::write(path, input).map_err(|error| {
-        Diagnostic::error(code::CANNOT_SAVE, format!("cannot write `{}`: {error}", path.display()))
+        Diagnostic::error(UNWRITABLE, format!("cannot write `{}`: {error}", path.display()))
             .help("name a file in a folder that exists; the same --seed finds the same input again")
             .into()
     })

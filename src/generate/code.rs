@@ -5,5 +5,4 @@ crate::diagnostic::codes! {
     UNFIT_REQUEST = "generate::unfit_request",
     NOT_FOUND = "generate::not_found",
     CANNOT_RUN = "stress::cannot_run",
-    CANNOT_SAVE = "stress::cannot_save",
 }

@@ -19,7 +19,7 @@ pub fn number(text: &str, span: Span) -> Parsed<i64> {
     text.replace('_', "").parse::<i64>().map_err(|error| {
         let (message, help) = match error.kind() {
             IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-                ("this number is too large", format!("the largest is {}", i64::MAX))
+                ("this number is too large", format!("the largest is {}", i64::MAX - 1))
             }
             _ if text.contains('.') => {
                 ("numbers are whole", "scale the values up until none has a fraction".into())

@@ -130,6 +130,14 @@ fn a_hung_program_is_ended_with_its_children() {
 }
 
 #[test]
+fn an_input_that_cannot_be_saved_is_still_shown() {
+    let arguments = ["stress", "swipe-bo", "-o", "nowhere/in.txt", "--", &CONTESTANT, "", "crash"];
+    let ran = Folder::with(&[]).gridwise(&arguments).exits(2);
+    assert!(ran.stderr.contains("error[cli::unwritable]"), "{}", ran.stderr);
+    assert!(ran.stdout.contains("Input"), "{}", ran.stdout);
+}
+
+#[test]
 fn requests_that_cannot_work_are_refused() {
     let folder = Folder::with(&[("in.txt", "1 2\nSE\n")]);
     let refusal = |arguments: &[&str]| {

@@ -10,7 +10,7 @@ use crate::check::term::Term;
 use crate::check::{code, node};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::rules::{Expr, ExprKind, FieldId, Form, Frame, Id, Initial, KindId, List, ListKind};
-use crate::rules::{Scalar, Value, VarId, Variable};
+use crate::rules::{INFINITE, Scalar, Value, VarId, Variable};
 use crate::syntax::tree::{self, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -295,7 +295,7 @@ impl<'a> Checker<'a> {
                 Term::set(ListKind::Set(node::constants([0, 1], span)), Scalar::Bool, span)
             }
             Some("cell") => Term::set(ListKind::Cells, Scalar::Cell, span),
-            _ => self.term(values)?,
+            _ => self.type_term(values)?,
         };
         let (why, help) = match term {
             Term::Set(list) if !is_empty_range(&list) => return Ok(list),
@@ -310,6 +310,20 @@ impl<'a> Checker<'a> {
             ),
         };
         Err(self.bad_type(span, &why, help))
+    }
+
+    /// The greatest 64-bit number is refused as a value, but problems give it as a range's end.
+    fn type_term(&mut self, values: &'a tree::Expr) -> Lowered<Term> {
+        match &values.kind {
+            tree::ExprKind::Binary { operator: tree::Binary::Through, left, right, .. }
+                if matches!(right.kind, tree::ExprKind::Number(INFINITE)) =>
+            {
+                let first = self.term(left)?;
+                let last = Term::of(node::constant(INFINITE, right.span), Scalar::Int);
+                self.operate(tree::Binary::Through, first, last, values.span)
+            }
+            _ => self.term(values),
+        }
     }
 
     fn bad_type(&mut self, span: Span, why: &str, help: &str) -> Reported {

@@ -12,17 +12,19 @@ mod unknown;
 pub use name::{Builtin, builtin_names};
 
 use super::checker::Checker;
-use super::findings::Lowered;
+use super::findings::{Lowered, Reported};
 use super::node;
 use super::term::{Term, common};
-use crate::diagnostic::Span;
-use crate::rules::{Expr, ExprKind, ListKind, Scalar, Value};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::rules::{Expr, ExprKind, INFINITE, ListKind, Scalar, Value};
+use crate::syntax::code::BAD_NUMBER;
 use crate::syntax::tree::{self, ExprKind as Syntax};
 
 impl<'a> Checker<'a> {
     pub fn term(&mut self, expr: &'a tree::Expr) -> Lowered<Term> {
         let span = expr.span;
         self.descend(span, |this| match &expr.kind {
+            Syntax::Number(INFINITE) => Err(this.infinite_literal(span)),
             Syntax::Number(number) => Ok(Term::single(ExprKind::Const(*number), Scalar::Int, span)),
             Syntax::Character(character) => {
                 Ok(Term::single(ExprKind::Const(*character as Value), Scalar::Glyph, span))
@@ -55,6 +57,14 @@ impl<'a> Checker<'a> {
     pub fn condition(&mut self, expr: &'a tree::Expr) -> Lowered<Expr> {
         self.lint_literal_condition(expr);
         self.value(expr, Scalar::Bool)
+    }
+
+    fn infinite_literal(&mut self, span: Span) -> Reported {
+        self.error(
+            Diagnostic::error(BAD_NUMBER, "this number is too large")
+                .label(span, "this value is kept for an infinite `distance`")
+                .help(format!("the largest is {}", INFINITE - 1)),
+        )
     }
 
     fn text(&mut self, text: &str, span: Span) -> Lowered<Term> {

@@ -62,6 +62,9 @@ impl<'a> Checker<'a> {
     ) -> Lowered<Term> {
         use tree::Binary as Op;
         match operator {
+            Op::And | Op::Or if left.is_set() && right.is_set() => {
+                Err(self.logic_on_sets(operator, span))
+            }
             Op::And => self.logic(ExprKind::And, left, right, span),
             Op::Or => self.logic(ExprKind::Or, left, right, span),
             Op::Equal => self.compare(Comparison::Equal, left, right, span),
@@ -91,6 +94,18 @@ impl<'a> Checker<'a> {
     ) -> Lowered<Term> {
         let [left, right] = [left, right].map(|it| self.as_value(it, Scalar::Bool).map(Box::new));
         Ok(Term::single(join(left?, right?), Scalar::Bool, span))
+    }
+
+    fn logic_on_sets(&mut self, operator: tree::Binary, span: Span) -> Reported {
+        let (word, spelling) = match operator {
+            tree::Binary::And => ("and", "`(c in A where c in B)` for what two sets share"),
+            _ => ("or", "`A | B` for what is in either set"),
+        };
+        self.error(
+            Diagnostic::error(code::WRONG_TYPE, format!("`{word}` joins conditions, not sets"))
+                .label(span, "both sides are sets")
+                .help(format!("write {spelling}, or `any A {word} any B` to test for members")),
+        )
     }
 
     fn add(&mut self, left: Term, right: Term, span: Span) -> Lowered<Term> {

@@ -20,6 +20,7 @@ impl Checker<'_> {
     /// The warnings that need the whole file. Those about conditions come as each is lowered.
     pub fn lint(&mut self, rules: &Rules) {
         self.lint_unused(rules);
+        self.lint_unset_params(rules);
         self.lint_triggers(rules);
         self.lint_ground(rules);
         self.lint_meetings(rules);

@@ -21,6 +21,8 @@ pub struct Usage<'a> {
     /// Locals made by `read`, which may go unread, as that is how to skip a number.
     read_into: HashMap<Span, &'a str>,
     advanced: MeterSet,
+    /// The params that the `input` block reads or assigns, in whole or in part.
+    set_by_input: HashSet<Span>,
     /// The kinds that some `step` or `slide` moves.
     pub stepping: KindSet,
     /// The tiles that some `set` or `become` lays.
@@ -77,6 +79,12 @@ impl Checker<'_> {
         }
     }
 
+    pub fn note_param_set(&mut self, declaration: Span) {
+        if self.context.place == Place::Input {
+            self.usage.set_by_input.insert(declaration);
+        }
+    }
+
     pub fn note_added(&mut self, kind: KindId, span: Span) {
         self.usage.added |= KindSet::of(kind);
         if !matches!(self.context.place, Place::Anywhere | Place::Level | Place::Input) {
@@ -130,6 +138,26 @@ impl Checker<'_> {
                         )),
                 );
             }
+        }
+    }
+
+    pub(super) fn lint_unset_params(&mut self, rules: &Rules) {
+        let Some(input) = &rules.input else { return };
+        for param in rules.variables.iter().filter(|it| it.is_param && it.start.is_none()) {
+            if self.usage.set_by_input.contains(&param.span) {
+                continue;
+            }
+            let name = &param.name;
+            let message = format!("the input never gives `{name}` a value");
+            let mut warning = Diagnostic::warning(code::UNSET_PARAM, message)
+                .label(param.span, "declared here, with no default")
+                .label(input.span, "so every case that this reads will fail")
+                .help(format!(
+                    "add `read {name}` to the input, give it a default, or pass `--set {name}=…`"
+                ));
+            // A warning is kept only if its first label is in the file being checked.
+            warning.labels.sort_by_key(|label| label.span.file != self.findings.root);
+            self.findings.warn(warning);
         }
     }
 

@@ -200,6 +200,7 @@ impl<'a> Checker<'a> {
             Meaning::Variable(variable) => {
                 if self.declared.variables[variable.index()].is_param {
                     self.may_do(Action::SetUp, span)?;
+                    self.note_param_set(declaration);
                 }
                 let ty = self.variable_type(variable, span)?;
                 return Ok(match ty.shape {

@@ -122,7 +122,11 @@ fn symbol(tokens: &[Token], index: usize) -> Option<Diagnostic> {
     }
     if let Some((_, fix)) = FOREIGN_SYMBOLS.iter().find(|(symbol, _)| *symbol == token.text) {
         let message = format!("this language has no `{}`", token.text);
-        return Some(foreign(message, token.span, fix).replacement(spaced(tokens, index, fix)));
+        let error = foreign(message, token.span, fix).replacement(spaced(tokens, index, fix));
+        return Some(match token.text {
+            "&" => error.help("write `and`, or `(c in A where c in B)` for what two sets share"),
+            _ => error,
+        });
     }
     let help = match token.text {
         "*=" | "/=" | "%=" => format!("write it out, as in `x = x {first} 2`"),
