@@ -25,8 +25,9 @@ pub use pieces::{Group, Places, Storage};
 pub use tables::{Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::Rules;
+use crate::eval::{Machine, Plain};
 use crate::search::Limit;
+use crate::world::Level;
 
 /// Which ways of saving work may be used. None of them changes an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,9 +85,22 @@ impl Obstacle {
     }
 
     /// Tables and layers judge a state apart from the turn that led to it.
-    fn to_judging_states(rules: &Rules) -> Option<Self> {
-        let why = "`win when` or `lose when` uses `old`, and so must see each turn.";
-        rules.survey.judges_turns.then_some(Self { why, span: rules.survey.old })
+    fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
+        let rules = &level.rules;
+        if rules.survey.judges_turns {
+            let why = "`win when` or `lose when` uses `old`, and so must see each turn.";
+            return Some(Self { why, span: rules.survey.old });
+        }
+        let late_goal = rules.win_when.last().filter(|_| rules.survey.late_goals > 0)?;
+        let mut machine = Machine::new(level, Plain::default());
+        let holds_early = opening.starts.iter().any(|(start, _)| {
+            machine.state.clone_from(start);
+            machine.evaluate(late_goal, &[]) != Ok(0)
+        });
+        holds_early.then_some(Self::at(
+            late_goal.code.span,
+            "This holds at the start, but counts only after a move.",
+        ))
     }
 }
 

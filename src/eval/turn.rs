@@ -90,7 +90,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The verdict on what `start` made. No move has begun, so `old` sees the state as it is.
     pub fn judge_start(&mut self, ending: Ending) -> Run<Outcome> {
         self.looking_back = true;
-        let outcome = self.judge(ending);
+        let (rules, goals) = (self.rules, self.rules.win_when.len() - self.rules.survey.late_goals);
+        let outcome = self.verdict(ending, &rules.lose_when, &rules.win_when[..goals]);
         self.looking_back = false;
         outcome
     }
@@ -98,9 +99,19 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The verdict by some of the `lose when` conditions, where the others are known not to hold.
     #[inline]
     pub fn judge_by(&mut self, ending: Ending, lose_when: &'a [Frame<Expr>]) -> Run<Outcome> {
+        self.verdict(ending, lose_when, &self.rules.win_when)
+    }
+
+    #[inline]
+    fn verdict(
+        &mut self,
+        ending: Ending,
+        lose_when: &'a [Frame<Expr>],
+        win_when: &'a [Frame<Expr>],
+    ) -> Run<Outcome> {
         Ok(if ending == Ending::Lost || self.any_holds(lose_when)? {
             Outcome::Lost
-        } else if ending == Ending::Won || self.any_holds(&self.rules.win_when)? {
+        } else if ending == Ending::Won || self.any_holds(win_when)? {
             Outcome::Won
         } else {
             Outcome::Playing

@@ -38,6 +38,8 @@ pub struct Survey {
     pub judges_turns: bool,
     /// How many of the first `lose when` conditions are deadlines that read nothing but the meter.
     pub fixed_deadlines: usize,
+    /// How many of the last `win when` conditions count only once a move has been made.
+    pub late_goals: usize,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,

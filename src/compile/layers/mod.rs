@@ -35,6 +35,6 @@ pub fn obstacle(layout: &Layout, opening: &Opening, demands: &super::Demands) ->
     } else if demands.freedom || !always_there {
         Some(Obstacle::plain("Play can go on without the piece."))
     } else {
-        Obstacle::to_judging_states(rules)
+        Obstacle::to_judging_states(layout.level, opening)
     }
 }

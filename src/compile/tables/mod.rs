@@ -146,7 +146,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
         || !layout.terrain.is_empty()
         || layout.variables.iter().flatten().any(has_many_parts)
         || rules.survey.slide.is_some() && layout.variables.iter().any(Option::is_some);
-    if let Some(obstacle) = Obstacle::to_judging_states(rules) {
+    if let Some(obstacle) = Obstacle::to_judging_states(layout.level, opening) {
         Some(obstacle)
     } else if !is_reused || opening.starts.is_empty() {
         Some(Obstacle::plain(

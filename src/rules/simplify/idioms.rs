@@ -3,8 +3,8 @@
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, KindSet, List, ListKind, Move, Node, Scalar,
-    StmtKind, Survey, Unary,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, Move, Node,
+    Rules, Scalar, Stmt, StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -77,6 +77,26 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
             _ => return,
         }
         rule.body.remove(0);
+    }
+}
+
+/// A turn that always ends in `if GOAL { win }` has a `win when`, except that the start is exempt.
+pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
+    let (locals, block) = match rules.moves.as_mut_slice() {
+        [only] if rules.after_move.code.is_empty() => (only.locals, &mut only.body),
+        _ => (rules.after_move.locals, &mut rules.after_move.code),
+    };
+    if let Some(StmtKind::If { condition, then, otherwise }) = block.last().map(|last| &last.kind)
+        && matches!(
+            (then.as_slice(), otherwise.as_slice()),
+            ([Stmt { kind: StmtKind::Win, .. }], [])
+        )
+        && Reads::of(Node::Expr(condition), survey).locals.is_empty()
+        && survey.old.is_none()
+    {
+        rules.win_when.push(Frame { locals, code: condition.clone() });
+        survey.late_goals += 1;
+        block.pop();
     }
 }
 

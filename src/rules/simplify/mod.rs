@@ -16,6 +16,7 @@ impl Rules {
         let rigid = self.kinds_where(|kind| kind.rigid);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
+        idioms::lift_goal(&mut self, &mut survey);
         deadlines::mark(&mut self, &mut survey);
         binders::narrow(&mut self, &mut survey);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));

@@ -150,6 +150,8 @@ const EXTRAS: &[&str] = &[
     "minimize moves",
     "minimize moves, time",
     "estimate if you on goal then 0 else 0",
+    "after move { if all box on goal { win } }",
+    "after move { if you on floor and n == 0 and time != 1 { win } }",
     "after move { slide box right }",
     "after move { if you on a { n = 2 } }",
     "after move { for p in box { try { step p (you.cell - old(you.cell)) } } }",
