@@ -133,7 +133,8 @@ macro_rules! node {
                 joined([tests.collect(), Self::of_triggers(triggers)])
             }
 
-            /// The top of all the code that runs once a level is set up, except `output`.
+            /// The top of all the code that runs once a level is set up, except `output`. The
+            /// conditions and the `estimate` come last, one node each.
             pub fn of_play(rules: &'a $($mutable)? Rules) -> Vec<Self> {
                 let Rules { tiles, outside, kinds, moves, start, after_move, win_when, lose_when, estimate, .. } = rules;
                 let moves = moves.$iter().flat_map(|super::Move { binder, takes, body, .. }| {

@@ -96,6 +96,9 @@ pub struct Assumptions<'a> {
     pub owners: Vec<bool>,
     pub choices: usize,
     pub abandoned: Abandoned,
+    /// The sites looked at since the focus was set, for as long as they are wanted and are all that
+    /// the runs have depended on, besides which cells are covered.
+    pub sites: Option<Vec<Site>>,
 }
 
 impl Assumptions<'_> {
@@ -113,6 +116,13 @@ impl Assumptions<'_> {
     fn abandon<T>(&mut self, why: Abandoned) -> Run<T> {
         self.abandoned = why;
         Err(Halt::Abandon)
+    }
+
+    #[inline]
+    fn ask_site(&mut self, site: Site) -> Run<()> {
+        let Some(number) = self.layout.site_number(site) else { return Ok(()) };
+        let stored = &self.layout.terrain[number];
+        self.ask_field(stored.bits, Subject::Site(number), stored.looks.len() as u64)
     }
 
     fn ask_field(&mut self, bits: Bits, subject: Subject, options: u64) -> Run<()> {
@@ -175,18 +185,22 @@ impl Assumptions<'_> {
 
 impl Observer for Assumptions<'_> {
     #[inline]
-    fn tile(&mut self, _at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        site.map_or(Ok(()), |site| self.census(site, state))
+    fn tile(&mut self, _at: Point, site: Option<Site>, _state: &State) -> Run<()> {
+        let Some(site) = site else { return Ok(()) };
+        if let Some(sites) = self.sites.as_mut().filter(|sites| !sites.contains(&site)) {
+            sites.push(site);
+        }
+        self.ask_site(site)
     }
 
     #[inline]
     fn census(&mut self, site: Site, _state: &State) -> Run<()> {
-        let Some(number) = self.layout.site_number(site) else { return Ok(()) };
-        let stored = &self.layout.terrain[number];
-        self.ask_field(stored.bits, Subject::Site(number), stored.looks.len() as u64)
+        self.sites = None;
+        self.ask_site(site)
     }
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
+        self.sites = None;
         let domain = &self.layout.level.domains.variables[variable.index()];
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
@@ -218,6 +232,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn field(&mut self, piece: PieceId, field: usize, _state: &State) -> Run<()> {
+        self.sites = None;
         let Some(&(class, _)) = self.known.get(piece) else {
             return self.abandon(Abandoned::TooCurious);
         };
@@ -230,6 +245,8 @@ impl Observer for Assumptions<'_> {
     fn pieces(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
+        // Which pieces there are of some kinds differs from level to level.
+        self.sites = None;
         let missing = self.classes(kinds).find(|&class| self.unknown[class] > 0);
         let first =
             self.classes(kinds).next().filter(|_| !self.claimed && self.purpose == Purpose::Moves);
@@ -275,6 +292,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
+        self.sites = None;
         for (class, group) in self.layout.groups.iter().enumerate() {
             if !kinds.contains(group.class.kind) || self.unknown[class] == 0 {
                 continue;
@@ -302,11 +320,17 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
+    fn absolute(&mut self) {
+        self.sites = None;
+    }
+
+    #[inline]
     fn offered(&mut self) {
         self.choices += 1;
     }
 
     fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {
+        self.sites = None;
         if self.purpose == Purpose::Condition {
             return self.abandon(Abandoned::TooCurious);
         }
@@ -314,6 +338,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
+        self.sites = None;
         if self.purpose == Purpose::Condition {
             return self.abandon(Abandoned::TooCurious);
         }

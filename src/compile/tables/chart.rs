@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
 use super::probe::Probe;
+use super::recall::Recall;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
 use crate::eval::{Change, Ending, Halt};
@@ -88,9 +89,12 @@ impl Chart {
             queue: Vec::new(),
             waiting: Vec::new(),
             runs: 0,
+            recall: Recall::take(layout),
             words,
         };
-        match surveyor.chart_all(opening) {
+        let charted = surveyor.chart_all(opening);
+        surveyor.recall.into_iter().for_each(Recall::put_back);
+        match charted {
             Ok(()) => Ok(Ok(surveyor.chart)),
             Err(Stop::Obstacle(obstacle)) => Ok(Err(obstacle)),
             Err(Stop::Trouble(trouble)) => Err(trouble),
@@ -170,6 +174,7 @@ struct Surveyor<'s, 'a, 'w> {
     /// Leaves whose pieces have not yet been seen to get where they need them.
     waiting: Vec<usize>,
     runs: usize,
+    recall: Option<Recall>,
     words: Vec<u64>,
 }
 
@@ -245,19 +250,36 @@ impl Surveyor<'_, '_, '_> {
             if meters.iter().any(|stored| stored.bits.get(&[phase]) >= stored.precision.values()) {
                 continue;
             }
-            self.probe.focus(Purpose::Moves, focus);
-            for stored in meters {
-                self.probe.machine.state.meters[stored.meter.index()] =
-                    stored.bits.get(&[phase]) as i64;
-            }
             let first = self.chart.leaves.len();
-            self.chart_moves(phase)?;
+            let recalled =
+                self.recall.as_ref().zip(focus).and_then(|(recall, focus)| {
+                    recall.restore(self.layout, focus, &mut self.chart)
+                });
+            if recalled.is_none() {
+                self.chart_entry(focus, phase)?;
+            }
             let leaves = first..self.chart.leaves.len();
             leaves.clone().for_each(|leaf| self.follow(leaf));
             self.chart.entries.push(Entry { focus, phase, leaves });
         }
         self.watch.hold(3 * self.chart.bytes())?;
         Ok(self.watch.tick(Progress { states: 0, lower_bound: 0 })?)
+    }
+
+    fn chart_entry(&mut self, focus: Option<(ClassId, Point)>, phase: u64) -> Result<(), Stop> {
+        self.probe.focus(Purpose::Moves, focus);
+        let (machine, first) = (&mut self.probe.machine, self.chart.leaves.len());
+        for stored in &self.layout.meters {
+            machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
+        }
+        machine.observer.sites = self.recall.as_ref().map(|_| Vec::new());
+        self.chart_moves(phase)?;
+        if let (Some(recall), Some(focus), Some(sites)) =
+            (&mut self.recall, focus, self.probe.machine.observer.sites.take())
+        {
+            recall.keep(self.layout, focus, &self.chart, first, &sites);
+        }
+        Ok(())
     }
 
     fn chart_moves(&mut self, phase: u64) -> Result<(), Stop> {

@@ -10,6 +10,7 @@ mod crowd;
 mod locator;
 mod probe;
 mod quick;
+mod recall;
 mod regroup;
 mod rows;
 mod solo;

@@ -37,6 +37,7 @@ impl<'a> Probe<'a> {
             claimed_after: (0, 0),
             choices: 0,
             abandoned: Abandoned::Foreign,
+            sites: None,
         };
         let mut machine = Machine::new(layout.level, observer);
         machine.state.terrain = layout.template.terrain.clone();

@@ -189,18 +189,20 @@ pub fn puzzle(rng: &mut Rng) -> String {
     let board = if rng.u8(..4) == 0 { board } else { "" };
     lines.push(board.into());
     let needs_boxes = lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
+    // Levels of one size can share what is learned on the first.
+    let small = (rng.usize(2..=4), rng.usize(3..=5));
     for _ in 0..3 {
         let boxes = if needs_boxes || rng.bool() { rng.usize(1..=3) } else { 0 };
-        lines.push(format!("level {{ map \"\"\"\n{}\"\"\" }}", map(rng, board, boxes)));
+        lines.push(format!("level {{ map \"\"\"\n{}\"\"\" }}", map(rng, board, boxes, small)));
     }
     lines.join("\n")
 }
 
-fn map(rng: &mut Rng, board: &str, boxes: usize) -> String {
+fn map(rng: &mut Rng, board: &str, boxes: usize, small: (usize, usize)) -> String {
     // A board for one piece is sometimes wide enough to span the blocks of a bitboard.
-    let longest = if boxes == 0 && rng.bool() { 11 } else { 4 };
+    let (rows, cols) =
+        if boxes == 0 && rng.bool() { (rng.usize(2..=11), rng.usize(3..=12)) } else { small };
     let floors = if board.contains("floors") { 2 } else { 1 };
-    let (rows, cols) = (rng.usize(2..=longest), rng.usize(3..=longest + 1));
     let mut glyph = |options: &str| char::from(options.as_bytes()[rng.usize(..options.len())]);
     let mut cells: Vec<_> = (0..floors * rows * cols).map(|_| glyph("............##aAb")).collect();
     let mut marks = vec!['Y', 'G'];

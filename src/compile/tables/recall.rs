@@ -1,0 +1,154 @@
+//! Keeps simple entries of the chart from one level to the next.
+//!
+//! If a piece's moves looked only at tiles and at whether cells were covered, they are the same on
+//! any level with those tiles there. In a file of many small levels, that is most of the charting.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::assumptions::{ClassId, Fact};
+use super::chart::{Chart, Effect, Leaf, Shift};
+use crate::compile::Layout;
+use crate::rules::{Expr, ExprKind, Glyph, KindId, List, ListKind, Node, Point, Rules, Unary};
+use crate::world::{Board, Look, Shape, Site};
+
+/// On larger boards, the same surroundings seldom come again.
+const MAX_CELLS: usize = 1 << 7;
+/// The most surroundings kept for one piece at one place, and the most pieces and places.
+const MAX_VARIANTS: usize = 24;
+const MAX_KEYS: usize = 1 << 10;
+
+thread_local! {
+    static KEPT: RefCell<Option<Recall>> = const { RefCell::new(None) };
+}
+
+pub struct Recall {
+    rules: Arc<Rules>,
+    board: Board,
+    /// Whether nothing that is computed once per level can differ between levels.
+    memos_are_constant: bool,
+    entries: HashMap<Key, Vec<Variant>>,
+}
+
+type Key = (KindId, Option<Glyph>, Shape, Point);
+
+struct Variant {
+    seen: Vec<(Site, Look)>,
+    facts: Vec<Fact>,
+    /// Each with how many of the facts are its own, and where it takes the piece.
+    leaves: Vec<(Leaf, usize, Point)>,
+}
+
+impl Recall {
+    /// What this thread has kept for the layout's rules and board, if that can be of use.
+    pub fn take(layout: &Layout) -> Option<Self> {
+        let (rules, board) = (&layout.level.rules, *layout.level.board());
+        let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
+        if layout.context_bits > 0 || board.cell_count() > MAX_CELLS || solids.count() < 2 {
+            return None;
+        }
+        let mut recall =
+            KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)).unwrap_or_else(|| Self {
+                rules: rules.clone(),
+                board,
+                memos_are_constant: memos_are_constant(rules),
+                entries: HashMap::default(),
+            });
+        if std::mem::replace(&mut recall.board, board) != board || recall.entries.len() > MAX_KEYS {
+            recall.entries.clear();
+        }
+        Some(recall)
+    }
+
+    pub fn put_back(self) {
+        KEPT.set(Some(self));
+    }
+
+    /// Adds an entry's leaves to the chart, if they are known.
+    pub fn restore(
+        &self,
+        layout: &Layout,
+        (class, from): (ClassId, Point),
+        chart: &mut Chart,
+    ) -> Option<()> {
+        let terrain = &layout.template.terrain;
+        let is_same = |variant: &&Variant| {
+            variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
+        };
+        let variant = self.entries.get(&key(layout, class, from))?.iter().find(is_same)?;
+        let mut first = chart.facts.len();
+        chart.facts.extend_from_slice(&variant.facts);
+        for (leaf, facts, to) in &variant.leaves {
+            let (flips, shift) = (chart.flips.len(), chart.shifts.len());
+            chart.shifts.push(Shift { class, from, to: *to });
+            chart.leaves.push(Leaf {
+                facts: first..first + facts,
+                flips: flips..flips,
+                shifts: shift..shift + 1,
+                ..*leaf
+            });
+            first += facts;
+        }
+        Some(())
+    }
+
+    /// Keeps the chart's leaves from `first` on, whose runs depended on no more than these sites.
+    pub fn keep(
+        &mut self,
+        layout: &Layout,
+        (class, at): (ClassId, Point),
+        chart: &Chart,
+        first: usize,
+        sites: &[Site],
+    ) -> Option<()> {
+        let leaves = self.memos_are_constant.then(|| &chart.leaves[first..])?;
+        let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
+            [Shift { to, .. }] if leaf.effect == Effect::Changes => {
+                Some((leaf.clone(), leaf.facts.len(), to))
+            }
+            _ => None,
+        });
+        let variant = Variant {
+            leaves: kept.collect::<Option<_>>()?,
+            seen: sites.iter().map(|&site| (site, layout.template.terrain.look(site))).collect(),
+            facts: leaves
+                .iter()
+                .flat_map(|leaf| &chart.facts[leaf.facts.clone()])
+                .copied()
+                .collect(),
+        };
+        let variants = self.entries.entry(key(layout, class, at)).or_default();
+        (variants.len() < MAX_VARIANTS).then(|| variants.push(variant))
+    }
+}
+
+fn key(layout: &Layout, class: ClassId, at: Point) -> Key {
+    let class = &layout.groups[class].class;
+    let glyph = layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
+    (class.kind, glyph, class.shape.clone(), at)
+}
+
+/// A memo is evaluated once, so only the first run to need it is seen to depend on the level.
+fn memos_are_constant(rules: &Rules) -> bool {
+    let is_memo = |node: &Node| {
+        matches!(
+            node,
+            Node::Expr(Expr { kind: ExprKind::Memo { .. }, .. })
+                | Node::List(List { kind: ListKind::Memo(..), .. })
+        )
+    };
+    let is_constant = |node: Node| match node {
+        Node::Expr(expr) => !matches!(
+            expr.kind,
+            ExprKind::Variable(_) | ExprKind::Distance(_) | ExprKind::Unary(Unary::CellGlyph, _)
+        ),
+        Node::List(list) => !matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_)),
+        Node::Stmt(_) => true,
+    };
+    let conditions = rules.win_when.iter().chain(&rules.lose_when).chain(&rules.estimate).count();
+    let roots = Node::of_play(rules);
+    let of_turns = roots[..roots.len() - conditions].iter().copied().flat_map(Node::descendants);
+    of_turns.filter(is_memo).flat_map(Node::descendants).all(is_constant)
+}
