@@ -131,6 +131,8 @@ pub fn rush_hour(rng: &mut Rng) -> String {
 }
 
 /// Boards of 16 by 16 with scattered corners of wall, one of which holds the target.
+///
+/// All of these can be solved. On one that cannot, plain search needs many minutes and gigabytes.
 pub fn ricochet_robots(rng: &mut Rng) -> String {
     let case = |_| {
         let glyph = |row: usize, col: usize| match (row % 2, col % 2) {
@@ -152,7 +154,7 @@ pub fn ricochet_robots(rng: &mut Rng) -> String {
         }
         format!("16 16\n{}", text(&map))
     };
-    counted((0..20).map(case).collect())
+    counted((0..15).map(case).collect())
 }
 
 /// Boards scrambled by a walk that never steps straight back.
