@@ -115,12 +115,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         cost: Cost,
         visit: impl FnMut(Transition) -> Result<(), Trouble>,
     ) -> Result<(), Trouble> {
-        self.for_each_turn_of(
-            (0..self.layout.level.rules.moves.len()).map(MoveId::from_index),
-            state,
-            cost,
-            visit,
-        )
+        self.for_each_turn_of(self.layout.level.rules.move_ids(), state, cost, visit)
     }
 
     #[inline]
@@ -176,20 +171,14 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         may_win: bool,
     ) -> Result<Outcome, Trouble> {
         self.load(state, cost);
-        let losses = self.lasting_losses();
-        let outcome = if may_win {
-            self.machine.judge_by(Ending::Open, losses)
-        } else {
-            self.machine
-                .any_holds(losses)
-                .map(|lost| if lost { Outcome::Lost } else { Outcome::Playing })
-        };
+        let outcome = self.machine.judge_state(self.lasting_losses(), may_win);
         outcome.map_err(|_| trouble(&mut self.machine))
     }
 
-    /// Lists a state's successors, except those whose packing makes the `ignored` demand.
-    pub fn expand_ignoring(
+    /// Lists what some moves make of a state, except where packing makes the `ignored` demand.
+    pub fn expand_some(
         &mut self,
+        moves: impl Iterator<Item = MoveId>,
         ignored: Option<Demand>,
         state: &[u64],
         cost: Cost,
@@ -197,7 +186,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
     ) -> Result<(), Trouble> {
         let (layout, objective) = (self.layout, self.objective);
         let mut packed = std::mem::take(&mut self.packed);
-        let expanded = self.for_each_turn(state, cost, |turn| {
+        let expanded = self.for_each_turn_of(moves, state, cost, |turn| {
             objective.check(turn.cost)?;
             objective.check(cost + turn.cost)?;
             match turn.outcome {
@@ -237,7 +226,7 @@ impl Space for Direct<'_> {
     }
 
     fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
-        self.expand_ignoring(None, state, cost, next)
+        self.expand_some(self.layout.level.rules.move_ids(), None, state, cost, next)
     }
 
     /// `expand` lists only states that are still being played.

@@ -13,7 +13,9 @@ mod meters;
 mod objective;
 mod opening;
 mod pieces;
+mod surroundings;
 mod tables;
+pub mod trees;
 
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
@@ -35,6 +37,7 @@ pub struct Mechanisms {
     pub layers: bool,
     pub tables: bool,
     pub bounds: bool,
+    pub trees: bool,
     pub hubs: bool,
     /// Whether a deadline may be left out of the state.
     pub deadlines: bool,
@@ -47,6 +50,7 @@ impl Mechanisms {
         layers: false,
         tables: false,
         bounds: false,
+        trees: false,
         hubs: false,
         deadlines: false,
         estimate: false,
@@ -59,6 +63,7 @@ impl Default for Mechanisms {
             layers: true,
             tables: true,
             bounds: true,
+            trees: true,
             hubs: true,
             deadlines: true,
             estimate: true,
@@ -84,7 +89,7 @@ impl Obstacle {
         Self { why, span: Some(span) }
     }
 
-    /// Tables and layers judge a state apart from the turn that led to it.
+    /// The faster mechanisms judge a state apart from the turn that led to it.
     fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
         let rules = &level.rules;
         if rules.survey.judges_turns {

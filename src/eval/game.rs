@@ -4,7 +4,7 @@
 
 use super::{Change, Choice, Ending, Happening, Machine, Observer, Outcome, Refusal, Run};
 use crate::diagnostic::Diagnostic;
-use crate::rules::{Id, MoveId};
+use crate::rules::MoveId;
 use crate::world::{Level, State, describe};
 
 /// What the player does in one turn.
@@ -94,10 +94,7 @@ impl<'a> Game<'a> {
 
     /// Every action in a state that is still being played, legal or not, in a fixed order.
     pub fn attempts(&mut self, state: &State) -> Result<Vec<Attempt>, Box<Mishap>> {
-        self.attempts_of(
-            state,
-            (0..self.level.rules.moves.len()).map(|index| Some(MoveId::from_index(index))),
-        )
+        self.attempts_of(state, self.level.rules.move_ids().map(Some))
     }
 
     /// Plays one action, as listed by `starts` (from the level's initial state) or `attempts`.

@@ -364,6 +364,9 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn order_and_deduplicate(&mut self, first: usize, element: Scalar) {
         const FEW: usize = 16;
+        if element == Scalar::Cell {
+            self.mind_the_seam();
+        }
         let (members, pieces) = (&mut self.scratch[first..], &self.state.pieces);
         let sorted = match element {
             Scalar::Cell => {

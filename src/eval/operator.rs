@@ -43,6 +43,14 @@ impl<O: Observer> Machine<'_, O> {
         result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
     }
 
+    /// The order of two cells, and the direction between them, depend on where a board wraps.
+    #[inline]
+    pub(super) fn mind_the_seam(&mut self) {
+        if self.board.topology.wraps {
+            self.observer.absolute();
+        }
+    }
+
     #[inline]
     pub(super) fn binary(
         &mut self,
@@ -72,7 +80,10 @@ impl<O: Observer> Machine<'_, O> {
             Binary::Max => Some(a.max(b)),
             Binary::Shift => bounded(self.board.shift(Point(a), Point(b))),
             Binary::Combine => bounded(Point(a + b)),
-            Binary::Between => bounded(self.board.between(Point(b), Point(a))),
+            Binary::Between => {
+                self.mind_the_seam();
+                bounded(self.board.between(Point(b), Point(a)))
+            }
             Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
             Binary::Manhattan => Some(self.board.manhattan(Point(a), Point(b))),
         };

@@ -84,7 +84,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// The verdict on a legal turn.
     pub fn judge(&mut self, ending: Ending) -> Run<Outcome> {
-        self.judge_by(ending, &self.rules.lose_when)
+        self.verdict(ending, &self.rules.lose_when, &self.rules.win_when)
     }
 
     /// The verdict on what `start` made. No move has begun, so `old` sees the state as it is.
@@ -96,10 +96,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         outcome
     }
 
-    /// The verdict by some of the `lose when` conditions, where the others are known not to hold.
+    /// The verdict on a state by some of the `lose when` conditions, and by `win when` if it
+    /// `may_win`. The caller knows that the other conditions do not hold.
     #[inline]
-    pub fn judge_by(&mut self, ending: Ending, lose_when: &'a [Frame<Expr>]) -> Run<Outcome> {
-        self.verdict(ending, lose_when, &self.rules.win_when)
+    pub fn judge_state(&mut self, lose_when: &'a [Frame<Expr>], may_win: bool) -> Run<Outcome> {
+        self.verdict(Ending::Open, lose_when, if may_win { &self.rules.win_when } else { &[] })
     }
 
     #[inline]

@@ -55,6 +55,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn move_ids(&self) -> impl Iterator<Item = MoveId> + use<> {
+        (0..self.moves.len()).map(MoveId::from_index)
+    }
+
     pub fn kinds_where(&self, test: impl Fn(&Kind) -> bool) -> KindSet {
         (0..self.kinds.len()).map(KindId::from_index).filter(|&kind| test(&self[kind])).collect()
     }

@@ -3,7 +3,7 @@
 use super::MechanismNote;
 use crate::compile::{
     Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
-    layers,
+    layers, trees,
 };
 use crate::search::{Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
 use crate::world::Level;
@@ -14,6 +14,7 @@ pub struct Strategy<'a> {
     mechanisms: Mechanisms,
     layers: Result<(), Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
+    trees: Result<(), Obstacle>,
     /// Whether a lower bound orders the search.
     guided: bool,
     /// Whether the costs so far can be told from the order of arrival.
@@ -21,7 +22,7 @@ pub struct Strategy<'a> {
 }
 
 impl<'a> Strategy<'a> {
-    /// Takes the first that applies of layers, tables and the evaluator alone.
+    /// Takes the first that applies of layers, tables, trees and the evaluator alone.
     pub fn choose(
         level: &'a Level,
         opening: &Opening,
@@ -40,10 +41,16 @@ impl<'a> Strategy<'a> {
             Err(_) if !mechanisms.tables => Err(Obstacle::TURNED_OFF),
             Err(_) => Tables::build(&general, opening, demands, mechanisms.bounds, watch)?,
         };
+        let trees = match trees::obstacle(&general, opening) {
+            Some(obstacle) => Err(obstacle),
+            None if layers.is_ok() => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
+            None if tables.is_ok() => Err(Obstacle::plain("Transition tables are faster here.")),
+            None => mechanisms.trees.then_some(()).ok_or(Obstacle::TURNED_OFF),
+        };
         let guided =
             layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
         let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
-        Ok(Self { general, mechanisms, layers, tables, guided, uniform })
+        Ok(Self { general, mechanisms, layers, tables, trees, guided, uniform })
     }
 
     /// The layout of the states that the search stores.
@@ -63,6 +70,11 @@ impl<'a> Strategy<'a> {
             (_, Ok(tables)) => {
                 self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch)
             }
+            _ if self.trees.is_ok() => self.search_space(
+                &mut trees::Decided::new(&self.general, self.mechanisms),
+                &starts,
+                watch,
+            ),
             _ => {
                 self.search_space(&mut Direct::new(&self.general, self.mechanisms), &starts, watch)
             }
@@ -116,10 +128,14 @@ impl<'a> Strategy<'a> {
         let bounds = tables
             .map_err(|_| Obstacle::plain("They are read off the transition tables."))
             .and_then(describe_bounds);
+        let trees = self.trees.map(|()| {
+            "Each move of the one piece is evaluated once for each kind of surroundings.".into()
+        });
         let mut notes = vec![
             note("bit-parallel layers", layers),
             note("transition tables", rows),
             note("derived bounds", bounds),
+            note("decision trees", trees),
         ];
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);

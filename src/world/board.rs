@@ -96,8 +96,9 @@ impl Board {
     }
 
     /// Brings a point onto a wrapping board. On any other it stays as it is.
+    #[inline]
     pub fn wrap(&self, point: Point) -> Point {
-        if !self.topology.wraps || self.cell_count() == 0 {
+        if !self.topology.wraps || self.cell_site(point).is_some() || self.cell_count() == 0 {
             return point;
         }
         let around = |value: i64, size: usize| value.rem_euclid(size as i64);

@@ -6,12 +6,17 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::rules::{Glyph, Point, TileId};
+use crate::compile::surroundings::Sight;
+use crate::rules::Point;
 
 /// A block's first column.
 pub const COLUMN: u64 = 0x0101_0101_0101_0101;
 /// No step or look reaches further than the ring of empty blocks around the board.
-pub const MAX_REACH: i64 = 8;
+const MAX_REACH: i64 = 8;
+
+pub fn is_near(offset: Point) -> bool {
+    offset.floor() == 0 && offset.row().abs() <= MAX_REACH && offset.col().abs() <= MAX_REACH
+}
 
 /// How a board's cells are arranged in blocks.
 #[derive(Clone, Copy)]
@@ -107,14 +112,6 @@ impl Grid {
         }
         board
     }
-}
-
-/// What a run saw at a cell that never changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sight {
-    Outside,
-    Tile(TileId),
-    Glyph(Glyph),
 }
 
 /// A board's number among [`Boards`]. Boards never change, so contexts can share them.

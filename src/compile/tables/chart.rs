@@ -286,7 +286,7 @@ impl Surveyor<'_, '_, '_> {
         let rules = &self.layout.level.rules;
         let (first, allowed) =
             (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
-        for rule in (0..rules.moves.len()).map(MoveId::from_index) {
+        for rule in rules.move_ids() {
             let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
             loop {
                 let ran = self.probe.run(|machine| machine.attempt(rule))?;

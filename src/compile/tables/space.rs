@@ -230,7 +230,13 @@ impl<'a> Tabled<'a> {
         // The only places left out of a complete chart are those from which nothing can be won.
         let ignored = self.tables.bounds_obstacle.is_none().then_some(Demand::Freedom);
         let costs = next.costs.len();
-        self.direct.expand_ignoring(ignored, state, cost, next)?;
+        self.direct.expand_some(
+            self.tables.layout.level.rules.move_ids(),
+            ignored,
+            state,
+            cost,
+            next,
+        )?;
         next.costs.truncate(if self.is_unit { costs } else { usize::MAX });
         Ok(())
     }

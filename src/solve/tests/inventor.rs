@@ -49,6 +49,9 @@ const TRAITS: &[&str] = &[
     "on enter by you { if this + heading in wall { set this + heading to floor } }",
     "on leave by you { become floor; add box at this }",
     "on enter { require glyph(this + heading) != '#' }",
+    "on enter { if glyph(this) == 'A' { cost += 3; time += 1 } }",
+    "on enter { for c in {this + left, this + right} { n = if c in wall then 1 else 0 } }",
+    "blocks unless this - mover.cell == heading",
 ];
 
 const BOXES: &[&str] = &[
@@ -80,6 +83,10 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { for p in box where p on you + d { step p d }; step you d }",
     "(d in adjacent where d != -you.facing) { you.facing = d; step you d }",
     "(d in adjacent) { step you d; while you on a { step you d } }",
+    "(d in adjacent) takes if d == left then 3 else 1 { step you d; if you on b { win } }",
+    "(d in adjacent) { for p in box { if p on you + d { step p d } }; step you d }",
+    "(d in adjacent) { for p in box { if p.cell == you.cell + d { slide p d; cost += 1 } }; step you d }",
+    "(d in adjacent) { for p in box { if p on you + d { step p d; step you d } } }",
 ];
 
 const OTHER_MOVES: &[&str] = &[
@@ -129,6 +136,7 @@ const GOALS: &[&str] = &[
     "no box",
     "no you",
     "you on goal and old(you on a)",
+    "you.col == cols and n == 1 or you.row == 1 and you on a",
     "any p in you, q in box: manhattan(p.cell, q.cell) > 3",
 ];
 
@@ -160,7 +168,14 @@ const EXTRAS: &[&str] = &[
     "start { set cell(0, 0) to a; add box at cell(1, 1) }",
 ];
 
-const BOARDS: &[&str] = &["board wraps", "board hex", "board floors", "board fenced"];
+const BOARDS: &[&str] = &[
+    "board wraps",
+    "board hex",
+    "board floors",
+    "board fenced",
+    "board hex, wraps",
+    "board fenced, wraps",
+];
 
 pub fn puzzle(rng: &mut Rng) -> String {
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
@@ -186,7 +201,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
     ));
     lines.extend(rng.bool().then(|| format!("move other{other}")));
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
-    let board = if rng.u8(..4) == 0 { board } else { "" };
+    let board = if rng.u8(..3) == 0 { board } else { "" };
     lines.push(board.into());
     let needs_boxes = lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
     // Levels of one size can share what is learned on the first.

@@ -33,7 +33,7 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
         .collect()
 }
 
-fn every_way() -> [Mechanisms; 5] {
+fn every_way() -> [Mechanisms; 6] {
     let all = Mechanisms::default();
     let tables = Mechanisms { layers: false, ..all };
     [
@@ -41,6 +41,7 @@ fn every_way() -> [Mechanisms; 5] {
         tables,
         Mechanisms { bounds: false, ..tables },
         Mechanisms { tables: false, ..tables },
+        Mechanisms { tables: false, trees: false, ..tables },
         Mechanisms::NONE,
     ]
 }
@@ -124,6 +125,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
         "bit-parallel layers",
         "transition tables",
         "derived bounds",
+        "decision trees",
         "hubs",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");

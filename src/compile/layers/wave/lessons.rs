@@ -5,15 +5,16 @@ use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Node, Wave};
 use crate::compile::Demand;
-use crate::compile::layers::boards::{BoardId, Boards, Spot};
+use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
-use crate::compile::layers::learner::is_near;
 use crate::eval::Outcome;
 use crate::rules::Point;
-use crate::search::{Progress, Watch, ones};
+use crate::search::{Cost, Progress, Watch, ones};
 
 /// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
 const MAX_BOARD_BYTES: usize = 1 << 26;
+/// Each sight costs a whole board, which larger surroundings than this do not repay.
+const MAX_SIGHTS: usize = 10;
 
 impl Wave<'_> {
     /// Evaluates the cells of a front whose moves are not all known.
@@ -22,7 +23,7 @@ impl Wave<'_> {
         let unknown = self.blocks[front.blocks.clone()]
             .iter()
             .fold(0, |all, &(block, cells)| all | cells & !known[block as usize]);
-        if unknown == 0 && self.roaming.is_empty() {
+        if unknown == 0 && self.learner.roaming().is_empty() {
             return Ok(());
         }
         for index in front.blocks.clone() {
@@ -30,7 +31,7 @@ impl Wave<'_> {
             let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
             let is_known =
                 cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
-            if is_known && self.roaming.is_empty() {
+            if is_known && self.learner.roaming().is_empty() {
                 continue;
             }
             let first = node(cells.trailing_zeros() as usize);
@@ -42,7 +43,7 @@ impl Wave<'_> {
             if !is_known {
                 self.learn_block(first, cells)?;
             }
-            if !self.roaming.is_empty() {
+            if !self.learner.roaming().is_empty() {
                 ones(cells).try_for_each(|bit| self.roam(node(bit)))?;
             }
         }
@@ -50,11 +51,11 @@ impl Wave<'_> {
     }
 
     fn learn_block(&mut self, first: Node, cells: u64) -> Result<(), Halt> {
-        let (number, block, depth) = (first.0, first.1.block, self.depth() as u64 - 1);
+        let (number, block, depth) = (first.0, first.1.block, self.depth() as Cost - 1);
         let mut gambits = match self.contexts[number].gambits.take() {
             Some(gambits) => gambits,
             None => {
-                let gambits = self.learner.gambits(&self.learnable, self.pack(first), depth);
+                let gambits = self.learner.gambits(self.pack(first), depth);
                 let gambits = gambits.map_err(|trouble| Halt::Expanding(first, trouble))?;
                 gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
             }
@@ -65,8 +66,8 @@ impl Wave<'_> {
                 left &= !(1 << bit);
                 let node = (number, Spot { block, bit: bit as u8 });
                 match self.learner.play(gambit, self.pack(node), depth) {
-                    Ok(true) => return Err(Halt::WinsFrom(node)),
-                    Ok(false) => self
+                    Ok(Some(_)) => return Err(Halt::WinsFrom(node)),
+                    Ok(None) => self
                         .take_lesson(node, known)
                         .map_err(|demand| Halt::Expanding(node, demand.into()))?,
                     Err(trouble) => return Err(Halt::Expanding(node, trouble)),
@@ -82,12 +83,15 @@ impl Wave<'_> {
     /// The cells at which the latest run would go the same way, if there may be others.
     fn cells_alike(&mut self) -> Option<BoardId> {
         let lesson = self.learner.lesson();
-        (lesson.is_local && self.boards.bytes() < MAX_BOARD_BYTES)
+        let is_near =
+            lesson.sights.len() <= MAX_SIGHTS && lesson.sights.iter().all(|sight| is_near(sight.0));
+        (lesson.is_local && is_near && self.boards.bytes() < MAX_BOARD_BYTES)
             .then(|| self.boards.matching(&lesson.sights))
     }
 
     fn take_lesson(&mut self, from: Node, known: &mut BoardId) -> Result<(), Demand> {
-        let results: SmallVec<[u64; 4]> = self.learner.results.as_slice().into();
+        let results: SmallVec<[u64; 4]> =
+            self.learner.results.iter().map(|&(state, _)| state).collect();
         let targets = results
             .into_iter()
             .map(|state| self.node(state))
@@ -120,12 +124,12 @@ impl Wave<'_> {
 
     /// Makes the moves whose very choices depend on where the piece is.
     fn roam(&mut self, from: Node) -> Result<(), Halt> {
-        let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as u64 - 1);
+        let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as Cost - 1);
         let (mut results, mut wins) = (Vec::new(), false);
         let turns = self.direct.for_each_turn_of(
-            self.roaming.iter().copied(),
+            self.learner.roaming().iter().copied(),
             &state,
-            depth.into(),
+            depth,
             |turn| {
                 wins |= turn.outcome == Outcome::Won;
                 if turn.outcome == Outcome::Playing {
@@ -160,7 +164,7 @@ impl Wave<'_> {
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
             let node = (context, Spot { block, bit: bit as u8 });
-            let outcome = self.learner.judge(self.pack(node), self.depth() as u64);
+            let outcome = self.learner.judge(self.pack(node), self.depth() as Cost, true);
             match (outcome.map_err(|trouble| Halt::Judging(node, trouble))?, self.cells_alike()) {
                 (Outcome::Won, _) => return Err(Halt::Won(node)),
                 (Outcome::Playing, Some(alike)) => {

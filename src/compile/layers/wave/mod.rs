@@ -10,10 +10,9 @@ use smallvec::SmallVec;
 use crate::compile::bits::Bits;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::layers::landmarks;
-use crate::compile::layers::learner::{Gambit, Learner, steady_choices};
+use crate::compile::surroundings::{Gambit, Learner, goal_cells};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
-use crate::rules::{Id, MoveId, Point};
+use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
 
 /// A context's number, and a cell.
@@ -68,9 +67,6 @@ struct Wave<'a> {
     boards: Boards<'a>,
     learner: Learner<'a>,
     direct: Direct<'a>,
-    /// The moves that can be learned, with how many choices make a gambit, and those that cannot.
-    learnable: Vec<(MoveId, usize)>,
-    roaming: Vec<MoveId>,
     contexts: Vec<Context>,
     numbers: HashMap<u64, usize>,
     /// The cells at which the game goes on in any context.
@@ -118,29 +114,20 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
         let (boards, direct) = (Boards::new(layout), Direct::new(layout, mechanisms));
-        let (mut learnable, mut roaming) = (Vec::new(), Vec::new());
-        for (index, rule) in layout.level.rules.moves.iter().enumerate() {
-            let jumps = direct.hubs().jumps.iter().any(|jump| std::ptr::eq(jump.rule, rule));
-            match steady_choices(rule).filter(|_| !jumps) {
-                Some(choices) => learnable.push((MoveId::from_index(index), choices)),
-                None => roaming.push(MoveId::from_index(index)),
-            }
+        let goal_cells = goal_cells(layout.level).filter(|_| direct.lasting_losses().is_empty());
+        let mut always_safe =
+            vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
+        for spot in goal_cells.into_iter().flatten().filter_map(|cell| boards.grid.spot(cell)) {
+            always_safe[spot.block as usize] &= !(1 << spot.bit);
         }
         Self {
             layout,
             place: layout.groups[0].lone().map(|slot| slot.place).unwrap_or_default(),
             grid: boards.grid,
-            always_safe: if direct.lasting_losses().is_empty() {
-                landmarks::away_from_goal(layout.level, boards.grid)
-            } else {
-                None
-            }
-            .unwrap_or_else(|| vec![0; boards.grid.blocks]),
+            always_safe,
             boards,
-            learner: Learner::new(layout, mechanisms.deadlines, direct.lasting_losses()),
+            learner: Learner::new(&direct, mechanisms),
             direct,
-            learnable,
-            roaming,
             contexts: Vec::new(),
             numbers: HashMap::default(),
             arriving: Vec::new(),

@@ -2,43 +2,45 @@
 //!
 //! Surroundings say nothing about such a goal, so without this each cell would be judged by itself.
 
-use super::boards::Grid;
 use crate::eval::{Machine, Plain};
 use crate::rules::{
     Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Point, Rules, Unary,
 };
 use crate::world::Level;
 
-/// The cells at which no `win when` can hold, if each of them pins the level's one piece down.
-pub fn away_from_goal(level: &Level, grid: Grid) -> Option<Vec<u64>> {
-    let (mut away, mut machine) = (vec![u64::MAX; grid.blocks], None);
+/// The only cells at which a `win when` can hold, if each of them pins the level's one piece down.
+pub fn goal_cells(level: &Level) -> Option<Vec<Point>> {
+    let (mut cells, mut machine) = (Vec::new(), None);
     for condition in &level.rules.win_when {
         let pin =
             condition.code.conjuncts().into_iter().find_map(|part| pin(part, &level.rules))?;
         let machine = machine.get_or_insert_with(|| Machine::new(level, Plain::default()));
-        let (rows, cols) = (0..level.board().rows as i64, 0..level.board().cols as i64);
-        let cells: Vec<_> = match pin {
-            Pin::Cell(cell) => vec![Point(machine.evaluate_in(condition.locals, &[], cell).ok()?)],
-            Pin::All(cells) => {
-                vec![Point(*machine.members_in(condition.locals, &[], cells).ok()?.first()?)]
+        match pin {
+            Pin::Cell(cell) => {
+                cells.push(Point(machine.evaluate_in(condition.locals, &[], cell).ok()?))
+            }
+            Pin::All(all) => {
+                cells.push(Point(*machine.members_in(condition.locals, &[], all).ok()?.first()?))
             }
             Pin::Line(axis, line) => {
-                match (axis, machine.evaluate_in(condition.locals, &[], line).ok()?) {
-                    (Axis::Row, row) if rows.contains(&row) => {
-                        cols.map(|col| Point::new(0, row, col)).collect()
+                let line = machine.evaluate_in(condition.locals, &[], line).ok()?;
+                let along = |other| {
+                    let whole = 0..level.board().size(other) as i64;
+                    if other == axis {
+                        line.max(0)..whole.end.min(line.saturating_add(1))
+                    } else {
+                        whole
                     }
-                    (Axis::Col, col) if cols.contains(&col) => {
-                        rows.map(|row| Point::new(0, row, col)).collect()
+                };
+                for floor in along(Axis::Floor) {
+                    for row in along(Axis::Row) {
+                        cells.extend(along(Axis::Col).map(|col| Point::new(floor, row, col)));
                     }
-                    _ => return None,
                 }
             }
-        };
-        for spot in cells.into_iter().filter_map(|cell| grid.spot(cell)) {
-            away[spot.block as usize] &= !(1 << spot.bit);
         }
     }
-    Some(away)
+    Some(cells)
 }
 
 /// Where a condition needs the piece to be.

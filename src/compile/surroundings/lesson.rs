@@ -1,0 +1,119 @@
+//! Notes what one run looked at, as seen from the piece.
+
+use crate::compile::Layout;
+use crate::compile::meters::{Guard, Guarded};
+use crate::diagnostic::Span;
+use crate::eval::{Observer, Part, Run};
+use crate::rules::{Glyph, Id, MeterId, MeterSet, Point, Threshold, TileId, VarId};
+use crate::world::{PieceId, Site, State};
+
+/// Surroundings larger than this seldom repeat.
+const MAX_SIGHTS: usize = 48;
+
+/// What a run saw at a cell or fence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sight {
+    Outside,
+    Tile(TileId),
+    Glyph(Glyph),
+}
+
+/// What the latest run depended on.
+pub struct Lesson<'a> {
+    layout: &'a Layout<'a>,
+    guard: Guard<'a>,
+    origin: Point,
+    /// Each with its direction from the piece, for as long as the run was local.
+    pub sights: Vec<(Point, Sight)>,
+    /// Whether the sights are all that it depended on, besides the context, and none can change.
+    pub is_local: bool,
+    pub read_context: bool,
+}
+
+impl<'a> Lesson<'a> {
+    pub fn new(layout: &'a Layout<'a>, deadlines_free: bool) -> Self {
+        Self {
+            layout,
+            guard: Guard::new(&layout.precisions, deadlines_free),
+            origin: Point::STILL,
+            sights: Vec::new(),
+            is_local: true,
+            read_context: false,
+        }
+    }
+
+    pub fn begin(&mut self, origin: Point) {
+        self.sights.clear();
+        (self.origin, self.is_local, self.read_context) = (origin, true, false);
+    }
+
+    #[inline]
+    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Site) -> Sight) -> Run<()> {
+        let changes = site.is_some_and(|site| self.layout.site_number(site).is_some());
+        self.read_context |= changes;
+        if self.is_local {
+            let direction = self.layout.level.board().between(self.origin, at);
+            let seen = (direction, site.map_or(Sight::Outside, sight));
+            if !self.sights.contains(&seen) {
+                self.sights.push(seen);
+            }
+            self.is_local = !changes && self.sights.len() <= MAX_SIGHTS;
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Lesson<'_> {
+    #[inline]
+    fn tile(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
+        self.see(at, site, |site| Sight::Tile(state.terrain.tiles()[site]))
+    }
+
+    fn glyph(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
+        self.see(at, site, |site| Sight::Glyph(state.terrain.glyphs()[site]))
+    }
+
+    #[inline]
+    fn census(&mut self, site: Site, _state: &State) -> Run<()> {
+        self.read_context |= self.layout.site_number(site).is_some();
+        Ok(())
+    }
+
+    #[inline]
+    fn variable(&mut self, variable: VarId, _part: Part, _state: &State) -> Run<()> {
+        self.read_context |= self.layout.variables[variable.index()].is_some();
+        Ok(())
+    }
+
+    fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {
+        self.read_context = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn absolute(&mut self) {
+        self.is_local = false;
+    }
+
+    #[inline]
+    fn meter(&mut self, _meter: MeterId) {
+        self.read_context = true;
+    }
+
+    #[inline]
+    fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {
+        self.guard.period(meters, period, span)
+    }
+
+    /// A deadline that has not passed yet may have by the next layer.
+    fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
+        self.is_local &= !test.deadline || ahead == 0;
+        self.guard.threshold(test, ahead, state)
+    }
+}
+
+impl<'a> Guarded<'a> for Lesson<'a> {
+    fn guard(&mut self) -> &mut Guard<'a> {
+        &mut self.guard
+    }
+}

@@ -1,0 +1,74 @@
+//! The level's terrain as small numbers, by which a branch picks its child.
+
+use foldhash::HashMap;
+
+use crate::compile::Layout;
+use crate::compile::surroundings::Sight;
+use crate::rules::{Id, Point};
+use crate::world::Board;
+
+/// The answer off the board, and at a site that changes or whose glyph got no number of its own.
+const OUTSIDE: u8 = 0;
+pub const UNTOLD: u8 = 1;
+const FIRST_TOLD: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Question {
+    direction: Point,
+    about_glyph: bool,
+}
+
+impl Question {
+    pub fn answered_by(&(direction, sight): &(Point, Sight)) -> Self {
+        Self { direction, about_glyph: matches!(sight, Sight::Glyph(_)) }
+    }
+}
+
+pub struct Scenery<'a> {
+    layout: &'a Layout<'a>,
+    board: Board,
+    /// About tiles and about glyphs: the answer at each site, and how many answers there can be.
+    /// Each is worked out when it is first needed.
+    answers: [(Vec<u8>, usize); 2],
+}
+
+impl<'a> Scenery<'a> {
+    pub fn new(layout: &'a Layout<'a>) -> Self {
+        Self { layout, board: *layout.level.board(), answers: Default::default() }
+    }
+
+    /// Must come before the question is asked. Says how many answers it can have.
+    pub fn prepare(&mut self, question: Question) -> usize {
+        let (answers, count) = &mut self.answers[usize::from(question.about_glyph)];
+        if *count > 0 {
+            return *count;
+        }
+        let terrain = &self.layout.template.terrain;
+        if question.about_glyph {
+            let mut numbers = HashMap::default();
+            answers.extend(terrain.glyphs().iter().map(|glyph| {
+                match u8::try_from(numbers.len() + usize::from(FIRST_TOLD)) {
+                    Ok(next) => *numbers.entry(glyph).or_insert(next),
+                    Err(_) => numbers.get(glyph).copied().unwrap_or(UNTOLD),
+                }
+            }));
+            *count = numbers.len();
+        } else {
+            answers.extend(terrain.tiles().iter().map(|tile| tile.index() as u8 + FIRST_TOLD));
+            *count = self.layout.level.rules.tiles.len();
+        }
+        self.layout.terrain.iter().for_each(|stored| answers[stored.site] = UNTOLD);
+        *count += usize::from(FIRST_TOLD);
+        *count
+    }
+
+    #[inline(always)]
+    pub fn answer(&self, question: Question, from: Point) -> u8 {
+        let site = self.board.site(self.board.shift(from, question.direction));
+        site.map_or(OUTSIDE, |site| self.answers[usize::from(question.about_glyph)].0[site])
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.answers.iter().map(|(answers, _)| answers.len()).sum()
+    }
+}

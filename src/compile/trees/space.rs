@@ -1,0 +1,222 @@
+//! The space that finds successors by walking the trees, and grows them where they end.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::forest::{Forest, Leaf};
+use super::scenery::Scenery;
+use crate::compile::surroundings::{Gambit, Learner, goal_cells};
+use crate::compile::{Direct, Layout, Mechanisms, Trouble};
+use crate::eval::Outcome;
+use crate::rules::Point;
+use crate::search::{Cost, Space, Successors, Verdict};
+use crate::world::Board;
+
+/// One result of a gambit, as seen from the piece.
+struct Edge {
+    by: Point,
+    context: u64,
+    cost: Cost,
+}
+
+/// What a gambit does: a range of the edges, and the number of its winning cost, if it can win.
+#[derive(Clone, Copy)]
+struct Results {
+    edges: (u32, u32),
+    win: Option<u32>,
+}
+
+pub struct Decided<'a> {
+    layout: &'a Layout<'a>,
+    board: Board,
+    direct: Direct<'a>,
+    learner: Learner<'a>,
+    scenery: Scenery<'a>,
+    /// For each context that has been expanded, its range of the gambits.
+    contexts: Vec<Option<Range<u32>>>,
+    /// Each with the root of its tree.
+    gambits: Vec<(Gambit, usize)>,
+    moves: Forest<Results>,
+    edges: Vec<Edge>,
+    wins: Vec<Cost>,
+    /// One tree for each context. If the goal's cells are known, these leave `win when` out.
+    verdicts: Forest<Outcome>,
+    goal_cells: Option<HashSet<Point>>,
+}
+
+impl<'a> Decided<'a> {
+    pub fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
+        let (direct, contexts) = (Direct::new(layout, mechanisms), 1 << layout.context_bits);
+        let mut verdicts = Forest::new();
+        verdicts.plant(contexts);
+        Self {
+            layout,
+            board: *layout.level.board(),
+            learner: Learner::new(&direct, mechanisms),
+            direct,
+            scenery: Scenery::new(layout),
+            contexts: vec![None; contexts],
+            gambits: Vec::new(),
+            moves: Forest::new(),
+            edges: Vec::new(),
+            wins: Vec::new(),
+            verdicts,
+            goal_cells: goal_cells(layout.level).map(HashSet::from_iter),
+        }
+    }
+
+    /// A state's context, and the piece's cell if it is in play.
+    #[inline(always)]
+    fn split(&self, state: u64) -> (usize, Option<Point>) {
+        let site = (state >> self.layout.context_bits) as usize;
+        let at = (site < self.board.cell_count()).then(|| self.board.point(site));
+        (state as usize & (self.contexts.len() - 1), at)
+    }
+
+    #[cold]
+    fn open_context(&mut self, state: u64, cost: Cost) -> Result<Range<u32>, Trouble> {
+        let (first, gambits) = (self.gambits.len(), self.learner.gambits(state, cost)?);
+        let roots = self.moves.plant(gambits.len())..;
+        self.gambits.extend(gambits.into_iter().zip(roots));
+        let (context, _) = self.split(state);
+        Ok(self.contexts[context].insert(first as u32..self.gambits.len() as u32).clone())
+    }
+
+    #[inline(always)]
+    fn follow(&self, results: Results, at: Point, next: &mut Successors) {
+        for edge in &self.edges[results.edges.0 as usize..results.edges.1 as usize] {
+            let site = self.board.cell_site(self.board.shift(at, edge.by));
+            let site = site.expect("the tree has asked about the cell that an edge leads to");
+            next.push(&[edge.context | (site as u64) << self.layout.context_bits], edge.cost);
+        }
+    }
+
+    /// Plays a gambit on the evaluator. If `from` is given, its tree grows to cover that cell.
+    #[inline(never)]
+    fn evaluate(
+        &mut self,
+        gambit: usize,
+        (state, cost): (u64, Cost),
+        from: Option<Point>,
+        next: &mut Successors,
+    ) -> Result<Option<Cost>, Trouble> {
+        let (gambit, root) = &self.gambits[gambit];
+        let mut win = self.learner.play(gambit, state, cost)?;
+        // What is computed once per level looks far afield, but only in the first run to need it.
+        if from.is_some() && !self.learner.lesson().is_local {
+            win = self.learner.play(gambit, state, cost)?;
+        }
+        self.learner.results.iter().for_each(|&(result, cost)| next.push(&[result], cost));
+        if let Some(from) = from {
+            let (root, results) = (*root, self.keep_results(from, win));
+            self.moves.grow(root, &mut self.scenery, from, &self.learner.lesson().sights, results);
+        }
+        Ok(win)
+    }
+
+    /// The results of the latest gambit, if they hold wherever the surroundings are the same.
+    fn keep_results(&mut self, from: Point, win: Option<Cost>) -> Option<Results> {
+        let edges = self.learner.results.iter().map(|&(result, cost)| {
+            let (context, to) = self.split(result);
+            Some(Edge { by: self.board.between(from, to?), context: context as u64, cost })
+        });
+        let edges = edges.collect::<Option<Vec<_>>>().filter(|_| self.learner.lesson().is_local)?;
+        let (first_edge, first_win) = (self.edges.len() as u32, self.wins.len() as u32);
+        self.edges.extend(edges);
+        self.wins.extend(win);
+        Some(Results { edges: (first_edge, self.edges.len() as u32), win: win.map(|_| first_win) })
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, state: u64, cost: Cost) -> Result<Outcome, Trouble> {
+        let (context, at) = self.split(state);
+        let is_goal_cell =
+            |at: &Point| self.goal_cells.as_ref().is_some_and(|all| all.contains(at));
+        let may_win = self.goal_cells.is_none();
+        let Some(at) = at.filter(|at| !is_goal_cell(at)) else {
+            return self.direct.outcome(&[state], cost, true);
+        };
+        match self.verdicts.leaf(context, &self.scenery, at) {
+            Leaf::Known(outcome) => Ok(outcome),
+            Leaf::Unsettled => self.direct.outcome(&[state], cost, may_win),
+            Leaf::Unexplored => self.learn_outcome((state, cost), at, may_win),
+        }
+    }
+
+    #[cold]
+    fn learn_outcome(
+        &mut self,
+        (state, cost): (u64, Cost),
+        at: Point,
+        may_win: bool,
+    ) -> Result<Outcome, Trouble> {
+        // Twice, for the same reason as a gambit.
+        self.learner.judge(state, cost, may_win)?;
+        let outcome = self.learner.judge(state, cost, may_win)?;
+        let ((context, _), lesson) = (self.split(state), self.learner.lesson());
+        let known = lesson.is_local.then_some(outcome);
+        self.verdicts.grow(context, &mut self.scenery, at, &lesson.sights, known);
+        Ok(outcome)
+    }
+}
+
+impl Space for Decided<'_> {
+    type Error = Trouble;
+
+    fn bits(&self) -> usize {
+        self.layout.bits
+    }
+
+    fn expand(&mut self, words: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
+        let state = words[0];
+        let (context, Some(at)) = self.split(state) else {
+            return self.direct.expand(words, cost, next);
+        };
+        let gambits = match &self.contexts[context] {
+            Some(gambits) => gambits.clone(),
+            None => self.open_context(state, cost)?,
+        };
+        for gambit in gambits.map(|gambit| gambit as usize) {
+            let win = match self.moves.leaf(self.gambits[gambit].1, &self.scenery, at) {
+                Leaf::Known(results) => {
+                    self.follow(results, at, next);
+                    results.win.map(|win| self.wins[win as usize])
+                }
+                Leaf::Unsettled => self.evaluate(gambit, (state, cost), None, next)?,
+                Leaf::Unexplored => self.evaluate(gambit, (state, cost), Some(at), next)?,
+            };
+            if let Some(win) = win {
+                self.direct.objective.check(cost + win)?;
+                next.push_win(win);
+            }
+        }
+        match self.learner.roaming() {
+            [] => Ok(()),
+            roaming => self.direct.expand_some(roaming.iter().copied(), None, words, cost, next),
+        }
+    }
+
+    #[inline(always)]
+    fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
+        self.direct.objective.check(cost)?;
+        if !self.direct.is_in_time(cost, 0) {
+            return Ok(Verdict::Dead);
+        }
+        match self.outcome(state[0], cost)? {
+            Outcome::Lost => Ok(Verdict::Dead),
+            Outcome::Won => Ok(Verdict::Goal),
+            Outcome::Playing => self.direct.judge(state, cost),
+        }
+    }
+
+    fn headline(&self, cost: Cost) -> u64 {
+        self.direct.headline(cost)
+    }
+
+    fn bytes(&self) -> usize {
+        let lists = size_of_val(&*self.gambits) + size_of_val(&*self.edges);
+        let trees = self.moves.bytes() + self.verdicts.bytes() + size_of_val(&*self.contexts);
+        2 * lists + trees + self.scenery.bytes() + self.direct.bytes()
+    }
+}
