@@ -143,13 +143,14 @@ fn jump_in(rule: &Move) -> Option<(&Binding, KindSet)> {
             {
                 rest = then
             }
-            StmtKind::Place { piece: Expr { kind: ExprKind::Only(pieces), .. }, at } => {
+            StmtKind::Place { piece: Expr { kind: ExprKind::Only(pieces), .. }, at, .. } => {
                 let (binding, ListKind::Pieces(kinds)) = (binding?, &pieces.kind) else {
                     return None;
                 };
-                let chosen = matches!(at.kind, ExprKind::Local(local) if local == binding.local);
+                let chosen = at.is_local(binding.local);
                 let forgets = !looks_at_pieces(&rule.takes) && !reads_any(after, &earlier);
-                return (chosen && forgets).then_some((binding, *kinds));
+                let is_fixed = matches!(binding.set.kind, ListKind::Keyed(_) | ListKind::Memo(..));
+                return (chosen && forgets && is_fixed).then_some((binding, *kinds));
             }
             _ => return None,
         }

@@ -56,7 +56,7 @@ pub struct StoredSite {
 }
 
 impl<'a> Layout<'a> {
-    /// A layout in which any piece may be anywhere.
+    /// A layout in which any piece that moves may be anywhere.
     pub fn new(level: &'a Level, opening: &Opening, demands: &Demands) -> Result<Self, Limit> {
         let mut template = level.initial.clone();
         if let Some((start, _)) = opening.starts.first() {
@@ -91,8 +91,8 @@ impl<'a> Layout<'a> {
             context_bits: bits.used,
             bits: 0,
         };
-        let anywhere = classes.into_iter().map(|class| (Places::anywhere(level, &class), class));
-        layout.set_groups(anywhere.collect(), demands.stacking);
+        let placed = classes.into_iter().map(|class| (Places::of(level, &class), class));
+        layout.set_groups(placed.collect(), demands.stacking);
         Ok(layout)
     }
 
@@ -123,6 +123,17 @@ impl<'a> Layout<'a> {
             .map(|(places, class)| Group::new(self.level, class, places, flag_limit, &mut bits))
             .collect();
         (groups, bits.used)
+    }
+
+    /// The groups of the pieces that never move, and then of the others.
+    pub fn fixtures_and_movers(&self) -> (&[Group], &[Group]) {
+        let rules = &self.level.rules;
+        self.groups.split_at(self.groups.partition_point(|group| group.class.is_fixture(rules)))
+    }
+
+    /// How many pieces can move.
+    pub fn mover_count(&self) -> usize {
+        self.fixtures_and_movers().1.iter().map(|group| group.class.members.len()).sum()
     }
 
     #[inline]

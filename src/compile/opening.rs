@@ -52,13 +52,15 @@ impl Opening {
         self.starts.iter().map(|(_, cost)| *cost).chain(self.won).all(|cost| cost == 0)
     }
 
-    /// Sorts the level's pieces, and those that rules may add, into classes.
+    /// Sorts the level's pieces, and those that rules may add, into classes. Fixtures come first,
+    /// each in a class of its own.
     pub fn classes(&self, level: &Level, spare: &[usize]) -> Vec<Class> {
         let (rules, drawn) = (&*level.rules, &level.initial.pieces);
         let mut classes: Vec<Class> = Vec::new();
         for (id, piece) in drawn.iter().enumerate() {
-            let held = rules.survey.held.contains(piece.kind);
-            match classes.iter_mut().find(|class| !held && class.admits(rules, piece)) {
+            let stands_alone = (rules.survey.held | rules.survey.fixtures).contains(piece.kind);
+            let peers = if stands_alone { &mut [] } else { classes.as_mut_slice() };
+            match peers.iter_mut().find(|class| class.admits(rules, piece)) {
                 Some(class) => class.members.push(id),
                 None => classes.push(Class { members: vec![id], ..Class::like(piece) }),
             }
@@ -87,6 +89,7 @@ impl Opening {
             next_id += room;
         }
         classes.retain(|class| !class.members.is_empty());
+        classes.sort_by_key(|class| !class.is_fixture(rules));
         classes
     }
 }
@@ -116,6 +119,11 @@ impl Class {
             takes_added: false,
             fields: Vec::new(),
         }
+    }
+
+    /// Whether it is a piece that never moves.
+    pub fn is_fixture(&self, rules: &Rules) -> bool {
+        rules.survey.fixtures.contains(self.kind)
     }
 
     fn admits(&self, rules: &Rules, piece: &Piece) -> bool {

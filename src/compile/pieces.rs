@@ -18,8 +18,14 @@ pub enum Places {
 }
 
 impl Places {
-    pub fn anywhere(level: &Level, class: &Class) -> Self {
+    /// All that cannot be ruled out before the moves are looked into.
+    pub fn of(level: &Level, class: &Class) -> Self {
         let survey = &level.rules.survey;
+        if class.is_fixture(&level.rules) {
+            let at = level.initial.pieces[class.members[0]].at;
+            let may_go = survey.removed.contains(class.kind) && at != Point::GONE;
+            return Self::Listed([at].into_iter().chain(may_go.then_some(Point::GONE)).collect());
+        }
         let drawn = class.members.iter().filter_map(|&id| level.initial.pieces.get(id));
         let removable = survey.open_edge
             || survey.removed.contains(class.kind)

@@ -296,7 +296,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             && self.state.pieces[mover.id].at == to
             && self.overhangs(mover)?
         {
-            self.remove(mover.id);
+            self.remove(mover.id)?;
         }
         Ok(if stopped { Stride::Stopped } else { Stride::Onward })
     }

@@ -36,14 +36,13 @@ impl<'a, O: Observer> Machine<'a, O> {
                     None => self.run(otherwise),
                 }
             }
-            StmtKind::Place { piece, at } => {
+            StmtKind::Place { piece, at, .. } => {
                 let (piece, cell) = (self.eval(piece)?, self.eval(at)?);
                 self.place(piece as PieceId, Point(cell), at.span)
             }
-            StmtKind::Remove(pieces) => self.for_each(pieces, |machine, piece| {
-                machine.remove(piece as PieceId);
-                Ok(())
-            }),
+            StmtKind::Remove(pieces) => {
+                self.for_each(pieces, |machine, piece| machine.remove(piece as PieceId))
+            }
             StmtKind::Add { kind, at } => {
                 self.for_each(at, |machine, cell| machine.add(*kind, Point(cell), at.span))
             }
@@ -170,9 +169,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, piece: PieceId) {
+    /// A packed state forgets the variables of a removed piece, which counts as changing them.
+    pub(super) fn remove(&mut self, piece: PieceId) -> Run<()> {
+        for field in 0..self.state.pieces[piece].fields.len() {
+            self.observer.field(piece, field, &self.state)?;
+        }
         self.change(Change::Position(piece, Point::GONE));
         self.record(Happening::Removed { piece: piece as u32 });
+        Ok(())
     }
 
     fn add(&mut self, kind: KindId, at: Point, span: Span) -> Run<()> {

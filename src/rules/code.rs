@@ -44,6 +44,10 @@ impl Expr {
         found
     }
 
+    pub fn is_local(&self, local: LocalId) -> bool {
+        matches!(self.kind, ExprKind::Local(own) if own == local)
+    }
+
     #[inline]
     pub fn constant(&self) -> Option<Value> {
         if let ExprKind::Const(value) = self.kind { Some(value) } else { None }
@@ -309,6 +313,11 @@ pub enum ListKind {
 }
 
 impl List {
+    /// Whether it is the set of one local's value.
+    pub fn is_just(&self, local: LocalId) -> bool {
+        matches!(&self.kind, ListKind::Set(one) if one.len() == 1 && one[0].is_local(local))
+    }
+
     /// Whether a member can be recognised without going through the list.
     pub fn has_direct_test(&self) -> bool {
         match &self.kind {
@@ -371,6 +380,8 @@ pub enum StmtKind {
     /// Puts the piece's first cell there.
     Place {
         piece: Expr,
+        /// Those that the piece can be of.
+        kinds: KindSet,
         at: Expr,
     },
     Remove(List),

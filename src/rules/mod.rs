@@ -55,6 +55,12 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Those of the tiles, the outside and the pieces.
+    pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
+        let of_tiles = self.tiles.iter().chain([&self.outside]).flat_map(|tile| &tile.triggers);
+        of_tiles.chain(self.kinds.iter().flat_map(|kind| &kind.triggers))
+    }
+
     pub fn move_ids(&self) -> impl Iterator<Item = MoveId> + use<> {
         (0..self.moves.len()).map(MoveId::from_index)
     }

@@ -103,7 +103,7 @@ macro_rules! node {
                     Choose(binder) => Self::of_binder(binder),
                     Require(value) | Advance { by: value, .. } | Let { value, .. } => vec![E(value)],
                     Try { body, otherwise } => joined([Self::of_block(body), Self::of_block(otherwise)]),
-                    Place { piece, at } => vec![E(piece), E(at)],
+                    Place { piece, at, .. } => vec![E(piece), E(at)],
                     Remove(list) | Add { at: list, .. } | SetTile { cells: list, .. } => vec![L(list)],
                     AssignList { value: list, .. } | Include { members: list, .. } => vec![L(list)],
                     LetList { value, .. } => vec![L(value)],

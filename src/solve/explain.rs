@@ -76,7 +76,10 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
         _ if class.takes_added => format!("{} (up to {count})", kind.name),
         _ => format!("{} ({count})", kind.name),
     };
+    let is_fixture = class.is_fixture(&level.rules);
     let mut why = match &group.storage {
+        _ if is_fixture && group.places.len() == 1 => "No rule moves or removes it.".to_string(),
+        _ if is_fixture => "No rule moves it, so only whether it is still there is stored.".into(),
         _ if count == 1 => "Where it is.".to_string(),
         _ if groups.len() > 1 => {
             let names: Vec<_> = groups.iter().map(piece).collect();
@@ -90,7 +93,7 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
             "No rule tells these apart, so their cells are stored in order.".into()
         }
     };
-    if is_pruned(group) {
+    if is_pruned(group) && !is_fixture {
         why += " Only the cells that can be part of a solution are numbered.";
     }
     let (mut bits, mut slots) = (0, Vec::new());
@@ -146,6 +149,12 @@ fn meter_field(rules: &Rules, stored: &StoredMeter) -> StoredField {
                  tell only its remainder by {period}."
             ),
         ),
+    };
+    let why = match deadline(rules) {
+        Some(_) if stored.meter == rules.minimize[0] => format!(
+            "{why} This leaves aside the deadline, which needs no state: arriving earlier is never worse."
+        ),
+        _ => why,
     };
     let range = format!("0 to {}", stored.precision.values() - 1);
     StoredField { name, range, bits: stored.bits.width(), why, because: stored.precision.because }

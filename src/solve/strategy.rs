@@ -5,11 +5,12 @@ use crate::compile::{
     Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
     layers, trees,
 };
+use crate::diagnostic::counted;
 use crate::search::{Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
 use crate::world::Level;
 
 pub struct Strategy<'a> {
-    /// The layout in which any piece may be anywhere.
+    /// The layout in which any piece that moves may be anywhere.
     general: Layout<'a>,
     mechanisms: Mechanisms,
     layers: Result<(), Obstacle>,
@@ -109,7 +110,7 @@ impl<'a> Strategy<'a> {
             format!("Dijkstra's search on ordered meters: {meters}.")
         } else {
             format!(
-                "Dijkstra's search on {meters}, over buckets of equal cost: a 0-1 search where moves cost 0 or 1."
+                "Dijkstra's search on {meters}, over buckets of equal cost. With costs of only 0 and 1, that is a 0-1 search."
             )
         }
     }
@@ -162,10 +163,18 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
     }
     let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
     let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });
-    Ok(format!(
-        "The {total} of the distances of each {kinds} from a winning place, other pieces aside. Places with no way there, which are never entered: {}.",
-        tables.hopeless_places
-    ))
+    let distance = if tables.bounded_pieces() == 1 {
+        format!("The distance of {kinds}")
+    } else {
+        format!("The {total} of the distances of each {kinds}")
+    };
+    let dropped = match tables.hopeless_places {
+        0 => String::new(),
+        places => {
+            format!(" No win is possible from {}, so no move goes there.", counted(places, "place"))
+        }
+    };
+    Ok(format!("{distance} from a winning place, other pieces aside.{dropped}"))
 }
 
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {

@@ -79,20 +79,23 @@ impl Board {
         (0..board.cell_count()).map(move |site| board.point(site))
     }
 
-    /// The fence that a step from a cell crosses. Only a step to a neighbour crosses one.
+    /// The fence that a step from a cell crosses. Only a step to a neighbour crosses one. Where the
+    /// edges are joined, the fences on opposite edges are the same.
     #[inline]
     pub fn fence(&self, from: Point, direction: Point) -> Option<Point> {
         if !self.topology.fenced {
             return None;
         }
         let (row, col) = (from.row(), from.col());
-        match direction {
-            Point::UP => Some(Point::new(FENCES_ABOVE, row, col)),
-            Point::DOWN => Some(Point::new(FENCES_ABOVE, row + 1, col)),
-            Point::LEFT => Some(Point::new(FENCES_LEFT, row, col)),
-            Point::RIGHT => Some(Point::new(FENCES_LEFT, row, col + 1)),
-            _ => None,
-        }
+        let (floor, row, col) = match direction {
+            Point::UP => (FENCES_ABOVE, row, col),
+            Point::DOWN => (FENCES_ABOVE, row + 1, col),
+            Point::LEFT => (FENCES_LEFT, row, col),
+            Point::RIGHT => (FENCES_LEFT, row, col + 1),
+            _ => return None,
+        };
+        let beside = self.wrap(Point::new(0, row, col));
+        Some(Point::new(floor, beside.row(), beside.col()))
     }
 
     /// Brings a point onto a wrapping board. On any other it stays as it is.

@@ -99,11 +99,13 @@ impl<'a> Checker<'a> {
             Syntax::Require(condition) => StmtKind::Require(self.requirement(condition)?),
             Syntax::Place { piece, at } => {
                 let piece = self.term(piece).and_then(|piece| {
-                    self.usage.placed |= piece.kinds();
-                    self.as_value(piece, ANY_PIECE)
+                    let kinds = piece.kinds();
+                    self.usage.placed |= kinds;
+                    Ok((self.as_value(piece, ANY_PIECE)?, kinds))
                 });
                 let at = self.value(at, Scalar::Cell);
-                StmtKind::Place { piece: piece?, at: at? }
+                let (piece, kinds) = piece?;
+                StmtKind::Place { piece, kinds, at: at? }
             }
             Syntax::Remove(pieces) => StmtKind::Remove(self.set(pieces, ANY_PIECE)?),
             Syntax::Add { kind, at } => self.add_piece(kind, at)?,

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::Sight;
+use crate::compile::surroundings::{Sight, special_sites};
 use crate::rules::Point;
 
 /// A block's first column.
@@ -204,12 +204,9 @@ impl<'a> Boards<'a> {
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
-        let changing = self
-            .layout
-            .terrain
-            .iter()
-            .filter_map(|stored| self.grid.spot(terrain.board().point(stored.site)));
-        changing.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
+        let special = special_sites(self.layout)
+            .filter_map(|site| self.grid.spot(terrain.board().point(site)));
+        special.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
         board
     }
 

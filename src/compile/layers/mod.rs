@@ -9,6 +9,7 @@ mod landing;
 mod wave;
 
 use super::{Demands, Layout, Objective, Obstacle, Opening, surroundings};
+use crate::world::Piece;
 pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.
@@ -16,8 +17,8 @@ const MAX_CONTEXT_BITS: usize = 14;
 
 pub fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obstacle> {
     let rules = &layout.level.rules;
-    let always_there =
-        opening.starts.iter().all(|(state, _)| state.pieces.iter().any(|piece| piece.in_play()));
+    let is_walking = |piece: &Piece| piece.in_play() && !rules.survey.fixtures.contains(piece.kind);
+    let always_there = opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
     if let Some(obstacle) = surroundings::obstacle(layout, opening, MAX_CONTEXT_BITS) {
         Some(obstacle)
     } else if !Objective::new(rules).is_unit() || !opening.is_free() {

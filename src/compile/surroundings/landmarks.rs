@@ -4,11 +4,12 @@
 
 use crate::eval::{Machine, Plain};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Point, Rules, Unary,
+    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Node, Point, Rules, Scalar,
+    Unary,
 };
 use crate::world::Level;
 
-/// The only cells at which a `win when` can hold, if each of them pins the level's one piece down.
+/// The only cells at which a `win when` can hold, if each of them pins the moving piece down.
 pub fn goal_cells(level: &Level) -> Option<Vec<Point>> {
     let (mut cells, mut machine) = (Vec::new(), None);
     for condition in &level.rules.win_when {
@@ -56,7 +57,9 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules) -> Option<Pin<'a>> {
         ExprKind::Variable(variable) => rules.survey.assigned[variable.index()].is_none(),
         _ => matches!(value.kind, ExprKind::Const(_) | ExprKind::Size(_) | ExprKind::Memo { .. }),
     };
+    let is_of_fixtures = |node| matches!(node, Node::List(&List { element: Scalar::Piece(kinds), .. }) if !(kinds & rules.survey.fixtures).is_empty());
     match &condition.kind {
+        _ if Node::Expr(condition).descendants().any(is_of_fixtures) => None,
         ExprKind::Contains { list, member } if is_under_piece(list) && is_fixed(member) => {
             Some(Pin::Cell(member))
         }
@@ -73,7 +76,7 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules) -> Option<Pin<'a>> {
         ExprKind::Fold { fold: Fold::All, binder, body } => match (binder.as_slice(), &body.kind) {
             ([binding], ExprKind::Contains { list, member })
                 if matches!((&binding.set.kind, &binding.filter), (ListKind::Memo(..), None))
-                    && matches!(member.kind, ExprKind::Local(local) if local == binding.local)
+                    && member.is_local(binding.local)
                     && is_under_piece(list) =>
             {
                 Some(Pin::All(&binding.set))

@@ -6,7 +6,9 @@ use super::lesson::Lesson;
 use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::eval::{Choice, Ending, Machine, Outcome};
-use crate::rules::{Expr, ExprKind, Frame, Id, List, ListKind, Move, MoveId, Node, Scalar};
+use crate::rules::{
+    Expr, ExprKind, Frame, Id, KindSet, List, ListKind, Move, MoveId, Node, Scalar,
+};
 use crate::rules::{Unary, Value};
 use crate::search::Cost;
 
@@ -23,37 +25,38 @@ pub struct Learner<'a> {
     lose_when: &'a [Frame<Expr>],
     /// The moves that can be learned, with how many choices make a gambit, and those that cannot.
     learnable: Vec<(MoveId, usize)>,
-    roaming: Vec<MoveId>,
+    jumps: Vec<MoveId>,
     /// The packed results of the latest gambit, not yet judged, each with its cost.
     pub results: Vec<(u64, Cost)>,
 }
 
 impl<'a> Learner<'a> {
-    /// `direct` is to make the roaming moves, and to keep the fixed deadlines.
+    /// `direct` is to make the jumps, and to keep the fixed deadlines.
     pub fn new(direct: &Direct<'a>, mechanisms: Mechanisms) -> Self {
-        let layout = direct.layout;
-        let (mut learnable, mut roaming) = (Vec::new(), Vec::new());
-        for (index, rule) in layout.level.rules.moves.iter().enumerate() {
-            let jumps = direct.hubs().jumps.iter().any(|jump| std::ptr::eq(jump.rule, rule));
-            match steady_choices(rule).filter(|_| !jumps) {
-                Some(choices) => learnable.push((MoveId::from_index(index), choices)),
-                None => roaming.push(MoveId::from_index(index)),
+        let (layout, rules) = (direct.layout, &direct.layout.level.rules);
+        let (mut learnable, mut jumps) = (Vec::new(), Vec::new());
+        for (id, rule) in rules.move_ids().zip(&rules.moves) {
+            let has_hub = direct.hubs().jumps.iter().any(|jump| std::ptr::eq(jump.rule, rule));
+            if has_hub {
+                jumps.push(id)
+            } else {
+                learnable.push((id, steady_choices(rule, rules.survey.fixtures)))
             }
         }
         let mut machine = Machine::new(layout.level, Lesson::new(layout, mechanisms.deadlines));
         machine.state.clone_from(&layout.template);
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
-        Self { layout, objective, machine, lose_when, learnable, roaming, results: Vec::new() }
+        Self { layout, objective, machine, lose_when, learnable, jumps, results: Vec::new() }
     }
 
     pub fn lesson(&self) -> &Lesson<'a> {
         &self.machine.observer
     }
 
-    /// The moves whose very choices depend on where the piece is.
+    /// The moves that go through a hub, and so are never learned.
     #[inline]
-    pub fn roaming(&self) -> &[MoveId] {
-        &self.roaming
+    pub fn jumps(&self) -> &[MoveId] {
+        &self.jumps
     }
 
     fn load(&mut self, state: u64, cost: Cost) {
@@ -62,7 +65,9 @@ impl<'a> Learner<'a> {
         self.layout.unpack(&[state], &mut machine.state);
         machine.state.meters[self.objective.first_meter().index()] =
             self.objective.first(cost) as Value;
-        machine.observer.begin(machine.state.pieces[0].at);
+        machine
+            .observer
+            .begin(machine.state.pieces[super::walker(self.layout).class.members[0]].at);
     }
 
     /// The gambits of the other moves, which are the same at every cell of the state's context.
@@ -123,10 +128,10 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// How many of a move's names are bound alike wherever the piece is; `None` if its first is not.
-fn steady_choices(rule: &Move) -> Option<usize> {
+/// How many of a move's names are bound alike wherever the piece is.
+fn steady_choices(rule: &Move, fixtures: KindSet) -> usize {
     let looks_around = |set: &List| {
-        !matches!(set.kind, ListKind::Pieces(_))
+        !matches!(set.kind, ListKind::Pieces(kinds) if (kinds & fixtures).is_empty())
             && Node::List(set).descendants().any(|node| match node {
                 Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
                 Node::Expr(expr) => matches!(
@@ -137,11 +142,9 @@ fn steady_choices(rule: &Move) -> Option<usize> {
             })
     };
     let unfiltered = rule.binder.iter().take_while(|binding| binding.filter.is_none()).count();
-    let steady = rule
-        .binder
+    rule.binder
         .iter()
         .take(unfiltered + 1)
         .take_while(|binding| !looks_around(&binding.set))
-        .count();
-    (steady > 0 || rule.binder.is_empty()).then_some(steady)
+        .count()
 }

@@ -1,10 +1,12 @@
 //! Notes what one run looked at, as seen from the piece.
 
+use foldhash::HashSet;
+
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
-use crate::eval::{Observer, Part, Run};
-use crate::rules::{Glyph, Id, MeterId, MeterSet, Point, Threshold, TileId, VarId};
+use crate::eval::{Extent, Observer, Part, Run};
+use crate::rules::{Glyph, Id, KindSet, MeterId, MeterSet, Point, Threshold, TileId, VarId};
 use crate::world::{PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
@@ -22,10 +24,11 @@ pub enum Sight {
 pub struct Lesson<'a> {
     layout: &'a Layout<'a>,
     guard: Guard<'a>,
+    special_sites: HashSet<Site>,
     origin: Point,
     /// Each with its direction from the piece, for as long as the run was local.
     pub sights: Vec<(Point, Sight)>,
-    /// Whether the sights are all that it depended on, besides the context, and none can change.
+    /// Whether the sights are all that it depended on, besides the context, and none is special.
     pub is_local: bool,
     pub read_context: bool,
 }
@@ -35,6 +38,7 @@ impl<'a> Lesson<'a> {
         Self {
             layout,
             guard: Guard::new(&layout.precisions, deadlines_free),
+            special_sites: super::special_sites(layout).collect(),
             origin: Point::STILL,
             sights: Vec::new(),
             is_local: true,
@@ -49,15 +53,15 @@ impl<'a> Lesson<'a> {
 
     #[inline]
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Site) -> Sight) -> Run<()> {
-        let changes = site.is_some_and(|site| self.layout.site_number(site).is_some());
-        self.read_context |= changes;
+        let is_special = site.is_some_and(|site| self.special_sites.contains(&site));
+        self.read_context |= is_special;
         if self.is_local {
             let direction = self.layout.level.board().between(self.origin, at);
             let seen = (direction, site.map_or(Sight::Outside, sight));
             if !self.sights.contains(&seen) {
                 self.sights.push(seen);
             }
-            self.is_local = !changes && self.sights.len() <= MAX_SIGHTS;
+            self.is_local = !is_special && self.sights.len() <= MAX_SIGHTS;
         }
         Ok(())
     }
@@ -88,6 +92,24 @@ impl Observer for Lesson<'_> {
     fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {
         self.read_context = true;
         Ok(())
+    }
+
+    #[inline]
+    fn pieces(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
+        let survey = &self.layout.level.rules.survey;
+        self.is_local &= (kinds & survey.fixtures).is_empty();
+        self.read_context |= !(kinds & survey.fixtures & survey.removed).is_empty();
+        Ok(())
+    }
+
+    /// A step has always looked at a cell's tile before it looks for a piece in its way there.
+    #[inline]
+    fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
+        let level = self.layout.level;
+        if (kinds & level.rules.survey.fixtures).is_empty() {
+            return Ok(());
+        }
+        self.tile(cell, level.board().site(cell), &self.layout.template)
     }
 
     #[inline]

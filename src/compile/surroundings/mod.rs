@@ -1,4 +1,4 @@
-//! What layers and decision trees share: learning the moves of a level's only piece.
+//! What layers and decision trees share: learning the moves of a level's only moving piece.
 //!
 //! A state is the piece's cell and a *context*, which is all the rest. A run that looks only at
 //! cells that never change, and names them only by their direction from the piece, goes the same
@@ -12,15 +12,35 @@ pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
 pub use lesson::Sight;
 
-use super::{Layout, Obstacle, Opening};
+use super::{Group, Layout, Obstacle, Opening};
+use crate::world::Site;
 
 /// `max_context_bits` is how much besides the piece the mechanism can afford.
 pub fn obstacle(layout: &Layout, opening: &Opening, max_context_bits: usize) -> Option<Obstacle> {
-    if !matches!(layout.template.pieces.as_slice(), [piece] if piece.shape.is_single()) {
-        Some(Obstacle::plain("They need exactly one piece, of one cell."))
-    } else if layout.context_bits > max_context_bits {
+    if layout.mover_count() != 1 || !walker(layout).class.shape.is_single() {
+        Some(Obstacle::plain("They need exactly one piece that moves, of one cell."))
+    } else if context_bits(layout) > max_context_bits {
         Some(Obstacle::plain("The state holds too much besides the piece."))
     } else {
         Obstacle::to_judging_states(layout.level, opening)
     }
+}
+
+/// The group of the one piece that moves.
+pub fn walker<'l>(layout: &'l Layout) -> &'l Group {
+    &layout.groups[layout.groups.len() - 1]
+}
+
+/// The context takes a state's lowest bits, and the piece's place the rest.
+pub fn context_bits(layout: &Layout) -> usize {
+    layout.bits - walker(layout).lone().map_or(0, |slot| slot.place.width())
+}
+
+/// The sites that are like no other, since they can change or hold a fixture.
+pub fn special_sites<'l>(layout: &'l Layout) -> impl Iterator<Item = Site> + 'l {
+    let board = layout.level.board();
+    let fixtures = layout.fixtures_and_movers().0.iter();
+    let covered = fixtures.flat_map(|group| group.class.shape.cells(board, group.places.point(0)));
+    let changing = layout.terrain.iter().map(|stored| stored.site);
+    changing.chain(covered.filter_map(|cell| board.cell_site(cell)))
 }

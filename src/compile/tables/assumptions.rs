@@ -70,7 +70,7 @@ pub enum Abandoned {
 /// What the runs are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// A move belongs to the first piece that it looks for.
+    /// A move belongs to the first piece that it looks for, fixtures aside.
     Moves,
     /// It is enough to learn that a condition is false.
     Condition,
@@ -86,8 +86,10 @@ pub struct Assumptions<'a> {
     pub known: Vec<(ClassId, Point)>,
     /// For each class, how many of its pieces are not among those.
     pub unknown: Vec<usize>,
-    /// The same for all solid classes together.
+    /// The same for all the solid classes that move, together.
     pub unknown_solids: usize,
+    /// How many of the first classes are fixtures.
+    pub fixtures: usize,
     pub focus: Option<ClassId>,
     /// Whether this run has turned out to belong to the focus, and after how many choices and forks.
     pub claimed: bool,
@@ -144,8 +146,26 @@ impl Assumptions<'_> {
     }
 
     #[inline]
-    pub fn is_solid(&self, class: ClassId) -> bool {
+    fn is_solid(&self, class: ClassId) -> bool {
         !self.layout.level.rules[self.layout.groups[class].class.kind].passable
+    }
+
+    /// Whether a [`Fact::Solid`] can stand for a piece of the class. A fixture is asked about by name.
+    #[inline]
+    pub fn can_hide(&self, class: ClassId) -> bool {
+        class >= self.fixtures && self.is_solid(class)
+    }
+
+    /// Assumes that no piece of a class covers a cell, wherever that is still an open question.
+    #[inline]
+    fn ask_cover(&mut self, class: ClassId, cell: Point) {
+        let layout = self.layout;
+        for offset in layout.groups[class].class.shape.offsets() {
+            let at = self.board.shift(cell, Point(-offset.0));
+            if self.unknown[class] > 0 && self.may_be_at(class, at) {
+                self.fork(Fact::Piece { class, at, present: false }, Subject::Stated, 2);
+            }
+        }
     }
 
     /// What is known of whether an unknown solid piece covers a cell. Solid pieces never overlap.
@@ -175,9 +195,10 @@ impl Assumptions<'_> {
         let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, at: there, .. } if (other, there) == (class, at));
         let fits = |cell| {
             self.board.cell_site(cell).is_some()
-                && !(self.is_solid(class) && self.hidden_cover(cell) == Some(false))
+                && !(self.can_hide(class) && self.hidden_cover(cell) == Some(false))
         };
-        !self.known.contains(&(class, at))
+        self.layout.groups[class].places.index_of(at).is_some()
+            && !self.known.contains(&(class, at))
             && !self.forks.iter().any(asked)
             && self.layout.groups[class].class.shape.cells(&self.board, at).all(fits)
     }
@@ -248,8 +269,9 @@ impl Observer for Assumptions<'_> {
         // Which pieces there are of some kinds differs from level to level.
         self.sites = None;
         let missing = self.classes(kinds).find(|&class| self.unknown[class] > 0);
-        let first =
-            self.classes(kinds).next().filter(|_| !self.claimed && self.purpose == Purpose::Moves);
+        let first = self.classes(kinds).find(|&class| class >= self.fixtures);
+        let may_sample = first.is_none() || self.purpose == Purpose::Condition;
+        let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
         if let Some(first) = first {
             if !is_lone(first) {
                 return self.abandon(Abandoned::TooCurious);
@@ -262,7 +284,7 @@ impl Observer for Assumptions<'_> {
         }
         match (missing, self.purpose) {
             (None, _) => Ok(()),
-            (Some(_), Purpose::Condition) if extent == Extent::Sample => Ok(()),
+            (Some(_), _) if may_sample && extent == Extent::Sample => Ok(()),
             (Some(class), Purpose::Moves)
                 if is_lone(class) && self.layout.groups[class].places.len() <= MAX_FORKS =>
             {
@@ -294,14 +316,8 @@ impl Observer for Assumptions<'_> {
     fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
         self.sites = None;
         for (class, group) in self.layout.groups.iter().enumerate() {
-            if !kinds.contains(group.class.kind) || self.unknown[class] == 0 {
-                continue;
-            }
-            for offset in group.class.shape.offsets() {
-                let at = self.board.shift(cell, Point(-offset.0));
-                if self.may_be_at(class, at) {
-                    self.fork(Fact::Piece { class, at, present: false }, Subject::Stated, 2);
-                }
+            if kinds.contains(group.class.kind) {
+                self.ask_cover(class, cell);
             }
         }
         Ok(())
@@ -309,6 +325,11 @@ impl Observer for Assumptions<'_> {
 
     #[inline]
     fn hidden_piece_on(&mut self, cell: Point, fatal: bool) -> Run<bool> {
+        for class in 0..self.fixtures {
+            if self.is_solid(class) {
+                self.ask_cover(class, cell);
+            }
+        }
         Ok(self.hidden_cover(cell).unwrap_or_else(|| {
             self.fork(
                 Fact::Solid { cell, covered: false },

@@ -7,7 +7,7 @@ use super::probe::Probe;
 use super::recall::Recall;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
-use crate::eval::{Change, Ending, Halt};
+use crate::eval::{Change, Ending, Halt, code};
 use crate::rules::{Id, MoveId, Point};
 use crate::search::{Cost, Progress, Watch};
 
@@ -291,6 +291,15 @@ impl Surveyor<'_, '_, '_> {
             loop {
                 let ran = self.probe.run(|machine| machine.attempt(rule))?;
                 let added = self.probe.machine.state.pieces.len() > self.probe.known().len();
+                // The work is counted over the whole entry, so running out says nothing of this run.
+                let is_spent = ran == Err(Halt::Fault)
+                    && self.probe.machine.take_fault().code == code::TOO_MUCH_WORK;
+                self.runs += 1;
+                if is_spent || self.runs > allowed {
+                    return Err(obstacle(
+                        "This move can go too many ways on this level for all to be listed.",
+                    ));
+                }
                 match ran {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
@@ -312,12 +321,6 @@ impl Surveyor<'_, '_, '_> {
                         self.chart.uncharted.get_or_insert(rule);
                         self.note(Effect::Deferred, phase, first)?;
                     }
-                }
-                self.runs += 1;
-                if self.runs > allowed {
-                    return Err(obstacle(
-                        "This move can go too many ways on this level for all to be listed.",
-                    ));
                 }
                 if !self.probe.backtrack() {
                     break;
@@ -376,6 +379,11 @@ impl Surveyor<'_, '_, '_> {
                 let domain = &layout.level.domains.fields[class.kind.index()][field];
                 class.fields[field]
                     .put(words, domain.index_of(state.pieces[piece].fields[field]).unwrap_or(0));
+            }
+        }
+        for (&(class, _), piece) in self.probe.known().iter().zip(&state.pieces) {
+            if !piece.in_play() {
+                layout.groups[class].class.fields.iter().for_each(|bits| bits.put(words, 0));
             }
         }
         layout.pack_meters(state, words);

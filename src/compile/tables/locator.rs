@@ -35,6 +35,11 @@ impl Locator {
         locator
     }
 
+    /// The field of its one piece and the number of that piece's first place, if it finds just one.
+    pub fn lone(&self) -> Option<(Bits, usize)> {
+        (self.slots.len() == 1 && self.flags.is_empty()).then(|| self.slots[0])
+    }
+
     /// Visits each piece's place. `W` is the number of words in the state, or 0 for any.
     #[inline(always)]
     pub fn for_each<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(usize)) {

@@ -30,8 +30,8 @@ use rows::Rows;
 
 /// Each entry is worked out once for every value of the stored meters.
 const MAX_PHASE_BITS: usize = 10;
-/// The chart numbers every cell for every class.
-const MAX_PLACES: usize = 1 << 22;
+/// The chart numbers every place of every class.
+const MAX_PLACES: u64 = 1 << 22;
 
 pub struct Tables<'a> {
     pub layout: Layout<'a>,
@@ -130,11 +130,20 @@ impl<'a> Tables<'a> {
         (self.bounded_kinds, self.additive)
     }
 
+    pub fn bounded_pieces(&self) -> usize {
+        self.layout
+            .template
+            .pieces
+            .iter()
+            .filter(|piece| self.bounded_kinds.contains(piece.kind))
+            .count()
+    }
+
     /// Whether the bounds tell states apart well enough to repay the upkeep of A*. They do not if
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
         self.bounded_kinds_move
-            && self.layout.template.pieces.len() > 1
+            && self.layout.mover_count() > 1
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
     }
 }
@@ -143,7 +152,8 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     let rules = &layout.level.rules;
     let classes = || layout.groups.iter().map(|group| (&group.class, &rules[group.class.kind]));
     let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
-    let is_reused = layout.template.pieces.len() != 1
+    let is_reused = layout.mover_count() != 1
+        || layout.fixtures_and_movers().0.iter().any(|group| group.places.len() > 1)
         || !layout.terrain.is_empty()
         || layout.variables.iter().flatten().any(has_many_parts)
         || rules.survey.slide.is_some() && layout.variables.iter().any(Option::is_some);
@@ -167,7 +177,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
             why: "The stored meters have too many values.",
             span: layout.meters[0].precision.because,
         })
-    } else if layout.groups.len() * layout.level.board().cell_count() * layout.phases() as usize
+    } else if layout.groups.iter().map(|group| group.places.len()).sum::<u64>() * layout.phases()
         > MAX_PLACES
     {
         Some(Obstacle::plain("The board is too large."))

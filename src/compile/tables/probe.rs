@@ -21,7 +21,8 @@ impl<'a> Probe<'a> {
     pub fn new(layout: &'a Layout<'a>) -> Self {
         let rules = &layout.level.rules;
         let unknown: Vec<_> = layout.groups.iter().map(|group| group.class.members.len()).collect();
-        let solids = layout.groups.iter().filter(|group| !rules[group.class.kind].passable);
+        let solids =
+            layout.fixtures_and_movers().1.iter().filter(|group| !rules[group.class.kind].passable);
         let observer = Assumptions {
             layout,
             board: *layout.level.board(),
@@ -29,6 +30,7 @@ impl<'a> Probe<'a> {
             guard: Guard::new(&layout.precisions, true),
             forks: Vec::new(),
             known: Vec::new(),
+            fixtures: layout.fixtures_and_movers().0.len(),
             unknown_solids: solids.map(|group| group.class.members.len()).sum(),
             owners: vec![false; unknown.len()],
             unknown,
@@ -191,7 +193,7 @@ impl<'a> Probe<'a> {
         self.machine.state.pieces.push(Piece { at, ..piece });
         observer.known.push((class, at));
         observer.unknown[class] -= 1;
-        observer.unknown_solids -= usize::from(observer.is_solid(class));
+        observer.unknown_solids -= usize::from(observer.can_hide(class));
     }
 
     fn forget_piece(&mut self) {
@@ -199,7 +201,7 @@ impl<'a> Probe<'a> {
         let Some((class, _)) = observer.known.pop() else { return };
         self.spare[class].extend(self.machine.state.pieces.pop());
         observer.unknown[class] += 1;
-        observer.unknown_solids += usize::from(observer.is_solid(class));
+        observer.unknown_solids += usize::from(observer.can_hide(class));
     }
 }
 

@@ -46,7 +46,8 @@ impl Recall {
     pub fn take(layout: &Layout) -> Option<Self> {
         let (rules, board) = (&layout.level.rules, *layout.level.board());
         let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
-        if layout.context_bits > 0 || board.cell_count() > MAX_CELLS || solids.count() < 2 {
+        let is_bare = layout.context_bits == 0 && layout.fixtures_and_movers().0.is_empty();
+        if !is_bare || board.cell_count() > MAX_CELLS || solids.count() < 2 {
             return None;
         }
         let mut recall =

@@ -263,6 +263,7 @@ impl<'b> Builder<'b> {
             },
             Fact::Piece { class, at, present } => {
                 let Some(spot) = self.spot(class, at) else { return (!present).then_some(()) };
+                let places = self.groups()[spot.group].places.len();
                 match &self.groups()[spot.group].storage {
                     Storage::Occupancy(flags) => (flags.bit(spot.place), present.into()),
                     Storage::Slots(slots) if slots.len() == 1 && present => {
@@ -270,6 +271,10 @@ impl<'b> Builder<'b> {
                         focus
                             .is_none_or(|focus| focus.group != spot.group)
                             .then_some((slots[0].place, spot.place))?
+                    }
+                    // With at most one other place, not being here is being there.
+                    Storage::Slots(slots) if slots.len() == 1 && places <= 2 => {
+                        (places == 2).then_some((slots[0].place, 1 - spot.place))?
                     }
                     Storage::Slots(_) => (self.piece_bit(spot), present.into()),
                 }
@@ -293,7 +298,8 @@ impl<'b> Builder<'b> {
         for (number, group) in self.groups().iter().enumerate() {
             let is_focus =
                 group.lone().is_some() && focus.is_some_and(|focus| focus.group == number);
-            if is_focus || self.whole.level.rules[group.class.kind].passable {
+            let rules = &self.whole.level.rules;
+            if is_focus || rules[group.class.kind].passable || group.class.is_fixture(rules) {
                 continue;
             }
             match (

@@ -1,4 +1,4 @@
-//! A sweep for one piece and one word of state, where most rows pass.
+//! A sweep for one moving piece and one word of state, where most rows pass.
 //!
 //! A row that fails gives the state itself, which the search knows already. That costs less than
 //! finding out which rows passed.
@@ -11,30 +11,30 @@ use crate::search::Successors;
 pub struct Solo<'a> {
     rows: &'a Rows,
     place: Bits,
+    first_place: usize,
     phases: usize,
 }
 
 impl<'a> Solo<'a> {
     pub fn new(layout: &Layout, rows: &'a Rows) -> Option<Self> {
-        let ([group], phases) = (layout.groups.as_slice(), layout.phases() as usize) else {
-            return None;
-        };
+        let ((place, first_place), phases) = (rows.movers.lone()?, layout.phases() as usize);
         let fits = rows.view_words == 1
+            && layout.mover_count() == 1
             && rows.quick_costs.is_empty()
             && 2 * rows.quick.len() < 3 * rows.entries.len()
             && rows.full.len() < rows.quick.len()
             && rows.entries[..phases]
                 .iter()
                 .all(|entry| entry.quick.is_empty() && entry.full.is_empty());
-        fits.then_some(Self { rows, place: group.lone()?.place, phases })
+        fits.then_some(Self { rows, place, first_place, phases })
     }
 
     /// As [`Space::sweep`](crate::search::Space::sweep). It stops at a state that has full rows.
     #[inline(never)]
     pub fn sweep(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
         const ROOM: usize = 256;
-        let Self { rows, place, phases } = *self;
-        let (entries, quick) = (&rows.entries[phases..], rows.quick.as_slice());
+        let Self { rows, place, first_place, phases } = *self;
+        let (entries, quick) = (&rows.entries[first_place * phases..], rows.quick.as_slice());
         let ((results, sources), mut kept, mut swept) = (next.room(ROOM, 1), 0, 0);
         let (results, sources) = (results.as_chunks_mut::<4>().0, sources.as_chunks_mut::<4>().0);
         for &state in states {

@@ -17,7 +17,7 @@ const MAX_CONTEXT_BITS: usize = 16;
 
 pub fn obstacle(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
     let topology = layout.level.rules.topology;
-    surroundings::obstacle(layout, opening, MAX_CONTEXT_BITS).or((topology.wraps
-        && topology.fenced)
-        .then_some(Obstacle::plain("The fences at the edge of a wrapping board are drawn twice.")))
+    surroundings::obstacle(layout, opening, MAX_CONTEXT_BITS)
+        .or((topology.wraps && topology.fenced)
+            .then_some(Obstacle::plain("They do not apply to a board that has fences and wraps.")))
 }

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::Sight;
+use crate::compile::surroundings::{Sight, special_sites};
 use crate::rules::{Id, Point};
 use crate::world::Board;
 
-/// The answer off the board, and at a site that changes or whose glyph got no number of its own.
+/// The answer off the board, and at a site that is special or whose glyph got no number of its own.
 const OUTSIDE: u8 = 0;
 pub const UNTOLD: u8 = 1;
 const FIRST_TOLD: u8 = 2;
@@ -57,7 +57,7 @@ impl<'a> Scenery<'a> {
             answers.extend(terrain.tiles().iter().map(|tile| tile.index() as u8 + FIRST_TOLD));
             *count = self.layout.level.rules.tiles.len();
         }
-        self.layout.terrain.iter().for_each(|stored| answers[stored.site] = UNTOLD);
+        special_sites(self.layout).for_each(|site| answers[site] = UNTOLD);
         *count += usize::from(FIRST_TOLD);
         *count
     }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::forest::{Forest, Leaf};
 use super::scenery::Scenery;
-use crate::compile::surroundings::{Gambit, Learner, goal_cells};
+use crate::compile::surroundings::{Gambit, Learner, context_bits, goal_cells};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::Point;
@@ -30,6 +30,7 @@ struct Results {
 pub struct Decided<'a> {
     layout: &'a Layout<'a>,
     board: Board,
+    context_bits: usize,
     direct: Direct<'a>,
     learner: Learner<'a>,
     scenery: Scenery<'a>,
@@ -47,12 +48,13 @@ pub struct Decided<'a> {
 
 impl<'a> Decided<'a> {
     pub fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
-        let (direct, contexts) = (Direct::new(layout, mechanisms), 1 << layout.context_bits);
+        let (direct, contexts) = (Direct::new(layout, mechanisms), 1 << context_bits(layout));
         let mut verdicts = Forest::new();
         verdicts.plant(contexts);
         Self {
             layout,
             board: *layout.level.board(),
+            context_bits: context_bits(layout),
             learner: Learner::new(&direct, mechanisms),
             direct,
             scenery: Scenery::new(layout),
@@ -69,7 +71,7 @@ impl<'a> Decided<'a> {
     /// A state's context, and the piece's cell if it is in play.
     #[inline(always)]
     fn split(&self, state: u64) -> (usize, Option<Point>) {
-        let site = (state >> self.layout.context_bits) as usize;
+        let site = (state >> self.context_bits) as usize;
         let at = (site < self.board.cell_count()).then(|| self.board.point(site));
         (state as usize & (self.contexts.len() - 1), at)
     }
@@ -88,7 +90,7 @@ impl<'a> Decided<'a> {
         for edge in &self.edges[results.edges.0 as usize..results.edges.1 as usize] {
             let site = self.board.cell_site(self.board.shift(at, edge.by));
             let site = site.expect("the tree has asked about the cell that an edge leads to");
-            next.push(&[edge.context | (site as u64) << self.layout.context_bits], edge.cost);
+            next.push(&[edge.context | (site as u64) << self.context_bits], edge.cost);
         }
     }
 
@@ -191,9 +193,9 @@ impl Space for Decided<'_> {
                 next.push_win(win);
             }
         }
-        match self.learner.roaming() {
+        match self.learner.jumps() {
             [] => Ok(()),
-            roaming => self.direct.expand_some(roaming.iter().copied(), None, words, cost, next),
+            jumps => self.direct.expand_some(jumps.iter().copied(), None, words, cost, next),
         }
     }
 

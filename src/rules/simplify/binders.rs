@@ -3,17 +3,19 @@
 //! The conditions stay where they are, so any set between the true one and the whole is right.
 
 use super::memos::Reads;
+use super::scans;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
     LocalId,
 };
-use crate::rules::{Node, Rules, Scalar, StmtKind, Survey, Unary};
+use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     for rule in &mut rules.moves {
         narrow_binder(&mut rule.binder, leading_requirements(&rule.body), survey);
     }
+    let meddlers = scans::meddlers(rules);
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
             NodeMut::Expr(Expr { kind: ExprKind::Fold { fold, binder, body }, .. }) => {
@@ -22,11 +24,12 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
             NodeMut::List(List { kind: ListKind::Comprehension(binder), .. }) => {
                 narrow_binder(binder, vec![], survey)
             }
-            NodeMut::Stmt(statement) => {
-                if let StmtKind::Choose(binder) | StmtKind::For { binder, .. } = &mut statement.kind
-                {
-                    narrow_binder(binder, vec![], survey);
-                }
+            NodeMut::Stmt(Stmt { kind: StmtKind::Choose(binder), .. }) => {
+                narrow_binder(binder, vec![], survey)
+            }
+            NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
+                let test = scans::steady_test(binder, body, meddlers);
+                narrow_binder(binder, test.into_iter().collect(), survey)
             }
             _ => {}
         });
@@ -91,9 +94,7 @@ impl Narrowing<'_> {
         };
         let is_its_cell = |cell: &Expr| matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, piece) if self.is_bound(piece));
         let is_its_cells = |cells: &List| match &cells.kind {
-            ListKind::CellsOf(pieces) => {
-                matches!(&pieces.kind, ListKind::Set(one) if one.len() == 1 && self.is_bound(&one[0]))
-            }
+            ListKind::CellsOf(pieces) => pieces.is_just(self.binding.local),
             _ => false,
         };
         match &condition.kind {
@@ -140,7 +141,7 @@ impl Narrowing<'_> {
     }
 
     fn is_bound(&self, expr: &Expr) -> bool {
-        matches!(expr.kind, ExprKind::Local(local) if local == self.binding.local)
+        expr.is_local(self.binding.local)
     }
 
     /// Meters are left out, since they advance between a move's binder and its body.

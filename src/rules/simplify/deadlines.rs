@@ -10,7 +10,9 @@ use crate::rules::{
 
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let first = rules.minimize[0];
-    if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(|meter| survey.counts_moves(meter)) {
+    // A meter that counts moves by `+=` lags behind the others for part of each turn.
+    let keeps_step = |meter| survey.counts_moves(meter) && !survey.advanced.contains(meter);
+    if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(keeps_step) {
         NodeMut::of_play(rules)
             .into_iter()
             .for_each(|node| node.visit(&mut |node| count_with(first, node)));

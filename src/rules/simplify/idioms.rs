@@ -162,10 +162,19 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
     };
 }
 
-/// A count compared with none or with all, as a question that one member can settle.
+/// A count or a sum compared with none or with all, as a question that one member can settle.
 fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Option<ExprKind> {
     use Comparison::*;
     let span = count.span;
+    if let ExprKind::Fold { fold: Fold::Sum, binder, body } = &mut count.kind {
+        let wants_none = matches!((comparison, other.constant()), (Equal | LessOrEqual, Some(0)));
+        return (wants_none && is_never_negative(body)).then(|| {
+            let kind =
+                ExprKind::Binary(Binary::Compare(Equal), body.take(), Box::new(other.clone()));
+            let body = Box::new(Expr { kind, span });
+            ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body }
+        });
+    }
     let ExprKind::Count(counted) = &mut count.kind else { return None };
     match (comparison, &other.kind) {
         (Equal | LessOrEqual, ExprKind::Const(0)) | (Less, ExprKind::Const(1)) => {
@@ -184,6 +193,18 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
             Some(ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body })
         }
         _ => None,
+    }
+}
+
+fn is_never_negative(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Const(value) => *value >= 0,
+        ExprKind::Unary(Unary::Abs, _) | ExprKind::Binary(Binary::Manhattan, ..) => true,
+        ExprKind::Binary(Binary::Add, a, b) | ExprKind::If { then: a, otherwise: b, .. } => {
+            is_never_negative(a) && is_never_negative(b)
+        }
+        ExprKind::Bind { body, .. } => is_never_negative(body),
+        _ => false,
     }
 }
 

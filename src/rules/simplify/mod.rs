@@ -6,6 +6,7 @@ mod binders;
 mod deadlines;
 mod idioms;
 mod memos;
+mod scans;
 
 use super::walk::NodeMut;
 use super::{Expr, ExprKind, List, ListKind, MemoId, Rules, Survey};

@@ -19,6 +19,8 @@ const TRAITS: &[&str] = &[
     "blocks unless 1 in bag",
     "blocks unless heading == right",
     "blocks if mover in box",
+    "blocks unless no box",
+    "blocks if box on this + heading",
     "blocks unless box on goal",
     "blocks unless all goal on box",
     "blocks if cost > 1",
@@ -65,6 +67,11 @@ const BOXES: &[&str] = &[
     "rigid",
     "passable on enter by you { remove this }",
     "passable kills",
+    "passable",
+    "passable on leave { remove this; n = min(n + 1, 2) }",
+    "rigid passable on enter { try { step mover heading } }",
+    "on bump { if n == 1 { remove this } else { n = 1 } }",
+    "with hits: 0..=1 = 0 on bump { if this.hits == 1 { remove this } else { this.hits = 1; stop } }",
     "with hits: 0..=1 = 0 on bump by you { if this.hits == 1 { step this heading }; this.hits = 1 - this.hits }",
     "on bump by you { if glyph(this) == 'x' { step this heading } }",
 ];
@@ -74,6 +81,9 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { step you d }",
     "(d in adjacent) { step you d }",
     "(d in adjacent) { slide you d }",
+    "(d in adjacent) { step you d; cost += 1 }",
+    "(d in adjacent) takes 0 { time += 1; slide you d }",
+    "(d in adjacent) takes 0 { step you d; time += 1 }",
     " { choose d in adjacent where not blocked(you, d); step you d }",
     "(d in adjacent) takes if you + d in a then 0 else 1 { step you d }",
     "(d in adjacent) takes 1 + n { step you d }",
@@ -101,6 +111,10 @@ const OTHER_MOVES: &[&str] = &[
     "(c in cells where c.col == 0) { require you on floor; place you at c }",
     " { require you on a; choose c in cells; place you at c; n = 1 }",
     "(p in box, d in adjacent) { step p d }",
+    "(p in box) { require manhattan(p, you) < 3; remove p }",
+    "(p in box) { require no box or you on a; place you at p.cell }",
+    "(c in {you.cell + 2 * left, you.cell + 2 * right}) { require c in floor; place you at c }",
+    " { cost += 1 }",
     "(p in box, d in adjacent, q in box where q on p + d and q != p) { remove q; step p d }",
     "(d in adjacent, p in box where p on you - d) { step you d; step p d }",
     " { try { choose d in adjacent where you + d in a; step you d } else { n = 0 } }",
@@ -134,6 +148,10 @@ const GOALS: &[&str] = &[
     "(count p in box: p on goal) == count box",
     "count (p in box where not p on goal) == 0",
     "no box",
+    "you on box",
+    "you on goal and no box",
+    "box on cell(0, 1) and n == 1",
+    "(sum p in box: if p on goal then 0 else 1) == 0",
     "no you",
     "you on goal and old(you on a)",
     "you.col == cols and n == 1 or you.row == 1 and you on a",
@@ -227,11 +245,13 @@ fn map(rng: &mut Rng, board: &str, boxes: usize, small: (usize, usize)) -> Strin
     spots.into_iter().zip(marks).for_each(|(spot, mark)| cells[spot] = mark);
 
     let mut fence = || char::from(b"......#a"[rng.usize(..8)]);
-    let mut text = String::new();
+    let (mut text, wraps) = (String::new(), board.contains("wraps"));
     for (index, line) in cells.chunks(cols).enumerate() {
         if board.contains("fenced") {
             text.extend((0..cols).flat_map(|_| ['#', fence()]).chain(['#', '\n']));
-            text.extend(line.iter().flat_map(|&cell| [fence(), cell]).chain(['#', '\n']));
+            let mut drawn: Vec<_> = line.iter().flat_map(|&cell| [fence(), cell]).collect();
+            drawn.extend([if wraps { drawn[0] } else { '#' }, '\n']);
+            text.extend(drawn);
         } else {
             text.extend(
                 (index == rows)
@@ -243,7 +263,8 @@ fn map(rng: &mut Rng, board: &str, boxes: usize, small: (usize, usize)) -> Strin
         }
     }
     if board.contains("fenced") {
-        text.extend(std::iter::repeat_n('#', 2 * cols + 1).chain(['\n']));
+        let width = 2 * cols + 1;
+        text += &(if wraps { text[..width].to_owned() } else { "#".repeat(width) } + "\n");
     }
     text
 }

@@ -23,7 +23,7 @@ impl Wave<'_> {
         let unknown = self.blocks[front.blocks.clone()]
             .iter()
             .fold(0, |all, &(block, cells)| all | cells & !known[block as usize]);
-        if unknown == 0 && self.learner.roaming().is_empty() {
+        if unknown == 0 && self.learner.jumps().is_empty() {
             return Ok(());
         }
         for index in front.blocks.clone() {
@@ -31,7 +31,7 @@ impl Wave<'_> {
             let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
             let is_known =
                 cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
-            if is_known && self.learner.roaming().is_empty() {
+            if is_known && self.learner.jumps().is_empty() {
                 continue;
             }
             let first = node(cells.trailing_zeros() as usize);
@@ -43,8 +43,8 @@ impl Wave<'_> {
             if !is_known {
                 self.learn_block(first, cells)?;
             }
-            if !self.learner.roaming().is_empty() {
-                ones(cells).try_for_each(|bit| self.roam(node(bit)))?;
+            if !self.learner.jumps().is_empty() {
+                ones(cells).try_for_each(|bit| self.jump(node(bit)))?;
             }
         }
         Ok(())
@@ -122,12 +122,12 @@ impl Wave<'_> {
         Ok(())
     }
 
-    /// Makes the moves whose very choices depend on where the piece is.
-    fn roam(&mut self, from: Node) -> Result<(), Halt> {
+    /// Makes the moves that go through a hub.
+    fn jump(&mut self, from: Node) -> Result<(), Halt> {
         let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as Cost - 1);
         let (mut results, mut wins) = (Vec::new(), false);
         let turns = self.direct.for_each_turn_of(
-            self.learner.roaming().iter().copied(),
+            self.learner.jumps().iter().copied(),
             &state,
             depth,
             |turn| {

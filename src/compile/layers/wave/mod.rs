@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::compile::bits::Bits;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::surroundings::{Gambit, Learner, goal_cells};
+use crate::compile::surroundings::{Gambit, Learner, goal_cells, walker};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
@@ -122,7 +122,7 @@ impl<'a> Wave<'a> {
         }
         Self {
             layout,
-            place: layout.groups[0].lone().map(|slot| slot.place).unwrap_or_default(),
+            place: walker(layout).lone().map(|slot| slot.place).unwrap_or_default(),
             grid: boards.grid,
             always_safe,
             boards,
@@ -192,7 +192,7 @@ impl<'a> Wave<'a> {
 
     /// A state without the piece cannot be held.
     fn node(&mut self, state: u64) -> Result<Node, Demand> {
-        let cell = self.layout.groups[0].places.point(self.place.get(&[state]));
+        let cell = walker(self.layout).places.point(self.place.get(&[state]));
         let spot = self.grid.spot(cell).filter(|_| cell != Point::GONE).ok_or(Demand::Freedom)?;
         let bits = state & !self.place.mask;
         let number = *self.numbers.entry(bits).or_insert_with(|| {

@@ -1,10 +1,12 @@
 //! What the rules can and cannot do on any level, worked out once per file.
 
+mod pace;
+mod terrain;
+
 use super::{
-    Binder, Block, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId,
-    MeterSet,
+    Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
-use super::{Node, Rules, Scalar, StmtKind, Target, TileId, TileSet, Trigger, Unary};
+use super::{Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -27,10 +29,11 @@ pub struct Survey {
     pub glyph_read: KindSet,
     /// Kinds whose pieces a variable can hold.
     pub held: KindSet,
-    /// Meters that `+=` adds to.
+    /// Kinds whose pieces stay where the level puts them, unless they are removed.
+    pub fixtures: KindSet,
+    /// Meters that `+=` adds to, and those that count moves.
     pub advanced: MeterSet,
-    /// Whether every move takes exactly 1.
-    pub unit_time: bool,
+    pub(super) move_counters: MeterSet,
     /// The first `slide` and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
@@ -58,9 +61,6 @@ pub struct Survey {
 impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
         let tiles = || rules.tiles.iter().chain([&rules.outside]);
-        let triggers = || {
-            tiles().map(|tile| &tile.triggers).chain(rules.kinds.iter().map(|kind| &kind.triggers))
-        };
         let mut conditions = rules.win_when.iter().chain(&rules.lose_when);
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
@@ -68,12 +68,12 @@ impl Survey {
                 .variables
                 .iter()
                 .fold(KindSet::EMPTY, |held, variable| held | kinds_of(variable.element)),
-            unit_time: rules.moves.iter().all(|rule| rule.takes.constant() == Some(1)),
+            move_counters: pace::move_counters(rules),
             judges_turns: conditions
                 .any(|condition| Node::Expr(&condition.code).descendants().any(is_old)),
             turns: tiles().any(|tile| tile.turns.is_some()),
-            leaves: triggers().flatten().any(|trigger| trigger.event == Event::Leave),
-            enters: triggers().flatten().any(|trigger| trigger.event == Event::Enter),
+            leaves: rules.triggers().any(|trigger| trigger.event == Event::Leave),
+            enters: rules.triggers().any(|trigger| trigger.event == Event::Enter),
             inert: (0..rules.tiles.len())
                 .map(TileId::from_index)
                 .filter(|&tile| rules[tile].is_inert())
@@ -93,6 +93,8 @@ impl Survey {
             .flat_map(Node::descendants)
             .for_each(|node| survey.note(node));
         survey.trace_terrain(rules);
+        survey.fixtures =
+            rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.held);
         survey
     }
 
@@ -119,8 +121,7 @@ impl Survey {
 
     /// Whether each move adds exactly 1 to a meter, and nothing else does.
     pub fn counts_moves(&self, meter: MeterId) -> bool {
-        !self.advanced.contains(meter)
-            && (meter == MeterId::MOVES || meter == MeterId::TIME && self.unit_time)
+        self.move_counters.contains(meter)
     }
 
     fn note(&mut self, node: Node) {
@@ -150,104 +151,38 @@ impl Survey {
             _ => {}
         }
     }
-
-    /// A change of a cell whose tile the rules do not name is taken to be possible from any tile.
-    fn trace_terrain(&mut self, rules: &Rules) {
-        let count = rules.tiles.len();
-        let mut changes = TerrainChanges::default();
-        for (index, tile) in rules.tiles.iter().enumerate() {
-            changes.triggers(&tile.triggers, Some(TileSet::of(TileId::from_index(index))));
-        }
-        changes.triggers(&rules.outside.triggers, None);
-        rules.kinds.iter().for_each(|kind| changes.triggers(&kind.triggers, None));
-        rules
-            .moves
-            .iter()
-            .for_each(|rule| changes.block(&rule.body, &drawn_from(&rule.binder, &[])));
-        changes.block(&rules.start.code, &[]);
-        changes.block(&rules.after_move.code, &[]);
-
-        let declared: TileSet = (0..count).map(TileId::from_index).collect();
-        self.may_become = declared.iter().map(TileSet::of).collect();
-        for &(sources, result) in &changes.0 {
-            self.named_changes
-                .extend(sources.into_iter().flat_map(TileSet::iter).map(|source| (source, result)));
-            sources
-                .unwrap_or(declared)
-                .iter()
-                .for_each(|source| self.may_become[source.index()] |= TileSet::of(result));
-        }
-        for middle in declared.iter() {
-            let onward = self.may_become[middle.index()];
-            self.may_become
-                .iter_mut()
-                .filter(|results| results.contains(middle))
-                .for_each(|results| *results |= onward);
-        }
-        self.repainted = changes
-            .0
-            .iter()
-            .fold(TileSet::EMPTY, |all, (sources, _)| all | sources.unwrap_or(declared));
-    }
 }
 
-/// Each `set` and `become`: the tiles that its cell is known to have held, and the new tile.
-#[derive(Default)]
-struct TerrainChanges(Vec<(Option<TileSet>, TileId)>);
-
-type KnownCells = [(LocalId, TileSet)];
-
-impl TerrainChanges {
-    fn triggers(&mut self, triggers: &[Trigger], this: Option<TileSet>) {
-        let known: Vec<_> = this.map(|tiles| (LocalId::THIS, tiles)).into_iter().collect();
-        triggers.iter().for_each(|trigger| self.block(&trigger.body.code, &known));
-    }
-
-    fn block(&mut self, block: &Block, known: &KnownCells) {
-        let mut known = known.to_vec();
-        for statement in block {
-            match &statement.kind {
-                StmtKind::SetTile { cells, tile } => {
-                    self.0.push((tiles_under(cells, &known), *tile))
-                }
-                StmtKind::Choose(binder) => known = drawn_from(binder, &known),
-                StmtKind::For { binder, body } => self.block(body, &drawn_from(binder, &known)),
-                StmtKind::Try { body: first, otherwise }
-                | StmtKind::If { then: first, otherwise, .. } => {
-                    self.block(first, &known);
-                    self.block(otherwise, &known);
-                }
-                StmtKind::Repeat { body, .. } | StmtKind::While { body, .. } => {
-                    self.block(body, &known)
-                }
-                _ => {}
+/// The kinds that a rule can set going. What a trigger does to its `mover` adds none.
+fn moved(rules: &Rules) -> KindSet {
+    let in_block = |block: &[Stmt], mover: Option<LocalId>| {
+        let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
+        nodes.fold(KindSet::EMPTY, |all, node| match node {
+            Node::Stmt(Stmt {
+                kind: StmtKind::Step { pieces, .. } | StmtKind::Slide { pieces, .. },
+                ..
+            }) if !mover.is_some_and(|mover| pieces.is_just(mover)) => {
+                all | kinds_of(pieces.element)
             }
-        }
-    }
-}
-
-fn drawn_from(binder: &Binder, known: &KnownCells) -> Vec<(LocalId, TileSet)> {
-    let bound = binder
+            Node::Stmt(Stmt { kind: StmtKind::Place { piece, kinds, .. }, .. })
+                if !mover.is_some_and(|mover| piece.is_local(mover)) =>
+            {
+                all | *kinds
+            }
+            _ => all,
+        })
+    };
+    let turns = rules
+        .moves
         .iter()
-        .filter_map(|binding| Some((binding.local, tiles_under(&binding.set, known)?)));
-    known.iter().copied().chain(bound).collect()
-}
-
-fn tiles_under(cells: &List, known: &KnownCells) -> Option<TileSet> {
-    match &cells.kind {
-        ListKind::Tiles(tiles) => Some(*tiles),
-        ListKind::Union(left, right) => {
-            Some(tiles_under(left, known)? | tiles_under(right, known)?)
-        }
-        ListKind::Comprehension(binder) => tiles_under(&binder.last()?.set, known),
-        ListKind::Set(cells) => match cells.as_slice() {
-            [Expr { kind: ExprKind::Local(cell), .. }] => {
-                known.iter().find(|(local, _)| local == cell).map(|&(_, tiles)| tiles)
-            }
-            _ => None,
-        },
-        _ => None,
-    }
+        .map(|rule| &rule.body)
+        .chain([&rules.start.code, &rules.after_move.code]);
+    let triggers =
+        rules.triggers().map(|trigger| in_block(&trigger.body.code, Some(LocalId::MOVER)));
+    turns
+        .map(|block| in_block(block, None))
+        .chain(triggers)
+        .fold(KindSet::EMPTY, |all, kinds| all | kinds)
 }
 
 fn listeners(rules: &Rules, mover: KindId) -> [KindSet; 3] {

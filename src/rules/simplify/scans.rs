@@ -1,0 +1,69 @@
+//! Finds the loops in which `for p in KIND { if p on CELLS … }` means the same as a `where`.
+//!
+//! A `where` is tested before the first pass and an `if` in its own. They agree if no pass can move
+//! another of the loop's pieces, or change the cells.
+
+use crate::rules::{Binding, Block, Expr, ExprKind, KindSet, ListKind, LocalId, Node, Rules};
+use crate::rules::{Scalar, Stmt, StmtKind, Target, Unary};
+
+/// The kinds whose steps can set off a trigger that disturbs more than the piece itself.
+pub fn meddlers(rules: &Rules) -> KindSet {
+    let meddling = rules.triggers().filter(|it| !keeps_to(LocalId::MOVER, &it.body.code));
+    meddling.fold(KindSet::EMPTY, |kinds, trigger| kinds | trigger.by)
+}
+
+/// The test that opens every pass of a loop over pieces, if no pass can change it for another.
+pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -> Option<&'b Expr> {
+    let ([binding], [only]) = (binder, body.as_slice()) else { return None };
+    let (&ListKind::Pieces(kinds), StmtKind::If { condition, otherwise, .. }) =
+        (&binding.set.kind, &only.kind)
+    else {
+        return None;
+    };
+    let test = *condition.conjuncts().first()?;
+    let is_steady = |node| match node {
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Unary(Unary::CellOf, piece) => {
+                !matches!(piece.kind, ExprKind::Local(_)) || piece.is_local(binding.local)
+            }
+            kind => matches!(
+                kind,
+                ExprKind::Const(_)
+                    | ExprKind::Local(_)
+                    | ExprKind::Binary(..)
+                    | ExprKind::Unary(Unary::Reverse, _)
+                    | ExprKind::Only(_)
+                    | ExprKind::Contains { .. }
+                    | ExprKind::Meets(..)
+            ),
+        },
+        Node::List(list) => match (&list.kind, list.element) {
+            (_, Scalar::Piece(others)) => {
+                list.is_just(binding.local) || (others & kinds).is_empty()
+            }
+            (kind, _) => {
+                matches!(kind, ListKind::Set(_) | ListKind::CellsOf(_) | ListKind::Shifted(..))
+            }
+        },
+        Node::Stmt(_) => false,
+    };
+    let is_alone =
+        otherwise.is_empty() && binding.filter.is_none() && (kinds & meddlers).is_empty();
+    (is_alone && keeps_to(binding.local, body) && Node::Expr(test).descendants().all(is_steady))
+        .then_some(test)
+}
+
+/// Whether a block changes no local, and the place of no piece but the one that a local holds.
+fn keeps_to(piece: LocalId, block: &Block) -> bool {
+    Node::of_block(block).into_iter().flat_map(Node::descendants).all(|node| match node {
+        Node::Stmt(Stmt { kind, .. }) => match kind {
+            StmtKind::Step { pieces, .. }
+            | StmtKind::Slide { pieces, .. }
+            | StmtKind::Remove(pieces) => pieces.is_just(piece),
+            StmtKind::Place { piece: placed, .. } => placed.is_local(piece),
+            StmtKind::Add { .. } | StmtKind::Assign { target: Target::Local(_), .. } => false,
+            _ => true,
+        },
+        _ => true,
+    })
+}

@@ -1,0 +1,49 @@
+//! Finds the meters that count moves, however that is written.
+
+use crate::rules::{Id, MeterId, MeterSet, Node, Rules, Stmt, StmtKind, Value};
+
+/// The meters to which every turn adds exactly 1, and nothing else adds anything.
+pub fn move_counters(rules: &Rules) -> MeterSet {
+    let statements = Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    let statements: Vec<_> = statements
+        .filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
+        .collect();
+    let may_end_early = statements.iter().any(|statement| matches!(statement.kind, StmtKind::Win));
+    let counts = |&meter: &MeterId| {
+        // What a block is sure to add, once for each statement that adds it.
+        let sure = |block: &[Stmt]| -> Vec<Value> {
+            let before_any_win = block.iter().take_while(|it| !may_end_early || is_quiet(it));
+            before_any_win.filter_map(|statement| addition(statement, meter)?).collect()
+        };
+        let reply = if may_end_early { Vec::new() } else { sure(&rules.after_move.code) };
+        let mut accounted = reply.len();
+        let each_adds_one = rules.moves.iter().all(|rule| {
+            let built_in = match meter {
+                MeterId::TIME => rule.takes.constant(),
+                _ => Some((meter == MeterId::MOVES).into()),
+            };
+            let own = sure(&rule.body);
+            accounted += own.len();
+            let total = |first| {
+                own.iter().chain(&reply).try_fold(first, |sum: Value, &more| sum.checked_add(more))
+            };
+            built_in.and_then(total) == Some(1)
+        });
+        each_adds_one && accounted == statements.iter().filter_map(|it| addition(it, meter)).count()
+    };
+    (0..rules.meters.len()).map(MeterId::from_index).filter(counts).collect()
+}
+
+/// If the statement adds to the meter: how much, if that is a constant.
+fn addition(statement: &Stmt, to: MeterId) -> Option<Option<Value>> {
+    match &statement.kind {
+        StmtKind::Advance { meter, by } if *meter == to => Some(by.constant()),
+        _ => None,
+    }
+}
+
+/// Whether it is sure not to run a `win`.
+fn is_quiet(statement: &Stmt) -> bool {
+    use StmtKind::{Advance, Assign, Choose, Let, Require};
+    matches!(statement.kind, Advance { .. } | Assign { .. } | Choose(_) | Let { .. } | Require(_))
+}

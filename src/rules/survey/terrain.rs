@@ -1,0 +1,105 @@
+//! Traces what each tile can become.
+
+use super::Survey;
+use crate::rules::{Binder, Block, Expr, ExprKind, Id, List, ListKind, LocalId, Rules, StmtKind};
+use crate::rules::{TileId, TileSet, Trigger};
+
+impl Survey {
+    /// A change of a cell whose tile the rules do not name is taken to be possible from any tile.
+    pub(super) fn trace_terrain(&mut self, rules: &Rules) {
+        let count = rules.tiles.len();
+        let mut changes = TerrainChanges::default();
+        for (index, tile) in rules.tiles.iter().enumerate() {
+            changes.triggers(&tile.triggers, Some(TileSet::of(TileId::from_index(index))));
+        }
+        changes.triggers(&rules.outside.triggers, None);
+        rules.kinds.iter().for_each(|kind| changes.triggers(&kind.triggers, None));
+        rules
+            .moves
+            .iter()
+            .for_each(|rule| changes.block(&rule.body, &drawn_from(&rule.binder, &[])));
+        changes.block(&rules.start.code, &[]);
+        changes.block(&rules.after_move.code, &[]);
+
+        let declared: TileSet = (0..count).map(TileId::from_index).collect();
+        self.may_become = declared.iter().map(TileSet::of).collect();
+        for &(sources, result) in &changes.0 {
+            self.named_changes
+                .extend(sources.into_iter().flat_map(TileSet::iter).map(|source| (source, result)));
+            sources
+                .unwrap_or(declared)
+                .iter()
+                .for_each(|source| self.may_become[source.index()] |= TileSet::of(result));
+        }
+        for middle in declared.iter() {
+            let onward = self.may_become[middle.index()];
+            self.may_become
+                .iter_mut()
+                .filter(|results| results.contains(middle))
+                .for_each(|results| *results |= onward);
+        }
+        self.repainted = changes
+            .0
+            .iter()
+            .fold(TileSet::EMPTY, |all, (sources, _)| all | sources.unwrap_or(declared));
+    }
+}
+
+/// Each `set` and `become`: the tiles that its cell is known to have held, and the new tile.
+#[derive(Default)]
+struct TerrainChanges(Vec<(Option<TileSet>, TileId)>);
+
+type KnownCells = [(LocalId, TileSet)];
+
+impl TerrainChanges {
+    fn triggers(&mut self, triggers: &[Trigger], this: Option<TileSet>) {
+        let known: Vec<_> = this.map(|tiles| (LocalId::THIS, tiles)).into_iter().collect();
+        triggers.iter().for_each(|trigger| self.block(&trigger.body.code, &known));
+    }
+
+    fn block(&mut self, block: &Block, known: &KnownCells) {
+        let mut known = known.to_vec();
+        for statement in block {
+            match &statement.kind {
+                StmtKind::SetTile { cells, tile } => {
+                    self.0.push((tiles_under(cells, &known), *tile))
+                }
+                StmtKind::Choose(binder) => known = drawn_from(binder, &known),
+                StmtKind::For { binder, body } => self.block(body, &drawn_from(binder, &known)),
+                StmtKind::Try { body: first, otherwise }
+                | StmtKind::If { then: first, otherwise, .. } => {
+                    self.block(first, &known);
+                    self.block(otherwise, &known);
+                }
+                StmtKind::Repeat { body, .. } | StmtKind::While { body, .. } => {
+                    self.block(body, &known)
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn drawn_from(binder: &Binder, known: &KnownCells) -> Vec<(LocalId, TileSet)> {
+    let bound = binder
+        .iter()
+        .filter_map(|binding| Some((binding.local, tiles_under(&binding.set, known)?)));
+    known.iter().copied().chain(bound).collect()
+}
+
+fn tiles_under(cells: &List, known: &KnownCells) -> Option<TileSet> {
+    match &cells.kind {
+        ListKind::Tiles(tiles) => Some(*tiles),
+        ListKind::Union(left, right) => {
+            Some(tiles_under(left, known)? | tiles_under(right, known)?)
+        }
+        ListKind::Comprehension(binder) => tiles_under(&binder.last()?.set, known),
+        ListKind::Set(cells) => match cells.as_slice() {
+            [Expr { kind: ExprKind::Local(cell), .. }] => {
+                known.iter().find(|(local, _)| local == cell).map(|&(_, tiles)| tiles)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
