@@ -11,6 +11,7 @@ use super::uses::Program;
 use super::{board, code};
 use crate::diagnostic::{Diagnostic, Sources, Span, closest};
 use crate::rules::{Id, KindId, KindSet, MeterId, MoveId, TileId, TileSet, Topology, Value, VarId};
+use crate::syntax::keyword;
 use crate::syntax::tree::{self, Declaration, DeclarationKind, ExprKind, Name, Thing};
 
 pub const BUILTIN_METERS: [&str; 2] = ["time", "moves"];
@@ -60,14 +61,15 @@ pub struct Declared<'a> {
     pub has_gaps: bool,
     /// The words in declarations that have syntax errors.
     doubtful: HashSet<&'a str>,
-    lacks_a_file: bool,
+    /// Whether a missing file or a nameless declaration could account for any name at all.
+    lacks_names: bool,
 }
 
 impl<'a> Declared<'a> {
     pub fn index(program: &'a Program, sources: &Sources, findings: &mut Findings) -> Self {
         let incomplete = program.incomplete;
         let mut declared =
-            Self { has_gaps: incomplete, lacks_a_file: incomplete, ..Self::default() };
+            Self { has_gaps: incomplete, lacks_names: incomplete, ..Self::default() };
         for declaration in &program.declarations {
             if !declared.is_copy(declaration, sources, findings) {
                 declared.add(declaration, findings);
@@ -87,7 +89,7 @@ impl<'a> Declared<'a> {
 
     /// Whether a declaration that could not be read might have declared the name.
     pub fn may_have_declared(&self, name: &str) -> bool {
-        self.lacks_a_file || self.doubtful.contains(name)
+        self.lacks_names || self.doubtful.contains(name)
     }
 
     pub fn all_kinds(&self) -> KindSet {
@@ -175,6 +177,7 @@ impl<'a> Declared<'a> {
                     self.topology = board::guess(names);
                 }
                 self.has_gaps = true;
+                self.lacks_names |= is_nameless(names);
                 self.doubtful.extend(names.iter().map(|name| name.text.as_str()));
             }
             _ => {}
@@ -284,4 +287,10 @@ fn name_apart<'a, T>(
     {
         findings.error(duplicate_name(name, first.span));
     }
+}
+
+/// Whether a broken declaration is a tile or piece whose name was left out, as in `tile 'G' stops`.
+fn is_nameless(words: &[Name]) -> bool {
+    words.first().is_some_and(|first| matches!(first.text.as_str(), "tile" | "piece"))
+        && words.get(1).is_none_or(|second| keyword::is(&second.text, keyword::Place::Trait))
 }

@@ -7,8 +7,10 @@ use clap::ValueHint;
 use tempfile::NamedTempFile;
 
 use super::shell::{Console, Exit, Outcome, Problems, Stop, code, puzzle_files};
-use crate::diagnostic::{Diagnostic, FileKind, Sources, read_file, read_stream};
+use crate::check::{self, Checked};
+use crate::diagnostic::{Code, Diagnostic, FileId, FileKind, Sources, read_file, read_stream};
 use crate::format::format;
+use crate::level::Loader;
 use crate::report::terminal_safe;
 
 /// Lay out puzzle files in the canonical way
@@ -50,6 +52,10 @@ fn format_file(path: &Path, only_check: bool, console: &Console) -> Outcome {
     };
     let mut sources = Sources::default();
     let file = sources.add(&name, text.map_err(|error| error.diagnostic(&name))?);
+    let errors = errors_in(&mut sources, file);
+    if !errors.is_empty() {
+        return Err(Problems::new(errors, &sources).into());
+    }
     let text = &sources.get(file).text;
     let formatted = format(file, text).map_err(|errors| Problems::new(errors, &sources))?;
 
@@ -68,6 +74,21 @@ fn format_file(path: &Path, only_check: bool, console: &Console) -> Outcome {
         console.print(&format!("formatted {}\n", terminal_safe(&name)))?;
     }
     Ok(Exit::Answered)
+}
+
+/// What `check` calls an error in the rules or in a level. A file that is there to be used by
+/// others need not be a whole puzzle.
+fn errors_in(sources: &mut Sources, file: FileId) -> Vec<Diagnostic> {
+    const INCOMPLETE: [Code; 3] = [check::code::NO_TILE, check::code::NO_MOVE, check::code::NO_WIN];
+    let Checked { rules, mut diagnostics, .. } = check::load(sources, file, &check::from_disk);
+    diagnostics.retain(|it| it.is_error() && !INCOMPLETE.contains(&it.code));
+    let Some(loader) = rules.and_then(|rules| Loader::new(rules, sources, &[]).ok()) else {
+        return diagnostics;
+    };
+    (0..loader.rules().levels.len())
+        .filter_map(|index| loader.block(index).err())
+        .flatten()
+        .collect()
 }
 
 /// Swaps in a complete new file, so that a crash leaves the old text or the new and never a part.

@@ -7,7 +7,7 @@ use super::shell::{Console, Exit, LimitArgs, Outcome, Problems, Puzzle, Solver, 
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Breeder, Budget, Family, Harvest, InputWriter, Request, Tally, Wish};
 use crate::generate::{code, generate, level_block};
-use crate::rules::Value;
+use crate::rules::{Value, Variable};
 
 /// The most given levels that are learnt from.
 const MAX_SEEDS: usize = 1000;
@@ -74,9 +74,9 @@ pub struct VarietyArgs {
 
 pub fn run(args: Args, console: &Arc<Console>) -> Outcome {
     let puzzle = args.source.open()?;
-    let family = family(&puzzle)?;
+    let family = family(&puzzle, &args.variety)?;
     let writer = (args.format == Format::Input)
-        .then(|| writer(&puzzle, &family, &args.variety))
+        .then(|| writer(&puzzle, &family, &args.variety, console))
         .transpose()?;
     if args.count > 1 && writer.as_ref().is_some_and(|writer| !writer.allows_several_cases()) {
         let fault =
@@ -139,7 +139,13 @@ impl Args {
     }
 }
 
-pub fn family(puzzle: &Puzzle) -> Result<Family<'_>, Problems> {
+pub fn family<'a>(puzzle: &'a Puzzle, variety: &VarietyArgs) -> Result<Family<'a>, Problems> {
+    let topology = puzzle.rules().topology;
+    if topology.hex && topology.wraps && variety.size.is_some_and(|(rows, _)| rows % 2 == 1) {
+        let message = "a hex board cannot wrap with an odd number of rows";
+        let fault = Diagnostic::error(code::UNFIT_REQUEST, message);
+        return Err(fault.help("choose a --size with an even number of rows").into());
+    }
     let levels: Vec<_> = puzzle.some_levels()?.take(MAX_SEEDS).collect::<Result<_, _>>()?;
     let body = |number: usize| {
         puzzle.input.is_none().then(|| &puzzle.rules().levels[number - 1].body.code)
@@ -151,6 +157,7 @@ pub fn writer<'a>(
     puzzle: &'a Puzzle,
     family: &Family,
     variety: &VarietyArgs,
+    console: &Console,
 ) -> Result<InputWriter<'a>, Problems> {
     if let Some((rows, cols)) =
         variety.size.filter(|&(rows, cols)| !family.frame.can_be_input(rows, cols))
@@ -165,7 +172,17 @@ pub fn writer<'a>(
     }
     let example =
         puzzle.input.map(|file| (puzzle.sources.get(file).text.as_str(), &family.seeds[0]));
-    InputWriter::new(&puzzle.loader, example).map_err(|faults| puzzle.problems(faults))
+    let writer =
+        InputWriter::new(&puzzle.loader, example).map_err(|faults| puzzle.problems(faults))?;
+    for variable in family.unwritten() {
+        let Variable { name, span, .. } = &puzzle.rules()[variable];
+        let warning =
+            Diagnostic::warning(code::UNFIT_REQUEST, format!("the inputs cannot carry `{name}`"))
+                .label(*span, "a level sets this, but `input` does not")
+                .help(format!("add `read {name}` to the `input`, or fix it with `--set {name}=…`"));
+        console.report(&puzzle.problems(vec![warning]));
+    }
+    Ok(writer)
 }
 
 fn shortfall(request: Request, harvest: &Harvest, tally: Tally) -> Diagnostic {

@@ -56,8 +56,8 @@ pub struct Args {
 pub fn run(mut args: Args, console: &Arc<Console>) -> Outcome {
     let puzzle = args.source.open()?;
     check_request(&args, &puzzle)?;
-    let family = family(&puzzle)?;
-    let writer = writer(&puzzle, &family, &args.variety)?;
+    let family = family(&puzzle, &args.variety)?;
+    let writer = writer(&puzzle, &family, &args.variety, console)?;
     let time_limit = args.limits.timeout.take().unwrap_or(USUAL_TIME_LIMIT);
     let solver = Solver::single(&args.limits, console);
     let VarietyArgs { seed, size } = args.variety;

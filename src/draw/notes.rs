@@ -22,6 +22,9 @@ pub fn level_name(level: &Level) -> String {
 /// A rule's fault, with the level, the moves that lead to it and the board.
 pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) -> Diagnostic {
     let during = match &action {
+        Some(Action { rule: None, .. }) if level.rules.start.code.is_empty() => {
+            "a `win when` or `lose when` fails".into()
+        }
         Some(action) => format!("`{}` fails", action.label(level, &state)),
         None => "the `estimate` fails".into(),
     };

@@ -72,6 +72,15 @@ impl<'a> Family<'a> {
         family
     }
 
+    /// The variables that some seed sets, but to which an input gives no value.
+    pub fn unwritten(&self) -> Vec<VarId> {
+        let written = given(self.loader, None);
+        let is_lost = |variable: &VarId| {
+            !written.contains(variable) && self.seeds.iter().any(|it| it.value(*variable).is_some())
+        };
+        (0..self.rules.variables.len()).map(VarId::from_index).filter(is_lost).collect()
+    }
+
     pub fn ground(&self) -> Look {
         self.palette.ground[0]
     }

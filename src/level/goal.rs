@@ -15,7 +15,10 @@ use crate::world::Level;
 pub enum Need {
     All(Vec<Need>),
     Any(Vec<Need>),
+    /// On a cell.
     Tile(TileSet, Span),
+    /// On a cell or a fence.
+    Site(TileSet, Span),
     Piece(KindSet, Span),
     /// One of these tiles for each of these pieces.
     Room(KindSet, TileSet, Span),
@@ -34,7 +37,8 @@ impl Need {
         }
         ways.extend(rules.outside.triggers.iter().filter_map(|it| changes.block(&it.body.code)));
         for (index, tile) in rules.tiles.iter().enumerate() {
-            let owner = |span| changes.tiles(TileSet::of(TileId::from_index(index)), span);
+            let owner =
+                |span| changes.tiles(TileSet::of(TileId::from_index(index)), span, Need::Site);
             ways.extend(changes.triggers(&tile.triggers, owner));
         }
         for (index, kind) in rules.kinds.iter().enumerate() {
@@ -49,8 +53,9 @@ impl Need {
         let (rules, state) = (&level.rules, &level.initial);
         let tile_names = |set: TileSet| either(set.iter().map(|id| rules[id].name.as_str()));
         let kind_names = |set: KindSet| either(set.iter().map(|id| rules[id].name.as_str()));
-        let tiles =
-            |set: TileSet| state.terrain.tiles().iter().filter(move |&&it| set.contains(it));
+        let (cells, fences) = state.terrain.tiles().split_at(level.board().cell_count());
+        let tiles = |set: TileSet| cells.iter().filter(move |&&it| set.contains(it));
+        let is_fence = |set: TileSet| fences.iter().any(|&it| set.contains(it));
         let pieces = |set: KindSet| state.pieces.iter().filter(move |it| set.contains(it.kind));
         let (has, add, span) = match *self {
             Self::All(ref needs) => return needs.iter().find_map(|need| need.lack(level)),
@@ -58,7 +63,12 @@ impl Need {
                 let lacks: Option<Vec<_>> = ways.iter().map(|way| way.lack(level)).collect();
                 return lacks?.into_iter().next();
             }
-            Self::Tile(set, span) if tiles(set).next().is_none() => {
+            Self::Site(set, _) if is_fence(set) => return None,
+            Self::Tile(set, span) if is_fence(set) && tiles(set).next().is_none() => {
+                let add = format!("{} in a cell", tile_names(set));
+                (format!("{} only between cells", tile_names(set)), add, span)
+            }
+            Self::Tile(set, span) | Self::Site(set, span) if tiles(set).next().is_none() => {
                 (format!("no {}", tile_names(set)), tile_names(set), span)
             }
             Self::Piece(set, span) if pieces(set).next().is_none() => {
@@ -107,7 +117,7 @@ impl Changes {
                 StmtKind::SetTile { tile, .. } => changes.made |= TileSet::of(*tile),
                 StmtKind::Add { kind, .. } => changes.added |= KindSet::of(*kind),
                 StmtKind::Remove(pieces) => changes.removed |= kinds_in(pieces),
-                StmtKind::Place { .. } => changes.stackable = KindSet::ALL,
+                StmtKind::Place { kinds, .. } => changes.stackable |= *kinds,
                 _ => {}
             }
         }
@@ -116,8 +126,8 @@ impl Changes {
         changes
     }
 
-    fn tiles(&self, tiles: TileSet, span: Span) -> Need {
-        if (tiles & self.made).is_empty() { Need::Tile(tiles, span) } else { NOTHING }
+    fn tiles(&self, tiles: TileSet, span: Span, need: fn(TileSet, Span) -> Need) -> Need {
+        if (tiles & self.made).is_empty() { need(tiles, span) } else { NOTHING }
     }
 
     fn pieces(&self, kinds: KindSet, span: Span) -> Need {
@@ -179,7 +189,7 @@ impl Changes {
     /// What it takes for a list to have a member.
     fn member(&self, list: &List) -> Need {
         match &list.kind {
-            ListKind::Tiles(tiles) => self.tiles(*tiles, list.span),
+            ListKind::Tiles(tiles) => self.tiles(*tiles, list.span, Need::Tile),
             ListKind::Pieces(kinds) => self.pieces(*kinds, list.span),
             ListKind::PiecesOn(kinds, cells) => {
                 Need::All(vec![self.pieces(*kinds, list.span), self.member(cells)])

@@ -31,7 +31,7 @@ pub use output::{Solved, output_needs_only_answer, output_needs_path, output_tex
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::eval::Outcome;
 use crate::eval::game::Game;
-use crate::rules::{Axis, Expectation, Input, Rules, VarId};
+use crate::rules::{Axis, Expectation, Input, Rules, Setup, StmtKind, VarId};
 use crate::world::Level;
 use builder::Builder;
 use cast::Cast;
@@ -134,16 +134,27 @@ impl Loader {
 
     /// What is legal in a level but probably not meant.
     pub fn warnings(&self, level: &Level) -> Vec<Diagnostic> {
+        self.wide_margin(level).into_iter().chain(self.doubtful_goal(level)).collect()
+    }
+
+    fn wide_margin(&self, level: &Level) -> Option<Diagnostic> {
+        let block = self.rules.levels.get(level.number - 1).filter(|it| it.span == level.span)?;
+        let StmtKind::Setup(Setup::Map(span)) = block.body.code.first()?.kind else { return None };
+        let style = map::Style { rules: &self.rules, legend: &self.legend };
+        map::wide_margin(style, &self.sources.get(span.file).text, span)
+    }
+
+    fn doubtful_goal(&self, level: &Level) -> Option<Diagnostic> {
         let expects =
             |wanted: fn(&Expectation) -> bool| level.expectations.iter().any(|(it, _)| wanted(it));
         if is_already_won(level) {
             let is_meant = expects(
                 |it| matches!(it, Expectation::Answer(meters) if meters.first() == Some(&0)),
             );
-            return (!is_meant).then(|| already_won(level)).into_iter().collect();
+            return (!is_meant).then(|| already_won(level));
         }
         let is_meant = expects(|it| *it == Expectation::Unsolvable);
-        self.goal.lack(level).filter(|_| !is_meant).into_iter().collect()
+        self.goal.lack(level).filter(|_| !is_meant)
     }
 }
 

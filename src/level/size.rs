@@ -45,7 +45,9 @@ impl Size {
         let name = axis_name(axis);
         let Some(length) = usize::try_from(value).ok().filter(|&length| length > 0) else {
             let help = match value {
-                0 => "if zeros mark the end of the input, say so: `input until \"0 0\" { … }`",
+                0 => {
+                    "if zeros mark the end of the input, list exactly those: `input until \"0 0\" { … }`"
+                }
                 _ => "give a size of 1 or more",
             };
             let message = format!("`{name}` is {value}, but a board needs at least 1");

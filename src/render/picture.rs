@@ -77,7 +77,8 @@ impl<'a> Sheet<'a> {
     fn movers(&self) -> Vec<PieceId> {
         let movers = self.tracks.worth_drawing();
         let steps: usize = movers.iter().map(|piece| self.tracks.steps[piece].len()).sum();
-        let is_tangle = movers.len() > 1 && steps > self.figure.level.board().cell_count();
+        let cells = self.figure.level.board().cell_count();
+        let is_tangle = movers.len() > 1 && steps > cells || self.figure.route.len() > 1 + cells;
         if is_tangle { Vec::new() } else { movers }
     }
 

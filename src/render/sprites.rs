@@ -234,11 +234,13 @@ fn shows_glyph(rules: &Rules, looks: &Looks, tile: TileId) -> bool {
     let entries = || rules.legend.iter().filter(|it| it.tile == tile && it.piece.is_none());
     let has_range = entries().any(|entry| entry.glyphs.start() != entry.glyphs.end());
     let is_letter = || char::from_u32(rules[tile].glyph as u32).is_some_and(char::is_alphabetic);
+    let mut others = (0..rules.tiles.len()).map(TileId::from_index).filter(|&it| it != tile);
+    let mut has_twin = || others.any(|other| looks.role(other) == looks.role(tile));
     has_range
         || match looks.role(tile) {
             Role::Ground => false,
             Role::Wall => entries().count() > 1 && !rules.topology.fenced,
-            Role::Gate | Role::Goal => is_letter() && !rules.numeric_map,
+            Role::Gate | Role::Goal => (is_letter() || has_twin()) && !rules.numeric_map,
             Role::Hazard | Role::Arrow | Role::Other => true,
         }
 }

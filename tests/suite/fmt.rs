@@ -21,12 +21,15 @@ fn check_names_the_first_line_to_change_and_changes_nothing() {
 #[test]
 fn a_file_with_errors_is_left_alone_and_the_others_are_formatted() {
     let broken = "tlie   floor";
-    let folder = Folder::with(&[("in/a.puzzle", broken), ("in/b.puzzle", MESSY)]);
+    let misspelt = MESSY.replace("you on", "yuo on");
+    let files = [("in/a.puzzle", broken), ("in/b.puzzle", MESSY), ("in/c.puzzle", &misspelt)];
+    let folder = Folder::with(&files);
     let ran = folder.gridwise(&["fmt", "in"]).exits(2);
     assert!(ran.stderr.contains("did you mean `tile`?"), "{}", ran.stderr);
     assert_eq!(folder.read("in/a.puzzle"), broken);
     assert_eq!(folder.read("in/b.puzzle"), TIDY);
-    assert_eq!(folder.path("in").read_dir().unwrap().count(), 2);
+    assert_eq!(folder.read("in/c.puzzle"), misspelt);
+    assert_eq!(folder.path("in").read_dir().unwrap().count(), 3);
 }
 
 #[test]

@@ -142,6 +142,8 @@ fn requests_that_cannot_be_met() {
         report("input { read n; k = n * n; read map }", "--format input"),
         report("input { read k; read map }", "--format input --count 2"),
         report("input { read k, rows; cols = rows; read map }", "--format input --size 2x3"),
+        report("input { read map }", "--format input --attempts 200"),
+        report("board hex, wraps", "--size 3x4"),
     ];
     insta::assert_snapshot!(reports.concat());
 }

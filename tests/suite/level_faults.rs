@@ -127,3 +127,26 @@ fn doubtful_levels_are_warned_of_unless_expected() {
     let meant = checked(&[CRATES, &level("@$$.", "expect unsolvable"), &level("@*", "expect 0")]);
     assert!(!meant.contains("level::"), "{meant}");
 }
+
+#[test]
+fn drawings_that_could_be_misread() {
+    let fenced = MAZE.replace("'#'", "'#', '|', '-'");
+    let floors = "board floors\ninput { read floors, rows, cols; read map }";
+    let reports = [
+        refused(&["board fenced, wraps", &fenced], &["+-+-+\n|G.S.\n+-+-+"]),
+        refused(&[floors, MAZE], &["2 2 2\nS.\n\n..\n..\n.G", "2 2 2\nS.\n..\n..\n\n.G"]),
+        refused(&[MAZE], &["S.G // top\n...", "S x G\n..."]),
+        checked(&["board fenced", &fenced, "level { map \"\"\"\n+-+-+\n|SG.|\n+-+-+\n\"\"\" }"]),
+        checked(&[CRATES, "level {\n  map \"\"\"\n    @$.\n  \"\"\"\n}"]),
+        checked(&[MAZE, "input { read n, m; read map }"]),
+        checked(&[MAZE, "level { expect -1; map \"\"\"S#G\"\"\" }"]),
+    ];
+    insta::assert_snapshot!(reports.concat());
+}
+
+#[test]
+fn a_puzzle_is_not_read_as_levels() {
+    let folder = Folder::with(&[("p.puzzle", MAZE), ("maps.txt", "SG")]);
+    let report = |first| folder.gridwise(&["solve", first, "p.puzzle"]).exits(2).transcript();
+    insta::assert_snapshot!(["maps.txt", "maze"].map(report).concat());
+}

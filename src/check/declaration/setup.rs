@@ -137,6 +137,13 @@ impl<'a> Checker<'a> {
                 .label(span, format!("{} figures, for {objectives} minimised", figures.len()))
                 .help("remove the last ones, or list a meter for each after `minimize`"),
             )),
+            tree::Expectation::Answer(figures) if figures.iter().any(|&figure| figure < 0) => {
+                Err(self.error(
+                    Diagnostic::error(code::WRONG_TYPE, "an answer is never negative")
+                        .label(span, "this cannot hold")
+                        .help("for a level with no solution, write `expect unsolvable`"),
+                ))
+            }
             tree::Expectation::Answer(figures) => Ok(Expectation::Answer(figures.clone())),
             tree::Expectation::Unsolvable => Ok(Expectation::Unsolvable),
             tree::Expectation::Unique => Ok(Expectation::Unique),

@@ -150,6 +150,7 @@ impl<'a> Checker<'a> {
             "integer" | "number" | "i32" | "i64" | "u32" | "usize" | "long" => {
                 "give a range such as `0..=100`, or `int` for a `param`"
             }
+            "expect" => "write it without `=`, as in `expect 4`",
             "boolean" => "the type is spelt `bool`",
             _ => return None,
         };

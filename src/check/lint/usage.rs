@@ -7,7 +7,8 @@ use crate::check::code;
 use crate::check::declared::{BUILTIN_METERS, Meaning};
 use crate::check::place::Place;
 use crate::diagnostic::{Diagnostic, Span, closest};
-use crate::rules::{Id, KindId, KindSet, MeterId, MeterSet, Rules, TileSet};
+use crate::rules::{Id, Input, KindId, KindSet, MeterId, MeterSet, Node, ReadTarget, Rules};
+use crate::rules::{Setup, Stmt, StmtKind, TileSet};
 use crate::syntax::tree::Name;
 
 /// Names are known by the span of their declaration.
@@ -18,8 +19,9 @@ pub struct Usage<'a> {
     muted: bool,
     /// Locals that should be read.
     watched: HashMap<Span, &'a str>,
-    /// Locals made by `read`, which may go unread, as that is how to skip a number.
-    read_into: HashMap<Span, &'a str>,
+    /// Locals made by `read`, which may go unread, as that is how to skip a number. Each says
+    /// whether it holds one.
+    read_into: HashMap<Span, (&'a str, bool)>,
     advanced: MeterSet,
     /// The params that the `input` block reads or assigns, in whole or in part.
     set_by_input: HashSet<Span>,
@@ -43,8 +45,8 @@ impl<'a> Usage<'a> {
         self.watched.insert(name.span, &name.text);
     }
 
-    pub fn watch_read(&mut self, name: &'a str, span: Span) {
-        self.read_into.insert(span, name);
+    pub fn watch_read(&mut self, name: &'a str, span: Span, is_number: bool) {
+        self.read_into.insert(span, (name, is_number));
     }
 }
 
@@ -161,24 +163,40 @@ impl Checker<'_> {
         }
     }
 
-    /// `read row, cols` quietly declares `row`, and leaves the size of the board unread.
+    /// `read row, cols` and `read n, m` quietly declare locals, and leave the size of the board unread.
     fn lint_misspelt_reads(&mut self, rules: &Rules) {
         let variables = rules.variables.iter().map(|variable| variable.name.as_str());
         let targets: Vec<_> = ["rows", "cols"].into_iter().chain(variables).collect();
-        for (span, name) in std::mem::take(&mut self.usage.read_into) {
-            if !self.usage.read.contains(&span)
-                && !name.starts_with('_')
-                && let Some(meant) = closest(name, targets.iter().copied())
-            {
-                self.findings.warn(
-                    Diagnostic::warning(
-                        code::UNUSED,
-                        format!("`{name}` is read from the input, but never used"),
-                    )
-                    .label(span, "this declares a new local")
-                    .did_you_mean(name, [meant]),
-                );
+        let has_unsized_map = rules.input.as_ref().is_some_and(has_unsized_map);
+        for (span, (name, is_number)) in std::mem::take(&mut self.usage.read_into) {
+            if self.usage.read.contains(&span) || name.starts_with('_') {
+                continue;
+            }
+            let message = format!("`{name}` is read from the input, but never used");
+            let warning =
+                Diagnostic::warning(code::UNUSED, message).label(span, "this declares a new local");
+            if let Some(meant) = closest(name, targets.iter().copied()) {
+                self.findings.warn(warning.did_you_mean(name, [meant]));
+            } else if is_number && has_unsized_map {
+                self.findings.warn(warning.help(format!(
+                    "read the map's size as `read rows, cols`, or call this `_{name}` to skip it"
+                )));
             }
         }
     }
+}
+
+fn has_unsized_map(input: &Input) -> bool {
+    let nodes = Node::of_block(&input.body.code).into_iter().flat_map(Node::descendants);
+    let (mut has_map, mut has_size) = (false, false);
+    for node in nodes {
+        if let Node::Stmt(Stmt { kind: StmtKind::Setup(setup), .. }) = node {
+            has_map |= matches!(setup, Setup::ReadMap);
+            has_size |= matches!(
+                setup,
+                Setup::Resize { .. } | Setup::Read { into: ReadTarget::Size(_), .. }
+            );
+        }
+    }
+    has_map && !has_size
 }

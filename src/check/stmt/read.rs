@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
         if self.declared.may_have_declared(name) {
             return Err(Reported);
         }
-        self.usage.watch_read(name, span);
+        self.usage.watch_read(name, span, matches!(holds, Holds::Single(..)));
         self.bind(name, span, Origin::Read, holds);
         Ok(())
     }

@@ -59,10 +59,15 @@ fn listing(page: Page, level: &Level, solutions: &Solutions) -> String {
 }
 
 fn ruin(page: Page, level: &Level, Ruin { stuck, lost }: &Ruin) -> String {
+    const MAX_MOVES: usize = 100;
     let way = |what: &str, route: &Option<Vec<Action>>| {
         let route = route.as_ref()?;
         let title = paragraph(page, &format!("{what} after {}:", counted(route.len() - 1, "move")));
-        let moves = wording::moves(page.indented(MARGIN.len()), &Spelling::of(level, route));
+        let (shown, rest) = route.split_at(route.len().min(1 + MAX_MOVES));
+        let mut moves = wording::moves(page.indented(MARGIN.len()), &Spelling::of(level, shown));
+        if !rest.is_empty() {
+            moves += &paragraph(page, &format!("… and {} more", grouped(rest.len())));
+        }
         Some(moves.lines().fold(title, |text, line| format!("{text}{MARGIN}{line}\n")))
     };
     let ways: String =

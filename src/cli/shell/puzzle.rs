@@ -17,7 +17,7 @@ use crate::rules::Rules;
 use crate::search::Limit;
 use crate::solve::Failure;
 use crate::world::Level;
-use crate::{bundled, check};
+use crate::{bundled, check, syntax};
 
 const EXTENSION: &str = "puzzle";
 
@@ -46,6 +46,7 @@ pub struct LevelArgs {
 impl Source {
     /// Reads the puzzle and the file of levels. It is a fault if neither holds a level.
     pub fn open(&self) -> Result<Puzzle, Problems> {
+        self.check_order()?;
         let mut puzzle = Puzzle::open(&self.puzzle, &self.choice)?;
         match &self.levels {
             Some(path) => puzzle.input = Some(read_levels(path, &mut puzzle.sources)?),
@@ -58,6 +59,25 @@ impl Source {
             None => {}
         }
         Ok(puzzle)
+    }
+
+    /// Refuses a puzzle file in the place of the levels.
+    fn check_order(&self) -> Result<(), Problems> {
+        let holds_rules = |path: &&PathBuf| {
+            let text = is_puzzle(path).then(|| read_file(path, FileKind::Puzzle).ok()).flatten();
+            text.is_some_and(|text| syntax::parse(FileId::default(), &text).1.is_empty())
+        };
+        let Some(levels) = self.levels.as_ref().filter(holds_rules) else { return Ok(()) };
+        let (levels, first) = (levels.display(), self.puzzle.display());
+        let help = if is_puzzle(&self.puzzle) || !self.puzzle.is_file() {
+            format!(
+                "name only `{levels}`; to take its rules from the other, begin it with `use \"{first}\"`"
+            )
+        } else {
+            format!("put the puzzle first: `{levels} {first}`")
+        };
+        let message = format!("`{levels}` is a puzzle, but stands where a file of levels should");
+        Err(Diagnostic::error(code::NO_LEVEL, message).help(help).into())
     }
 }
 

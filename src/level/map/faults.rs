@@ -17,11 +17,16 @@ const SWAPPED: &str =
 
 /// Every independent reason why a sheet did not decode. There is at least one.
 pub fn explain(sheet: &Sheet) -> Faults {
-    if let Some(fault) = tab(sheet).or_else(|| header_for_row(sheet)) {
+    if let Some(fault) = tab(sheet).or_else(|| comment(sheet)).or_else(|| header_for_row(sheet)) {
         return fault.into();
     }
     let mut faults = unknown_glyphs(sheet);
-    faults.extend(ragged_rows(sheet));
+    // A width that only faulty rows have says nothing against the others.
+    let is_sound =
+        |row: &&str| sheet.cells(row).count() == sheet.width && sheet.style.legend.covers(row);
+    if faults.is_empty() || sheet.size.cols.is_some() || sheet.rows.iter().any(is_sound) {
+        faults.extend(ragged_rows(sheet));
+    }
     faults.sort_by_key(|fault| fault.labels[0].span);
     faults
 }
@@ -36,6 +41,16 @@ fn tab_at(span: Span) -> Diagnostic {
     Diagnostic::error(code::TAB, "the map holds a tab, which could stand for any number of cells")
         .label(span, "this is a tab")
         .help("replace each tab in the map with the glyphs or spaces that it stands for")
+}
+
+fn comment(sheet: &Sheet) -> Option<Diagnostic> {
+    let mut rows = sheet.rows.iter().filter(|_| sheet.style.legend.read("/").is_none());
+    let comment = rows.find_map(|row| Some(&row[row.find("// ")?..]))?;
+    Some(
+        Diagnostic::error(code::UNKNOWN_GLYPH, "a comment cannot stand in a map")
+            .label(sheet.scanner.span(comment), "this would be read as cells")
+            .help("move it out of the map"),
+    )
 }
 
 /// A map with too few rows runs into the header of the next case.
@@ -96,6 +111,9 @@ fn unknown_glyph(sheet: &Sheet, cell: &str) -> Diagnostic {
     };
     let declare = format!("declare it, as in `tile NAME {literal}`");
     let help = match legend.listing() {
+        _ if cell != " " && cell.chars().all(char::is_whitespace) => {
+            "it only looks like a space: delete it, or type the glyph that it stands for".to_owned()
+        }
         _ if legend.numeric && !is_integer(cell) => {
             "the glyphs are numbers, so write the map as numbers parted by spaces".to_owned()
         }
@@ -184,6 +202,12 @@ pub fn truncated(style: Style, scanner: &Scanner, lines: &[&str], size: Size) ->
                 height * style.drawn(cols.length)
             )
         }
+        _ if style.rules.topology.fenced => {
+            format!(
+                "the size counts cells, so {} are drawn as {height} lines",
+                counted(rows.length, "row")
+            )
+        }
         _ => "add the missing rows, or correct the number of rows".to_owned(),
     };
     fault(format!("the input ends after {} of the map's {height} rows", lines.len()))
@@ -211,6 +235,23 @@ pub fn uneven_floor(floor: Span, rows: usize, first: Span, wanted: usize) -> Dia
         .help("give every floor the same number of rows, and put blank lines only between floors")
 }
 
+pub fn gap_in_floor(row: Span, rows: Span) -> Diagnostic {
+    Diagnostic::error(code::UNEVEN_FLOORS, "a blank line parts the floors in the wrong place")
+        .label(row, "one follows this row, in the middle of a floor")
+        .label(rows, "the number of rows")
+        .help("give every floor that many rows, and put blank lines only between floors")
+}
+
+pub fn wide_margin(quotes: Span, spaces: Span) -> Diagnostic {
+    Diagnostic::warning(
+        code::INDENTATION,
+        "every row of the map begins with spaces, which are cells",
+    )
+    .label(spaces, "these are part of the map")
+    .label(quotes, "the map's left edge is here")
+    .help("indent the closing quotes to where the map begins")
+}
+
 pub fn outdented(scanner: &Scanner, row: &str, margin: &str) -> Diagnostic {
     let own = indentation(row);
     if let Some(tabbed) = [own, margin].into_iter().find(|text| text.contains('\t')) {
@@ -234,6 +275,13 @@ pub fn fenced_size(sheet: &Sheet, height: usize) -> Diagnostic {
     Diagnostic::error(code::FENCES, message)
         .label(sheet.scanner.span(sheet.rows[0]), "the map starts here")
         .help("draw R x C cells as 2R+1 lines of 2C+1 glyphs, with fences between and around them")
+}
+
+pub fn uneven_seam([one, other]: [Span; 2]) -> Diagnostic {
+    Diagnostic::error(code::FENCES, "the two sides of a joined edge are drawn differently")
+        .label(one, "this fence")
+        .label(other, "is the same fence as this")
+        .help("the board `wraps`, so draw opposite edges alike")
 }
 
 pub fn piece_on_fence(span: Span, kind: &str) -> Diagnostic {

@@ -36,6 +36,7 @@ impl<'a> Sheet<'a> {
         }
         let pieces = self.pieces(&grid.marks)?;
         let terrain = if self.board.topology.fenced {
+            self.check_seams(&grid)?;
             self.fenced_terrain(&grid)
         } else {
             Terrain::new(self.board, grid.tiles, grid.glyphs)
@@ -127,6 +128,23 @@ impl<'a> Sheet<'a> {
         }
         pieces.sort_unstable_by_key(|(piece, _)| piece.at);
         Ok(pieces)
+    }
+
+    /// A fence on the edge of a wrapping board is drawn twice.
+    fn check_seams(&self, grid: &Grid) -> Result<(), Faults> {
+        let (last_line, last_index) = (self.rows.len() - 1, self.width - 1);
+        let sides = (1..last_line).step_by(2).map(|line| [(line, 0), (line, last_index)]);
+        let ends = (1..last_index).step_by(2).map(|index| [(0, index), (last_line, index)]);
+        let tile = |(line, index): (usize, usize)| grid.tiles[line * self.width + index];
+        let mut seams = sides.chain(ends).filter(|_| self.board.topology.wraps);
+        let Some(copies) = seams.find(|&[one, other]| tile(one) != tile(other)) else {
+            return Ok(());
+        };
+        let text = |(line, index): (usize, usize)| {
+            let row = self.rows[line];
+            self.cells(row).nth(index).unwrap_or(&row[row.len()..])
+        };
+        Err(faults::uneven_seam(copies.map(|place| self.scanner.span(text(place)))).into())
     }
 
     fn fenced_terrain(&self, grid: &Grid) -> Terrain {

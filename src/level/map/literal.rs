@@ -1,8 +1,8 @@
 //! Takes the rows of a map from between the quotes of a level's `map`.
 
-use super::sheet::Sheet;
+use super::sheet::{Sheet, indentation};
 use super::{Map, Style, faults};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::level::Faults;
 use crate::level::scanner::{Scanner, is_blank, is_space};
 use crate::level::size::Size;
@@ -35,6 +35,19 @@ pub fn sheet<'a>(style: Style<'a>, source: &'a str, span: Span) -> Result<Sheet<
     Sheet::new(style, scanner, floors.concat(), floors.len(), Size::default())
 }
 
+/// A warning if the closing quotes line up with `map` by habit, and so add a column of spaces.
+pub fn wide_margin(style: Style, source: &str, span: Span) -> Option<Diagnostic> {
+    style.legend.space()?;
+    let opening = source[..span.start as usize].rsplit(['\n', '\r']).next()?;
+    let (_, rows) = source[span.range()].split_once(['\n', '\r'])?;
+    let mut lines = rows.split(['\n', '\r']);
+    let margin = lines.next_back().filter(|last| *last == indentation(opening))?;
+    let spare = lines.filter(|row| !is_blank(row)).map(|row| indentation(row).get(margin.len()..));
+    let least = spare.min_by_key(|spaces| spaces.map(str::len))?.filter(|it| !it.is_empty())?;
+    let quotes = Span { start: span.end, end: span.end + 3, ..span };
+    Some(faults::wide_margin(quotes, Scanner::within(span, source).span(least)))
+}
+
 /// Strips the indentation of the closing quotes or, if they end a row, of the least indented row.
 fn strip_indentation<'a>(
     scanner: &Scanner,
@@ -45,7 +58,7 @@ fn strip_indentation<'a>(
     let margin = if is_blank(last_line) {
         last_line
     } else {
-        let least = rows().map(|row| super::sheet::indentation(row)).min_by_key(|it| it.len());
+        let least = rows().map(|row| indentation(row)).min_by_key(|it| it.len());
         least.unwrap_or_default()
     };
     for line in lines.iter_mut().skip(1) {

@@ -10,7 +10,7 @@ mod rows;
 mod sheet;
 mod spot;
 
-pub use literal::read_literal;
+pub use literal::{read_literal, wide_margin};
 pub use rows::{Ending, read_input};
 pub use spot::{Spot, spot};
 

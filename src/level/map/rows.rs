@@ -23,7 +23,7 @@ pub fn read_input<'a>(
     size: Size,
     ending: Ending,
 ) -> Result<Map, Faults> {
-    let mut reader = Reader { style, scanner, size, ending };
+    let mut reader = Reader { style, scanner, size, ending, before_gap: None };
     let (rows, floors) = reader.rows()?;
     Sheet::new(style, *scanner, rows, floors, size)?.decode()
 }
@@ -33,6 +33,8 @@ struct Reader<'a, 'r> {
     scanner: &'r mut Scanner<'a>,
     size: Size,
     ending: Ending<'r>,
+    /// The first row that a blank line follows within a floor.
+    before_gap: Option<&'a str>,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -51,9 +53,12 @@ impl<'a> Reader<'a, '_> {
             }
         }
         let mut rows = self.floor()?;
-        let (height, mut floors) = (rows.len(), 1);
+        let (height, mut floors, mut is_joined) = (rows.len(), 1, false);
         while self.has_floor_after(floors) {
-            let floor = self.floor()?;
+            is_joined |= !self.scanner.line_is_blank();
+            let floor = self.floor();
+            self.check_gaps(is_joined)?;
+            let floor = floor?;
             if floor.len() != height {
                 let first = self.scanner.span(rows[0]);
                 let span = self.scanner.span(floor[0]);
@@ -63,6 +68,16 @@ impl<'a> Reader<'a, '_> {
             floors += 1;
         }
         Ok((rows, floors))
+    }
+
+    /// Blank lines may be spare or missing, but one of each shows that a floor has the wrong height.
+    fn check_gaps(&self, is_joined: bool) -> Result<(), Faults> {
+        match (self.before_gap, self.size.rows) {
+            (Some(row), Some(rows)) if is_joined && self.style.legend.space().is_none() => {
+                Err(faults::gap_in_floor(self.scanner.span(row), rows.span).into())
+            }
+            _ => Ok(()),
+        }
     }
 
     fn has_floor_after(&self, floors: usize) -> bool {
@@ -142,8 +157,9 @@ impl<'a> Reader<'a, '_> {
             return self.paragraph();
         };
         let height = self.style.drawn(rows.length);
-        let lines = self.lines(height);
+        let mut lines = self.lines(height);
         if lines.len() < height {
+            lines.pop_if(|last| self.ending.terminator.is_some_and(|end| words(last).eq(end)));
             return Err(faults::truncated(self.style, self.scanner, &lines, self.size).into());
         }
         Ok(lines)
@@ -164,6 +180,7 @@ impl<'a> Reader<'a, '_> {
                 lines.push(line);
             } else {
                 passed_blank = true;
+                self.before_gap = self.before_gap.or(lines.last().copied());
             }
         }
         let is_complete = || lines.len() == height && lines.iter().all(|line| legend.covers(line));

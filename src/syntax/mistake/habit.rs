@@ -8,9 +8,10 @@ use crate::syntax::grammar::Rule;
 use crate::syntax::token::{Token, TokenKind, open_bracket};
 
 pub fn explain(stuck: &Stuck) -> Option<Diagnostic> {
-    else_if(stuck).or_else(|| {
+    else_if(stuck).or_else(|| maximize(stuck)).or_else(|| {
         let found = stuck.found()?;
         wrong_quotes(stuck, found)
+            .or_else(|| wrong_word(stuck, found))
             .or_else(|| wrong_operator(stuck, found))
             .or_else(|| on_for_over(stuck, found))
             .or_else(|| wrong_shape(stuck, found))
@@ -22,6 +23,25 @@ fn else_if(stuck: &Stuck) -> Option<Diagnostic> {
     let word =
         words.into_iter().flatten().find(|w| matches!(w.text, "elif" | "elsif" | "elseif"))?;
     Some(foreign(format!("this language has no `{}`", word.text), word.span, "else if"))
+}
+
+fn maximize(stuck: &Stuck) -> Option<Diagnostic> {
+    let first = stuck.tokens.first().filter(|it| matches!(it.text, "maximize" | "maximise"))?;
+    let help = "`minimize` a meter that counts what is missed, or require the total in `win when`";
+    Some(slip("only the least cost can be searched for", first, help))
+}
+
+/// `you is on goal`, and `onenter`.
+fn wrong_word(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
+    let next = stuck.tokens.get(stuck.at + 1).map(|next| next.text);
+    if found.text == "is" && matches!(next, Some("on" | "in" | "not")) {
+        return Some(slip("this language has no `is`", found, "remove it").replacement(""));
+    }
+    let event = found.text.strip_prefix("on")?.trim_start_matches('_').to_lowercase();
+    let fix = format!("on {event}");
+    matches!(event.as_str(), "enter" | "leave" | "bump").then(|| {
+        slip("a trigger begins with two words", found, format!("write `{fix}`")).replacement(fix)
+    })
 }
 
 fn wrong_quotes(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
@@ -102,6 +122,15 @@ fn wrong_shape(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
         }
         "-" if stuck.at == 2 && previous.span.end == found.span.start && previous.is_name() => {
             ("a name cannot hold `-`", "join its words with `_`")
+        }
+        "+" if previous.text == "=" && previous.span.end == found.span.start => {
+            ("the `+` comes before the `=`", "write `+=`")
+        }
+        "takes" if opening == "move" && previous.text == "}" => {
+            ("`takes` comes before the body", "write it like `move jump takes 2 { … }`")
+        }
+        _ if found.kind == TokenKind::Map && stuck.expects(Rule::statement) => {
+            ("a map begins with the word `map`", "write `map \"\"\"`")
         }
         "else" if stuck.expects(Rule::statement) => {
             ("this `else` follows no `if` or `try`", "put it straight after the `}` of one")
