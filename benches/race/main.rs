@@ -1,6 +1,7 @@
 //! Races gridwise against two C++ programs per puzzle, and prints a Markdown table.
 //!
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
+//! `cargo bench NAME -- --print` prints a workload instead.
 
 mod workloads;
 
@@ -33,33 +34,45 @@ struct Usage {
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let mut workloads = WORKLOADS.to_vec();
+    workloads
+        .retain(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| name.contains(word)));
+    if std::env::args().any(|word| word == "--print") {
+        let print = |(_, generate): &(_, Generator)| {
+            print!("{}", generate(&mut fastrand::Rng::with_seed(SEED)))
+        };
+        workloads.iter().for_each(print);
+        return Ok(());
+    }
     println!(
         "| Workload | Plain C++ | Tuned C++ | gridwise | Against plain | Against tuned | Peak memory |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for (name, generate) in WORKLOADS {
-        if wanted.is_empty() || wanted.iter().any(|word| name.contains(word.as_str())) {
-            let [plain, tuned, ours] = race(name, generate)?;
-            let against = |other: Usage| other.cpu_seconds / ours.cpu_seconds;
-            println!(
-                "| {name} | {:.2} s | {:.2} s | {:.2} s | {:.1}x | {:.2}x | {:.0} MiB |",
-                plain.cpu_seconds,
-                tuned.cpu_seconds,
-                ours.cpu_seconds,
-                against(plain),
-                against(tuned),
-                ours.peak_mib,
-            );
-        }
+    for (name, _) in workloads {
+        let [plain, tuned, ours] = race(name)?;
+        let against = |other: Usage| other.cpu_seconds / ours.cpu_seconds;
+        println!(
+            "| {name} | {:.2} s | {:.2} s | {:.2} s | {:.1}x | {:.2}x | {:.0} MiB |",
+            plain.cpu_seconds,
+            tuned.cpu_seconds,
+            ours.cpu_seconds,
+            against(plain),
+            against(tuned),
+            ours.peak_mib,
+        );
     }
     Ok(())
 }
 
 /// The median run of the plain program, the tuned one and gridwise, taken in turn.
-fn race(name: &str, generate: Generator) -> Result<[Usage; 3]> {
+fn race(name: &str) -> Result<[Usage; 3]> {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let (input, output) = (scratch.join(format!("{name}.in")), scratch.join(format!("{name}.out")));
-    fs::write(&input, generate(&mut fastrand::Rng::with_seed(SEED)))?;
+    // A child's peak memory never reads below its parent's, so another process makes the input.
+    let mut printer = Command::new(std::env::current_exe()?);
+    if !printer.args(["--print", name]).stdout(File::create(&input)?).status()?.success() {
+        return Err(format!("could not write {}", input.display()).into());
+    }
     let mut gridwise = Command::new(env!("CARGO_BIN_EXE_gridwise"));
     gridwise.args(["run", "--jobs", "1", name]);
     let plain = compile(&format!("{name}-plain"), &["-O2"], scratch)?;
