@@ -19,6 +19,7 @@ pub enum Fault<'a> {
     NegativeCost(Value),
     TriggerLoop,
     TriggersTooDeep,
+    BlockedTooDeep,
     TooMuchWork,
     NotSet(&'a Variable),
     NoSize(&'static str),
@@ -124,6 +125,12 @@ impl Fault<'_> {
                 &format!("more than {MAX_TRIGGER_DEPTH} triggers are running inside each other"),
                 "this is one too many",
                 "steer a `slide` by assigning `heading`, or use a `while` loop",
+            ),
+            Self::BlockedTooDeep => error(
+                code::TRIGGER_LOOP,
+                "`blocked` goes on asking itself",
+                "this consults the `blocks` that it stands in",
+                "test the cell directly, as in `blocks if this + heading in wall`",
             ),
             Self::TooMuchWork => error(
                 code::TOO_MUCH_WORK,

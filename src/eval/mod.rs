@@ -9,6 +9,7 @@ mod distance;
 mod expr;
 mod fault;
 pub mod game;
+mod laps;
 mod list;
 mod motion;
 mod observer;
@@ -78,6 +79,8 @@ pub struct Machine<'a, O> {
     distances: distance::Fields,
     /// The triggers now running, each with its `this`.
     running: Vec<(&'a Trigger, Value)>,
+    /// How many calls of `blocked` are under way.
+    asking: usize,
     /// How many `try` blocks and slides would catch a failure.
     catchers: u32,
     looking_back: bool,
@@ -111,6 +114,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             lists: list::Store::new(rules.survey.memos),
             distances: distance::Fields::default(),
             running: Vec::new(),
+            asking: 0,
             catchers: 0,
             looking_back: false,
             work_left: MAX_WORK,
@@ -139,6 +143,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// Gathers a list from a frame of `size` locals, the first of which are given.
     pub fn members_in(&mut self, size: u32, locals: &[Value], list: &'a List) -> Run<Vec<Value>> {
         self.in_frame(size, locals, |machine| machine.members(list))
+    }
+
+    /// The units of work since [`Machine::refresh`].
+    pub fn work_done(&self) -> u64 {
+        MAX_WORK - self.work_left
     }
 
     /// The error behind the latest [`Halt::Fault`].

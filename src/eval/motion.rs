@@ -1,7 +1,7 @@
 //! `step` and `slide`, and the triggers that they set off.
 
+use super::laps::Laps;
 use super::list::reading_order;
-use super::trail::Laps;
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
@@ -112,7 +112,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         let is_greeted = !(survey.listeners(Event::Enter, kind)
             | survey.listeners(Event::Leave, kind))
         .is_empty();
-        !O::RECORDS && self.size_of(mover) == 1 && !self.board.topology.wraps && !is_greeted
+        !O::RECORDS
+            && !survey.loops_can_stray
+            && self.size_of(mover) == 1
+            && !self.board.topology.wraps
+            && !is_greeted
     }
 
     /// Takes at once all the next steps of a slide in which nothing can happen.
@@ -149,7 +153,17 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     pub(super) fn blocked(&mut self, id: PieceId, heading: Point, span: Span) -> Run<bool> {
         let mover = Mover { id, heading, span };
-        Ok(!self.at_rest(&mover) && self.obstacle(&mover, false)?.is_some())
+        if self.at_rest(&mover) {
+            return Ok(false);
+        }
+        if self.asking > 0 && self.running.len() + self.asking >= MAX_TRIGGER_DEPTH {
+            return self.raise(span, Fault::BlockedTooDeep);
+        }
+        self.spend(1, span)?;
+        self.asking += 1;
+        let obstacle = self.obstacle(&mover, false);
+        self.asking -= 1;
+        Ok(obstacle?.is_some())
     }
 
     #[inline]

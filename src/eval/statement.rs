@@ -1,6 +1,6 @@
 //! Statements other than `step` and `slide`.
 
-use super::trail::Laps;
+use super::laps::Laps;
 use super::{Change, Fault, Halt, Happening, Machine, Observer, Refusal, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binding, Expr, Id, KindId, List, Point, Stmt, StmtKind, TileId, Value};
@@ -65,8 +65,8 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.advance(*meter, amount, by.span)
             }
             StmtKind::Let { local, value } => {
-                let value = self.eval(value)?;
-                self.change(Change::Local(self.frame.start + local.index(), value));
+                *self.local(*local) = self.eval(value)?;
+                self.change(Change::Declared(self.frame.start + local.index()));
                 Ok(())
             }
             StmtKind::LetList { local, value } => {

@@ -3,8 +3,6 @@
 use std::mem::swap;
 use std::sync::Arc;
 
-use foldhash::{HashSet, HashSetExt};
-
 use super::{Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Event, Id, KindId, MeterId, Point, TileId, Value, VarId};
@@ -23,6 +21,8 @@ pub enum Change {
     Member(VarId, Value, bool),
     Meter(MeterId, Value),
     Local(usize, Value),
+    /// A `let` made this local anew. What it held before is of no account.
+    Declared(usize),
     /// The last piece of the state is new.
     Added,
     Happened(Happening),
@@ -78,19 +78,6 @@ impl Change {
             _ => None,
         }
     }
-
-    /// Tells apart the places that make up a configuration, which meters do not.
-    fn place(self) -> Option<(u8, usize, Value)> {
-        match self {
-            Self::Position(piece, _) => Some((0, piece, 0)),
-            Self::Field(piece, field, _) => Some((1, piece, field.into())),
-            Self::Terrain(site, _) => Some((2, site, 0)),
-            Self::Element(variable, index, _) => Some((3, variable.index(), index as Value)),
-            Self::Member(variable, member, _) => Some((4, variable.index(), member)),
-            Self::Local(index, _) => Some((5, index, 0)),
-            Self::Meter(..) | Self::Added | Self::Happened(_) => None,
-        }
-    }
 }
 
 impl<O: Observer> Machine<'_, O> {
@@ -131,7 +118,7 @@ impl<O: Observer> Machine<'_, O> {
 
     /// Swaps the value in a change with the one in the state.
     #[inline(always)]
-    fn exchange(&mut self, change: &mut Change) {
+    pub(super) fn exchange(&mut self, change: &mut Change) {
         let state = &mut self.state;
         match change {
             Change::Position(piece, at) => swap(&mut state.pieces[*piece].at, at),
@@ -150,7 +137,7 @@ impl<O: Observer> Machine<'_, O> {
             }
             Change::Meter(meter, value) => swap(&mut state.meters[meter.index()], value),
             Change::Local(index, value) => swap(&mut self.locals[*index], value),
-            Change::Added | Change::Happened(_) => {}
+            Change::Declared(_) | Change::Added | Change::Happened(_) => {}
         }
     }
 
@@ -184,57 +171,5 @@ impl<O: Observer> Machine<'_, O> {
         trail.iter_mut().filter(of_state).for_each(|change| self.exchange(change));
         self.trail = trail;
         result
-    }
-
-    /// Whether the state and the locals, meters apart, are as they were at a mark on the trail.
-    pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
-        let mut compared = HashSet::new();
-        for index in mark..self.trail.len() {
-            self.work_left = self.work_left.saturating_sub(1);
-            let then = self.trail[index];
-            let finished = matches!(then, Change::Local(local, _) if local >= self.frame.end);
-            // Only a place's first change holds the value that it had at the mark.
-            let Some(place) = then.place().filter(|place| !finished && !compared.contains(place))
-            else {
-                continue;
-            };
-            let mut now = then;
-            self.exchange(&mut now);
-            let same = now == then;
-            self.exchange(&mut now);
-            if !same {
-                return false;
-            }
-            compared.insert(place);
-        }
-        true
-    }
-}
-
-/// Notices when a loop comes back to where it has been, by Brent's method: each pass is compared
-/// with one earlier pass, which is renewed at every power of two.
-pub(super) struct Laps<T> {
-    mark: usize,
-    extra: T,
-    passes: u64,
-}
-
-impl<T: PartialEq> Laps<T> {
-    /// `extra` is whatever belongs to the loop's configuration besides the machine.
-    #[inline]
-    pub fn new<O: Observer>(machine: &Machine<O>, extra: T) -> Self {
-        Self { mark: machine.trail.len(), extra, passes: 0 }
-    }
-
-    #[inline]
-    pub fn repeats<O: Observer>(&mut self, machine: &mut Machine<O>, extra: T) -> bool {
-        if extra == self.extra && !O::SETS_UP && machine.unchanged_since(self.mark) {
-            return true;
-        }
-        self.passes += 1;
-        if self.passes & (self.passes - 1) == 0 {
-            (self.mark, self.extra) = (machine.trail.len(), extra);
-        }
-        false
     }
 }

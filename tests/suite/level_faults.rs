@@ -150,3 +150,9 @@ fn a_puzzle_is_not_read_as_levels() {
     let report = |first| folder.gridwise(&["solve", first, "p.puzzle"]).exits(2).transcript();
     insta::assert_snapshot!(["maps.txt", "maze"].map(report).concat());
 }
+
+#[test]
+fn a_tile_that_asks_whether_it_blocks() {
+    let gate = "tile gate '?' blocks if blocked(mover, heading)";
+    insta::assert_snapshot!(refused(&[MAZE, gate], &["S?G"]));
+}

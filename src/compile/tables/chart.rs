@@ -7,13 +7,15 @@ use super::probe::Probe;
 use super::recall::Recall;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
-use crate::eval::{Change, Ending, Halt, code};
+use crate::eval::{Change, Ending, Halt};
 use crate::rules::{Id, MoveId, Point};
 use crate::search::{Cost, Progress, Watch};
 
 /// Beyond these, charting would cost more than it is likely to save.
 const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
+const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
+const MAX_WORK: u64 = 1 << 28;
 
 /// What one move does in all the states of which some facts hold.
 #[derive(Clone)]
@@ -89,6 +91,7 @@ impl Chart {
             queue: Vec::new(),
             waiting: Vec::new(),
             runs: 0,
+            work: 0,
             recall: Recall::take(layout),
             words,
         };
@@ -174,6 +177,7 @@ struct Surveyor<'s, 'a, 'w> {
     /// Leaves whose pieces have not yet been seen to get where they need them.
     waiting: Vec<usize>,
     runs: usize,
+    work: u64,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
@@ -274,6 +278,7 @@ impl Surveyor<'_, '_, '_> {
         }
         machine.observer.sites = self.recall.as_ref().map(|_| Vec::new());
         self.chart_moves(phase)?;
+        self.work += self.probe.machine.work_done();
         if let (Some(recall), Some(focus), Some(sites)) =
             (&mut self.recall, focus, self.probe.machine.observer.sites.take())
         {
@@ -286,16 +291,15 @@ impl Surveyor<'_, '_, '_> {
         let rules = &self.layout.level.rules;
         let (first, allowed) =
             (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
+        let allowed_work = MAX_WORK_PER_ENTRY.min(MAX_WORK.saturating_sub(self.work));
         for rule in rules.move_ids() {
             let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
             loop {
                 let ran = self.probe.run(|machine| machine.attempt(rule))?;
                 let added = self.probe.machine.state.pieces.len() > self.probe.known().len();
-                // The work is counted over the whole entry, so running out says nothing of this run.
-                let is_spent = ran == Err(Halt::Fault)
-                    && self.probe.machine.take_fault().code == code::TOO_MUCH_WORK;
+                // This comes first, since a run that has used up the machine's work proves nothing.
                 self.runs += 1;
-                if is_spent || self.runs > allowed {
+                if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
                     return Err(obstacle(
                         "This move can go too many ways on this level for all to be listed.",
                     ));

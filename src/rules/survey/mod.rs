@@ -51,6 +51,8 @@ pub struct Survey {
     pub inert: TileSet,
     /// Whether any `blocks` reads a meter, as `blocked` then does.
     pub timed_gates: bool,
+    /// Whether a choice or a meter could make a `slide` or `while` go otherwise on a second lap.
+    pub loops_can_stray: bool,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
     pub memos: usize,
@@ -82,6 +84,7 @@ impl Survey {
                 .flat_map(|tile| &tile.blocks)
                 .flat_map(|blocks| Node::Expr(&blocks.code).descendants())
                 .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }))),
+            loops_can_stray: loops_can_stray(rules),
             open_edge: !rules.outside.always_blocks(),
             listeners: (0..rules.kinds.len())
                 .map(|mover| listeners(rules, KindId::from_index(mover)))
@@ -183,6 +186,29 @@ fn moved(rules: &Rules) -> KindSet {
         .map(|block| in_block(block, None))
         .chain(triggers)
         .fold(KindSet::EMPTY, |all, kinds| all | kinds)
+}
+
+fn loops_can_stray(rules: &Rules) -> bool {
+    let tiles = rules.tiles.iter().chain([&rules.outside]);
+    let tests = tiles.flat_map(|tile| tile.blocks.iter().chain(&tile.turns));
+    let triggers = rules.triggers().flat_map(|trigger| Node::of_block(&trigger.body.code));
+    let whiles = Node::of_play(rules)
+        .into_iter()
+        .flat_map(Node::descendants)
+        .filter(|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::While { .. }, .. })));
+    let in_loops = tests.map(|test| Node::Expr(&test.code)).chain(triggers).chain(whiles);
+    let (mut advanced, mut read) = (MeterSet::EMPTY, MeterSet::EMPTY);
+    for node in in_loops.flat_map(Node::descendants) {
+        match node {
+            Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }) => return true,
+            Node::Stmt(&Stmt { kind: StmtKind::Advance { meter, .. }, .. }) => {
+                advanced |= MeterSet::of(meter)
+            }
+            Node::Expr(&Expr { kind: ExprKind::Meter(meter), .. }) => read |= MeterSet::of(meter),
+            _ => {}
+        }
+    }
+    !(advanced & read).is_empty()
 }
 
 fn listeners(rules: &Rules, mover: KindId) -> [KindSet; 3] {

@@ -1,8 +1,10 @@
-//! Invents puzzles, rules and all, by drawing from lists of mechanics.
+//! Invents puzzles, rules and all, by drawing from lists of mechanics and by composing new ones.
 //!
 //! Every puzzle declares the same names, so any mechanic may speak of any tile, piece or variable.
 
 use fastrand::Rng;
+
+use super::composer;
 
 const TRAITS: &[&str] = &[
     "",
@@ -196,22 +198,31 @@ const BOARDS: &[&str] = &[
 ];
 
 pub fn puzzle(rng: &mut Rng) -> String {
+    let composes = rng.bool();
+    let mut mechanic = |listed: &[&str], compose: fn(&mut Rng) -> String| {
+        if composes && rng.bool() { compose(rng) } else { listed[rng.usize(..listed.len())].into() }
+    };
+    let [a, b] = [(); 2].map(|()| mechanic(TRAITS, composer::tile_trait));
+    let [main, other] = [MAIN_MOVES, OTHER_MOVES].map(|moves| mechanic(moves, composer::turn));
+    let goal = mechanic(GOALS, |rng| format!("you on goal and {}", composer::condition(rng)));
+    let loss = mechanic(EXTRAS, |rng| format!("lose when {}", composer::condition(rng)));
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
     let mut lines = vec![
         "meter cost".to_string(),
         "var n: 0..=2 = 0".into(),
         "var bag: set of 0..=2 = {}".into(),
         "var row: [0..=1; 3] = [0, 0, 1]".into(),
+        "var home: cell = you.cell".into(),
         "tile floor '.'".into(),
         "tile wall '#' blocks".into(),
         "tile goal 'G'".into(),
-        format!("tile a 'a', 'A' {}", pick(TRAITS)),
-        format!("tile b 'b' {}", pick(TRAITS)),
+        format!("tile a 'a', 'A' {a}"),
+        format!("tile b 'b' {b}"),
         format!("piece box 'x', 'y' {}", pick(BOXES)),
-        format!("move main{}", pick(MAIN_MOVES)),
-        format!("win when {}", pick(GOALS)),
+        format!("move main{main}"),
+        format!("win when {goal}"),
     ];
-    let (other, board, extras) = (pick(OTHER_MOVES), pick(BOARDS), [pick(EXTRAS), pick(EXTRAS)]);
+    let (board, extras) = (pick(BOARDS), [pick(EXTRAS), &loss]);
     let faces = lines.iter().any(|line| line.contains("facing"));
     lines.push(format!(
         "piece you 'Y' {}",

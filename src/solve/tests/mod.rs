@@ -1,5 +1,6 @@
 //! Holds every mechanism against the plain evaluator.
 
+mod composer;
 mod inventor;
 mod reference;
 
@@ -99,6 +100,10 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
 /// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` runs it for longer.
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
+    stacker::grow(super::memory::STACK_BYTES, agree_on_invented_rules);
+}
+
+fn agree_on_invented_rules() {
     let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..200".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut tally = BTreeMap::new();

@@ -1,0 +1,76 @@
+//! Composes mechanics from a grammar, to reach the combinations that no list would hold.
+//!
+//! In a template, `<name>` stands for a random phrase of that name. Each phrase is well typed with
+//! the names that every invented puzzle declares, and `d`, `it` and `here` are always bound.
+
+use fastrand::Rng;
+
+/// Each name's plain phrases, and those that nest.
+#[rustfmt::skip]
+const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
+    ("dir", &["d", "d", "-d", "clockwise(d)", "left", "2 * d"], &["(if <test> then <dir> else <dir>)"]),
+    ("cell", &["here", "(here + d)", "(here - d)", "cell(1, 1)", "home"], &["(<cell> + <dir>)"]),
+    ("tile", &["floor", "a", "b", "wall"], &[]),
+    ("cells", &["a", "b", "goal", "floor", "(a | goal)"], &["(<cells> + <dir>)", "{<cell>, <cell>}"]),
+    ("pieces", &["you", "box", "it", "(you | box)"], &["(q in box where q on <cell>)"]),
+    ("small", &["0", "1", "2", "n", "row[n]", "(time % 3)", "min(moves, 2)", "(count box % 3)"], &[
+        "((<small> + <small>) % 3)", "(<cell>.col % 3)", "(count <cells> % 3)",
+        "min(2, manhattan(<cell>, <cell>))", "(if <test> then <small> else <small>)",
+    ]),
+    ("test", &["n == 1", "no box", "no a", "time % 2 == 0", "time < 4", "cost > 1", "d == left"], &[
+        "<cell> in <cells>", "<pieces> on <cells>", "box on <cell>", "<small> < <small>",
+        "<small> in bag", "blocked(it, <dir>)", "glyph(<cell>) == 'A'", "<cell> == <cell>",
+        "(not <test>)", "(<test> and <test>)", "(<test> or <test>)", "(all r in box: r on <cells>)",
+        "(any r in box: r.row == <small>)",
+    ]),
+    ("do", &["step it d", "cost += 1", "n = (n + 1) % 3", "time += 1"], &[
+        "step <pieces> <dir>", "slide <pieces> <dir>", "try { step <pieces> <dir> }",
+        "n = <small>", "cost += <small>", "bag += <small>", "bag -= <small>", "row[<small>] = n % 2",
+        "require <test>", "if <test> { <do> }", "if <test> { <do> } else { <do> }",
+        "if <test> { win }", "if <test> { lose }", "try { <do>; <do> } else { <do> }",
+        "<do>; <do>", "repeat <small> { <do> }", "remove (q in box where q on <cell>)",
+        "for c in {<cell>} where c in cells { set c to <tile> }",
+        "for c in {<cell>} where c in cells { place it at c }",
+        "for c in {<cell>} where c in cells { home = c }",
+        "for it in box { if it on <cell> { <do> } }",
+        "for c in {<cell>} where c in floor and count box < 3 { add box at c }",
+    ]),
+];
+
+/// A trait for a tile.
+pub fn tile_trait(rng: &mut Rng) -> String {
+    const BOUND: &str = "let d = heading; let it = mover; let here = this";
+    match rng.usize(..5) {
+        0 => format!(
+            "blocks if any d in {{heading}}, it in {{mover}}, here in {{this}}: {}",
+            fill(rng, "<test>", 3)
+        ),
+        1 => format!("blocks on bump {{ {BOUND}; {}; stop }}", fill(rng, "<do>", 3)),
+        2 => format!("on leave {{ {BOUND}; {} }}", fill(rng, "<do>", 3)),
+        _ => format!("on enter {{ {BOUND}; {} }}", fill(rng, "<do>", 3)),
+    }
+}
+
+/// A move, from its binder on.
+pub fn turn(rng: &mut Rng) -> String {
+    let pieces = ["you", "you", "you | box"][rng.usize(..3)];
+    let body = ["step it d; <do>", "<do>; step it d", "<do>; slide it d", "<do>"][rng.usize(..4)];
+    format!("(it in {pieces}, d in adjacent) {{ let here = it.cell; {} }}", fill(rng, body, 3))
+}
+
+/// What a `win when` or a `lose when` could say.
+pub fn condition(rng: &mut Rng) -> String {
+    format!("any it in you, here in {{it.cell}}, d in {{right}}: {}", fill(rng, "<test>", 3))
+}
+
+fn fill(rng: &mut Rng, template: &str, depth: usize) -> String {
+    let hole = |(name, ..): &(&str, _, _)| template.find(&format!("<{name}>"));
+    let first = GRAMMAR.iter().filter_map(|entry| Some((hole(entry)?, entry))).min();
+    let Some((at, (name, plain, nesting))) = first else { return template.to_owned() };
+    let nests = depth > 0 && !nesting.is_empty() && rng.usize(..=depth) > 0;
+    let phrases = if nests { nesting } else { plain };
+    let phrase = phrases[rng.usize(..phrases.len())];
+    let (phrase, rest) =
+        (fill(rng, phrase, depth.saturating_sub(1)), &template[at + name.len() + 2..]);
+    format!("{}{phrase}{}", &template[..at], fill(rng, rest, depth))
+}
