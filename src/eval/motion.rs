@@ -123,12 +123,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline]
     fn glide(&mut self, mover: &Mover) -> Run<()> {
         let piece = &self.state.pieces[mover.id];
-        let (from, is_solid, inert) =
-            (piece.at, !self.rules[piece.kind].passable, self.rules.survey.inert);
-        let is_inert = |machine: &mut Self, at| {
-            Ok(machine.tile_at(at)?.is_some_and(|tile| inert.contains(tile)))
-        };
-        if self.at_rest(mover) || !is_inert(self, from)? {
+        let (from, is_solid) = (piece.at, !self.rules[piece.kind].passable);
+        if self.at_rest(mover) || !self.is_inert(from)? {
             return Ok(());
         }
         let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.is_solitary);
@@ -137,9 +133,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             let is_open = self
                 .board
                 .fence(at, mover.heading)
-                .map_or(Ok(true), |fence| is_inert(self, fence))?;
+                .map_or(Ok(true), |fence| self.is_inert(fence))?;
             if !is_open
-                || !is_inert(self, next)?
+                || !self.is_inert(next)?
                 || meets_pieces && self.piece_in_the_way(next, mover, false)?.is_some()
             {
                 break;
@@ -148,6 +144,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         self.change(Change::Position(mover.id, at));
         self.spend(steps, mover.span)
+    }
+
+    #[inline(always)]
+    fn is_inert(&mut self, at: Point) -> Run<bool> {
+        Ok(self.tile_at(at)?.is_some_and(|tile| self.rules.survey.inert.contains(tile)))
     }
 
     #[inline(never)]

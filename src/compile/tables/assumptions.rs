@@ -120,9 +120,13 @@ impl Assumptions<'_> {
         Err(Halt::Abandon)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ask_site(&mut self, site: Site) -> Run<()> {
-        let Some(number) = self.layout.site_number(site) else { return Ok(()) };
+        self.layout.site_number(site).map_or(Ok(()), |number| self.ask_stored_site(number))
+    }
+
+    #[inline(never)]
+    fn ask_stored_site(&mut self, number: usize) -> Run<()> {
         let stored = &self.layout.terrain[number];
         self.ask_field(stored.bits, Subject::Site(number), stored.looks.len() as u64)
     }
@@ -205,7 +209,7 @@ impl Assumptions<'_> {
 }
 
 impl Observer for Assumptions<'_> {
-    #[inline]
+    #[inline(always)]
     fn tile(&mut self, _at: Point, site: Option<Site>, _state: &State) -> Run<()> {
         let Some(site) = site else { return Ok(()) };
         if let Some(sites) = self.sites.as_mut().filter(|sites| !sites.contains(&site)) {

@@ -25,6 +25,8 @@ pub struct Tabled<'a> {
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
     has_goal: bool,
+    /// Whether a state's distance can matter. No row leads to a hopeless place in any case.
+    measures: bool,
     view: Vec<u64>,
 }
 
@@ -32,12 +34,13 @@ impl<'a> Tabled<'a> {
     pub fn new(tables: &'a Tables<'a>, mechanisms: Mechanisms) -> Self {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
         let rules = &tables.layout.level.rules;
+        let always_consults =
+            !rules.lose_when.is_empty() || rules.estimate.is_some() || !direct.objective.is_unit();
+        let has_goal = !rules.win_when.is_empty();
         Self {
             tables,
             is_unit: direct.objective.is_unit(),
-            always_consults: !rules.lose_when.is_empty()
-                || rules.estimate.is_some()
-                || !direct.objective.is_unit(),
+            always_consults,
             swept_words: Some(tables.layout.words()).filter(|words| {
                 direct.objective.is_unit()
                     && tables.rows.view_words <= words + 1
@@ -45,7 +48,8 @@ impl<'a> Tabled<'a> {
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
             solo: Solo::new(&tables.layout, &tables.rows),
-            has_goal: !rules.win_when.is_empty(),
+            has_goal,
+            measures: always_consults || has_goal || tables.bounds_can_guide(),
             direct,
             view: vec![0; tables.rows.view_words],
         }
@@ -328,6 +332,9 @@ impl Space for Tabled<'_> {
 
     #[inline(always)]
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
+        if !self.measures {
+            return Ok(Verdict::Open(0));
+        }
         let remaining = self.tables.remaining(state);
         if self.always_consults || remaining == HOPELESS || self.has_goal && remaining == 0 {
             return self.consult(state, cost, remaining);
