@@ -38,22 +38,11 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Arc<Console>) -> Outcome {
     let puzzle = args.source.open()?;
-    console.report(&puzzle.warnings);
-    let levels = puzzle.some_levels()?.enumerate();
     let solver = Solver::new(&args.jobs, console);
-    let work = |(index, level): (usize, Result<Level, _>)| {
-        let mut answer = level.map_or_else(Answer::fault, |level| {
-            answer(&args, &puzzle, &solver, &level, console.page)
-        });
-        if !args.json && !answer.text.is_empty() {
-            answer.text.insert_str(
-                0,
-                &if index == 0 { title(&puzzle, console.page) } else { "\n".into() },
-            );
-        }
-        answer
-    };
-    solver.answer_each(levels, work, |answer| answer.exit == Exit::Fault)
+    let title = (!args.json).then(|| title(&puzzle, console.page));
+    solver.report_each(&puzzle, title.as_deref(), |level| {
+        answer(&args, &puzzle, &solver, level, console.page)
+    })
 }
 
 fn title(puzzle: &Puzzle, page: Page) -> String {

@@ -19,15 +19,16 @@ mod script;
 pub mod setup;
 mod statement;
 mod trail;
+mod trigger;
 mod turn;
 mod variable;
 
 use std::sync::Arc;
 
-pub use motion::MAX_TRIGGER_DEPTH;
 pub use observer::{Extent, Observer, Part, Plain};
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};
+pub use trigger::MAX_TRIGGER_DEPTH;
 pub use turn::{Ending, Outcome, Refusal};
 
 use crate::diagnostic::{Diagnostic, Span};

@@ -1,21 +1,17 @@
-//! `step` and `slide`, and the triggers that they set off.
+//! `step` and `slide`: where a piece goes, and what is in its way.
 
 use super::laps::Laps;
 use super::list::reading_order;
+use super::trigger::{MAX_TRIGGER_DEPTH, Subject};
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
 use crate::diagnostic::Span;
-use crate::rules::{
-    Event, Expr, Frame, Id, KindSet, List, ListKind, LocalId, Point, Tile, TileId, Trigger, Value,
-};
+use crate::rules::{Event, Expr, Frame, Id, List, ListKind, Point, Tile, TileId, Value};
 use crate::world::PieceId;
 
-/// How many triggers may run inside each other, as when a row of boxes is pushed.
-pub const MAX_TRIGGER_DEPTH: usize = 256;
-
 /// A piece on its way. Triggers may change its heading.
-struct Mover {
-    id: PieceId,
-    heading: Point,
+pub(super) struct Mover {
+    pub id: PieceId,
+    pub heading: Point,
     /// The statement that moves it.
     span: Span,
 }
@@ -26,13 +22,6 @@ enum Stride {
     Onward,
     Stopped,
     Blocked,
-}
-
-/// Something with triggers: a tile at a cell or fence, the outside, or a piece.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Subject {
-    owner: Owner,
-    this: Value,
 }
 
 enum Obstacle {
@@ -325,109 +314,6 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(false)
     }
 
-    /// Runs the triggers of the tiles, then of the pieces, at the cells which the mover covers at
-    /// `here` but not at `there`, for as long as it stays. Says whether one of them stopped it.
-    #[inline(always)]
-    fn greet(&mut self, event: Event, mover: &mut Mover, here: Point, there: Point) -> Run<bool> {
-        let size = self.size_of(mover);
-        let listeners = self.rules.survey.listeners(event, self.state.pieces[mover.id].kind);
-        let (mut stopped, mut greeted) = (false, Vec::new());
-        for index in 0..size {
-            let cell = self.cell_of(mover, here, index);
-            let piece = &self.state.pieces[mover.id];
-            if piece.at != here
-                || size > 1 && piece.shape.cells(&self.board, there).any(|own| own == cell)
-            {
-                continue;
-            }
-            let ground = self.ground(cell)?;
-            if event == Event::Enter {
-                self.touch_tile(ground);
-            }
-            if !self.tile_of(ground.owner).triggers.is_empty() {
-                stopped |= self.fire(ground, event, mover)?;
-            }
-            if !listeners.is_empty() && self.state.pieces[mover.id].at == here {
-                stopped |= self.greet_pieces(event, mover, listeners, cell, &mut greeted)?;
-            }
-        }
-        Ok(stopped)
-    }
-
-    #[inline(never)]
-    fn greet_pieces(
-        &mut self,
-        event: Event,
-        mover: &mut Mover,
-        listeners: KindSet,
-        cell: Point,
-        greeted: &mut Vec<PieceId>,
-    ) -> Run<bool> {
-        let (first, mut stopped) = (self.scratch.len(), false);
-        self.gather_pieces_at(listeners, cell)?;
-        for index in first..self.scratch.len() {
-            let id = self.scratch[index] as PieceId;
-            if id != mover.id && self.state.pieces[id].in_play() && !greeted.contains(&id) {
-                greeted.push(id);
-                stopped |= self.fire(self.piece_subject(id), event, mover)?;
-            }
-        }
-        self.scratch.truncate(first);
-        Ok(stopped)
-    }
-
-    #[inline]
-    fn triggers(
-        &self,
-        owner: Owner,
-        event: Event,
-        mover: &Mover,
-    ) -> impl Iterator<Item = &'a Trigger> + use<'a, O> {
-        let triggers = match owner {
-            Owner::Piece(kind) => &self.rules[kind].triggers,
-            _ => &self.tile_of(owner).triggers,
-        };
-        let kind = self.state.pieces[mover.id].kind;
-        triggers.iter().filter(move |trigger| trigger.event == event && trigger.by.contains(kind))
-    }
-
-    #[inline]
-    fn answers(&self, owner: Owner, event: Event, mover: &Mover) -> bool {
-        self.triggers(owner, event, mover).next().is_some()
-    }
-
-    /// Runs a subject's triggers for an event, and says whether one of them stopped the mover.
-    fn fire(
-        &mut self,
-        Subject { owner, this }: Subject,
-        event: Event,
-        mover: &mut Mover,
-    ) -> Run<bool> {
-        let mut stopped = false;
-        for trigger in self.triggers(owner, event, mover) {
-            if self.running.iter().any(|&(other, its)| std::ptr::eq(other, trigger) && its == this)
-            {
-                return self.raise(trigger.span, Fault::TriggerLoop);
-            }
-            if self.running.len() == MAX_TRIGGER_DEPTH {
-                return self.raise(trigger.span, Fault::TriggersTooDeep);
-            }
-            self.record(Happening::Triggered { owner, event, span: trigger.span });
-            self.running.push((trigger, this));
-            let locals = [this, mover.id as Value, mover.heading.0];
-            let (ran, heading) = self.in_frame(trigger.body.locals, &locals, |machine| {
-                (machine.run(&trigger.body.code), *machine.local(LocalId::HEADING))
-            });
-            self.running.pop();
-            mover.heading = Point(heading);
-            match ran {
-                Err(Halt::Stop) => stopped = true,
-                other => other?,
-            }
-        }
-        Ok(stopped)
-    }
-
     /// Evaluates a tile's `blocks` or `turns`.
     #[inline]
     fn consult(&mut self, expr: &'a Frame<Expr>, this: Point, mover: &Mover) -> Run<Value> {
@@ -446,12 +332,12 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline(always)]
-    fn ground(&mut self, at: Point) -> Run<Subject> {
+    pub(super) fn ground(&mut self, at: Point) -> Run<Subject> {
         Ok(Subject { owner: self.tile_at(at)?.map_or(Owner::Outside, Owner::Tile), this: at.0 })
     }
 
     #[inline]
-    fn tile_of(&self, owner: Owner) -> &'a Tile {
+    pub(super) fn tile_of(&self, owner: Owner) -> &'a Tile {
         match owner {
             Owner::Tile(tile) => &self.rules.tiles[tile.index()],
             _ => &self.rules.outside,
@@ -459,25 +345,25 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn piece_subject(&self, id: PieceId) -> Subject {
+    pub(super) fn piece_subject(&self, id: PieceId) -> Subject {
         Subject { owner: Owner::Piece(self.state.pieces[id].kind), this: id as Value }
     }
 
     #[inline]
-    fn touch_tile(&mut self, subject: Subject) {
+    pub(super) fn touch_tile(&mut self, subject: Subject) {
         if let Owner::Tile(tile) = subject.owner {
             self.record(Happening::Touched { tile, at: Point(subject.this) });
         }
     }
 
     #[inline]
-    fn size_of(&self, mover: &Mover) -> usize {
+    pub(super) fn size_of(&self, mover: &Mover) -> usize {
         self.state.pieces[mover.id].shape.offsets().len()
     }
 
     /// One of the mover's cells, were its first at `at`.
     #[inline]
-    fn cell_of(&self, mover: &Mover, at: Point, index: usize) -> Point {
+    pub(super) fn cell_of(&self, mover: &Mover, at: Point, index: usize) -> Point {
         if index == 0 {
             at
         } else {

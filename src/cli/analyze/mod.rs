@@ -5,7 +5,7 @@ mod object;
 
 use std::sync::Arc;
 
-use super::shell::{Answer, Console, Exit, JobArgs, Outcome, Puzzle, Solver, Source};
+use super::shell::{Answer, Console, JobArgs, Outcome, Puzzle, Solver, Source};
 use crate::analyze::{Analysis, Chart, MAX_DOT_STATES, Setback, Wants, dot};
 use crate::draw::Page;
 use crate::search::{Limit, Limits};
@@ -41,20 +41,11 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Arc<Console>) -> Outcome {
     let puzzle = args.source.open()?;
-    console.report(&puzzle.warnings);
-    let levels = puzzle.some_levels()?.enumerate();
     let solver = Solver::new(&args.jobs, console);
-    let work = |(index, level): (usize, Result<Level, _>)| {
-        let mut answer = level.map_or_else(Answer::fault, |level| match args.dot {
-            true => graph(&args, &puzzle, &solver, &level),
-            false => report(&args, &puzzle, &solver, &level, console.page),
-        });
-        if index > 0 && !args.json && !answer.text.is_empty() {
-            answer.text.insert(0, '\n');
-        }
-        answer
-    };
-    solver.answer_each(levels, work, |answer| answer.exit == Exit::Fault)
+    solver.report_each(&puzzle, (!args.json).then_some(""), |level| match args.dot {
+        true => graph(&args, &puzzle, &solver, level),
+        false => report(&args, &puzzle, &solver, level, console.page),
+    })
 }
 
 fn report(args: &Args, puzzle: &Puzzle, solver: &Solver, level: &Level, page: Page) -> Answer {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use signal_hook::{consts::SIGINT, flag};
 
-use super::{Answer, Console, Exit, Outcome, batch, wording};
+use super::{Answer, Console, Exit, Outcome, Puzzle, batch, wording};
 use crate::analyze::Setback;
 use crate::rules::Value;
 use crate::search::{Allowance, Limit, Limits, Progress};
@@ -155,6 +155,27 @@ impl Solver {
         drop(found);
         let _alone = self.floor.write().unwrap_or_else(PoisonError::into_inner);
         search(options)
+    }
+
+    /// Prints a report on each of a puzzle's levels, up to the first fault. With a `title`, which
+    /// may be empty, they are for people: it comes first, and blank lines part them.
+    pub fn report_each(
+        &self,
+        puzzle: &Puzzle,
+        title: Option<&str>,
+        report: impl Fn(&Level) -> Answer + Sync,
+    ) -> Outcome {
+        self.console.report(&puzzle.warnings);
+        let work = |(index, level): (usize, Result<Level, _>)| {
+            let mut answer = level.map_or_else(Answer::fault, |level| report(&level));
+            if let Some(title) = title.filter(|_| !answer.text.is_empty()) {
+                answer.text.insert_str(0, if index == 0 { title } else { "\n" });
+            }
+            answer
+        };
+        self.answer_each(puzzle.some_levels()?.enumerate(), work, |answer| {
+            answer.exit == Exit::Fault
+        })
     }
 
     /// Prints the answer to each item, in order, and stops after one for which `is_last` holds.

@@ -1,0 +1,93 @@
+//! Code that gives a set or an array.
+
+use super::{Binder, Expr};
+use crate::diagnostic::Span;
+use crate::rules::{KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
+
+/// Gives a set or an array.
+///
+/// A set has no repeats. Its cells or pieces come in reading order, and other members as written.
+#[derive(Clone, Debug)]
+pub struct List {
+    pub kind: ListKind,
+    pub element: Scalar,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ListKind {
+    Set(Vec<Expr>),
+    Array(Vec<Expr>),
+    Filled {
+        value: Box<Expr>,
+        length: Box<Expr>,
+    },
+    /// Integers or characters, both ends included.
+    Range(Box<Expr>, Box<Expr>),
+    /// Every cell of the board.
+    Cells,
+    /// The cells that now hold one of these tiles.
+    Tiles(TileSet),
+    /// The pieces of these kinds that are in play.
+    Pieces(KindSet),
+    /// The pieces of these kinds that cover one of the cells. Only `simplify` makes these.
+    PiecesOn(KindSet, Box<List>),
+    /// The cells that a set of pieces covers.
+    CellsOf(Box<List>),
+    /// A set of cells, each moved by a direction.
+    Shifted(Box<List>, Box<Expr>),
+    Union(Box<List>, Box<List>),
+    Difference(Box<List>, Box<List>),
+    /// The values of the binder's last name.
+    Comprehension(Binder),
+    /// The cells of a fixed set at which `key_of`, which reads only `local` and the level, equals
+    /// `key`. Only `simplify` makes these.
+    Keyed(Box<Keyed>),
+    /// A `param` or `var` that holds a set or an array.
+    Variable(VarId),
+    /// Filled by [`StmtKind::LetList`](super::StmtKind::LetList).
+    Local(LocalId),
+    If {
+        condition: Box<Expr>,
+        then: Box<List>,
+        otherwise: Box<List>,
+    },
+    Bind {
+        local: LocalId,
+        value: Box<Expr>,
+        body: Box<List>,
+    },
+    Old(Box<List>),
+    /// A list that depends only on the level. Only `simplify` makes these.
+    Memo(MemoId, Box<List>),
+}
+
+impl List {
+    /// Whether it is the set of one local's value.
+    pub fn is_just(&self, local: LocalId) -> bool {
+        matches!(&self.kind, ListKind::Set(one) if one.len() == 1 && one[0].is_local(local))
+    }
+
+    /// Whether a member can be recognised without going through the list.
+    pub fn has_direct_test(&self) -> bool {
+        match &self.kind {
+            ListKind::Range(..) | ListKind::Cells | ListKind::Tiles(_) | ListKind::Variable(_) => {
+                true
+            }
+            ListKind::Shifted(inner, _) => inner.has_direct_test(),
+            ListKind::Union(a, b) | ListKind::Difference(a, b) => {
+                a.has_direct_test() && b.has_direct_test()
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Keyed {
+    pub memo: MemoId,
+    pub local: LocalId,
+    pub set: List,
+    pub key_of: Expr,
+    pub key: Expr,
+}

@@ -1,0 +1,148 @@
+//! Code that changes the state, or sets a level up.
+
+use super::{Axis, Binder, Expr, Field, List};
+use crate::diagnostic::Span;
+use crate::rules::{KindId, KindSet, LocalId, MeterId, TileId, VarId};
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    /// Of no pieces, does nothing. So does `Slide`.
+    Step {
+        pieces: List,
+        direction: Expr,
+    },
+    Slide {
+        pieces: List,
+        direction: Expr,
+    },
+    Choose(Binder),
+    Require(Expr),
+    Try {
+        body: Block,
+        otherwise: Block,
+    },
+    /// Puts the piece's first cell there.
+    Place {
+        piece: Expr,
+        /// Those that the piece can be of.
+        kinds: KindSet,
+        at: Expr,
+    },
+    Remove(List),
+    /// One new piece on each cell.
+    Add {
+        kind: KindId,
+        at: List,
+    },
+    /// `become T` sets `{this}`. A choice between tiles has become an `If` around two of these.
+    SetTile {
+        cells: List,
+        tile: TileId,
+    },
+    /// `x += e` has become `x = x + e`.
+    Assign {
+        target: Target,
+        value: Expr,
+    },
+    /// Replaces a whole set or array.
+    AssignList {
+        variable: VarId,
+        value: List,
+    },
+    /// `+=` or `-=` on a set variable.
+    Include {
+        variable: VarId,
+        members: List,
+        present: bool,
+    },
+    /// `+=` on a meter.
+    Advance {
+        meter: MeterId,
+        by: Expr,
+    },
+    Let {
+        local: LocalId,
+        value: Expr,
+    },
+    /// Keeps the list as it is now. Such a local is never assigned again.
+    LetList {
+        local: LocalId,
+        value: List,
+    },
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
+    For {
+        binder: Binder,
+        body: Block,
+    },
+    Repeat {
+        times: Expr,
+        body: Block,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
+    Stop,
+    Win,
+    Lose,
+    /// Only in `level` and `input`.
+    Setup(Setup),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    Local(LocalId),
+    Variable(VarId),
+    Element { array: VarId, index: Expr },
+    Field(Box<Field>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Setup {
+    /// `rows = E`.
+    Resize {
+        axis: Axis,
+        size: Expr,
+    },
+    /// The raw text between the quotes of a level's `map`. It is the level's first statement.
+    Map(Span),
+    ReadMap,
+    /// One item of a `read`; the statement's span is that item. `name` is the target as written.
+    Read {
+        into: ReadTarget,
+        name: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum ReadTarget {
+    Size(Axis),
+    /// An integer.
+    Number(Target),
+    /// One character that is not white space.
+    Glyph(Target),
+    /// As many numbers or characters as the array's declared length.
+    Array(VarId),
+    /// A word or the rest of a line, into a `text` param or a glyph array.
+    Text {
+        variable: VarId,
+        whole_line: bool,
+    },
+    /// A word or the rest of a line, into a new local, as by [`StmtKind::LetList`].
+    LocalText {
+        local: LocalId,
+        whole_line: bool,
+    },
+}
