@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthChar;
 use super::style;
 use crate::report::terminal_safe;
 use crate::rules::{
-    Expr, Frame, Glyph, Id, ListKind, NO_GLYPH, Node, Rules, StmtKind, Tile, TileId,
+    Expr, Frame, Glyph, Id, ListKind, NO_GLYPH, Node, Rules, StmtKind, Tile, TileId, character,
 };
 use crate::world::{Look, Piece};
 
@@ -71,7 +71,7 @@ impl<'a> Looks<'a> {
         if self.rules.numeric_map {
             return Some(glyph.to_string());
         }
-        let character = char::from_u32(glyph.try_into().ok()?)?;
+        let character = character(glyph.into())?;
         let carrier = if character.width() == Some(0) { "◌" } else { "" };
         Some(format!("{carrier}{}", terminal_safe(&character.to_string())))
     }

@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, Observer, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Axis, Binary, Comparison, INFINITE, NO_GLYPH, Point, Unary, Value};
+use crate::rules::{Binary, Comparison, INFINITE, NO_GLYPH, Point, Unary, Value, character};
 
 impl<O: Observer> Machine<'_, O> {
     #[inline]
@@ -17,9 +17,9 @@ impl<O: Observer> Machine<'_, O> {
             Unary::Clockwise => self.board.clockwise(point).map(|turned| turned.0),
             Unary::Coordinate(axis) => {
                 self.observer.absolute();
-                Some(coordinate(point, axis))
+                Some(point.along(axis))
             }
-            Unary::Component(axis) => Some(coordinate(point, axis)),
+            Unary::Component(axis) => Some(point.along(axis)),
             Unary::CellOf => {
                 let piece = &self.state.pieces[value as usize];
                 if !piece.in_play() {
@@ -103,20 +103,8 @@ pub fn compare(comparison: Comparison, a: Value, b: Value) -> bool {
     }
 }
 
-fn coordinate(point: Point, axis: Axis) -> Value {
-    match axis {
-        Axis::Floor => point.floor(),
-        Axis::Row => point.row(),
-        Axis::Col => point.col(),
-    }
-}
-
 fn scale(d: Point, by: Value) -> Option<Point> {
     Point::checked(d.floor().checked_mul(by)?, d.row().checked_mul(by)?, d.col().checked_mul(by)?)
-}
-
-fn character(glyph: Value) -> Option<char> {
-    char::from_u32(glyph.try_into().ok()?)
 }
 
 /// A glyph whose other case is not a single character stays as it is.

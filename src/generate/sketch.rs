@@ -101,11 +101,7 @@ pub const AXES: [Axis; 3] = [Axis::Floor, Axis::Row, Axis::Col];
 
 /// Of a cell on the board.
 pub fn coordinate(cell: Point, axis: Axis) -> usize {
-    (match axis {
-        Axis::Floor => cell.floor(),
-        Axis::Row => cell.row(),
-        Axis::Col => cell.col(),
-    }) as usize
+    cell.along(axis) as usize
 }
 
 pub fn axis_of(side: Point) -> Axis {

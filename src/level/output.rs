@@ -2,7 +2,9 @@
 
 use super::Faults;
 use crate::eval::{Machine, Plain, Run};
-use crate::rules::{Expr, ExprKind, Frame, Id, LocalId, Node, Part, Rules, Scalar, Value};
+use crate::rules::{
+    Expr, ExprKind, Frame, Id, LocalId, Node, Part, Rules, Scalar, Value, character,
+};
 use crate::world::{Level, State, describe};
 
 #[derive(Clone, Copy)]
@@ -103,8 +105,4 @@ impl<'a> Filler<'a> {
                 .into()
         })
     }
-}
-
-fn character(glyph: Value) -> Option<char> {
-    char::from_u32(glyph.try_into().ok()?)
 }

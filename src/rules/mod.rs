@@ -57,8 +57,13 @@ pub struct Rules {
 impl Rules {
     /// Those of the tiles, the outside and the pieces.
     pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
-        let of_tiles = self.tiles.iter().chain([&self.outside]).flat_map(|tile| &tile.triggers);
+        let of_tiles = self.tiles_and_outside().flat_map(|tile| &tile.triggers);
         of_tiles.chain(self.kinds.iter().flat_map(|kind| &kind.triggers))
+    }
+
+    /// The declared tiles in order, then what lies beyond the border.
+    pub fn tiles_and_outside(&self) -> impl Iterator<Item = &Tile> {
+        self.tiles.iter().chain([&self.outside])
     }
 
     pub fn move_ids(&self) -> impl Iterator<Item = MoveId> + use<> {

@@ -1,6 +1,6 @@
 //! Values. Each is one machine word, whose meaning is given by a type that the checker has proved.
 
-use super::KindSet;
+use super::{Axis, KindSet};
 
 pub type Value = i64;
 
@@ -12,6 +12,11 @@ pub type Glyph = i32;
 
 /// The glyph off the board, and that of a tile or piece declared without one.
 pub const NO_GLYPH: Glyph = Glyph::MIN;
+
+/// The character whose code point a glyph is, if any.
+pub fn character(glyph: Value) -> Option<char> {
+    char::from_u32(glyph.try_into().ok()?)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
@@ -81,6 +86,15 @@ impl Point {
     #[inline]
     pub const fn floor(self) -> i64 {
         self.0.wrapping_add((1 << 47) + (1 << 23)) >> 48
+    }
+
+    #[inline]
+    pub const fn along(self, axis: Axis) -> i64 {
+        match axis {
+            Axis::Floor => self.floor(),
+            Axis::Row => self.row(),
+            Axis::Col => self.col(),
+        }
     }
 }
 

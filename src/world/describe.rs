@@ -1,7 +1,7 @@
 //! Values in a puzzle author's words. A single value never holds white space.
 
 use super::{Domain, PieceId, State};
-use crate::rules::{INFINITE, Point, Rules, Scalar, Topology, Value};
+use crate::rules::{INFINITE, Point, Rules, Scalar, Topology, Value, character};
 
 pub fn value(rules: &Rules, state: &State, ty: Scalar, value: Value) -> String {
     match ty {
@@ -112,10 +112,6 @@ pub fn domain(rules: &Rules, state: &State, ty: Scalar, domain: &Domain) -> Stri
             _ => format!("one of {} values", members.len()),
         },
     }
-}
-
-fn character(glyph: Value) -> Option<char> {
-    char::from_u32(glyph.try_into().ok()?)
 }
 
 fn is_visible(glyph: char) -> bool {

@@ -10,7 +10,7 @@ type Reason = (String, &'static str);
 
 impl Checker<'_> {
     pub(super) fn lint_triggers(&mut self, rules: &Rules) {
-        for (index, tile) in rules.tiles.iter().chain([&rules.outside]).enumerate() {
+        for (index, tile) in rules.tiles_and_outside().enumerate() {
             let id = (index < rules.tiles.len()).then(|| TileId::from_index(index));
             for trigger in &tile.triggers {
                 let absent = id.and_then(|id| self.absent_tile(rules, id));

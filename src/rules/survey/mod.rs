@@ -62,7 +62,6 @@ pub struct Survey {
 
 impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
-        let tiles = || rules.tiles.iter().chain([&rules.outside]);
         let mut conditions = rules.win_when.iter().chain(&rules.lose_when);
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
@@ -73,14 +72,15 @@ impl Survey {
             move_counters: pace::move_counters(rules),
             judges_turns: conditions
                 .any(|condition| Node::Expr(&condition.code).descendants().any(is_old)),
-            turns: tiles().any(|tile| tile.turns.is_some()),
+            turns: rules.tiles_and_outside().any(|tile| tile.turns.is_some()),
             leaves: rules.triggers().any(|trigger| trigger.event == Event::Leave),
             enters: rules.triggers().any(|trigger| trigger.event == Event::Enter),
             inert: (0..rules.tiles.len())
                 .map(TileId::from_index)
                 .filter(|&tile| rules[tile].is_inert())
                 .collect(),
-            timed_gates: tiles()
+            timed_gates: rules
+                .tiles_and_outside()
                 .flat_map(|tile| &tile.blocks)
                 .flat_map(|blocks| Node::Expr(&blocks.code).descendants())
                 .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }))),
@@ -189,8 +189,7 @@ fn moved(rules: &Rules) -> KindSet {
 }
 
 fn loops_can_stray(rules: &Rules) -> bool {
-    let tiles = rules.tiles.iter().chain([&rules.outside]);
-    let tests = tiles.flat_map(|tile| tile.blocks.iter().chain(&tile.turns));
+    let tests = rules.tiles_and_outside().flat_map(|tile| tile.blocks.iter().chain(&tile.turns));
     let triggers = rules.triggers().flat_map(|trigger| Node::of_block(&trigger.body.code));
     let whiles = Node::of_play(rules)
         .into_iter()
