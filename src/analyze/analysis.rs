@@ -1,5 +1,7 @@
 //! Gathers every analysis of one level.
 
+use std::time::Instant;
+
 use super::{Chart, Count, Feature, Obstacles, Optimal, Prospects, Removals, Ruin, Setback, Usage};
 use crate::eval::game::Action;
 use crate::route;
@@ -48,21 +50,23 @@ pub struct Use {
 }
 
 impl Analysis {
+    /// One timeout covers all of it. If only the removals run out of time, some are left untested.
     pub fn of(level: &Level, limits: &Limits, wants: Wants) -> Result<Self, Setback> {
+        let began = Instant::now();
         // The chart is dropped before the searches that follow take their memory.
         let (states, dead_states, solutions) = {
             let chart = Chart::of(level, limits)?;
-            let prospects = Prospects::of(&chart);
+            let prospects = Prospects::of(&chart)?;
             let solutions =
-                Optimal::of(&chart).map(|optimal| solutions(level, &prospects, &optimal, wants));
+                Optimal::of(&chart)?.map(|optimal| solutions(level, &prospects, &optimal, wants));
             (chart.state_count(), prospects.dead_states(), solutions.transpose()?)
         };
         let answer = solutions.as_ref().map(|solutions| solutions.answer);
         let verdict = match solutions {
             Some(solutions) => Verdict::Solvable(solutions),
-            None => Verdict::Unsolvable(Obstacles::of(level, limits)?),
+            None => Verdict::Unsolvable(Obstacles::of(level, &limits.left_since(began))?),
         };
-        let options = Options { limits: limits.clone(), ..Options::default() };
+        let options = Options { limits: limits.left_since(began), ..Options::default() };
         Ok(Self {
             states,
             dead_states,
@@ -82,7 +86,7 @@ fn solutions(
     let meters = route::walk(level, &first[0], |_, _| {}).meters;
     first.truncate(wants.solutions);
     let (features, names): (Vec<_>, Vec<_>) = Feature::all(&level.rules).into_iter().unzip();
-    let usages = prospects.usage(&features).into_iter().zip(optimal.usage(&features));
+    let usages = prospects.usage(&features)?.into_iter().zip(optimal.usage(&features)?);
     let uses = (features.into_iter().zip(names).zip(usages)).map(
         |((feature, name), (by_any, by_optimal))| Use {
             feature,
@@ -94,7 +98,7 @@ fn solutions(
     Ok(Solutions {
         answer: meters[level.rules.minimize[0].index()],
         meters,
-        count: optimal.count(),
+        count: optimal.count()?,
         first,
         ruin: prospects.ruin()?,
         uses: uses.collect(),

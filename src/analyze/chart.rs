@@ -3,11 +3,12 @@
 //! Every way to start is an edge from one root, so a solution is a path from the root to a goal.
 
 use std::ops::Range;
+use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 
 use super::feature::{Feature, features_of};
-use super::{Setback, whole_graph};
+use super::{Pace, Setback, whole_graph};
 use crate::compile::Objective;
 use crate::eval::Outcome;
 use crate::eval::game::{Action, Attempt, Game, Mishap, Turn};
@@ -90,12 +91,16 @@ pub struct Chart<'a> {
     graph: Graph<'a, Edges>,
     /// How many states a start can win in, that no move can.
     won_starts: usize,
+    /// These hold for the walk and all that is worked out from it, together.
+    limits: Limits,
+    began: Instant,
 }
 
 impl<'a> Chart<'a> {
     pub fn of(level: &'a Level, limits: &Limits) -> Result<Self, Setback> {
+        let began = Instant::now();
         let graph = whole_graph(level, limits, Edges::default)?;
-        let mut chart = Self { level, graph, won_starts: 0 };
+        let mut chart = Self { level, graph, won_starts: 0, limits: limits.clone(), began };
         let starts = Game::new(level).starts().map_err(|mishap| at_start(level, *mishap))?;
         let (root, lost, nodes) = (chart.root(), chart.lost(), chart.node_count());
         let mut won = HashSet::default();
@@ -119,6 +124,10 @@ impl<'a> Chart<'a> {
     /// The states that play can reach: those that are won, but not those that are lost.
     pub fn state_count(&self) -> usize {
         self.graph.node_count() + self.won_starts
+    }
+
+    pub(super) fn pace(&self) -> Pace<'_> {
+        Pace::new(&self.limits, self.began, self.graph.node_count())
     }
 
     pub(super) fn node_count(&self) -> usize {
@@ -198,14 +207,15 @@ impl<'a> Chart<'a> {
     }
 
     /// The actions along a path from the root, found by playing it.
-    pub(super) fn route(&self, path: &[EdgeId]) -> Result<Vec<Action>, Box<Failure>> {
-        let mut game = Game::new(self.level);
+    pub(super) fn route(&self, path: &[EdgeId]) -> Result<Vec<Action>, Setback> {
+        let (mut game, mut pace) = (Game::new(self.level), self.pace());
         let (mut route, mut state) = (Vec::new(), self.level.initial.clone());
         for &id in path {
+            pace.tick()?;
             let attempts = if route.is_empty() { game.starts() } else { game.attempts(&state) };
             let attempts = match attempts {
                 Ok(attempts) => attempts,
-                Err(mishap) => return Err(Failure::of(*mishap, route, state)),
+                Err(mishap) => return Err(Failure::of(*mishap, route, state).into()),
             };
             // Edges that are alike stand for different actions, so the nth such edge is the nth such turn.
             let edge = self.edge(id);

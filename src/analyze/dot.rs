@@ -1,6 +1,6 @@
 //! The graph of a small level in Graphviz's DOT language, with the board drawn in each node.
 
-use super::{Chart, Optimal, Prospects};
+use super::{Chart, Optimal, Prospects, Setback};
 use crate::draw::{Marks, Page, Painter, focus, readings};
 use crate::eval::game::{Attempt, Game};
 use crate::report::terminal_safe;
@@ -11,13 +11,14 @@ use crate::solve::graph::Node;
 pub const MAX_DOT_STATES: u64 = 2000;
 
 /// Won states are green, dead ones grey, and the moves of optimal solutions bold.
-pub fn dot(chart: &Chart) -> Result<String, Box<Failure>> {
-    let (level, prospects, optimal) = (chart.level, Prospects::of(chart), Optimal::of(chart));
+pub fn dot(chart: &Chart) -> Result<String, Setback> {
+    let (level, prospects, optimal) = (chart.level, Prospects::of(chart)?, Optimal::of(chart)?);
     let painter = Painter::new(level, Page::NOTE);
-    let mut game = Game::new(level);
+    let (mut game, mut pace) = (Game::new(level), chart.pace());
     let mut nodes = vec![format!("{} [shape=point]", chart.root())];
     let mut edges = Vec::new();
     for node in 0..=chart.root() {
+        pace.tick()?;
         let is_root = node == chart.root();
         let state = if is_root { level.initial.clone() } else { chart.state(node) };
         if !is_root {

@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 
 use super::chart::{Chart, Edge};
 use super::paths::Tree;
-use super::{Optimal, Prospects};
+use super::{Optimal, Prospects, Setback};
 use crate::diagnostic::Span;
 use crate::eval::Happening;
 use crate::eval::game::Action;
 use crate::rules::{Id, MoveId, Rules, TileId};
-use crate::solve::Failure;
 use crate::solve::graph::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,54 +73,64 @@ pub fn features_of(
 
 impl Prospects<'_> {
     /// Among all solutions, however long.
-    pub fn usage(&self, features: &[Feature]) -> Vec<Usage> {
+    pub fn usage(&self, features: &[Feature]) -> Result<Vec<Usage>, Setback> {
         usage(self.chart, features, |_, edge| self.can_win(edge.to))
     }
 }
 
 impl Optimal<'_> {
-    pub fn usage(&self, features: &[Feature]) -> Vec<Usage> {
+    pub fn usage(&self, features: &[Feature]) -> Result<Vec<Usage>, Setback> {
         usage(self.chart, features, |from, edge| self.takes(from, edge))
     }
 }
 
 impl Chart<'_> {
     /// The cheapest solution that does without a feature, if there is one.
-    pub fn solution_without(&self, feature: Feature) -> Result<Option<Vec<Action>>, Box<Failure>> {
+    pub fn solution_without(&self, feature: Feature) -> Result<Option<Vec<Action>>, Setback> {
         let weight = |edge: Edge| {
             let effect = &self.effects()[edge.effect as usize];
             (!effect.features.contains(&feature)).then_some(effect.cost)
         };
-        Tree::of(self, weight).route(self, |node| self.is_goal(node))
+        Tree::of(self, weight)?.route(self, |node| self.is_goal(node))
     }
 }
 
 /// `admits` passes only edges from which it also passes a way on to a goal.
-fn usage(chart: &Chart, features: &[Feature], admits: impl Fn(Node, Edge) -> bool) -> Vec<Usage> {
+fn usage(
+    chart: &Chart,
+    features: &[Feature],
+    admits: impl Fn(Node, Edge) -> bool,
+) -> Result<Vec<Usage>, Setback> {
     let mut usages = Vec::new();
     for batch in features.chunks(u64::BITS as usize) {
         let mask = |used: &[Feature]| {
             (0..batch.len()).filter(|&bit| used.contains(&batch[bit])).map(|bit| 1 << bit).sum()
         };
         let masks: Vec<u64> = chart.effects().iter().map(|effect| mask(&effect.features)).collect();
-        let (every, some) = spread(chart, &masks, &admits);
+        let (every, some) = spread(chart, &masks, &admits)?;
         usages.extend((0..batch.len()).map(|bit| match (some >> bit & 1, every >> bit & 1) {
             (0, _) => Usage::None,
             (_, 0) => Usage::Some,
             _ => Usage::Every,
         }));
     }
-    usages
+    Ok(usages)
 }
 
 /// The bits that lie on every path to a goal, and those that lie on some.
-fn spread(chart: &Chart, masks: &[u64], admits: impl Fn(Node, Edge) -> bool) -> (u64, u64) {
+fn spread(
+    chart: &Chart,
+    masks: &[u64],
+    admits: impl Fn(Node, Edge) -> bool,
+) -> Result<(u64, u64), Setback> {
+    let mut pace = chart.pace();
     // For each node, the bits on every path to it that has been found so far. They only fall.
     let mut forced: Vec<Option<u64>> = vec![None; chart.node_count()];
     let mut is_queued = vec![false; chart.node_count()];
     forced[chart.root() as usize] = Some(0);
     let (mut queue, mut every, mut some) = (VecDeque::from([chart.root()]), u64::MAX, 0);
     while let Some(node) = queue.pop_front() {
+        pace.tick()?;
         is_queued[node as usize] = false;
         let here = forced[node as usize].unwrap_or(0);
         if chart.is_goal(node) {
@@ -138,5 +147,5 @@ fn spread(chart: &Chart, masks: &[u64], admits: impl Fn(Node, Edge) -> bool) -> 
             }
         }
     }
-    (every, some)
+    Ok((every, some))
 }

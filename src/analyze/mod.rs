@@ -23,12 +23,14 @@ pub use optimal::{Count, Optimal};
 pub use paths::{Prospects, Ruin};
 pub use removal::{Part, Removals};
 
-use crate::search::{Limit, Limits};
+use std::time::Instant;
+
+use crate::search::{Limit, Limits, Progress, Watch};
 use crate::solve::Failure;
 use crate::solve::graph::{Collector, Graph, explore};
 use crate::world::Level;
 
-/// Why there is no graph.
+/// Why there are no figures.
 #[derive(Debug)]
 pub enum Setback {
     /// With the number of states found so far.
@@ -39,6 +41,25 @@ pub enum Setback {
 impl From<Box<Failure>> for Setback {
     fn from(failure: Box<Failure>) -> Self {
         Self::Failed(failure)
+    }
+}
+
+/// Holds a pass over a finished graph to the time that the walk has left.
+struct Pace<'l> {
+    watch: Watch<'l>,
+    states: u64,
+}
+
+impl<'l> Pace<'l> {
+    fn new(limits: &'l Limits, began: Instant, states: usize) -> Self {
+        Self { watch: Watch::since(limits, began), states: states as u64 }
+    }
+
+    /// Call once for each node.
+    #[inline]
+    fn tick(&mut self) -> Result<(), Setback> {
+        let ticked = self.watch.tick(Progress { states: self.states, lower_bound: 0 });
+        ticked.map_err(|limit| Setback::Limited(limit, self.states))
     }
 }
 

@@ -2,13 +2,14 @@
 //! of the goal never come true.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use super::goal::{Goal, Term};
-use super::{Setback, whole_graph};
+use super::{Pace, Setback, whole_graph};
 use crate::diagnostic::Span;
 use crate::eval::{Happening, Machine, Outcome, Plain};
 use crate::rules::{Id, KindId, KindSet, Point, TileId};
-use crate::search::{Limits, Progress, Watch};
+use crate::search::Limits;
 use crate::solve::graph::{Collector, Edge, Graph, Node};
 use crate::world::{Board, Level, Piece, Site};
 
@@ -118,6 +119,7 @@ impl Obstacles {
             handled,
             best_move: Reach::Never,
         };
+        let began = Instant::now();
         let graph = whole_graph(level, limits, survey)?;
         let mut facts = match (graph.node_count(), graph.collector.best_move) {
             (0, _) => return Ok(Self { reach: BTreeMap::new(), facts: vec![Fact::NoStart] }),
@@ -125,7 +127,7 @@ impl Obstacles {
             (_, Reach::Fatally) => vec![Fact::EveryMoveLoses],
             (_, Reach::Safely) => Vec::new(),
         };
-        facts.extend(goal_facts(level, &graph, limits)?);
+        facts.extend(goal_facts(level, &graph, Pace::new(limits, began, graph.node_count()))?);
         let Survey { mut reach, left, handled, .. } = graph.collector;
         let moving: KindSet = left.iter().map(|&(kind, _)| kind).collect();
         reach.retain(|&kind, _| (moving | handled).contains(kind));
@@ -133,12 +135,11 @@ impl Obstacles {
     }
 }
 
-fn goal_facts(level: &Level, graph: &Graph<Survey>, limits: &Limits) -> Result<Vec<Fact>, Setback> {
+fn goal_facts(level: &Level, graph: &Graph<Survey>, mut pace: Pace) -> Result<Vec<Fact>, Setback> {
     let mut facts = Vec::new();
     let mut add = |fact| facts.extend((!facts.contains(&fact)).then_some(fact));
-    let mut watch = Watch::new(limits);
     for goal in Goal::all(&level.rules) {
-        let scores = best_scores(level, graph, &goal.terms, &mut watch)?;
+        let scores = best_scores(level, graph, &goal.terms, &mut pace)?;
         let mut is_explained = false;
         for (term, score) in goal.terms.iter().zip(&scores) {
             if let Some((best, aim)) = score.filter(|(best, aim)| best < aim) {
@@ -161,15 +162,12 @@ fn best_scores(
     level: &Level,
     graph: &Graph<Survey>,
     terms: &[Term],
-    watch: &mut Watch,
+    pace: &mut Pace,
 ) -> Result<Vec<Option<(usize, usize)>>, Setback> {
     let mut best: Vec<Option<(usize, usize)>> = vec![None; terms.len()];
     let mut machine = Machine::new(level, Plain::default());
-    let states = graph.node_count() as u64;
     for node in 0..graph.node_count() as Node {
-        watch
-            .tick(Progress { states, lower_bound: 0 })
-            .map_err(|limit| Setback::Limited(limit, states))?;
+        pace.tick()?;
         machine.state = graph.state(node);
         machine.refresh();
         for (term, best) in terms.iter().zip(&mut best) {

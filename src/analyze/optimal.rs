@@ -8,11 +8,11 @@ use std::fmt;
 
 use num_bigint::BigUint;
 
+use super::Setback;
 use super::chart::{Chart, Edge, EdgeId};
 use super::paths::{NO_WAY, Tree, UNREACHED, edges_to_go};
 use crate::eval::game::Action;
 use crate::search::Cost;
-use crate::solve::Failure;
 use crate::solve::graph::Node;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,13 +41,14 @@ pub struct Optimal<'c> {
 
 impl<'c> Optimal<'c> {
     /// `None` if the level is unsolvable.
-    pub fn of(chart: &'c Chart) -> Option<Self> {
-        let tree = Tree::of(chart, |edge| Some(chart.cost(edge)));
-        let best = tree.costs[tree.nearest(chart, |node| chart.is_goal(node))? as usize];
+    pub fn of(chart: &'c Chart) -> Result<Option<Self>, Setback> {
+        let tree = Tree::of(chart, |edge| Some(chart.cost(edge)))?;
+        let Some(goal) = tree.nearest(chart, |node| chart.is_goal(node)) else { return Ok(None) };
+        let best = tree.costs[goal as usize];
         let mut optimal = Self { chart, costs: tree.costs, to_go: Vec::new() };
         let is_end = |node| optimal.costs[node as usize] == best && chart.is_goal(node);
-        optimal.to_go = edges_to_go(chart, |from, edge| optimal.is_tight(from, edge), is_end);
-        Some(optimal)
+        optimal.to_go = edges_to_go(chart, |from, edge| optimal.is_tight(from, edge), is_end)?;
+        Ok(Some(optimal))
     }
 
     fn is_tight(&self, from: Node, edge: Edge) -> bool {
@@ -65,16 +66,18 @@ impl<'c> Optimal<'c> {
     }
 
     /// Sums the paths in topological order, which passes over every node unless there is a loop.
-    pub fn count(&self) -> Count {
-        let chart = self.chart;
+    pub fn count(&self) -> Result<Count, Setback> {
+        let (chart, mut pace) = (self.chart, self.chart.pace());
         let mut awaited = vec![0_u32; chart.node_count()];
-        for (_, edge) in chart.nodes().flat_map(|node| self.edges(node)) {
-            awaited[edge.to as usize] += 1;
+        for node in chart.nodes() {
+            pace.tick()?;
+            self.edges(node).for_each(|(_, edge)| awaited[edge.to as usize] += 1);
         }
         let mut paths = vec![BigUint::ZERO; chart.node_count()];
         paths[chart.root() as usize] = 1_u8.into();
         let (mut ready, mut total) = (vec![chart.root()], BigUint::ZERO);
         while let Some(node) = ready.pop() {
+            pace.tick()?;
             let here = std::mem::take(&mut paths[node as usize]);
             for (_, Edge { to, .. }) in self.edges(node) {
                 paths[to as usize] += &here;
@@ -85,11 +88,12 @@ impl<'c> Optimal<'c> {
                 total += here;
             }
         }
-        if awaited.iter().any(|&edges| edges > 0) { Count::Infinite } else { Count::Finite(total) }
+        let has_loop = awaited.iter().any(|&edges| edges > 0);
+        Ok(if has_loop { Count::Infinite } else { Count::Finite(total) })
     }
 
     /// Up to this many solutions, those of fewest moves first.
-    pub fn first(&self, wanted: usize) -> Result<Vec<Vec<Action>>, Box<Failure>> {
+    pub fn first(&self, wanted: usize) -> Result<Vec<Vec<Action>>, Setback> {
         let mut routes = Vec::new();
         // Each partial path is an edge added to an earlier one. The one nearest its end wins a tie,
         // so finding a solution takes time in proportion to its length.

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use super::Setback;
 use super::chart::{Chart, Edge, EdgeId};
 use crate::eval::game::Action;
 use crate::search::Cost;
-use crate::solve::Failure;
 use crate::solve::graph::Node;
 
 pub const UNREACHED: Cost = Cost::MAX;
@@ -20,12 +20,13 @@ pub struct Tree {
 
 impl Tree {
     /// Dijkstra's search, over the edges that have a weight.
-    pub fn of(chart: &Chart, weight: impl Fn(Edge) -> Option<Cost>) -> Self {
-        let nodes = chart.node_count();
+    pub fn of(chart: &Chart, weight: impl Fn(Edge) -> Option<Cost>) -> Result<Self, Setback> {
+        let (nodes, mut pace) = (chart.node_count(), chart.pace());
         let mut tree = Self { costs: vec![UNREACHED; nodes], arrivals: vec![0; nodes] };
         tree.costs[chart.root() as usize] = 0;
         let mut open = BinaryHeap::from([Reverse((0, chart.root()))]);
         while let Some(Reverse((cost, node))) = open.pop() {
+            pace.tick()?;
             if cost > tree.costs[node as usize] {
                 continue;
             }
@@ -37,7 +38,7 @@ impl Tree {
                 }
             }
         }
-        tree
+        Ok(tree)
     }
 
     /// The cheapest of some nodes that can be reached.
@@ -51,7 +52,7 @@ impl Tree {
         &self,
         chart: &Chart,
         is_sought: impl Fn(Node) -> bool,
-    ) -> Result<Option<Vec<Action>>, Box<Failure>> {
+    ) -> Result<Option<Vec<Action>>, Setback> {
         let Some(mut node) = self.nearest(chart, is_sought) else { return Ok(None) };
         let mut path = Vec::new();
         while node != chart.root() {
@@ -68,30 +69,33 @@ pub fn edges_to_go(
     chart: &Chart,
     admits: impl Fn(Node, Edge) -> bool,
     is_target: impl Fn(Node) -> bool,
-) -> Vec<u32> {
-    let each_edge = |visit: &mut dyn FnMut(Node, usize)| {
-        for from in chart.nodes() {
+) -> Result<Vec<u32>, Setback> {
+    let mut pace = chart.pace();
+    let mut each_edge = |visit: &mut dyn FnMut(Node, usize)| {
+        chart.nodes().try_for_each(|from| {
             chart
                 .edges(from)
                 .filter(|&(_, edge)| admits(from, edge))
                 .for_each(|(_, edge)| visit(from, edge.to as usize));
-        }
+            pace.tick()
+        })
     };
     // A counting sort of the edges by where they lead.
     let mut firsts = vec![0; chart.node_count() + 1];
-    each_edge(&mut |_, to| firsts[to] += 1);
+    each_edge(&mut |_, to| firsts[to] += 1)?;
     (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
     let mut sources = vec![0; firsts[chart.node_count()]];
     each_edge(&mut |from, to| {
         firsts[to] -= 1;
         sources[firsts[to]] = from;
-    });
+    })?;
 
     let mut to_go = vec![NO_WAY; chart.node_count()];
     let mut queue: VecDeque<_> =
         chart.nodes().filter(|&node| is_target(node)).map(|node| node as usize).collect();
     queue.iter().for_each(|&node| to_go[node] = 0);
     while let Some(node) = queue.pop_front() {
+        pace.tick()?;
         for &source in &sources[firsts[node]..firsts[node + 1]] {
             if to_go[source as usize] == NO_WAY {
                 to_go[source as usize] = to_go[node] + 1;
@@ -99,7 +103,7 @@ pub fn edges_to_go(
             }
         }
     }
-    to_go
+    Ok(to_go)
 }
 
 /// Which states can still be won.
@@ -117,8 +121,8 @@ pub struct Ruin {
 }
 
 impl<'c> Prospects<'c> {
-    pub fn of(chart: &'c Chart) -> Self {
-        Self { chart, to_go: edges_to_go(chart, |_, _| true, |node| chart.is_goal(node)) }
+    pub fn of(chart: &'c Chart) -> Result<Self, Setback> {
+        Ok(Self { chart, to_go: edges_to_go(chart, |_, _| true, |node| chart.is_goal(node))? })
     }
 
     pub(super) fn can_win(&self, node: Node) -> bool {
@@ -133,9 +137,9 @@ impl<'c> Prospects<'c> {
         self.chart.nodes().filter(|&node| self.is_dead(node)).count()
     }
 
-    pub fn ruin(&self) -> Result<Ruin, Box<Failure>> {
+    pub fn ruin(&self) -> Result<Ruin, Setback> {
         let chart = self.chart;
-        let tree = Tree::of(chart, |_| Some(1));
+        let tree = Tree::of(chart, |_| Some(1))?;
         Ok(Ruin {
             stuck: tree.route(chart, |node| self.is_dead(node))?,
             lost: tree.route(chart, |node| node == chart.lost())?,

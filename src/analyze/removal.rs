@@ -48,8 +48,7 @@ impl Removals {
         let (began, mut trial) = (std::time::Instant::now(), options.clone());
         for part in parts {
             budget = budget.saturating_sub(level.board().site_count() as u64);
-            trial.limits.timeout =
-                options.limits.timeout.map(|it| it.saturating_sub(began.elapsed()));
+            trial.limits = options.limits.left_since(began);
             // One part whose removal opens up a vast space must not use up the others' share.
             trial.limits.max_states =
                 Some(options.limits.max_states.unwrap_or(u64::MAX).min(budget / 2));

@@ -309,3 +309,37 @@ fn a_count_may_outgrow_every_machine_word() {
         (1..=70_u32).fold(num_bigint::BigUint::from(1_u8), |product, k| product * (70 + k) / k);
     assert_eq!(solutions.count, Count::Finite(binomial));
 }
+
+#[test]
+fn every_pass_over_a_finished_chart_obeys_the_limits() {
+    let (level, limits) = (level(BOXES, "@$.G\n....\n"), Limits::default());
+    let chart = Chart::of(&level, &limits).unwrap();
+    let (prospects, optimal) =
+        (Prospects::of(&chart).unwrap(), Optimal::of(&chart).unwrap().unwrap());
+    let walk = Feature::Move(Id::from_index(0));
+    limits.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+    let setbacks = [
+        Prospects::of(&chart).err(),
+        Optimal::of(&chart).err(),
+        prospects.ruin().err(),
+        prospects.usage(&[walk]).err(),
+        optimal.usage(&[walk]).err(),
+        optimal.count().err(),
+        optimal.first(1).err(),
+        chart.solution_without(walk).err(),
+        dot(&chart).err(),
+    ];
+    for (pass, setback) in setbacks.into_iter().enumerate() {
+        assert!(matches!(setback, Some(Setback::Limited(Limit::Interrupted, _))), "pass {pass}");
+    }
+}
+
+#[test]
+fn later_parts_of_an_analysis_get_no_fresh_clock() {
+    let timeout = std::time::Duration::from_secs(1);
+    let (limits, began) =
+        (Limits { timeout: Some(timeout), ..Limits::default() }, Instant::now() - timeout);
+    assert!(matches!(Pace::new(&limits, began, 1).tick(), Err(Setback::Limited(Limit::Time, 1))));
+    let outcome = Obstacles::of(&level(BOXES, "$@G\n"), &limits.left_since(began));
+    assert!(matches!(outcome, Err(Setback::Limited(Limit::Time, _))));
+}

@@ -168,9 +168,9 @@ fn breaches(level: &Level, limits: &Limits) -> Result<Vec<Diagnostic>, Setback> 
 }
 
 fn second_solution(chart: &Chart, span: Span) -> Result<Option<Diagnostic>, Setback> {
-    let (level, Some(optimal)) = (chart.level, Optimal::of(chart)) else { return Ok(None) };
+    let (level, Some(optimal)) = (chart.level, Optimal::of(chart)?) else { return Ok(None) };
     let [one, another] = &optimal.first(2)?[..] else { return Ok(None) };
-    let solutions = wording::optimal_solutions(&optimal.count());
+    let solutions = wording::optimal_solutions(&optimal.count()?);
     Ok(Some(
         Diagnostic::error(
             code::EXPECT_FAILED,

@@ -18,6 +18,14 @@ pub struct Limits {
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
+impl Limits {
+    /// For the next search of a task that began earlier, and has one timeout for all of them.
+    pub fn left_since(&self, began: Instant) -> Self {
+        let timeout = self.timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
+        Self { timeout, ..self.clone() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     States,
@@ -66,8 +74,13 @@ impl<'a> Watch<'a> {
     const REPORT_EVERY: Duration = Duration::from_millis(200);
 
     pub fn new(limits: &'a Limits) -> Self {
-        let (checked, reported) = (Duration::ZERO, Duration::ZERO);
-        Self { limits, began: Instant::now(), checked, reported, stride: 1, ticks_left: 1, held: 0 }
+        Self::since(limits, Instant::now())
+    }
+
+    /// For a later part of work that began earlier.
+    pub fn since(limits: &'a Limits, began: Instant) -> Self {
+        let (checked, reported) = (began.elapsed(), began.elapsed());
+        Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held: 0 }
     }
 
     /// Call after each small piece of work.

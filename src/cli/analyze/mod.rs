@@ -73,8 +73,7 @@ fn report(args: &Args, puzzle: &Puzzle, solver: &Solver, level: &Level, page: Pa
 
 fn graph(args: &Args, puzzle: &Puzzle, solver: &Solver, level: &Level) -> Answer {
     let max_states = args.jobs.limits.max_states.or(Some(MAX_DOT_STATES));
-    let draw =
-        |limits: &Limits| Ok(dot(&Chart::of(level, &Limits { max_states, ..limits.clone() })?)?);
+    let draw = |limits: &Limits| dot(&Chart::of(level, &Limits { max_states, ..limits.clone() })?);
     match solver.explore(level, draw) {
         Ok(text) => Answer { text, ..Answer::default() },
         Err(setback) => {
