@@ -34,6 +34,8 @@ pub enum Demand {
     Stacking,
     /// A piece is to go where the transition tables did not foresee.
     Freedom,
+    /// Layers keep evaluating the same cells in one context after another, which tables would not.
+    Tables,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +49,7 @@ pub struct Demands {
     pub spare: Vec<usize>,
     pub stacking: bool,
     pub freedom: bool,
+    pub tables: bool,
 }
 
 impl Demands {
@@ -61,6 +64,7 @@ impl Demands {
             spare: vec![0; rules.kinds.len()],
             stacking: false,
             freedom: false,
+            tables: false,
         }
     }
 
@@ -85,6 +89,7 @@ impl Demands {
             Demand::Room(kind) => self.spare[kind.index()] = 2 * self.spare[kind.index()] + 1,
             Demand::Stacking => self.stacking = true,
             Demand::Freedom => self.freedom = true,
+            Demand::Tables => self.tables = true,
         }
     }
 }

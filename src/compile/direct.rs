@@ -62,10 +62,10 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         &self.machine.observer.hubs
     }
 
-    /// The `lose when` conditions that [`Direct::is_in_time`] does not stand for.
+    /// The `lose when` conditions on a state that [`Direct::is_in_time`] does not stand for.
     pub fn lasting_losses(&self) -> &'a [Frame<Expr>] {
         let rules = &self.layout.level.rules;
-        &rules.lose_when
+        &rules.state_conditions().losses
             [if self.last_moment.is_some() { rules.survey.fixed_deadlines } else { 0 }..]
     }
 

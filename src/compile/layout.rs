@@ -72,10 +72,8 @@ impl<'a> Layout<'a> {
 
         let mut classes = opening.classes(level, &demands.spare);
         for class in classes.iter_mut().filter(|class| class.members.len() == 1) {
-            class.fields = level.domains.fields[class.kind.index()]
-                .iter()
-                .map(|domain| bits.number(domain.len()))
-                .collect();
+            class.fields =
+                class.domains(level).iter().map(|domain| bits.number(domain.len())).collect();
         }
         make_room(level, &classes, &mut template);
         let mut layout = Self {
@@ -292,7 +290,7 @@ impl<'a> Layout<'a> {
     pub fn unpack(&self, words: &[u64], state: &mut State) {
         self.unpack_context(words, state);
         for group in &self.groups {
-            group.unpack(&self.level.domains.fields[group.class.kind.index()], words, state);
+            group.unpack(group.class.domains(self.level), words, state);
         }
     }
 

@@ -28,6 +28,7 @@ pub use tables::{Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Machine, Plain};
+use crate::rules::{Conditions, Expr, ExprKind, Frame, Node};
 use crate::search::Limit;
 use crate::world::Level;
 
@@ -89,12 +90,16 @@ impl Obstacle {
         Self { why, span: Some(span) }
     }
 
-    /// The faster mechanisms judge a state apart from the turn that led to it.
+    /// The faster mechanisms learn a turn apart from its cost so far, and judge a state apart from
+    /// the turn that led to it.
     fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
         let rules = &level.rules;
-        if rules.survey.judges_turns {
-            let why = "`win when` or `lose when` uses `old`, and so must see each turn.";
-            return Some(Self { why, span: rules.survey.old });
+        let Conditions { losses, goals } = rules.turn_conditions();
+        let is_deadline = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.deadline);
+        let has_deadline = |it: &&Frame<Expr>| Node::Expr(&it.code).descendants().any(is_deadline);
+        if let Some(condition) = losses.iter().chain(goals).find(has_deadline) {
+            let why = "This has both a deadline and `old`, and so must see each turn.";
+            return Some(Self::at(condition.code.span, why));
         }
         let late_goal = rules.win_when.last().filter(|_| rules.survey.late_goals > 0)?;
         let mut machine = Machine::new(level, Plain::default());

@@ -3,9 +3,9 @@
 use super::bits::Bits;
 use super::{Objective, Trouble};
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{Glyph, Id, KindId, Point, Rules};
+use crate::rules::{Glyph, Id, KindId, Point, Rules, Value};
 use crate::search::{Cost, Progress, Watch};
-use crate::world::{Level, Piece, PieceId, Shape, State};
+use crate::world::{Domain, Level, Piece, PieceId, Shape, State};
 
 pub struct Opening {
     /// The states that are still being played after `start`, each with its cost.
@@ -62,7 +62,7 @@ impl Opening {
             let peers = if stands_alone { &mut [] } else { classes.as_mut_slice() };
             match peers.iter_mut().find(|class| class.admits(rules, piece)) {
                 Some(class) => class.members.push(id),
-                None => classes.push(Class { members: vec![id], ..Class::like(piece) }),
+                None => classes.push(Class { members: vec![id], ..Class::like(rules, piece) }),
             }
         }
         let mut next_id = drawn.len();
@@ -81,7 +81,7 @@ impl Opening {
             };
             let index =
                 classes.iter().position(|class| class.admits(rules, &new)).unwrap_or_else(|| {
-                    classes.push(Class::like(&new));
+                    classes.push(Class::like(rules, &new));
                     classes.len() - 1
                 });
             classes[index].takes_added = true;
@@ -107,10 +107,12 @@ pub struct Class {
     pub takes_added: bool,
     /// If it is one piece, its `with` variables, which are laid out along with the level's own.
     pub fields: Vec<Bits>,
+    /// The values of the `with` variables, if no rule changes any. They are then not stored.
+    pub constants: Vec<Value>,
 }
 
 impl Class {
-    fn like(piece: &Piece) -> Self {
+    fn like(rules: &Rules, piece: &Piece) -> Self {
         Self {
             kind: piece.kind,
             glyph: piece.glyph,
@@ -118,7 +120,14 @@ impl Class {
             members: Vec::new(),
             takes_added: false,
             fields: Vec::new(),
+            constants: constants(rules, piece).to_vec(),
         }
+    }
+
+    /// Those of the `with` variables that are stored.
+    #[inline]
+    pub fn domains<'l>(&self, level: &'l Level) -> &'l [Domain] {
+        if self.constants.is_empty() { &level.domains.fields[self.kind.index()] } else { &[] }
     }
 
     /// Whether it is a piece that never moves.
@@ -129,6 +138,7 @@ impl Class {
     fn admits(&self, rules: &Rules, piece: &Piece) -> bool {
         (self.kind, &self.shape) == (piece.kind, &piece.shape)
             && (self.glyph == piece.glyph || !rules.survey.glyph_read.contains(self.kind))
+            && self.constants == constants(rules, piece)
     }
 
     /// Its pieces in any state of the level, which has `drawn` pieces of its own.
@@ -139,4 +149,9 @@ impl Class {
         let added = if self.takes_added { &state.pieces[drawn..] } else { &[] };
         own.chain(added.iter().filter(|piece| piece.kind == self.kind && piece.in_play()))
     }
+}
+
+fn constants<'p>(rules: &Rules, piece: &'p Piece) -> &'p [Value] {
+    let may_differ = (rules.survey.reassigned | rules.survey.added).contains(piece.kind);
+    if may_differ { &[] } else { &piece.fields }
 }

@@ -5,7 +5,7 @@
 use super::Demand;
 use super::bits::{Allocator, Bits, Flags, width_for};
 use super::opening::Class;
-use crate::rules::{Id, Point};
+use crate::rules::Point;
 use crate::world::{Board, Domain, Level, Piece, State};
 
 /// Where the pieces of a class can be, numbered from 0.
@@ -95,7 +95,7 @@ impl Group {
         flag_limit: Option<u64>,
         bits: &mut Allocator,
     ) -> Self {
-        let (count, domains) = (class.members.len(), &level.domains.fields[class.kind.index()]);
+        let (count, domains) = (class.members.len(), class.domains(level));
         let in_slots = (count * width_for(places.len())) as u64;
         let storage = if count > 1
             && domains.is_empty()
@@ -127,7 +127,7 @@ impl Group {
 
     #[inline]
     pub fn pack(&self, level: &Level, state: &State, words: &mut [u64]) -> Result<(), Demand> {
-        let domains = &level.domains.fields[self.class.kind.index()];
+        let domains = self.class.domains(level);
         let place = |piece: &Piece| self.places.index_of(piece.at).ok_or(Demand::Freedom);
         let mut pieces = self.class.pieces(state, level.initial.pieces.len());
         // Only through a variable can a rule still see a removed piece.

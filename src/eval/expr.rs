@@ -52,7 +52,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.eval(body)
             }
             ExprKind::Old(inner) => self.old(inner),
-            ExprKind::Cell(coordinates) => self.cell(coordinates, span),
+            ExprKind::Cell(coordinates) => {
+                self.observer.absolute();
+                self.cell(coordinates, span)
+            }
+            ExprKind::RelativeCell(coordinates) => self.cell(coordinates, span),
             ExprKind::Only(list) => self.only(list),
             ExprKind::Contains { list, member } => {
                 let member = self.eval(member)?;
@@ -104,7 +108,6 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     fn cell(&mut self, [floor, row, col]: &'a [Expr; 3], span: Span) -> Run<Value> {
-        self.observer.absolute();
         match Point::checked(self.eval(floor)?, self.eval(row)?, self.eval(col)?) {
             Some(cell) => Ok(self.board.wrap(cell).0),
             None => self.raise(span, Fault::Overflow),

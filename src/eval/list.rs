@@ -105,6 +105,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::Pieces(kinds) => self.gather_pieces(*kinds, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
+            ListKind::Among { set, few } => self.gather_among(set, few)?,
             ListKind::CellsOf(pieces) => {
                 self.gather(pieces)?;
                 self.spread_into_cells(first, span)?;
@@ -246,6 +247,21 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.scratch.drain(first..end);
         self.tidy(first, Scalar::Piece(kinds));
         Ok(())
+    }
+
+    #[inline(never)]
+    fn gather_among(&mut self, set: &'a List, few: &'a List) -> Run<()> {
+        let first = self.scratch.len();
+        if self.breadth(few) > 1 || self.is_better_asked(few, set)? {
+            return self.gather(set);
+        }
+        match self.gather(few) {
+            Err(Halt::Fault) => {
+                self.scratch.truncate(first);
+                self.gather(set)
+            }
+            gathered => gathered,
+        }
     }
 
     #[inline(never)]

@@ -3,9 +3,13 @@
 //! Invariant: before a machine reads or changes any part of its state, it tells its observer. An
 //! observer therefore knows exactly what a run depended on.
 
+use std::ops::Range;
+
 use super::{Machine, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Binding, KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId};
+use crate::rules::{
+    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId,
+};
 use crate::world::{PieceId, Site, State};
 
 /// A part of a variable.
@@ -68,6 +72,13 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// Whether it is content for the run to go through the pieces of some kinds, where asking which
+    /// pieces are on a few cells would do as well.
+    #[inline]
+    fn has_located(&self, _kinds: KindSet) -> bool {
+        true
+    }
+
     /// The player is to choose among all the pieces of some kinds. An observer that follows only
     /// one of the choices names it.
     #[inline]
@@ -113,6 +124,11 @@ pub trait Observer: Sized {
     /// cell's coordinates, so it may go otherwise elsewhere on the board.
     #[inline]
     fn absolute(&mut self) {}
+
+    /// A comparison would have gone the same way had every piece been any of these distances further
+    /// along an axis. An end that is a whole board away or more is no end.
+    #[inline]
+    fn leeway(&mut self, _axis: Axis, _distances: Range<Value>) {}
 
     #[inline]
     fn meter(&mut self, _meter: MeterId) {}

@@ -1,5 +1,7 @@
 //! Operators on values that have already been evaluated.
 
+use std::ops::Range;
+
 use super::{Fault, Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Comparison, INFINITE, NO_GLYPH, Point, Unary, Value, character};
@@ -19,7 +21,11 @@ impl<O: Observer> Machine<'_, O> {
                 self.observer.absolute();
                 Some(point.along(axis))
             }
-            Unary::Component(axis) => Some(point.along(axis)),
+            Unary::Absolute => {
+                self.observer.absolute();
+                Some(value)
+            }
+            Unary::RelativeCoordinate(axis) | Unary::Component(axis) => Some(point.along(axis)),
             Unary::CellOf => {
                 let piece = &self.state.pieces[value as usize];
                 if !piece.in_play() {
@@ -63,6 +69,13 @@ impl<O: Observer> Machine<'_, O> {
         let bounded = |p: Point| Point::checked(p.floor(), p.row(), p.col()).map(|p| p.0);
         let result = match operator {
             Binary::Compare(comparison) => Some(compare(comparison, a, b).into()),
+            Binary::CompareAlong { comparison, axis, rising } => {
+                match leeway(comparison, a, b, rising) {
+                    Some(distances) => self.observer.leeway(axis, distances),
+                    None => self.observer.absolute(),
+                }
+                Some(compare(comparison, a, b).into())
+            }
             Binary::Add if finite => a.checked_add(b),
             Binary::Subtract if finite => a.checked_sub(b),
             Binary::Multiply if finite => a.checked_mul(b),
@@ -101,6 +114,22 @@ pub fn compare(comparison: Comparison, a: Value, b: Value) -> bool {
         Comparison::Greater => a > b,
         Comparison::GreaterOrEqual => a >= b,
     }
+}
+
+/// The amounts by which `a` can gain on `b`, or lose if it is not `rising`, with the same verdict.
+/// `None` for numbers so large that they might be infinite, or overflow.
+#[inline]
+fn leeway(comparison: Comparison, a: Value, b: Value, rising: bool) -> Option<Range<Value>> {
+    const FAR: Value = 1 << 40;
+    let gap = Value::from(i32::try_from(a).ok()?) - Value::from(i32::try_from(b).ok()?);
+    let (gap, comparison) = if rising { (gap, comparison) } else { (-gap, comparison.mirrored()) };
+    let as_equal = |gap| compare(comparison, gap, 0) == compare(comparison, 0, 0);
+    let gaps = match (gap, as_equal(gap)) {
+        (_, true) => (if as_equal(-1) { -FAR } else { 0 })..(if as_equal(1) { FAR } else { 1 }),
+        (..0, false) => -FAR..0,
+        (_, false) => 1..FAR,
+    };
+    Some(gaps.start - gap..gaps.end - gap)
 }
 
 fn scale(d: Point, by: Value) -> Option<Point> {

@@ -112,8 +112,13 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     pub(super) fn meets(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
-        let (walked, tested) =
+        let (narrower, wider) =
             if self.breadth(left) <= self.breadth(right) { (left, right) } else { (right, left) };
+        let (walked, tested) = if self.is_better_asked(narrower, wider)? {
+            (wider, narrower)
+        } else {
+            (narrower, wider)
+        };
         let (cells, by) = match &walked.kind {
             ListKind::Shifted(cells, by) => (&**cells, Some(&**by)),
             _ => (walked, None),
@@ -135,9 +140,25 @@ impl<'a, O: Observer> Machine<'a, O> {
         })
     }
 
+    /// Whether the observer would rather hear which of some few fixed cells are among `covered`, the
+    /// cells of some pieces, than have those pieces gone through.
+    #[inline]
+    pub(super) fn is_better_asked(&mut self, covered: &List, fixed: &'a List) -> Run<bool> {
+        const FEW: usize = 16;
+        match (&covered.kind, &fixed.kind) {
+            (ListKind::CellsOf(pieces), ListKind::Memo(memo, cells))
+                if matches!(pieces.kind, ListKind::Pieces(kinds) if !self.observer.has_located(kinds))
+                    && matches!(cells.kind, ListKind::Tiles(_)) =>
+            {
+                Ok(self.memoized(*memo, cells)?.len() <= FEW)
+            }
+            _ => Ok(false),
+        }
+    }
+
     /// A rough measure of how much of the state going through a set of cells would look at.
     #[inline]
-    fn breadth(&self, list: &List) -> usize {
+    pub(super) fn breadth(&self, list: &List) -> usize {
         match &list.kind {
             ListKind::Set(_) | ListKind::Local(_) => 0,
             ListKind::Pieces(kinds) => {

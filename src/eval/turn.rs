@@ -63,6 +63,25 @@ impl<'a, O: Observer> Machine<'a, O> {
         ending(ran.and_then(|()| self.run_frame(&self.rules.after_move)))
     }
 
+    /// The same, and then the conditions that use `old`, which leaves only the state to be judged.
+    #[inline]
+    pub fn attempt_and_look_back(&mut self, id: MoveId) -> Run<Ending> {
+        let (ending, conditions) = (self.attempt(id)?, self.rules.turn_conditions());
+        if conditions.is_empty() || ending == Ending::Illegal {
+            return Ok(ending);
+        }
+        let outcome = match self.verdict(ending, conditions.losses, conditions.goals) {
+            // An earlier `lose when` may hold, so that the fault is never met.
+            Err(Halt::Fault) => self.judge(ending),
+            outcome => outcome,
+        };
+        Ok(match outcome? {
+            Outcome::Playing => Ending::Open,
+            Outcome::Won => Ending::Won,
+            Outcome::Lost => Ending::Lost,
+        })
+    }
+
     /// Makes only the first choices of a move, and says whether there were any to make. It does not
     /// look at the `where` of the last.
     pub fn bind(&mut self, id: MoveId, choices: usize) -> Run<bool> {
@@ -96,11 +115,15 @@ impl<'a, O: Observer> Machine<'a, O> {
         outcome
     }
 
-    /// The verdict on a state by some of the `lose when` conditions, and by `win when` if it
-    /// `may_win`. The caller knows that the other conditions do not hold.
+    /// The verdict on a state by some of the `lose when` conditions, and by the goals that
+    /// do not use `old` if it `may_win`. The caller knows that the other conditions do not hold.
     #[inline]
     pub fn judge_state(&mut self, lose_when: &'a [Frame<Expr>], may_win: bool) -> Run<Outcome> {
-        self.verdict(Ending::Open, lose_when, if may_win { &self.rules.win_when } else { &[] })
+        self.verdict(
+            Ending::Open,
+            lose_when,
+            if may_win { self.rules.state_conditions().goals } else { &[] },
+        )
     }
 
     #[inline]

@@ -132,7 +132,7 @@ impl Cast {
             },
             Node::List(list) => match list.kind {
                 ListKind::If { .. } | ListKind::Comprehension(_) => 1,
-                ListKind::Keyed(_) | ListKind::PiecesOn(..) => 0,
+                ListKind::Keyed(_) | ListKind::PiecesOn(..) | ListKind::Among { .. } => 0,
                 _ => children.len(),
             },
             Node::Stmt(stmt) => match stmt.kind {

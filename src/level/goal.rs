@@ -194,9 +194,10 @@ impl Changes {
             ListKind::PiecesOn(kinds, cells) => {
                 Need::All(vec![self.pieces(*kinds, list.span), self.member(cells)])
             }
-            ListKind::CellsOf(inner) | ListKind::Shifted(inner, _) | ListKind::Memo(_, inner) => {
-                self.member(inner)
-            }
+            ListKind::CellsOf(inner)
+            | ListKind::Shifted(inner, _)
+            | ListKind::Memo(_, inner)
+            | ListKind::Among { set: inner, .. } => self.member(inner),
             ListKind::Union(left, right) => Need::Any(vec![self.member(left), self.member(right)]),
             _ => NOTHING,
         }

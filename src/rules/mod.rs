@@ -54,7 +54,34 @@ pub struct Rules {
     pub survey: Survey,
 }
 
+/// Some of the `lose when` and `win when` conditions.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    pub losses: &'a [Frame<Expr>],
+    pub goals: &'a [Frame<Expr>],
+}
+
+impl Conditions<'_> {
+    pub fn is_empty(self) -> bool {
+        self.losses.is_empty() && self.goals.is_empty()
+    }
+}
+
 impl Rules {
+    /// Those that do not use `old`.
+    #[inline]
+    pub fn state_conditions(&self) -> Conditions<'_> {
+        let losses = &self.lose_when[..self.lose_when.len() - self.survey.turn_losses];
+        Conditions { losses, goals: &self.win_when[self.survey.turn_goals..] }
+    }
+
+    /// Those that do.
+    #[inline]
+    pub fn turn_conditions(&self) -> Conditions<'_> {
+        let losses = &self.lose_when[self.lose_when.len() - self.survey.turn_losses..];
+        Conditions { losses, goals: &self.win_when[..self.survey.turn_goals] }
+    }
+
     /// Those of the tiles, the outside and the pieces.
     pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
         let of_tiles = self.tiles_and_outside().flat_map(|tile| &tile.triggers);

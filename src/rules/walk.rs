@@ -55,7 +55,7 @@ macro_rules! node {
                     Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
                     Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
                     If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],
-                    Cell(coordinates) => coordinates.$iter().map(E).collect(),
+                    Cell(coordinates) | RelativeCell(coordinates) => coordinates.$iter().map(E).collect(),
                     Only(list) | IsEmpty(list) | Count(list) => vec![L(list)],
                     Contains { list, member } => vec![E(member), L(list)],
                     Meets(left, right) | Same { left, right, .. } => vec![L(left), L(right)],
@@ -85,6 +85,7 @@ macro_rules! node {
                     PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],
                     Shifted(cells, direction) => vec![L(cells), E(direction)],
                     Union(left, right) | Difference(left, right) => vec![L(left), L(right)],
+                    Among { set, few } => vec![L(few), L(set)],
                     Comprehension(binder) => Self::of_binder(binder),
                     Keyed(keyed) => {
                         let super::Keyed { set, key_of, key, .. } = & $($mutable)? **keyed;
@@ -123,21 +124,26 @@ macro_rules! node {
                 }
             }
 
-            fn of_triggers(triggers: &'a $($mutable)? [Trigger]) -> Vec<Self> {
-                triggers.$iter().flat_map(|trigger| Self::of_block(& $($mutable)? trigger.body.code)).collect()
+            fn of_triggers(triggers: &'a $($mutable)? [Trigger]) -> Vec<Vec<Self>> {
+                triggers.$iter().map(|trigger| Self::of_block(& $($mutable)? trigger.body.code)).collect()
             }
 
-            fn of_tile(tile: &'a $($mutable)? Tile) -> Vec<Self> {
+            fn of_tile(tile: &'a $($mutable)? Tile) -> Vec<Vec<Self>> {
                 let Tile { blocks, turns, triggers, .. } = tile;
-                let tests = blocks.$iter().chain(turns).map(|test| Self::Expr(& $($mutable)? test.code));
+                let tests = blocks.$iter().chain(turns).map(|test| vec![Self::Expr(& $($mutable)? test.code)]);
                 joined([tests.collect(), Self::of_triggers(triggers)])
             }
 
             /// The top of all the code that runs once a level is set up, except `output`. The
             /// conditions and the `estimate` come last, one node each.
             pub fn of_play(rules: &'a $($mutable)? Rules) -> Vec<Self> {
+                Self::frames_of_play(rules).into_iter().flatten().collect()
+            }
+
+            /// The same, with the nodes that share their locals together.
+            pub fn frames_of_play(rules: &'a $($mutable)? Rules) -> Vec<Vec<Self>> {
                 let Rules { tiles, outside, kinds, moves, start, after_move, win_when, lose_when, estimate, .. } = rules;
-                let moves = moves.$iter().flat_map(|super::Move { binder, takes, body, .. }| {
+                let moves = moves.$iter().map(|super::Move { binder, takes, body, .. }| {
                     joined([Self::of_binder(binder), vec![Self::Expr(takes)], Self::of_block(body)])
                 });
                 let conditions = win_when.$iter().chain(lose_when).chain(estimate);
@@ -145,9 +151,8 @@ macro_rules! node {
                     tiles.$iter().chain([outside]).flat_map(Self::of_tile).collect(),
                     kinds.$iter().flat_map(|kind| Self::of_triggers(& $($mutable)? kind.triggers)).collect(),
                     moves.collect(),
-                    Self::of_block(& $($mutable)? start.code),
-                    Self::of_block(& $($mutable)? after_move.code),
-                    conditions.map(|condition| Self::Expr(& $($mutable)? condition.code)).collect(),
+                    [start, after_move].map(|block| Self::of_block(& $($mutable)? block.code)).into(),
+                    conditions.map(|condition| vec![Self::Expr(& $($mutable)? condition.code)]).collect(),
                 ])
             }
         }

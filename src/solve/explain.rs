@@ -104,7 +104,7 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
         }
     }
     bits += slots.iter().map(|slot| slot.place.width()).sum::<usize>();
-    let own = kind.fields.iter().zip(&level.domains.fields[class.kind.index()]).enumerate();
+    let own = kind.fields.iter().zip(class.domains(level)).enumerate();
     let mut fields = vec![StoredField {
         name: name.clone(),
         range: piece_range(group),

@@ -16,6 +16,8 @@ pub struct Strategy<'a> {
     layers: Result<(), Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
     trees: Result<(), Obstacle>,
+    /// Whether layers may give way to tables, should they turn out to learn too little.
+    has_fallback: bool,
     /// Whether a lower bound orders the search.
     guided: bool,
     /// Whether the costs so far can be told from the order of arrival.
@@ -51,7 +53,9 @@ impl<'a> Strategy<'a> {
         let guided =
             layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
         let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
-        Ok(Self { general, mechanisms, layers, tables, trees, guided, uniform })
+        let has_fallback =
+            layers.is_ok() && mechanisms.tables && Tables::may_apply(&general, opening, demands);
+        Ok(Self { general, mechanisms, layers, tables, trees, has_fallback, guided, uniform })
     }
 
     /// The layout of the states that the search stores.
@@ -67,7 +71,14 @@ impl<'a> Strategy<'a> {
     ) -> Result<Finding<Trouble>, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
         Ok(match (&self.layers, &self.tables) {
-            (Ok(()), _) => layers::flood(&self.general, self.mechanisms, &starts, wanted, watch),
+            (Ok(()), _) => layers::flood(
+                &self.general,
+                self.mechanisms,
+                &starts,
+                wanted,
+                self.has_fallback,
+                watch,
+            ),
             (_, Ok(tables)) => {
                 self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch)
             }

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Sight, special_sites};
+use crate::compile::surroundings::{Line, Sight, special_sites};
 use crate::rules::Point;
+use crate::search::sift;
 
 /// A block's first column.
 pub const COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -201,12 +202,28 @@ impl<'a> Boards<'a> {
         let terrain = &self.layout.template.terrain;
         let mut board = match sight {
             Sight::Outside => self.get(Self::NONE).to_vec(),
+            // This much can be told even of a special cell.
+            Sight::Before(line, is_before) => return self.on_side(line, is_before),
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
         let special = special_sites(self.layout)
             .filter_map(|site| self.grid.spot(terrain.board().point(site)));
         special.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
+        board
+    }
+
+    fn on_side(&self, line: Line, is_before: bool) -> Vec<u64> {
+        let mut board = self.get(Self::ALL).to_vec();
+        for (block, cells) in (0..).zip(&mut board).filter(|(_, cells)| **cells != 0) {
+            let is_on_side = |bit| line.is_after(self.grid.cell(Spot { block, bit })) == is_before;
+            // Only a block that the line crosses has corners that differ.
+            *cells &= match (is_on_side(0), is_on_side(63)) {
+                (true, true) => u64::MAX,
+                (false, false) => 0,
+                _ => sift(0..64, is_on_side),
+            };
+        }
         board
     }
 

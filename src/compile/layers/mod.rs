@@ -25,6 +25,8 @@ pub fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option
         Some(Obstacle::plain("They need every move to cost 1."))
     } else if let Some(span) = rules.survey.slide {
         Some(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
+    } else if demands.tables {
+        Some(Obstacle::plain("Too many moves look beyond the piece's near surroundings."))
     } else if rules.topology != Default::default() {
         Some(Obstacle::plain("They need a plain square board."))
     } else {

@@ -12,7 +12,7 @@ use crate::world::Level;
 /// The only cells at which a `win when` can hold, if each of them pins the moving piece down.
 pub fn goal_cells(level: &Level) -> Option<Vec<Point>> {
     let (mut cells, mut machine) = (Vec::new(), None);
-    for condition in &level.rules.win_when {
+    for condition in level.rules.state_conditions().goals {
         let pin =
             condition.code.conjuncts().into_iter().find_map(|part| pin(part, &level.rules))?;
         let machine = machine.get_or_insert_with(|| Machine::new(level, Plain::default()));
@@ -63,13 +63,19 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules) -> Option<Pin<'a>> {
         ExprKind::Contains { list, member } if is_under_piece(list) && is_fixed(member) => {
             Some(Pin::Cell(member))
         }
-        ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) => {
+        ExprKind::Binary(
+            Binary::Compare(Comparison::Equal)
+            | Binary::CompareAlong { comparison: Comparison::Equal, .. },
+            a,
+            b,
+        ) => {
             let (moving, fixed) =
                 if is_fixed(b) { (a, b) } else { is_fixed(a).then_some((b, a))? };
             match &moving.kind {
-                ExprKind::Unary(Unary::Coordinate(axis), cell) if is_piece_cell(cell) => {
-                    Some(Pin::Line(*axis, fixed))
-                }
+                ExprKind::Unary(
+                    Unary::Coordinate(axis) | Unary::RelativeCoordinate(axis),
+                    cell,
+                ) if is_piece_cell(cell) => Some(Pin::Line(*axis, fixed)),
                 _ => is_piece_cell(moving).then_some(Pin::Cell(fixed)),
             }
         }

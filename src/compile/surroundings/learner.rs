@@ -7,7 +7,7 @@ use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::eval::{Choice, Ending, Machine, Outcome};
 use crate::rules::{
-    Expr, ExprKind, Frame, Id, KindSet, List, ListKind, Move, MoveId, Node, Scalar,
+    Binary, Binding, Expr, ExprKind, Frame, Id, List, ListKind, Move, MoveId, Node, Point, Scalar,
 };
 use crate::rules::{Unary, Value};
 use crate::search::Cost;
@@ -15,6 +15,7 @@ use crate::search::Cost;
 /// A move with its first choices made. Each is learned by itself, so that its surroundings are few.
 pub struct Gambit {
     rule: MoveId,
+    /// A cell is held as its direction from the piece.
     choices: SmallVec<[Choice; 1]>,
 }
 
@@ -40,7 +41,7 @@ impl<'a> Learner<'a> {
             if has_hub {
                 jumps.push(id)
             } else {
-                learnable.push((id, steady_choices(rule, rules.survey.fixtures)))
+                learnable.push((id, steady_choices(rule, layout)))
             }
         }
         let mut machine = Machine::new(layout.level, Lesson::new(layout, mechanisms.deadlines));
@@ -59,26 +60,28 @@ impl<'a> Learner<'a> {
         &self.jumps
     }
 
-    fn load(&mut self, state: u64, cost: Cost) {
+    /// Gives the piece's cell.
+    fn load(&mut self, state: u64, cost: Cost) -> Point {
         let machine = &mut self.machine;
         machine.refresh();
         self.layout.unpack(&[state], &mut machine.state);
         machine.state.meters[self.objective.first_meter().index()] =
             self.objective.first(cost) as Value;
-        machine
-            .observer
-            .begin(machine.state.pieces[super::walker(self.layout).class.members[0]].at);
+        let at = machine.state.pieces[super::walker(self.layout).class.members[0]].at;
+        machine.observer.begin(at);
+        at
     }
 
     /// The gambits of the other moves, which are the same at every cell of the state's context.
     pub fn gambits(&mut self, state: u64, cost: Cost) -> Result<Vec<Gambit>, Trouble> {
-        self.load(state, cost);
+        let (at, board) = (self.load(state, cost), self.layout.level.board());
         let (machine, mut gambits) = (&mut self.machine, Vec::new());
         for &(rule, choices) in &self.learnable {
             machine.commit();
             loop {
                 if machine.bind(rule, choices).map_err(|_| trouble(machine))? {
-                    gambits.push(Gambit { rule, choices: machine.choices().collect() });
+                    let choices = with_cells(machine.choices(), |cell| board.between(at, cell));
+                    gambits.push(Gambit { rule, choices });
                 }
                 if !machine.next_choices(0) {
                     break;
@@ -95,12 +98,13 @@ impl<'a> Learner<'a> {
         state: u64,
         cost: Cost,
     ) -> Result<Option<Cost>, Trouble> {
-        self.load(state, cost);
+        let (at, board) = (self.load(state, cost), self.layout.level.board());
         self.results.clear();
         let (machine, objective, mut win) = (&mut self.machine, self.objective, None);
-        machine.force(&gambit.choices);
+        machine.force(&with_cells(gambit.choices.iter().copied(), |way| board.shift(at, way)));
         loop {
-            let ending = machine.attempt(gambit.rule).map_err(|_| trouble(machine))?;
+            let ending =
+                machine.attempt_and_look_back(gambit.rule).map_err(|_| trouble(machine))?;
             let wins = ending == Ending::Won
                 && machine.judge(ending).map_err(|_| trouble(machine))? == Outcome::Won;
             if wins || ending == Ending::Open {
@@ -128,23 +132,60 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// How many of a move's names are bound alike wherever the piece is.
-fn steady_choices(rule: &Move, fixtures: KindSet) -> usize {
-    let looks_around = |set: &List| {
-        !matches!(set.kind, ListKind::Pieces(kinds) if (kinds & fixtures).is_empty())
-            && Node::List(set).descendants().any(|node| match node {
-                Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
-                Node::Expr(expr) => matches!(
-                    expr.kind,
-                    ExprKind::Unary(Unary::CellOf | Unary::CellGlyph, _) | ExprKind::Blocked { .. }
-                ),
-                Node::Stmt(_) => false,
-            })
+fn with_cells(
+    choices: impl Iterator<Item = Choice>,
+    convert: impl Fn(Point) -> Point,
+) -> SmallVec<[Choice; 1]> {
+    let converted = choices.map(|choice| match choice.ty {
+        Scalar::Cell => Choice { value: convert(Point(choice.value)).0, ..choice },
+        _ => choice,
+    });
+    converted.collect()
+}
+
+/// How many of a move's names are bound alike, as seen from the piece, wherever it is.
+fn steady_choices(rule: &Move, layout: &Layout) -> usize {
+    let fixtures = layout.level.rules.survey.fixtures;
+    let is_piece = |set: &List| {
+        matches!(set.kind, ListKind::Pieces(kinds)
+            if kinds.contains(super::walker(layout).class.kind) && (kinds & fixtures).is_empty())
     };
-    let unfiltered = rule.binder.iter().take_while(|binding| binding.filter.is_none()).count();
+    let is_beside_piece = |cell: &Expr| {
+        let from = match &cell.kind {
+            ExprKind::Binary(Binary::Shift, from, way) if !looks_around(Node::Expr(way)) => from,
+            _ => cell,
+        };
+        matches!(&from.kind, ExprKind::Unary(Unary::CellOf, piece)
+            if matches!(&piece.kind, ExprKind::Only(set) if is_piece(set)))
+    };
+    let is_steady = |set: &List| {
+        let set = if let ListKind::Among { few, .. } = &set.kind { few } else { set };
+        match &set.kind {
+            ListKind::Pieces(kinds) => (*kinds & fixtures).is_empty(),
+            ListKind::Set(cells) if set.element == Scalar::Cell => {
+                cells.iter().all(is_beside_piece)
+            }
+            _ => !looks_around(Node::List(set)),
+        }
+    };
+    // Later sets could tell where a chosen cell is, or rely on a `where` that is not tested yet.
+    let is_plain =
+        |binding: &&Binding| binding.filter.is_none() && binding.set.element != Scalar::Cell;
     rule.binder
         .iter()
-        .take(unfiltered + 1)
-        .take_while(|binding| !looks_around(&binding.set))
+        .take(rule.binder.iter().take_while(is_plain).count() + 1)
+        .take_while(|binding| is_steady(&binding.set))
         .count()
+}
+
+/// Whether code could give another value at another cell.
+fn looks_around(code: Node) -> bool {
+    code.descendants().any(|node| match node {
+        Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
+        Node::Expr(expr) => matches!(
+            expr.kind,
+            ExprKind::Unary(Unary::CellOf | Unary::CellGlyph, _) | ExprKind::Blocked { .. }
+        ),
+        Node::Stmt(_) => false,
+    })
 }

@@ -1,23 +1,43 @@
 //! Notes what one run looked at, as seen from the piece.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Observer, Part, Run};
-use crate::rules::{Glyph, Id, KindSet, MeterId, MeterSet, Point, Threshold, TileId, VarId};
+use crate::rules::{
+    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Threshold, TileId, Value, VarId,
+};
 use crate::world::{PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
 const MAX_SIGHTS: usize = 48;
 
-/// What a run saw at a cell or fence.
+/// What a run saw at a cell or fence, or of the piece's own place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sight {
     Outside,
     Tile(TileId),
     Glyph(Glyph),
+    /// Whether the piece is before a line.
+    Before(Line, bool),
+}
+
+/// A floor, a row or a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Line {
+    axis: Axis,
+    number: u32,
+}
+
+impl Line {
+    #[inline]
+    pub fn is_after(self, cell: Point) -> bool {
+        cell.along(self.axis) < self.number.into()
+    }
 }
 
 /// What the latest run depended on.
@@ -57,13 +77,18 @@ impl<'a> Lesson<'a> {
         self.read_context |= is_special;
         if self.is_local {
             let direction = self.layout.level.board().between(self.origin, at);
-            let seen = (direction, site.map_or(Sight::Outside, sight));
-            if !self.sights.contains(&seen) {
-                self.sights.push(seen);
-            }
-            self.is_local = !is_special && self.sights.len() <= MAX_SIGHTS;
+            self.note((direction, site.map_or(Sight::Outside, sight)));
+            self.is_local &= !is_special;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn note(&mut self, seen: (Point, Sight)) {
+        if !self.sights.contains(&seen) {
+            self.sights.push(seen);
+        }
+        self.is_local &= self.sights.len() <= MAX_SIGHTS;
     }
 }
 
@@ -115,6 +140,17 @@ impl Observer for Lesson<'_> {
     #[inline]
     fn absolute(&mut self) {
         self.is_local = false;
+    }
+
+    fn leeway(&mut self, axis: Axis, distances: Range<Value>) {
+        let size = self.layout.level.board().size(axis) as Value;
+        for (distance, is_before) in [(distances.start, false), (distances.end, true)] {
+            let number = self.origin.along(axis) + distance;
+            if self.is_local && (1..size).contains(&number) {
+                let line = Line { axis, number: number as u32 };
+                self.note((Point::STILL, Sight::Before(line, is_before)));
+            }
+        }
     }
 
     #[inline]

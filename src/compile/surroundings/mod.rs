@@ -10,7 +10,7 @@ mod lesson;
 
 pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
-pub use lesson::Sight;
+pub use lesson::{Line, Sight};
 
 use super::{Group, Layout, Obstacle, Opening};
 use crate::world::Site;

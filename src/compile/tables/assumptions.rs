@@ -150,7 +150,7 @@ impl Assumptions<'_> {
     }
 
     #[inline]
-    fn is_solid(&self, class: ClassId) -> bool {
+    pub fn is_solid(&self, class: ClassId) -> bool {
         !self.layout.level.rules[self.layout.groups[class].class.kind].passable
     }
 
@@ -192,6 +192,16 @@ impl Assumptions<'_> {
         self.forks.iter().find_map(|fork| match fork.fact {
             Fact::Solid { cell: asked, covered } if asked == cell => Some(covered),
             _ => None,
+        })
+    }
+
+    /// Whether a solid piece that is not known could cover a cell.
+    pub fn may_hide_solid(&self, cell: Point) -> bool {
+        let mut hiding = (0..self.unknown.len())
+            .filter(|&class| self.unknown[class] > 0 && self.is_solid(class));
+        hiding.any(|class| {
+            let mut offsets = self.layout.groups[class].class.shape.offsets().iter();
+            offsets.any(|offset| self.may_be_at(class, self.board.shift(cell, Point(-offset.0))))
         })
     }
 
@@ -257,13 +267,13 @@ impl Observer for Assumptions<'_> {
     }
 
     fn field(&mut self, piece: PieceId, field: usize, _state: &State) -> Run<()> {
-        self.sites = None;
         let Some(&(class, _)) = self.known.get(piece) else {
             return self.abandon(Abandoned::TooCurious);
         };
         let class = &self.layout.groups[class].class;
-        let options = self.layout.level.domains.fields[class.kind.index()][field].len();
-        self.ask_field(class.fields[field], Subject::Field(piece, field), options)
+        let Some(domain) = class.domains(self.layout.level).get(field) else { return Ok(()) };
+        self.sites = None;
+        self.ask_field(class.fields[field], Subject::Field(piece, field), domain.len())
     }
 
     #[inline]
@@ -296,6 +306,13 @@ impl Observer for Assumptions<'_> {
             }
             _ => self.abandon(Abandoned::TooCurious),
         }
+    }
+
+    /// Until a move is claimed, its runs must go alike whichever piece is the focus.
+    #[inline]
+    fn has_located(&self, kinds: KindSet) -> bool {
+        self.purpose == Purpose::Moves && !self.claimed
+            || self.classes(kinds).all(|class| self.unknown[class] == 0)
     }
 
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::assumptions::{ClassId, Purpose};
-use super::chart::{Chart, Effect, Shift};
+use super::chart::{Chart, Effect, Leaf, Shift};
 use super::probe::Probe;
 use crate::compile::{Layout, Objective};
 use crate::rules::{Expr, Frame, KindSet, List, Node, Point, Scalar};
@@ -33,7 +33,8 @@ impl Bounds {
     }
 
     pub fn derive<'a>(probe: &mut Probe<'a>, layout: &'a Layout<'a>, chart: &Chart) -> Self {
-        let goals: Vec<_> = layout.level.rules.win_when.iter().map(Goal::new).collect();
+        let goals: Vec<_> =
+            layout.level.rules.state_conditions().goals.iter().map(Goal::new).collect();
         let distances: Vec<_> = (0..chart.places.len())
             .map(|class| {
                 let winning = winning_places(probe, layout, chart, class, &goals)?;
@@ -48,6 +49,13 @@ impl Bounds {
                 <= 1
         });
         Self { distances, additive }
+    }
+
+    /// Whether at least three in four of the charted moves shift a constrained piece.
+    pub fn notice_most_moves(&self, chart: &Chart) -> bool {
+        let is_measured = |shift: &Shift| self.distances[shift.class].is_some();
+        let is_noticed = |leaf: &&Leaf| chart.shifts[leaf.shifts.clone()].iter().any(is_measured);
+        4 * chart.leaves.iter().filter(is_noticed).count() >= 3 * chart.leaves.len()
     }
 
     pub fn distance(&self, layout: &Layout, chart: &Chart, class: ClassId, at: Point) -> u64 {

@@ -64,6 +64,8 @@ pub struct Chart {
     numbers: Vec<Vec<u32>>,
     /// A move that some leaf leaves to the evaluator, and that may therefore do anything.
     pub uncharted: Option<MoveId>,
+    /// A move that may leave two solid pieces on one cell.
+    pub stacks: Option<MoveId>,
 }
 
 impl Chart {
@@ -295,8 +297,7 @@ impl Surveyor<'_, '_, '_> {
         for rule in rules.move_ids() {
             let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
             loop {
-                let ran = self.probe.run(|machine| machine.attempt(rule))?;
-                let added = self.probe.machine.state.pieces.len() > self.probe.known().len();
+                let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
                 // This comes first, since a run that has used up the machine's work proves nothing.
                 self.runs += 1;
                 if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
@@ -308,14 +309,20 @@ impl Surveyor<'_, '_, '_> {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
                     Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
-                    Ok(Ending::Open) if !added => self.note(Effect::Changes, phase, first)?,
+                    Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
+                        if rules.survey.may_stack() && self.probe.may_have_stacked(&ends) {
+                            self.chart.stacks.get_or_insert(rule);
+                        }
+                        self.note_turn(&ends, phase, first)?
+                    }
                     // Whether `lose when` overrules a win is for the evaluator to say.
-                    Ok(Ending::Won) if rules.lose_when.len() == rules.survey.fixed_deadlines => {
-                        self.note(Effect::Wins, phase, first)?
+                    Ok(Ending::Won)
+                        if rules.state_conditions().losses.len()
+                            == rules.survey.fixed_deadlines =>
+                    {
+                        self.note(Effect::Wins, first)
                     }
-                    Ok(Ending::Won) | Err(Halt::Fault) => {
-                        self.note(Effect::Deferred, phase, first)?
-                    }
+                    Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
                     _ if self.probe.facts().next().is_none() => {
                         return Err(obstacle(
                             "This move adds a piece, or looks at too much of the state at once.",
@@ -323,7 +330,7 @@ impl Surveyor<'_, '_, '_> {
                     }
                     _ => {
                         self.chart.uncharted.get_or_insert(rule);
-                        self.note(Effect::Deferred, phase, first)?;
+                        self.note(Effect::Deferred, first);
                     }
                 }
                 if !self.probe.backtrack() {
@@ -334,15 +341,29 @@ impl Surveyor<'_, '_, '_> {
         Ok(())
     }
 
-    /// Makes a leaf of the run that has just ended.
-    fn note(&mut self, mut effect: Effect, phase: u64, first_leaf: usize) -> Result<(), Demand> {
-        let (flips, shifts) = (self.chart.flips.len(), self.chart.shifts.len());
-        if effect == Effect::Changes {
-            self.note_changes(phase)?;
-            if (flips, shifts) == (self.chart.flips.len(), self.chart.shifts.len()) {
-                return Ok(());
-            }
+    /// Makes a leaf of a run that has left the known pieces at these places, if it changed anything.
+    fn note_turn(&mut self, ends: &[Point], phase: u64, first_leaf: usize) -> Result<(), Demand> {
+        let before = (self.chart.flips.len(), self.chart.shifts.len());
+        let shifts = self.probe.known().iter().zip(ends).map(|(&(class, from), &to)| Shift {
+            class,
+            from,
+            to,
+        });
+        self.chart.shifts.extend(shifts.filter(|shift| shift.from != shift.to));
+        self.note_flips(phase)?;
+        if before != (self.chart.flips.len(), self.chart.shifts.len()) {
+            self.add_leaf(Effect::Changes, before, first_leaf);
         }
+        Ok(())
+    }
+
+    /// Makes a leaf of a run whose changes do not matter.
+    fn note(&mut self, effect: Effect, first_leaf: usize) {
+        self.add_leaf(effect, (self.chart.flips.len(), self.chart.shifts.len()), first_leaf)
+    }
+
+    /// The leaf's flips and shifts are the chart's, from these on.
+    fn add_leaf(&mut self, mut effect: Effect, (flips, shifts): (usize, usize), first_leaf: usize) {
         let (chart, objective) = (&mut self.chart, Objective::new(&self.layout.level.rules));
         let cost = objective.of_turn(self.probe.machine.trail(), &self.probe.machine.state.meters);
         if objective.check(cost).is_err() {
@@ -354,18 +375,10 @@ impl Surveyor<'_, '_, '_> {
             (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
         chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
         chart.merge_last_leaves(first_leaf);
-        Ok(())
     }
 
-    fn note_changes(&mut self, phase: u64) -> Result<(), Demand> {
+    fn note_flips(&mut self, phase: u64) -> Result<(), Demand> {
         let (layout, state) = (self.layout, &self.probe.machine.state);
-        for (&(class, from), piece) in self.probe.known().iter().zip(&state.pieces) {
-            self.chart.shifts.extend((piece.at != from).then_some(Shift {
-                class,
-                from,
-                to: piece.at,
-            }));
-        }
         // Whatever a run changes it has first looked at, so the facts give every earlier value.
         let fields = || {
             self.probe.facts().filter_map(|fact| {

@@ -8,6 +8,7 @@ mod bounds;
 mod chart;
 mod crowd;
 mod locator;
+mod losses;
 mod probe;
 mod quick;
 mod recall;
@@ -42,7 +43,7 @@ pub struct Tables<'a> {
     bounded: Locator,
     distances: Vec<u64>,
     additive: bool,
-    /// Whether one of those pieces has moves of its own.
+    /// Whether one of those pieces has moves of its own, or most moves shift one.
     bounded_kinds_move: bool,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
@@ -67,7 +68,7 @@ impl<'a> Tables<'a> {
             Ok(chart) => chart,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
-        let stacking = stacking(layout, opening);
+        let stacking = stacking(layout, opening, &chart);
         let uncharted = chart.uncharted.map(|rule| {
             Obstacle::at(
                 layout.level.rules[rule].span,
@@ -105,7 +106,8 @@ impl<'a> Tables<'a> {
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
             bounded_kinds_move: groups()
-                .any(|(_, class)| is_bounded(class) && probe.owns_moves(class)),
+                .any(|(_, class)| is_bounded(class) && probe.owns_moves(class))
+                || bounds.notice_most_moves(&chart),
             bounds_obstacle,
             hopeless_places: bounds
                 .distances
@@ -119,6 +121,11 @@ impl<'a> Tables<'a> {
             rows,
             layout: regrouped.layout,
         }))
+    }
+
+    /// Whether they are worth trying to build.
+    pub fn may_apply(layout: &Layout, opening: &Opening, demands: &Demands) -> bool {
+        obstacle(layout, opening, demands).is_none()
     }
 
     pub fn row_count(&self) -> usize {
@@ -167,10 +174,13 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
         classes().find(|(class, _)| rules.survey.held.contains(class.kind))
     {
         Some(Obstacle::at(kind.span, "A variable can hold one of these pieces."))
-    } else if let Some((_, kind)) =
-        classes().find(|(class, kind)| class.members.len() > 1 && !kind.fields.is_empty())
+    } else if let Some((_, kind)) = classes()
+        .find(|(class, _)| class.members.len() > 1 && !class.domains(layout.level).is_empty())
     {
-        Some(Obstacle::at(kind.fields[0].span, "Several alike pieces each have this variable."))
+        Some(Obstacle::at(
+            kind.fields[0].span,
+            "Several alike pieces each have variables that change.",
+        ))
     } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS
     {
         Some(Obstacle {
@@ -187,7 +197,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
 }
 
 /// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.
-fn stacking(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
+fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
     let is_solid = |piece: &&Piece| !rules[piece.kind].passable;
     let overlaps = |(state, _): &(State, _)| {
@@ -200,11 +210,12 @@ fn stacking(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
         .groups
         .iter()
         .find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
+    let solids = layout.template.pieces.iter().filter(is_solid).count();
+    let placing = chart.stacks.or(chart.uncharted.filter(|_| rules.survey.may_stack()));
     if let Some(group) = crowd {
         Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
-    } else if let Some(span) =
-        rules.survey.place.filter(|_| layout.template.pieces.iter().filter(is_solid).count() > 1)
-    {
+    } else if let Some(rule) = placing.filter(|_| solids > 1) {
+        let span = rules.survey.place.unwrap_or(rules[rule].span);
         Some(Obstacle::at(span, "This can put one piece on top of another."))
     } else {
         opening

@@ -4,6 +4,8 @@
 //! [`Fact`]. After the run it backtracks to the latest fact or choice that has another value. Each
 //! run thus ends with exactly the facts that it depended on, and together they cover every state.
 
+use smallvec::SmallVec;
+
 use super::assumptions::{Abandoned, Assumptions, ClassId, Fact, Fork, Purpose, Subject};
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout};
@@ -145,6 +147,48 @@ impl<'a> Probe<'a> {
         &self.machine.observer.known
     }
 
+    /// Where the latest run left each known piece. One that was removed lives on as a new one like
+    /// it, if there is one. `None` if any other piece was added.
+    #[inline]
+    pub fn ends(&self) -> Option<SmallVec<[Point; 4]>> {
+        let Assumptions { known, layout, .. } = &self.machine.observer;
+        let (old, new) = self.machine.state.pieces.split_at(known.len());
+        let mut ends: SmallVec<_> = old.iter().map(|piece| piece.at).collect();
+        for piece in new {
+            let makes_way = |&(&(class, from), ref end): &(&(ClassId, Point), &mut Point)| {
+                let class = &layout.groups[class].class;
+                class.takes_added
+                    && class.kind == piece.kind
+                    && from != Point::GONE
+                    && **end == Point::GONE
+            };
+            let heir =
+                known.iter().zip(&mut ends).find(makes_way).filter(|_| piece.fields.is_empty());
+            *heir?.1 = piece.at;
+        }
+        Some(ends)
+    }
+
+    /// Whether two solid pieces might share a cell, now that the known ones are at these places.
+    pub fn may_have_stacked(&self, ends: &[Point]) -> bool {
+        let observer = &self.machine.observer;
+        let covered = |places: &mut dyn Iterator<Item = (ClassId, Point)>| {
+            let solids =
+                places.filter(|&(class, at)| observer.is_solid(class) && at != Point::GONE);
+            let shape = |class: ClassId| &observer.layout.groups[class].class.shape;
+            let mut cells: Vec<_> =
+                solids.flat_map(|(class, at)| shape(class).cells(&observer.board, at)).collect();
+            cells.sort_unstable();
+            cells.windows(2).all(|pair| pair[0] != pair[1]).then_some(cells)
+        };
+        // A piece that had to be located was tried at every place, even on top of another.
+        let Some(before) = covered(&mut self.known().iter().copied()) else { return false };
+        let classes = self.known().iter().map(|&(class, _)| class);
+        covered(&mut classes.zip(ends.iter().copied())).is_none_or(|after| {
+            after.into_iter().any(|cell| !before.contains(&cell) && observer.may_hide_solid(cell))
+        })
+    }
+
     /// Gives the latest fork one of its values.
     fn assume(&mut self, option: u64) {
         let observer = &mut self.machine.observer;
@@ -184,10 +228,8 @@ impl<'a> Probe<'a> {
         let observer = &mut self.machine.observer;
         let (level, like) = (observer.layout.level, &observer.layout.groups[class].class);
         let piece = self.spare[class].pop().unwrap_or_else(|| {
-            let fields = level.domains.fields[like.kind.index()]
-                .iter()
-                .map(|domain| domain.value(0))
-                .collect();
+            let stored = like.domains(level).iter().map(|domain| domain.value(0));
+            let fields = stored.chain(like.constants.iter().copied()).collect();
             Piece { kind: like.kind, glyph: like.glyph, at, shape: like.shape.clone(), fields }
         });
         self.machine.state.pieces.push(Piece { at, ..piece });

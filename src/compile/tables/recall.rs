@@ -7,11 +7,14 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf, Shift};
 use crate::compile::Layout;
-use crate::rules::{Expr, ExprKind, Glyph, KindId, List, ListKind, Node, Point, Rules, Unary};
+use crate::rules::{
+    Expr, ExprKind, Glyph, KindId, List, ListKind, Node, Point, Rules, Unary, Value,
+};
 use crate::world::{Board, Look, Shape, Site};
 
 /// On larger boards, the same surroundings seldom come again.
@@ -32,7 +35,7 @@ pub struct Recall {
     entries: HashMap<Key, Vec<Variant>>,
 }
 
-type Key = (KindId, Option<Glyph>, Shape, Point);
+type Key = (KindId, Option<Glyph>, Shape, SmallVec<[Value; 1]>, Point);
 
 struct Variant {
     seen: Vec<(Site, Look)>,
@@ -47,7 +50,9 @@ impl Recall {
         let (rules, board) = (&layout.level.rules, *layout.level.board());
         let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
         let is_bare = layout.context_bits == 0 && layout.fixtures_and_movers().0.is_empty();
-        if !is_bare || board.cell_count() > MAX_CELLS || solids.count() < 2 {
+        // A kept entry does not say whether pieces may stack, nor what the conditions looked at.
+        let is_simple = !rules.survey.may_stack() && rules.turn_conditions().is_empty();
+        if !is_bare || !is_simple || board.cell_count() > MAX_CELLS || solids.count() < 2 {
             return None;
         }
         let mut recall =
@@ -128,7 +133,7 @@ impl Recall {
 fn key(layout: &Layout, class: ClassId, at: Point) -> Key {
     let class = &layout.groups[class].class;
     let glyph = layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
-    (class.kind, glyph, class.shape.clone(), at)
+    (class.kind, glyph, class.shape.clone(), class.constants.as_slice().into(), at)
 }
 
 /// A memo is evaluated once, so only the first run to need it is seen to depend on the level.

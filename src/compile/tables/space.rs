@@ -6,6 +6,7 @@ use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
 use super::crowd::Crowd;
+use super::losses::Losses;
 use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
@@ -22,11 +23,14 @@ pub struct Tabled<'a> {
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd>,
+    losses: Option<Losses>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
     has_goal: bool,
     /// Whether a state's distance can matter. No row leads to a hopeless place in any case.
     measures: bool,
+    /// How many states have been judged since the file's `estimate` last beat the derived bounds.
+    idle_estimates: u64,
     view: Vec<u64>,
 }
 
@@ -34,9 +38,11 @@ impl<'a> Tabled<'a> {
     pub fn new(tables: &'a Tables<'a>, mechanisms: Mechanisms) -> Self {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
         let rules = &tables.layout.level.rules;
-        let always_consults =
-            !rules.lose_when.is_empty() || rules.estimate.is_some() || !direct.objective.is_unit();
-        let has_goal = !rules.win_when.is_empty();
+        let conditions = rules.state_conditions();
+        let always_consults = !conditions.losses.is_empty()
+            || rules.estimate.is_some()
+            || !direct.objective.is_unit();
+        let has_goal = !conditions.goals.is_empty();
         Self {
             tables,
             is_unit: direct.objective.is_unit(),
@@ -48,9 +54,11 @@ impl<'a> Tabled<'a> {
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
             solo: Solo::new(&tables.layout, &tables.rows),
+            losses: Losses::new(&tables.layout, direct.lasting_losses()),
             has_goal,
             measures: always_consults || has_goal || tables.bounds_can_guide(),
             direct,
+            idle_estimates: 0,
             view: vec![0; tables.rows.view_words],
         }
     }
@@ -217,16 +225,36 @@ impl<'a> Tabled<'a> {
             return Ok(Verdict::Dead);
         }
         let may_win = remaining == 0 && self.has_goal;
-        if may_win || !self.direct.lasting_losses().is_empty() {
+        if let Some(losses) = self.losses.as_mut().filter(|_| !may_win) {
+            let judge = || self.direct.outcome(state, cost, false).map(|it| it == Outcome::Lost);
+            if losses.is_lost(state, judge)? {
+                return Ok(Verdict::Dead);
+            }
+        } else if may_win || !self.direct.lasting_losses().is_empty() {
             match self.direct.outcome(state, cost, may_win)? {
                 Outcome::Lost => return Ok(Verdict::Dead),
                 Outcome::Won => return Ok(Verdict::Goal),
                 Outcome::Playing => {}
             }
         }
-        Ok(Verdict::Open(
-            self.direct.objective.of_first(remaining.max(self.direct.estimate(state, cost)?)),
-        ))
+        let bound = self.with_estimate(state, cost, remaining)?;
+        Ok(Verdict::Open(self.direct.objective.of_first(bound)))
+    }
+
+    /// The greater of a derived bound and the file's `estimate`. One that has long said no more
+    /// than the derived bounds is asked only now and then, until it does.
+    #[inline]
+    fn with_estimate(&mut self, state: &[u64], cost: Cost, derived: u64) -> Result<u64, Trouble> {
+        const PATIENCE: u64 = 256;
+        self.idle_estimates += 1;
+        if self.idle_estimates > PATIENCE && !self.idle_estimates.is_multiple_of(PATIENCE) {
+            return Ok(derived);
+        }
+        let estimate = self.direct.estimate(state, cost)?;
+        if estimate > derived {
+            self.idle_estimates = 0;
+        }
+        Ok(estimate.max(derived))
     }
 
     #[cold]
@@ -347,6 +375,6 @@ impl Space for Tabled<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.tables.bytes
+        self.tables.bytes + self.losses.as_ref().map_or(0, Losses::bytes)
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Sight, special_sites};
+use crate::compile::surroundings::{Line, Sight, special_sites};
 use crate::rules::{Id, Point};
 use crate::world::Board;
 
@@ -13,14 +13,19 @@ pub const UNTOLD: u8 = 1;
 const FIRST_TOLD: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Question {
-    direction: Point,
-    about_glyph: bool,
+pub enum Question {
+    /// What lies in a direction.
+    Look { direction: Point, at_glyph: bool },
+    /// Which side of a line the piece is on.
+    Side(Line),
 }
 
 impl Question {
     pub fn answered_by(&(direction, sight): &(Point, Sight)) -> Self {
-        Self { direction, about_glyph: matches!(sight, Sight::Glyph(_)) }
+        match sight {
+            Sight::Before(line, _) => Self::Side(line),
+            _ => Self::Look { direction, at_glyph: matches!(sight, Sight::Glyph(_)) },
+        }
     }
 }
 
@@ -39,12 +44,13 @@ impl<'a> Scenery<'a> {
 
     /// Must come before the question is asked. Says how many answers it can have.
     pub fn prepare(&mut self, question: Question) -> usize {
-        let (answers, count) = &mut self.answers[usize::from(question.about_glyph)];
+        let Question::Look { at_glyph, .. } = question else { return usize::from(FIRST_TOLD) + 2 };
+        let (answers, count) = &mut self.answers[usize::from(at_glyph)];
         if *count > 0 {
             return *count;
         }
         let terrain = &self.layout.template.terrain;
-        if question.about_glyph {
+        if at_glyph {
             let mut numbers = HashMap::default();
             answers.extend(terrain.glyphs().iter().map(|glyph| {
                 match u8::try_from(numbers.len() + usize::from(FIRST_TOLD)) {
@@ -64,8 +70,13 @@ impl<'a> Scenery<'a> {
 
     #[inline(always)]
     pub fn answer(&self, question: Question, from: Point) -> u8 {
-        let site = self.board.site(self.board.shift(from, question.direction));
-        site.map_or(OUTSIDE, |site| self.answers[usize::from(question.about_glyph)].0[site])
+        match question {
+            Question::Look { direction, at_glyph } => {
+                let site = self.board.site(self.board.shift(from, direction));
+                site.map_or(OUTSIDE, |site| self.answers[usize::from(at_glyph)].0[site])
+            }
+            Question::Side(line) => FIRST_TOLD + u8::from(line.is_after(from)),
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -69,6 +69,8 @@ pub enum ExprKind {
     Old(Box<Expr>),
     /// Floor, row and column.
     Cell(Box<[Expr; 3]>),
+    /// The same, where the cell moves along with the pieces. Only `simplify` makes these.
+    RelativeCell(Box<[Expr; 3]>),
     /// The one member of a set. None or several is a fault.
     Only(Box<List>),
     Contains {
@@ -105,7 +107,7 @@ pub enum ExprKind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
     Floor,
     Row,
@@ -132,6 +134,11 @@ pub enum Unary {
     Clockwise,
     /// Of a cell.
     Coordinate(Axis),
+    /// The same, where each use of the number says for itself what it tells of the cell. Only
+    /// `simplify` makes these.
+    RelativeCoordinate(Axis),
+    /// Gives its operand, a number that tells one cell from another. Only `simplify` makes these.
+    Absolute,
     /// Of a direction.
     Component(Axis),
     /// A piece's cell; for a rigid piece, its first in reading order.
@@ -157,6 +164,13 @@ pub enum Binary {
     Max,
     /// Of two values of one type.
     Compare(Comparison),
+    /// Of two numbers, where the left gains 1 on the right (or loses 1, unless it is `rising`) as the
+    /// pieces move one further along an axis. Only `simplify` makes these.
+    CompareAlong {
+        comparison: Comparison,
+        axis: Axis,
+        rising: bool,
+    },
     /// Cell plus direction.
     Shift,
     /// Direction plus direction.

@@ -32,6 +32,12 @@ pub enum ListKind {
     Pieces(KindSet),
     /// The pieces of these kinds that cover one of the cells. Only `simplify` makes these.
     PiecesOn(KindSet, Box<List>),
+    /// A few cells or, where they are hard to come by, a whole set. The binder's `where` passes the
+    /// same cells of either. Only `simplify` makes these.
+    Among {
+        set: Box<List>,
+        few: Box<List>,
+    },
     /// The cells that a set of pieces covers.
     CellsOf(Box<List>),
     /// A set of cells, each moved by a direction.

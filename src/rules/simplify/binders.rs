@@ -4,32 +4,37 @@
 
 use super::memos::Reads;
 use super::scans;
+use super::whereabouts::Whereabouts;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
     LocalId,
 };
-use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary};
+use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
+    let (topology, meddlers) = (rules.topology, scans::meddlers(rules));
+    let mut narrow = |binder: &mut Binder, required: Vec<&Expr>| {
+        narrow_binder(binder, required, topology, survey)
+    };
     for rule in &mut rules.moves {
-        narrow_binder(&mut rule.binder, leading_requirements(&rule.body), survey);
+        narrow(&mut rule.binder, leading_requirements(&rule.body));
     }
-    let meddlers = scans::meddlers(rules);
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
             NodeMut::Expr(Expr { kind: ExprKind::Fold { fold, binder, body }, .. }) => {
-                narrow_binder(binder, if *fold == Fold::Any { vec![body] } else { vec![] }, survey);
+                let telling = match (*fold, &body.kind) {
+                    (Fold::Any, _) => vec![&**body],
+                    (Fold::All, ExprKind::Unary(Unary::Not, exception)) => vec![&**exception],
+                    _ => vec![],
+                };
+                narrow(binder, telling);
             }
-            NodeMut::List(List { kind: ListKind::Comprehension(binder), .. }) => {
-                narrow_binder(binder, vec![], survey)
-            }
-            NodeMut::Stmt(Stmt { kind: StmtKind::Choose(binder), .. }) => {
-                narrow_binder(binder, vec![], survey)
-            }
+            NodeMut::List(List { kind: ListKind::Comprehension(binder), .. })
+            | NodeMut::Stmt(Stmt { kind: StmtKind::Choose(binder), .. }) => narrow(binder, vec![]),
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
                 let test = scans::steady_test(binder, body, meddlers);
-                narrow_binder(binder, test.into_iter().collect(), survey)
+                narrow(binder, test.into_iter().collect())
             }
             _ => {}
         });
@@ -45,19 +50,39 @@ fn leading_requirements(body: &Block) -> Vec<&Expr> {
 }
 
 /// `required` must also hold of every value that matters.
-fn narrow_binder(binder: &mut Binder, required: Vec<&Expr>, survey: &mut Survey) {
+fn narrow_binder(
+    binder: &mut Binder,
+    required: Vec<&Expr>,
+    topology: Topology,
+    survey: &mut Survey,
+) {
     for index in 0..binder.len() {
         let filters = binder[index..].iter().filter_map(|binding| binding.filter.as_ref());
         let conditions: Vec<_> =
             filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
-        if let Some(kind) =
-            conditions.into_iter().find_map(|condition| narrowing.by(condition, survey))
-        {
+        let places = Whereabouts { binding: &binder[index], topology }.under(&conditions);
+        let by_place = places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
+        let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
+        if let Some(kind) = by_place.or_else(by_key) {
+            if matches!(kind, ListKind::Among { .. }) {
+                test_membership(&mut binder[index]);
+            }
             binder[index].set.kind = kind;
         }
     }
+}
+
+/// Makes a binding's `where` begin by asking whether the value is in its set.
+fn test_membership(binding: &mut Binding) {
+    let expr = |kind| Box::new(Expr { kind, span: binding.set.span });
+    let member = expr(ExprKind::Local(binding.local));
+    let test = expr(ExprKind::Contains { list: binding.set.clone().into(), member });
+    binding.filter = Some(match binding.filter.take() {
+        Some(filter) => Expr { span: filter.span, kind: ExprKind::And(test, filter.into()) },
+        None => *test,
+    });
 }
 
 struct Narrowing<'a> {
@@ -67,49 +92,26 @@ struct Narrowing<'a> {
 }
 
 impl Narrowing<'_> {
-    fn by(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
-        match (&self.binding.set.kind, &condition.kind) {
-            (&ListKind::Pieces(kinds), _) => {
-                let cells = self
-                    .cells_under_piece(condition)
-                    .filter(|cells| self.is_known(Node::List(cells), survey))?;
+    fn to_cells(&self, cells: List, survey: &Survey) -> Option<ListKind> {
+        let set = &self.binding.set;
+        match set.kind {
+            _ if !self.is_known(Node::List(&cells), survey) => None,
+            ListKind::Pieces(kinds) => {
                 // Changing terrain would have to be gone through each time, however large.
                 let telling =
                     Reads::of(Node::List(&cells), survey).nothing() || !cells.has_direct_test();
                 telling.then(|| ListKind::PiecesOn(kinds, Box::new(cells)))
             }
-            (_, ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b)) => {
-                self.keyed(a, b, survey).or_else(|| self.keyed(b, a, survey))
-            }
-            _ => None,
+            _ => (is_terrain(set) && is_short(&cells))
+                .then(|| ListKind::Among { set: Box::new(set.clone()), few: Box::new(cells) }),
         }
     }
 
-    /// The cells of which a condition requires the bound piece to cover one.
-    fn cells_under_piece(&self, condition: &Expr) -> Option<List> {
-        let one = |cell: &Expr| List {
-            kind: ListKind::Set(vec![cell.clone()]),
-            element: Scalar::Cell,
-            span: cell.span,
+    fn by_key(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
+        let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
+            return None;
         };
-        let is_its_cell = |cell: &Expr| matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, piece) if self.is_bound(piece));
-        let is_its_cells = |cells: &List| match &cells.kind {
-            ListKind::CellsOf(pieces) => pieces.is_just(self.binding.local),
-            _ => false,
-        };
-        match &condition.kind {
-            ExprKind::Meets(a, b) if is_its_cells(a) => Some((**b).clone()),
-            ExprKind::Meets(a, b) if is_its_cells(b) => Some((**a).clone()),
-            ExprKind::Contains { list, member } if is_its_cells(list) => Some(one(member)),
-            ExprKind::Contains { list, member } if is_its_cell(member) => Some((**list).clone()),
-            ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) if is_its_cell(a) => {
-                Some(one(b))
-            }
-            ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) if is_its_cell(b) => {
-                Some(one(a))
-            }
-            _ => None,
-        }
+        self.keyed(a, b, survey).or_else(|| self.keyed(b, a, survey))
     }
 
     fn keyed(&self, key_of: &Expr, key: &Expr, survey: &mut Survey) -> Option<ListKind> {
@@ -148,5 +150,23 @@ impl Narrowing<'_> {
     fn is_known(&self, node: Node, survey: &Survey) -> bool {
         let reads = Reads::of(node, survey);
         !reads.meters && !reads.locals.iter().any(|local| self.unbound.contains(local))
+    }
+}
+
+/// Whether a cell's own tile says if it is a member.
+fn is_terrain(cells: &List) -> bool {
+    match &cells.kind {
+        ListKind::Cells | ListKind::Tiles(_) => true,
+        ListKind::Union(a, b) | ListKind::Difference(a, b) => is_terrain(a) && is_terrain(b),
+        _ => false,
+    }
+}
+
+/// Whether the cells are written out, or are those of pieces.
+fn is_short(cells: &List) -> bool {
+    match &cells.kind {
+        ListKind::Set(_) | ListKind::CellsOf(_) => true,
+        ListKind::Shifted(inner, _) => is_short(inner),
+        _ => false,
     }
 }

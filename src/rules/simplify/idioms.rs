@@ -154,12 +154,26 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
         },
         ExprKind::Binary(Binary::Compare(comparison), left, right) => {
             let tally = compared_count(*comparison, left, right)
-                .or_else(|| compared_count(comparison.mirrored(), right, left));
+                .or_else(|| compared_count(comparison.mirrored(), right, left))
+                .or_else(|| no_distance(*comparison, left, right));
             let Some(kind) = tally else { return };
             kind
         }
         _ => return,
     };
+}
+
+/// Two cells with no distance between them are the same cell.
+fn no_distance(comparison: Comparison, distance: &mut Expr, other: &Expr) -> Option<ExprKind> {
+    let ExprKind::Binary(Binary::Manhattan, a, b) = &mut distance.kind else { return None };
+    let same = match (comparison, other.constant()?) {
+        (Comparison::Equal | Comparison::LessOrEqual, 0) | (Comparison::Less, 1) => {
+            Comparison::Equal
+        }
+        (Comparison::NotEqual | Comparison::Greater, 0) => Comparison::NotEqual,
+        _ => return None,
+    };
+    Some(ExprKind::Binary(Binary::Compare(same), a.take(), b.take()))
 }
 
 /// A count or a sum compared with none or with all, as a question that one member can settle.

@@ -3,13 +3,16 @@
 //! Different spellings of one rule end up alike, so that speed does not depend on wording.
 
 mod binders;
+mod coordinates;
 mod deadlines;
 mod idioms;
 mod memos;
 mod scans;
+mod whereabouts;
 
+use super::survey::is_old;
 use super::walk::NodeMut;
-use super::{Expr, ExprKind, List, ListKind, MemoId, Rules, Survey};
+use super::{Expr, ExprKind, Frame, List, ListKind, MemoId, Node, Rules, Survey};
 
 impl Rules {
     pub fn simplify(mut self) -> Self {
@@ -19,10 +22,22 @@ impl Rules {
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         idioms::lift_goal(&mut self, &mut survey);
         deadlines::mark(&mut self, &mut survey);
+        self.part_conditions(&mut survey);
         binders::narrow(&mut self, &mut survey);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
+        coordinates::relate(&mut self);
         self.survey = survey;
         self
+    }
+
+    /// Sets the conditions that judge a turn apart from those that judge a state. No deadline
+    /// that is fixed for the level uses `old`, and no goal counts late if anything does.
+    fn part_conditions(&mut self, survey: &mut Survey) {
+        let looks_back = |it: &Frame<Expr>| Node::Expr(&it.code).descendants().any(is_old);
+        self.win_when.sort_by_key(|goal| !looks_back(goal));
+        self.lose_when.sort_by_key(looks_back);
+        survey.turn_goals = self.win_when.iter().filter(|it| looks_back(it)).count();
+        survey.turn_losses = self.lose_when.iter().filter(|it| looks_back(it)).count();
     }
 
     /// Makes the rules ready to run with no rewriting, to hold the rewritten ones against.

@@ -19,6 +19,8 @@ pub struct Survey {
     pub repainted: TileSet,
     /// For each variable, the first rule that assigns it once the level is set up.
     pub assigned: Vec<Option<Span>>,
+    /// Kinds with a `with` variable that a rule assigns once the level is set up.
+    pub reassigned: KindSet,
     /// Kinds that `add` can make.
     pub added: KindSet,
     /// Kinds that `remove` can take away.
@@ -37,8 +39,10 @@ pub struct Survey {
     /// The first `slide` and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
-    /// Whether `win when` or `lose when` uses `old`, and so judges a turn, not a state.
-    pub judges_turns: bool,
+    /// How many of the first `win when` conditions, and of the last `lose when` conditions, use `old`,
+    /// and so judge a turn, not a state.
+    pub(super) turn_goals: usize,
+    pub(super) turn_losses: usize,
     /// How many of the first `lose when` conditions are deadlines that read nothing but the meter.
     pub fixed_deadlines: usize,
     /// How many of the last `win when` conditions count only once a move has been made.
@@ -62,7 +66,6 @@ pub struct Survey {
 
 impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
-        let mut conditions = rules.win_when.iter().chain(&rules.lose_when);
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
             held: rules
@@ -70,8 +73,6 @@ impl Survey {
                 .iter()
                 .fold(KindSet::EMPTY, |held, variable| held | kinds_of(variable.element)),
             move_counters: pace::move_counters(rules),
-            judges_turns: conditions
-                .any(|condition| Node::Expr(&condition.code).descendants().any(is_old)),
             turns: rules.tiles_and_outside().any(|tile| tile.turns.is_some()),
             leaves: rules.triggers().any(|trigger| trigger.event == Event::Leave),
             enters: rules.triggers().any(|trigger| trigger.event == Event::Enter),
@@ -122,6 +123,11 @@ impl Survey {
         changeable.fold(TileSet::EMPTY, |all, results| all | *results)
     }
 
+    /// Whether any rule puts a piece on a cell without regard to what is there.
+    pub fn may_stack(&self) -> bool {
+        self.place.is_some() || !self.added.is_empty()
+    }
+
     /// Whether each move adds exactly 1 to a meter, and nothing else does.
     pub fn counts_moves(&self, meter: MeterId) -> bool {
         self.move_counters.contains(meter)
@@ -137,6 +143,9 @@ impl Survey {
                 | StmtKind::AssignList { variable, .. }
                 | StmtKind::Include { variable, .. } => {
                     self.assigned[variable.index()].get_or_insert(statement.span);
+                }
+                StmtKind::Assign { target: Target::Field(field), .. } => {
+                    self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
                 }
                 StmtKind::Add { kind, .. } => self.added |= KindSet::of(*kind),
                 StmtKind::Remove(pieces) => self.removed |= kinds_of(pieces.element),
@@ -224,7 +233,7 @@ fn kinds_of(ty: Scalar) -> KindSet {
     if let Scalar::Piece(kinds) = ty { kinds } else { KindSet::EMPTY }
 }
 
-fn is_old(node: Node) -> bool {
+pub(super) fn is_old(node: Node) -> bool {
     matches!(
         node,
         Node::Expr(Expr { kind: ExprKind::Old(_), .. })

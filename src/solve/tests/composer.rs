@@ -9,7 +9,7 @@ use fastrand::Rng;
 #[rustfmt::skip]
 const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
     ("dir", &["d", "d", "-d", "clockwise(d)", "left", "2 * d"], &["(if <test> then <dir> else <dir>)"]),
-    ("cell", &["here", "(here + d)", "(here - d)", "cell(1, 1)", "home"], &["(<cell> + <dir>)"]),
+    ("cell", &["here", "(here + d)", "(here - d)", "cell(1, 1)", "home"], &["(<cell> + <dir>)", "cell(<row>, <col>)"]),
     ("tile", &["floor", "a", "b", "wall"], &[]),
     ("cells", &["a", "b", "goal", "floor", "(a | goal)"], &["(<cells> + <dir>)", "{<cell>, <cell>}"]),
     ("pieces", &["you", "box", "it", "(you | box)"], &["(q in box where q on <cell>)"]),
@@ -17,11 +17,21 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "((<small> + <small>) % 3)", "(<cell>.col % 3)", "(count <cells> % 3)",
         "min(2, manhattan(<cell>, <cell>))", "(if <test> then <small> else <small>)",
     ]),
+    ("row", &["it.row", "here.row", "(it.row + d.row)", "1", "(rows - 2)"], &[
+        "<cell>.row", "(<row> + <small>)", "(rows - <row>)", "(<row> - <row>)", "(<row> + <col>)", "old(<row>)",
+    ]),
+    ("col", &["it.col", "here.col", "(it.col + d.col)", "2", "(cols - 1)"], &[
+        "<cell>.col", "(<col> - <small>)", "(-<col>)", "(<col> + <col>)", "min(<col>, 3)",
+    ]),
+    ("is", &["==", "==", "!=", "<", "<=", ">", ">="], &[]),
+    ("near", &["it on c", "c == <cell>", "manhattan(c, it) <is> 1", "manhattan(<cell>, c) <is> 2", "c.row == <row> and c.col == <col>"], &[]),
     ("test", &["n == 1", "no box", "no a", "time % 2 == 0", "time < 4", "cost > 1", "d == left"], &[
         "<cell> in <cells>", "<pieces> on <cells>", "box on <cell>", "<small> < <small>",
         "<small> in bag", "blocked(it, <dir>)", "glyph(<cell>) == 'A'", "<cell> == <cell>",
         "(not <test>)", "(<test> and <test>)", "(<test> or <test>)", "(all r in box: r on <cells>)",
-        "(any r in box: r.row == <small>)",
+        "(any r in box: r.row == <small>)", "<row> <is> <row>", "<col> <is> <col>", "<col> in 1..cols",
+        "(any c in <cells>: <near>)", "(all c in cells: not (<near>))", "manhattan(<cell>, <cell>) <is> 0",
+        "(any r in box: r.col == <col> and r.row == <row>)", "old(<test>)",
     ]),
     ("do", &["step it d", "cost += 1", "n = (n + 1) % 3", "time += 1"], &[
         "step <pieces> <dir>", "slide <pieces> <dir>", "try { step <pieces> <dir> }",
@@ -34,6 +44,9 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "for c in {<cell>} where c in cells { home = c }",
         "for it in box { if it on <cell> { <do> } }",
         "for c in {<cell>} where c in floor and count box < 3 { add box at c }",
+        "let x = <col>; require x <is> <col>", "let y = <row>; if y < 2 { y = 1 }; n = y % 3",
+        "for q in box where q on <cell>, c in {<cell>} where c in floor { remove q; add box at c }",
+        "for q in box where q on <cell>, c in {<cell>} where c in floor and not (box | you on c) { place q at c }",
     ]),
 ];
 

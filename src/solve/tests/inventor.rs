@@ -50,6 +50,8 @@ const TRAITS: &[&str] = &[
     "on enter { for c in goal { place mover at c } }",
     "on enter by you { choose d in adjacent; heading = d }",
     "on enter { set wall to b }",
+    "on enter by you { if box on goal { win } }",
+    "on enter { for c in goal { if mover.row >= c.row { n = 1 } } }",
     "on enter by you { if this + heading in wall { set this + heading to floor } }",
     "on leave by you { become floor; add box at this }",
     "on enter { require glyph(this + heading) != '#' }",
@@ -76,6 +78,11 @@ const BOXES: &[&str] = &[
     "with hits: 0..=1 = 0 on bump { if this.hits == 1 { remove this } else { this.hits = 1; stop } }",
     "with hits: 0..=1 = 0 on bump by you { if this.hits == 1 { step this heading }; this.hits = 1 - this.hits }",
     "on bump by you { if glyph(this) == 'x' { step this heading } }",
+    "with way: {right, down} = if this.row == 0 then right else down on bump by you { step this this.way }",
+    "with cost: 0..=1 = this.col % 2 passable on enter by you { time += this.cost; remove this }",
+    "on bump by you { let to = this.cell + heading; require not blocked(this, heading); remove this; add box at to }",
+    "on bump by you { let to = this.cell + heading; require to in floor; remove this; add box at to }",
+    "on bump by you { let to = this.cell; place this at mover.cell; place mover at to; stop }",
 ];
 
 const MAIN_MOVES: &[&str] = &[
@@ -99,6 +106,11 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { for p in box { if p on you + d { step p d } }; step you d }",
     "(d in adjacent) { for p in box { if p.cell == you.cell + d { slide p d; cost += 1 } }; step you d }",
     "(d in adjacent) { for p in box { if p on you + d { step p d; step you d } } }",
+    "(c in cells where manhattan(c, you) == 1) { step you c - you.cell }",
+    "(c in floor | goal | a where manhattan(you, c) <= 2) { require not (box on c); place you at c }",
+    "(d in adjacent) { let r = you.row + d.row; require r >= 1 or you.col + d.col in 0..2; step you d }",
+    "(d in adjacent) { let to = you.cell + d; require to in cells - wall; for p in box where p on to { require to + d in cells - wall and not (box on to + d); place p at to + d }; place you at to }",
+    "(d in adjacent) { require manhattan(you, goal) != 2; while not blocked(you, d) and you not on b { step you d } }",
 ];
 
 const OTHER_MOVES: &[&str] = &[
@@ -122,6 +134,7 @@ const OTHER_MOVES: &[&str] = &[
     " { try { choose d in adjacent where you + d in a; step you d } else { n = 0 } }",
     " { require count box < 2; add box at you.cell }",
     " { require you in you and n == 0; n = 1; set you.cell to b }",
+    "(d in adjacent, c in {you.cell + d, you.cell + 2 * d}, far in 0..=c.row % 2) { require c in floor; place you at c; n = far }",
     " { row = [row[1], row[2], row[0]] }",
 ];
 
@@ -171,6 +184,10 @@ const EXTRAS: &[&str] = &[
     "lose when time >= distance(b, you)",
     "lose when cost > 2",
     "lose when box on a",
+    "lose when any p in box: p + left on wall or n == 1 and p on b",
+    "lose when you on a and old(you on floor)",
+    "lose when time > 4 and old(you on a)",
+    "lose when you on old(box + left)",
     "lose when you on b and time % 2 == 1",
     "win when no b and no a",
     "minimize cost",

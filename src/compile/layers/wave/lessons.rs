@@ -1,6 +1,7 @@
 //! Asks the evaluator about the cells that the wave cannot yet move or judge, and keeps each answer
 //! for all the cells that it holds for.
 
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Node, Wave};
@@ -15,6 +16,22 @@ use crate::search::{Cost, Progress, Watch, ones};
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
+
+/// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
+#[derive(Default)]
+pub struct Waste {
+    first_contexts: HashMap<(u32, u8), usize>,
+    runs: u64,
+}
+
+impl Waste {
+    /// Tables are called for once such runs take most of the time.
+    fn note(&mut self, (context, spot): Node, states: u64) -> Result<(), Demand> {
+        let first = *self.first_contexts.entry((spot.block, spot.bit)).or_insert(context);
+        self.runs += u64::from(first != context);
+        if self.runs > 256 + states / 4 { Err(Demand::Tables) } else { Ok(()) }
+    }
+}
 
 impl Wave<'_> {
     /// Evaluates the cells of a front whose moves are not all known.
@@ -105,7 +122,7 @@ impl Wave<'_> {
             .flatten()
         else {
             targets.into_iter().for_each(|to| self.arrive(to, Some(from)));
-            return Ok(());
+            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, self.states));
         };
         *known = self.boards.either(*known, alike);
         for (to, spot) in targets {

@@ -14,6 +14,7 @@ use crate::compile::surroundings::{Gambit, Learner, goal_cells, walker};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
+use lessons::Waste;
 
 /// A context's number, and a cell.
 type Node = (usize, Spot);
@@ -80,17 +81,21 @@ struct Wave<'a> {
     /// States first reached by no edge, each with the state that it came from.
     links: Vec<[(u32, Spot); 2]>,
     states: u64,
+    /// `None` if there are no tables to give way to.
+    waste: Option<Waste>,
 }
 
-/// Searches a layout to which layers apply.
+/// Searches a layout to which layers apply. If it `may_give_way`, it may demand tables instead.
 pub fn flood(
     layout: &Layout,
     mechanisms: Mechanisms,
     starts: &Successors,
     wanted: Wanted,
+    may_give_way: bool,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
-    let mut wave = Wave::new(layout, mechanisms);
+    let mut wave =
+        Wave { waste: may_give_way.then(Waste::default), ..Wave::new(layout, mechanisms) };
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let depth = wave.depth();
         let before = |node| wave.path_to(wave.predecessor(node, depth), depth.wrapping_sub(1));
@@ -136,6 +141,7 @@ impl<'a> Wave<'a> {
             blocks: Vec::new(),
             links: Vec::new(),
             states: 0,
+            waste: None,
         }
     }
 

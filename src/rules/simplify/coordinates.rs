@@ -1,0 +1,186 @@
+//! Follows rows and columns through sums, to find the uses that move along with the pieces.
+//!
+//! `a.row - b.row` is the same all over the board, `cell(you.row + 1, you.col)` is only a neighbour,
+//! and `you.row + 1 < rows` changes just once along the board. None ties a run to one cell, so the
+//! evaluator need not tell its observer that it does. No value changes here, only what is told.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Axis, Binary, Comparison, Expr, ExprKind, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind,
+    Target, Topology, Unary,
+};
+
+/// How much a number grows when every piece moves by one floor, one row and one column.
+type Slope = [i64; 3];
+
+const FLAT: Slope = [0; 3];
+const AXES: [Axis; 3] = [Axis::Floor, Axis::Row, Axis::Col];
+
+/// A number tested against a range is written out twice, so it must be short.
+const MAX_COPIED_NODES: usize = 16;
+
+pub fn relate(rules: &mut Rules) {
+    let Topology { hex, wraps, floors, .. } = rules.topology;
+    // On these boards one step does not change every cell's coordinates alike.
+    if hex || wraps {
+        return;
+    }
+    for mut roots in NodeMut::frames_of_play(rules) {
+        let mut tracer =
+            Tracer { floors, assigned: HashSet::default(), slopes: HashMap::default() };
+        for root in &mut roots {
+            root.reborrow().visit(&mut |node| {
+                if let NodeMut::Stmt(Stmt {
+                    kind: StmtKind::Assign { target: Target::Local(local), .. },
+                    ..
+                }) = node
+                {
+                    tracer.assigned.insert(*local);
+                }
+            });
+        }
+        roots.into_iter().for_each(|root| tracer.settle(root));
+    }
+}
+
+/// Goes through one frame.
+struct Tracer {
+    floors: bool,
+    /// The locals that can change, and so may hold only flat numbers.
+    assigned: HashSet<LocalId>,
+    slopes: HashMap<LocalId, Slope>,
+}
+
+impl Tracer {
+    /// Goes through a node whose value, if it has one, is put to a use that cannot be followed.
+    fn settle(&mut self, node: NodeMut) {
+        match node {
+            NodeMut::Expr(expr) => {
+                let slope = self.trace(expr);
+                pin(expr, slope);
+            }
+            NodeMut::Stmt(Stmt { kind: StmtKind::Let { local, value }, .. })
+                if !self.assigned.contains(local) =>
+            {
+                self.bind(*local, value)
+            }
+            NodeMut::List(List { kind: ListKind::Bind { local, value, body }, .. }) => {
+                self.bind(*local, value);
+                self.settle(NodeMut::List(body));
+            }
+            NodeMut::List(List { kind: ListKind::Memo(..), .. }) => {}
+            other => other.children().into_iter().for_each(|child| self.settle(child)),
+        }
+    }
+
+    fn bind(&mut self, local: LocalId, value: &mut Expr) {
+        let slope = self.trace(value);
+        self.slopes.insert(local, slope);
+    }
+
+    /// The caller must account for the slope, or [`pin`] the expression.
+    fn trace(&mut self, expr: &mut Expr) -> Slope {
+        spell_out_range(expr, &self.slopes);
+        match &mut expr.kind {
+            ExprKind::Memo { .. } => FLAT,
+            ExprKind::Local(local) => self.slopes.get(local).copied().unwrap_or(FLAT),
+            ExprKind::Bind { local, value, body } => {
+                self.bind(*local, value);
+                self.trace(body)
+            }
+            ExprKind::Unary(operator @ Unary::Coordinate(_), cell) => {
+                let Unary::Coordinate(axis) = *operator else { return FLAT };
+                self.settle(NodeMut::Expr(cell));
+                *operator = Unary::RelativeCoordinate(axis);
+                unit(axis)
+            }
+            ExprKind::Old(inner) => self.trace(inner),
+            ExprKind::Unary(Unary::Negate, inner) => minus(FLAT, self.trace(inner)),
+            ExprKind::Binary(Binary::Add, a, b) => minus(self.trace(a), minus(FLAT, self.trace(b))),
+            ExprKind::Binary(Binary::Subtract, a, b) => minus(self.trace(a), self.trace(b)),
+            ExprKind::Binary(operator @ Binary::Compare(_), a, b) => {
+                let slopes = (self.trace(a), self.trace(b));
+                match along_one_axis(*operator, minus(slopes.0, slopes.1)) {
+                    Some(related) => *operator = related,
+                    None => {
+                        pin(a, slopes.0);
+                        pin(b, slopes.1);
+                    }
+                }
+                FLAT
+            }
+            ExprKind::Cell(coordinates) => {
+                // Any other cell is absolute already.
+                let slopes = coordinates.each_mut().map(|coordinate| self.trace(coordinate));
+                let floor = if self.floors { unit(Axis::Floor) } else { FLAT };
+                if slopes == [floor, unit(Axis::Row), unit(Axis::Col)] {
+                    expr.kind = ExprKind::RelativeCell(coordinates.clone());
+                }
+                FLAT
+            }
+            _ => {
+                NodeMut::Expr(expr).children().into_iter().for_each(|child| self.settle(child));
+                FLAT
+            }
+        }
+    }
+}
+
+/// The form of a comparison whose left side gains on its right by a slope, if it has one.
+fn along_one_axis(operator: Binary, slope: Slope) -> Option<Binary> {
+    let Binary::Compare(comparison) = operator else { return None };
+    let mut forms = AXES.into_iter().flat_map(|axis| {
+        [(unit(axis), true), (minus(FLAT, unit(axis)), false)]
+            .map(|(own, rising)| (own, Binary::CompareAlong { comparison, axis, rising }))
+    });
+    forms.find(|(own, _)| *own == slope).map(|form| form.1).or((slope == FLAT).then_some(operator))
+}
+
+/// `r in 0..rows` is two comparisons. `min` joins them, since it evaluates both as the range does.
+fn spell_out_range(expr: &mut Expr, slopes: &HashMap<LocalId, Slope>) {
+    let ExprKind::Contains { list, member } = &expr.kind else { return };
+    let range = if let ListKind::Memo(_, inner) = &list.kind { inner } else { list };
+    let ListKind::Range(low, high) = &range.kind else { return };
+    let may_slope = |node| match node {
+        Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => {
+            slopes.get(local).is_some_and(|slope| *slope != FLAT)
+        }
+        Node::Expr(Expr { kind: ExprKind::Unary(Unary::Coordinate(_), _), .. }) => true,
+        _ => false,
+    };
+    let nodes = || Node::Expr(member).descendants();
+    if nodes().nth(MAX_COPIED_NODES).is_none() && nodes().any(may_slope) {
+        let against = |comparison, end: &Expr| {
+            let kind =
+                ExprKind::Binary(Binary::Compare(comparison), member.clone(), end.clone().into());
+            Box::new(Expr { kind, span: expr.span })
+        };
+        let (above, below) =
+            (against(Comparison::GreaterOrEqual, low), against(Comparison::LessOrEqual, high));
+        expr.kind = ExprKind::Binary(Binary::Min, above, below);
+    }
+}
+
+/// Marks a number as telling one cell from another.
+fn pin(expr: &mut Expr, slope: Slope) {
+    match &mut expr.kind {
+        _ if slope == FLAT => {}
+        ExprKind::Unary(operator @ Unary::RelativeCoordinate(_), _) => {
+            if let Unary::RelativeCoordinate(axis) = *operator {
+                *operator = Unary::Coordinate(axis);
+            }
+        }
+        _ => expr.kind = ExprKind::Unary(Unary::Absolute, expr.take()),
+    }
+}
+
+fn unit(axis: Axis) -> Slope {
+    AXES.map(|other| (other == axis).into())
+}
+
+/// It wraps as the numbers themselves would, had they not overflowed first.
+fn minus(a: Slope, b: Slope) -> Slope {
+    std::array::from_fn(|axis| a[axis].wrapping_sub(b[axis]))
+}

@@ -1,0 +1,103 @@
+//! Reads from some conditions the few cells at which a bound piece or cell could meet them.
+
+use crate::rules::{
+    Axis, Binary, Binding, Comparison, Expr, ExprKind, List, ListKind, Point, Scalar, Topology,
+    Unary,
+};
+
+/// Further than this, a neighbourhood is no longer a few cells.
+const MAX_RADIUS: i64 = 3;
+
+pub struct Whereabouts<'a> {
+    pub binding: &'a Binding,
+    pub topology: Topology,
+}
+
+impl Whereabouts<'_> {
+    /// Sets of cells. To meet all the conditions, what is bound must be on a cell of each.
+    pub fn under(&self, conditions: &[&Expr]) -> Vec<List> {
+        let singly = conditions.iter().filter_map(|condition| self.under_one(condition));
+        singly.chain(self.by_coordinates(conditions)).collect()
+    }
+
+    fn under_one(&self, condition: &Expr) -> Option<List> {
+        match &condition.kind {
+            ExprKind::Meets(a, b) if self.is_its_cells(a) => Some((**b).clone()),
+            ExprKind::Meets(a, b) if self.is_its_cells(b) => Some((**a).clone()),
+            ExprKind::Contains { list, member } if self.is_its_cells(list) => {
+                Some(cells(condition, vec![(**member).clone()]))
+            }
+            ExprKind::Contains { list, member } if self.is_its_cell(member) => {
+                Some((**list).clone())
+            }
+            ExprKind::Binary(Binary::Compare(comparison), a, b) => {
+                let equal = other_side(condition, |side| self.is_its_cell(side));
+                (equal.map(|cell| cells(condition, vec![cell.clone()])))
+                    .or_else(|| self.by_distance(a, *comparison, b))
+                    .or_else(|| self.by_distance(b, comparison.mirrored(), a))
+            }
+            _ => None,
+        }
+    }
+
+    /// `manhattan(it, CENTRE) <= 2`, and the like.
+    fn by_distance(&self, distance: &Expr, comparison: Comparison, bound: &Expr) -> Option<List> {
+        let ExprKind::Binary(Binary::Manhattan, a, b) = &distance.kind else { return None };
+        let centre = if self.is_its_cell(a) { b } else { self.is_its_cell(b).then_some(a)? };
+        let radius = bound.constant().filter(|radius| (0..=MAX_RADIUS).contains(radius))?;
+        let lengths = match comparison {
+            _ if self.topology.hex => return None,
+            Comparison::Equal => radius..radius + 1,
+            Comparison::LessOrEqual => 0..radius + 1,
+            Comparison::Less => 0..radius,
+            _ => return None,
+        };
+        let (height, across) = (if self.topology.floors { radius } else { 0 }, || -radius..=radius);
+        let offsets = (-height..=height)
+            .flat_map(|floor| across().map(move |row| (floor, row)))
+            .flat_map(|(floor, row)| across().map(move |col| (floor, row, col)))
+            .filter(|(floor, row, col)| lengths.contains(&(floor.abs() + row.abs() + col.abs())));
+        let expr = |kind| Expr { kind, span: distance.span };
+        let around = offsets.map(|(floor, row, col)| {
+            let offset = expr(ExprKind::Const(Point::new(floor, row, col).0));
+            expr(ExprKind::Binary(Binary::Shift, centre.clone(), offset.into()))
+        });
+        Some(cells(distance, around.collect()))
+    }
+
+    /// `it.row == R and it.col == C`.
+    fn by_coordinates(&self, conditions: &[&Expr]) -> Option<List> {
+        let along = |axis| {
+            let is_own = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && self.is_its_cell(cell));
+            conditions.iter().find_map(|condition| other_side(condition, is_own)).cloned()
+        };
+        let (row, col) = (along(Axis::Row)?, along(Axis::Col)?);
+        let expr = |kind| Expr { kind, span: conditions[0].span };
+        let floor =
+            if self.topology.floors { along(Axis::Floor)? } else { expr(ExprKind::Const(0)) };
+        Some(cells(conditions[0], vec![expr(ExprKind::Cell(Box::new([floor, row, col])))]))
+    }
+
+    fn is_its_cell(&self, cell: &Expr) -> bool {
+        match &cell.kind {
+            ExprKind::Unary(Unary::CellOf, piece) => piece.is_local(self.binding.local),
+            _ => self.binding.set.element == Scalar::Cell && cell.is_local(self.binding.local),
+        }
+    }
+
+    fn is_its_cells(&self, cells: &List) -> bool {
+        matches!(&cells.kind, ListKind::CellsOf(pieces) if pieces.is_just(self.binding.local))
+    }
+}
+
+/// What an `==` equates with a side that passes a test.
+fn other_side(condition: &Expr, is_own: impl Fn(&Expr) -> bool) -> Option<&Expr> {
+    let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
+        return None;
+    };
+    if is_own(a) { Some(b) } else { is_own(b).then_some(a) }
+}
+
+fn cells(source: &Expr, members: Vec<Expr>) -> List {
+    List { kind: ListKind::Set(members), element: Scalar::Cell, span: source.span }
+}
