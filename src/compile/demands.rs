@@ -34,8 +34,8 @@ pub enum Demand {
     Stacking,
     /// A piece is to go where the transition tables did not foresee.
     Freedom,
-    /// Layers keep evaluating the same cells in one context after another, which tables would not.
-    Tables,
+    /// Layers cannot deal with a move's cost, or are doing worse than another mechanism would.
+    NoLayers,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub struct Demands {
     pub spare: Vec<usize>,
     pub stacking: bool,
     pub freedom: bool,
-    pub tables: bool,
+    pub no_layers: bool,
 }
 
 impl Demands {
@@ -64,7 +64,7 @@ impl Demands {
             spare: vec![0; rules.kinds.len()],
             stacking: false,
             freedom: false,
-            tables: false,
+            no_layers: false,
         }
     }
 
@@ -89,7 +89,7 @@ impl Demands {
             Demand::Room(kind) => self.spare[kind.index()] = 2 * self.spare[kind.index()] + 1,
             Demand::Stacking => self.stacking = true,
             Demand::Freedom => self.freedom = true,
-            Demand::Tables => self.tables = true,
+            Demand::NoLayers => self.no_layers = true,
         }
     }
 }

@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use super::Layout;
 use super::bits::Bits;
 use crate::rules::{
-    Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, Node, Scalar, Stmt, StmtKind,
-    Unary, Value,
+    Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, MoveId, Node, Scalar, Stmt,
+    StmtKind, Unary, Value,
 };
 use crate::search::Cost;
 use crate::world::PieceId;
@@ -29,11 +29,18 @@ pub struct Hubs<'a> {
     cost: Cost,
     /// The hub whose targets are being tried, and the piece that jumps.
     active: Option<(usize, PieceId)>,
+    /// Whether the latest state's key has no targets at all, tried or not.
+    pub had_no_targets: bool,
     pub bytes: usize,
 }
 
 pub struct Jump<'a> {
+    pub id: MoveId,
     pub rule: &'a Move,
+    /// Conditions on the state alone, without which the move is not legal.
+    pub guards: Vec<&'a Expr>,
+    /// What picks the targets, if that is a glyph that the state alone gives.
+    pub glyph_key: Option<&'a Expr>,
     binding: &'a Binding,
     piece: PieceId,
     place: Bits,
@@ -48,11 +55,28 @@ struct Hub {
 impl<'a> Hubs<'a> {
     pub fn new(layout: &Layout<'a>) -> Self {
         let rules = &layout.level.rules;
-        let jumps = rules.moves.iter().filter(|_| rules.survey.old.is_none()).filter_map(|rule| {
-            let (binding, kinds) = jump_in(rule)?;
+        let jumps = rules.move_ids().filter(|_| rules.survey.old.is_none()).filter_map(|id| {
+            let (rule, mut guards) = (&rules[id], Vec::new());
+            let (binding, kinds, is_optional) = jump_in(rule, &mut guards)?;
+            guards.extend(binding.filter.iter().flat_map(Expr::conjuncts));
+            guards.retain(|guard| !is_optional && reads_only_state(guard));
+            let glyph_key = match &binding.set.kind {
+                ListKind::Keyed(keyed) if !is_optional => {
+                    Some(&keyed.key).filter(|key| is_glyph(key) && reads_only_state(key))
+                }
+                _ => None,
+            };
             let mut groups = layout.groups.iter().filter(|group| kinds.contains(group.class.kind));
             let group = groups.next().filter(|_| groups.next().is_none())?;
-            Some(Jump { rule, binding, piece: group.class.members[0], place: group.lone()?.place })
+            Some(Jump {
+                id,
+                rule,
+                guards,
+                glyph_key,
+                binding,
+                piece: group.class.members[0],
+                place: group.lone()?.place,
+            })
         });
         Self { jumps: jumps.collect(), ..Self::default() }
     }
@@ -62,7 +86,7 @@ impl<'a> Hubs<'a> {
         if !self.jumps.is_empty() {
             self.state.clear();
             self.state.extend_from_slice(state);
-            self.cost = cost;
+            (self.cost, self.had_no_targets) = (cost, false);
         }
     }
 
@@ -79,6 +103,7 @@ impl<'a> Hubs<'a> {
         members: &[Value],
         options: &mut Vec<Value>,
     ) {
+        self.had_no_targets = members.is_empty();
         let number = self.jumps.iter().position(|jump| std::ptr::eq(jump.binding, binding));
         let Some(number) = number.filter(|_| members.len() > FEW) else {
             return options.extend_from_slice(members);
@@ -120,20 +145,24 @@ impl<'a> Hubs<'a> {
 }
 
 /// The move's first choice and the kinds of the piece that is then placed, if nothing that follows
-/// the `place` can depend on where the piece was.
-fn jump_in(rule: &Move) -> Option<(&Binding, KindSet)> {
+/// the `place` can depend on where the piece was. The flag says whether
+/// the jump is inside an `if`. `required` gains what must hold before it.
+fn jump_in<'a>(
+    rule: &'a Move,
+    required: &mut Vec<&'a Expr>,
+) -> Option<(&'a Binding, KindSet, bool)> {
     let mut binding = match rule.binder.as_slice() {
         [] => None,
         [binding] => Some(binding),
         _ => return None,
     };
-    let mut rest = rule.body.as_slice();
+    let (mut rest, mut is_optional) = (rule.body.as_slice(), false);
     let mut earlier: Vec<LocalId> = Vec::new();
     loop {
         let (statement, after) = rest.split_first()?;
         rest = after;
         match &statement.kind {
-            StmtKind::Require(_) => {}
+            StmtKind::Require(condition) => required.extend(condition.conjuncts()),
             StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => earlier.push(*local),
             StmtKind::Choose(binder) if binding.is_none() && binder.len() == 1 => {
                 binding = binder.first()
@@ -141,7 +170,7 @@ fn jump_in(rule: &Move) -> Option<(&Binding, KindSet)> {
             StmtKind::If { then, otherwise, .. }
                 if after.is_empty() && otherwise.is_empty() && binding.is_none() =>
             {
-                rest = then
+                (rest, is_optional) = (then, true)
             }
             StmtKind::Place { piece: Expr { kind: ExprKind::Only(pieces), .. }, at, .. } => {
                 let (binding, ListKind::Pieces(kinds)) = (binding?, &pieces.kind) else {
@@ -150,11 +179,29 @@ fn jump_in(rule: &Move) -> Option<(&Binding, KindSet)> {
                 let chosen = at.is_local(binding.local);
                 let forgets = !looks_at_pieces(&rule.takes) && !reads_any(after, &earlier);
                 let is_fixed = matches!(binding.set.kind, ListKind::Keyed(_) | ListKind::Memo(..));
-                return (chosen && forgets && is_fixed).then_some((binding, *kinds));
+                return (chosen && forgets && is_fixed).then_some((binding, *kinds, is_optional));
             }
             _ => return None,
         }
     }
+}
+
+/// Meters are no part of that, since they advance as the move begins.
+fn reads_only_state(expr: &Expr) -> bool {
+    !Node::Expr(expr).descendants().any(|node| match node {
+        Node::Expr(expr) => {
+            matches!(expr.kind, ExprKind::Local(_) | ExprKind::Meter(_) | ExprKind::Blocked { .. })
+        }
+        Node::List(list) => matches!(list.kind, ListKind::Local(_)),
+        Node::Stmt(_) => false,
+    })
+}
+
+fn is_glyph(expr: &Expr) -> bool {
+    matches!(
+        expr.kind,
+        ExprKind::Unary(Unary::CellGlyph | Unary::Digit | Unary::Lower | Unary::Upper, _)
+    )
 }
 
 fn looks_at_pieces(expr: &Expr) -> bool {

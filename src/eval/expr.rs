@@ -147,7 +147,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn periodic(&mut self, periodic: &'a Periodic, span: Span) -> Run<Value> {
         let (value, modulus) = (self.eval(&periodic.value)?, self.eval(&periodic.modulus)?);
-        let remainder = self.binary(Binary::Remainder, value, modulus, span)?;
+        let operator = periodic.slope.map_or(Binary::Remainder, Binary::RemainderAlong);
+        let remainder = self.binary(operator, value, modulus, span)?;
         let mut period = modulus.unsigned_abs();
         for divisor in &periodic.divisors {
             period = period.saturating_mul(self.eval(divisor)?.unsigned_abs().max(1));

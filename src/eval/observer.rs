@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Machine, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Threshold, Value, VarId,
+    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -72,6 +72,12 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// Only how many pieces of some kinds are in play.
+    #[inline]
+    fn headcount(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
+        self.pieces(kinds, extent, state)
+    }
+
     /// Whether it is content for the run to go through the pieces of some kinds, where asking which
     /// pieces are on a few cells would do as well.
     #[inline]
@@ -129,6 +135,11 @@ pub trait Observer: Sized {
     /// along an axis. An end that is a whole board away or more is no end.
     #[inline]
     fn leeway(&mut self, _axis: Axis, _distances: Range<Value>) {}
+
+    /// A remainder would have been the same had every piece moved in a way that leaves a sum of its
+    /// coordinates, each times its weight, the same modulo a period.
+    #[inline]
+    fn stripe(&mut self, _weights: Slope, _period: Value) {}
 
     #[inline]
     fn meter(&mut self, _meter: MeterId) {}

@@ -76,19 +76,22 @@ impl<O: Observer> Machine<'_, O> {
                 }
                 Some(compare(comparison, a, b).into())
             }
+            Binary::RemainderAlong(slope) => {
+                self.observer.stripe(slope, b);
+                return self.remainder(a, b, span);
+            }
+            Binary::Remainder => return self.remainder(a, b, span),
             Binary::Add if finite => a.checked_add(b),
             Binary::Subtract if finite => a.checked_sub(b),
             Binary::Multiply if finite => a.checked_mul(b),
-            Binary::Divide | Binary::Remainder if b == 0 => {
+            Binary::Divide if b == 0 => {
                 return self.raise(span, Fault::DivisionByZero);
             }
             Binary::Divide if finite => a.checked_div_euclid(b),
-            Binary::Remainder if finite => a.checked_rem_euclid(b),
             Binary::Add => Some(INFINITE),
             Binary::Multiply => (a > 0 && b > 0).then_some(INFINITE),
             Binary::Subtract => (b != INFINITE).then_some(INFINITE),
             Binary::Divide => (b != INFINITE && b > 0).then_some(INFINITE),
-            Binary::Remainder => None,
             Binary::Min => Some(a.min(b)),
             Binary::Max => Some(a.max(b)),
             Binary::Shift => bounded(self.board.shift(Point(a), Point(b))),
@@ -100,6 +103,15 @@ impl<O: Observer> Machine<'_, O> {
             Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
             Binary::Manhattan => Some(self.board.manhattan(Point(a), Point(b))),
         };
+        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
+    }
+
+    #[inline]
+    fn remainder(&mut self, a: Value, b: Value, span: Span) -> Run<Value> {
+        if b == 0 {
+            return self.raise(span, Fault::DivisionByZero);
+        }
+        let result = a.checked_rem_euclid(b).filter(|_| a != INFINITE && b != INFINITE);
         result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
     }
 }

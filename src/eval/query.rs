@@ -1,7 +1,7 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
 use super::{Extent, Machine, Observer, Part, Run};
-use crate::rules::{Binding, Form, List, ListKind, Point, Scalar, Value};
+use crate::rules::{Binding, Form, KindSet, List, ListKind, Point, Scalar, Value};
 use crate::world::Piece;
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -175,6 +175,10 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn is_empty(&mut self, list: &'a List) -> Run<bool> {
         Ok(!match &list.kind {
             ListKind::Tiles(tiles) => self.census(*tiles, list.span, |_, _| true)?,
+            ListKind::Pieces(kinds) => {
+                self.headcount(*kinds, Extent::Sample, list)? > 0
+                    || self.headcount(*kinds, Extent::All, list)? > 0
+            }
             ListKind::Comprehension(binder) => self.search(binder, &mut |_| Ok(true))?,
             ListKind::Union(left, right) => !(self.is_empty(left)? && self.is_empty(right)?),
             _ => self.any_member(list, |_, _| Ok(true))?,
@@ -190,9 +194,17 @@ impl<'a, O: Observer> Machine<'a, O> {
         };
         match list.kind {
             ListKind::Tiles(tiles) => self.census(tiles, list.span, |_, _| tally())?,
+            ListKind::Pieces(kinds) => return self.headcount(kinds, Extent::All, list),
             _ => self.any_member(list, |_, _| Ok(tally()))?,
         };
         Ok(count)
+    }
+
+    fn headcount(&mut self, kinds: KindSet, extent: Extent, list: &List) -> Run<Value> {
+        self.observer.headcount(kinds, extent, &self.state)?;
+        self.spend(self.state.pieces.len(), list.span)?;
+        let pieces = self.state.pieces.iter();
+        Ok(pieces.filter(|piece| kinds.contains(piece.kind) && piece.in_play()).count() as Value)
     }
 
     #[inline(never)]

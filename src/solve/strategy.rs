@@ -117,6 +117,8 @@ impl<'a> Strategy<'a> {
             format!("A* on {meters}, guided by {bound}.")
         } else if self.uniform {
             format!("Breadth-first, since every move adds exactly 1 to {meters}.")
+        } else if self.layers.is_ok() {
+            format!("Dijkstra's search on {meters}, with a layer of states for each total.")
         } else if rules.minimize.len() > 1 {
             format!("Dijkstra's search on ordered meters: {meters}.")
         } else {
@@ -128,7 +130,7 @@ impl<'a> Strategy<'a> {
 
     pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
         let layers = self.layers.map(|()| {
-            "One piece steps at unit cost, so the search advances 64 cells at a time.".into()
+            "One piece steps at a small cost, so the search advances 64 cells at a time.".into()
         });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {

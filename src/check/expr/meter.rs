@@ -102,7 +102,13 @@ impl Checker<'_> {
             }
             (_, Some(growth), None) => {
                 let Growth { divisors, meters, .. } = *growth;
-                let periodic = Periodic { value: left.expr, modulus: right.expr, divisors, meters };
+                let periodic = Periodic {
+                    value: left.expr,
+                    modulus: right.expr,
+                    divisors,
+                    meters,
+                    slope: None,
+                };
                 return Ok(Term::single(ExprKind::Periodic(Box::new(periodic)), Scalar::Int, span));
             }
             (_, _, Some(growth)) => {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Line, Sight, special_sites};
+use crate::compile::surroundings::{Sight, Zoning, special_sites};
 use crate::rules::Point;
 use crate::search::sift;
 
@@ -203,7 +203,7 @@ impl<'a> Boards<'a> {
         let mut board = match sight {
             Sight::Outside => self.get(Self::NONE).to_vec(),
             // This much can be told even of a special cell.
-            Sight::Before(line, is_before) => return self.on_side(line, is_before),
+            Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
@@ -213,15 +213,17 @@ impl<'a> Boards<'a> {
         board
     }
 
-    fn on_side(&self, line: Line, is_before: bool) -> Vec<u64> {
+    fn in_zone(&self, zoning: Zoning, zone: u8) -> Vec<u64> {
         let mut board = self.get(Self::ALL).to_vec();
         for (block, cells) in (0..).zip(&mut board).filter(|(_, cells)| **cells != 0) {
-            let is_on_side = |bit| line.is_after(self.grid.cell(Spot { block, bit })) == is_before;
-            // Only a block that the line crosses has corners that differ.
-            *cells &= match (is_on_side(0), is_on_side(63)) {
-                (true, true) => u64::MAX,
-                (false, false) => 0,
-                _ => sift(0..64, is_on_side),
+            let corner = self.grid.cell(Spot { block, bit: 0 });
+            let is_in = |bit: i64| {
+                zoning.zone_of(Point(corner.0 + Point::new(0, bit / 8, bit % 8).0)) == zone
+            };
+            *cells &= match zoning {
+                // Only a block that the line crosses has corners that differ.
+                Zoning::Halves { .. } if is_in(0) == is_in(63) => u64::MAX * u64::from(is_in(0)),
+                _ => sift(0..64, is_in),
             };
         }
         board

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::lesson::Lesson;
+use crate::compile::hubs::Jump;
 use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::eval::{Choice, Ending, Machine, Outcome};
@@ -10,23 +11,27 @@ use crate::rules::{
     Binary, Binding, Expr, ExprKind, Frame, Id, List, ListKind, Move, MoveId, Node, Point, Scalar,
 };
 use crate::rules::{Unary, Value};
-use crate::search::Cost;
+use crate::search::{Cost, Successors};
 
-/// A move with its first choices made. Each is learned by itself, so that its surroundings are few.
-pub struct Gambit {
-    rule: MoveId,
-    /// A cell is held as its direction from the piece.
-    choices: SmallVec<[Choice; 1]>,
+/// What is learned by itself, so that its surroundings are few.
+pub enum Gambit {
+    /// A move with its first choices made. A cell is held as its direction from the piece.
+    Opening(MoveId, Choices),
+    /// A move that goes through a hub, by its number among those. All that can be learned of it is
+    /// where it is not on offer.
+    Jump(usize),
 }
+
+type Choices = SmallVec<[Choice; 1]>;
 
 pub struct Learner<'a> {
     layout: &'a Layout<'a>,
     objective: Objective<'a>,
     machine: Machine<'a, Lesson<'a>>,
     lose_when: &'a [Frame<Expr>],
-    /// The moves that can be learned, with how many choices make a gambit, and those that cannot.
+    /// The moves that go through no hub, with how many choices make a gambit, and how many do.
     learnable: Vec<(MoveId, usize)>,
-    jumps: Vec<MoveId>,
+    jumps: usize,
     /// The packed results of the latest gambit, not yet judged, each with its cost.
     pub results: Vec<(u64, Cost)>,
 }
@@ -35,15 +40,11 @@ impl<'a> Learner<'a> {
     /// `direct` is to make the jumps, and to keep the fixed deadlines.
     pub fn new(direct: &Direct<'a>, mechanisms: Mechanisms) -> Self {
         let (layout, rules) = (direct.layout, &direct.layout.level.rules);
-        let (mut learnable, mut jumps) = (Vec::new(), Vec::new());
-        for (id, rule) in rules.move_ids().zip(&rules.moves) {
-            let has_hub = direct.hubs().jumps.iter().any(|jump| std::ptr::eq(jump.rule, rule));
-            if has_hub {
-                jumps.push(id)
-            } else {
-                learnable.push((id, steady_choices(rule, layout)))
-            }
-        }
+        let jumps = &direct.hubs().jumps;
+        let learnable = (rules.move_ids().filter(|&id| jumps.iter().all(|jump| jump.id != id)))
+            .map(|id| (id, steady_choices(&rules[id], layout)))
+            .collect();
+        let jumps = jumps.len();
         let mut machine = Machine::new(layout.level, Lesson::new(layout, mechanisms.deadlines));
         machine.state.clone_from(&layout.template);
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
@@ -52,12 +53,6 @@ impl<'a> Learner<'a> {
 
     pub fn lesson(&self) -> &Lesson<'a> {
         &self.machine.observer
-    }
-
-    /// The moves that go through a hub, and so are never learned.
-    #[inline]
-    pub fn jumps(&self) -> &[MoveId] {
-        &self.jumps
     }
 
     /// Gives the piece's cell.
@@ -72,7 +67,7 @@ impl<'a> Learner<'a> {
         at
     }
 
-    /// The gambits of the other moves, which are the same at every cell of the state's context.
+    /// The gambits, which are the same at every cell of the state's context.
     pub fn gambits(&mut self, state: u64, cost: Cost) -> Result<Vec<Gambit>, Trouble> {
         let (at, board) = (self.load(state, cost), self.layout.level.board());
         let (machine, mut gambits) = (&mut self.machine, Vec::new());
@@ -81,13 +76,14 @@ impl<'a> Learner<'a> {
             loop {
                 if machine.bind(rule, choices).map_err(|_| trouble(machine))? {
                     let choices = with_cells(machine.choices(), |cell| board.between(at, cell));
-                    gambits.push(Gambit { rule, choices });
+                    gambits.push(Gambit::Opening(rule, choices));
                 }
                 if !machine.next_choices(0) {
                     break;
                 }
             }
         }
+        gambits.extend((0..self.jumps).map(Gambit::Jump));
         Ok(gambits)
     }
 
@@ -97,14 +93,50 @@ impl<'a> Learner<'a> {
         gambit: &Gambit,
         state: u64,
         cost: Cost,
+        direct: &mut Direct<'a>,
     ) -> Result<Option<Cost>, Trouble> {
-        let (at, board) = (self.load(state, cost), self.layout.level.board());
+        let at = self.load(state, cost);
         self.results.clear();
+        match gambit {
+            Gambit::Opening(rule, choices) => self.play_out(*rule, choices, at, state),
+            Gambit::Jump(jump) => self.jump(*jump, state, cost, direct),
+        }
+    }
+
+    fn jump(
+        &mut self,
+        jump: usize,
+        state: u64,
+        cost: Cost,
+        direct: &mut Direct<'a>,
+    ) -> Result<Option<Cost>, Trouble> {
+        let (Jump { id, rule, guards, glyph_key, .. }, machine) =
+            (&direct.hubs().jumps[jump], &mut self.machine);
+        // A fault here is left for the move itself to meet.
+        if guards.iter().any(|guard| machine.evaluate_in(rule.locals, &[], guard) == Ok(0)) {
+            return Ok(None);
+        }
+        let saw_key =
+            glyph_key.is_some_and(|key| machine.evaluate_in(rule.locals, &[], key).is_ok());
+        let mut next = Successors::default();
+        direct.expand_some([*id].into_iter(), None, &[state], cost, &mut next)?;
+        machine.observer.is_local &= saw_key && direct.hubs().had_no_targets;
+        self.results.extend(next.words().iter().copied().zip(next.costs.iter().copied()));
+        Ok(next.win)
+    }
+
+    fn play_out(
+        &mut self,
+        rule: MoveId,
+        choices: &Choices,
+        at: Point,
+        state: u64,
+    ) -> Result<Option<Cost>, Trouble> {
         let (machine, objective, mut win) = (&mut self.machine, self.objective, None);
-        machine.force(&with_cells(gambit.choices.iter().copied(), |way| board.shift(at, way)));
+        let board = self.layout.level.board();
+        machine.force(&with_cells(choices.iter().copied(), |way| board.shift(at, way)));
         loop {
-            let ending =
-                machine.attempt_and_look_back(gambit.rule).map_err(|_| trouble(machine))?;
+            let ending = machine.attempt_and_look_back(rule).map_err(|_| trouble(machine))?;
             let wins = ending == Ending::Won
                 && machine.judge(ending).map_err(|_| trouble(machine))? == Outcome::Won;
             if wins || ending == Ending::Open {
@@ -119,7 +151,7 @@ impl<'a> Learner<'a> {
                 }
             }
             machine.rewind();
-            if !machine.next_choices(gambit.choices.len()) {
+            if !machine.next_choices(choices.len()) {
                 return Ok(win);
             }
         }
@@ -132,10 +164,7 @@ impl<'a> Learner<'a> {
     }
 }
 
-fn with_cells(
-    choices: impl Iterator<Item = Choice>,
-    convert: impl Fn(Point) -> Point,
-) -> SmallVec<[Choice; 1]> {
+fn with_cells(choices: impl Iterator<Item = Choice>, convert: impl Fn(Point) -> Point) -> Choices {
     let converted = choices.map(|choice| match choice.ty {
         Scalar::Cell => Choice { value: convert(Point(choice.value)).0, ..choice },
         _ => choice,

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::Zoning;
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Observer, Part, Run};
 use crate::rules::{
-    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Threshold, TileId, Value, VarId,
+    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Slope, Threshold, TileId, Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -22,22 +23,8 @@ pub enum Sight {
     Outside,
     Tile(TileId),
     Glyph(Glyph),
-    /// Whether the piece is before a line.
-    Before(Line, bool),
-}
-
-/// A floor, a row or a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Line {
-    axis: Axis,
-    number: u32,
-}
-
-impl Line {
-    #[inline]
-    pub fn is_after(self, cell: Point) -> bool {
-        cell.along(self.axis) < self.number.into()
-    }
+    /// The number of the zone that the piece is in.
+    Zone(Zoning, u8),
 }
 
 /// What the latest run depended on.
@@ -83,6 +70,10 @@ impl<'a> Lesson<'a> {
         Ok(())
     }
 
+    fn note_zone(&mut self, zoning: Zoning) {
+        self.note((Point::STILL, Sight::Zone(zoning, zoning.zone_of(self.origin))));
+    }
+
     #[inline]
     fn note(&mut self, seen: (Point, Sight)) {
         if !self.sights.contains(&seen) {
@@ -120,9 +111,14 @@ impl Observer for Lesson<'_> {
     }
 
     #[inline]
-    fn pieces(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
+    fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
+        self.is_local &= (kinds & self.layout.level.rules.survey.fixtures).is_empty();
+        self.headcount(kinds, extent, state)
+    }
+
+    #[inline]
+    fn headcount(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
         let survey = &self.layout.level.rules.survey;
-        self.is_local &= (kinds & survey.fixtures).is_empty();
         self.read_context |= !(kinds & survey.fixtures & survey.removed).is_empty();
         Ok(())
     }
@@ -144,12 +140,18 @@ impl Observer for Lesson<'_> {
 
     fn leeway(&mut self, axis: Axis, distances: Range<Value>) {
         let size = self.layout.level.board().size(axis) as Value;
-        for (distance, is_before) in [(distances.start, false), (distances.end, true)] {
+        for distance in [distances.start, distances.end] {
             let number = self.origin.along(axis) + distance;
             if self.is_local && (1..size).contains(&number) {
-                let line = Line { axis, number: number as u32 };
-                self.note((Point::STILL, Sight::Before(line, is_before)));
+                self.note_zone(Zoning::Halves { axis, line: number as u32 });
             }
+        }
+    }
+
+    fn stripe(&mut self, weights: Slope, period: Value) {
+        match Zoning::stripes(weights, period) {
+            Some(zoning) if self.is_local => self.note_zone(zoning),
+            _ => self.is_local = false,
         }
     }
 

@@ -7,10 +7,12 @@
 mod landmarks;
 mod learner;
 mod lesson;
+mod zoning;
 
 pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
-pub use lesson::{Line, Sight};
+pub use lesson::Sight;
+pub use zoning::Zoning;
 
 use super::{Group, Layout, Obstacle, Opening};
 use crate::world::Site;

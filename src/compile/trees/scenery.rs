@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Line, Sight, special_sites};
+use crate::compile::surroundings::{Sight, Zoning, special_sites};
 use crate::rules::{Id, Point};
 use crate::world::Board;
 
@@ -16,14 +16,14 @@ const FIRST_TOLD: u8 = 2;
 pub enum Question {
     /// What lies in a direction.
     Look { direction: Point, at_glyph: bool },
-    /// Which side of a line the piece is on.
-    Side(Line),
+    /// Which zone the piece is in.
+    Zone(Zoning),
 }
 
 impl Question {
     pub fn answered_by(&(direction, sight): &(Point, Sight)) -> Self {
         match sight {
-            Sight::Before(line, _) => Self::Side(line),
+            Sight::Zone(zoning, _) => Self::Zone(zoning),
             _ => Self::Look { direction, at_glyph: matches!(sight, Sight::Glyph(_)) },
         }
     }
@@ -44,7 +44,10 @@ impl<'a> Scenery<'a> {
 
     /// Must come before the question is asked. Says how many answers it can have.
     pub fn prepare(&mut self, question: Question) -> usize {
-        let Question::Look { at_glyph, .. } = question else { return usize::from(FIRST_TOLD) + 2 };
+        let at_glyph = match question {
+            Question::Look { at_glyph, .. } => at_glyph,
+            Question::Zone(zoning) => return usize::from(FIRST_TOLD) + zoning.zones(),
+        };
         let (answers, count) = &mut self.answers[usize::from(at_glyph)];
         if *count > 0 {
             return *count;
@@ -75,7 +78,7 @@ impl<'a> Scenery<'a> {
                 let site = self.board.site(self.board.shift(from, direction));
                 site.map_or(OUTSIDE, |site| self.answers[usize::from(at_glyph)].0[site])
             }
-            Question::Side(line) => FIRST_TOLD + u8::from(line.is_after(from)),
+            Question::Zone(zoning) => FIRST_TOLD + zoning.zone_of(from),
         }
     }
 

@@ -104,12 +104,17 @@ impl<'a> Decided<'a> {
         next: &mut Successors,
     ) -> Result<Option<Cost>, Trouble> {
         let (gambit, root) = &self.gambits[gambit];
-        let mut win = self.learner.play(gambit, state, cost)?;
+        let mut win = None;
         // What is computed once per level looks far afield, but only in the first run to need it.
-        if from.is_some() && !self.learner.lesson().is_local {
-            win = self.learner.play(gambit, state, cost)?;
+        // A hub offers its targets only once, so the results of both runs count.
+        for _ in 0..2 {
+            let won = self.learner.play(gambit, state, cost, &mut self.direct)?;
+            win = win.into_iter().chain(won).min();
+            self.learner.results.iter().for_each(|&(result, cost)| next.push(&[result], cost));
+            if from.is_none() || self.learner.lesson().is_local {
+                break;
+            }
         }
-        self.learner.results.iter().for_each(|&(result, cost)| next.push(&[result], cost));
         if let Some(from) = from {
             let (root, results) = (*root, self.keep_results(from, win));
             self.moves.grow(root, &mut self.scenery, from, &self.learner.lesson().sights, results);
@@ -193,10 +198,7 @@ impl Space for Decided<'_> {
                 next.push_win(win);
             }
         }
-        match self.learner.jumps() {
-            [] => Ok(()),
-            jumps => self.direct.expand_some(jumps.iter().copied(), None, words, cost, next),
-        }
+        Ok(())
     }
 
     #[inline(always)]

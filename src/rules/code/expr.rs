@@ -114,6 +114,9 @@ pub enum Axis {
     Col,
 }
 
+/// How much a number grows when every piece moves by one floor, one row and one column.
+pub type Slope = [i8; 3];
+
 /// `piece.name`. Kinds that declare the same name may number it differently.
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -160,6 +163,8 @@ pub enum Binary {
     /// Rounds so that the remainder is never negative.
     Divide,
     Remainder,
+    /// The same, of a number that grows as the pieces move. Only `simplify` makes these.
+    RemainderAlong(Slope),
     Min,
     Max,
     /// Of two values of one type.
@@ -233,6 +238,8 @@ pub struct Periodic {
     /// What a meter was divided by on its way into `value`. Each stretches the period. They are
     /// evaluated after `value`, so they may read locals that it bound.
     pub divisors: Vec<Expr>,
+    /// Of `value`. Only `simplify` sets it.
+    pub slope: Option<Slope>,
     pub meters: MeterSet,
 }
 

@@ -1,23 +1,22 @@
 //! Follows rows and columns through sums, to find the uses that move along with the pieces.
 //!
 //! `a.row - b.row` is the same all over the board, `cell(you.row + 1, you.col)` is only a neighbour,
-//! and `you.row + 1 < rows` changes just once along the board. None ties a run to one cell, so the
-//! evaluator need not tell its observer that it does. No value changes here, only what is told.
+//! `you.row + 1 < rows` changes just once along the board, and `you.col % 2` makes stripes. None ties
+//! a run to one cell, so the evaluator need not tell its observer that it does. No value changes
+//! here, only what is told.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind,
-    Target, Topology, Unary,
+    Axis, Binary, Comparison, Expr, ExprKind, List, ListKind, LocalId, Node, Rules, Slope, Stmt,
+    StmtKind, Target, Topology, Unary,
 };
-
-/// How much a number grows when every piece moves by one floor, one row and one column.
-type Slope = [i64; 3];
 
 const FLAT: Slope = [0; 3];
 const AXES: [Axis; 3] = [Axis::Floor, Axis::Row, Axis::Col];
 
+const MAX_STEEPNESS: i8 = 8;
 /// A number tested against a range is written out twice, so it must be short.
 const MAX_COPIED_NODES: usize = 16;
 
@@ -80,6 +79,20 @@ impl Tracer {
         self.slopes.insert(local, slope);
     }
 
+    /// The same as `trace`, but gives a slope that can be added to another without overflow.
+    fn trace_term(&mut self, expr: &mut Expr) -> Slope {
+        let slope = self.trace(expr);
+        if slope.iter().all(|own| own.abs() <= MAX_STEEPNESS) {
+            return slope;
+        }
+        pin(expr, slope);
+        FLAT
+    }
+
+    fn trace_dividend(&mut self, expr: &mut Expr) -> Option<Slope> {
+        Some(self.trace(expr)).filter(|slope| *slope != FLAT)
+    }
+
     /// The caller must account for the slope, or [`pin`] the expression.
     fn trace(&mut self, expr: &mut Expr) -> Slope {
         spell_out_range(expr, &self.slopes);
@@ -97,11 +110,24 @@ impl Tracer {
                 unit(axis)
             }
             ExprKind::Old(inner) => self.trace(inner),
-            ExprKind::Unary(Unary::Negate, inner) => minus(FLAT, self.trace(inner)),
-            ExprKind::Binary(Binary::Add, a, b) => minus(self.trace(a), minus(FLAT, self.trace(b))),
-            ExprKind::Binary(Binary::Subtract, a, b) => minus(self.trace(a), self.trace(b)),
+            ExprKind::Unary(Unary::Negate, inner) => self.trace_term(inner).map(|own| -own),
+            ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), a, b) => {
+                let (a, b) = (self.trace_term(a), self.trace_term(b));
+                minus(a, if *operator == Binary::Add { minus(FLAT, b) } else { b })
+            }
+            ExprKind::Binary(operator @ Binary::Remainder, value, modulus) => {
+                *operator = self.trace_dividend(value).map_or(*operator, Binary::RemainderAlong);
+                self.settle(NodeMut::Expr(modulus));
+                FLAT
+            }
+            ExprKind::Periodic(periodic) => {
+                periodic.slope = self.trace_dividend(&mut periodic.value);
+                let others = [&mut periodic.modulus].into_iter().chain(&mut periodic.divisors);
+                others.for_each(|other| self.settle(NodeMut::Expr(other)));
+                FLAT
+            }
             ExprKind::Binary(operator @ Binary::Compare(_), a, b) => {
-                let slopes = (self.trace(a), self.trace(b));
+                let slopes = (self.trace_term(a), self.trace_term(b));
                 match along_one_axis(*operator, minus(slopes.0, slopes.1)) {
                     Some(related) => *operator = related,
                     None => {
@@ -180,7 +206,6 @@ fn unit(axis: Axis) -> Slope {
     AXES.map(|other| (other == axis).into())
 }
 
-/// It wraps as the numbers themselves would, had they not overflowed first.
 fn minus(a: Slope, b: Slope) -> Slope {
-    std::array::from_fn(|axis| a[axis].wrapping_sub(b[axis]))
+    std::array::from_fn(|axis| a[axis] - b[axis])
 }

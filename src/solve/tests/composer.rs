@@ -14,7 +14,7 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
     ("cells", &["a", "b", "goal", "floor", "(a | goal)"], &["(<cells> + <dir>)", "{<cell>, <cell>}"]),
     ("pieces", &["you", "box", "it", "(you | box)"], &["(q in box where q on <cell>)"]),
     ("small", &["0", "1", "2", "n", "row[n]", "(time % 3)", "min(moves, 2)", "(count box % 3)"], &[
-        "((<small> + <small>) % 3)", "(<cell>.col % 3)", "(count <cells> % 3)",
+        "((<small> + <small>) % 3)", "(<cell>.col % 3)", "((<row> - <col> + time) % 3)", "(<col> % 2)", "(count <cells> % 3)",
         "min(2, manhattan(<cell>, <cell>))", "(if <test> then <small> else <small>)",
     ]),
     ("row", &["it.row", "here.row", "(it.row + d.row)", "1", "(rows - 2)"], &[

@@ -4,7 +4,8 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::{Context, Edge, Front, Halt, Node, Wave};
+use super::delays::layers_for;
+use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
 use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
@@ -29,7 +30,7 @@ impl Waste {
     fn note(&mut self, (context, spot): Node, states: u64) -> Result<(), Demand> {
         let first = *self.first_contexts.entry((spot.block, spot.bit)).or_insert(context);
         self.runs += u64::from(first != context);
-        if self.runs > 256 + states / 4 { Err(Demand::Tables) } else { Ok(()) }
+        if self.runs > 256 + states / 4 { Err(Demand::NoLayers) } else { Ok(()) }
     }
 }
 
@@ -40,29 +41,21 @@ impl Wave<'_> {
         let unknown = self.blocks[front.blocks.clone()]
             .iter()
             .fold(0, |all, &(block, cells)| all | cells & !known[block as usize]);
-        if unknown == 0 && self.learner.jumps().is_empty() {
+        if unknown == 0 {
             return Ok(());
         }
         for index in front.blocks.clone() {
             let (block, cells) = self.blocks[index];
-            let node = |bit: usize| (front.context, Spot { block, bit: bit as u8 });
-            let is_known =
-                cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0;
-            if is_known && self.learner.jumps().is_empty() {
+            if cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0 {
                 continue;
             }
-            let first = node(cells.trailing_zeros() as usize);
+            let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
             let progress = Progress { states: self.states, lower_bound: self.depth() as u64 };
             watch
                 .hold(self.bytes())
                 .and(watch.tick(progress))
                 .map_err(|limit| Halt::Expanding(first, limit.into()))?;
-            if !is_known {
-                self.learn_block(first, cells)?;
-            }
-            if !self.learner.jumps().is_empty() {
-                ones(cells).try_for_each(|bit| self.jump(node(bit)))?;
-            }
+            self.learn_block(first, cells)?;
         }
         Ok(())
     }
@@ -82,13 +75,12 @@ impl Wave<'_> {
             while let Some(bit) = ones(left & !self.boards.get(*known)[block as usize]).next() {
                 left &= !(1 << bit);
                 let node = (number, Spot { block, bit: bit as u8 });
-                match self.learner.play(gambit, self.pack(node), depth) {
-                    Ok(Some(_)) => return Err(Halt::WinsFrom(node)),
-                    Ok(None) => self
-                        .take_lesson(node, known)
-                        .map_err(|demand| Halt::Expanding(node, demand.into()))?,
-                    Err(trouble) => return Err(Halt::Expanding(node, trouble)),
-                }
+                let state = self.pack(node);
+                let win = self.learner.play(gambit, state, depth, &mut self.direct);
+                let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
+                win.map_or(Ok(()), |cost| self.note_win(node, cost))?;
+                self.take_lesson(node, win.is_some(), known)
+                    .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
         }
         let known =
@@ -106,63 +98,61 @@ impl Wave<'_> {
             .then(|| self.boards.matching(&lesson.sights))
     }
 
-    fn take_lesson(&mut self, from: Node, known: &mut BoardId) -> Result<(), Demand> {
-        let results: SmallVec<[u64; 4]> =
-            self.learner.results.iter().map(|&(state, _)| state).collect();
-        let targets = results
-            .into_iter()
-            .map(|state| self.node(state))
-            .collect::<Result<SmallVec<[Node; 4]>, _>>()?;
-        let grid = self.grid;
-        let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
-        let Some(alike) = targets
-            .iter()
-            .all(|(_, to)| is_near(offset(*to)))
-            .then(|| self.cells_alike())
-            .flatten()
-        else {
-            targets.into_iter().for_each(|to| self.arrive(to, Some(from)));
-            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, self.states));
-        };
-        *known = self.boards.either(*known, alike);
-        for (to, spot) in targets {
-            let (by, edges) = (offset(spot), &mut self.contexts[from.0].edges);
-            match edges.iter_mut().find(|edge| (edge.by, edge.to) == (by, to)) {
-                Some(edge) => edge.from = self.boards.either(edge.from, alike),
-                None => {
-                    let neighbour = NEIGHBOURS.iter().position(|&step| step == by);
-                    edges.push(Edge { by, to, from: alike, spills: grid.spills(by), neighbour });
-                    edges.sort_by_key(|edge| (edge.to, edge.neighbour));
-                }
-            }
+    /// Ends the wave if a move wins at once, and otherwise keeps the cheapest win for later.
+    fn note_win(&mut self, node: Node, cost: Cost) -> Result<(), Halt> {
+        let from = Visit { node, depth: self.depth() - 1 };
+        let total = from.depth + layers_for(cost).map_err(|it| Halt::Expanding(node, it.into()))?;
+        if total == self.depth() {
+            return Err(Halt::WinsFrom(from));
+        }
+        if self.delays.win.is_none_or(|(best, _)| total < best) {
+            self.delays.win = Some((total, from));
         }
         Ok(())
     }
 
-    /// Makes the moves that go through a hub.
-    fn jump(&mut self, from: Node) -> Result<(), Halt> {
-        let (layout, state, depth) = (self.layout, [self.pack(from)], self.depth() as Cost - 1);
-        let (mut results, mut wins) = (Vec::new(), false);
-        let turns = self.direct.for_each_turn_of(
-            self.learner.jumps().iter().copied(),
-            &state,
-            depth,
-            |turn| {
-                wins |= turn.outcome == Outcome::Won;
-                if turn.outcome == Outcome::Playing {
-                    let mut packed = state;
-                    layout.repack(turn.trail, turn.state, &mut packed)?;
-                    results.push(packed[0]);
-                }
-                Ok(())
-            },
-        );
-        turns.map_err(|trouble| Halt::Expanding(from, trouble))?;
-        for result in results {
-            let to = self.node(result).map_err(|demand| Halt::Expanding(from, demand.into()))?;
-            self.arrive(to, Some(from));
+    /// A gambit that `wins` has not taught all that it does, so it must be played at every cell.
+    fn take_lesson(&mut self, from: Node, wins: bool, known: &mut BoardId) -> Result<(), Demand> {
+        let mut targets = SmallVec::<[(Node, usize); 4]>::new();
+        for index in 0..self.learner.results.len() {
+            let (state, cost) = self.learner.results[index];
+            targets.push((self.node(state)?, layers_for(cost)?));
         }
-        if wins { Err(Halt::WinsFrom(from)) } else { Ok(()) }
+        let grid = self.grid;
+        let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
+        let is_shift = !wins && targets.iter().all(|&((_, to), _)| is_near(offset(to)));
+        let Some(alike) = is_shift.then(|| self.cells_alike()).flatten() else {
+            for ((context, spot), cost) in targets {
+                let link = Link {
+                    from: (from.0 as u32, from.1),
+                    to: (context as u32, spot),
+                    cost: cost as u32,
+                };
+                if cost == 1 { self.follow_link(link) } else { self.delays.hold_link(link) }
+            }
+            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, self.states));
+        };
+        *known = self.boards.either(*known, alike);
+        for ((to, spot), cost) in targets {
+            let (by, edges) = (offset(spot), &mut self.contexts[from.0].edges);
+            match edges.iter_mut().find(|edge| (edge.by, edge.to, edge.cost) == (by, to, cost)) {
+                Some(edge) => edge.from = self.boards.either(edge.from, alike),
+                None => {
+                    let neighbour = NEIGHBOURS.iter().position(|&step| step == by && cost == 1);
+                    edges.push(Edge {
+                        by,
+                        to,
+                        cost,
+                        from: alike,
+                        spills: grid.spills(by),
+                        neighbour,
+                    });
+                    edges.sort_by_key(|edge| (edge.to, edge.neighbour));
+                    self.costs.extend((!self.costs.contains(&cost)).then_some(cost));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives those of the cells at which the game goes on.

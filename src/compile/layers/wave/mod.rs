@@ -1,6 +1,8 @@
-//! Advances the wave layer by layer, and finds the path back through the layers.
+//! Advances the wave layer by layer.
 
+mod delays;
 mod lessons;
+mod paths;
 
 use std::ops::Range;
 
@@ -14,10 +16,26 @@ use crate::compile::surroundings::{Gambit, Learner, goal_cells, walker};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
+use delays::Delays;
 use lessons::Waste;
 
 /// A context's number, and a cell.
 type Node = (usize, Spot);
+
+/// A state, with the layer that holds it.
+#[derive(Clone, Copy)]
+struct Visit {
+    node: Node,
+    depth: usize,
+}
+
+/// One move from one state, each with a narrow number for its context.
+#[derive(Clone, Copy)]
+struct Link {
+    from: (u32, Spot),
+    to: (u32, Spot),
+    cost: u32,
+}
 
 struct Context {
     /// The packed state with the piece's place left 0.
@@ -37,9 +55,10 @@ struct Context {
 struct Edge {
     by: Point,
     to: usize,
+    cost: usize,
     from: BoardId,
     spills: SmallVec<[Spill; 4]>,
-    /// Its place among the four neighbours, if it is one.
+    /// Its place among the four neighbours, if it goes to one at a cost of 1.
     neighbour: Option<usize>,
 }
 
@@ -52,8 +71,8 @@ struct Front {
 
 /// Why the wave stops early.
 enum Halt {
-    /// A move from this state wins.
-    WinsFrom(Node),
+    /// A move from this state wins, at the cost of the layer being made.
+    WinsFrom(Visit),
     /// This state of the layer being made is won.
     Won(Node),
     /// Expanding the state, or judging one of the layer being made, went wrong.
@@ -78,8 +97,11 @@ struct Wave<'a> {
     layers: Vec<(usize, usize)>,
     fronts: Vec<Front>,
     blocks: Vec<(u32, u64)>,
-    /// States first reached by no edge, each with the state that it came from.
-    links: Vec<[(u32, Spot); 2]>,
+    /// The moves to the states that were first reached by no edge.
+    links: Vec<Link>,
+    /// What edges cost, without repeats.
+    costs: Vec<usize>,
+    delays: Delays,
     states: u64,
     /// `None` if there are no tables to give way to.
     waste: Option<Waste>,
@@ -96,19 +118,21 @@ pub fn flood(
 ) -> Finding<Trouble> {
     let mut wave =
         Wave { waste: may_give_way.then(Waste::default), ..Wave::new(layout, mechanisms) };
+    // Tables have no hubs.
+    wave.waste.take_if(|_| !wave.direct.hubs().jumps.is_empty());
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let depth = wave.depth();
-        let before = |node| wave.path_to(wave.predecessor(node, depth), depth.wrapping_sub(1));
+        let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
         match halt {
             Halt::WinsFrom(_) | Halt::Won(_) if wanted == Wanted::Cost => {
                 End::Found { path: Vec::new(), cost: depth as _ }
             }
-            Halt::WinsFrom(node) => {
-                End::Found { path: wave.path_to(Some(node), depth - 1), cost: depth as _ }
+            Halt::WinsFrom(visit) => {
+                End::Found { path: wave.path_to(Some(visit)), cost: depth as _ }
             }
             Halt::Won(node) => End::Found { path: before(node), cost: depth as _ },
             Halt::Expanding(node, error) => {
-                End::Failed { path: wave.path_to(Some(node), depth - 1), error }
+                End::Failed { path: wave.path_to(Some(Visit { node, depth: depth - 1 })), error }
             }
             Halt::Judging(node, error) => End::Failed { path: before(node), error },
         }
@@ -140,6 +164,8 @@ impl<'a> Wave<'a> {
             fronts: Vec::new(),
             blocks: Vec::new(),
             links: Vec::new(),
+            costs: Vec::new(),
+            delays: Delays::default(),
             states: 0,
             waste: None,
         }
@@ -155,16 +181,27 @@ impl<'a> Wave<'a> {
             return Ok(End::Found { path: Vec::new(), cost: 0 });
         }
         for &state in starts.words() {
-            self.node(state).into_iter().for_each(|node| self.arrive(node, None));
+            if let Ok(node) = self.node(state) {
+                self.arrive(node);
+            }
         }
         loop {
             self.close_layer()?;
             let fronts = self.layers[self.depth()].0..self.fronts.len();
             self.layers.push((self.fronts.len(), self.links.len()));
             let lower_bound = self.depth() as u64;
-            if fronts.is_empty() || !self.direct.is_in_time(lower_bound.into(), 0) {
+            if let Some((_, from)) = self.delays.win.filter(|&(cost, _)| cost == self.depth()) {
+                return Err(Halt::WinsFrom(from));
+            }
+            if fronts.is_empty() && self.delays.is_empty()
+                || !self.direct.is_in_time(lower_bound.into(), 0)
+            {
                 return Ok(End::Exhausted);
             }
+            if self.delays.is_wasteful(self.states) {
+                return Ok(End::Failed { path: Vec::new(), error: Demand::NoLayers.into() });
+            }
+            self.release_delayed();
             for front in fronts {
                 let watched = watch
                     .hold(self.bytes())
@@ -188,6 +225,7 @@ impl<'a> Wave<'a> {
         (self.contexts.len() + 4) * (20 * self.grid.blocks + 2048)
             + self.boards.bytes()
             + 2 * history
+            + self.delays.bytes()
             + self.direct.hubs().bytes
     }
 
@@ -217,17 +255,23 @@ impl<'a> Wave<'a> {
         Ok((number, spot))
     }
 
-    /// Puts one state in the layer being made.
-    fn arrive(&mut self, (number, spot): Node, from: Option<Node>) {
+    /// Puts one state in the layer being made, and says whether it is new.
+    fn arrive(&mut self, (number, spot): Node) -> bool {
         let (Context { seen, landing, .. }, block) =
             (&mut self.contexts[number], spot.block as usize);
         if (seen[block] | landing.cells[block]) >> spot.bit & 1 == 1 {
-            return;
+            return false;
         }
         self.arriving.extend(landing.touched.is_empty().then_some(number));
         landing.touched.push(spot.block);
         landing.cells[block] |= 1 << spot.bit;
-        self.links.extend(from.map(|(other, from)| [(number as u32, spot), (other as u32, from)]));
+        true
+    }
+
+    fn follow_link(&mut self, link: Link) {
+        if self.arrive((link.to.0 as usize, link.to.1)) {
+            self.links.push(link);
+        }
     }
 
     fn follow_edges(&mut self, front: &Front) {
@@ -237,6 +281,10 @@ impl<'a> Wave<'a> {
         for edges in
             edges.chunk_by(|a, b| a.to == b.to && a.neighbour.is_some() && b.neighbour.is_some())
         {
+            if edges[0].cost > 1 {
+                self.delays.hold_blocks(blocks, self.boards.get(edges[0].from), &edges[0]);
+                continue;
+            }
             let landing = &mut self.contexts[edges[0].to].landing;
             self.arriving.extend(landing.touched.is_empty().then_some(edges[0].to));
             match edges {
@@ -299,43 +347,5 @@ impl<'a> Wave<'a> {
         landing.touched.clear();
         self.states += states;
         unjudged != 0
-    }
-
-    /// A state of the layer before from which one move leads to a state of this depth.
-    fn predecessor(&self, (context, spot): Node, depth: usize) -> Option<Node> {
-        let (cell, (fronts_end, first_link)) = (self.grid.cell(spot), self.layers[depth]);
-        let by_edge = self.fronts[self.layers[depth.checked_sub(1)?].0..fronts_end]
-            .iter()
-            .find_map(|front| {
-                self.contexts[front.context]
-                    .edges
-                    .iter()
-                    .filter(|edge| edge.to == context)
-                    .find_map(|edge| {
-                        let from = self.grid.spot(Point(cell.0 - edge.by.0))?;
-                        let holds = |cells: u64| cells >> from.bit & 1 == 1;
-                        let in_front = || {
-                            self.blocks[front.blocks.clone()]
-                                .iter()
-                                .any(|&(block, cells)| block == from.block && holds(cells))
-                        };
-                        (holds(self.boards.get(edge.from)[from.block as usize]) && in_front())
-                            .then_some((front.context, from))
-                    })
-            });
-        by_edge.or_else(|| {
-            let [_, (other, from)] =
-                self.links[first_link..].iter().find(|[to, _]| *to == (context as u32, spot))?;
-            Some((*other as usize, *from))
-        })
-    }
-
-    fn path_to(&self, last: Option<Node>, depth: usize) -> Vec<u64> {
-        let nodes = std::iter::successors(last.map(|node| (node, depth)), |&(node, depth)| {
-            Some((self.predecessor(node, depth)?, depth - 1))
-        });
-        let mut path: Vec<_> = nodes.map(|(node, _)| self.pack(node)).collect();
-        path.reverse();
-        path
     }
 }
