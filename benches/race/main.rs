@@ -1,14 +1,17 @@
 //! Races gridwise against two C++ programs per puzzle, and prints a Markdown table.
 //!
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
-//! `cargo bench NAME -- --print` prints a workload instead.
+//! `cargo bench NAME -- --print` prints a workload instead, and `-- --spellings` times other ways to
+//! write each puzzle.
 
+mod spellings;
 mod workloads;
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use spellings::Spelling;
 use wait4::Wait4;
 
 const ROUNDS: usize = 3;
@@ -44,6 +47,11 @@ fn main() -> Result<()> {
         workloads.iter().for_each(print);
         return Ok(());
     }
+    if std::env::args().any(|word| word == "--spellings") {
+        println!("| Workload | Spelling | Time | Times the bundled puzzle's | Known setback |");
+        println!("|---|---|--:|--:|---|");
+        return workloads.iter().try_for_each(|(name, _)| compare_spellings(name));
+    }
     println!(
         "| Workload | Plain C++ | Tuned C++ | gridwise | Against plain | Against tuned | Peak memory |"
     );
@@ -66,20 +74,38 @@ fn main() -> Result<()> {
 
 /// The median run of the plain program, the tuned one and gridwise, taken in turn.
 fn race(name: &str) -> Result<[Usage; 3]> {
-    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let (input, output) = (scratch.join(format!("{name}.in")), scratch.join(format!("{name}.out")));
+    let plain = compile(&format!("{name}-plain"), &["-O2"])?;
+    let tuned = compile(&format!("{name}-tuned"), &["-O3", "-march=native"])?;
+    let usages = take_turns(&mut [plain, tuned, gridwise(name.as_ref())], name)?;
+    Ok([usages[0], usages[1], usages[2]])
+}
+
+/// Times each other spelling of a puzzle against the bundled one.
+fn compare_spellings(name: &str) -> Result<()> {
+    let (spellings, mut programs) = (spellings::of(name), vec![gridwise(name.as_ref())]);
+    for (number, spelling) in spellings.iter().enumerate() {
+        let file = scratch(&format!("{name}-{number}.puzzle"));
+        fs::write(&file, &spelling.text)?;
+        programs.push(gridwise(&file));
+    }
+    let usages = take_turns(&mut programs, name)?;
+    for (Spelling { name: spelling, setback, .. }, usage) in spellings.iter().zip(&usages[1..]) {
+        let (seconds, setback) = (usage.cpu_seconds, setback.as_deref().unwrap_or_default());
+        let ratio = seconds / usages[0].cpu_seconds;
+        println!("| {name} | {spelling} | {seconds:.2} s | {ratio:.1}x | {setback} |");
+    }
+    Ok(())
+}
+
+/// The median run of each program on a workload. They must all print the same.
+fn take_turns(programs: &mut [Command], name: &str) -> Result<Vec<Usage>> {
+    let (input, output) = (scratch(&format!("{name}.in")), scratch(&format!("{name}.out")));
     // A child's peak memory never reads below its parent's, so another process makes the input.
     let mut printer = Command::new(std::env::current_exe()?);
     if !printer.args(["--print", name]).stdout(File::create(&input)?).status()?.success() {
         return Err(format!("could not write {}", input.display()).into());
     }
-    let mut gridwise = Command::new(env!("CARGO_BIN_EXE_gridwise"));
-    gridwise.args(["run", "--jobs", "1", name]);
-    let plain = compile(&format!("{name}-plain"), &["-O2"], scratch)?;
-    let mut programs =
-        [plain, compile(&format!("{name}-tuned"), &["-O3", "-march=native"], scratch)?, gridwise];
-
-    let (mut usages, mut expected) = ([const { Vec::new() }; 3], None);
+    let (mut usages, mut expected) = (vec![Vec::new(); programs.len()], None);
     for _ in 0..ROUNDS {
         for (program, usages) in programs.iter_mut().zip(&mut usages) {
             program.stdin(File::open(&input)?).stdout(File::create(&output)?).stderr(Stdio::null());
@@ -99,17 +125,27 @@ fn race(name: &str) -> Result<[Usage; 3]> {
             });
         }
     }
-    Ok(usages.map(|mut usages| {
+    let medians = usages.into_iter().map(|mut usages| {
         usages.sort_by(|a: &Usage, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
         usages[ROUNDS / 2]
-    }))
+    });
+    Ok(medians.collect())
 }
 
-fn compile(baseline: &str, flags: &[&str], scratch: &Path) -> Result<Command> {
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+fn gridwise(puzzle: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridwise"));
+    command.args(["run", "--jobs", "1"]).arg(puzzle);
+    command
+}
+
+fn compile(baseline: &str, flags: &[&str]) -> Result<Command> {
     let source =
         Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/baselines/{baseline}.cpp"));
-    let (compiler, program) =
-        (std::env::var("CXX").unwrap_or("g++".into()), scratch.join(baseline));
+    let (compiler, program) = (std::env::var("CXX").unwrap_or("g++".into()), scratch(baseline));
     let status = Command::new(&compiler)
         .arg("-std=c++17")
         .args(flags)

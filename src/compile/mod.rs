@@ -24,6 +24,7 @@ pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};
+pub use surroundings::Walker;
 pub use tables::{Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};

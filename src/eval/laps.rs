@@ -52,7 +52,7 @@ impl<T: Eq + Hash> Laps<T> {
 
 impl<O: Observer> Machine<'_, O> {
     /// Whether the state and the locals in scope, meters apart, are as they were at a mark.
-    fn unchanged_since(&mut self, mark: usize) -> bool {
+    pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
         let mut compared = HashSet::default();
         for index in mark..self.trail.len() {
             self.work_left = self.work_left.saturating_sub(1);

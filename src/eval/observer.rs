@@ -55,6 +55,7 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// One that holds cells names them as [`Observer::absolute`] says, though that is not called.
     #[inline]
     fn variable(&mut self, _variable: VarId, _part: Part, _state: &State) -> Run<()> {
         Ok(())
@@ -90,6 +91,12 @@ pub trait Observer: Sized {
     #[inline]
     fn choose_piece(&mut self, _kinds: KindSet, _state: &State) -> Run<Option<PieceId>> {
         Ok(None)
+    }
+
+    /// Whether a move whose body changes nothing but meters is as good as an illegal one.
+    #[inline]
+    fn ignores_idle_turns(&self) -> bool {
+        false
     }
 
     /// The script has gained a choice.

@@ -2,7 +2,7 @@
 
 use super::{Change, Fault, Halt, Machine, Observer, Owner, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Block, Expr, Frame, Id, MeterId, MoveId, Point, Value};
+use crate::rules::{Block, Expr, Frame, Id, MeterId, MoveId, Point, Stmt, StmtKind, Value};
 
 /// How the statements of a turn ended, before `lose when` and `win when` are looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,20 @@ impl<'a, O: Observer> Machine<'a, O> {
             let takes = machine.eval(&rule.takes)?;
             machine.advance(MeterId::TIME, takes, rule.takes.span)?;
             machine.advance(MeterId::MOVES, 1, rule.span)?;
-            machine.run(&rule.body)
+            match rule.body.split_last() {
+                // Such a test often goes through much of the state, only to forbid standing still.
+                Some((last @ Stmt { kind: StmtKind::Require(_), .. }, rest))
+                    if machine.observer.ignores_idle_turns() =>
+                {
+                    machine.run(rest)?;
+                    if machine.unchanged_since(0) {
+                        Err(Halt::Fail)
+                    } else {
+                        machine.run(std::slice::from_ref(last))
+                    }
+                }
+                _ => machine.run(&rule.body),
+            }
         });
         ending(ran.and_then(|()| self.run_frame(&self.rules.after_move)))
     }

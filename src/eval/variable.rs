@@ -17,9 +17,6 @@ impl<'a, O: Observer> Machine<'a, O> {
         if O::SETS_UP && self.observer.is_unset(variable) {
             self.initialise(variable, span)?;
         }
-        if self.rules[variable].element == Scalar::Cell {
-            self.observer.absolute();
-        }
         self.observer.variable(variable, part, &self.state)?;
         Ok(&self.state.variables[variable.index()])
     }

@@ -117,8 +117,10 @@ impl<const W: usize> Store<W> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
         if self.seen.is_empty() && needed >= capacity(self.slots.len()) {
             let mut slots = self.slots.len().max(FIRST_SLOTS);
+            // A caller that numbers states keeps more for each, which leaves less for the index.
+            let growth = if self.may_forget_numbers { 2 } else { 3 };
             while needed >= capacity(slots) {
-                slots = if slots < SMALL { slots * 4 } else { slots + slots / 2 };
+                slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
             }
             watch.hold(other + 4 * slots)?;
             self.reindex(slots)?;

@@ -3,7 +3,7 @@
 use super::MechanismNote;
 use crate::compile::{
     Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
-    layers, trees,
+    Walker, layers, trees,
 };
 use crate::diagnostic::counted;
 use crate::search::{Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
@@ -13,9 +13,9 @@ pub struct Strategy<'a> {
     /// The layout in which any piece that moves may be anywhere.
     general: Layout<'a>,
     mechanisms: Mechanisms,
-    layers: Result<(), Obstacle>,
+    layers: Result<Walker, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
-    trees: Result<(), Obstacle>,
+    trees: Result<Walker, Obstacle>,
     /// Whether layers may give way to tables, should they turn out to learn too little.
     has_fallback: bool,
     /// Whether a lower bound orders the search.
@@ -35,21 +35,20 @@ impl<'a> Strategy<'a> {
     ) -> Result<Self, Trouble> {
         let general = Layout::new(level, opening, demands)?;
         let estimated = mechanisms.estimate && level.rules.estimate.is_some();
-        let layers = match layers::obstacle(&general, opening, demands) {
-            _ if !mechanisms.layers => Err(Obstacle::TURNED_OFF),
-            obstacle => obstacle.map_or(Ok(()), Err),
+        let layers = match mechanisms.layers {
+            true => layers::walker(&general, opening, demands),
+            false => Err(Obstacle::TURNED_OFF),
         };
         let tables = match layers {
-            Ok(()) => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
+            Ok(_) => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
             Err(_) if !mechanisms.tables => Err(Obstacle::TURNED_OFF),
             Err(_) => Tables::build(&general, opening, demands, mechanisms.bounds, watch)?,
         };
-        let trees = match trees::obstacle(&general, opening) {
-            Some(obstacle) => Err(obstacle),
-            None if layers.is_ok() => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
-            None if tables.is_ok() => Err(Obstacle::plain("Transition tables are faster here.")),
-            None => mechanisms.trees.then_some(()).ok_or(Obstacle::TURNED_OFF),
-        };
+        let trees = trees::walker(&general, opening).and_then(|walker| match (&layers, &tables) {
+            (Ok(_), _) => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
+            (_, Ok(_)) => Err(Obstacle::plain("Transition tables are faster here.")),
+            _ => mechanisms.trees.then_some(walker).ok_or(Obstacle::TURNED_OFF),
+        });
         let guided =
             layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
         let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
@@ -70,26 +69,20 @@ impl<'a> Strategy<'a> {
         watch: &mut Watch,
     ) -> Result<Finding<Trouble>, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
-        Ok(match (&self.layers, &self.tables) {
-            (Ok(()), _) => layers::flood(
-                &self.general,
-                self.mechanisms,
-                &starts,
-                wanted,
-                self.has_fallback,
-                watch,
-            ),
-            (_, Ok(tables)) => {
-                self.search_space(&mut Tabled::new(tables, self.mechanisms), &starts, watch)
+        let (layout, mechanisms) = (&self.general, self.mechanisms);
+        Ok(match (self.layers, &self.tables, self.trees) {
+            (Ok(walker), ..) => {
+                layers::flood(layout, walker, mechanisms, &starts, wanted, self.has_fallback, watch)
             }
-            _ if self.trees.is_ok() => self.search_space(
-                &mut trees::Decided::new(&self.general, self.mechanisms),
+            (_, Ok(tables), _) => {
+                self.search_space(&mut Tabled::new(tables, mechanisms), &starts, watch)
+            }
+            (.., Ok(walker)) => self.search_space(
+                &mut trees::Decided::new(layout, walker, mechanisms),
                 &starts,
                 watch,
             ),
-            _ => {
-                self.search_space(&mut Direct::new(&self.general, self.mechanisms), &starts, watch)
-            }
+            _ => self.search_space(&mut Direct::new(layout, mechanisms), &starts, watch),
         })
     }
 
@@ -129,7 +122,7 @@ impl<'a> Strategy<'a> {
     }
 
     pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
-        let layers = self.layers.map(|()| {
+        let layers = self.layers.map(|_| {
             "One piece steps at a small cost, so the search advances 64 cells at a time.".into()
         });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
@@ -142,7 +135,7 @@ impl<'a> Strategy<'a> {
         let bounds = tables
             .map_err(|_| Obstacle::plain("They are read off the transition tables."))
             .and_then(describe_bounds);
-        let trees = self.trees.map(|()| {
+        let trees = self.trees.map(|_| {
             "Each move of the one piece is evaluated once for each kind of surroundings.".into()
         });
         let mut notes = vec![

@@ -16,5 +16,6 @@ mod puzzles;
 mod reading;
 mod render;
 mod replay;
+mod spellings;
 mod stress;
 mod support;

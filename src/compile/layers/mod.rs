@@ -8,31 +8,34 @@ mod boards;
 mod landing;
 mod wave;
 
-use super::{Demands, Layout, Obstacle, Opening, surroundings};
+use super::surroundings::{self, Body, Walker};
+use super::{Demands, Layout, Obstacle, Opening};
 use crate::world::Piece;
 pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.
 const MAX_CONTEXT_BITS: usize = 14;
 
-pub fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obstacle> {
-    let rules = &layout.level.rules;
+/// The piece to flood the board with, or why there is none.
+pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Walker, Obstacle> {
+    let (rules, walker) =
+        (&layout.level.rules, surroundings::walker(layout, opening, MAX_CONTEXT_BITS)?);
     let is_walking = |piece: &Piece| piece.in_play() && !rules.survey.fixtures.contains(piece.kind);
-    let always_there = opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
-    if let Some(obstacle) = surroundings::obstacle(layout, opening, MAX_CONTEXT_BITS) {
-        Some(obstacle)
-    } else if rules.minimize.len() > 1 || !opening.is_free() {
-        Some(Obstacle::plain("They need one minimised meter, and a start that costs nothing."))
+    let always_there = matches!(walker.body, Body::Variable(_))
+        || opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
+    if rules.minimize.len() > 1 || !opening.is_free() {
+        Err(Obstacle::plain("They need one minimised meter, and a start that costs nothing."))
     } else if let Some(span) = rules.survey.slide {
-        Some(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
+        Err(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
     } else if demands.no_layers {
-        Some(Obstacle::plain(
-            "The moves here cost nothing, vary too much in cost, or look beyond the piece's near surroundings.",
+        Err(Obstacle::plain(
+            "Moves here cost nothing, vary too much in cost, or look too far afield.",
         ))
     } else if rules.topology != Default::default() {
-        Some(Obstacle::plain("They need a plain square board."))
+        Err(Obstacle::plain("They need a plain square board."))
+    } else if demands.freedom || !always_there {
+        Err(Obstacle::plain("Play can go on without the piece."))
     } else {
-        (demands.freedom || !always_there)
-            .then_some(Obstacle::plain("Play can go on without the piece."))
+        Ok(walker)
     }
 }

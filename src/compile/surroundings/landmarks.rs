@@ -2,19 +2,24 @@
 //!
 //! Surroundings say nothing about such a goal, so without this each cell would be judged by itself.
 
+use super::{Body, Walker};
+use crate::compile::Layout;
 use crate::eval::{Machine, Plain};
 use crate::rules::{
     Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Node, Point, Rules, Scalar,
     Unary,
 };
-use crate::world::Level;
 
 /// The only cells at which a `win when` can hold, if each of them pins the moving piece down.
-pub fn goal_cells(level: &Level) -> Option<Vec<Point>> {
+pub fn goal_cells(layout: &Layout, walker: Walker) -> Option<Vec<Point>> {
+    let level = layout.level;
     let (mut cells, mut machine) = (Vec::new(), None);
     for condition in level.rules.state_conditions().goals {
-        let pin =
-            condition.code.conjuncts().into_iter().find_map(|part| pin(part, &level.rules))?;
+        let pin = condition
+            .code
+            .conjuncts()
+            .into_iter()
+            .find_map(|part| pin(part, &level.rules, walker.body))?;
         let machine = machine.get_or_insert_with(|| Machine::new(level, Plain::default()));
         match pin {
             Pin::Cell(cell) => {
@@ -52,10 +57,14 @@ enum Pin<'a> {
     All(&'a List),
 }
 
-fn pin<'a>(condition: &'a Expr, rules: &Rules) -> Option<Pin<'a>> {
+fn pin<'a>(condition: &'a Expr, rules: &Rules, body: Body) -> Option<Pin<'a>> {
     let is_fixed = |value: &Expr| match value.kind {
         ExprKind::Variable(variable) => rules.survey.assigned[variable.index()].is_none(),
         _ => matches!(value.kind, ExprKind::Const(_) | ExprKind::Size(_) | ExprKind::Memo { .. }),
+    };
+    let is_piece_cell = |cell: &Expr| match cell.kind {
+        ExprKind::Variable(variable) => body == Body::Variable(variable),
+        _ => matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _)),
     };
     let is_of_fixtures = |node| matches!(node, Node::List(&List { element: Scalar::Piece(kinds), .. }) if !(kinds & rules.survey.fixtures).is_empty());
     match &condition.kind {
@@ -95,8 +104,4 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules) -> Option<Pin<'a>> {
 
 fn is_under_piece(cells: &List) -> bool {
     matches!(cells.kind, ListKind::CellsOf(_))
-}
-
-fn is_piece_cell(cell: &Expr) -> bool {
-    matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _))
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::Walker;
 use super::lesson::Lesson;
 use crate::compile::hubs::Jump;
 use crate::compile::meters::trouble;
@@ -38,14 +39,15 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     /// `direct` is to make the jumps, and to keep the fixed deadlines.
-    pub fn new(direct: &Direct<'a>, mechanisms: Mechanisms) -> Self {
+    pub fn new(direct: &Direct<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
         let (layout, rules) = (direct.layout, &direct.layout.level.rules);
         let jumps = &direct.hubs().jumps;
         let learnable = (rules.move_ids().filter(|&id| jumps.iter().all(|jump| jump.id != id)))
-            .map(|id| (id, steady_choices(&rules[id], layout)))
+            .map(|id| (id, steady_choices(&rules[id], layout, walker)))
             .collect();
         let jumps = jumps.len();
-        let mut machine = Machine::new(layout.level, Lesson::new(layout, mechanisms.deadlines));
+        let mut machine =
+            Machine::new(layout.level, Lesson::new(layout, walker, mechanisms.deadlines));
         machine.state.clone_from(&layout.template);
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
         Self { layout, objective, machine, lose_when, learnable, jumps, results: Vec::new() }
@@ -62,9 +64,7 @@ impl<'a> Learner<'a> {
         self.layout.unpack(&[state], &mut machine.state);
         machine.state.meters[self.objective.first_meter().index()] =
             self.objective.first(cost) as Value;
-        let at = machine.state.pieces[super::walker(self.layout).class.members[0]].at;
-        machine.observer.begin(at);
-        at
+        machine.observer.begin(&machine.state)
     }
 
     /// The gambits, which are the same at every cell of the state's context.
@@ -145,6 +145,7 @@ impl<'a> Learner<'a> {
                 if wins {
                     win = Some(spent.min(win.unwrap_or(spent)));
                 } else {
+                    machine.observer.see_end(&machine.state);
                     let mut packed = [state];
                     self.layout.repack(machine.trail(), &machine.state, &mut packed)?;
                     self.results.push((packed[0], spent));
@@ -173,19 +174,13 @@ fn with_cells(choices: impl Iterator<Item = Choice>, convert: impl Fn(Point) -> 
 }
 
 /// How many of a move's names are bound alike, as seen from the piece, wherever it is.
-fn steady_choices(rule: &Move, layout: &Layout) -> usize {
+fn steady_choices(rule: &Move, layout: &Layout, walker: Walker) -> usize {
     let fixtures = layout.level.rules.survey.fixtures;
-    let is_piece = |set: &List| {
-        matches!(set.kind, ListKind::Pieces(kinds)
-            if kinds.contains(super::walker(layout).class.kind) && (kinds & fixtures).is_empty())
-    };
-    let is_beside_piece = |cell: &Expr| {
-        let from = match &cell.kind {
-            ExprKind::Binary(Binary::Shift, from, way) if !looks_around(Node::Expr(way)) => from,
-            _ => cell,
-        };
-        matches!(&from.kind, ExprKind::Unary(Unary::CellOf, piece)
-            if matches!(&piece.kind, ExprKind::Only(set) if is_piece(set)))
+    let is_beside_piece = |cell: &Expr| match &cell.kind {
+        ExprKind::Binary(Binary::Shift, from, way) => {
+            walker.is_given_by(from, layout) && !looks_around(Node::Expr(way), layout)
+        }
+        _ => walker.is_given_by(cell, layout),
     };
     let is_steady = |set: &List| {
         let set = if let ListKind::Among { few, .. } = &set.kind { few } else { set };
@@ -194,7 +189,7 @@ fn steady_choices(rule: &Move, layout: &Layout) -> usize {
             ListKind::Set(cells) if set.element == Scalar::Cell => {
                 cells.iter().all(is_beside_piece)
             }
-            _ => !looks_around(Node::List(set)),
+            _ => !looks_around(Node::List(set), layout),
         }
     };
     // Later sets could tell where a chosen cell is, or rely on a `where` that is not tested yet.
@@ -208,9 +203,12 @@ fn steady_choices(rule: &Move, layout: &Layout) -> usize {
 }
 
 /// Whether code could give another value at another cell.
-fn looks_around(code: Node) -> bool {
+fn looks_around(code: Node, layout: &Layout) -> bool {
     code.descendants().any(|node| match node {
         Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
+        Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => {
+            layout.level.rules[*id].element == Scalar::Cell
+        }
         Node::Expr(expr) => matches!(
             expr.kind,
             ExprKind::Unary(Unary::CellOf | Unary::CellGlyph, _) | ExprKind::Blocked { .. }

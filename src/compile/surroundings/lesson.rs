@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::Zoning;
+use super::{Body, Walker, Zoning};
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Observer, Part, Run};
 use crate::rules::{
-    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Slope, Threshold, TileId, Value, VarId,
+    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, Value,
+    VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -30,6 +31,7 @@ pub enum Sight {
 /// What the latest run depended on.
 pub struct Lesson<'a> {
     layout: &'a Layout<'a>,
+    walker: Walker,
     guard: Guard<'a>,
     special_sites: HashSet<Site>,
     origin: Point,
@@ -41,9 +43,10 @@ pub struct Lesson<'a> {
 }
 
 impl<'a> Lesson<'a> {
-    pub fn new(layout: &'a Layout<'a>, deadlines_free: bool) -> Self {
+    pub fn new(layout: &'a Layout<'a>, walker: Walker, deadlines_free: bool) -> Self {
         Self {
             layout,
+            walker,
             guard: Guard::new(&layout.precisions, deadlines_free),
             special_sites: super::special_sites(layout).collect(),
             origin: Point::STILL,
@@ -53,13 +56,26 @@ impl<'a> Lesson<'a> {
         }
     }
 
-    pub fn begin(&mut self, origin: Point) {
+    /// Gives the piece's cell.
+    pub fn begin(&mut self, state: &State) -> Point {
         self.sights.clear();
-        (self.origin, self.is_local, self.read_context) = (origin, true, false);
+        (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
+        self.origin
+    }
+
+    /// Unlike a piece, a variable is given a cell without a look at whether the board has one there.
+    #[inline]
+    pub fn see_end(&mut self, state: &State) {
+        if let Body::Variable(_) = self.walker.body {
+            let at = self.walker.cell(state);
+            self.see(at, self.layout.level.board().site(at), |site| {
+                Sight::Tile(state.terrain.tiles()[site])
+            });
+        }
     }
 
     #[inline]
-    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Site) -> Sight) -> Run<()> {
+    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Site) -> Sight) {
         let is_special = site.is_some_and(|site| self.special_sites.contains(&site));
         self.read_context |= is_special;
         if self.is_local {
@@ -67,7 +83,6 @@ impl<'a> Lesson<'a> {
             self.note((direction, site.map_or(Sight::Outside, sight)));
             self.is_local &= !is_special;
         }
-        Ok(())
     }
 
     fn note_zone(&mut self, zoning: Zoning) {
@@ -86,11 +101,13 @@ impl<'a> Lesson<'a> {
 impl Observer for Lesson<'_> {
     #[inline]
     fn tile(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        self.see(at, site, |site| Sight::Tile(state.terrain.tiles()[site]))
+        self.see(at, site, |site| Sight::Tile(state.terrain.tiles()[site]));
+        Ok(())
     }
 
     fn glyph(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        self.see(at, site, |site| Sight::Glyph(state.terrain.glyphs()[site]))
+        self.see(at, site, |site| Sight::Glyph(state.terrain.glyphs()[site]));
+        Ok(())
     }
 
     #[inline]
@@ -101,7 +118,10 @@ impl Observer for Lesson<'_> {
 
     #[inline]
     fn variable(&mut self, variable: VarId, _part: Part, _state: &State) -> Run<()> {
-        self.read_context |= self.layout.variables[variable.index()].is_some();
+        if self.walker.body != Body::Variable(variable) {
+            self.is_local &= self.layout.level.rules[variable].element != Scalar::Cell;
+            self.read_context |= self.layout.variables[variable.index()].is_some();
+        }
         Ok(())
     }
 

@@ -7,35 +7,32 @@
 mod landmarks;
 mod learner;
 mod lesson;
+#[cfg(test)]
+mod tests;
+mod walker;
 mod zoning;
 
 pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
 pub use lesson::Sight;
+pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 
-use super::{Group, Layout, Obstacle, Opening};
+use super::{Layout, Obstacle, Opening};
 use crate::world::Site;
 
 /// `max_context_bits` is how much besides the piece the mechanism can afford.
-pub fn obstacle(layout: &Layout, opening: &Opening, max_context_bits: usize) -> Option<Obstacle> {
-    if layout.mover_count() != 1 || !walker(layout).class.shape.is_single() {
-        Some(Obstacle::plain("They need exactly one piece that moves, of one cell."))
-    } else if context_bits(layout) > max_context_bits {
-        Some(Obstacle::plain("The state holds too much besides the piece."))
-    } else {
-        Obstacle::to_judging_states(layout.level, opening)
+pub fn walker(
+    layout: &Layout,
+    opening: &Opening,
+    max_context_bits: usize,
+) -> Result<Walker, Obstacle> {
+    let walker = Walker::of(layout)
+        .ok_or(Obstacle::plain("They need exactly one piece that moves, of one cell."))?;
+    if walker.context_bits(layout) > max_context_bits {
+        return Err(Obstacle::plain("The state holds too much besides the piece."));
     }
-}
-
-/// The group of the one piece that moves.
-pub fn walker<'l>(layout: &'l Layout) -> &'l Group {
-    &layout.groups[layout.groups.len() - 1]
-}
-
-/// The context takes a state's lowest bits, and the piece's place the rest.
-pub fn context_bits(layout: &Layout) -> usize {
-    layout.bits - walker(layout).lone().map_or(0, |slot| slot.place.width())
+    Obstacle::to_judging_states(layout.level, opening).map_or(Ok(walker), Err)
 }
 
 /// The sites that are like no other, since they can change or hold a fixture.

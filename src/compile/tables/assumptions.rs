@@ -367,6 +367,14 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
+    fn ignores_idle_turns(&self) -> bool {
+        let rules = &self.layout.level.rules;
+        self.layout.meters.is_empty()
+            && rules.after_move.code.is_empty()
+            && rules.turn_conditions().is_empty()
+    }
+
+    #[inline]
     fn offered(&mut self) {
         self.choices += 1;
     }

@@ -4,9 +4,9 @@
 
 use foldhash::HashMap;
 
-use crate::compile::bits::Bits;
+use crate::compile::bits::{Allocator, Bits};
 use crate::compile::{Layout, Storage};
-use crate::rules::{Expr, ExprKind, Frame, KindSet, List, Node, Scalar};
+use crate::rules::{Expr, ExprKind, Frame, KindSet, List, ListKind, Node, Scalar, Unary};
 
 /// A larger state is not remembered.
 const WORDS: usize = 2;
@@ -21,12 +21,12 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// `None` unless some piece that moves is out of the conditions' sight.
+    /// `None` unless some of the state is out of the conditions' sight.
     pub fn new(layout: &Layout, conditions: &[Frame<Expr>]) -> Option<Self> {
         if conditions.is_empty() || layout.words() > WORDS {
             return None;
         }
-        let mut named = KindSet::EMPTY;
+        let (mut named, mut reads_context) = (KindSet::EMPTY, false);
         for node in conditions.iter().flat_map(|it| Node::Expr(&it.code).descendants()) {
             match node {
                 // A deadline reads more of a meter than a state holds, and anything can be in the way.
@@ -36,11 +36,25 @@ impl Losses {
                     return None;
                 }
                 Node::List(List { element: Scalar::Piece(kinds), .. }) => named |= *kinds,
-                _ => {}
+                Node::List(list) => {
+                    reads_context |= matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_))
+                }
+                Node::Expr(expr) => {
+                    reads_context |= matches!(
+                        expr.kind,
+                        ExprKind::Variable(_)
+                            | ExprKind::Field(_)
+                            | ExprKind::Unary(Unary::CellGlyph, _)
+                    )
+                }
+                Node::Stmt(_) => {}
             }
         }
         let mut visible = [u64::MAX; WORDS];
         let mut hide = |(word, mask): (usize, u64)| visible[word] &= !mask;
+        if !reads_context {
+            Allocator::default().flags(layout.context_bits).parts().for_each(&mut hide);
+        }
         for group in layout.fixtures_and_movers().1 {
             match &group.storage {
                 _ if named.contains(group.class.kind) => {}

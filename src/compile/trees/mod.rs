@@ -10,14 +10,16 @@ mod space;
 
 pub use space::Decided;
 
-use super::{Layout, Obstacle, Opening, surroundings};
+use super::{Layout, Obstacle, Opening, Walker, surroundings};
 
 /// With many more contexts than this, each holds too few states to repay its trees.
 const MAX_CONTEXT_BITS: usize = 16;
 
-pub fn obstacle(layout: &Layout, opening: &Opening) -> Option<Obstacle> {
-    let topology = layout.level.rules.topology;
-    surroundings::obstacle(layout, opening, MAX_CONTEXT_BITS)
-        .or((topology.wraps && topology.fenced)
-            .then_some(Obstacle::plain("They do not apply to a board that has fences and wraps.")))
+/// The piece to grow them for, or why there is none.
+pub fn walker(layout: &Layout, opening: &Opening) -> Result<Walker, Obstacle> {
+    let (topology, walker) =
+        (layout.level.rules.topology, surroundings::walker(layout, opening, MAX_CONTEXT_BITS)?);
+    (!(topology.wraps && topology.fenced))
+        .then_some(walker)
+        .ok_or(Obstacle::plain("They do not apply to a board that has fences and wraps."))
 }

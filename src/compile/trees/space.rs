@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::forest::{Forest, Leaf};
 use super::scenery::Scenery;
-use crate::compile::surroundings::{Gambit, Learner, context_bits, goal_cells};
+use crate::compile::surroundings::{Gambit, Learner, Walker, goal_cells};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::Point;
@@ -16,6 +16,7 @@ use crate::world::Board;
 /// One result of a gambit, as seen from the piece.
 struct Edge {
     by: Point,
+    /// The packed state with the piece's place left 0.
     context: u64,
     cost: Cost,
 }
@@ -30,7 +31,7 @@ struct Results {
 pub struct Decided<'a> {
     layout: &'a Layout<'a>,
     board: Board,
-    context_bits: usize,
+    walker: Walker,
     direct: Direct<'a>,
     learner: Learner<'a>,
     scenery: Scenery<'a>,
@@ -47,15 +48,16 @@ pub struct Decided<'a> {
 }
 
 impl<'a> Decided<'a> {
-    pub fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
-        let (direct, contexts) = (Direct::new(layout, mechanisms), 1 << context_bits(layout));
+    pub fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
+        let (direct, contexts) =
+            (Direct::new(layout, mechanisms), 1 << walker.context_bits(layout));
         let mut verdicts = Forest::new();
         verdicts.plant(contexts);
         Self {
             layout,
             board: *layout.level.board(),
-            context_bits: context_bits(layout),
-            learner: Learner::new(&direct, mechanisms),
+            walker,
+            learner: Learner::new(&direct, walker, mechanisms),
             direct,
             scenery: Scenery::new(layout),
             contexts: vec![None; contexts],
@@ -64,16 +66,16 @@ impl<'a> Decided<'a> {
             edges: Vec::new(),
             wins: Vec::new(),
             verdicts,
-            goal_cells: goal_cells(layout.level).map(HashSet::from_iter),
+            goal_cells: goal_cells(layout, walker).map(HashSet::from_iter),
         }
     }
 
     /// A state's context, and the piece's cell if it is in play.
     #[inline(always)]
     fn split(&self, state: u64) -> (usize, Option<Point>) {
-        let site = (state >> self.context_bits) as usize;
+        let site = self.walker.place.get(&[state]) as usize;
         let at = (site < self.board.cell_count()).then(|| self.board.point(site));
-        (state as usize & (self.contexts.len() - 1), at)
+        (self.walker.context(state), at)
     }
 
     #[cold]
@@ -90,7 +92,7 @@ impl<'a> Decided<'a> {
         for edge in &self.edges[results.edges.0 as usize..results.edges.1 as usize] {
             let site = self.board.cell_site(self.board.shift(at, edge.by));
             let site = site.expect("the tree has asked about the cell that an edge leads to");
-            next.push(&[edge.context | (site as u64) << self.context_bits], edge.cost);
+            next.push(&[edge.context | (site as u64) << self.walker.place.shift], edge.cost);
         }
     }
 
@@ -125,8 +127,8 @@ impl<'a> Decided<'a> {
     /// The results of the latest gambit, if they hold wherever the surroundings are the same.
     fn keep_results(&mut self, from: Point, win: Option<Cost>) -> Option<Results> {
         let edges = self.learner.results.iter().map(|&(result, cost)| {
-            let (context, to) = self.split(result);
-            Some(Edge { by: self.board.between(from, to?), context: context as u64, cost })
+            let (context, (_, to)) = (result & !self.walker.place.mask, self.split(result));
+            Some(Edge { by: self.board.between(from, to?), context, cost })
         });
         let edges = edges.collect::<Option<Vec<_>>>().filter(|_| self.learner.lesson().is_local)?;
         let (first_edge, first_win) = (self.edges.len() as u32, self.wins.len() as u32);

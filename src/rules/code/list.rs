@@ -74,6 +74,15 @@ impl List {
         matches!(&self.kind, ListKind::Set(one) if one.len() == 1 && one[0].is_local(local))
     }
 
+    /// Whether its members are written out, or are the cells of pieces.
+    pub fn is_short(&self) -> bool {
+        match &self.kind {
+            ListKind::Set(_) | ListKind::CellsOf(_) => true,
+            ListKind::Shifted(inner, _) => inner.is_short(),
+            _ => false,
+        }
+    }
+
     /// Whether a member can be recognised without going through the list.
     pub fn has_direct_test(&self) -> bool {
         match &self.kind {

@@ -102,7 +102,7 @@ impl Narrowing<'_> {
                     Reads::of(Node::List(&cells), survey).nothing() || !cells.has_direct_test();
                 telling.then(|| ListKind::PiecesOn(kinds, Box::new(cells)))
             }
-            _ => (is_terrain(set) && is_short(&cells))
+            _ => (is_terrain(set) && cells.is_short())
                 .then(|| ListKind::Among { set: Box::new(set.clone()), few: Box::new(cells) }),
         }
     }
@@ -158,15 +158,6 @@ fn is_terrain(cells: &List) -> bool {
     match &cells.kind {
         ListKind::Cells | ListKind::Tiles(_) => true,
         ListKind::Union(a, b) | ListKind::Difference(a, b) => is_terrain(a) && is_terrain(b),
-        _ => false,
-    }
-}
-
-/// Whether the cells are written out, or are those of pieces.
-fn is_short(cells: &List) -> bool {
-    match &cells.kind {
-        ListKind::Set(_) | ListKind::CellsOf(_) => true,
-        ListKind::Shifted(inner, _) => is_short(inner),
         _ => false,
     }
 }

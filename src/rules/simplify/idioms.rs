@@ -3,8 +3,8 @@
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, Move, Node,
-    Rules, Scalar, Stmt, StmtKind, Survey, Unary,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, LocalId,
+    Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -101,6 +101,15 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
 }
 
 fn rewrite(expr: &mut Expr, rigid: KindSet) {
+    reshape(expr, rigid);
+    if let ExprKind::Contains { list, member } = &mut expr.kind
+        && let Some((local, test)) = as_test(list)
+    {
+        expr.kind = ExprKind::Bind { local, value: member.take(), body: test };
+    }
+}
+
+fn reshape(expr: &mut Expr, rigid: KindSet) {
     let span = expr.span;
     let rewritten = |kind| {
         let mut inner = Box::new(Expr { kind, span });
@@ -127,7 +136,12 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
             (_, ListKind::Set(one)) if one.len() == 1 => {
                 ExprKind::Contains { member: one[0].take(), list: left.take() }
             }
-            _ => return,
+            _ => {
+                let Some(any) = any_passes(left, right).or_else(|| any_passes(right, left)) else {
+                    return;
+                };
+                any
+            }
         },
         // `count x in S: E` arrives as a sum of ones and zeros.
         ExprKind::Fold { fold: Fold::Sum, binder, body } => {
@@ -161,6 +175,35 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
         }
         _ => return,
     };
+}
+
+/// Takes a comprehension apart into its name and what makes that a member, if that is quick to ask.
+fn as_test(list: &mut List) -> Option<(LocalId, Box<Expr>)> {
+    let ListKind::Comprehension(binder) = &mut list.kind else { return None };
+    let [Binding { local, set, filter: Some(filter) }] = binder.as_mut_slice() else { return None };
+    let is_laborious = |node| match node {
+        Node::Expr(expr) => {
+            matches!(expr.kind, ExprKind::Fold { .. } | ExprKind::Count(_) | ExprKind::Distance(_))
+        }
+        Node::List(list) => matches!(list.kind, ListKind::Comprehension(_)),
+        Node::Stmt(_) => false,
+    };
+    if set.element != Scalar::Cell
+        || !set.has_direct_test()
+        || Node::Expr(filter).descendants().any(is_laborious)
+    {
+        return None;
+    }
+    let expr = |kind| Box::new(Expr { kind, span: list.span });
+    let is_member = ExprKind::Contains { member: expr(ExprKind::Local(*local)), list: set.take() };
+    Some((*local, expr(ExprKind::And(expr(is_member), filter.take()))))
+}
+
+/// `few on (c in S where E)` need try only the few cells.
+fn any_passes(few: &mut List, comprehension: &mut List) -> Option<ExprKind> {
+    let (local, body) = few.is_short().then(|| as_test(comprehension))??;
+    let binder = vec![Binding { local, set: *few.take(), filter: None }];
+    Some(ExprKind::Fold { fold: Fold::Any, binder, body })
 }
 
 /// Two cells with no distance between them are the same cell.

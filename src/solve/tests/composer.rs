@@ -11,7 +11,7 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
     ("dir", &["d", "d", "-d", "clockwise(d)", "left", "2 * d"], &["(if <test> then <dir> else <dir>)"]),
     ("cell", &["here", "(here + d)", "(here - d)", "cell(1, 1)", "home"], &["(<cell> + <dir>)", "cell(<row>, <col>)"]),
     ("tile", &["floor", "a", "b", "wall"], &[]),
-    ("cells", &["a", "b", "goal", "floor", "(a | goal)"], &["(<cells> + <dir>)", "{<cell>, <cell>}"]),
+    ("cells", &["a", "b", "goal", "floor", "(a | goal)"], &["(<cells> + <dir>)", "{<cell>, <cell>}", "(e in <cells> where e not on box and e.row != 1)"]),
     ("pieces", &["you", "box", "it", "(you | box)"], &["(q in box where q on <cell>)"]),
     ("small", &["0", "1", "2", "n", "row[n]", "(time % 3)", "min(moves, 2)", "(count box % 3)"], &[
         "((<small> + <small>) % 3)", "(<cell>.col % 3)", "((<row> - <col> + time) % 3)", "(<col> % 2)", "(count <cells> % 3)",

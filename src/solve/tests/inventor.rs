@@ -109,6 +109,10 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { for p in box { if p on you + d { step p d } }; step you d }",
     "(d in adjacent) { for p in box { if p.cell == you.cell + d { slide p d; cost += 1 } }; step you d }",
     "(d in adjacent) { for p in box { if p on you + d { step p d; step you d } } }",
+    "(d in adjacent) { slide you d; require you.cell != old(you.cell) or count a < old(count a) }",
+    "(d in adjacent) { let to = home + d; require to in cells - wall and (to not in a or time % 2 == 0); home = to }",
+    "(to in {home + left, home + 2 * right, cell(home.row + 1, home.col)}) { require to.row < rows and to.col in 0..cols; home = to }",
+    "(to in floor | goal | b where manhattan(home, to) == 1) takes 1 + n { home = to; if to in b { n = 1 - n % 2 } }",
     "(c in cells where manhattan(c, you) == 1) { step you c - you.cell }",
     "(c in floor | goal | a where manhattan(you, c) <= 2) { require not (box on c); place you at c }",
     "(d in adjacent) { let r = you.row + d.row; require r >= 1 or you.col + d.col in 0..2; step you d }",
@@ -181,7 +185,8 @@ const GOALS: &[&str] = &[
 
 const EXTRAS: &[&str] = &[
     "outside kills",
-    "outside",
+    "outside on enter { cost += 1 }",
+    "lose when no you",
     "outside on enter by you { if n > 0 { win } }",
     "lose when time > 6",
     "lose when moves >= 5 or you on b",
@@ -255,6 +260,15 @@ pub fn puzzle(rng: &mut Rng) -> String {
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
     let board = if rng.u8(..3) == 0 { board } else { "" };
     lines.push(board.into());
+    // Where a variable walks in place of the piece, the game is about that.
+    if main.contains("home = to") {
+        let about_home = |line: &String| {
+            line.replace("when you on", "when home on")
+                .replace("you.row", "home.row")
+                .replace("you.cell ==", "home ==")
+        };
+        lines = lines.iter().map(about_home).collect();
+    }
     let needs_boxes = lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
     // Levels of one size can share what is learned on the first.
     let small = (rng.usize(2..=4), rng.usize(3..=5));

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use crate::compile::bits::Bits;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::surroundings::{Gambit, Learner, goal_cells, walker};
+use crate::compile::surroundings::{Gambit, Learner, Walker, goal_cells};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
@@ -110,6 +110,7 @@ struct Wave<'a> {
 /// Searches a layout to which layers apply. If it `may_give_way`, it may demand tables instead.
 pub fn flood(
     layout: &Layout,
+    walker: Walker,
     mechanisms: Mechanisms,
     starts: &Successors,
     wanted: Wanted,
@@ -117,7 +118,7 @@ pub fn flood(
     watch: &mut Watch,
 ) -> Finding<Trouble> {
     let mut wave =
-        Wave { waste: may_give_way.then(Waste::default), ..Wave::new(layout, mechanisms) };
+        Wave { waste: may_give_way.then(Waste::default), ..Wave::new(layout, walker, mechanisms) };
     // Tables have no hubs.
     wave.waste.take_if(|_| !wave.direct.hubs().jumps.is_empty());
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
@@ -141,9 +142,9 @@ pub fn flood(
 }
 
 impl<'a> Wave<'a> {
-    fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
+    fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
         let (boards, direct) = (Boards::new(layout), Direct::new(layout, mechanisms));
-        let goal_cells = goal_cells(layout.level).filter(|_| direct.lasting_losses().is_empty());
+        let goal_cells = goal_cells(layout, walker).filter(|_| direct.lasting_losses().is_empty());
         let mut always_safe =
             vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
         for spot in goal_cells.into_iter().flatten().filter_map(|cell| boards.grid.spot(cell)) {
@@ -151,11 +152,11 @@ impl<'a> Wave<'a> {
         }
         Self {
             layout,
-            place: walker(layout).lone().map(|slot| slot.place).unwrap_or_default(),
+            place: walker.place,
             grid: boards.grid,
             always_safe,
             boards,
-            learner: Learner::new(&direct, mechanisms),
+            learner: Learner::new(&direct, walker, mechanisms),
             direct,
             contexts: Vec::new(),
             numbers: HashMap::default(),
@@ -236,8 +237,9 @@ impl<'a> Wave<'a> {
 
     /// A state without the piece cannot be held.
     fn node(&mut self, state: u64) -> Result<Node, Demand> {
-        let cell = walker(self.layout).places.point(self.place.get(&[state]));
-        let spot = self.grid.spot(cell).filter(|_| cell != Point::GONE).ok_or(Demand::Freedom)?;
+        let (board, site) = (self.layout.level.board(), self.place.get(&[state]) as usize);
+        let cell = (site < board.cell_count()).then(|| board.point(site));
+        let spot = cell.and_then(|cell| self.grid.spot(cell)).ok_or(Demand::Freedom)?;
         let bits = state & !self.place.mask;
         let number = *self.numbers.entry(bits).or_insert_with(|| {
             self.contexts.push(Context {

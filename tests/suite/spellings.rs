@@ -1,0 +1,51 @@
+//! Spelling a puzzle another way changes neither its answers nor the mechanisms that search it.
+
+#[path = "../../benches/race/spellings.rs"]
+mod catalogue;
+
+use crate::support::{Folder, MAZE, files_in, with_level};
+
+/// Those that are used on the puzzle's last level.
+fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
+    let levels = folder.gridwise(&["explain", "--json", puzzle]).exits(0).json();
+    let all = levels.last().unwrap()["mechanisms"].as_array().unwrap();
+    all.iter()
+        .filter(|it| it["applies"] == true)
+        .map(|it| it["name"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn every_spelling_keeps_the_answers_and_the_mechanisms() {
+    let (folder, mut surprises) = (Folder::with(&[]), Vec::new());
+    for file in files_in("benches/spellings", "txt") {
+        let puzzle = file.file_stem().unwrap().to_str().unwrap();
+        let usual = mechanisms(&folder, puzzle);
+        for catalogue::Spelling { name, text, setback } in catalogue::of(puzzle) {
+            let file = format!("{puzzle}, {name}.puzzle");
+            folder.write(&file, text);
+            folder.gridwise(&["test", &file]).exits(0);
+            let used = mechanisms(&folder, &file);
+            if usual.iter().all(|it| used.contains(it)) == setback.is_some() {
+                surprises.push(format!("{file}: {used:?}, against {usual:?}"));
+            }
+        }
+    }
+    assert!(surprises.is_empty(), "{surprises:#?}");
+}
+
+#[test]
+fn layers_give_way_to_tables_where_they_learn_nothing() {
+    let map = format!(
+        "@kkk{}\n{}{}G",
+        ".".repeat(16),
+        "....................\n".repeat(18),
+        "#".repeat(19)
+    );
+    let used = |rule: &str| {
+        let rules = format!("{MAZE}tile key 'k' on enter {{ become floor }}\n{rule}");
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    assert_eq!(used("after move { require you.row != 19 }"), ["bit-parallel layers"]);
+    assert_eq!(used("after move { require you.row * you.col < 361 }")[0], "transition tables");
+}
