@@ -65,7 +65,7 @@ impl<'a> Layout<'a> {
         let mut bits = Allocator::default();
         let meters = stored_meters(demands, &mut bits);
         let variables = stored_variables(level, &mut bits)?;
-        let terrain = stored_sites(level, &template, demands, &mut bits);
+        let terrain = stored_sites(level, &template, opening, demands, &mut bits);
         let mut site_numbers =
             vec![0; if terrain.is_empty() { 0 } else { level.board().site_count() }];
         (1..).zip(&terrain).for_each(|(number, stored)| site_numbers[stored.site] = number);
@@ -357,6 +357,7 @@ fn stored_variables(
 fn stored_sites(
     level: &Level,
     template: &State,
+    opening: &Opening,
     demands: &Demands,
     bits: &mut Allocator,
 ) -> Vec<StoredSite> {
@@ -374,12 +375,15 @@ fn stored_sites(
 
     let stored = sites.into_iter().filter_map(|site| {
         let mut looks = vec![template.terrain.look(site)];
+        // Another start may leave the glyph that was drawn, which no change of tile brings back.
+        let drawn = level.initial.terrain.look(site);
+        looks.extend((opening.starts.len() > 1 && drawn != looks[0]).then_some(drawn));
         let mut results: Vec<TileId> =
             demands.spots.iter().filter(|spot| spot.0 == site).map(|spot| spot.2).collect();
         let onward = |tile: TileId| {
             demands.changes.iter().filter(move |change| change.0 == tile).map(|change| change.1)
         };
-        results.extend(onward(looks[0].tile));
+        results.extend(looks.iter().flat_map(|look| onward(look.tile)));
         while let Some(tile) = results.pop() {
             let look = Look::plain(&level.rules, tile);
             if !looks.contains(&look) {
