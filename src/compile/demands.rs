@@ -4,6 +4,7 @@
 //! hold, or tell apart two states that it would merge, that is a [`Demand`]: the layout is widened
 //! and the search begins again. So nothing is stored on suspicion, and nothing is merged wrongly.
 
+use super::Obstacle;
 use super::meters::Precision;
 use crate::diagnostic::Span;
 use crate::rules::{Id, KindId, MeterId, Rules, TileId};
@@ -35,7 +36,7 @@ pub enum Demand {
     /// A piece is to go where the transition tables did not foresee.
     Freedom,
     /// Layers cannot deal with a move's cost, or are doing worse than another mechanism would.
-    NoLayers,
+    NoLayers(Obstacle),
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +50,7 @@ pub struct Demands {
     pub spare: Vec<usize>,
     pub stacking: bool,
     pub freedom: bool,
-    pub no_layers: bool,
+    pub no_layers: Option<Obstacle>,
 }
 
 impl Demands {
@@ -64,7 +65,7 @@ impl Demands {
             spare: vec![0; rules.kinds.len()],
             stacking: false,
             freedom: false,
-            no_layers: false,
+            no_layers: None,
         }
     }
 
@@ -89,7 +90,7 @@ impl Demands {
             Demand::Room(kind) => self.spare[kind.index()] = 2 * self.spare[kind.index()] + 1,
             Demand::Stacking => self.stacking = true,
             Demand::Freedom => self.freedom = true,
-            Demand::NoLayers => self.no_layers = true,
+            Demand::NoLayers(obstacle) => self.no_layers = Some(obstacle),
         }
     }
 }

@@ -74,7 +74,7 @@ impl Default for Mechanisms {
 }
 
 /// Why a mechanism does not apply, and the rule that prevents it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Obstacle {
     pub why: &'static str,
     pub span: Option<Span>,

@@ -171,6 +171,15 @@ impl Clone for Node<'_> {
 impl Copy for Node<'_> {}
 
 impl<'a> Node<'a> {
+    /// Those of [`Node::of_play`] that are neither a condition nor the `estimate`.
+    pub fn of_turns(rules: &'a Rules) -> Vec<Self> {
+        let conditions =
+            rules.win_when.iter().chain(&rules.lose_when).chain(&rules.estimate).count();
+        let mut roots = Self::of_play(rules);
+        roots.truncate(roots.len() - conditions);
+        roots
+    }
+
     /// This node and every node below it, parents first.
     pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
         let mut pending = vec![self];

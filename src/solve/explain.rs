@@ -3,7 +3,7 @@
 use super::{Explanation, Failure, Options, Setback, StoredField, Task};
 use crate::compile::{Group, Layout, Places, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
-use crate::rules::{Expr, ExprKind, Form, Id, MeterId, Node, Point, Rules};
+use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Point, Rules, Variable};
 use crate::search::{Limits, Wanted, Watch};
 use crate::world::{Level, describe};
 
@@ -231,6 +231,13 @@ fn left_out(layout: &Layout) -> Vec<String> {
             _ => String::new(),
         };
         notes.push(format!("`{}{value}`: it is fixed for the level.", variable.name));
+    }
+    let classes = layout.groups.iter().map(|group| &group.class);
+    let kinds: KindSet = classes.filter(|it| !it.constants.is_empty()).map(|it| it.kind).collect();
+    for kind in kinds.iter().map(|kind| &rules[kind]) {
+        let note =
+            |field: &Variable| format!("`{}.{}`: no rule changes it.", kind.name, field.name);
+        notes.extend(kind.fields.iter().map(note));
     }
     let unstored = |meter: &&MeterId| layout.meters.iter().all(|stored| stored.meter != **meter);
     notes.extend(rules.minimize.iter().filter(unstored).map(|&meter| match deadline(rules) {

@@ -139,10 +139,10 @@ impl<'a> Strategy<'a> {
             "Each move of the one piece is evaluated once for each kind of surroundings.".into()
         });
         let mut notes = vec![
-            note("bit-parallel layers", layers),
+            self.with_caveat(note("bit-parallel layers", layers)),
             note("transition tables", rows),
             note("derived bounds", bounds),
-            note("decision trees", trees),
+            self.with_caveat(note("decision trees", trees)),
         ];
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
@@ -157,6 +157,15 @@ impl<'a> Strategy<'a> {
             }));
         }
         notes
+    }
+
+    /// For a mechanism that learns from surroundings, adds a rule that keeps it from doing so.
+    fn with_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+        if let Some(span) = self.general.level.rules.coordinate_use().filter(|_| note.applies) {
+            note.note += " Wherever this number is needed, each cell is evaluated by itself.";
+            note.because = Some(span);
+        }
+        note
     }
 }
 

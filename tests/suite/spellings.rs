@@ -49,3 +49,20 @@ fn layers_give_way_to_tables_where_they_learn_nothing() {
     assert_eq!(used("after move { require you.row != 19 }"), ["bit-parallel layers"]);
     assert_eq!(used("after move { require you.row * you.col < 361 }")[0], "transition tables");
 }
+
+#[test]
+fn explain_points_at_the_rule_that_holds_layers_back() {
+    for (rule, applies, note) in [
+        ("move leap takes 0 { step you right }", false, "can cost nothing"),
+        ("move leap takes 99 { step you right }", false, "costs too much"),
+        ("move leap { require you.row * you.col > 0 }", true, "each cell is evaluated by itself"),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", "@..G"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let layers = &explained[0]["mechanisms"][0];
+        assert_eq!(layers["applies"], applies, "{layers}");
+        assert!(layers["note"].as_str().unwrap().contains(note), "{layers}");
+        assert!(layers["rule"].as_str().unwrap().contains("a.puzzle:7"), "{layers}");
+    }
+}

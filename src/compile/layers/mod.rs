@@ -27,10 +27,8 @@ pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<W
         Err(Obstacle::plain("They need one minimised meter, and a start that costs nothing."))
     } else if let Some(span) = rules.survey.slide {
         Err(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
-    } else if demands.no_layers {
-        Err(Obstacle::plain(
-            "Moves here cost nothing, vary too much in cost, or look too far afield.",
-        ))
+    } else if let Some(obstacle) = demands.no_layers {
+        Err(obstacle)
     } else if rules.topology != Default::default() {
         Err(Obstacle::plain("They need a plain square board."))
     } else if demands.freedom || !always_there {

@@ -7,6 +7,7 @@ use super::lesson::Lesson;
 use crate::compile::hubs::Jump;
 use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
+use crate::diagnostic::Span;
 use crate::eval::{Choice, Ending, Machine, Outcome};
 use crate::rules::{
     Binary, Binding, Expr, ExprKind, Frame, Id, List, ListKind, Move, MoveId, Node, Point, Scalar,
@@ -21,6 +22,16 @@ pub enum Gambit {
     /// A move that goes through a hub, by its number among those. All that can be learned of it is
     /// where it is not on offer.
     Jump(usize),
+}
+
+impl Gambit {
+    /// Of its move.
+    pub fn span(&self, direct: &Direct) -> Span {
+        match *self {
+            Self::Opening(rule, _) => direct.layout.level.rules[rule].span,
+            Self::Jump(jump) => direct.hubs().jumps[jump].rule.span,
+        }
+    }
 }
 
 type Choices = SmallVec<[Choice; 1]>;

@@ -153,8 +153,6 @@ fn memos_are_constant(rules: &Rules) -> bool {
         Node::List(list) => !matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_)),
         Node::Stmt(_) => true,
     };
-    let conditions = rules.win_when.iter().chain(&rules.lose_when).chain(&rules.estimate).count();
-    let roots = Node::of_play(rules);
-    let of_turns = roots[..roots.len() - conditions].iter().copied().flat_map(Node::descendants);
+    let of_turns = Node::of_turns(rules).into_iter().flat_map(Node::descendants);
     of_turns.filter(is_memo).flat_map(Node::descendants).all(is_constant)
 }

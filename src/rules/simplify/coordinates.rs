@@ -7,6 +7,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Axis, Binary, Comparison, Expr, ExprKind, List, ListKind, LocalId, Node, Rules, Slope, Stmt,
@@ -41,6 +42,24 @@ pub fn relate(rules: &mut Rules) {
             });
         }
         roots.into_iter().for_each(|root| tracer.settle(root));
+    }
+}
+
+impl Rules {
+    /// The first row or column that ties a move, a tile or a trigger to one cell.
+    pub fn coordinate_use(&self) -> Option<Span> {
+        fn within(node: Node) -> Option<Span> {
+            match node {
+                Node::Expr(Expr {
+                    kind: ExprKind::Unary(Unary::Coordinate(_) | Unary::Absolute, _),
+                    span,
+                }) => Some(*span),
+                Node::Expr(Expr { kind: ExprKind::Memo { .. }, .. })
+                | Node::List(List { kind: ListKind::Memo(..), .. }) => None,
+                _ => node.children().into_iter().find_map(within),
+            }
+        }
+        Node::of_turns(self).into_iter().find_map(within)
     }
 }
 

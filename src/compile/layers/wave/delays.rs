@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Edge, Link, Visit, Wave};
-use crate::compile::Demand;
+use crate::compile::{Demand, Obstacle};
+use crate::diagnostic::Span;
 use crate::search::Cost;
 
 /// A move that costs more leaves too many layers nearly empty.
@@ -18,6 +19,8 @@ pub struct Delays {
     /// The cost of the cheapest win, and the state from which it is made.
     pub win: Option<(usize, Visit)>,
     shifts: u64,
+    /// The latest move to cost more than 1.
+    costly: Option<Span>,
 }
 
 #[derive(Default)]
@@ -27,12 +30,19 @@ struct Arrivals {
     links: Vec<Link>,
 }
 
-/// A move's cost, if layers can deal with it.
-pub fn layers_for(cost: Cost) -> Result<usize, Demand> {
-    (1..=MAX_COST).contains(&cost).then_some(cost as usize).ok_or(Demand::NoLayers)
-}
-
 impl Delays {
+    /// The cost of the move at `span`, if layers can deal with it.
+    pub fn layers_for(&mut self, cost: Cost, span: Span) -> Result<usize, Demand> {
+        let refusal = |why| Err(Demand::NoLayers(Obstacle::at(span, why)));
+        match cost {
+            0 => return refusal("This move can cost nothing."),
+            1 => {}
+            2..=MAX_COST => self.costly = Some(span),
+            _ => return refusal("This move costs too much for a layer to hold many states."),
+        }
+        Ok(cost as usize)
+    }
+
     /// Where a move of some cost, above 1, arrives.
     fn after(&mut self, cost: usize) -> &mut Arrivals {
         self.layers.resize_with(self.layers.len().max(cost - 1), Arrivals::default);
@@ -61,9 +71,12 @@ impl Delays {
         self.win.is_none() && self.layers.iter().all(is_bare)
     }
 
-    /// Whether the costs break the wave up so finely that layers do not pay.
-    pub fn is_wasteful(&self, states: u64) -> bool {
-        self.shifts > 4096 + MAX_SHIFTS_PER_STATE * states
+    /// Refuses to go on if the costs break the wave up so finely that layers do not pay.
+    pub fn check_thrift(&self, states: u64) -> Result<(), Demand> {
+        let why = "The cost of this move varies too much for a layer to hold many states.";
+        (self.shifts <= 4096 + MAX_SHIFTS_PER_STATE * states)
+            .then_some(())
+            .ok_or(Demand::NoLayers(Obstacle { why, span: self.costly }))
     }
 
     pub fn bytes(&self) -> usize {

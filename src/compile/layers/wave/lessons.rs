@@ -4,11 +4,11 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::delays::layers_for;
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
-use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
+use crate::compile::{Demand, Obstacle};
+use crate::diagnostic::Span;
 use crate::eval::Outcome;
 use crate::rules::Point;
 use crate::search::{Cost, Progress, Watch, ones};
@@ -27,10 +27,12 @@ pub struct Waste {
 
 impl Waste {
     /// Tables are called for once such runs take most of the time.
-    fn note(&mut self, (context, spot): Node, states: u64) -> Result<(), Demand> {
+    fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
         let first = *self.first_contexts.entry((spot.block, spot.bit)).or_insert(context);
         self.runs += u64::from(first != context);
-        if self.runs > 256 + states / 4 { Err(Demand::NoLayers) } else { Ok(()) }
+        let obstacle =
+            Obstacle::at(span, "This move depends on more than the piece's near surroundings.");
+        if self.runs > 256 + states / 4 { Err(Demand::NoLayers(obstacle)) } else { Ok(()) }
     }
 }
 
@@ -71,15 +73,15 @@ impl Wave<'_> {
             }
         };
         for (gambit, known) in &mut gambits {
-            let mut left = cells;
+            let (mut left, span) = (cells, gambit.span(&self.direct));
             while let Some(bit) = ones(left & !self.boards.get(*known)[block as usize]).next() {
                 left &= !(1 << bit);
                 let node = (number, Spot { block, bit: bit as u8 });
                 let state = self.pack(node);
                 let win = self.learner.play(gambit, state, depth, &mut self.direct);
                 let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
-                win.map_or(Ok(()), |cost| self.note_win(node, cost))?;
-                self.take_lesson(node, win.is_some(), known)
+                win.map_or(Ok(()), |cost| self.note_win(node, cost, span))?;
+                self.take_lesson(node, span, win.is_some(), known)
                     .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
         }
@@ -99,9 +101,10 @@ impl Wave<'_> {
     }
 
     /// Ends the wave if a move wins at once, and otherwise keeps the cheapest win for later.
-    fn note_win(&mut self, node: Node, cost: Cost) -> Result<(), Halt> {
+    fn note_win(&mut self, node: Node, cost: Cost, span: Span) -> Result<(), Halt> {
         let from = Visit { node, depth: self.depth() - 1 };
-        let total = from.depth + layers_for(cost).map_err(|it| Halt::Expanding(node, it.into()))?;
+        let total = from.depth
+            + self.delays.layers_for(cost, span).map_err(|it| Halt::Expanding(node, it.into()))?;
         if total == self.depth() {
             return Err(Halt::WinsFrom(from));
         }
@@ -112,11 +115,17 @@ impl Wave<'_> {
     }
 
     /// A gambit that `wins` has not taught all that it does, so it must be played at every cell.
-    fn take_lesson(&mut self, from: Node, wins: bool, known: &mut BoardId) -> Result<(), Demand> {
+    fn take_lesson(
+        &mut self,
+        from: Node,
+        span: Span,
+        wins: bool,
+        known: &mut BoardId,
+    ) -> Result<(), Demand> {
         let mut targets = SmallVec::<[(Node, usize); 4]>::new();
         for index in 0..self.learner.results.len() {
             let (state, cost) = self.learner.results[index];
-            targets.push((self.node(state)?, layers_for(cost)?));
+            targets.push((self.node(state)?, self.delays.layers_for(cost, span)?));
         }
         let grid = self.grid;
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
@@ -130,7 +139,7 @@ impl Wave<'_> {
                 };
                 if cost == 1 { self.follow_link(link) } else { self.delays.hold_link(link) }
             }
-            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, self.states));
+            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, span, self.states));
         };
         *known = self.boards.either(*known, alike);
         for ((to, spot), cost) in targets {

@@ -199,8 +199,8 @@ impl<'a> Wave<'a> {
             {
                 return Ok(End::Exhausted);
             }
-            if self.delays.is_wasteful(self.states) {
-                return Ok(End::Failed { path: Vec::new(), error: Demand::NoLayers.into() });
+            if let Err(demand) = self.delays.check_thrift(self.states) {
+                return Ok(End::Failed { path: Vec::new(), error: demand.into() });
             }
             self.release_delayed();
             for front in fronts {
