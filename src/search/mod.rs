@@ -7,6 +7,7 @@ mod breadth_first;
 mod buckets;
 mod costs;
 mod limits;
+mod pages;
 mod recent;
 mod store;
 mod successors;

@@ -3,6 +3,8 @@
 //! States of one word cost 12 bytes each, and the index that finds them at most 8 more once it is
 //! large. The index is freed before a larger one is built, so the two never add up.
 
+use super::pages::Pages;
+use super::recent::sift;
 use super::{Limit, Watch, words_for};
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
@@ -16,6 +18,8 @@ pub struct Store<const W: usize> {
     number_mask: u32,
     /// One bit for each possible state. When it is in use, `slots` is empty.
     seen: Vec<u64>,
+    /// The same holds of these.
+    pages: Option<Pages>,
     may_forget_numbers: bool,
     /// How many states fit before something must grow.
     room: usize,
@@ -34,6 +38,8 @@ pub struct Vacancy {
 }
 
 const NO_PARENT: u32 = u32::MAX;
+/// With fewer states than this, any index fits in the cache.
+const FIRST_PAGED: usize = 1 << 14;
 const FIRST_SLOTS: usize = 1 << 12;
 /// Below this many slots the index is kept sparse, which is faster and costs little.
 const SMALL: usize = 1 << 18;
@@ -49,12 +55,13 @@ impl<const W: usize> Store<W> {
             slots: Vec::new(),
             number_mask: 0,
             seen: Vec::new(),
+            pages: None,
             may_forget_numbers: false,
             room: 0,
         }
     }
 
-    /// A store that only tells whether a state is in it, and so can use a bitset.
+    /// A store that only tells whether a state is in it, and so can use a bitset or pages.
     pub fn unnumbered(bits: usize) -> Self {
         Self { may_forget_numbers: true, ..Self::numbered(bits) }
     }
@@ -106,16 +113,22 @@ impl<const W: usize> Store<W> {
     ) -> Result<(), Limit> {
         let needed = self.len() + more;
         let per_state = 8 * self.width() + 4 + extra;
-        if needed >= self.room {
+        let budget = self.page_budget();
+        if self.pages.take_if(|pages| !pages.reserve(more, budget)).is_some() || needed >= self.room
+        {
             self.grow(needed, other + needed * per_state, watch)?;
         }
-        watch.hold(other + self.room * per_state + 4 * self.slots.len() + 8 * self.seen.len())
+        // Pages are held twice while they grow.
+        let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
+        watch.hold(
+            other + self.room * per_state + 4 * self.slots.len() + 8 * self.seen.len() + pages,
+        )
     }
 
     #[cold]
     fn grow(&mut self, needed: usize, other: usize, watch: &mut Watch) -> Result<(), Limit> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
-        if self.seen.is_empty() && needed >= capacity(self.slots.len()) {
+        if !self.is_marking() && needed >= capacity(self.slots.len()) {
             let mut slots = self.slots.len().max(FIRST_SLOTS);
             // A caller that numbers states keeps more for each, which leaves less for the index.
             let growth = if self.may_forget_numbers { 2 } else { 3 };
@@ -123,14 +136,13 @@ impl<const W: usize> Store<W> {
                 slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
             }
             watch.hold(other + 4 * slots)?;
-            self.reindex(slots)?;
+            self.reindex(slots, needed - self.len())?;
         }
         let wanted = needed
             + 1
             + (needed / if needed * self.width() < SMALL { 1 } else { 16 })
                 .max((1 << 12) / self.width());
-        self.room =
-            if self.seen.is_empty() { wanted.min(capacity(self.slots.len())) } else { wanted };
+        self.room = if self.is_marking() { wanted } else { wanted.min(capacity(self.slots.len())) };
         // A vector that moves is copied until it is large, so one that has grown at all takes plenty
         // of address space at once. Only what is filled costs memory.
         let plenty = if needed > FIRST_SLOTS { 4 * SMALL / self.width() } else { 0 };
@@ -142,7 +154,7 @@ impl<const W: usize> Store<W> {
         reserved.ok().filter(|()| self.room < NO_PARENT as usize).ok_or(Limit::Memory)
     }
 
-    fn reindex(&mut self, slots: usize) -> Result<(), Limit> {
+    fn reindex(&mut self, slots: usize, more: usize) -> Result<(), Limit> {
         self.slots = Vec::new();
         // A small bitset beats even a smaller table.
         let affordable_bits = (32 * slots).max(1 << 18);
@@ -151,6 +163,10 @@ impl<const W: usize> Store<W> {
             self.states
                 .iter()
                 .for_each(|&state| self.seen[state as usize / 64] |= 1 << (state % 64));
+            return Ok(());
+        }
+        self.pages = self.paginate(more);
+        if self.pages.is_some() {
             return Ok(());
         }
         let mut table: Vec<u32> = zeroed(slots)?;
@@ -172,6 +188,28 @@ impl<const W: usize> Store<W> {
         Ok(())
     }
 
+    /// Pages of the states so far with room for more, if those would pay.
+    fn paginate(&self, more: usize) -> Option<Pages> {
+        const SAMPLE: usize = 256;
+        if W != 1 || !self.may_forget_numbers || self.len() < FIRST_PAGED {
+            return None;
+        }
+        let latest = (self.len() - SAMPLE..self.len()).map(|number| number as u32);
+        let change = |number| Some(self.state(number)[0] ^ self.state(self.parent(number)?)[0]);
+        let mut pages = Pages::suited_to(&latest.filter_map(change).collect::<Vec<_>>())?;
+        for batch in self.states.chunks(SAMPLE) {
+            pages.reserve(batch.len(), self.page_budget()).then_some(())?;
+            batch.iter().for_each(|&state| _ = pages.mark(state));
+        }
+        pages.reserve(more, self.page_budget()).then_some(pages)
+    }
+
+    /// Old and new pages together then take less than 8 bytes for each state of a large search.
+    #[inline]
+    fn page_budget(&self) -> usize {
+        (4 * self.len()).max((16 * self.len()).min(1 << 20))
+    }
+
     /// Fetches into the cache what looking up these states will need.
     #[inline]
     pub fn prefetch<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
@@ -182,21 +220,29 @@ impl<const W: usize> Store<W> {
 
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
-    pub fn has_bitset(&self) -> bool {
-        W == 1 && !self.seen.is_empty()
+    pub fn is_marking(&self) -> bool {
+        W == 1 && (!self.seen.is_empty() || self.pages.is_some())
     }
 
+    /// A bit for each of up to 64 states that is unmarked, and perhaps for a few others.
     #[inline(always)]
-    pub fn is_marked(&self, state: u64) -> bool {
-        self.seen[state as usize / 64] >> (state % 64) & 1 == 1
+    pub fn sift_unmarked(&self, states: &[u64]) -> u64 {
+        match &self.pages {
+            Some(pages) => sift(states.iter(), |&state| !pages.is_surely_marked(state)),
+            None => sift(states.iter(), |&state| {
+                self.seen[state as usize / 64] >> (state % 64) & 1 == 0
+            }),
+        }
     }
 
     /// Says whether it was unmarked.
     #[inline(always)]
     pub fn mark(&mut self, state: u64) -> bool {
-        let was_new = !self.is_marked(state);
-        self.seen[state as usize / 64] |= 1 << (state % 64);
-        was_new
+        if let Some(pages) = &mut self.pages {
+            return pages.mark(state);
+        }
+        let (word, bit) = (&mut self.seen[state as usize / 64], 1 << (state % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 
     #[inline(always)]
@@ -237,7 +283,7 @@ impl<const W: usize> Store<W> {
 }
 
 #[inline(always)]
-fn hash(state: &[u64]) -> u64 {
+pub(super) fn hash(state: &[u64]) -> u64 {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
     let folded = state.iter().fold(ODD, |hash, &word| {
         let product = u128::from(hash ^ word) * 0xD6E8_FEB8_6659_FD93;
@@ -247,7 +293,7 @@ fn hash(state: &[u64]) -> u64 {
 }
 
 #[inline(always)]
-fn home(hash: u64, slots: usize) -> usize {
+pub(super) fn home(hash: u64, slots: usize) -> usize {
     ((u128::from(hash) * slots as u128) >> 64) as usize
 }
 
@@ -262,4 +308,39 @@ fn zeroed<T: Clone + Default>(length: usize) -> Result<Vec<T>, Limit> {
     zeros.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
     zeros.resize(length, T::default());
     Ok(zeros)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::Limits;
+
+    /// The states first change mostly in one field, then anywhere, so pages come and go.
+    #[test]
+    fn a_store_knows_its_states_through_every_change_of_index() {
+        for (seed, shift) in [(0, 0), (1, 21), (2, 58)] {
+            let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(seed));
+            let (mut store, mut watch) = (Store::<1>::unnumbered(64), Watch::new(&limits));
+            let (mut known, mut paged) = (foldhash::HashSet::default(), Vec::new());
+            for step in 0..250_000 {
+                store.reserve(1, 0, 0, &mut watch).unwrap();
+                let back = if random.u8(..50) == 0 { store.len() } else { store.len().min(1) };
+                let parent = (back > 0).then(|| (store.len() - random.usize(1..=back)) as u32);
+                let leaps = random.u8(..20) == 0 || step > 120_000 && random.bool();
+                let change = if leaps { random.u64(..) } else { random.u64(..64) << shift };
+                let state = [parent.map_or(0, |parent| store.state(parent)[0] ^ change)];
+                let is_new = known.insert(state[0]);
+                if store.is_marking() {
+                    assert_eq!(store.sift_unmarked(&state) == 1 && store.mark(state[0]), is_new);
+                    is_new.then(|| store.push(&state, parent));
+                } else if let Lookup::New(vacancy) = store.find(&state) {
+                    store.insert(vacancy, &state, parent);
+                }
+                assert_eq!(store.len(), known.len());
+                paged.push(store.pages.is_some());
+            }
+            paged.dedup();
+            assert_eq!(paged, [false, true, false], "seed {seed}");
+        }
+    }
 }
