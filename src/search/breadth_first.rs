@@ -97,11 +97,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
-                for index in ones(self.store.sift_unmarked(chunk)) {
-                    // A dead state stays dead at any greater depth, so it is marked though not stored.
-                    if self.store.mark(chunk[index])
-                        && self.is_open(state(index), parent_of(first + index))?
-                    {
+                // A dead state stays dead at any greater depth, so it is marked though not stored.
+                for index in ones(self.store.mark(chunk)) {
+                    if self.is_open(state(index), parent_of(first + index))? {
                         self.store.push(state(index), parent_of(first + index));
                     }
                 }

@@ -4,7 +4,7 @@
 //! large. The index is freed before a larger one is built, so the two never add up.
 
 use super::pages::Pages;
-use super::recent::sift;
+use super::recent::{ones, sift};
 use super::{Limit, Watch, words_for};
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
@@ -113,10 +113,10 @@ impl<const W: usize> Store<W> {
     ) -> Result<(), Limit> {
         let needed = self.len() + more;
         let per_state = 8 * self.width() + 4 + extra;
-        let budget = self.page_budget();
-        if self.pages.take_if(|pages| !pages.reserve(more, budget)).is_some() || needed >= self.room
-        {
-            self.grow(needed, other + needed * per_state, watch)?;
+        if self.outgrows_pages(more) || needed >= self.room {
+            // Where each state takes much besides, less is left for the index.
+            let growth = if extra > 4 { 3 } else { 2 };
+            self.grow(needed, other + needed * per_state, growth, watch)?;
         }
         // Pages are held twice while they grow.
         let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
@@ -125,13 +125,28 @@ impl<const W: usize> Store<W> {
         )
     }
 
+    /// Makes room in the pages, or drops them if they would be too large or a bitset no larger.
+    #[inline]
+    fn outgrows_pages(&mut self, more: usize) -> bool {
+        let is_outgrown = |pages: &mut Pages| {
+            let states = self.parents.len();
+            self.bits <= (32 * states).ilog2() as usize || !pages.reserve(more, page_budget(states))
+        };
+        self.pages.take_if(is_outgrown).is_some()
+    }
+
+    /// A large index grows by one part in `growth`.
     #[cold]
-    fn grow(&mut self, needed: usize, other: usize, watch: &mut Watch) -> Result<(), Limit> {
+    fn grow(
+        &mut self,
+        needed: usize,
+        other: usize,
+        growth: usize,
+        watch: &mut Watch,
+    ) -> Result<(), Limit> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
         if !self.is_marking() && needed >= capacity(self.slots.len()) {
             let mut slots = self.slots.len().max(FIRST_SLOTS);
-            // A caller that numbers states keeps more for each, which leaves less for the index.
-            let growth = if self.may_forget_numbers { 2 } else { 3 };
             while needed >= capacity(slots) {
                 slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
             }
@@ -198,16 +213,10 @@ impl<const W: usize> Store<W> {
         let change = |number| Some(self.state(number)[0] ^ self.state(self.parent(number)?)[0]);
         let mut pages = Pages::suited_to(&latest.filter_map(change).collect::<Vec<_>>())?;
         for batch in self.states.chunks(SAMPLE) {
-            pages.reserve(batch.len(), self.page_budget()).then_some(())?;
+            pages.reserve(batch.len(), page_budget(self.len())).then_some(())?;
             batch.iter().for_each(|&state| _ = pages.mark(state));
         }
-        pages.reserve(more, self.page_budget()).then_some(pages)
-    }
-
-    /// Old and new pages together then take less than 8 bytes for each state of a large search.
-    #[inline]
-    fn page_budget(&self) -> usize {
-        (4 * self.len()).max((16 * self.len()).min(1 << 20))
+        pages.reserve(more, page_budget(self.len())).then_some(pages)
     }
 
     /// Fetches into the cache what looking up these states will need.
@@ -224,25 +233,24 @@ impl<const W: usize> Store<W> {
         W == 1 && (!self.seen.is_empty() || self.pages.is_some())
     }
 
-    /// A bit for each of up to 64 states that is unmarked, and perhaps for a few others.
+    /// Marks up to 64 states, and gives a bit for each that was unmarked.
     #[inline(always)]
-    pub fn sift_unmarked(&self, states: &[u64]) -> u64 {
-        match &self.pages {
-            Some(pages) => sift(states.iter(), |&state| !pages.is_surely_marked(state)),
-            None => sift(states.iter(), |&state| {
-                self.seen[state as usize / 64] >> (state % 64) & 1 == 0
-            }),
+    pub fn mark(&mut self, states: &[u64]) -> u64 {
+        #[inline(always)]
+        fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
+            ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
         }
-    }
-
-    /// Says whether it was unmarked.
-    #[inline(always)]
-    pub fn mark(&mut self, state: u64) -> bool {
         if let Some(pages) = &mut self.pages {
-            return pages.mark(state);
+            let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
+            return keep(candidates, |index| pages.mark(states[index]));
         }
-        let (word, bit) = (&mut self.seen[state as usize / 64], 1 << (state % 64));
-        std::mem::replace(word, *word | bit) & bit == 0
+        let seen = self.seen.as_mut_slice();
+        let candidates =
+            sift(states.iter(), |&state| seen[state as usize / 64] >> (state % 64) & 1 == 0);
+        keep(candidates, |index| {
+            let (word, bit) = (&mut seen[states[index] as usize / 64], 1 << (states[index] % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
+        })
     }
 
     #[inline(always)]
@@ -280,6 +288,12 @@ impl<const W: usize> Store<W> {
         }
         self.parents.push(parent.unwrap_or(NO_PARENT));
     }
+}
+
+/// Old and new pages together then take less than 8 bytes for each state of a large search.
+#[inline]
+fn page_budget(states: usize) -> usize {
+    (4 * states).max((16 * states).min(1 << 20))
 }
 
 #[inline(always)]
@@ -331,7 +345,7 @@ mod tests {
                 let state = [parent.map_or(0, |parent| store.state(parent)[0] ^ change)];
                 let is_new = known.insert(state[0]);
                 if store.is_marking() {
-                    assert_eq!(store.sift_unmarked(&state) == 1 && store.mark(state[0]), is_new);
+                    assert_eq!(store.mark(&state) == 1, is_new);
                     is_new.then(|| store.push(&state, parent));
                 } else if let Lookup::New(vacancy) = store.find(&state) {
                     store.insert(vacancy, &state, parent);
