@@ -145,8 +145,8 @@ impl<'a> Hubs<'a> {
 }
 
 /// The move's first choice and the kinds of the piece that is then placed, if nothing that follows
-/// the `place` can depend on where the piece was. The flag says whether
-/// the jump is inside an `if`. `required` gains what must hold before it.
+/// the `place` can depend on where the piece was. The flag says whether the jump is inside an `if`.
+/// `required` gains what must hold before it.
 fn jump_in<'a>(
     rule: &'a Move,
     required: &mut Vec<&'a Expr>,

@@ -30,7 +30,7 @@ pub struct Grid {
 }
 
 /// A cell, as its block and its bit there.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Spot {
     pub block: u32,
     pub bit: u8,

@@ -1,8 +1,8 @@
 //! Bit-parallel layers: a search for one piece, a layer for each cost and 64 cells at a time.
 //!
 //! Each [context](surroundings) has a bitboard of the cells seen, and *edges*: from these cells, the
-//! piece moves by this much, into that context, at this cost. Edges are learned from the evaluator when the wave
-//! first meets new surroundings. What depends on more than those is evaluated cell by cell.
+//! piece moves by this much, into that context, at this cost. Edges are learned from the evaluator
+//! when the wave first meets new surroundings. What depends on more is evaluated cell by cell.
 
 mod boards;
 mod landing;

@@ -44,6 +44,8 @@ pub struct Learner<'a> {
     /// The moves that go through no hub, with how many choices make a gambit, and how many do.
     learnable: Vec<(MoveId, usize)>,
     jumps: usize,
+    /// Room for what a jump leads to.
+    landings: Successors,
     /// The packed results of the latest gambit, not yet judged, each with its cost.
     pub results: Vec<(u64, Cost)>,
 }
@@ -61,7 +63,8 @@ impl<'a> Learner<'a> {
             Machine::new(layout.level, Lesson::new(layout, walker, mechanisms.deadlines));
         machine.state.clone_from(&layout.template);
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
-        Self { layout, objective, machine, lose_when, learnable, jumps, results: Vec::new() }
+        let (landings, results) = Default::default();
+        Self { layout, objective, machine, lose_when, learnable, jumps, landings, results }
     }
 
     pub fn lesson(&self) -> &Lesson<'a> {
@@ -129,8 +132,9 @@ impl<'a> Learner<'a> {
         }
         let saw_key =
             glyph_key.is_some_and(|key| machine.evaluate_in(rule.locals, &[], key).is_ok());
-        let mut next = Successors::default();
-        direct.expand_some([*id].into_iter(), None, &[state], cost, &mut next)?;
+        let next = &mut self.landings;
+        next.clear();
+        direct.expand_some([*id].into_iter(), None, &[state], cost, next)?;
         machine.observer.is_local &= saw_key && direct.hubs().had_no_targets;
         self.results.extend(next.words().iter().copied().zip(next.costs.iter().copied()));
         Ok(next.win)

@@ -90,10 +90,7 @@ impl Wave<'_> {
     pub(super) fn release_delayed(&mut self) {
         let Some(mut due) = self.delays.layers.pop_front() else { return };
         for (context, block, cells) in due.blocks.drain(..) {
-            let landing = &mut self.contexts[context as usize].landing;
-            self.arriving.extend(landing.touched.is_empty().then_some(context as usize));
-            landing.touched.push(block);
-            landing.cells[block as usize] |= cells;
+            self.land(context as usize, block, cells);
         }
         due.links.drain(..).for_each(|link| self.follow_link(link));
         self.delays.layers.push_back(due);

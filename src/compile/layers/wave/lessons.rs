@@ -21,14 +21,14 @@ const MAX_SIGHTS: usize = 10;
 /// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
 #[derive(Default)]
 pub struct Waste {
-    first_contexts: HashMap<(u32, u8), usize>,
+    first_contexts: HashMap<Spot, usize>,
     runs: u64,
 }
 
 impl Waste {
     /// Tables are called for once such runs take most of the time.
     fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
-        let first = *self.first_contexts.entry((spot.block, spot.bit)).or_insert(context);
+        let first = *self.first_contexts.entry(spot).or_insert(context);
         self.runs += u64::from(first != context);
         let obstacle =
             Obstacle::at(span, "This move depends on more than the piece's near surroundings.");

@@ -117,10 +117,9 @@ pub fn flood(
     may_give_way: bool,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
-    let mut wave =
-        Wave { waste: may_give_way.then(Waste::default), ..Wave::new(layout, walker, mechanisms) };
+    let mut wave = Wave::new(layout, walker, mechanisms);
     // Tables have no hubs.
-    wave.waste.take_if(|_| !wave.direct.hubs().jumps.is_empty());
+    wave.waste = (may_give_way && wave.direct.hubs().jumps.is_empty()).then(Waste::default);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let depth = wave.depth();
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
@@ -259,15 +258,20 @@ impl<'a> Wave<'a> {
 
     /// Puts one state in the layer being made, and says whether it is new.
     fn arrive(&mut self, (number, spot): Node) -> bool {
-        let (Context { seen, landing, .. }, block) =
-            (&mut self.contexts[number], spot.block as usize);
-        if (seen[block] | landing.cells[block]) >> spot.bit & 1 == 1 {
-            return false;
+        let (Context { seen, landing, .. }, block) = (&self.contexts[number], spot.block as usize);
+        let is_new = (seen[block] | landing.cells[block]) >> spot.bit & 1 == 0;
+        if is_new {
+            self.land(number, spot.block, 1 << spot.bit);
         }
-        self.arriving.extend(landing.touched.is_empty().then_some(number));
-        landing.touched.push(spot.block);
-        landing.cells[block] |= 1 << spot.bit;
-        true
+        is_new
+    }
+
+    /// Puts some cells of a block in the layer being made.
+    fn land(&mut self, context: usize, block: u32, cells: u64) {
+        let landing = &mut self.contexts[context].landing;
+        self.arriving.extend(landing.touched.is_empty().then_some(context));
+        landing.touched.push(block);
+        landing.cells[block as usize] |= cells;
     }
 
     fn follow_link(&mut self, link: Link) {
