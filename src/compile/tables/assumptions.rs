@@ -96,6 +96,8 @@ pub struct Assumptions<'a> {
     pub claimed_after: (usize, usize),
     /// The classes that some move belongs to.
     pub owners: Vec<bool>,
+    /// The classes that some run has looked for on a cell, taking it to hold at most one of each.
+    pub sought: Vec<bool>,
     pub choices: usize,
     pub abandoned: Abandoned,
     /// The sites looked at since the focus was set, for as long as they are wanted and are all that
@@ -164,6 +166,7 @@ impl Assumptions<'_> {
     #[inline]
     fn ask_cover(&mut self, class: ClassId, cell: Point) {
         let layout = self.layout;
+        self.sought[class] = true;
         for offset in layout.groups[class].class.shape.offsets() {
             let at = self.board.shift(cell, Point(-offset.0));
             if self.unknown[class] > 0 && self.may_be_at(class, at) {

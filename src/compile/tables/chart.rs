@@ -66,6 +66,8 @@ pub struct Chart {
     pub uncharted: Option<MoveId>,
     /// A move that may leave two solid pieces on one cell.
     pub stacks: Option<MoveId>,
+    /// For each class, whether the leaves hold only while no two of its pieces are at one point.
+    pub assumes_apart: Vec<bool>,
 }
 
 impl Chart {
@@ -208,6 +210,8 @@ impl Surveyor<'_, '_, '_> {
             }
             self.spread()?;
         }
+        self.chart.assumes_apart =
+            (0..layout.groups.len()).map(|class| self.probe.assumes_apart(class)).collect();
         Ok(())
     }
 

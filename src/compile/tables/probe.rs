@@ -35,6 +35,7 @@ impl<'a> Probe<'a> {
             fixtures: layout.fixtures_and_movers().0.len(),
             unknown_solids: solids.map(|group| group.class.members.len()).sum(),
             owners: vec![false; unknown.len()],
+            sought: vec![false; unknown.len()],
             unknown,
             focus: None,
             claimed: false,
@@ -136,6 +137,11 @@ impl<'a> Probe<'a> {
 
     pub fn owns_moves(&self, class: ClassId) -> bool {
         self.machine.observer.owners[class]
+    }
+
+    /// Whether the runs so far hold only while no two pieces of a class are at one point.
+    pub fn assumes_apart(&self, class: ClassId) -> bool {
+        self.machine.observer.sought[class]
     }
 
     pub fn facts(&self) -> impl Iterator<Item = Fact> {

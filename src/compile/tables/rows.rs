@@ -120,7 +120,7 @@ impl Rows {
         let mut builder =
             Builder { rows, whole, chart, regrouped, solid_board: None, boards, quick_count: 0 };
         if stacking {
-            builder.solid_bit(Point::STILL);
+            builder.watch_for_stacks();
         }
         builder.add_entries();
         builder.add_footprints();
@@ -161,6 +161,20 @@ impl<'b> Builder<'b> {
 
     fn spot(&self, class: ClassId, at: Point) -> Option<Spot> {
         self.regrouped.spots[class][self.chart.number(self.whole, class, at)?]
+    }
+
+    /// Two pieces that claim one bit of the view send a state to the evaluator. So every piece that
+    /// the chart takes to be alone where it is must show there.
+    fn watch_for_stacks(&mut self) {
+        self.solid_bit(Point::STILL);
+        for (number, group) in self.groups().iter().enumerate() {
+            if self.chart.assumes_apart[self.regrouped.classes[number]]
+                && self.whole.level.rules[group.class.kind].passable
+                && group.lone().is_none()
+            {
+                self.piece_bit(Spot { group: number, place: 0 });
+            }
+        }
     }
 
     fn add_entries(&mut self) {

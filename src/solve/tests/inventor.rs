@@ -146,6 +146,8 @@ const OTHER_MOVES: &[&str] = &[
     " { require you in you and n == 0; n = 1; set you.cell to b }",
     "(d in adjacent, c in {you.cell + d, you.cell + 2 * d}, far in 0..=c.row % 2) { require c in floor; place you at c; n = far }",
     " { row = [row[1], row[2], row[0]] }",
+    "(p in box, d in adjacent) { step p d; for q in box where q on p.cell { if q != p { win } } }",
+    "(p in box, d in adjacent) { for q in box where q on p.cell { if q != p { win } }; step p d }",
 ];
 
 const GOALS: &[&str] = &[
