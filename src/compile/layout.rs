@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use super::bits::{Allocator, Bits, Flags};
+use super::class::Class;
 use super::meters::{Precision, StoredMeter};
-use super::opening::Class;
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::Change;

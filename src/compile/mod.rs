@@ -4,6 +4,7 @@
 //! Every mechanism learns the rules by running the evaluator, so none has a meaning of its own.
 
 mod bits;
+mod class;
 mod demands;
 mod direct;
 mod hubs;
@@ -17,6 +18,7 @@ mod surroundings;
 mod tables;
 pub mod trees;
 
+pub use class::Pose;
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
 pub use layout::{Layout, StoredVariable};

@@ -1,11 +1,11 @@
 //! The states in which play can begin, and the pieces in them that are alike.
 
-use super::bits::Bits;
+use super::class::Class;
 use super::{Objective, Trouble};
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{Glyph, Id, KindId, Point, Rules, Value};
+use crate::rules::{Id, Point};
 use crate::search::{Cost, Progress, Watch};
-use crate::world::{Domain, Level, Piece, PieceId, Shape, State};
+use crate::world::{Level, Piece, Shape, State};
 
 pub struct Opening {
     /// The states that are still being played after `start`, each with its cost.
@@ -89,69 +89,8 @@ impl Opening {
             next_id += room;
         }
         classes.retain(|class| !class.members.is_empty());
+        classes.iter_mut().for_each(|class| class.take_variables_into_poses(level));
         classes.sort_by_key(|class| !class.is_fixture(rules));
         classes
     }
-}
-
-/// Pieces that no rule can tell apart, and which are therefore stored as a set.
-#[derive(Clone, Debug)]
-pub struct Class {
-    pub kind: KindId,
-    pub glyph: Glyph,
-    pub shape: Shape,
-    /// Their places among the pieces of an unpacked state. Those past the level's own pieces are
-    /// room for added ones.
-    pub members: Vec<PieceId>,
-    /// Whether pieces made by `add` belong here.
-    pub takes_added: bool,
-    /// If it is one piece, its `with` variables, which are laid out along with the level's own.
-    pub fields: Vec<Bits>,
-    /// The values of the `with` variables, if no rule changes any. They are then not stored.
-    pub constants: Vec<Value>,
-}
-
-impl Class {
-    fn like(rules: &Rules, piece: &Piece) -> Self {
-        Self {
-            kind: piece.kind,
-            glyph: piece.glyph,
-            shape: piece.shape.clone(),
-            members: Vec::new(),
-            takes_added: false,
-            fields: Vec::new(),
-            constants: constants(rules, piece).to_vec(),
-        }
-    }
-
-    /// Those of the `with` variables that are stored.
-    #[inline]
-    pub fn domains<'l>(&self, level: &'l Level) -> &'l [Domain] {
-        if self.constants.is_empty() { &level.domains.fields[self.kind.index()] } else { &[] }
-    }
-
-    /// Whether it is a piece that never moves.
-    pub fn is_fixture(&self, rules: &Rules) -> bool {
-        rules.survey.fixtures.contains(self.kind)
-    }
-
-    fn admits(&self, rules: &Rules, piece: &Piece) -> bool {
-        (self.kind, &self.shape) == (piece.kind, &piece.shape)
-            && (self.glyph == piece.glyph || !rules.survey.glyph_read.contains(self.kind))
-            && self.constants == constants(rules, piece)
-    }
-
-    /// Its pieces in any state of the level, which has `drawn` pieces of its own.
-    #[inline]
-    pub fn pieces<'s>(&self, state: &'s State, drawn: usize) -> impl Iterator<Item = &'s Piece> {
-        let own =
-            self.members.iter().take_while(move |&&id| id < drawn).map(|&id| &state.pieces[id]);
-        let added = if self.takes_added { &state.pieces[drawn..] } else { &[] };
-        own.chain(added.iter().filter(|piece| piece.kind == self.kind && piece.in_play()))
-    }
-}
-
-fn constants<'p>(rules: &Rules, piece: &'p Piece) -> &'p [Value] {
-    let may_differ = (rules.survey.reassigned | rules.survey.added).contains(piece.kind);
-    if may_differ { &[] } else { &piece.fields }
 }

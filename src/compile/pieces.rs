@@ -4,17 +4,17 @@
 
 use super::Demand;
 use super::bits::{Allocator, Bits, Flags, width_for};
-use super::opening::Class;
+use super::class::{Class, Pose};
 use crate::rules::Point;
 use crate::world::{Board, Domain, Level, Piece, State};
 
-/// Where the pieces of a class can be, numbered from 0.
+/// The poses that the pieces of a class can have, numbered from 0.
 #[derive(Clone, Debug)]
 pub enum Places {
-    /// Any cell, then off the board if they may be removed.
-    Anywhere { board: Board, removable: bool },
-    /// In reading order, so that [`Point::GONE`], if it is one, comes last.
-    Listed(Vec<Point>),
+    /// Each variant at any cell, then off the board if they may be removed.
+    Anywhere { board: Board, variants: u64, removable: bool },
+    /// In reading order, so that [`Pose::GONE`], if it is one, comes last.
+    Listed(Vec<Pose>),
 }
 
 impl Places {
@@ -24,44 +24,55 @@ impl Places {
         if class.is_fixture(&level.rules) {
             let at = level.initial.pieces[class.members[0]].at;
             let may_go = survey.removed.contains(class.kind) && at != Point::GONE;
-            return Self::Listed([at].into_iter().chain(may_go.then_some(Point::GONE)).collect());
+            let points = [at].into_iter().chain(may_go.then_some(Point::GONE));
+            return Self::Listed(points.map(Pose::first_at).collect());
         }
         let drawn = class.members.iter().filter_map(|&id| level.initial.pieces.get(id));
         let removable = survey.open_edge
             || survey.removed.contains(class.kind)
             || class.takes_added
             || drawn.into_iter().any(|piece| !piece.in_play());
-        Self::Anywhere { board: *level.board(), removable }
+        Self::Anywhere { board: *level.board(), variants: class.variants().into(), removable }
     }
 
     pub fn len(&self) -> u64 {
         match self {
-            Self::Anywhere { board, removable } => {
-                board.cell_count() as u64 + u64::from(*removable)
+            Self::Anywhere { board, variants, removable } => {
+                board.cell_count() as u64 * variants + u64::from(*removable)
             }
-            Self::Listed(points) => points.len() as u64,
+            Self::Listed(poses) => poses.len() as u64,
         }
     }
 
     /// A piece that has just fallen off the board counts as removed.
     #[inline]
-    pub fn index_of(&self, at: Point) -> Option<u64> {
+    pub fn index_of(&self, pose: Pose) -> Option<u64> {
         match self {
-            Self::Anywhere { board, removable } => board
-                .cell_site(at)
-                .or(removable.then(|| board.cell_count()))
-                .map(|site| site as u64),
-            Self::Listed(points) => points.binary_search(&at).ok().map(|index| index as u64),
+            Self::Anywhere { board, variants, removable } => match board.cell_site(pose.at) {
+                Some(site) => Some(site as u64 * variants + u64::from(pose.variant)),
+                None => removable.then(|| self.len() - 1),
+            },
+            Self::Listed(poses) => poses.binary_search(&pose).ok().map(|index| index as u64),
         }
     }
 
     #[inline]
-    pub fn point(&self, index: u64) -> Point {
-        match self {
-            Self::Anywhere { board, .. } if index as usize == board.cell_count() => Point::GONE,
-            Self::Anywhere { board, .. } => board.point(index as usize),
-            Self::Listed(points) => points[index as usize],
+    pub fn pose(&self, index: u64) -> Pose {
+        match *self {
+            Self::Anywhere { removable: true, .. } if index + 1 == self.len() => Pose::GONE,
+            Self::Anywhere { board, variants: 1, .. } => {
+                Pose::first_at(board.point(index as usize))
+            }
+            Self::Anywhere { board, variants, .. } => Pose {
+                at: board.point((index / variants) as usize),
+                variant: (index % variants) as u32,
+            },
+            Self::Listed(ref poses) => poses[index as usize],
         }
+    }
+
+    pub fn poses(&self) -> impl Iterator<Item = Pose> {
+        (0..self.len()).map(|index| self.pose(index))
     }
 }
 
@@ -125,10 +136,21 @@ impl Group {
         }
     }
 
+    /// The numbers of those of its places that are at a point.
+    pub fn places_at(&self, at: Point) -> impl Iterator<Item = u64> {
+        (0..self.class.variants())
+            .filter_map(move |variant| self.places.index_of(Pose { at, variant }))
+    }
+
+    #[inline]
+    fn place_of(&self, piece: &Piece) -> Result<u64, Demand> {
+        self.places.index_of(self.class.pose_of(piece)).ok_or(Demand::Freedom)
+    }
+
     #[inline]
     pub fn pack(&self, level: &Level, state: &State, words: &mut [u64]) -> Result<(), Demand> {
         let domains = self.class.domains(level);
-        let place = |piece: &Piece| self.places.index_of(piece.at).ok_or(Demand::Freedom);
+        let place = |piece: &Piece| self.place_of(piece);
         let mut pieces = self.class.pieces(state, level.initial.pieces.len());
         // Only through a variable can a rule still see a removed piece.
         let held = level.rules.survey.held.contains(self.class.kind);
@@ -136,7 +158,7 @@ impl Group {
             slot.place.put(
                 words,
                 piece.map_or_else(
-                    || self.places.index_of(Point::GONE).ok_or(Demand::Freedom),
+                    || self.places.index_of(Pose::GONE).ok_or(Demand::Freedom),
                     place,
                 )?,
             );
@@ -174,7 +196,7 @@ impl Group {
     ) -> Result<(), Demand> {
         flags.clear(words);
         for (count, piece) in pieces.filter(|piece| piece.in_play()).enumerate() {
-            let bit = flags.bit(self.places.index_of(piece.at).ok_or(Demand::Freedom)?);
+            let bit = flags.bit(self.place_of(piece)?);
             if count == self.class.members.len() {
                 return Err(Demand::Room(self.class.kind));
             }
@@ -193,7 +215,7 @@ impl Group {
             Storage::Slots(slots) => {
                 for (slot, &id) in slots.iter().zip(members) {
                     let piece = &mut state.pieces[id];
-                    piece.at = self.places.point(slot.place.get(words));
+                    self.class.put_in_pose(piece, self.places.pose(slot.place.get(words)));
                     for ((field, bits), domain) in
                         piece.fields.iter_mut().zip(&slot.fields).zip(domains)
                     {
@@ -204,7 +226,7 @@ impl Group {
             Storage::Occupancy(flags) => {
                 flags.for_each(words, |place| {
                     if let Some(&id) = members.next() {
-                        state.pieces[id].at = self.places.point(place);
+                        self.class.put_in_pose(&mut state.pieces[id], self.places.pose(place));
                     }
                 });
                 members.for_each(|&id| state.pieces[id].at = Point::GONE);

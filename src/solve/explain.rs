@@ -1,9 +1,9 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
 use super::{Explanation, Failure, Options, Setback, StoredField, Task};
-use crate::compile::{Group, Layout, Places, Storage, StoredMeter, StoredVariable};
+use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
-use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Point, Rules, Variable};
+use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
 use crate::search::{Limits, Wanted, Watch};
 use crate::world::{Level, describe};
 
@@ -59,8 +59,9 @@ fn is_pruned(group: &Group) -> bool {
 
 fn piece_range(group: &Group) -> String {
     let removable =
-        group.places.len() > 0 && group.places.point(group.places.len() - 1) == Point::GONE;
-    let cells = counted(group.places.len() - u64::from(removable), "cell");
+        group.places.len() > 0 && group.places.pose(group.places.len() - 1) == Pose::GONE;
+    let unit = if group.class.posed.is_empty() { "cell" } else { "pose" };
+    let cells = counted(group.places.len() - u64::from(removable), unit);
     if removable { format!("{cells} or removed") } else { cells }
 }
 
@@ -95,6 +96,11 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
     };
     if is_pruned(group) && !is_fixture {
         why += " Only the cells that can be part of a solution are numbered.";
+    }
+    if !class.posed.is_empty() {
+        let names: Vec<_> = kind.fields.iter().map(|field| format!("`{}`", field.name)).collect();
+        why = why.replace("cells", "poses");
+        why += &format!(" A pose is a cell along with {}.", names.join(" and "));
     }
     let (mut bits, mut slots) = (0, Vec::new());
     for group in groups {

@@ -39,7 +39,8 @@ pub fn walker(
 pub fn special_sites<'l>(layout: &'l Layout) -> impl Iterator<Item = Site> + 'l {
     let board = layout.level.board();
     let fixtures = layout.fixtures_and_movers().0.iter();
-    let covered = fixtures.flat_map(|group| group.class.shape.cells(board, group.places.point(0)));
+    let covered =
+        fixtures.flat_map(|group| group.class.shape.cells(board, group.places.pose(0).at));
     let changing = layout.terrain.iter().map(|stored| stored.site);
     changing.chain(covered.filter_map(|cell| board.cell_site(cell)))
 }

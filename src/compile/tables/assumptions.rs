@@ -2,7 +2,7 @@
 
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
-use crate::compile::{Layout, StoredVariable};
+use crate::compile::{Layout, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
 use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, Value, VarId};
@@ -26,10 +26,10 @@ pub enum Fact {
         cell: Point,
         covered: bool,
     },
-    /// Whether a piece of a class has its first cell at a point.
+    /// A piece of a class has a pose, or else none has its first cell at the pose's point.
     Piece {
         class: ClassId,
-        at: Point,
+        pose: Pose,
         present: bool,
     },
 }
@@ -82,8 +82,8 @@ pub struct Assumptions<'a> {
     pub purpose: Purpose,
     pub guard: Guard<'a>,
     pub forks: Vec<Fork>,
-    /// The class and first place of each piece in the machine's state. The focus is the first.
-    pub known: Vec<(ClassId, Point)>,
+    /// The class and first pose of each piece in the machine's state. The focus is the first.
+    pub known: Vec<(ClassId, Pose)>,
     /// For each class, how many of its pieces are not among those.
     pub unknown: Vec<usize>,
     /// The same for all the solid classes that move, together.
@@ -165,12 +165,13 @@ impl Assumptions<'_> {
     /// Assumes that no piece of a class covers a cell, wherever that is still an open question.
     #[inline]
     fn ask_cover(&mut self, class: ClassId, cell: Point) {
-        let layout = self.layout;
+        let like = &self.layout.groups[class].class;
         self.sought[class] = true;
-        for offset in layout.groups[class].class.shape.offsets() {
+        for offset in like.shape.offsets() {
             let at = self.board.shift(cell, Point(-offset.0));
             if self.unknown[class] > 0 && self.may_be_at(class, at) {
-                self.fork(Fact::Piece { class, at, present: false }, Subject::Stated, 2);
+                let absent = Fact::Piece { class, pose: Pose::first_at(at), present: false };
+                self.fork(absent, Subject::Stated, 1 + u64::from(like.variants()));
             }
         }
     }
@@ -178,7 +179,7 @@ impl Assumptions<'_> {
     /// What is known of whether an unknown solid piece covers a cell. Solid pieces never overlap.
     #[inline]
     fn hidden_cover(&self, cell: Point) -> Option<bool> {
-        let covers = |&(class, at): &(ClassId, Point)| {
+        let covers = |&(class, Pose { at, .. }): &(ClassId, Pose)| {
             self.is_solid(class)
                 && self.layout.groups[class]
                     .class
@@ -209,13 +210,13 @@ impl Assumptions<'_> {
     }
 
     fn may_be_at(&self, class: ClassId, at: Point) -> bool {
-        let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, at: there, .. } if (other, there) == (class, at));
+        let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, pose, .. } if (other, pose.at) == (class, at));
         let fits = |cell| {
             self.board.cell_site(cell).is_some()
                 && !(self.can_hide(class) && self.hidden_cover(cell) == Some(false))
         };
-        self.layout.groups[class].places.index_of(at).is_some()
-            && !self.known.contains(&(class, at))
+        self.layout.groups[class].places.index_of(Pose::first_at(at)).is_some()
+            && !self.known.iter().any(|&(other, pose)| (other, pose.at) == (class, at))
             && !self.forks.iter().any(asked)
             && self.layout.groups[class].class.shape.cells(&self.board, at).all(fits)
     }
@@ -320,7 +321,11 @@ impl Observer for Assumptions<'_> {
 
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
         if self.claimed
-            || state.pieces.iter().map(|piece| piece.at).ne(self.known.iter().map(|(_, at)| *at))
+            || state
+                .pieces
+                .iter()
+                .map(|piece| piece.at)
+                .ne(self.known.iter().map(|(_, pose)| pose.at))
         {
             return Ok(None);
         }

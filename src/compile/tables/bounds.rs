@@ -11,8 +11,8 @@ use std::collections::BinaryHeap;
 use super::assumptions::{ClassId, Purpose};
 use super::chart::{Chart, Effect, Leaf, Shift};
 use super::probe::Probe;
-use crate::compile::{Layout, Objective};
-use crate::rules::{Expr, Frame, KindSet, List, Node, Point, Scalar};
+use crate::compile::{Layout, Objective, Pose};
+use crate::rules::{Expr, Frame, KindSet, List, Node, Scalar};
 
 /// The distance from a place where the game is as good as lost.
 pub const HOPELESS: u64 = u64::MAX;
@@ -58,9 +58,9 @@ impl Bounds {
         4 * chart.leaves.iter().filter(is_noticed).count() >= 3 * chart.leaves.len()
     }
 
-    pub fn distance(&self, layout: &Layout, chart: &Chart, class: ClassId, at: Point) -> u64 {
+    pub fn distance(&self, layout: &Layout, chart: &Chart, class: ClassId, pose: Pose) -> u64 {
         let Some(distances) = &self.distances[class] else { return 0 };
-        chart.number(layout, class, at).map_or(HOPELESS, |number| distances[number])
+        chart.number(layout, class, pose).map_or(HOPELESS, |number| distances[number])
     }
 }
 
@@ -82,11 +82,11 @@ impl<'a> Goal<'a> {
         Self { locals: condition.locals, parts: parts.collect() }
     }
 
-    fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, at: Point) -> bool {
+    fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, pose: Pose) -> bool {
         let mut relevant =
             self.parts.iter().filter(|(_, kinds)| kinds.contains(layout.groups[class].class.kind));
         relevant.all(|&(part, _)| {
-            probe.focus(Purpose::Condition, Some((class, at)));
+            probe.focus(Purpose::Condition, Some((class, pose)));
             for _ in 0..MAX_RUNS {
                 if probe.run(|machine| machine.evaluate_in(self.locals, &[], part)) != Ok(Ok(0)) {
                     return true;
@@ -112,21 +112,21 @@ fn winning_places<'a>(
     let places = chart.places[class].iter();
     // Removed pieces of a larger class are not counted, so for them removal must count as arrival.
     let mut winning: Vec<_> = places
-        .map(|&at| {
-            at == Point::GONE && !is_lone
-                || goals.iter().any(|goal| goal.may_hold(probe, layout, class, at))
+        .map(|&pose| {
+            pose == Pose::GONE && !is_lone
+                || goals.iter().any(|goal| goal.may_hold(probe, layout, class, pose))
         })
         .collect();
     for entry in &chart.entries {
         for leaf in
             chart.leaves[entry.leaves.clone()].iter().filter(|leaf| leaf.effect != Effect::Changes)
         {
-            let (_, at) = entry
+            let (_, pose) = entry
                 .focus
                 .into_iter()
                 .chain(chart.present(leaf))
                 .find(|(other, _)| *other == class && is_lone)?;
-            chart.number(layout, class, at).into_iter().for_each(|number| winning[number] = true);
+            chart.number(layout, class, pose).into_iter().for_each(|number| winning[number] = true);
         }
     }
     winning.contains(&false).then_some(winning)

@@ -6,9 +6,9 @@ use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
 use super::probe::Probe;
 use super::recall::Recall;
 use crate::compile::bits::Bits;
-use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Trouble};
+use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, Trouble};
 use crate::eval::{Change, Ending, Halt};
-use crate::rules::{Id, MoveId, Point};
+use crate::rules::{Id, MoveId};
 use crate::search::{Cost, Progress, Watch};
 
 /// Beyond these, charting would cost more than it is likely to save.
@@ -39,13 +39,13 @@ pub enum Effect {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Shift {
     pub class: ClassId,
-    pub from: Point,
-    pub to: Point,
+    pub from: Pose,
+    pub to: Pose,
 }
 
 /// The moves that belong to a piece at a place, or to no piece, in one phase of the stored meters.
 pub struct Entry {
-    pub focus: Option<(ClassId, Point)>,
+    pub focus: Option<(ClassId, Pose)>,
     pub phase: u64,
     pub leaves: Range<usize>,
 }
@@ -59,7 +59,7 @@ pub struct Chart {
     pub flips: Vec<(usize, u64)>,
     pub shifts: Vec<Shift>,
     /// For each class, the places that its pieces might reach.
-    pub places: Vec<Vec<Point>>,
+    pub places: Vec<Vec<Pose>>,
     /// For each class and each of the layout's places, its number among those plus 1, or 0.
     numbers: Vec<Vec<u32>>,
     /// A move that some leaf leaves to the evaluator, and that may therefore do anything.
@@ -110,22 +110,22 @@ impl Chart {
 
     /// A place's number among its class's `places`.
     #[inline]
-    pub fn number(&self, layout: &Layout, class: ClassId, at: Point) -> Option<usize> {
-        (self.numbers[class][layout.groups[class].places.index_of(at)? as usize] as usize)
+    pub fn number(&self, layout: &Layout, class: ClassId, pose: Pose) -> Option<usize> {
+        (self.numbers[class][layout.groups[class].places.index_of(pose)? as usize] as usize)
             .checked_sub(1)
     }
 
     /// The pieces that a leaf needs to be in place, besides the focus.
-    pub fn present(&self, leaf: &Leaf) -> impl Iterator<Item = (ClassId, Point)> {
+    pub fn present(&self, leaf: &Leaf) -> impl Iterator<Item = (ClassId, Pose)> {
         self.facts[leaf.facts.clone()].iter().filter_map(|fact| match *fact {
-            Fact::Piece { class, at, present: true } => Some((class, at)),
+            Fact::Piece { class, pose, present: true } => Some((class, pose)),
             _ => None,
         })
     }
 
     /// Whether every piece that a leaf needs can get to where it is needed.
     pub fn is_possible(&self, layout: &Layout, leaf: &Leaf) -> bool {
-        self.present(leaf).all(|(class, at)| self.number(layout, class, at).is_some())
+        self.present(leaf).all(|(class, pose)| self.number(layout, class, pose).is_some())
     }
 
     pub fn bytes(&self) -> usize {
@@ -177,7 +177,7 @@ struct Surveyor<'s, 'a, 'w> {
     layout: &'s Layout<'s>,
     watch: &'s mut Watch<'w>,
     /// Places reached but not yet charted.
-    queue: Vec<(ClassId, Point)>,
+    queue: Vec<(ClassId, Pose)>,
     /// Leaves whose pieces have not yet been seen to get where they need them.
     waiting: Vec<usize>,
     runs: usize,
@@ -196,17 +196,16 @@ impl Surveyor<'_, '_, '_> {
                 let places: Vec<_> = group
                     .class
                     .pieces(state, layout.level.initial.pieces.len())
-                    .map(|piece| piece.at)
+                    .map(|piece| group.class.pose_of(piece))
                     .collect();
-                let absent = (places.len() < group.class.members.len()).then_some(Point::GONE);
-                places.into_iter().chain(absent).for_each(|at| self.reach(class, at));
+                let absent = (places.len() < group.class.members.len()).then_some(Pose::GONE);
+                places.into_iter().chain(absent).for_each(|pose| self.reach(class, pose));
             }
         }
         self.spread()?;
         if self.chart.uncharted.is_some() {
             for (class, group) in layout.groups.iter().enumerate() {
-                (0..group.places.len())
-                    .for_each(|index| self.reach(class, group.places.point(index)));
+                group.places.poses().for_each(|pose| self.reach(class, pose));
             }
             self.spread()?;
         }
@@ -223,9 +222,9 @@ impl Surveyor<'_, '_, '_> {
             if self.queue.is_empty() {
                 return Ok(());
             }
-            while let Some((class, at)) = self.queue.pop() {
+            while let Some((class, pose)) = self.queue.pop() {
                 if self.probe.owns_moves(class) {
-                    self.chart_entries(Some((class, at)))?;
+                    self.chart_entries(Some((class, pose)))?;
                 }
             }
         }
@@ -241,20 +240,20 @@ impl Surveyor<'_, '_, '_> {
         }
     }
 
-    fn reach(&mut self, class: ClassId, at: Point) {
+    fn reach(&mut self, class: ClassId, pose: Pose) {
         let (group, board) = (&self.layout.groups[class], self.layout.level.board());
-        let Some(index) = group.places.index_of(at) else { return };
+        let Some(index) = group.places.index_of(pose) else { return };
         let number = &mut self.chart.numbers[class][index as usize];
         if *number == 0
-            && group.class.shape.cells(board, at).all(|cell| board.cell_site(cell).is_some())
+            && group.class.shape.cells(board, pose.at).all(|cell| board.cell_site(cell).is_some())
         {
-            self.chart.places[class].push(at);
+            self.chart.places[class].push(pose);
             *number = self.chart.places[class].len() as u32;
-            self.queue.push((class, at));
+            self.queue.push((class, pose));
         }
     }
 
-    fn chart_entries(&mut self, focus: Option<(ClassId, Point)>) -> Result<(), Stop> {
+    fn chart_entries(&mut self, focus: Option<(ClassId, Pose)>) -> Result<(), Stop> {
         let meters = &self.layout.meters;
         for phase in 0..self.layout.phases() {
             if meters.iter().any(|stored| stored.bits.get(&[phase]) >= stored.precision.values()) {
@@ -276,7 +275,7 @@ impl Surveyor<'_, '_, '_> {
         Ok(self.watch.tick(Progress { states: 0, lower_bound: 0 })?)
     }
 
-    fn chart_entry(&mut self, focus: Option<(ClassId, Point)>, phase: u64) -> Result<(), Stop> {
+    fn chart_entry(&mut self, focus: Option<(ClassId, Pose)>, phase: u64) -> Result<(), Stop> {
         self.probe.focus(Purpose::Moves, focus);
         let (machine, first) = (&mut self.probe.machine, self.chart.leaves.len());
         for stored in &self.layout.meters {
@@ -346,7 +345,7 @@ impl Surveyor<'_, '_, '_> {
     }
 
     /// Makes a leaf of a run that has left the known pieces at these places, if it changed anything.
-    fn note_turn(&mut self, ends: &[Point], phase: u64, first_leaf: usize) -> Result<(), Demand> {
+    fn note_turn(&mut self, ends: &[Pose], phase: u64, first_leaf: usize) -> Result<(), Demand> {
         let before = (self.chart.flips.len(), self.chart.shifts.len());
         let shifts = self.probe.known().iter().zip(ends).map(|(&(class, from), &to)| Shift {
             class,
@@ -397,9 +396,11 @@ impl Surveyor<'_, '_, '_> {
             if let Change::Field(piece, field, _) = *change {
                 let (class, field) =
                     (&layout.groups[self.probe.known()[piece].0].class, field as usize);
-                let domain = &layout.level.domains.fields[class.kind.index()][field];
-                class.fields[field]
-                    .put(words, domain.index_of(state.pieces[piece].fields[field]).unwrap_or(0));
+                // A variable that is part of a pose has no field, and changes by a shift.
+                if let Some(domain) = class.domains(layout.level).get(field) {
+                    let value = state.pieces[piece].fields[field];
+                    class.fields[field].put(words, domain.index_of(value).unwrap_or(0));
+                }
             }
         }
         for (&(class, _), piece) in self.probe.known().iter().zip(&state.pieces) {

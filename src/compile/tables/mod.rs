@@ -93,10 +93,9 @@ impl<'a> Tables<'a> {
         let rows = Rows::build(layout, &chart, &regrouped, stacking.is_some());
         let groups = || regrouped.layout.groups.iter().zip(regrouped.classes.iter().copied());
         let is_bounded = |class: usize| bounds.distances[class].is_some();
-        let places = groups().flat_map(|(group, class)| {
-            (0..group.places.len()).map(move |place| (class, group.places.point(place)))
-        });
-        let distances = places.map(|(class, at)| bounds.distance(layout, &chart, class, at));
+        let places =
+            groups().flat_map(|(group, class)| group.places.poses().map(move |pose| (class, pose)));
+        let distances = places.map(|(class, pose)| bounds.distance(layout, &chart, class, pose));
         Ok(Ok(Self {
             bounded_kinds: groups()
                 .filter(|(_, class)| is_bounded(*class))
@@ -179,7 +178,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     {
         Some(Obstacle::at(
             kind.fields[0].span,
-            "Several alike pieces each have variables that change.",
+            "The variables of these alike pieces have too many values between them.",
         ))
     } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS
     {

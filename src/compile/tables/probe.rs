@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::assumptions::{Abandoned, Assumptions, ClassId, Fact, Fork, Purpose, Subject};
 use crate::compile::meters::Guard;
-use crate::compile::{Demand, Layout};
+use crate::compile::{Demand, Layout, Pose};
 use crate::eval::{Halt, Machine, Run};
-use crate::rules::{Id, Point};
+use crate::rules::Id;
 use crate::world::{Piece, State};
 
 pub struct Probe<'a> {
@@ -52,7 +52,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Begins anew, knowing only where one piece is, or nothing at all.
-    pub fn focus(&mut self, purpose: Purpose, focus: Option<(ClassId, Point)>) {
+    pub fn focus(&mut self, purpose: Purpose, focus: Option<(ClassId, Pose)>) {
         self.machine.commit();
         self.machine.refresh();
         while !self.machine.observer.forks.is_empty() {
@@ -65,8 +65,8 @@ impl<'a> Probe<'a> {
         (self.machine.observer.purpose, self.machine.observer.focus) =
             (purpose, focus.map(|(class, _)| class));
         (self.machine.observer.claimed, self.machine.observer.choices) = (false, 0);
-        if let Some((class, at)) = focus {
-            self.learn_piece(class, at);
+        if let Some((class, pose)) = focus {
+            self.learn_piece(class, pose);
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Probe<'a> {
             let observer = &mut self.machine.observer;
             let options = observer.layout.groups[class].places.len();
             observer.fork(
-                Fact::Piece { class, at: Point::GONE, present: true },
+                Fact::Piece { class, pose: Pose::GONE, present: true },
                 Subject::Whereabouts,
                 options,
             );
@@ -148,42 +148,45 @@ impl<'a> Probe<'a> {
         self.machine.observer.forks.iter().map(|fork| fork.fact)
     }
 
-    /// The class and first place of each piece in the machine's state.
-    pub fn known(&self) -> &[(ClassId, Point)] {
+    /// The class and first pose of each piece in the machine's state.
+    pub fn known(&self) -> &[(ClassId, Pose)] {
         &self.machine.observer.known
     }
 
-    /// Where the latest run left each known piece. One that was removed lives on as a new one like
+    /// How the latest run left each known piece. One that was removed lives on as a new one like
     /// it, if there is one. `None` if any other piece was added.
     #[inline]
-    pub fn ends(&self) -> Option<SmallVec<[Point; 4]>> {
+    pub fn ends(&self) -> Option<SmallVec<[Pose; 4]>> {
         let Assumptions { known, layout, .. } = &self.machine.observer;
         let (old, new) = self.machine.state.pieces.split_at(known.len());
-        let mut ends: SmallVec<_> = old.iter().map(|piece| piece.at).collect();
+        let pose =
+            |(&(class, _), piece): (&(ClassId, _), _)| layout.groups[class].class.pose_of(piece);
+        let mut ends: SmallVec<_> = known.iter().zip(old).map(pose).collect();
         for piece in new {
-            let makes_way = |&(&(class, from), ref end): &(&(ClassId, Point), &mut Point)| {
+            let makes_way = |&(&(class, from), ref end): &(&(ClassId, Pose), &mut Pose)| {
                 let class = &layout.groups[class].class;
                 class.takes_added
                     && class.kind == piece.kind
-                    && from != Point::GONE
-                    && **end == Point::GONE
+                    && from != Pose::GONE
+                    && **end == Pose::GONE
             };
             let heir =
                 known.iter().zip(&mut ends).find(makes_way).filter(|_| piece.fields.is_empty());
-            *heir?.1 = piece.at;
+            *heir?.1 = Pose::first_at(piece.at);
         }
         Some(ends)
     }
 
-    /// Whether two solid pieces might share a cell, now that the known ones are at these places.
-    pub fn may_have_stacked(&self, ends: &[Point]) -> bool {
+    /// Whether two solid pieces might share a cell, now that the known ones have these poses.
+    pub fn may_have_stacked(&self, ends: &[Pose]) -> bool {
         let observer = &self.machine.observer;
-        let covered = |places: &mut dyn Iterator<Item = (ClassId, Point)>| {
+        let covered = |poses: &mut dyn Iterator<Item = (ClassId, Pose)>| {
             let solids =
-                places.filter(|&(class, at)| observer.is_solid(class) && at != Point::GONE);
+                poses.filter(|&(class, pose)| observer.is_solid(class) && pose != Pose::GONE);
             let shape = |class: ClassId| &observer.layout.groups[class].class.shape;
-            let mut cells: Vec<_> =
-                solids.flat_map(|(class, at)| shape(class).cells(&observer.board, at)).collect();
+            let mut cells: Vec<_> = solids
+                .flat_map(|(class, pose)| shape(class).cells(&observer.board, pose.at))
+                .collect();
             cells.sort_unstable();
             cells.windows(2).all(|pair| pair[0] != pair[1]).then_some(cells)
         };
@@ -206,13 +209,16 @@ impl<'a> Probe<'a> {
                 store(observer.layout, subject, option, &mut self.machine.state);
             }
             (Fact::Solid { covered, .. }, _) => *covered = true,
-            (Fact::Piece { class, at, present }, subject) => {
-                if let Subject::Whereabouts = subject {
-                    *at = observer.layout.groups[*class].places.point(option);
+            (Fact::Piece { class, pose, present }, subject) => {
+                match subject {
+                    Subject::Whereabouts => {
+                        *pose = observer.layout.groups[*class].places.pose(option)
+                    }
+                    _ => pose.variant = option as u32 - 1,
                 }
                 *present = true;
-                let (class, at) = (*class, *at);
-                self.learn_piece(class, at);
+                let (class, pose) = (*class, *pose);
+                self.learn_piece(class, pose);
             }
         }
     }
@@ -230,16 +236,24 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn learn_piece(&mut self, class: ClassId, at: Point) {
+    fn learn_piece(&mut self, class: ClassId, pose: Pose) {
         let observer = &mut self.machine.observer;
         let (level, like) = (observer.layout.level, &observer.layout.groups[class].class);
-        let piece = self.spare[class].pop().unwrap_or_else(|| {
-            let stored = like.domains(level).iter().map(|domain| domain.value(0));
+        let mut piece = self.spare[class].pop().unwrap_or_else(|| {
+            let stored =
+                like.domains(level).iter().chain(&like.posed).map(|domain| domain.value(0));
             let fields = stored.chain(like.constants.iter().copied()).collect();
-            Piece { kind: like.kind, glyph: like.glyph, at, shape: like.shape.clone(), fields }
+            Piece {
+                kind: like.kind,
+                glyph: like.glyph,
+                at: pose.at,
+                shape: like.shape.clone(),
+                fields,
+            }
         });
-        self.machine.state.pieces.push(Piece { at, ..piece });
-        observer.known.push((class, at));
+        like.put_in_pose(&mut piece, pose);
+        self.machine.state.pieces.push(piece);
+        observer.known.push((class, pose));
         observer.unknown[class] -= 1;
         observer.unknown_solids -= usize::from(observer.can_hide(class));
     }

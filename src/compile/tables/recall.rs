@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf, Shift};
-use crate::compile::Layout;
+use crate::compile::{Layout, Pose};
 use crate::rules::{
     Expr, ExprKind, Glyph, KindId, List, ListKind, Node, Point, Rules, Unary, Value,
 };
@@ -41,7 +41,7 @@ struct Variant {
     seen: Vec<(Site, Look)>,
     facts: Vec<Fact>,
     /// Each with how many of the facts are its own, and where it takes the piece.
-    leaves: Vec<(Leaf, usize, Point)>,
+    leaves: Vec<(Leaf, usize, Pose)>,
 }
 
 impl Recall {
@@ -49,7 +49,9 @@ impl Recall {
     pub fn take(layout: &Layout) -> Option<Self> {
         let (rules, board) = (&layout.level.rules, *layout.level.board());
         let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
-        let is_bare = layout.context_bits == 0 && layout.fixtures_and_movers().0.is_empty();
+        let is_bare = layout.context_bits == 0
+            && layout.fixtures_and_movers().0.is_empty()
+            && layout.groups.iter().all(|group| group.class.posed.is_empty());
         // A kept entry does not say whether pieces may stack, nor what the conditions looked at.
         let is_simple = !rules.survey.may_stack() && rules.turn_conditions().is_empty();
         if !is_bare || !is_simple || board.cell_count() > MAX_CELLS || solids.count() < 2 {
@@ -76,7 +78,7 @@ impl Recall {
     pub fn restore(
         &self,
         layout: &Layout,
-        (class, from): (ClassId, Point),
+        (class, from): (ClassId, Pose),
         chart: &mut Chart,
     ) -> Option<()> {
         let terrain = &layout.template.terrain;
@@ -104,7 +106,7 @@ impl Recall {
     pub fn keep(
         &mut self,
         layout: &Layout,
-        (class, at): (ClassId, Point),
+        (class, pose): (ClassId, Pose),
         chart: &Chart,
         first: usize,
         sites: &[Site],
@@ -125,15 +127,15 @@ impl Recall {
                 .copied()
                 .collect(),
         };
-        let variants = self.entries.entry(key(layout, class, at)).or_default();
+        let variants = self.entries.entry(key(layout, class, pose)).or_default();
         (variants.len() < MAX_VARIANTS).then(|| variants.push(variant))
     }
 }
 
-fn key(layout: &Layout, class: ClassId, at: Point) -> Key {
+fn key(layout: &Layout, class: ClassId, pose: Pose) -> Key {
     let class = &layout.groups[class].class;
     let glyph = layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
-    (class.kind, glyph, class.shape.clone(), class.constants.as_slice().into(), at)
+    (class.kind, glyph, class.shape.clone(), class.constants.as_slice().into(), pose.at)
 }
 
 /// A memo is evaluated once, so only the first run to need it is seen to depend on the level.

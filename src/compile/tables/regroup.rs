@@ -6,9 +6,8 @@
 use super::assumptions::ClassId;
 use super::bounds::{Bounds, HOPELESS};
 use super::chart::Chart;
-use crate::compile::opening::Class;
-use crate::compile::{Layout, Opening, Places};
-use crate::rules::Point;
+use crate::compile::class::Class;
+use crate::compile::{Layout, Opening, Places, Pose};
 
 /// A group of the new layout, and a place's number in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,12 +40,13 @@ pub fn regroup<'a>(
             .flat_map(|(state, _)| group.class.pieces(state, layout.level.initial.pieces.len()));
         let mut kept: Vec<_> = places
             .iter()
-            .map(|&at| bounds.distance(layout, chart, class, at) != HOPELESS)
+            .map(|&pose| bounds.distance(layout, chart, class, pose) != HOPELESS)
             .collect();
-        let begins =
-            starts.map(|piece| piece.at).chain(group.class.takes_added.then_some(Point::GONE));
+        let begins = starts
+            .map(|piece| group.class.pose_of(piece))
+            .chain(group.class.takes_added.then_some(Pose::GONE));
         begins
-            .filter_map(|at| chart.number(layout, class, at))
+            .filter_map(|pose| chart.number(layout, class, pose))
             .for_each(|number| kept[number] = true);
 
         let mut own_spots = vec![None; places.len()];
@@ -81,7 +81,7 @@ fn parts(
     let ([(start, _)], true) = (opening.starts.as_slice(), divisible) else {
         return vec![(whole.members.clone(), (0..count).collect())];
     };
-    let number = |at| chart.number(layout, class, at);
+    let number = |pose| chart.number(layout, class, pose);
     let mut leaders: Vec<_> = (0..count).collect();
     for shift in chart.shifts.iter().filter(|shift| shift.class == class) {
         if let (Some(from), Some(to)) = (number(shift.from), number(shift.to)) {
@@ -91,7 +91,7 @@ fn parts(
     }
     let mut parts: Vec<(usize, Vec<usize>, Vec<usize>)> = Vec::new();
     for (&id, place) in
-        whole.members.iter().filter_map(|id| Some((id, number(start.pieces[*id].at)?)))
+        whole.members.iter().filter_map(|id| Some((id, number(whole.pose_of(&start.pieces[*id]))?)))
     {
         let region = leader(&mut leaders, place);
         match parts.iter_mut().find(|part| part.0 == region) {

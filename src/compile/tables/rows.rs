@@ -12,7 +12,7 @@ use super::chart::{Chart, Effect, Leaf};
 use super::locator::Locator;
 use super::regroup::{Regrouped, Spot};
 use crate::compile::bits::Bits;
-use crate::compile::{Group, Layout, Objective, Storage};
+use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
 use crate::search::{Cost, sift};
 
@@ -117,8 +117,16 @@ impl Rows {
         }
         rows.entries = vec![RowRanges::default(); places * layout.phases() as usize];
         let boards = vec![None; layout.groups.len()];
-        let mut builder =
-            Builder { rows, whole, chart, regrouped, solid_board: None, boards, quick_count: 0 };
+        let mut builder = Builder {
+            rows,
+            whole,
+            chart,
+            regrouped,
+            solid_board: None,
+            anchor_boards: boards.clone(),
+            boards,
+            quick_count: 0,
+        };
         if stacking {
             builder.watch_for_stacks();
         }
@@ -148,6 +156,8 @@ struct Builder<'b> {
     /// Where in the view, in bits, the board of covered cells begins, and each group's board.
     solid_board: Option<usize>,
     boards: Vec<Option<usize>>,
+    /// For a passable group that must not stack unnoticed, the board of its pieces' first cells.
+    anchor_boards: Vec<Option<usize>>,
     /// The quick rows so far, spare ones included.
     quick_count: usize,
 }
@@ -159,8 +169,8 @@ impl<'b> Builder<'b> {
         &self.regrouped.layout.groups
     }
 
-    fn spot(&self, class: ClassId, at: Point) -> Option<Spot> {
-        self.regrouped.spots[class][self.chart.number(self.whole, class, at)?]
+    fn spot(&self, class: ClassId, pose: Pose) -> Option<Spot> {
+        self.regrouped.spots[class][self.chart.number(self.whole, class, pose)?]
     }
 
     /// Two pieces that claim one bit of the view send a state to the evaluator. So every piece that
@@ -172,7 +182,8 @@ impl<'b> Builder<'b> {
                 && self.whole.level.rules[group.class.kind].passable
                 && group.lone().is_none()
             {
-                self.piece_bit(Spot { group: number, place: 0 });
+                let cells = self.whole.level.board().cell_count();
+                self.anchor_boards[number] = Some(extend_view(&mut self.rows, cells));
             }
         }
     }
@@ -181,7 +192,7 @@ impl<'b> Builder<'b> {
         let (phases, mut has_rows) =
             (self.whole.phases() as usize, vec![false; self.groups().len()]);
         for entry in self.chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
-            let focus = match entry.focus.map(|(class, at)| self.spot(class, at)) {
+            let focus = match entry.focus.map(|(class, pose)| self.spot(class, pose)) {
                 Some(None) => continue,
                 focus => focus.flatten(),
             };
@@ -215,7 +226,7 @@ impl<'b> Builder<'b> {
                 Storage::Occupancy(flags) => {
                     let in_play = [(from, shift.from), (to, shift.to)]
                         .into_iter()
-                        .filter(|(_, at)| *at != Point::GONE);
+                        .filter(|(_, pose)| *pose != Pose::GONE);
                     flips.extend(
                         in_play
                             .map(|(spot, _)| flags.bit(spot.place))
@@ -268,39 +279,47 @@ impl<'b> Builder<'b> {
 
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
     fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
-        let (bits, value) = match fact {
-            Fact::Field { bits, value } => (bits, value),
+        match fact {
+            Fact::Field { bits, value } => add_test(tests, bits, value),
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
-                Some(None) => return (!covered).then_some(()),
-                Some(Some(bit)) => (bit, covered.into()),
-                None => (self.solid_bit(cell), covered.into()),
+                Some(None) => (!covered).then_some(()),
+                Some(Some(bit)) => add_test(tests, bit, covered.into()),
+                None => add_test(tests, self.solid_bit(cell), covered.into()),
             },
-            Fact::Piece { class, at, present } => {
-                let Some(spot) = self.spot(class, at) else { return (!present).then_some(()) };
-                let places = self.groups()[spot.group].places.len();
-                match &self.groups()[spot.group].storage {
-                    Storage::Occupancy(flags) => (flags.bit(spot.place), present.into()),
-                    Storage::Slots(slots) if slots.len() == 1 && present => {
-                        // The focus is this group's one piece, and another cannot be present.
-                        focus
-                            .is_none_or(|focus| focus.group != spot.group)
-                            .then_some((slots[0].place, spot.place))?
-                    }
-                    // With at most one other place, not being here is being there.
-                    Storage::Slots(slots) if slots.len() == 1 && places <= 2 => {
-                        (places == 2).then_some((slots[0].place, 1 - spot.place))?
-                    }
-                    Storage::Slots(_) => (self.piece_bit(spot), present.into()),
-                }
+            Fact::Piece { class, pose, present: true } => {
+                self.require_present(self.spot(class, pose)?, focus, tests)
             }
-        };
-        let new = Test { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
-        match tests.iter_mut().find(|test| test.word == new.word) {
-            Some(test) if (test.value ^ new.value) & test.mask & new.mask != 0 => return None,
-            Some(test) => (test.mask, test.value) = (test.mask | new.mask, test.value | new.value),
-            None => tests.push(new),
+            Fact::Piece { class, pose, present: false } => {
+                (0..self.whole.groups[class].class.variants()).try_for_each(|variant| {
+                    let spot = self.spot(class, Pose { variant, ..pose });
+                    spot.map_or(Some(()), |spot| self.require_absent(spot, tests))
+                })
+            }
         }
-        Some(())
+    }
+
+    fn require_present(
+        &mut self,
+        spot: Spot,
+        focus: Option<Spot>,
+        tests: &mut Tests,
+    ) -> Option<()> {
+        match self.groups()[spot.group].lone() {
+            // The focus is this group's one piece, and another cannot be present.
+            Some(_) if focus.is_some_and(|focus| focus.group == spot.group) => None,
+            Some(slot) => add_test(tests, slot.place, spot.place),
+            None => add_test(tests, self.piece_bit(spot), 1),
+        }
+    }
+
+    fn require_absent(&mut self, spot: Spot, tests: &mut Tests) -> Option<()> {
+        let group = &self.groups()[spot.group];
+        match (group.lone(), group.places.len()) {
+            // With at most one other place, not being here is being there.
+            (Some(_), 1) => None,
+            (Some(slot), 2) => add_test(tests, slot.place, 1 - spot.place),
+            _ => add_test(tests, self.piece_bit(spot), 0),
+        }
     }
 
     /// Where one bit of the state, or none, stands for all that could cover a cell besides the focus.
@@ -316,15 +335,13 @@ impl<'b> Builder<'b> {
             if is_focus || rules[group.class.kind].passable || group.class.is_fixture(rules) {
                 continue;
             }
-            match (
-                group.class.shape.is_single().then(|| group.places.index_of(cell))?,
-                &group.storage,
-            ) {
-                (None, _) => {}
-                (Some(place), Storage::Occupancy(flags)) if coverer.is_none() => {
-                    coverer = Some(flags.bit(place))
+            for place in group.class.shape.is_single().then(|| group.places_at(cell))? {
+                match &group.storage {
+                    Storage::Occupancy(flags) if coverer.is_none() => {
+                        coverer = Some(flags.bit(place))
+                    }
+                    _ => return None,
                 }
-                _ => return None,
             }
         }
         Some(coverer)
@@ -339,7 +356,11 @@ impl<'b> Builder<'b> {
     }
 
     fn piece_bit(&mut self, spot: Spot) -> Bits {
-        let places = self.groups()[spot.group].places.len() as usize;
+        let group = &self.groups()[spot.group];
+        if let Storage::Occupancy(flags) = &group.storage {
+            return flags.bit(spot.place);
+        }
+        let places = group.places.len() as usize;
         let first =
             *self.boards[spot.group].get_or_insert_with(|| extend_view(&mut self.rows, places));
         Bits::at(first + spot.place as usize)
@@ -354,18 +375,22 @@ impl<'b> Builder<'b> {
         rows.footprints.push(0..0);
         for (number, group) in groups.iter().enumerate() {
             let solid_board = self.solid_board.filter(|_| !level.rules[group.class.kind].passable);
-            is_shown.push(solid_board.or(self.boards[number]).is_some());
-            for place in 0..group.places.len() {
-                let (first, at) = (rows.marks.len(), group.places.point(place));
+            let anchor_board = self.anchor_boards[number];
+            is_shown.push(solid_board.or(anchor_board).or(self.boards[number]).is_some());
+            for (place, pose) in group.places.poses().enumerate() {
+                let first = rows.marks.len();
                 let sites = group
                     .class
                     .shape
-                    .cells(level.board(), at)
+                    .cells(level.board(), pose.at)
                     .filter_map(|cell| level.board().cell_site(cell));
                 let covered = sites.filter_map(|site| Some(solid_board? + site));
                 let own =
-                    self.boards[number].filter(|_| at != Point::GONE || group.lone().is_some());
-                for bit in covered.chain(own.map(|board| board + place as usize)).map(Bits::at) {
+                    self.boards[number].filter(|_| pose != Pose::GONE || group.lone().is_some());
+                let anchor =
+                    anchor_board.and_then(|board| Some(board + level.board().cell_site(pose.at)?));
+                for bit in covered.chain(anchor).chain(own.map(|board| board + place)).map(Bits::at)
+                {
                     match rows.marks[first..].last_mut() {
                         Some((word, mask)) if *word == bit.word => *mask |= bit.mask,
                         _ => rows.marks.push((bit.word, bit.mask)),
@@ -382,6 +407,17 @@ impl<'b> Builder<'b> {
             rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
     }
+}
+
+/// Gives `None` if the tests so far want other values of the same bits.
+fn add_test(tests: &mut Tests, bits: Bits, value: u64) -> Option<()> {
+    let new = Test { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
+    match tests.iter_mut().find(|test| test.word == new.word) {
+        Some(test) if (test.value ^ new.value) & test.mask & new.mask != 0 => return None,
+        Some(test) => (test.mask, test.value) = (test.mask | new.mask, test.value | new.value),
+        None => tests.push(new),
+    }
+    Some(())
 }
 
 /// Makes room in the view for a board, and gives its first bit.
