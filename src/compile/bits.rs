@@ -3,7 +3,7 @@
 use crate::search::ones;
 
 /// A number of up to 64 bits. It never spans two words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Bits {
     pub word: usize,
     pub shift: u32,

@@ -110,6 +110,13 @@ impl Class {
             && self.constants == constants(rules, piece)
     }
 
+    /// The pose of each member in a state. Room for a piece that is not there counts as a removed one.
+    pub fn poses_in(&self, level: &Level, state: &State) -> impl Iterator<Item = Pose> {
+        let pieces = self.pieces(state, level.initial.pieces.len());
+        let poses = pieces.map(|piece| self.pose_of(piece));
+        poses.chain(std::iter::repeat(Pose::GONE)).take(self.members.len())
+    }
+
     /// Its pieces in any state of the level, which has `drawn` pieces of its own.
     #[inline]
     pub fn pieces<'s>(&self, state: &'s State, drawn: usize) -> impl Iterator<Item = &'s Piece> {

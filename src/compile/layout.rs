@@ -11,7 +11,7 @@ use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::Change;
-use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
+use crate::rules::{Form, Id, MeterId, Point, Rules, TileId, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Level, Look, Piece, Site, State};
 
@@ -274,12 +274,12 @@ impl<'a> Layout<'a> {
     fn pack_site(&self, site: Site, state: &State, words: &mut [u64]) -> Result<(), Demand> {
         let (look, first) = (state.terrain.look(site), self.template.terrain.look(site));
         let demand = Demand::Terrain { site, from: first.tile, to: look.tile };
+        let is_alike = |other: &Look| are_alike(&self.level.rules, look, *other);
         match self.site_number(site).map(|number| &self.terrain[number]) {
-            Some(stored) => stored.bits.put(
-                words,
-                stored.looks.iter().position(|known| *known == look).ok_or(demand)? as u64,
-            ),
-            None if look != first => return Err(demand),
+            Some(stored) => {
+                stored.bits.put(words, stored.looks.iter().position(is_alike).ok_or(demand)? as u64)
+            }
+            None if !is_alike(&first) => return Err(demand),
             None => {}
         }
         Ok(())
@@ -377,7 +377,9 @@ fn stored_sites(
         let mut looks = vec![template.terrain.look(site)];
         // Another start may leave the glyph that was drawn, which no change of tile brings back.
         let drawn = level.initial.terrain.look(site);
-        looks.extend((opening.starts.len() > 1 && drawn != looks[0]).then_some(drawn));
+        let is_new =
+            |looks: &[Look], new| !looks.iter().any(|&it| are_alike(&level.rules, it, new));
+        looks.extend((opening.starts.len() > 1 && is_new(&looks, drawn)).then_some(drawn));
         let mut results: Vec<TileId> =
             demands.spots.iter().filter(|spot| spot.0 == site).map(|spot| spot.2).collect();
         let onward = |tile: TileId| {
@@ -386,7 +388,7 @@ fn stored_sites(
         results.extend(looks.iter().flat_map(|look| onward(look.tile)));
         while let Some(tile) = results.pop() {
             let look = Look::plain(&level.rules, tile);
-            if !looks.contains(&look) {
+            if is_new(&looks, look) {
                 looks.push(look);
                 results.extend(onward(tile));
             }
@@ -394,6 +396,12 @@ fn stored_sites(
         (looks.len() > 1).then(|| StoredSite { site, bits: bits.number(looks.len() as u64), looks })
     });
     stored.collect()
+}
+
+/// Whether no rule can tell them apart.
+#[inline]
+fn are_alike(rules: &Rules, a: Look, b: Look) -> bool {
+    a.tile == b.tile && (a.glyph == b.glyph || !rules.survey.cell_glyph_read)
 }
 
 /// Gives the template a removed piece for each one that may be added.

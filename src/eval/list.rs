@@ -328,7 +328,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         for &site in self.candidates(tiles).iter() {
             let site = site as Site;
             self.spend_on_members(1, span)?;
-            self.observer.census(site, &self.state)?;
+            self.observer.census(site, tiles, &self.state)?;
             if tiles.contains(self.state.terrain.tiles()[site]) && visit(self, site) {
                 return Ok(true);
             }

@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::{Machine, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, Value, VarId,
+    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet, Value,
+    VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -49,9 +50,9 @@ pub trait Observer: Sized {
         self.tile(at, site, state)
     }
 
-    /// The tile at a site met while going through all the cells of some tiles.
+    /// Whether a site holds one of some tiles, asked while going through all the cells that do.
     #[inline]
-    fn census(&mut self, _site: Site, _state: &State) -> Run<()> {
+    fn census(&mut self, _site: Site, _tiles: TileSet, _state: &State) -> Run<()> {
         Ok(())
     }
 

@@ -172,9 +172,15 @@ impl<'a> Strategy<'a> {
 fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
     let (rules, (kinds, additive)) = (&tables.layout.level.rules, tables.bounded());
     tables.bounds_obstacle.map_or(Ok(()), Err)?;
+    let ruinous = (tables.ruinous_rows() > 0).then(|| {
+        let rows = counted(tables.ruinous_rows(), "row");
+        format!(
+            "No win can follow what {rows} would do to a tile or variable, so no such move is made."
+        )
+    });
     if kinds.is_empty() {
         let span = rules.win_when.first().map(|condition| condition.code.span);
-        return Err(Obstacle { why: "No place of any one piece rules out a win.", span });
+        return ruinous.ok_or(Obstacle { why: "No place of any one piece rules out a win.", span });
     }
     let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
     let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });
@@ -189,7 +195,8 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
             format!(" No win is possible from {}, so no move goes there.", counted(places, "place"))
         }
     };
-    Ok(format!("{distance} from a winning place, other pieces aside.{dropped}"))
+    let ruinous = ruinous.map(|note| format!(" {note}")).unwrap_or_default();
+    Ok(format!("{distance} from a winning place, other pieces aside.{dropped}{ruinous}"))
 }
 
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {

@@ -10,8 +10,8 @@ use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Observer, Part, Run};
 use crate::rules::{
-    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, Value,
-    VarId,
+    Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, TileSet,
+    Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -111,7 +111,7 @@ impl Observer for Lesson<'_> {
     }
 
     #[inline]
-    fn census(&mut self, site: Site, _state: &State) -> Run<()> {
+    fn census(&mut self, site: Site, _tiles: TileSet, _state: &State) -> Run<()> {
         self.read_context |= self.layout.site_number(site).is_some();
         Ok(())
     }

@@ -5,11 +5,11 @@ use crate::compile::meters::Guard;
 use crate::compile::{Layout, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
-use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, Value, VarId};
+use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
 use crate::world::{Board, PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
-const MAX_FORKS: u64 = 256;
+pub const MAX_FORKS: u64 = 256;
 
 /// A number among the layout's groups, which are still whole classes while they are probed.
 pub type ClassId = usize;
@@ -32,6 +32,12 @@ pub enum Fact {
         pose: Pose,
         present: bool,
     },
+}
+
+impl Fact {
+    pub fn field(self) -> Option<(Bits, u64)> {
+        if let Self::Field { bits, value } = self { Some((bits, value)) } else { None }
+    }
 }
 
 /// Where a fact's value goes in a state.
@@ -120,11 +126,6 @@ impl Assumptions<'_> {
     fn abandon<T>(&mut self, why: Abandoned) -> Run<T> {
         self.abandoned = why;
         Err(Halt::Abandon)
-    }
-
-    #[inline(always)]
-    fn ask_site(&mut self, site: Site) -> Run<()> {
-        self.layout.site_number(site).map_or(Ok(()), |number| self.ask_stored_site(number))
     }
 
     #[inline(never)]
@@ -229,13 +230,17 @@ impl Observer for Assumptions<'_> {
         if let Some(sites) = self.sites.as_mut().filter(|sites| !sites.contains(&site)) {
             sites.push(site);
         }
-        self.ask_site(site)
+        self.layout.site_number(site).map_or(Ok(()), |number| self.ask_stored_site(number))
     }
 
     #[inline]
-    fn census(&mut self, site: Site, _state: &State) -> Run<()> {
+    fn census(&mut self, site: Site, tiles: TileSet, _state: &State) -> Run<()> {
         self.sites = None;
-        self.ask_site(site)
+        let Some(number) = self.layout.site_number(site) else { return Ok(()) };
+        let mut counted =
+            self.layout.terrain[number].looks.iter().map(|it| tiles.contains(it.tile));
+        let first = counted.next();
+        if counted.all(|it| Some(it) == first) { Ok(()) } else { self.ask_stored_site(number) }
     }
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {

@@ -8,36 +8,41 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::assumptions::{ClassId, Purpose};
+use super::assumptions::ClassId;
 use super::chart::{Chart, Effect, Leaf, Shift};
+use super::goal::Goal;
+use super::needs::Needs;
 use super::probe::Probe;
+use super::tally::Tally;
 use crate::compile::{Layout, Objective, Pose};
-use crate::rules::{Expr, Frame, KindSet, List, Node, Scalar};
 
 /// The distance from a place where the game is as good as lost.
 pub const HOPELESS: u64 = u64::MAX;
-
-/// A goal that can go more ways than this is taken to be possible.
-const MAX_RUNS: usize = 1 << 10;
 
 pub struct Bounds {
     /// For each class that the goal constrains, the distance from each of its places.
     pub distances: Vec<Option<Vec<u64>>>,
     /// Whether no move shifts two of the constrained pieces, so that their distances add up.
     pub additive: bool,
+    /// What every state on the way to a win needs of its other fields.
+    pub needs: Needs,
 }
 
 impl Bounds {
     pub fn none(chart: &Chart) -> Self {
-        Self { distances: vec![None; chart.places.len()], additive: true }
+        Self { distances: vec![None; chart.places.len()], additive: true, needs: Needs::default() }
     }
 
-    pub fn derive<'a>(probe: &mut Probe<'a>, layout: &'a Layout<'a>, chart: &Chart) -> Self {
-        let goals: Vec<_> =
-            layout.level.rules.state_conditions().goals.iter().map(Goal::new).collect();
+    pub fn derive<'a>(
+        probe: &mut Probe<'a>,
+        layout: &Layout,
+        chart: &Chart,
+        goals: &[Goal<'a>],
+        tallies: &[Tally],
+    ) -> Self {
         let distances: Vec<_> = (0..chart.places.len())
             .map(|class| {
-                let winning = winning_places(probe, layout, chart, class, &goals)?;
+                let winning = winning_places(probe, layout, chart, class, goals, tallies)?;
                 Some(distances(layout, chart, class, &winning))
             })
             .collect();
@@ -48,7 +53,11 @@ impl Bounds {
                 .count()
                 <= 1
         });
-        Self { distances, additive }
+        Self {
+            distances,
+            additive,
+            needs: Needs::on_the_way(goals.iter().map(|goal| goal.needs.clone()), layout, chart),
+        }
     }
 
     /// Whether at least three in four of the charted moves shift a constrained piece.
@@ -64,42 +73,6 @@ impl Bounds {
     }
 }
 
-/// A `win when`, as conditions that must all hold, each with the kinds of piece that it mentions.
-struct Goal<'a> {
-    locals: u32,
-    parts: Vec<(&'a Expr, KindSet)>,
-}
-
-impl<'a> Goal<'a> {
-    fn new(condition: &'a Frame<Expr>) -> Self {
-        let kinds_in = |part| {
-            Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
-                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
-                _ => all,
-            })
-        };
-        let parts = condition.code.conjuncts().into_iter().map(|part| (part, kinds_in(part)));
-        Self { locals: condition.locals, parts: parts.collect() }
-    }
-
-    fn may_hold(&self, probe: &mut Probe<'a>, layout: &Layout, class: ClassId, pose: Pose) -> bool {
-        let mut relevant =
-            self.parts.iter().filter(|(_, kinds)| kinds.contains(layout.groups[class].class.kind));
-        relevant.all(|&(part, _)| {
-            probe.focus(Purpose::Condition, Some((class, pose)));
-            for _ in 0..MAX_RUNS {
-                if probe.run(|machine| machine.evaluate_in(self.locals, &[], part)) != Ok(Ok(0)) {
-                    return true;
-                }
-                if !probe.backtrack() {
-                    return false;
-                }
-            }
-            true
-        })
-    }
-}
-
 /// Which of a class's places a piece may be at as the game is won; `None` if at any.
 fn winning_places<'a>(
     probe: &mut Probe<'a>,
@@ -107,14 +80,22 @@ fn winning_places<'a>(
     chart: &Chart,
     class: ClassId,
     goals: &[Goal<'a>],
+    tallies: &[Tally],
 ) -> Option<Vec<bool>> {
     let is_lone = layout.groups[class].class.members.len() == 1;
-    let places = chart.places[class].iter();
+    let (kind, places) = (layout.groups[class].class.kind, chart.places[class].iter());
+    let adds_up = |goal: &Goal, pose| {
+        tallies
+            .iter()
+            .all(|it| goal.needs.allow_any(it.bits, it.range(layout, chart, [(class, pose)])))
+    };
     // Removed pieces of a larger class are not counted, so for them removal must count as arrival.
     let mut winning: Vec<_> = places
         .map(|&pose| {
             pose == Pose::GONE && !is_lone
-                || goals.iter().any(|goal| goal.may_hold(probe, layout, class, pose))
+                || goals
+                    .iter()
+                    .any(|goal| adds_up(goal, pose) && goal.may_hold(probe, kind, (class, pose)))
         })
         .collect();
     for entry in &chart.entries {

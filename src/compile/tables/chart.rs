@@ -123,9 +123,50 @@ impl Chart {
         })
     }
 
+    /// Each field that a leaf looks at, with its value before and after.
+    pub fn fields(&self, leaf: &Leaf) -> impl Iterator<Item = (Bits, u64, u64)> {
+        let flips = &self.flips[leaf.flips.clone()];
+        self.facts[leaf.facts.clone()].iter().filter_map(|fact| fact.field()).map(
+            |(bits, before)| {
+                let flipped =
+                    flips.iter().find(|(word, _)| *word == bits.word).map_or(0, |it| it.1);
+                (bits, before, before ^ (flipped & bits.mask) >> bits.shift)
+            },
+        )
+    }
+
+    /// The bits of a state that one of some leaves inverts with no fact about them.
+    pub fn unseen_flips<'l>(
+        &self,
+        layout: &Layout,
+        leaves: impl Iterator<Item = &'l Leaf>,
+    ) -> Vec<u64> {
+        let mut unseen = vec![0; layout.words()];
+        for leaf in leaves {
+            for &(word, flipped) in &self.flips[leaf.flips.clone()] {
+                let seen = self.fields(leaf).filter(|(bits, ..)| bits.word == word);
+                unseen[word] |= seen.fold(flipped, |rest, (bits, ..)| rest & !bits.mask);
+            }
+        }
+        unseen
+    }
+
     /// Whether every piece that a leaf needs can get to where it is needed.
     pub fn is_possible(&self, layout: &Layout, leaf: &Leaf) -> bool {
         self.present(leaf).all(|(class, pose)| self.number(layout, class, pose).is_some())
+    }
+
+    /// Keeps the leaves that pass a test, which is given the focus of each.
+    pub fn retain(&mut self, keep: impl Fn(&Self, Option<(ClassId, Pose)>, &Leaf) -> bool) {
+        let mut kept = Vec::new();
+        for index in 0..self.entries.len() {
+            let (Entry { focus, leaves, .. }, first) = (&self.entries[index], kept.len());
+            kept.extend(
+                self.leaves[leaves.clone()].iter().filter(|it| keep(self, *focus, it)).cloned(),
+            );
+            self.entries[index].leaves = first..kept.len();
+        }
+        self.leaves = kept;
     }
 
     pub fn bytes(&self) -> usize {
@@ -193,13 +234,7 @@ impl Surveyor<'_, '_, '_> {
         self.chart_entries(None)?;
         for (class, group) in layout.groups.iter().enumerate() {
             for (state, _) in &opening.starts {
-                let places: Vec<_> = group
-                    .class
-                    .pieces(state, layout.level.initial.pieces.len())
-                    .map(|piece| group.class.pose_of(piece))
-                    .collect();
-                let absent = (places.len() < group.class.members.len()).then_some(Pose::GONE);
-                places.into_iter().chain(absent).for_each(|pose| self.reach(class, pose));
+                group.class.poses_in(layout.level, state).for_each(|pose| self.reach(class, pose));
             }
         }
         self.spread()?;
@@ -383,11 +418,7 @@ impl Surveyor<'_, '_, '_> {
     fn note_flips(&mut self, phase: u64) -> Result<(), Demand> {
         let (layout, state) = (self.layout, &self.probe.machine.state);
         // Whatever a run changes it has first looked at, so the facts give every earlier value.
-        let fields = || {
-            self.probe.facts().filter_map(|fact| {
-                if let Fact::Field { bits, value } = fact { Some((bits, value)) } else { None }
-            })
-        };
+        let fields = || self.probe.facts().filter_map(Fact::field);
         let words = &mut self.words;
         words[0] = phase;
         fields().for_each(|(bits, value)| bits.put(words, value));

@@ -1,14 +1,17 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
 //! `probe` runs the evaluator on partly known states; `chart` gathers the results; `bounds` derives
-//! distances from them; `regroup` and `rows` turn them into a tighter layout and masks over it.
+//! distances from them and the `goal`, and `needs` finds dead ends among tiles and variables;
+//! `regroup` and `rows` turn them into a tighter layout and masks over it.
 
 mod assumptions;
 mod bounds;
 mod chart;
 mod crowd;
+mod goal;
 mod locator;
 mod losses;
+mod needs;
 mod probe;
 mod quick;
 mod recall;
@@ -16,6 +19,7 @@ mod regroup;
 mod rows;
 mod solo;
 mod space;
+mod tally;
 
 pub use space::Tabled;
 
@@ -25,9 +29,12 @@ use crate::search::Watch;
 use crate::world::{Piece, State};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
+use goal::Goal;
 use locator::Locator;
+use needs::Needs;
 use probe::Probe;
-use rows::Rows;
+use rows::{Rows, Test};
+use tally::Tally;
 
 /// Each entry is worked out once for every value of the stored meters.
 const MAX_PHASE_BITS: usize = 10;
@@ -38,6 +45,8 @@ pub struct Tables<'a> {
     pub layout: Layout<'a>,
     rows: Rows,
     phases: usize,
+    /// No `win when` holds on a state that fails one of these.
+    goal_tests: Vec<Test>,
     /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
     bounded_kinds: KindSet,
     bounded: Locator,
@@ -64,7 +73,7 @@ impl<'a> Tables<'a> {
             return Ok(Err(obstacle));
         }
         let mut probe = Probe::new(layout);
-        let chart = match Chart::draw(&mut probe, layout, opening, watch)? {
+        let mut chart = match Chart::draw(&mut probe, layout, opening, watch)? {
             Ok(chart) => chart,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
@@ -77,8 +86,13 @@ impl<'a> Tables<'a> {
         });
         let bounds_obstacle =
             uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
+        let goals = Goal::all_of(layout, &mut probe);
         let bounds = if bounds_obstacle.is_none() {
-            Bounds::derive(&mut probe, layout, &chart)
+            let tallies = Tally::find_all(layout, opening, &chart);
+            for tally in &tallies {
+                chart.retain(|chart, focus, leaf| tally.admits(layout, chart, focus, leaf));
+            }
+            Bounds::derive(&mut probe, layout, &chart, &goals, &tallies)
         } else {
             Bounds::none(&chart)
         };
@@ -90,7 +104,7 @@ impl<'a> Tables<'a> {
             &bounds,
             stacking.is_some() || demands.stacking,
         );
-        let rows = Rows::build(layout, &chart, &regrouped, stacking.is_some());
+        let rows = Rows::build(layout, &chart, &regrouped, &bounds.needs, stacking.is_some());
         let groups = || regrouped.layout.groups.iter().zip(regrouped.classes.iter().copied());
         let is_bounded = |class: usize| bounds.distances[class].is_some();
         let places =
@@ -116,6 +130,7 @@ impl<'a> Tables<'a> {
                 .filter(|&&distance| distance == HOPELESS)
                 .count(),
             phases: layout.phases() as usize,
+            goal_tests: Needs::any_of(goals.into_iter().map(|goal| goal.needs)).tests(),
             bytes: rows.bytes(),
             rows,
             layout: regrouped.layout,
@@ -129,6 +144,11 @@ impl<'a> Tables<'a> {
 
     pub fn row_count(&self) -> usize {
         self.rows.count
+    }
+
+    /// How many rows were left out because no win can follow what they do to a tile or variable.
+    pub fn ruinous_rows(&self) -> usize {
+        self.rows.ruinous
     }
 
     /// The kinds whose distances make up the bound, and whether those are added up.

@@ -34,17 +34,13 @@ pub fn regroup<'a>(
     let (mut groups, mut spots, mut classes) = (Vec::new(), Vec::new(), Vec::new());
     for (class, group) in layout.groups.iter().enumerate() {
         let places = &chart.places[class];
-        let starts = opening
-            .starts
-            .iter()
-            .flat_map(|(state, _)| group.class.pieces(state, layout.level.initial.pieces.len()));
+        let starts =
+            opening.starts.iter().flat_map(|(state, _)| group.class.poses_in(layout.level, state));
         let mut kept: Vec<_> = places
             .iter()
             .map(|&pose| bounds.distance(layout, chart, class, pose) != HOPELESS)
             .collect();
-        let begins = starts
-            .map(|piece| group.class.pose_of(piece))
-            .chain(group.class.takes_added.then_some(Pose::GONE));
+        let begins = starts.chain(group.class.takes_added.then_some(Pose::GONE));
         begins
             .filter_map(|pose| chart.number(layout, class, pose))
             .for_each(|number| kept[number] = true);

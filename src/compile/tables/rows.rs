@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf};
 use super::locator::Locator;
+use super::needs::Needs;
 use super::regroup::{Regrouped, Spot};
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
@@ -27,6 +28,17 @@ pub struct Test {
 }
 
 impl Test {
+    /// Adds a test of a field. Gives `None` if the tests so far want other values of the same bits.
+    pub fn add(tests: &mut Tests, bits: Bits, value: u64) -> Option<()> {
+        let new = Self { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
+        match tests.iter_mut().find(|test| test.word == new.word) {
+            Some(test) if (test.value ^ new.value) & test.mask & new.mask != 0 => return None,
+            Some(test) => (test.mask, test.value) = (test.mask | new.mask, test.value | new.value),
+            None => tests.push(new),
+        }
+        Some(())
+    }
+
     #[inline(always)]
     pub fn passes(self, view: &[u64]) -> bool {
         view[self.word as usize] & self.mask == self.value
@@ -104,10 +116,18 @@ pub struct Rows {
     /// The footprints again, if the view has just one word beyond the state.
     pub narrow_footprints: Vec<u64>,
     pub count: usize,
+    /// How many more there would be, but that they leave a field with a ruinous value.
+    pub ruinous: usize,
 }
 
 impl Rows {
-    pub fn build(whole: &Layout, chart: &Chart, regrouped: &Regrouped, stacking: bool) -> Self {
+    pub fn build(
+        whole: &Layout,
+        chart: &Chart,
+        regrouped: &Regrouped,
+        needs: &Needs,
+        stacking: bool,
+    ) -> Self {
         let layout = &regrouped.layout;
         let mut rows = Self { view_words: layout.words(), ..Self::default() };
         let mut places = 1;
@@ -130,7 +150,7 @@ impl Rows {
         if stacking {
             builder.watch_for_stacks();
         }
-        builder.add_entries();
+        builder.add_entries(needs);
         builder.add_footprints();
         builder.rows
     }
@@ -188,7 +208,7 @@ impl<'b> Builder<'b> {
         }
     }
 
-    fn add_entries(&mut self) {
+    fn add_entries(&mut self, needs: &Needs) {
         let (phases, mut has_rows) =
             (self.whole.phases() as usize, vec![false; self.groups().len()]);
         for entry in self.chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
@@ -198,7 +218,11 @@ impl<'b> Builder<'b> {
             };
             let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
             for leaf in &self.chart.leaves[entry.leaves.clone()] {
-                self.add_row(leaf, focus);
+                if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
+                    self.rows.ruinous += 1;
+                } else {
+                    self.add_row(leaf, focus);
+                }
             }
             let place =
                 focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
@@ -280,11 +304,11 @@ impl<'b> Builder<'b> {
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
     fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
         match fact {
-            Fact::Field { bits, value } => add_test(tests, bits, value),
+            Fact::Field { bits, value } => Test::add(tests, bits, value),
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
                 Some(None) => (!covered).then_some(()),
-                Some(Some(bit)) => add_test(tests, bit, covered.into()),
-                None => add_test(tests, self.solid_bit(cell), covered.into()),
+                Some(Some(bit)) => Test::add(tests, bit, covered.into()),
+                None => Test::add(tests, self.solid_bit(cell), covered.into()),
             },
             Fact::Piece { class, pose, present: true } => {
                 self.require_present(self.spot(class, pose)?, focus, tests)
@@ -307,8 +331,8 @@ impl<'b> Builder<'b> {
         match self.groups()[spot.group].lone() {
             // The focus is this group's one piece, and another cannot be present.
             Some(_) if focus.is_some_and(|focus| focus.group == spot.group) => None,
-            Some(slot) => add_test(tests, slot.place, spot.place),
-            None => add_test(tests, self.piece_bit(spot), 1),
+            Some(slot) => Test::add(tests, slot.place, spot.place),
+            None => Test::add(tests, self.piece_bit(spot), 1),
         }
     }
 
@@ -317,8 +341,8 @@ impl<'b> Builder<'b> {
         match (group.lone(), group.places.len()) {
             // With at most one other place, not being here is being there.
             (Some(_), 1) => None,
-            (Some(slot), 2) => add_test(tests, slot.place, 1 - spot.place),
-            _ => add_test(tests, self.piece_bit(spot), 0),
+            (Some(slot), 2) => Test::add(tests, slot.place, 1 - spot.place),
+            _ => Test::add(tests, self.piece_bit(spot), 0),
         }
     }
 
@@ -407,17 +431,6 @@ impl<'b> Builder<'b> {
             rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
     }
-}
-
-/// Gives `None` if the tests so far want other values of the same bits.
-fn add_test(tests: &mut Tests, bits: Bits, value: u64) -> Option<()> {
-    let new = Test { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
-    match tests.iter_mut().find(|test| test.word == new.word) {
-        Some(test) if (test.value ^ new.value) & test.mask & new.mask != 0 => return None,
-        Some(test) => (test.mask, test.value) = (test.mask | new.mask, test.value | new.value),
-        None => tests.push(new),
-    }
-    Some(())
 }
 
 /// Makes room in the view for a board, and gives its first bit.

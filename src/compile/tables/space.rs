@@ -217,6 +217,11 @@ impl<'a> Tabled<'a> {
         true
     }
 
+    #[inline(always)]
+    fn may_win(&self, state: &[u64], remaining: u64) -> bool {
+        remaining == 0 && self.has_goal && self.tables.goal_tests.iter().all(|it| it.passes(state))
+    }
+
     /// The verdict on a state that the tables alone cannot settle.
     #[inline(never)]
     fn consult(&mut self, state: &[u64], cost: Cost, remaining: u64) -> Result<Verdict, Trouble> {
@@ -224,7 +229,7 @@ impl<'a> Tabled<'a> {
         if remaining == HOPELESS || !self.direct.is_in_time(cost, remaining) {
             return Ok(Verdict::Dead);
         }
-        let may_win = remaining == 0 && self.has_goal;
+        let may_win = self.may_win(state, remaining);
         if let Some(losses) = self.losses.as_mut().filter(|_| !may_win) {
             let judge = || self.direct.outcome(state, cost, false).map(|it| it == Outcome::Lost);
             if losses.is_lost(state, judge)? {
@@ -364,7 +369,7 @@ impl Space for Tabled<'_> {
             return Ok(Verdict::Open(0));
         }
         let remaining = self.tables.remaining(state);
-        if self.always_consults || remaining == HOPELESS || self.has_goal && remaining == 0 {
+        if self.always_consults || remaining == HOPELESS || self.may_win(state, remaining) {
             return self.consult(state, cost, remaining);
         }
         Ok(Verdict::Open(remaining.into()))

@@ -29,6 +29,8 @@ pub struct Survey {
     pub place: Option<Span>,
     /// Kinds whose pieces a rule can tell apart by their glyphs.
     pub glyph_read: KindSet,
+    /// Whether a rule can tell apart two cells of one tile by their glyphs.
+    pub cell_glyph_read: bool,
     /// Kinds whose pieces a variable can hold.
     pub held: KindSet,
     /// Kinds whose pieces stay where the level puts them, unless they are removed.
@@ -156,6 +158,9 @@ impl Survey {
             },
             Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceGlyph(kinds), _), .. }) => {
                 self.glyph_read |= *kinds
+            }
+            Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, _), .. }) => {
+                self.cell_glyph_read = true
             }
             Node::Expr(Expr { span, .. }) | Node::List(List { span, .. }) if is_old(node) => {
                 self.old = self.old.or(Some(*span));

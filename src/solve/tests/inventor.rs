@@ -222,6 +222,46 @@ const EXTRAS: &[&str] = &[
     "start { set cell(0, 0) to a; add box at cell(1, 1) }",
 ];
 
+/// Tile `a`, the box, the main move and the goal, where they seldom make sense apart.
+const THEMES: &[[&str; 4]] = &[
+    [
+        "blocks",
+        "",
+        "(d in adjacent) { let to = you.cell + d; if to in a { require to + d in floor | b; set to + d to if to + d in b then wall else a; set to to floor }; step you d }",
+        "no a",
+    ],
+    [
+        "on enter { become b } on leave { bag += this.col % 3 }",
+        "on bump by you { step this heading }",
+        "(d in adjacent) { step you d; if you on b and d == left { set you.cell to floor; row[1] = 1 - row[1] } }",
+        "you on goal and no b and row[1] == 0 and 1 not in bag",
+    ],
+    [
+        "on enter by box { n += 1 } on leave by box { n -= 1 }",
+        "on bump by you { step this heading }",
+        "(d in adjacent) { step you d }",
+        "n == 1",
+    ],
+    [
+        "on enter by box { n += 1 } on leave by box { n -= 1 }",
+        "on bump by you { slide this heading }",
+        "(p in you | box, d in adjacent) { step p d }",
+        "n == 2 and you on goal",
+    ],
+    [
+        "on enter by box { remove mover; n += 1 }",
+        "on bump by you { step this heading }",
+        "(d in adjacent) { step you d }",
+        "n >= 1 and n != 2",
+    ],
+    [
+        "",
+        "with hits: 0..=2 = this.col % 2",
+        "(p in box, d in adjacent) { step p d; if d == right or p on a { p.hits = (p.hits + 1) % 3 } }",
+        "box on goal and (all p in box: p.hits != 0)",
+    ],
+];
+
 const BOARDS: &[&str] = &[
     "board wraps",
     "board hex",
@@ -240,6 +280,12 @@ pub fn puzzle(rng: &mut Rng) -> String {
     let [main, other] = [MAIN_MOVES, OTHER_MOVES].map(|moves| mechanic(moves, composer::turn));
     let goal = mechanic(GOALS, |rng| format!("you on goal and {}", composer::condition(rng)));
     let loss = mechanic(EXTRAS, |rng| format!("lose when {}", composer::condition(rng)));
+    let mut parts = [a, BOXES[rng.usize(..BOXES.len())].into(), main, goal];
+    if rng.u8(..5) == 0 {
+        let themed = parts.iter_mut().zip(THEMES[rng.usize(..THEMES.len())]);
+        themed.filter(|_| rng.u8(..8) > 0).for_each(|(part, theme)| *part = theme.into());
+    }
+    let [a, boxes, main, goal] = parts;
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
     let mut lines = vec![
         "meter cost".to_string(),
@@ -252,7 +298,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
         "tile goal 'G'".into(),
         format!("tile a 'a', 'A' {a}"),
         format!("tile b 'b' {b}"),
-        format!("piece box 'x', 'y' {}", pick(BOXES)),
+        format!("piece box 'x', 'y' {boxes}"),
         format!("move main{main}"),
         format!("win when {goal}"),
     ];
@@ -275,7 +321,8 @@ pub fn puzzle(rng: &mut Rng) -> String {
         };
         lines = lines.iter().map(about_home).collect();
     }
-    let needs_boxes = lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
+    let needs_boxes = a.contains("by box")
+        || lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
     // Levels of one size can share what is learned on the first.
     let small = (rng.usize(2..=4), rng.usize(3..=5));
     for _ in 0..3 {

@@ -1,0 +1,79 @@
+//! Probes `win when` for what it rules out: places of a piece, and values of a stored field.
+
+use super::assumptions::{ClassId, Purpose};
+use super::needs::Needs;
+use super::probe::Probe;
+use crate::compile::{Layout, Pose};
+use crate::rules::{Expr, Frame, KindId, KindSet, List, Node, Scalar};
+
+/// A condition that can go more ways than this is taken to rule out nothing.
+const MAX_RUNS: usize = 1 << 10;
+
+/// A `win when`, as conditions that must all hold, each with the kinds of piece that it mentions.
+pub struct Goal<'a> {
+    locals: u32,
+    parts: Vec<(&'a Expr, KindSet)>,
+    /// What those that mention no piece need of the stored fields.
+    pub needs: Needs,
+}
+
+impl<'a> Goal<'a> {
+    pub fn all_of(layout: &Layout<'a>, probe: &mut Probe<'a>) -> Vec<Self> {
+        layout.level.rules.state_conditions().goals.iter().map(|it| Self::new(it, probe)).collect()
+    }
+
+    fn new(condition: &'a Frame<Expr>, probe: &mut Probe<'a>) -> Self {
+        let kinds_in = |part| {
+            Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
+                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
+                _ => all,
+            })
+        };
+        let parts = condition.code.conjuncts().into_iter().map(|part| (part, kinds_in(part)));
+        let goal =
+            Self { locals: condition.locals, parts: parts.collect(), needs: Needs::default() };
+        Self { needs: goal.find_needs(probe), ..goal }
+    }
+
+    /// Whether it may hold while a piece, of this kind and class, has a pose.
+    pub fn may_hold(&self, probe: &mut Probe<'a>, kind: KindId, piece: (ClassId, Pose)) -> bool {
+        let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.contains(kind));
+        relevant.all(|&(part, _)| {
+            probe.focus(Purpose::Condition, Some(piece));
+            !self.goes_through(probe, part, |_| false)
+        })
+    }
+
+    fn find_needs(&self, probe: &mut Probe<'a>) -> Needs {
+        let relevant = self.parts.iter().filter(|(_, kinds)| kinds.is_empty());
+        relevant.fold(Needs::default(), |all, &(part, _)| {
+            probe.focus(Purpose::Condition, None);
+            let mut ways = Vec::new();
+            let is_complete = self.goes_through(probe, part, |probe| {
+                ways.push(Needs::of(probe.facts()));
+                true
+            });
+            if is_complete { all.and(Needs::any_of(ways)) } else { all }
+        })
+    }
+
+    /// Visits each way for a condition to be other than false, until `visit` returns false. Says
+    /// whether it went through all of them.
+    fn goes_through(
+        &self,
+        probe: &mut Probe<'a>,
+        part: &'a Expr,
+        mut visit: impl FnMut(&Probe) -> bool,
+    ) -> bool {
+        for _ in 0..MAX_RUNS {
+            let ran = probe.run(|machine| machine.evaluate_in(self.locals, &[], part));
+            if ran != Ok(Ok(0)) && !visit(probe) {
+                return false;
+            }
+            if !probe.backtrack() {
+                return true;
+            }
+        }
+        false
+    }
+}
