@@ -12,20 +12,30 @@ use super::{
     Watch, words_for,
 };
 
+/// Whether a space's lower bounds can fall by more than a move costs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bounds {
+    /// They cannot, so no state is reached more cheaply once it has been expanded.
+    Consistent,
+    Erratic,
+}
+
 pub fn best_first<S: Space>(
     space: &mut S,
     starts: &Successors,
+    bounds: Bounds,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     match words_for(space.bits()) {
-        1 => search::<S, 1>(space, starts, watch),
-        _ => search::<S, 0>(space, starts, watch),
+        1 => search::<S, 1>(space, starts, bounds, watch),
+        _ => search::<S, 0>(space, starts, bounds, watch),
     }
 }
 
 fn search<S: Space, const W: usize>(
     space: &mut S,
     starts: &Successors,
+    bounds: Bounds,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     let mut search = Search {
@@ -35,6 +45,7 @@ fn search<S: Space, const W: usize>(
         open: Buckets::default(),
         recent: Recent::new((0, u64::MAX)),
         floor: 0,
+        bounds,
         best: starts.win.map(|cost| (cost, None)),
         space,
         watch,
@@ -51,6 +62,7 @@ struct Search<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     watch: &'a mut Watch<'w>,
     store: Store<W>,
+    bounds: Bounds,
     costs: Costs,
     /// One bit for each state: whether it has been expanded at its present cost.
     closed: Vec<u64>,
@@ -71,9 +83,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         // A batch grows only while its states have few successors.
         let mut size = 1;
         while let Some(promise) = self.open.least() {
+            let is_new_bucket = promise > self.floor;
             self.floor = self.floor.max(promise);
             if self.best.is_some_and(|(cost, _)| cost <= self.floor) {
                 break;
+            }
+            if is_new_bucket {
+                self.gather_alike();
             }
             next.clear();
             batch.clear();
@@ -84,6 +100,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 if self.close(number) {
                     batch.push((Some(number), self.costs.get(number)));
                     words.extend_from_slice(self.store.state(number));
+                    if self.bounds == Bounds::Consistent {
+                        self.costs.forget(number);
+                    }
                 }
             }
             self.expand(&batch, &words, &mut next)?;
@@ -92,6 +111,18 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 if next.word_count() < 2 * BATCH { SWEEP.min(size + 1) } else { size.div_ceil(2) };
         }
         Ok(())
+    }
+
+    /// States that are alike need the same rows of a table and lead to states stored side by side, so
+    /// a search that has outgrown the cache takes them together.
+    fn gather_alike(&mut self) {
+        const MANY: usize = 1 << 18;
+        if W == 1 && self.store.len() > MANY {
+            // Sorting takes room for each state, so a huge bucket is done in parts.
+            for part in self.open.least_states().chunks_mut(MANY / 4) {
+                part.sort_by_cached_key(|&number| self.store.state(number)[0]);
+            }
+        }
     }
 
     /// Says whether the state had yet to be expanded at its present cost.
@@ -129,7 +160,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     }
 
     fn reserve(&mut self, more: usize) -> Result<(), End<S::Error>> {
-        let other = self.space.bytes() + self.open.bytes();
+        let other = self.space.bytes() + self.open.bytes() + self.costs.other_bytes(more);
         let reserved = self.store.reserve(more, other, self.costs.bytes_each() + 1, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
         self.closed.resize(self.closed.len().max((self.store.len() + more).div_ceil(64)), 0);
@@ -140,7 +171,6 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn admit(
         &mut self,
         next: &Successors,
-
         expanded: &[(Option<u32>, Cost)],
     ) -> Result<(), End<S::Error>> {
         let (words, width) = (next.words(), self.store.width());
@@ -157,7 +187,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                     | (cost(index) < at_cost.into())
                     | (at_cost == u64::MAX)
             });
-            self.store.prefetch(ones(fresh).map(|bit| state(first + bit)));
+            let states = || ones(fresh).map(|bit| state(first + bit));
+            self.store.prefetch(states());
+            self.store.prefetch_known(states(), |number| self.costs.get(number) as u32);
             for index in ones(fresh).map(|bit| first + bit) {
                 self.visit(state(index), parent(index).0, cost(index))?;
             }

@@ -64,6 +64,11 @@ impl Buckets {
         Some(self.least)
     }
 
+    /// The states of the least promise, to put in another order.
+    pub fn least_states(&mut self) -> &mut [u32] {
+        &mut self.near[0]
+    }
+
     /// The newest state of the least promise: of equals, those tend to be nearest the goal.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {

@@ -9,7 +9,7 @@ pub enum Costs {
     Medium(Vec<u32>),
     /// Several small totals packed into one cost leave most of its bits clear, and those are left out.
     Squeezed(Fields, Vec<u32>),
-    Long(Vec<Cost>),
+    Long(Sheets),
 }
 
 impl Costs {
@@ -17,17 +17,28 @@ impl Costs {
         match self {
             Self::Short(_) => 2,
             Self::Medium(_) | Self::Squeezed(..) => 4,
-            Self::Long(_) => 16,
+            Self::Long(_) => 0,
         }
     }
 
+    /// The most that it holds besides that, after setting so many more costs.
+    pub fn other_bytes(&self, more: usize) -> usize {
+        if let Self::Long(sheets) = self { sheets.bytes() + more * size_of::<Cost>() } else { 0 }
+    }
+
+    /// Makes a state's cost 0, which no other can beat, and which may take no room.
     #[inline]
+    pub fn forget(&mut self, number: u32) {
+        self.set(number, 0);
+    }
+
+    #[inline(always)]
     pub fn get(&self, number: u32) -> Cost {
         match self {
             Self::Short(costs) => costs[number as usize].into(),
             Self::Medium(costs) => costs[number as usize].into(),
             Self::Squeezed(fields, costs) => fields.spread(costs[number as usize]),
-            Self::Long(costs) => costs[number as usize],
+            Self::Long(sheets) => sheets.get(number),
         }
     }
 
@@ -54,7 +65,7 @@ impl Costs {
                 Self::Squeezed(fields, costs) => {
                     *self = Self::refitted(fields, take(costs), fields.mask | cost);
                 }
-                Self::Long(costs) => return put(costs, number, cost),
+                Self::Long(sheets) => return sheets.set(number, cost),
             }
         }
     }
@@ -63,7 +74,9 @@ impl Costs {
     #[cold]
     fn refitted(old: &Fields, mut costs: Vec<u32>, mask: Cost) -> Self {
         if mask.count_ones() > u32::BITS {
-            return Self::Long(costs.iter().map(|&cost| old.spread(cost)).collect());
+            let mut sheets = Sheets::default();
+            (0..).zip(costs).for_each(|(number, cost)| sheets.set(number, old.spread(cost)));
+            return Self::Long(sheets);
         }
         let new = Fields::new(mask);
         costs.iter_mut().for_each(|cost| *cost = new.squeeze(old.spread(*cost)));
@@ -103,6 +116,44 @@ impl Fields {
     }
 }
 
+/// Whole costs, in sheets that are freed once they hold only zeros.
+#[derive(Default)]
+pub struct Sheets {
+    /// Each with how many of its costs are not 0.
+    sheets: Vec<(usize, Vec<Cost>)>,
+    in_use: usize,
+}
+
+impl Sheets {
+    const COSTS_EACH: usize = 256;
+
+    fn get(&self, number: u32) -> Cost {
+        let (_, costs) = &self.sheets[number as usize / Self::COSTS_EACH];
+        costs.get(number as usize % Self::COSTS_EACH).copied().unwrap_or(0)
+    }
+
+    fn set(&mut self, number: u32, cost: Cost) {
+        let sheet = number as usize / Self::COSTS_EACH;
+        self.sheets.resize_with(self.sheets.len().max(sheet + 1), Default::default);
+        let (count, costs) = &mut self.sheets[sheet];
+        if *count == 0 {
+            if cost == 0 {
+                return;
+            }
+            (*costs, self.in_use) = (vec![0; Self::COSTS_EACH], self.in_use + 1);
+        }
+        let old = std::mem::replace(&mut costs[number as usize % Self::COSTS_EACH], cost);
+        *count = *count + usize::from(cost != 0) - usize::from(old != 0);
+        if *count == 0 {
+            (*costs, self.in_use) = (Vec::new(), self.in_use - 1);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.sheets) + self.in_use * Self::COSTS_EACH * size_of::<Cost>()
+    }
+}
+
 #[inline]
 fn put<T>(costs: &mut Vec<T>, number: u32, cost: T) {
     match costs.get_mut(number as usize) {
@@ -131,6 +182,7 @@ mod tests {
                 usable |= 1 << random.u32(..(8 + 4 * usable.count_ones()).min(Cost::BITS));
                 let (number, cost) =
                     (random.u32(..=expected.len() as u32), random.u128(..) & usable);
+                let cost = if random.u8(..3) == 0 { 0 } else { cost };
                 costs.set(number, cost);
                 put(&mut expected, number, cost);
                 let stored: Vec<_> = (0..expected.len() as u32).map(|n| costs.get(n)).collect();
@@ -145,7 +197,18 @@ mod tests {
         costs.set(0, 0xFFF << 64 | 0xF_FFFF);
         assert_eq!(costs.bytes_each(), 4);
         costs.set(1, 0x1000 << 64);
-        assert_eq!(costs.bytes_each(), 16);
+        assert!(matches!(costs, Costs::Long(_)));
         assert_eq!([costs.get(0), costs.get(1)], [0xFFF << 64 | 0xF_FFFF, 0x1000 << 64]);
+    }
+
+    #[test]
+    fn long_costs_take_room_only_until_they_are_forgotten() {
+        let (mut costs, long) = (Costs::Short(Vec::new()), Cost::from(u64::MAX));
+        for number in 0..100_000 {
+            costs.set(number, long);
+            number.checked_sub(1000).into_iter().for_each(|old| costs.forget(old));
+        }
+        assert!((16_000..50_000).contains(&costs.other_bytes(0)));
+        assert_eq!([costs.get(98_999), costs.get(99_000)], [0, long]);
     }
 }

@@ -12,7 +12,7 @@ mod recent;
 mod store;
 mod successors;
 
-pub use best_first::best_first;
+pub use best_first::{Bounds, best_first};
 pub use breadth_first::breadth_first;
 pub use limits::{Allowance, Limit, Limits, Progress, Watch};
 pub use recent::{ones, sift};
@@ -37,7 +37,7 @@ pub trait Space {
     ) -> Result<(), Self::Error>;
 
     /// Expands as many of the first states as it can in one sweep, and says how many. It takes only
-    /// states whose moves all cost 1 and neither win nor fail, and gives each successor's source,
+    /// states whose moves neither win nor fail, and gives each successor's source,
     /// counting the states from `first`.
     #[inline]
     fn sweep(&mut self, _states: &[u64], _first: u32, _next: &mut Successors) -> usize {

@@ -43,6 +43,8 @@ const FIRST_PAGED: usize = 1 << 14;
 const FIRST_SLOTS: usize = 1 << 12;
 /// Below this many slots the index is kept sparse, which is faster and costs little.
 const SMALL: usize = 1 << 18;
+/// From this many on, the stored states are mostly out of the cache too.
+const LARGE: usize = 1 << 20;
 
 impl<const W: usize> Store<W> {
     /// A store that tells the number of any state in it.
@@ -227,6 +229,26 @@ impl<const W: usize> Store<W> {
         }
     }
 
+    /// Goes on from [`Store::prefetch`] to the stored states that the lookups will compare, and to
+    /// whatever else is kept by their numbers, which `load` reads.
+    #[inline]
+    pub fn prefetch_known<'s>(
+        &self,
+        states: impl Iterator<Item = &'s [u64]>,
+        load: impl Fn(u32) -> u32,
+    ) {
+        if self.slots.len() < LARGE {
+            return;
+        }
+        let (mut numbers, mut count) = ([0; 64], 0);
+        for state in states {
+            if let Lookup::Known(number) = self.probe(hash(state), |_| true) {
+                (numbers[count % 64], count) = (number, count + 1);
+            }
+        }
+        warm(numbers.iter().take(count).map(|&number| self.state(number)[0] as u32 | load(number)));
+    }
+
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
     pub fn is_marking(&self) -> bool {
@@ -256,7 +278,12 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
-        let hash = hash(state);
+        self.probe(hash(state), |number| self.state(number).iter().zip(state).all(|(a, b)| a == b))
+    }
+
+    /// Finds the first state that may have this hash and passes a test.
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Lookup {
         let (mut slot, tag) = (home(hash, self.slots.len()), hash as u32 & !self.number_mask);
         loop {
             let entry = self.slots[slot];
@@ -264,9 +291,7 @@ impl<const W: usize> Store<W> {
                 return Lookup::New(Vacancy { slot, tag });
             }
             let number = (entry ^ tag).wrapping_sub(1);
-            if number < self.number_mask
-                && self.state(number).iter().zip(state).all(|(a, b)| a == b)
-            {
+            if number < self.number_mask && is_it(number) {
                 return Lookup::Known(number);
             }
             slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };

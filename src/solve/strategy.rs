@@ -6,7 +6,7 @@ use crate::compile::{
     Walker, layers, trees,
 };
 use crate::diagnostic::counted;
-use crate::search::{Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
+use crate::search::{Bounds, Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
 use crate::world::Level;
 
 pub struct Strategy<'a> {
@@ -95,7 +95,14 @@ impl<'a> Strategy<'a> {
         if self.uniform && !self.guided {
             breadth_first(space, starts, watch)
         } else {
-            best_first(space, starts, watch)
+            let trusts_file =
+                self.mechanisms.estimate && self.general.level.rules.estimate.is_some();
+            best_first(
+                space,
+                starts,
+                if trusts_file { Bounds::Erratic } else { Bounds::Consistent },
+                watch,
+            )
         }
     }
 

@@ -66,3 +66,34 @@ fn explain_points_at_the_rule_that_holds_layers_back() {
         assert!(layers["rule"].as_str().unwrap().contains("a.puzzle:7"), "{layers}");
     }
 }
+
+/// How many the search of one level stores.
+fn states(folder: &Folder, puzzle: &str) -> u64 {
+    let levels = folder.gridwise(&["solve", "--json", puzzle, "-l", "two rooms"]).exits(0).json();
+    levels[0]["states"].as_u64().unwrap()
+}
+
+#[test]
+fn every_spelling_of_sokoban_keeps_its_dead_squares() {
+    let folder = Folder::with(&[]);
+    let usual = states(&folder, "sokoban");
+    for catalogue::Spelling { name, text, .. } in catalogue::of("sokoban") {
+        folder.write("a.puzzle", text);
+        let stored = states(&folder, "a.puzzle");
+        assert!(4 * stored <= 5 * usual, "{name} stores {stored} states, against {usual}");
+    }
+}
+
+#[test]
+fn a_glyph_that_no_rule_reads_makes_no_new_state() {
+    let count = |rule: &str| {
+        let rules = format!(
+            "tile floor '.', ','\ntile goal 'G'\npiece you '@'\n{rule}\n\
+             move walk(d in orthogonal) {{ step you d; if you on floor {{ set you.cell to floor }} }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", ",@,G"))]);
+        folder.gridwise(&["analyze", "--json", "a.puzzle"]).exits(0).json()[0]["states"].clone()
+    };
+    assert_eq!(count("win when you on goal"), 4);
+    assert_eq!(count("win when you on goal and glyph(cell(0, 0)) != 'G'"), 10);
+}

@@ -291,6 +291,9 @@ impl Observer for Assumptions<'_> {
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
         // Which pieces there are of some kinds differs from level to level.
         self.sites = None;
+        if self.claimed && self.unknown.iter().all(|&count| count == 0) {
+            return Ok(());
+        }
         let missing = self.classes(kinds).find(|&class| self.unknown[class] > 0);
         let first = self.classes(kinds).find(|&class| class >= self.fixtures);
         let may_sample = first.is_none() || self.purpose == Purpose::Condition;

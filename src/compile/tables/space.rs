@@ -48,8 +48,7 @@ impl<'a> Tabled<'a> {
             is_unit: direct.objective.is_unit(),
             always_consults,
             swept_words: Some(tables.layout.words()).filter(|words| {
-                direct.objective.is_unit()
-                    && tables.rows.view_words <= words + 1
+                tables.rows.view_words <= words + 1
                     && tables.rows.quick.len() > tables.rows.full.len()
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),

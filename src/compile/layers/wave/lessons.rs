@@ -26,6 +26,10 @@ pub struct Waste {
 }
 
 impl Waste {
+    pub fn bytes(&self) -> usize {
+        2 * self.first_contexts.capacity() * size_of::<(Spot, usize)>()
+    }
+
     /// Tables are called for once such runs take most of the time.
     fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
         let first = *self.first_contexts.entry(spot).or_insert(context);

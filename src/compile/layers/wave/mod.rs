@@ -226,6 +226,7 @@ impl<'a> Wave<'a> {
             + self.boards.bytes()
             + 2 * history
             + self.delays.bytes()
+            + self.waste.as_ref().map_or(0, Waste::bytes)
             + self.direct.hubs().bytes
     }
 
