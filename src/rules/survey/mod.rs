@@ -6,7 +6,7 @@ mod terrain;
 use super::{
     Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
-use super::{Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary};
+use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +98,13 @@ impl Survey {
             .into_iter()
             .flat_map(Node::descendants)
             .for_each(|node| survey.note(node));
+        // The variables of a piece that is added get their first values during play.
+        let fields = survey.added.iter().flat_map(|kind| &rules[kind].fields);
+        for start in fields.filter_map(|field| field.start.as_ref()) {
+            if let Initial::Value(value) = &start.code {
+                Node::Expr(value).descendants().for_each(|node| survey.note(node));
+            }
+        }
         survey.trace_terrain(rules);
         survey.fixtures =
             rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.held);
