@@ -80,7 +80,9 @@ impl<'a, O: Observer> Machine<'a, O> {
                 if *cell {
                     self.observer.absolute();
                 }
-                self.memos[memo.index()].map_or_else(|| self.memoize(*memo, value), Ok)
+                self.memos[memo.index()]
+                    .filter(|_| !O::SETS_UP)
+                    .map_or_else(|| self.memoize(*memo, value), Ok)
             }
         }
     }
