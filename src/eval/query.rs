@@ -13,11 +13,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::Cells => {
                 let site = self.board.cell_site(cell);
-                self.observer.tile(cell, site, &self.state)?;
+                self.observer.tile(cell, site)?;
                 Ok(site.is_some())
             }
             ListKind::Tiles(tiles) => {
-                Ok(self.tile_at(cell)?.is_some_and(|tile| tiles.contains(tile)))
+                let is_tile = self.tile_at(cell)?.is_some_and(|tile| tiles.contains(tile));
+                Ok(is_tile && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
             }
             ListKind::Pieces(kinds) => {
                 let piece = &self.state.pieces[member as usize];
