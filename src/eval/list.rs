@@ -193,7 +193,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     pub(super) fn memoized(&mut self, memo: MemoId, inner: &'a List) -> Run<Rc<[Value]>> {
-        if let Some(members) = &self.lists.memos[memo.index()] {
+        if let Some(members) = self.lists.memos[memo.index()].as_ref().filter(|_| !O::SETS_UP) {
             return Ok(members.clone());
         }
         let members = self.members(inner)?.into();
@@ -296,7 +296,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn keyed(&mut self, keyed: &'a Keyed) -> Run<Option<(Value, Rc<[Value]>)>> {
         let scratch = self.scratch.len();
         let found = self.eval(&keyed.key).and_then(|key| {
-            if self.lists.indexes[keyed.memo.index()].is_none() {
+            if O::SETS_UP || self.lists.indexes[keyed.memo.index()].is_none() {
                 self.lists.indexes[keyed.memo.index()] = Some(None);
                 self.lists.indexes[keyed.memo.index()] = Some(Some(self.index(keyed)?));
             }
@@ -328,7 +328,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         for &site in self.candidates(tiles).iter() {
             let site = site as Site;
             self.spend_on_members(1, span)?;
-            self.observer.census(site, tiles, &self.state)?;
+            self.observer.census(site, tiles)?;
             if tiles.contains(self.state.terrain.tiles()[site]) && visit(self, site) {
                 return Ok(true);
             }

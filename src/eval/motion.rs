@@ -327,7 +327,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(always)]
     pub(super) fn tile_at(&mut self, at: Point) -> Run<Option<TileId>> {
         let site = self.board.site(at);
-        self.observer.tile(at, site, &self.state)?;
+        self.observer.tile(at, site)?;
         Ok(site.map(|site| self.state.terrain.tiles()[site]))
     }
 

@@ -40,19 +40,19 @@ pub trait Observer: Sized {
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]
-    fn tile(&mut self, _at: Point, _site: Option<Site>, _state: &State) -> Run<()> {
+    fn tile(&mut self, _at: Point, _site: Option<Site>) -> Run<()> {
         Ok(())
     }
 
     /// The glyph at such a point.
     #[inline]
-    fn glyph(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        self.tile(at, site, state)
+    fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {
+        self.tile(at, site)
     }
 
     /// Whether a site holds one of some tiles, asked while going through all the cells that do.
     #[inline]
-    fn census(&mut self, _site: Site, _tiles: TileSet, _state: &State) -> Run<()> {
+    fn census(&mut self, _site: Site, _tiles: TileSet) -> Run<()> {
         Ok(())
     }
 

@@ -35,7 +35,7 @@ impl<O: Observer> Machine<'_, O> {
             }
             Unary::CellGlyph => {
                 let site = self.board.site(point);
-                self.observer.glyph(point, site, &self.state)?;
+                self.observer.glyph(point, site)?;
                 Some(site.map_or(NO_GLYPH, |site| self.state.terrain.glyphs()[site]).into())
             }
             Unary::PieceGlyph(_) => Some(self.state.pieces[value as usize].glyph.into()),

@@ -200,8 +200,8 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn set_tile(&mut self, cell: Point, tile: TileId, span: Span) -> Run<()> {
         let site = self.board.site(cell);
-        self.observer.tile(cell, site, &self.state)?;
-        self.observer.glyph(cell, site, &self.state)?;
+        self.observer.tile(cell, site)?;
+        self.observer.glyph(cell, site)?;
         let Some(site) = site else { return self.raise(span, Fault::OffBoard(cell)) };
         debug_assert!(
             O::SETS_UP

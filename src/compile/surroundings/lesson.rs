@@ -13,7 +13,7 @@ use crate::rules::{
     Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, TileSet,
     Value, VarId,
 };
-use crate::world::{PieceId, Site, State};
+use crate::world::{Look, PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
 const MAX_SIGHTS: usize = 48;
@@ -40,6 +40,8 @@ pub struct Lesson<'a> {
     /// Whether the sights are all that it depended on, besides the context, and none is special.
     pub is_local: bool,
     pub read_context: bool,
+    /// Whether it met a test of a meter that was settled for good, as it may not be at a lesser cost.
+    pub came_late: bool,
 }
 
 impl<'a> Lesson<'a> {
@@ -53,12 +55,14 @@ impl<'a> Lesson<'a> {
             sights: Vec::new(),
             is_local: true,
             read_context: false,
+            came_late: false,
         }
     }
 
     /// Gives the piece's cell.
     pub fn begin(&mut self, state: &State) -> Point {
         self.sights.clear();
+        self.came_late = false;
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
         self.origin
     }
@@ -67,20 +71,24 @@ impl<'a> Lesson<'a> {
     #[inline]
     pub fn see_end(&mut self, state: &State) {
         if let Body::Variable(_) = self.walker.body {
-            let at = self.walker.cell(state);
-            self.see(at, self.layout.level.board().site(at), |site| {
-                Sight::Tile(state.terrain.tiles()[site])
-            });
+            self.see_tile(self.walker.cell(state));
         }
     }
 
     #[inline]
-    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Site) -> Sight) {
+    fn see_tile(&mut self, at: Point) {
+        self.see(at, self.layout.level.board().site(at), |look| Sight::Tile(look.tile));
+    }
+
+    /// A sight is of the site as the turn began, though the run may have changed it for a while.
+    #[inline]
+    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sight) {
         let is_special = site.is_some_and(|site| self.special_sites.contains(&site));
         self.read_context |= is_special;
         if self.is_local {
             let direction = self.layout.level.board().between(self.origin, at);
-            self.note((direction, site.map_or(Sight::Outside, sight)));
+            let look = site.map(|site| self.layout.template.terrain.look(site));
+            self.note((direction, look.map_or(Sight::Outside, sight)));
             self.is_local &= !is_special;
         }
     }
@@ -100,18 +108,18 @@ impl<'a> Lesson<'a> {
 
 impl Observer for Lesson<'_> {
     #[inline]
-    fn tile(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        self.see(at, site, |site| Sight::Tile(state.terrain.tiles()[site]));
+    fn tile(&mut self, at: Point, site: Option<Site>) -> Run<()> {
+        self.see(at, site, |look| Sight::Tile(look.tile));
         Ok(())
     }
 
-    fn glyph(&mut self, at: Point, site: Option<Site>, state: &State) -> Run<()> {
-        self.see(at, site, |site| Sight::Glyph(state.terrain.glyphs()[site]));
+    fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {
+        self.see(at, site, |look| Sight::Glyph(look.glyph));
         Ok(())
     }
 
     #[inline]
-    fn census(&mut self, site: Site, _tiles: TileSet, _state: &State) -> Run<()> {
+    fn census(&mut self, site: Site, _tiles: TileSet) -> Run<()> {
         self.read_context |= self.layout.site_number(site).is_some();
         Ok(())
     }
@@ -146,11 +154,10 @@ impl Observer for Lesson<'_> {
     /// A step has always looked at a cell's tile before it looks for a piece in its way there.
     #[inline]
     fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
-        let level = self.layout.level;
-        if (kinds & level.rules.survey.fixtures).is_empty() {
-            return Ok(());
+        if !(kinds & self.layout.level.rules.survey.fixtures).is_empty() {
+            self.see_tile(cell);
         }
-        self.tile(cell, level.board().site(cell), &self.layout.template)
+        Ok(())
     }
 
     #[inline]
@@ -188,6 +195,7 @@ impl Observer for Lesson<'_> {
     /// A deadline that has not passed yet may have by the next layer.
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
         self.is_local &= !test.deadline || ahead == 0;
+        self.came_late |= ahead == 0;
         self.guard.threshold(test, ahead, state)
     }
 }

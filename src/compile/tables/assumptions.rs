@@ -225,7 +225,7 @@ impl Assumptions<'_> {
 
 impl Observer for Assumptions<'_> {
     #[inline(always)]
-    fn tile(&mut self, _at: Point, site: Option<Site>, _state: &State) -> Run<()> {
+    fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {
         let Some(site) = site else { return Ok(()) };
         if let Some(sites) = self.sites.as_mut().filter(|sites| !sites.contains(&site)) {
             sites.push(site);
@@ -234,7 +234,7 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
-    fn census(&mut self, site: Site, tiles: TileSet, _state: &State) -> Run<()> {
+    fn census(&mut self, site: Site, tiles: TileSet) -> Run<()> {
         self.sites = None;
         let Some(number) = self.layout.site_number(site) else { return Ok(()) };
         let mut counted =

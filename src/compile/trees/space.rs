@@ -45,6 +45,10 @@ pub struct Decided<'a> {
     /// One tree for each context. If the goal's cells are known, these leave `win when` out.
     verdicts: Forest<Outcome>,
     goal_cells: Option<HashSet<Point>>,
+    /// The least costs at which all that is known of moves holds, and all that is known of verdicts.
+    /// A search with costs does not meet its states in order, and leaves cheaper ones to the evaluator.
+    moves_hold_from: Cost,
+    verdicts_hold_from: Cost,
 }
 
 impl<'a> Decided<'a> {
@@ -67,6 +71,8 @@ impl<'a> Decided<'a> {
             wins: Vec::new(),
             verdicts,
             goal_cells: goal_cells(layout, walker).map(HashSet::from_iter),
+            moves_hold_from: 0,
+            verdicts_hold_from: 0,
         }
     }
 
@@ -78,9 +84,16 @@ impl<'a> Decided<'a> {
         (self.walker.context(state), at)
     }
 
+    /// The least cost from which the latest run, made at `cost`, would go the same way.
+    fn holds_from(&self, cost: Cost) -> Cost {
+        let objective = self.direct.objective;
+        if self.learner.lesson().came_late { objective.of_first(objective.first(cost)) } else { 0 }
+    }
+
     #[cold]
     fn open_context(&mut self, state: u64, cost: Cost) -> Result<Range<u32>, Trouble> {
         let (first, gambits) = (self.gambits.len(), self.learner.gambits(state, cost)?);
+        self.moves_hold_from = self.moves_hold_from.max(self.holds_from(cost));
         let roots = self.moves.plant(gambits.len())..;
         self.gambits.extend(gambits.into_iter().zip(roots));
         let (context, _) = self.split(state);
@@ -119,6 +132,7 @@ impl<'a> Decided<'a> {
         }
         if let Some(from) = from {
             let (root, results) = (*root, self.keep_results(from, win));
+            self.moves_hold_from = self.moves_hold_from.max(self.holds_from(cost));
             self.moves.grow(root, &mut self.scenery, from, &self.learner.lesson().sights, results);
         }
         Ok(win)
@@ -143,7 +157,7 @@ impl<'a> Decided<'a> {
         let is_goal_cell =
             |at: &Point| self.goal_cells.as_ref().is_some_and(|all| all.contains(at));
         let may_win = self.goal_cells.is_none();
-        let Some(at) = at.filter(|at| !is_goal_cell(at)) else {
+        let Some(at) = at.filter(|at| cost >= self.verdicts_hold_from && !is_goal_cell(at)) else {
             return self.direct.outcome(&[state], cost, true);
         };
         match self.verdicts.leaf(context, &self.scenery, at) {
@@ -163,6 +177,7 @@ impl<'a> Decided<'a> {
         // Twice, for the same reason as a gambit.
         self.learner.judge(state, cost, may_win)?;
         let outcome = self.learner.judge(state, cost, may_win)?;
+        self.verdicts_hold_from = self.verdicts_hold_from.max(self.holds_from(cost));
         let ((context, _), lesson) = (self.split(state), self.learner.lesson());
         let known = lesson.is_local.then_some(outcome);
         self.verdicts.grow(context, &mut self.scenery, at, &lesson.sights, known);
@@ -179,7 +194,7 @@ impl Space for Decided<'_> {
 
     fn expand(&mut self, words: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         let state = words[0];
-        let (context, Some(at)) = self.split(state) else {
+        let ((context, Some(at)), true) = (self.split(state), cost >= self.moves_hold_from) else {
             return self.direct.expand(words, cost, next);
         };
         let gambits = match &self.contexts[context] {
