@@ -117,7 +117,7 @@ pub fn explore<'a, C: Collector>(
                     .flat_map(|key| &key[..layout.words()])
                     .copied()
                     .collect();
-                return Ok(Err(Box::new(Replay::along(&layout, None, &path).failure(*fault))));
+                return Ok(Err(Replay::failure(&layout, None, &path, *fault)));
             }
             Err((_, cramped)) => return Err(cramped),
         };

@@ -36,7 +36,7 @@ pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Fai
     let (task, objective) =
         (Task { level, from: None, mechanisms: options.mechanisms }, Objective::new(&level.rules));
     task.report(Wanted::Cost, &mut Watch::new(&options.limits), |_, _, cost| {
-        (objective.first(cost) as Value, None)
+        Ok((objective.first(cost) as Value, None))
     })
 }
 
@@ -53,6 +53,9 @@ struct Task<'a> {
     from: Option<&'a State>,
     mechanisms: Mechanisms,
 }
+
+/// What is reported of a path, and perhaps a warning.
+type Traced<S> = Result<(S, Option<Diagnostic>), Box<Failure>>;
 
 /// Why a task has no result.
 enum Setback {
@@ -74,20 +77,20 @@ impl Task<'_> {
 
     fn replayed(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
         self.report(Wanted::Path, watch, |layout, path, cost| {
-            let mut replay = Replay::along(layout, self.from, path);
+            let mut replay = Replay::along(layout, self.from, path)?;
             let estimates = std::mem::take(&mut replay.estimates);
-            let solution = replay.win(cost);
+            let solution = replay.win(cost)?;
             let warning = overestimate(self.level, &estimates, solution.answer);
-            (solution, warning.filter(|_| self.mechanisms.estimate))
+            Ok((solution, warning.filter(|_| self.mechanisms.estimate)))
         })
     }
 
-    /// `solution` makes what is reported of a path and its cost, and perhaps a warning.
+    /// `solution` is given a path and its cost.
     fn report<S>(
         self,
         wanted: Wanted,
         watch: &mut Watch,
-        solution: impl Fn(&Layout, &[u64], Cost) -> (S, Option<Diagnostic>),
+        solution: impl Fn(&Layout, &[u64], Cost) -> Traced<S>,
     ) -> Result<Report<S>, Box<Failure>> {
         match self.search(wanted, watch, |strategy, finding| {
             self.conclude(strategy.layout(), finding, &solution)
@@ -158,19 +161,19 @@ impl Task<'_> {
         self,
         layout: &Layout,
         finding: Finding<Trouble>,
-        solution: impl Fn(&Layout, &[u64], Cost) -> (S, Option<Diagnostic>),
+        solution: impl Fn(&Layout, &[u64], Cost) -> Traced<S>,
     ) -> Result<Report<S>, Box<Failure>> {
         let mut warnings = Vec::new();
         let status = match finding.end {
             End::Found { path, cost } => {
-                let (solution, warning) = solution(layout, &path, cost);
+                let (solution, warning) = solution(layout, &path, cost)?;
                 warnings.extend(warning);
                 Status::Solved(solution)
             }
             End::Exhausted => Status::Unsolvable,
             End::Limited { limit, lower_bound } => Status::GaveUp { limit, lower_bound },
             End::Failed { path, error: Trouble::Fault(fault) } => {
-                return Err(Box::new(Replay::along(layout, self.from, &path).failure(*fault)));
+                return Err(Replay::failure(layout, self.from, &path, *fault));
             }
             End::Failed { error: Trouble::Limited(limit), .. } => {
                 Status::GaveUp { limit, lower_bound: 0 }

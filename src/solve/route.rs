@@ -6,7 +6,7 @@
 use super::{Failure, Solution};
 use crate::compile::{Layout, Objective};
 use crate::diagnostic::Diagnostic;
-use crate::eval::game::{Action, Game};
+use crate::eval::game::{Action, Game, Mishap};
 use crate::eval::{Ending, Machine, Outcome, Plain, Run};
 use crate::rules::{Id, MoveId, Scalar, Value};
 use crate::search::Cost;
@@ -40,7 +40,11 @@ enum Target<'t> {
 
 impl<'a> Replay<'a> {
     /// Plays as far as the path's last state, from its first if that is given and else from `start`.
-    pub fn along(layout: &'a Layout<'a>, from: Option<&State>, path: &[u64]) -> Self {
+    pub fn along(
+        layout: &'a Layout<'a>,
+        from: Option<&State>,
+        path: &[u64],
+    ) -> Result<Self, Box<Failure>> {
         let mut replay = Self {
             layout,
             objective: Objective::new(&layout.level.rules),
@@ -55,7 +59,7 @@ impl<'a> Replay<'a> {
         for (index, state) in path.chunks_exact(layout.words()).enumerate() {
             match from {
                 Some(first) if index == 0 => replay.machine.state.clone_from(first),
-                _ => replay.advance(Target::State(state)),
+                _ => replay.advance(Target::State(state))?,
             }
             if let Some(estimate) = &layout.level.rules.estimate {
                 let spent = replay.machine.state.meters[replay.objective.first_meter().index()];
@@ -64,36 +68,49 @@ impl<'a> Replay<'a> {
                 );
             }
         }
-        replay
+        Ok(replay)
     }
 
     /// Makes the winning move.
-    pub fn win(mut self, cost: Cost) -> Solution {
-        self.advance(Target::Win(cost));
+    pub fn win(mut self, cost: Cost) -> Result<Solution, Box<Failure>> {
+        self.advance(Target::Win(cost))?;
         let answer = self.machine.state.meters[self.objective.first_meter().index()];
-        Solution { answer, route: self.route, end: self.machine.state }
+        Ok(Solution { answer, route: self.route, end: self.machine.state })
     }
 
-    /// Finds the turn from here that fails. If none does, the fault came from the `estimate`.
-    pub fn failure(self, fault: Diagnostic) -> Failure {
-        let (mut game, state) = (Game::new(self.layout.level), self.machine.state);
-        match if self.started { game.attempts(&state) } else { game.starts() } {
-            Err(mishap)
-                if mishap.fault.code == fault.code
-                    && mishap.fault.labels[0].span == fault.labels[0].span =>
-            {
-                Failure {
-                    fault: mishap.fault,
-                    route: self.route,
-                    state,
-                    action: Some(mishap.action),
-                }
-            }
-            _ => Failure { fault, route: self.route, state, action: None },
+    /// Finds the turn at the end of a path that fails. If none does, the fault came from the `estimate`.
+    pub fn failure(
+        layout: &'a Layout<'a>,
+        from: Option<&State>,
+        path: &[u64],
+        fault: Diagnostic,
+    ) -> Box<Failure> {
+        let replay = match Self::along(layout, from, path) {
+            Ok(replay) => replay,
+            Err(earlier) => return earlier,
+        };
+        let is_same = |found: &Mishap| {
+            found.fault.code == fault.code && found.fault.labels[0].span == fault.labels[0].span
+        };
+        let (mishap, route, state) =
+            (replay.mishap().filter(is_same), replay.route, replay.machine.state);
+        match mishap {
+            Some(mishap) => Failure::of(mishap, route, state),
+            None => Box::new(Failure { fault, route, state, action: None }),
         }
     }
 
-    fn advance(&mut self, target: Target) {
+    /// The first turn from here that is a fault.
+    fn mishap(&self) -> Option<Mishap> {
+        let mut game = Game::new(self.layout.level);
+        let attempts =
+            if self.started { game.attempts(&self.machine.state) } else { game.starts() };
+        attempts.err().map(|mishap| *mishap)
+    }
+
+    /// A search does not evaluate a condition whose answer it knows, so a fault in one may first
+    /// show here.
+    fn advance(&mut self, target: Target) -> Result<(), Box<Failure>> {
         // Where every move costs the same, any that reaches the target will do, so guess first.
         let stride = match target {
             Target::State(words) if self.started && self.objective.is_unit() => {
@@ -117,12 +134,16 @@ impl<'a> Replay<'a> {
         if !self.try_advance(target) {
             self.machine.wish([]);
             self.machine.observer.favourite = None;
-            assert!(self.try_advance(target), "{DISAGREES}");
+            if !self.try_advance(target) {
+                let mishap = self.mishap().expect(DISAGREES);
+                return Err(Failure::of(mishap, self.route.clone(), self.machine.state.clone()));
+            }
         }
         if let Some((_, by)) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
             self.strides.push((by, self.route.len() - 1));
         }
         self.started = true;
+        Ok(())
     }
 
     /// A piece that is not where the target has it, and how far it seems to have to go.
