@@ -5,7 +5,7 @@ use super::list::reading_order;
 use super::trigger::{MAX_TRIGGER_DEPTH, Subject};
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Event, Expr, Frame, Id, List, ListKind, Point, Tile, TileId, Value};
+use crate::rules::{Event, Expr, Frame, Id, List, ListKind, Point, Tile, TileId, TileSet, Value};
 use crate::world::PieceId;
 
 /// A piece on its way. Triggers may change its heading.
@@ -84,7 +84,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let glides = self.may_glide(&mover);
         loop {
             if glides {
-                self.glide(&mover)?;
+                self.glide(&mover, self.rules.survey.inert)?;
             }
             if self.catching(|machine| machine.stride(&mut mover))? != Some(Stride::Onward) {
                 return Ok(());
@@ -93,6 +93,23 @@ impl<'a, O: Observer> Machine<'a, O> {
                 return Err(Halt::Lose);
             }
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn skip_passes(
+        &mut self,
+        pieces: &'a List,
+        direction: &'a Expr,
+        over: TileSet,
+        span: Span,
+    ) -> Run<()> {
+        let first = self.scratch.len();
+        self.gather(pieces)?;
+        let only = if let [id] = self.scratch[first..] { Some(id as PieceId) } else { None };
+        self.scratch.truncate(first);
+        let Some(id) = only else { return Ok(()) };
+        let mover = Mover { id, heading: Point(self.eval(direction)?), span };
+        if self.may_glide(&mover) { self.glide(&mover, over) } else { Ok(()) }
     }
 
     /// A machine that records takes every step, and so is what gliding is tested against.
@@ -108,12 +125,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             && !is_greeted
     }
 
-    /// Takes at once all the next steps of a slide in which nothing can happen.
+    /// Takes at once all the next steps in which nothing can happen, over some inert tiles.
     #[inline]
-    fn glide(&mut self, mover: &Mover) -> Run<()> {
+    fn glide(&mut self, mover: &Mover, over: TileSet) -> Run<()> {
         let piece = &self.state.pieces[mover.id];
         let (from, is_solid) = (piece.at, !self.rules[piece.kind].passable);
-        if self.at_rest(mover) || !self.is_inert(from)? {
+        if self.at_rest(mover) || !self.is_among(from, over)? {
             return Ok(());
         }
         let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.is_solitary);
@@ -122,9 +139,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             let is_open = self
                 .board
                 .fence(at, mover.heading)
-                .map_or(Ok(true), |fence| self.is_inert(fence))?;
+                .map_or(Ok(true), |fence| self.is_among(fence, self.rules.survey.inert))?;
             if !is_open
-                || !self.is_inert(next)?
+                || !self.is_among(next, over)?
                 || meets_pieces && self.piece_in_the_way(next, mover, false)?.is_some()
             {
                 break;
@@ -136,8 +153,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline(always)]
-    fn is_inert(&mut self, at: Point) -> Run<bool> {
-        Ok(self.tile_at(at)?.is_some_and(|tile| self.rules.survey.inert.contains(tile)))
+    fn is_among(&mut self, at: Point, tiles: TileSet) -> Run<bool> {
+        Ok(self.tile_at(at)?.is_some_and(|tile| tiles.contains(tile)))
     }
 
     #[inline(never)]
@@ -163,12 +180,12 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// One step.
     fn stride(&mut self, mover: &mut Mover) -> Run<Stride> {
-        self.spend(self.state.pieces.len(), mover.span)?;
         if self.rules.survey.turns && !self.at_rest(mover) {
             self.turn(mover)?;
         }
         let mut bumped = Vec::new();
         loop {
+            self.spend(self.state.pieces.len(), mover.span)?;
             if self.at_rest(mover) {
                 return Ok(Stride::Stopped);
             }
@@ -262,6 +279,10 @@ impl<'a, O: Observer> Machine<'a, O> {
             {
                 blocker = Some(id);
             }
+        }
+        if blocker.is_some() && rules.survey.may_stack() {
+            // It may have been put on top of another, which would then be the one in the way.
+            self.observer.pieces_on(cell, rules.kinds_where(|kind| !kind.passable))?;
         }
         Ok(match blocker {
             Some(id) => Some(Obstacle::Known(self.piece_subject(id), cell)),

@@ -22,6 +22,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             StmtKind::Slide { pieces, direction } => {
                 self.drive(pieces, direction, span, Self::slide)
             }
+            StmtKind::Glide { pieces, direction, over } => {
+                self.skip_passes(pieces, direction, *over, span)
+            }
             StmtKind::Choose(binder) => self.choose(binder),
             StmtKind::Require(condition) => {
                 if self.holds(condition)? {

@@ -100,7 +100,9 @@ macro_rules! node {
                 use StmtKind::*;
                 use $node::{Expr as E, List as L};
                 match & $($mutable)? statement.kind {
-                    Step { pieces, direction } | Slide { pieces, direction } => vec![L(pieces), E(direction)],
+                    Step { pieces, direction } | Slide { pieces, direction } | Glide { pieces, direction, .. } => {
+                        vec![L(pieces), E(direction)]
+                    }
                     Choose(binder) => Self::of_binder(binder),
                     Require(value) | Advance { by: value, .. } | Let { value, .. } => vec![E(value)],
                     Try { body, otherwise } => joined([Self::of_block(body), Self::of_block(otherwise)]),

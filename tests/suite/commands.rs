@@ -105,6 +105,26 @@ fn answers_come_in_order_and_before_a_later_fault() {
 }
 
 #[test]
+fn a_fault_is_reported_whichever_part_of_the_solver_meets_it() {
+    for (rules, code) in [
+        // The bounds settle the goal without it, so only the replay divides by zero.
+        (
+            "piece box 'x' on bump { step this heading }\nwin when 6 / (you.col - 1) != 9 and all box on goal",
+            "run::division_by_zero",
+        ),
+        (
+            "piece box 'x' on bump { let c = this.cell; remove this; add box at c }\nwin when you on goal",
+            "run::too_much_work",
+        ),
+    ] {
+        let maze: Vec<_> = MAZE.lines().filter(|line| !line.starts_with("win")).collect();
+        let puzzle = with_level(&format!("{}\n{rules}", maze.join("\n")), "", "@x.G");
+        let ran = Folder::with(&[("a.puzzle", &puzzle)]).gridwise(&["solve", "a.puzzle"]).exits(2);
+        assert!(ran.stderr.contains(code), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn output_has_its_path_and_its_separator() {
     let rules = format!("{MAZE}output \"{{case}}: {{path}}\" else \"none\" between \"\\n\"");
     let folder = Folder::with(&[("a.puzzle", &rules)]);

@@ -92,7 +92,8 @@ impl Checker<'_> {
     /// Pieces that block each other share a cell only if a rule puts them there, or across time.
     pub(super) fn lint_meetings(&mut self, rules: &Rules) {
         for (kinds, span) in std::mem::take(&mut self.usage.meetings) {
-            let is_put = !(kinds & (self.usage.placed | self.usage.added)).is_empty();
+            let is_put = !(kinds & (self.usage.placed | self.usage.added)).is_empty()
+                || rules.step_on_leaving().is_some();
             if !is_put && !self.usage.looks_back && kinds.iter().all(|kind| !rules[kind].passable) {
                 self.findings.warn(
                     Diagnostic::warning(

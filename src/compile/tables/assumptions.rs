@@ -285,8 +285,15 @@ impl Observer for Assumptions<'_> {
         self.ask_field(class.fields[field], Subject::Field(piece, field), domain.len())
     }
 
+    /// A piece that is not known may come first and be a fault, which a move must not pass over.
     #[inline]
-    fn pieces(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
+    fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
+        let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
+        self.headcount(kinds, extent, state)
+    }
+
+    #[inline]
+    fn headcount(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
         // Which pieces there are of some kinds differs from level to level.

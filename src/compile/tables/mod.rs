@@ -234,7 +234,7 @@ fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacl
     if let Some(group) = crowd {
         Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
     } else if let Some(rule) = placing.filter(|_| solids > 1) {
-        let span = rules.survey.place.unwrap_or(rules[rule].span);
+        let span = rules.survey.intrusion.unwrap_or(rules[rule].span);
         Some(Obstacle::at(span, "This can put one piece on top of another."))
     } else {
         opening

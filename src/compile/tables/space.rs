@@ -208,6 +208,8 @@ impl<'a> Tabled<'a> {
                     next.costs.push(row.cost);
                 }
             }
+            // The chart counts on `is_in_time` to stand for every deadline.
+            Effect::Wins if !self.direct.lasting_losses().is_empty() => return false,
             Effect::Wins if self.direct.objective.check(cost + row.cost).is_err() => return false,
             Effect::Wins if self.direct.is_in_time(cost + row.cost, 0) => next.push_win(row.cost),
             Effect::Wins => {}

@@ -2,7 +2,7 @@
 
 use super::{Axis, Binder, Expr, Field, List};
 use crate::diagnostic::Span;
-use crate::rules::{KindId, KindSet, LocalId, MeterId, TileId, VarId};
+use crate::rules::{KindId, KindSet, LocalId, MeterId, TileId, TileSet, VarId};
 
 pub type Block = Vec<Stmt>;
 
@@ -22,6 +22,13 @@ pub enum StmtKind {
     Slide {
         pieces: List,
         direction: Expr,
+    },
+    /// Ends the body of a `while`, and may take at once the next passes, which over these tiles
+    /// would only step one piece. Only `simplify` makes these.
+    Glide {
+        pieces: List,
+        direction: Expr,
+        over: TileSet,
     },
     Choose(Binder),
     Require(Expr),

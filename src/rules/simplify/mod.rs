@@ -5,6 +5,7 @@
 mod binders;
 mod coordinates;
 mod deadlines;
+mod glides;
 mod idioms;
 mod memos;
 mod scans;
@@ -24,6 +25,7 @@ impl Rules {
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
         binders::narrow(&mut self, &mut survey);
+        NodeMut::of_play(&mut self).into_iter().for_each(|node| glides::insert(node, &mut survey));
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         coordinates::relate(&mut self);
         self.survey = survey;

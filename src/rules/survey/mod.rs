@@ -25,8 +25,8 @@ pub struct Survey {
     pub added: KindSet,
     /// Kinds that `remove` can take away.
     pub removed: KindSet,
-    /// The first `place`.
-    pub place: Option<Span>,
+    /// The first `place`, or else the first rule that moves a piece while another is about to step.
+    pub intrusion: Option<Span>,
     /// Kinds whose pieces a rule can tell apart by their glyphs.
     pub glyph_read: KindSet,
     /// Whether a rule can tell apart two cells of one tile by their glyphs.
@@ -38,7 +38,7 @@ pub struct Survey {
     /// Meters that `+=` adds to, and those that count moves.
     pub advanced: MeterSet,
     pub(super) move_counters: MeterSet,
-    /// The first `slide` and the first `old`.
+    /// The first `slide`, or loop that amounts to one, and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
     /// How many of the first `win when` conditions, and of the last `lose when` conditions, use `old`,
@@ -105,6 +105,7 @@ impl Survey {
                 Node::Expr(value).descendants().for_each(|node| survey.note(node));
             }
         }
+        survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.trace_terrain(rules);
         survey.fixtures =
             rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.held);
@@ -134,7 +135,7 @@ impl Survey {
 
     /// Whether any rule puts a piece on a cell without regard to what is there.
     pub fn may_stack(&self) -> bool {
-        self.place.is_some() || !self.added.is_empty()
+        self.intrusion.is_some() || !self.added.is_empty()
     }
 
     /// Whether each move adds exactly 1 to a meter, and nothing else does.
@@ -158,7 +159,7 @@ impl Survey {
                 }
                 StmtKind::Add { kind, .. } => self.added |= KindSet::of(*kind),
                 StmtKind::Remove(pieces) => self.removed |= kinds_of(pieces.element),
-                StmtKind::Place { .. } => self.place = self.place.or(Some(statement.span)),
+                StmtKind::Place { .. } => self.intrusion = self.intrusion.or(Some(statement.span)),
                 StmtKind::Advance { meter, .. } => self.advanced |= MeterSet::of(*meter),
                 StmtKind::Slide { .. } => self.slide = self.slide.or(Some(statement.span)),
                 _ => {}
@@ -174,6 +175,20 @@ impl Survey {
             }
             _ => {}
         }
+    }
+}
+
+impl Rules {
+    /// A `step` or `slide` in an `on leave`, which may fill a cell that has just been found free.
+    pub fn step_on_leaving(&self) -> Option<Span> {
+        let leavings = self.triggers().filter(|trigger| trigger.event == Event::Leave);
+        let nodes = leavings.flat_map(|trigger| Node::of_block(&trigger.body.code));
+        nodes.flat_map(Node::descendants).find_map(|node| match node {
+            Node::Stmt(Stmt { kind: StmtKind::Step { .. } | StmtKind::Slide { .. }, span }) => {
+                Some(*span)
+            }
+            _ => None,
+        })
     }
 }
 

@@ -24,6 +24,9 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "<cell>.col", "(<col> - <small>)", "(-<col>)", "(<col> + <col>)", "min(<col>, 3)",
     ]),
     ("is", &["==", "==", "!=", "<", "<=", ">", ">="], &[]),
+    ("ground", &["it on <tile>", "it not on <tile>", "it + d not on <tile>", "it.cell + d in cells - <tile>", "not blocked(it, d)"], &[
+        "(<ground> or <ground>)", "(<ground> and <test>)",
+    ]),
     ("near", &["it on c", "c == <cell>", "manhattan(c, it) <is> 1", "manhattan(<cell>, c) <is> 2", "c.row == <row> and c.col == <col>"], &[]),
     ("test", &["n == 1", "no box", "no a", "time % 2 == 0", "time < 4", "cost > 1", "d == left"], &[
         "<cell> in <cells>", "<pieces> on <cells>", "box on <cell>", "<small> < <small>",
@@ -38,6 +41,8 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "n = <small>", "cost += <small>", "bag += <small>", "bag -= <small>", "row[<small>] = n % 2",
         "require <test>", "if <test> { <do> }", "if <test> { <do> } else { <do> }",
         "if <test> { win }", "if <test> { lose }", "try { <do>; <do> } else { <do> }",
+        "while not blocked(it, d) and <ground> { step it d; if <ground> { <do> } }",
+        "while <ground> { if not (<ground>) { <do> }; step it d }",
         "<do>; <do>", "repeat <small> { <do> }", "remove (q in box where q on <cell>)",
         "for c in {<cell>} where c in cells { set c to <tile> }",
         "for c in {<cell>} where c in cells { place it at c }",
