@@ -1,21 +1,12 @@
-//! Charts what each piece can do from each place that it might reach, other pieces aside.
+//! What each piece can do from each place that it might reach, other pieces aside.
 
 use std::ops::Range;
 
-use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
-use super::probe::Probe;
-use super::recall::Recall;
+use super::assumptions::{ClassId, Fact};
 use crate::compile::bits::Bits;
-use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, Trouble};
-use crate::eval::{Change, Ending, Halt};
-use crate::rules::{Id, MoveId};
-use crate::search::{Cost, Progress, Watch};
-
-/// Beyond these, charting would cost more than it is likely to save.
-const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
-const MAX_RUNS: usize = 1 << 21;
-const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
-const MAX_WORK: u64 = 1 << 28;
+use crate::compile::{Layout, Pose};
+use crate::rules::MoveId;
+use crate::search::Cost;
 
 /// What one move does in all the states of which some facts hold.
 #[derive(Clone)]
@@ -71,13 +62,8 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn draw(
-        probe: &mut Probe,
-        layout: &Layout,
-        opening: &Opening,
-        watch: &mut Watch,
-    ) -> Result<Result<Self, Obstacle>, Trouble> {
-        let chart = Self {
+    pub fn new(layout: &Layout) -> Self {
+        Self {
             places: vec![Vec::new(); layout.groups.len()],
             numbers: layout
                 .groups
@@ -85,27 +71,21 @@ impl Chart {
                 .map(|group| vec![0; group.places.len() as usize])
                 .collect(),
             ..Self::default()
-        };
-        let words = vec![0; layout.words()];
-        let mut surveyor = Surveyor {
-            chart,
-            probe,
-            layout,
-            watch,
-            queue: Vec::new(),
-            waiting: Vec::new(),
-            runs: 0,
-            work: 0,
-            recall: Recall::take(layout),
-            words,
-        };
-        let charted = surveyor.chart_all(opening);
-        surveyor.recall.into_iter().for_each(Recall::put_back);
-        match charted {
-            Ok(()) => Ok(Ok(surveyor.chart)),
-            Err(Stop::Obstacle(obstacle)) => Ok(Err(obstacle)),
-            Err(Stop::Trouble(trouble)) => Err(trouble),
         }
+    }
+
+    /// Numbers a place, and says whether it is new and on the board.
+    pub fn add_place(&mut self, layout: &Layout, class: ClassId, pose: Pose) -> bool {
+        let (group, board) = (&layout.groups[class], layout.level.board());
+        let Some(index) = group.places.index_of(pose) else { return false };
+        let number = &mut self.numbers[class][index as usize];
+        let is_new = *number == 0
+            && group.class.shape.cells(board, pose.at).all(|cell| board.cell_site(cell).is_some());
+        if is_new {
+            self.places[class].push(pose);
+            *number = self.places[class].len() as u32;
+        }
+        is_new
     }
 
     /// A place's number among its class's `places`.
@@ -177,7 +157,7 @@ impl Chart {
     }
 
     /// Joins the last two leaves for as long as they differ only in the value of one bit.
-    fn merge_last_leaves(&mut self, first: usize) {
+    pub fn merge_last_leaves(&mut self, first: usize) {
         while let [.., a, b] = &self.leaves[first..] {
             let (Some((a_last, a_rest)), Some((b_last, b_rest))) = (
                 self.facts[a.facts.clone()].split_last(),
@@ -198,254 +178,5 @@ impl Chart {
             self.leaves.pop();
             self.leaves.last_mut().into_iter().for_each(|merged| merged.facts.end -= 1);
         }
-    }
-}
-
-enum Stop {
-    Obstacle(Obstacle),
-    Trouble(Trouble),
-}
-
-impl<T: Into<Trouble>> From<T> for Stop {
-    fn from(trouble: T) -> Self {
-        Self::Trouble(trouble.into())
-    }
-}
-
-struct Surveyor<'s, 'a, 'w> {
-    chart: Chart,
-    probe: &'s mut Probe<'a>,
-    layout: &'s Layout<'s>,
-    watch: &'s mut Watch<'w>,
-    /// Places reached but not yet charted.
-    queue: Vec<(ClassId, Pose)>,
-    /// Leaves whose pieces have not yet been seen to get where they need them.
-    waiting: Vec<usize>,
-    runs: usize,
-    work: u64,
-    recall: Option<Recall>,
-    words: Vec<u64>,
-}
-
-impl Surveyor<'_, '_, '_> {
-    fn chart_all(&mut self, opening: &Opening) -> Result<(), Stop> {
-        let layout = self.layout;
-        // Going first, the entry of no piece shows which classes have moves of their own.
-        self.chart_entries(None)?;
-        for (class, group) in layout.groups.iter().enumerate() {
-            for (state, _) in &opening.starts {
-                group.class.poses_in(layout.level, state).for_each(|pose| self.reach(class, pose));
-            }
-        }
-        self.spread()?;
-        if self.chart.uncharted.is_some() {
-            for (class, group) in layout.groups.iter().enumerate() {
-                group.places.poses().for_each(|pose| self.reach(class, pose));
-            }
-            self.spread()?;
-        }
-        self.chart.assumes_apart =
-            (0..layout.groups.len()).map(|class| self.probe.assumes_apart(class)).collect();
-        Ok(())
-    }
-
-    fn spread(&mut self) -> Result<(), Stop> {
-        loop {
-            for leaf in std::mem::take(&mut self.waiting) {
-                self.follow(leaf);
-            }
-            if self.queue.is_empty() {
-                return Ok(());
-            }
-            while let Some((class, pose)) = self.queue.pop() {
-                if self.probe.owns_moves(class) {
-                    self.chart_entries(Some((class, pose)))?;
-                }
-            }
-        }
-    }
-
-    fn follow(&mut self, leaf: usize) {
-        if !self.chart.is_possible(self.layout, &self.chart.leaves[leaf]) {
-            return self.waiting.push(leaf);
-        }
-        for index in self.chart.leaves[leaf].shifts.clone() {
-            let Shift { class, to, .. } = self.chart.shifts[index];
-            self.reach(class, to);
-        }
-    }
-
-    fn reach(&mut self, class: ClassId, pose: Pose) {
-        let (group, board) = (&self.layout.groups[class], self.layout.level.board());
-        let Some(index) = group.places.index_of(pose) else { return };
-        let number = &mut self.chart.numbers[class][index as usize];
-        if *number == 0
-            && group.class.shape.cells(board, pose.at).all(|cell| board.cell_site(cell).is_some())
-        {
-            self.chart.places[class].push(pose);
-            *number = self.chart.places[class].len() as u32;
-            self.queue.push((class, pose));
-        }
-    }
-
-    fn chart_entries(&mut self, focus: Option<(ClassId, Pose)>) -> Result<(), Stop> {
-        let meters = &self.layout.meters;
-        for phase in 0..self.layout.phases() {
-            if meters.iter().any(|stored| stored.bits.get(&[phase]) >= stored.precision.values()) {
-                continue;
-            }
-            let first = self.chart.leaves.len();
-            let recalled =
-                self.recall.as_ref().zip(focus).and_then(|(recall, focus)| {
-                    recall.restore(self.layout, focus, &mut self.chart)
-                });
-            if recalled.is_none() {
-                self.chart_entry(focus, phase)?;
-            }
-            let leaves = first..self.chart.leaves.len();
-            leaves.clone().for_each(|leaf| self.follow(leaf));
-            self.chart.entries.push(Entry { focus, phase, leaves });
-        }
-        self.watch.hold(3 * self.chart.bytes())?;
-        Ok(self.watch.tick(Progress { states: 0, lower_bound: 0 })?)
-    }
-
-    fn chart_entry(&mut self, focus: Option<(ClassId, Pose)>, phase: u64) -> Result<(), Stop> {
-        self.probe.focus(Purpose::Moves, focus);
-        let (machine, first) = (&mut self.probe.machine, self.chart.leaves.len());
-        for stored in &self.layout.meters {
-            machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
-        }
-        machine.observer.sites = self.recall.as_ref().map(|_| Vec::new());
-        self.chart_moves(phase)?;
-        self.work += self.probe.machine.work_done();
-        if let (Some(recall), Some(focus), Some(sites)) =
-            (&mut self.recall, focus, self.probe.machine.observer.sites.take())
-        {
-            recall.keep(self.layout, focus, &self.chart, first, &sites);
-        }
-        Ok(())
-    }
-
-    fn chart_moves(&mut self, phase: u64) -> Result<(), Stop> {
-        let rules = &self.layout.level.rules;
-        let (first, allowed) =
-            (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
-        let allowed_work = MAX_WORK_PER_ENTRY.min(MAX_WORK.saturating_sub(self.work));
-        for rule in rules.move_ids() {
-            let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
-            loop {
-                let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
-                // This comes first, since a run that has used up the machine's work proves nothing.
-                self.runs += 1;
-                if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
-                    return Err(obstacle(
-                        "This move can go too many ways on this level for all to be listed.",
-                    ));
-                }
-                match ran {
-                    _ if !self.probe.is_own() => {}
-                    Ok(Ending::Illegal | Ending::Lost) => {}
-                    Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
-                    Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
-                        if rules.survey.may_stack() && self.probe.may_have_stacked(&ends) {
-                            self.chart.stacks.get_or_insert(rule);
-                        }
-                        self.note_turn(&ends, phase, first)?
-                    }
-                    // Whether `lose when` overrules a win is for the evaluator to say.
-                    Ok(Ending::Won)
-                        if rules.state_conditions().losses.len()
-                            == rules.survey.fixed_deadlines =>
-                    {
-                        self.note(Effect::Wins, first)
-                    }
-                    Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
-                    _ if self.probe.facts().next().is_none() => {
-                        return Err(obstacle(
-                            "This move adds a piece, or looks at too much of the state at once.",
-                        ));
-                    }
-                    _ => {
-                        self.chart.uncharted.get_or_insert(rule);
-                        self.note(Effect::Deferred, first);
-                    }
-                }
-                if !self.probe.backtrack() {
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes a leaf of a run that has left the known pieces at these places, if it changed anything.
-    fn note_turn(&mut self, ends: &[Pose], phase: u64, first_leaf: usize) -> Result<(), Demand> {
-        let before = (self.chart.flips.len(), self.chart.shifts.len());
-        let shifts = self.probe.known().iter().zip(ends).map(|(&(class, from), &to)| Shift {
-            class,
-            from,
-            to,
-        });
-        self.chart.shifts.extend(shifts.filter(|shift| shift.from != shift.to));
-        self.note_flips(phase)?;
-        if before != (self.chart.flips.len(), self.chart.shifts.len()) {
-            self.add_leaf(Effect::Changes, before, first_leaf);
-        }
-        Ok(())
-    }
-
-    /// Makes a leaf of a run whose changes do not matter.
-    fn note(&mut self, effect: Effect, first_leaf: usize) {
-        self.add_leaf(effect, (self.chart.flips.len(), self.chart.shifts.len()), first_leaf)
-    }
-
-    /// The leaf's flips and shifts are the chart's, from these on.
-    fn add_leaf(&mut self, mut effect: Effect, (flips, shifts): (usize, usize), first_leaf: usize) {
-        let (chart, objective) = (&mut self.chart, Objective::new(&self.layout.level.rules));
-        let cost = objective.of_turn(self.probe.machine.trail(), &self.probe.machine.state.meters);
-        if objective.check(cost).is_err() {
-            effect = Effect::Deferred;
-        }
-        let facts = chart.facts.len();
-        chart.facts.extend(self.probe.facts());
-        let (facts, flips, shifts) =
-            (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
-        chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
-        chart.merge_last_leaves(first_leaf);
-    }
-
-    fn note_flips(&mut self, phase: u64) -> Result<(), Demand> {
-        let (layout, state) = (self.layout, &self.probe.machine.state);
-        // Whatever a run changes it has first looked at, so the facts give every earlier value.
-        let fields = || self.probe.facts().filter_map(Fact::field);
-        let words = &mut self.words;
-        words[0] = phase;
-        fields().for_each(|(bits, value)| bits.put(words, value));
-        for change in self.probe.machine.trail() {
-            layout.repack_context(change, state, words)?;
-            if let Change::Field(piece, field, _) = *change {
-                let (class, field) =
-                    (&layout.groups[self.probe.known()[piece].0].class, field as usize);
-                // A variable that is part of a pose has no field, and changes by a shift.
-                if let Some(domain) = class.domains(layout.level).get(field) {
-                    let value = state.pieces[piece].fields[field];
-                    class.fields[field].put(words, domain.index_of(value).unwrap_or(0));
-                }
-            }
-        }
-        for (&(class, _), piece) in self.probe.known().iter().zip(&state.pieces) {
-            if !piece.in_play() {
-                layout.groups[class].class.fields.iter().for_each(|bits| bits.put(words, 0));
-            }
-        }
-        layout.pack_meters(state, words);
-        words[0] ^= phase;
-        fields().for_each(|(bits, value): (Bits, u64)| words[bits.word] ^= value << bits.shift);
-        for word in std::iter::once(0).chain(fields().map(|(bits, _)| bits.word)) {
-            let flipped = std::mem::take(&mut words[word]);
-            self.chart.flips.extend((flipped != 0).then_some((word, flipped)));
-        }
-        Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
-//! `probe` runs the evaluator on partly known states; `chart` gathers the results; `bounds` derives
-//! distances from them and the `goal`, and `needs` finds dead ends among tiles and variables;
-//! `regroup` and `rows` turn them into a tighter layout and masks over it.
+//! `probe` runs the evaluator on partly known states, and `surveyor` gathers the results into a
+//! `chart`. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs`
+//! finds dead ends among tiles and variables. `regroup` and `builder` then make a tighter layout and
+//! `rows` of masks over it, which `space` applies.
 
 mod assumptions;
 mod bounds;
+mod builder;
 mod chart;
 mod crowd;
 mod goal;
@@ -19,6 +21,7 @@ mod regroup;
 mod rows;
 mod solo;
 mod space;
+mod surveyor;
 mod tally;
 
 pub use space::Tabled;
@@ -73,7 +76,7 @@ impl<'a> Tables<'a> {
             return Ok(Err(obstacle));
         }
         let mut probe = Probe::new(layout);
-        let mut chart = match Chart::draw(&mut probe, layout, opening, watch)? {
+        let mut chart = match surveyor::chart(&mut probe, layout, opening, watch)? {
             Ok(chart) => chart,
             Err(obstacle) => return Ok(Err(obstacle)),
         };
@@ -104,7 +107,7 @@ impl<'a> Tables<'a> {
             &bounds,
             stacking.is_some() || demands.stacking,
         );
-        let rows = Rows::build(layout, &chart, &regrouped, &bounds.needs, stacking.is_some());
+        let rows = builder::rows(layout, &chart, &regrouped, &bounds.needs, stacking.is_some());
         let groups = || regrouped.layout.groups.iter().zip(regrouped.classes.iter().copied());
         let is_bounded = |class: usize| bounds.distances[class].is_some();
         let places =

@@ -1,4 +1,4 @@
-//! Turns the chart's leaves into rows of masks that work on packed states.
+//! Moves as rows of masks that work on packed states.
 //!
 //! A row's tests are made on a *view*: the state's own words, followed by bitboards of where the
 //! pieces are, for those questions that the state's bits do not answer directly.
@@ -7,14 +7,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::assumptions::{ClassId, Fact};
-use super::chart::{Chart, Effect, Leaf};
+use super::chart::Effect;
 use super::locator::Locator;
-use super::needs::Needs;
-use super::regroup::{Regrouped, Spot};
+use super::regroup::Spot;
+use crate::compile::Layout;
 use crate::compile::bits::Bits;
-use crate::compile::{Group, Layout, Objective, Pose, Storage};
-use crate::rules::Point;
 use crate::search::{Cost, sift};
 
 /// States of up to this many words get rows that are applied without a branch.
@@ -26,6 +23,9 @@ pub struct Test {
     pub value: u64,
     pub word: u32,
 }
+
+/// At most one for each word.
+pub type Tests = SmallVec<[Test; 8]>;
 
 impl Test {
     /// Adds a test of a field. Gives `None` if the tests so far want other values of the same bits.
@@ -121,40 +121,6 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn build(
-        whole: &Layout,
-        chart: &Chart,
-        regrouped: &Regrouped,
-        needs: &Needs,
-        stacking: bool,
-    ) -> Self {
-        let layout = &regrouped.layout;
-        let mut rows = Self { view_words: layout.words(), ..Self::default() };
-        let mut places = 1;
-        for group in &layout.groups {
-            rows.first_places.push(places);
-            places += group.places.len() as usize;
-        }
-        rows.entries = vec![RowRanges::default(); places * layout.phases() as usize];
-        let boards = vec![None; layout.groups.len()];
-        let mut builder = Builder {
-            rows,
-            whole,
-            chart,
-            regrouped,
-            solid_board: None,
-            anchor_boards: boards.clone(),
-            boards,
-            quick_count: 0,
-        };
-        if stacking {
-            builder.watch_for_stacks();
-        }
-        builder.add_entries(needs);
-        builder.add_footprints();
-        builder.rows
-    }
-
     pub fn locator(&self, layout: &Layout, wanted: impl Fn(usize) -> bool) -> Locator {
         let groups = layout.groups.iter().zip(self.first_places.iter().copied()).enumerate();
         Locator::new(groups.filter(|(number, _)| wanted(*number)).map(|(_, group)| group))
@@ -165,282 +131,4 @@ impl Rows {
         let full = size_of_val(&*self.gates) + size_of_val(&*self.full) + size_of_val(&*self.tests);
         size_of_val(&*self.entries) + quick + full + size_of_val(&*self.marks)
     }
-}
-
-struct Builder<'b> {
-    rows: Rows,
-    /// The layout that the chart was drawn on.
-    whole: &'b Layout<'b>,
-    chart: &'b Chart,
-    regrouped: &'b Regrouped<'b>,
-    /// Where in the view, in bits, the board of covered cells begins, and each group's board.
-    solid_board: Option<usize>,
-    boards: Vec<Option<usize>>,
-    /// For a passable group that must not stack unnoticed, the board of its pieces' first cells.
-    anchor_boards: Vec<Option<usize>>,
-    /// The quick rows so far, spare ones included.
-    quick_count: usize,
-}
-
-type Tests = SmallVec<[Test; 8]>;
-
-impl<'b> Builder<'b> {
-    fn groups(&self) -> &'b [Group] {
-        &self.regrouped.layout.groups
-    }
-
-    fn spot(&self, class: ClassId, pose: Pose) -> Option<Spot> {
-        self.regrouped.spots[class][self.chart.number(self.whole, class, pose)?]
-    }
-
-    /// Two pieces that claim one bit of the view send a state to the evaluator. So every piece that
-    /// the chart takes to be alone where it is must show there.
-    fn watch_for_stacks(&mut self) {
-        self.solid_bit(Point::STILL);
-        for (number, group) in self.groups().iter().enumerate() {
-            if self.chart.assumes_apart[self.regrouped.classes[number]]
-                && self.whole.level.rules[group.class.kind].passable
-                && group.lone().is_none()
-            {
-                let cells = self.whole.level.board().cell_count();
-                self.anchor_boards[number] = Some(extend_view(&mut self.rows, cells));
-            }
-        }
-    }
-
-    fn add_entries(&mut self, needs: &Needs) {
-        let (phases, mut has_rows) =
-            (self.whole.phases() as usize, vec![false; self.groups().len()]);
-        for entry in self.chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
-            let focus = match entry.focus.map(|(class, pose)| self.spot(class, pose)) {
-                Some(None) => continue,
-                focus => focus.flatten(),
-            };
-            let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
-            for leaf in &self.chart.leaves[entry.leaves.clone()] {
-                if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
-                    self.rows.ruinous += 1;
-                } else {
-                    self.add_row(leaf, focus);
-                }
-            }
-            let place =
-                focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
-            self.rows.entries[place * phases + entry.phase as usize] = RowRanges {
-                quick: quick..self.rows.quick.len() as u32,
-                full: full..self.rows.full.len() as u32,
-            };
-            focus.into_iter().for_each(|spot| has_rows[spot.group] = true);
-            self.quick_count = 4 * self.rows.quick.len();
-        }
-        self.rows.movers = self.rows.locator(&self.regrouped.layout, |group| has_rows[group]);
-    }
-
-    /// Gives `None` for a leaf that cannot happen, or that leads only to a hopeless place.
-    fn add_row(&mut self, leaf: &Leaf, focus: Option<Spot>) -> Option<()> {
-        let mut flips: SmallVec<[(usize, u64); 8]> = self.chart.flips[leaf.flips.clone()].into();
-        let mut reorders: SmallVec<[(Spot, u64); 2]> = SmallVec::new();
-        for shift in &self.chart.shifts[leaf.shifts.clone()] {
-            let (from, to) =
-                (self.spot(shift.class, shift.from)?, self.spot(shift.class, shift.to)?);
-            match &self.groups()[from.group].storage {
-                Storage::Slots(slots) if slots.len() > 1 => reorders.push((from, to.place)),
-                Storage::Slots(slots) => flips
-                    .push((slots[0].place.word, (from.place ^ to.place) << slots[0].place.shift)),
-                Storage::Occupancy(flags) => {
-                    let in_play = [(from, shift.from), (to, shift.to)]
-                        .into_iter()
-                        .filter(|(_, pose)| *pose != Pose::GONE);
-                    flips.extend(
-                        in_play
-                            .map(|(spot, _)| flags.bit(spot.place))
-                            .map(|bit| (bit.word, bit.mask)),
-                    );
-                }
-            }
-        }
-        let mut tests = Tests::new();
-        for fact in &self.chart.facts[leaf.facts.clone()] {
-            self.require(*fact, focus, &mut tests)?;
-        }
-        // A test that wants some bit set is the likeliest to fail.
-        let gate = tests.iter().position(|test| test.value != 0).unwrap_or(0);
-        let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
-
-        let rows = &mut self.rows;
-        rows.count += 1;
-        let is_simple = leaf.effect == Effect::Changes && tests.is_empty() && reorders.is_empty();
-        if is_simple && self.regrouped.layout.words() <= QUICK_WORDS {
-            let word = gate.word as usize;
-            if rows.quick.last().is_some_and(|last| last.word != word && gate.mask != 0) {
-                self.quick_count = 4 * rows.quick.len();
-            }
-            let (four, row) = (self.quick_count / 4, self.quick_count % 4);
-            rows.quick.resize(four + 1, QuickRows { word, ..QuickRows::NONE });
-            let quick = &mut rows.quick[four];
-            (quick.masks[row], quick.values[row]) = (gate.mask, gate.value);
-            flips.into_iter().for_each(|(word, bits)| quick.flips[word][row] ^= bits);
-            if !Objective::new(&self.whole.level.rules).is_unit() {
-                rows.quick_costs.resize(4 * (four + 1), 0);
-                rows.quick_costs[self.quick_count] = leaf.cost;
-            }
-            self.quick_count += 1;
-        } else {
-            let (tests, flips) =
-                (appended(&mut rows.tests, &tests), appended(&mut rows.flips, &flips));
-            let reorders = appended(&mut rows.reorders, &reorders);
-            rows.gates.push(gate);
-            rows.full.push(FullRow {
-                tests,
-                effect: leaf.effect,
-                flips,
-                reorders,
-                cost: leaf.cost,
-            });
-        }
-        Some(())
-    }
-
-    /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
-    fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
-        match fact {
-            Fact::Field { bits, value } => Test::add(tests, bits, value),
-            Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
-                Some(None) => (!covered).then_some(()),
-                Some(Some(bit)) => Test::add(tests, bit, covered.into()),
-                None => Test::add(tests, self.solid_bit(cell), covered.into()),
-            },
-            Fact::Piece { class, pose, present: true } => {
-                self.require_present(self.spot(class, pose)?, focus, tests)
-            }
-            Fact::Piece { class, pose, present: false } => {
-                (0..self.whole.groups[class].class.variants()).try_for_each(|variant| {
-                    let spot = self.spot(class, Pose { variant, ..pose });
-                    spot.map_or(Some(()), |spot| self.require_absent(spot, tests))
-                })
-            }
-        }
-    }
-
-    fn require_present(
-        &mut self,
-        spot: Spot,
-        focus: Option<Spot>,
-        tests: &mut Tests,
-    ) -> Option<()> {
-        match self.groups()[spot.group].lone() {
-            // The focus is this group's one piece, and another cannot be present.
-            Some(_) if focus.is_some_and(|focus| focus.group == spot.group) => None,
-            Some(slot) => Test::add(tests, slot.place, spot.place),
-            None => Test::add(tests, self.piece_bit(spot), 1),
-        }
-    }
-
-    fn require_absent(&mut self, spot: Spot, tests: &mut Tests) -> Option<()> {
-        let group = &self.groups()[spot.group];
-        match (group.lone(), group.places.len()) {
-            // With at most one other place, not being here is being there.
-            (Some(_), 1) => None,
-            (Some(slot), 2) => Test::add(tests, slot.place, 1 - spot.place),
-            _ => Test::add(tests, self.piece_bit(spot), 0),
-        }
-    }
-
-    /// Where one bit of the state, or none, stands for all that could cover a cell besides the focus.
-    fn sole_coverer(&self, cell: Point, focus: Option<Spot>) -> Option<Option<Bits>> {
-        if self.solid_board.is_some() {
-            return None;
-        }
-        let mut coverer = None;
-        for (number, group) in self.groups().iter().enumerate() {
-            let is_focus =
-                group.lone().is_some() && focus.is_some_and(|focus| focus.group == number);
-            let rules = &self.whole.level.rules;
-            if is_focus || rules[group.class.kind].passable || group.class.is_fixture(rules) {
-                continue;
-            }
-            for place in group.class.shape.is_single().then(|| group.places_at(cell))? {
-                match &group.storage {
-                    Storage::Occupancy(flags) if coverer.is_none() => {
-                        coverer = Some(flags.bit(place))
-                    }
-                    _ => return None,
-                }
-            }
-        }
-        Some(coverer)
-    }
-
-    fn solid_bit(&mut self, cell: Point) -> Bits {
-        let board = self.whole.level.board();
-        let first = *self
-            .solid_board
-            .get_or_insert_with(|| extend_view(&mut self.rows, board.cell_count()));
-        Bits::at(first + board.cell_site(cell).unwrap_or(0))
-    }
-
-    fn piece_bit(&mut self, spot: Spot) -> Bits {
-        let group = &self.groups()[spot.group];
-        if let Storage::Occupancy(flags) = &group.storage {
-            return flags.bit(spot.place);
-        }
-        let places = group.places.len() as usize;
-        let first =
-            *self.boards[spot.group].get_or_insert_with(|| extend_view(&mut self.rows, places));
-        Bits::at(first + spot.place as usize)
-    }
-
-    fn add_footprints(&mut self) {
-        let (level, groups, rows) = (self.whole.level, self.groups(), &mut self.rows);
-        if rows.view_words == self.regrouped.layout.words() {
-            return;
-        }
-        let mut is_shown = Vec::new();
-        rows.footprints.push(0..0);
-        for (number, group) in groups.iter().enumerate() {
-            let solid_board = self.solid_board.filter(|_| !level.rules[group.class.kind].passable);
-            let anchor_board = self.anchor_boards[number];
-            is_shown.push(solid_board.or(anchor_board).or(self.boards[number]).is_some());
-            for (place, pose) in group.places.poses().enumerate() {
-                let first = rows.marks.len();
-                let sites = group
-                    .class
-                    .shape
-                    .cells(level.board(), pose.at)
-                    .filter_map(|cell| level.board().cell_site(cell));
-                let covered = sites.filter_map(|site| Some(solid_board? + site));
-                let own =
-                    self.boards[number].filter(|_| pose != Pose::GONE || group.lone().is_some());
-                let anchor =
-                    anchor_board.and_then(|board| Some(board + level.board().cell_site(pose.at)?));
-                for bit in covered.chain(anchor).chain(own.map(|board| board + place)).map(Bits::at)
-                {
-                    match rows.marks[first..].last_mut() {
-                        Some((word, mask)) if *word == bit.word => *mask |= bit.mask,
-                        _ => rows.marks.push((bit.word, bit.mask)),
-                    }
-                }
-                rows.footprints.push(first as u32..rows.marks.len() as u32);
-            }
-        }
-        rows.shown = rows.locator(&self.regrouped.layout, |group| is_shown[group]);
-        if rows.view_words == self.regrouped.layout.words() + 1 {
-            let only_mark = |marks: &Range<u32>| {
-                if marks.is_empty() { 0 } else { rows.marks[marks.start as usize].1 }
-            };
-            rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
-        }
-    }
-}
-
-/// Makes room in the view for a board, and gives its first bit.
-fn extend_view(rows: &mut Rows, bits: usize) -> usize {
-    let first = 64 * rows.view_words;
-    rows.view_words += bits.div_ceil(64);
-    first
-}
-
-fn appended<T: Copy>(all: &mut Vec<T>, new: &[T]) -> Range<usize> {
-    all.extend_from_slice(new);
-    all.len() - new.len()..all.len()
 }
