@@ -67,6 +67,29 @@ fn explain_points_at_the_rule_that_holds_layers_back() {
     }
 }
 
+#[test]
+fn explain_points_at_the_declaration_that_prevents_tables() {
+    let wide = format!("@xx{}G", ".".repeat(300));
+    for (rules, note) in [
+        ("piece ball 'x'\nafter move { slide ball right }", "goes through all of these"),
+        (
+            "piece ball\nstart { add ball at cell(0, 9) }\nafter move { step ball right }\ntile mark 'x'",
+            "too many places",
+        ),
+        (
+            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1) }\npiece ball 'x' on bump { step this heading }",
+            "too many values",
+        ),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rules}"), "", &wide))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let tables = &explained[0]["mechanisms"][1];
+        assert!(tables["note"].as_str().unwrap().contains(note), "{tables}");
+        assert!(tables["rule"].as_str().unwrap().contains("a.puzzle:7"), "{tables}");
+    }
+}
+
 /// How many the search of one level stores.
 fn states(folder: &Folder, puzzle: &str) -> u64 {
     let levels = folder.gridwise(&["solve", "--json", puzzle, "-l", "two rooms"]).exits(0).json();

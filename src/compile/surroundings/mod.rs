@@ -27,8 +27,11 @@ pub fn walker(
     opening: &Opening,
     max_context_bits: usize,
 ) -> Result<Walker, Obstacle> {
-    let walker = Walker::of(layout)
-        .ok_or(Obstacle::plain("They need exactly one piece that moves, of one cell."))?;
+    let last_mover = layout.fixtures_and_movers().1.last();
+    let walker = Walker::of(layout).ok_or(Obstacle {
+        why: "They need exactly one piece that moves, of one cell.",
+        span: last_mover.map(|group| layout.level.rules[group.class.kind].span),
+    })?;
     if walker.context_bits(layout) > max_context_bits {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
     }

@@ -2,7 +2,7 @@
 
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
-use crate::compile::{Layout, Pose, StoredVariable};
+use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
 use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
@@ -67,8 +67,8 @@ pub struct Fork {
 pub enum Abandoned {
     /// It belongs to another piece's entry.
     Foreign,
-    /// It looks at more than is worth following.
-    TooCurious,
+    /// It looks at more than is worth following, perhaps because of one declaration.
+    TooCurious(Option<Obstacle>),
     /// It must be run again with the piece of this class in place.
     Locating(ClassId),
 }
@@ -141,10 +141,28 @@ impl Assumptions<'_> {
             return Ok(());
         }
         if options > MAX_FORKS || self.forks.len() as u64 > MAX_FORKS {
-            return self.abandon(Abandoned::TooCurious);
+            let obstacle = match subject {
+                Subject::Element(variable, _) | Subject::Member(variable, _) => Some(Obstacle::at(
+                    self.layout.level.rules[variable].span,
+                    "A move looks at this, and it has too many values.",
+                )),
+                _ => None,
+            };
+            return self.abandon(Abandoned::TooCurious(obstacle));
         }
         self.fork(Fact::Field { bits, value: 0 }, subject, options);
         Ok(())
+    }
+
+    fn cannot_locate(&self, class: ClassId) -> Abandoned {
+        let like = &self.layout.groups[class].class;
+        let why = match like.members.len() {
+            1 => {
+                "A move of another piece depends on where this is, and it can be in too many places."
+            }
+            _ => "A move goes through all of these, not only those on a few cells.",
+        };
+        Abandoned::TooCurious(Some(Obstacle::at(self.layout.level.rules[like.kind].span, why)))
     }
 
     fn classes(&self, kinds: KindSet) -> impl Iterator<Item = ClassId> + use<'_> {
@@ -277,7 +295,7 @@ impl Observer for Assumptions<'_> {
 
     fn field(&mut self, piece: PieceId, field: usize, _state: &State) -> Run<()> {
         let Some(&(class, _)) = self.known.get(piece) else {
-            return self.abandon(Abandoned::TooCurious);
+            return self.abandon(Abandoned::TooCurious(None));
         };
         let class = &self.layout.groups[class].class;
         let Some(domain) = class.domains(self.layout.level).get(field) else { return Ok(()) };
@@ -307,7 +325,7 @@ impl Observer for Assumptions<'_> {
         let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
         if let Some(first) = first {
             if !is_lone(first) {
-                return self.abandon(Abandoned::TooCurious);
+                return self.abandon(self.cannot_locate(first));
             }
             self.owners[first] = true;
             if self.focus != Some(first) {
@@ -323,7 +341,7 @@ impl Observer for Assumptions<'_> {
             {
                 self.abandon(Abandoned::Locating(class))
             }
-            _ => self.abandon(Abandoned::TooCurious),
+            (Some(class), _) => self.abandon(self.cannot_locate(class)),
         }
     }
 
@@ -405,7 +423,7 @@ impl Observer for Assumptions<'_> {
     fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {
         self.sites = None;
         if self.purpose == Purpose::Condition {
-            return self.abandon(Abandoned::TooCurious);
+            return self.abandon(Abandoned::TooCurious(None));
         }
         self.guard.period(meters, period, span)
     }
@@ -413,7 +431,7 @@ impl Observer for Assumptions<'_> {
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
         self.sites = None;
         if self.purpose == Purpose::Condition {
-            return self.abandon(Abandoned::TooCurious);
+            return self.abandon(Abandoned::TooCurious(None));
         }
         self.guard.threshold(test, ahead, state)
     }

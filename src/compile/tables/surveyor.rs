@@ -30,6 +30,7 @@ pub fn chart(
         watch,
         queue: Vec::new(),
         waiting: Vec::new(),
+        first_gap: None,
         runs: 0,
         work: 0,
         recall: Recall::take(layout),
@@ -64,6 +65,8 @@ struct Surveyor<'s, 'a, 'w> {
     queue: Vec<(ClassId, Pose)>,
     /// Leaves whose pieces have not yet been seen to get where they need them.
     waiting: Vec<usize>,
+    /// Why the first move that was left to the evaluator could not be charted.
+    first_gap: Option<Obstacle>,
     runs: usize,
     work: u64,
     recall: Option<Recall>,
@@ -81,7 +84,11 @@ impl Surveyor<'_, '_, '_> {
             }
         }
         self.spread()?;
-        if self.chart.uncharted.is_some() {
+        if let Some(cause) = self.first_gap {
+            let deferred = self.chart.leaves.iter().filter(|leaf| leaf.effect == Effect::Deferred);
+            if 2 * deferred.count() > self.chart.leaves.len() {
+                return Err(Stop::Obstacle(cause));
+            }
             for (class, group) in layout.groups.iter().enumerate() {
                 group.places.poses().for_each(|pose| self.reach(class, pose));
             }
@@ -169,15 +176,14 @@ impl Surveyor<'_, '_, '_> {
             (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
         let allowed_work = MAX_WORK_PER_ENTRY.min(MAX_WORK.saturating_sub(self.work));
         for rule in rules.move_ids() {
-            let obstacle = |why| Stop::Obstacle(Obstacle::at(rules[rule].span, why));
+            let obstacle = |why| Obstacle::at(rules[rule].span, why);
             loop {
                 let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
                 // This comes first, since a run that has used up the machine's work proves nothing.
                 self.runs += 1;
                 if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
-                    return Err(obstacle(
-                        "This move can go too many ways on this level for all to be listed.",
-                    ));
+                    let why = "This move can go too many ways on this level for all to be listed.";
+                    return Err(Stop::Obstacle(obstacle(why)));
                 }
                 match ran {
                     _ if !self.probe.is_own() => {}
@@ -197,12 +203,16 @@ impl Surveyor<'_, '_, '_> {
                         self.note(Effect::Wins, first)
                     }
                     Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
-                    _ if self.probe.facts().next().is_none() => {
-                        return Err(obstacle(
-                            "This move adds a piece, or looks at too much of the state at once.",
-                        ));
-                    }
                     _ => {
+                        let cause = match (ran, self.probe.abandoned()) {
+                            (Ok(_), _) => obstacle("This move adds a piece."),
+                            (_, Abandoned::TooCurious(Some(cause))) => cause,
+                            _ => obstacle("This move looks at too much of the state at once."),
+                        };
+                        if self.probe.facts().next().is_none() {
+                            return Err(Stop::Obstacle(cause));
+                        }
+                        self.first_gap.get_or_insert(cause);
                         self.chart.uncharted.get_or_insert(rule);
                         self.note(Effect::Deferred, first);
                     }
