@@ -125,6 +125,10 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn pick(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
         if self.script.passed == self.script.points.len() {
             self.offer(binding, later)?;
+        } else if self.catchers > 0 {
+            // A choice with no options leaves no point, so the next one may be another choice's.
+            let first = self.gather_options(binding, later)?;
+            self.scratch.truncate(first);
         }
         let taken = self.script.points[self.script.passed].taken;
         self.script.passed += 1;
@@ -143,8 +147,10 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
-    /// Adds a choice point to the script.
-    fn offer(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
+    /// Pushes a choice's options onto the scratch stack and says where they begin, or fails if there
+    /// are none.
+    #[inline]
+    fn gather_options(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<usize> {
         let first = self.scratch.len();
         match binding.set.kind {
             ListKind::Pieces(kinds) if self.catchers == 0 => {
@@ -170,6 +176,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             self.refusal = Refusal::Unavailable(binding.set.span);
             return Err(Halt::Fail);
         }
+        Ok(first)
+    }
+
+    /// Adds a choice point to the script.
+    fn offer(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
+        let first = self.gather_options(binding, later)?;
         self.spend(WORK_PER_CHOICE, binding.set.span)?;
         let options = &self.scratch[first..];
         let wished = self

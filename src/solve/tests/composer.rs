@@ -43,6 +43,7 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "if <test> { win }", "if <test> { lose }", "try { <do>; <do> } else { <do> }",
         "while not blocked(it, d) and <ground> { step it d; if <ground> { <do> } }",
         "while <ground> { if not (<ground>) { <do> }; step it d }",
+        "try { choose c in <cells> where c in cells and <near>; home = c }; choose k in 0..=1; n = k",
         "<do>; <do>", "repeat <small> { <do> }", "remove (q in box where q on <cell>)",
         "for c in {<cell>} where c in cells { set c to <tile> }",
         "for c in {<cell>} where c in cells { place it at c }",
