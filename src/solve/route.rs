@@ -218,6 +218,10 @@ impl<'a> Replay<'a> {
                 );
                 (packed.is_ok() && self.packed == state, Outcome::Playing)
             }
+            // An `estimate` that is too high can end a search before it has passed a saving on.
+            Target::Win(total) if self.layout.level.rules.estimate.is_some() => {
+                (cost <= total, Outcome::Won)
+            }
             Target::Win(total) => (cost == total, Outcome::Won),
         };
         if !reached {

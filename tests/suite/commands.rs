@@ -125,6 +125,19 @@ fn a_fault_is_reported_whichever_part_of_the_solver_meets_it() {
 }
 
 #[test]
+fn an_estimate_that_reopens_a_state_too_late_is_warned_of() {
+    let rules = "tile floor '0'..='9'\ntile goal 'G'\npiece you 'S'\n\
+        move walk(d in orthogonal where you + d on floor | goal) \
+          takes if you + d on goal then 1 else value(you.cell + d) { step you d }\n\
+        win when you on goal\n\
+        estimate [0, 13, 0, 0, 2, 11][you.row * cols + you.col]\n";
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "S13\n39G"))]);
+    let ran = folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0);
+    assert_eq!(ran.json()[0]["answer"], 5);
+    assert!(ran.transcript().contains("estimate_too_high"), "{}", ran.transcript());
+}
+
+#[test]
 fn output_has_its_path_and_its_separator() {
     let rules = format!("{MAZE}output \"{{case}}: {{path}}\" else \"none\" between \"\\n\"");
     let folder = Folder::with(&[("a.puzzle", &rules)]);
