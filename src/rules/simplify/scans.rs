@@ -38,6 +38,7 @@ pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -
             ),
         },
         Node::List(list) => match (&list.kind, list.element) {
+            (ListKind::Variable(_), _) => false,
             (_, Scalar::Piece(others)) => {
                 list.is_just(binding.local) || (others & kinds).is_empty()
             }
