@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
         };
         if wanted == Scalar::Cell && single.scalar != wanted {
             let span = single.expr.span;
-            single.expr = node::unary(Unary::CellOf, single.expr, span);
+            single.expr =
+                node::of_piece(single.expr, |piece| node::unary(Unary::CellOf, piece, span));
             single.scalar = wanted;
         }
         Ok(single)
@@ -63,7 +64,7 @@ impl<'a> Checker<'a> {
             _ => return Err(self.mismatch(&term, Wanted::Set(wanted))),
         };
         Ok(if wanted == Scalar::Cell && list.element != wanted {
-            List { span: list.span, kind: ListKind::CellsOf(Box::new(list)), element: wanted }
+            node::cells_of(list)
         } else {
             list
         })

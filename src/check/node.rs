@@ -15,6 +15,33 @@ pub fn unary(operator: Unary, operand: Expr, span: Span) -> Expr {
     Expr { kind: ExprKind::Unary(operator, Box::new(operand)), span }
 }
 
+/// Reads something of a piece. Of `old(p)`, it is read as it was.
+pub fn of_piece(piece: Expr, read: impl FnOnce(Expr) -> Expr) -> Expr {
+    let span = piece.span;
+    let earlier = match piece.kind {
+        ExprKind::Old(piece) => *piece,
+        ExprKind::Only(set) => match *set {
+            List { kind: ListKind::Old(set), .. } => Expr { kind: ExprKind::Only(set), span },
+            set => return read(Expr { kind: ExprKind::Only(Box::new(set)), span }),
+        },
+        kind => return read(Expr { kind, span }),
+    };
+    Expr { kind: ExprKind::Old(Box::new(read(earlier))), span }
+}
+
+/// The cells that some pieces cover. Of `old(S)`, those that they covered.
+pub fn cells_of(pieces: List) -> List {
+    let span = pieces.span;
+    let kind = match &pieces.kind {
+        ListKind::Old(earlier) => ListKind::Old(Box::new(cells_of((**earlier).clone()))),
+        ListKind::Set(one) if let [Expr { kind: ExprKind::Old(piece), .. }] = one.as_slice() => {
+            ListKind::Old(Box::new(cells_of(singleton((**piece).clone(), pieces.element))))
+        }
+        _ => ListKind::CellsOf(Box::new(pieces)),
+    };
+    List { kind, element: Scalar::Cell, span }
+}
+
 pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Expr {
     Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use super::{Extent, Fault, Halt, Machine, Observer, Part, Run};
+use super::{Change, Extent, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, KindSet, List, ListKind, MemoId};
 use crate::rules::{Point, Rules, Scalar, TileSet, Value};
@@ -58,7 +58,7 @@ impl Store {
 
 /// Reading order. Pieces on one cell are ordered by all that a rule can tell of them, so that
 /// exchanging two that are alike changes nothing.
-pub fn reading_order(rules: &Rules, a: &Piece, b: &Piece) -> Ordering {
+fn reading_order(rules: &Rules, a: &Piece, b: &Piece) -> Ordering {
     let glyph = |piece: &Piece| rules.survey.glyph_read.contains(piece.kind).then_some(piece.glyph);
     a.at.cmp(&b.at).then_with(|| {
         (a.kind, &a.shape, glyph(a), &a.fields).cmp(&(b.kind, &b.shape, glyph(b), &b.fields))
@@ -378,26 +378,41 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
     }
 
+    /// Sorts the pieces from `first` on. Alike ones that have met in this turn keep the order that
+    /// they began it in, since their ids are no part of a packed state.
+    pub(super) fn order_pieces(&mut self, first: usize) {
+        let (rules, ids, now) = (self.rules, &mut self.scratch[first..], &self.state.pieces);
+        let order = |pieces: &[Piece], a: Value, b: Value| {
+            reading_order(rules, &pieces[a as usize], &pieces[b as usize])
+        };
+        ids.sort_unstable_by(|&a, &b| order(now, a, b).then(a.cmp(&b)));
+        if ids.windows(2).all(|pair| pair[0] == pair[1] || order(now, pair[0], pair[1]).is_ne()) {
+            return;
+        }
+        let mut then = now.clone();
+        for change in self.trail.iter().rev() {
+            match *change {
+                Change::Position(piece, at) => then[piece].at = at,
+                Change::Field(piece, field, value) => then[piece].fields[field as usize] = value,
+                _ => {}
+            }
+        }
+        ids.sort_by(|&a, &b| order(now, a, b).then_with(|| order(&then, a, b)));
+        self.work_left = self.work_left.saturating_sub((self.trail.len() + then.len()) as u64);
+    }
+
     fn order_and_deduplicate(&mut self, first: usize, element: Scalar) {
         const FEW: usize = 16;
         if element == Scalar::Cell {
             self.mind_the_seam();
         }
-        let (members, pieces) = (&mut self.scratch[first..], &self.state.pieces);
-        let sorted = match element {
-            Scalar::Cell => {
-                members.sort_unstable();
-                true
-            }
-            Scalar::Piece(_) => {
-                let piece = |id: &Value| &pieces[*id as usize];
-                members.sort_unstable_by(|a, b| {
-                    reading_order(self.rules, piece(a), piece(b)).then(a.cmp(b))
-                });
-                true
-            }
-            _ => false,
-        };
+        match element {
+            Scalar::Cell => self.scratch[first..].sort_unstable(),
+            Scalar::Piece(_) => self.order_pieces(first),
+            _ => {}
+        }
+        let (members, sorted) =
+            (&mut self.scratch[first..], matches!(element, Scalar::Cell | Scalar::Piece(_)));
         let mut seen = (!sorted && members.len() > FEW).then(HashSet::new);
         let mut kept = 0;
         for index in 0..members.len() {

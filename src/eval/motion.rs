@@ -1,7 +1,6 @@
 //! `step` and `slide`: where a piece goes, and what is in its way.
 
 use super::laps::Laps;
-use super::list::reading_order;
 use super::trigger::{MAX_TRIGGER_DEPTH, Subject};
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
 use crate::diagnostic::Span;
@@ -270,16 +269,17 @@ impl<'a, O: Observer> Machine<'a, O> {
         if !bumpable.is_empty() {
             self.observer.pieces_on(cell, bumpable)?;
         }
-        let mut blocker: Option<PieceId> = None;
+        let first = self.scratch.len();
         for (id, piece) in pieces.iter().enumerate() {
-            if piece.covers(&self.board, cell)
-                && id != mover.id
-                && !rules[piece.kind].passable
-                && blocker.is_none_or(|first| reading_order(rules, piece, &pieces[first]).is_lt())
-            {
-                blocker = Some(id);
+            if piece.covers(&self.board, cell) && id != mover.id && !rules[piece.kind].passable {
+                self.scratch.push(id as Value);
             }
         }
+        if self.scratch.len() > first + 1 {
+            self.order_pieces(first);
+        }
+        let blocker = self.scratch.get(first).map(|&id| id as PieceId);
+        self.scratch.truncate(first);
         if blocker.is_some() && rules.survey.may_stack() {
             // It may have been put on top of another, which would then be the one in the way.
             self.observer.pieces_on(cell, rules.kinds_where(|kind| !kind.passable))?;

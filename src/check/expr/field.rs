@@ -8,7 +8,7 @@ use crate::check::place::Reading;
 use crate::check::term::{ANY_PIECE, Term};
 use crate::check::{code, node};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Axis, ExprKind, Field, FieldId, Id, KindId, List, ListKind};
+use crate::rules::{Axis, Expr, ExprKind, Field, FieldId, Id, KindId, List, ListKind};
 use crate::rules::{Scalar, Unary};
 use crate::syntax::tree::{self, Name};
 
@@ -27,7 +27,9 @@ impl<'a> Checker<'a> {
             for (kind, id) in &field.ids {
                 self.note_use(self.field_name(*kind, *id).span);
             }
-            return Ok(Term::single(ExprKind::Field(Box::new(field)), scalar, span));
+            let Field { piece, ids } = field;
+            let read = |piece| Expr { kind: ExprKind::Field(Box::new(Field { piece, ids })), span };
+            return Ok(Term::of(node::of_piece(piece, read), scalar));
         }
         if let Term::Set(List { kind: ListKind::Difference(..), span, .. }) = owner
             && name.text != "cell"
