@@ -11,7 +11,7 @@ use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::Change;
-use crate::rules::{Form, Id, MeterId, Point, Rules, TileId, VarId};
+use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Level, Look, Piece, Site, State};
 
@@ -274,7 +274,7 @@ impl<'a> Layout<'a> {
     fn pack_site(&self, site: Site, state: &State, words: &mut [u64]) -> Result<(), Demand> {
         let (look, first) = (state.terrain.look(site), self.template.terrain.look(site));
         let demand = Demand::Terrain { site, from: first.tile, to: look.tile };
-        let is_alike = |other: &Look| are_alike(&self.level.rules, look, *other);
+        let is_alike = |other: &Look| look.is_like(*other, &self.level.rules);
         match self.site_number(site).map(|number| &self.terrain[number]) {
             Some(stored) => {
                 stored.bits.put(words, stored.looks.iter().position(is_alike).ok_or(demand)? as u64)
@@ -377,8 +377,7 @@ fn stored_sites(
         let mut looks = vec![template.terrain.look(site)];
         // Another start may leave the glyph that was drawn, which no change of tile brings back.
         let drawn = level.initial.terrain.look(site);
-        let is_new =
-            |looks: &[Look], new| !looks.iter().any(|&it| are_alike(&level.rules, it, new));
+        let is_new = |looks: &[Look], new| !looks.iter().any(|&it| it.is_like(new, &level.rules));
         looks.extend((opening.starts.len() > 1 && is_new(&looks, drawn)).then_some(drawn));
         let mut results: Vec<TileId> =
             demands.spots.iter().filter(|spot| spot.0 == site).map(|spot| spot.2).collect();
@@ -396,12 +395,6 @@ fn stored_sites(
         (looks.len() > 1).then(|| StoredSite { site, bits: bits.number(looks.len() as u64), looks })
     });
     stored.collect()
-}
-
-/// Whether no rule can tell them apart.
-#[inline]
-fn are_alike(rules: &Rules, a: Look, b: Look) -> bool {
-    a.tile == b.tile && (a.glyph == b.glyph || !rules.survey.cell_glyph_read)
 }
 
 /// Gives the template a removed piece for each one that may be added.

@@ -65,7 +65,12 @@ impl<O: Observer> Machine<'_, O> {
             };
             let mut now = then;
             self.exchange(&mut now);
-            let same = now == then;
+            let same = match (now, then) {
+                (Change::Terrain(_, now), Change::Terrain(_, then)) => {
+                    now.is_like(then, self.rules)
+                }
+                _ => now == then,
+            };
             self.exchange(&mut now);
             if !same {
                 return false;

@@ -159,6 +159,12 @@ pub struct Look {
 }
 
 impl Look {
+    /// Whether no rule can tell the two apart.
+    #[inline]
+    pub fn is_like(self, other: Self, rules: &Rules) -> bool {
+        self.tile == other.tile && (self.glyph == other.glyph || !rules.survey.cell_glyph_read)
+    }
+
     /// A site that was changed to this tile, or that has a piece drawn on it.
     pub fn plain(rules: &Rules, tile: TileId) -> Self {
         Self { tile, glyph: rules[tile].glyph }

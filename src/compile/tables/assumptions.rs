@@ -65,7 +65,7 @@ pub struct Fork {
 /// Why the probe abandoned a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Abandoned {
-    /// It belongs to another piece's entry.
+    /// It belongs to another piece's entry, or to no state at all.
     Foreign,
     /// It looks at more than is worth following, perhaps because of one declaration.
     TooCurious(Option<Obstacle>),
@@ -206,15 +206,24 @@ impl Assumptions<'_> {
                     .cells(&self.board, at)
                     .any(|own| own == cell)
         };
-        if self.unknown_solids == 0
-            || self.board.cell_site(cell).is_none()
-            || self.known.iter().any(covers)
-        {
+        if self.board.cell_site(cell).is_none() || self.known.iter().any(covers) {
             return Some(false);
         }
-        self.forks.iter().find_map(|fork| match fork.fact {
+        // An answer must stand for as long as its fork does, even if no piece is left to bear it out.
+        let assumed = self.forks.iter().find_map(|fork| match fork.fact {
             Fact::Solid { cell: asked, covered } if asked == cell => Some(covered),
             _ => None,
+        });
+        assumed.or((self.unknown_solids == 0).then_some(false))
+    }
+
+    /// The first of a class's places, from one on, at which its one piece would contradict no fact.
+    /// A run must go as before up to each choice, or the script would give it the wrong values.
+    pub fn next_whereabouts(&self, class: ClassId, first: u64) -> Option<u64> {
+        let places = &self.layout.groups[class].places;
+        (first..places.len()).find(|&place| {
+            let pose = places.pose(place);
+            pose == Pose::GONE || self.may_be_at(class, pose.at)
         })
     }
 

@@ -89,13 +89,17 @@ impl<'a> Probe<'a> {
             };
             self.machine.rewind();
             let observer = &mut self.machine.observer;
+            let Some(first) = observer.next_whereabouts(class, 0) else {
+                observer.abandoned = Abandoned::Foreign;
+                return Ok(ran);
+            };
             let options = observer.layout.groups[class].places.len();
             observer.fork(
                 Fact::Piece { class, pose: Pose::GONE, present: true },
                 Subject::Whereabouts,
                 options,
             );
-            self.assume(0);
+            self.assume(first);
         }
     }
 
@@ -115,10 +119,18 @@ impl<'a> Probe<'a> {
             self.machine.observer.choices = kept;
             let observer = &mut self.machine.observer;
             observer.claimed &= observer.claimed_after.1 < observer.forks.len();
-            let Some(&Fork { taken, options, .. }) = observer.forks.last() else { return false };
+            let Some(&Fork { fact, subject, taken, options, .. }) = observer.forks.last() else {
+                return false;
+            };
             self.retract();
-            if taken + 1 < options {
-                self.assume(taken + 1);
+            let next = match (fact, subject) {
+                (Fact::Piece { class, .. }, Subject::Whereabouts) => {
+                    self.machine.observer.next_whereabouts(class, taken + 1)
+                }
+                _ => Some(taken + 1).filter(|&next| next < options),
+            };
+            if let Some(next) = next {
+                self.assume(next);
                 return true;
             }
             self.machine.observer.forks.pop();
@@ -190,7 +202,7 @@ impl<'a> Probe<'a> {
             cells.sort_unstable();
             cells.windows(2).all(|pair| pair[0] != pair[1]).then_some(cells)
         };
-        // A piece that had to be located was tried at every place, even on top of another.
+        // Pieces that overlap already are left to the evaluator.
         let Some(before) = covered(&mut self.known().iter().copied()) else { return false };
         let classes = self.known().iter().map(|&(class, _)| class);
         covered(&mut classes.zip(ends.iter().copied())).is_none_or(|after| {
