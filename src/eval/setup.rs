@@ -244,6 +244,12 @@ impl<'a> Machine<'a, Staging<'_>> {
             let added = self.observer.added.iter().find(|(added, _)| *added == id);
             return self.raise(added.map_or(whole, |&(_, span)| span), Fault::OffBoard(cell));
         }
+        let piece = &mut self.state.pieces[id];
+        if !piece.in_play() && !self.rules.survey.held.contains(kind) {
+            // No rule can see these, and their starting values may need a cell.
+            let missing = domains.fields[kind.index()][piece.fields.len()..].iter();
+            piece.fields.extend(missing.map_while(|it| (it.len() > 0).then(|| it.value(0))));
+        }
         self.initialise_fields(id)?;
         for (index, field) in self.rules[kind].fields.iter().enumerate() {
             self.check_range(

@@ -32,7 +32,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         for index in 0..size {
             let cell = self.cell_of(mover, here, index);
             let piece = &self.state.pieces[mover.id];
-            if piece.at != here
+            if self.is_over(event, stopped, mover, here)
                 || size > 1 && piece.shape.cells(&self.board, there).any(|own| own == cell)
             {
                 continue;
@@ -44,11 +44,17 @@ impl<'a, O: Observer> Machine<'a, O> {
             if !self.tile_of(ground.owner).triggers.is_empty() {
                 stopped |= self.fire(ground, event, mover)?;
             }
-            if !listeners.is_empty() && self.state.pieces[mover.id].at == here {
+            if !listeners.is_empty() && !self.is_over(event, stopped, mover, here) {
                 stopped |= self.greet_pieces(event, mover, listeners, cell, &mut greeted)?;
             }
         }
         Ok(stopped)
+    }
+
+    /// Whether the rest of an event's triggers no longer concern a mover that was at `here`.
+    #[inline(always)]
+    fn is_over(&self, event: Event, stopped: bool, mover: &Mover, here: Point) -> bool {
+        stopped && event == Event::Leave || self.state.pieces[mover.id].at != here
     }
 
     #[inline(never)]
@@ -60,11 +66,18 @@ impl<'a, O: Observer> Machine<'a, O> {
         cell: Point,
         greeted: &mut Vec<PieceId>,
     ) -> Run<bool> {
-        let (first, mut stopped) = (self.scratch.len(), false);
+        let (first, here, mut stopped) =
+            (self.scratch.len(), self.state.pieces[mover.id].at, false);
         self.gather_pieces_at(listeners, cell)?;
         for index in first..self.scratch.len() {
             let id = self.scratch[index] as PieceId;
-            if id != mover.id && self.state.pieces[id].in_play() && !greeted.contains(&id) {
+            if self.is_over(event, stopped, mover, here) {
+                break;
+            }
+            if id != mover.id
+                && self.state.pieces[id].covers(&self.board, cell)
+                && !greeted.contains(&id)
+            {
                 greeted.push(id);
                 stopped |= self.fire(self.piece_subject(id), event, mover)?;
             }

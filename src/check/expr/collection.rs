@@ -174,7 +174,10 @@ impl<'a> Checker<'a> {
         let set = self.term(members).and_then(|members| self.as_members(members));
         let (place, set) = (self.term(place), set?);
         let local = self.new_local();
-        let member = Term::of(node::local(local, set.span), set.element);
+        let mut member = Term::of(node::local(local, set.span), set.element);
+        if let ListKind::Old(_) = set.kind {
+            member = member.wrap((), |(), it| ExprKind::Old(it), |(), it| ListKind::Old(it));
+        }
         let body = self.meeting(member, place?, span)?;
         Ok(fold(quantifier, vec![Binding { local, set, filter: None }], body, span))
     }

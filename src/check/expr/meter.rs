@@ -239,6 +239,12 @@ impl Checker<'_> {
             }
             Trend::Falling => {
                 let (left_at, right_at) = (left.expr.span, right.expr.span);
+                // An infinite distance has no opposite, and the greatest finite one compares alike.
+                let finite = node::constant(INFINITE - 1, right_at);
+                let right = Single {
+                    expr: node::binary(Binary::Min, right.expr, finite, right_at),
+                    ..right
+                };
                 let (left, right) = (left.negated(left_at), right.negated(right_at));
                 self.threshold(mirrored(comparison), left, right, span)
             }
