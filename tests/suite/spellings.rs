@@ -90,6 +90,18 @@ fn explain_points_at_the_declaration_that_prevents_tables() {
     }
 }
 
+#[test]
+fn tables_leave_only_the_odd_place_to_the_evaluator() {
+    let rules = format!(
+        "{MAZE}piece ball 'x'\nmove kick(d in orthogonal) {{ step ball d }}\n\
+         move call {{ require you.col == 0; require ball.col == 9; win }}"
+    );
+    let puzzle = with_level(&rules, "", &format!("@x{}G", ".".repeat(300)));
+    let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+    assert_eq!(mechanisms(&folder, "a.puzzle"), ["transition tables"]);
+    assert_eq!(folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json()[0]["answer"], 9);
+}
+
 /// How many the search of one level stores.
 fn states(folder: &Folder, puzzle: &str) -> u64 {
     let levels = folder.gridwise(&["solve", "--json", puzzle, "-l", "two rooms"]).exits(0).json();

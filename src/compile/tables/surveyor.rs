@@ -31,6 +31,7 @@ pub fn chart(
         queue: Vec::new(),
         waiting: Vec::new(),
         first_gap: None,
+        total_gaps: 0,
         runs: 0,
         work: 0,
         recall: Recall::take(layout),
@@ -67,6 +68,8 @@ struct Surveyor<'s, 'a, 'w> {
     waiting: Vec<usize>,
     /// Why the first move that was left to the evaluator could not be charted.
     first_gap: Option<Obstacle>,
+    /// How many moves have been left to it in every state of their entry.
+    total_gaps: usize,
     runs: usize,
     work: u64,
     recall: Option<Recall>,
@@ -209,7 +212,8 @@ impl Surveyor<'_, '_, '_> {
                             (_, Abandoned::TooCurious(Some(cause))) => cause,
                             _ => obstacle("This move looks at too much of the state at once."),
                         };
-                        if self.probe.facts().next().is_none() {
+                        self.total_gaps += usize::from(self.probe.facts().next().is_none());
+                        if self.total_gaps > self.gap_allowance() {
                             return Err(Stop::Obstacle(cause));
                         }
                         self.first_gap.get_or_insert(cause);
@@ -223,6 +227,16 @@ impl Surveyor<'_, '_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Half of the entries may be of no use, and a few more early on; but not that of no piece,
+    /// which applies to every state.
+    fn gap_allowance(&self) -> usize {
+        if self.probe.machine.observer.focus.is_some() {
+            16 + self.chart.entries.len() / 2
+        } else {
+            0
+        }
     }
 
     /// Makes a leaf of a run that has left the known pieces at these places, if it changed anything.
