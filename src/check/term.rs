@@ -102,6 +102,11 @@ impl Term {
         }
     }
 
+    /// The term as it was when the turn began.
+    pub fn old(self) -> Self {
+        self.wrap((), |(), now| ExprKind::Old(now), |(), now| ListKind::Old(now))
+    }
+
     /// Puts a node of the same type around the term, with one function for each shape.
     pub fn wrap<T>(
         self,

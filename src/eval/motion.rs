@@ -152,7 +152,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline(always)]
-    fn is_among(&mut self, at: Point, tiles: TileSet) -> Run<bool> {
+    pub(super) fn is_among(&mut self, at: Point, tiles: TileSet) -> Run<bool> {
         Ok(self.tile_at(at)?.is_some_and(|tile| tiles.contains(tile)))
     }
 

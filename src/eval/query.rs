@@ -17,7 +17,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Ok(site.is_some())
             }
             ListKind::Tiles(tiles) => {
-                let is_tile = self.tile_at(cell)?.is_some_and(|tile| tiles.contains(tile));
+                let is_tile = self.is_among(cell, *tiles)?;
                 Ok(is_tile && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
             }
             ListKind::Pieces(kinds) => {

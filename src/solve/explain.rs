@@ -57,11 +57,14 @@ fn is_pruned(group: &Group) -> bool {
     matches!(group.places, Places::Listed(_))
 }
 
+fn place_name(group: &Group) -> &'static str {
+    if group.class.posed.is_empty() { "cell" } else { "pose" }
+}
+
 fn piece_range(group: &Group) -> String {
     let removable =
         group.places.len() > 0 && group.places.pose(group.places.len() - 1) == Pose::GONE;
-    let unit = if group.class.posed.is_empty() { "cell" } else { "pose" };
-    let cells = counted(group.places.len() - u64::from(removable), unit);
+    let cells = counted(group.places.len() - u64::from(removable), place_name(group));
     if removable { format!("{cells} or removed") } else { cells }
 }
 
@@ -77,7 +80,7 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
         _ if class.takes_added => format!("{} (up to {count})", kind.name),
         _ => format!("{} ({count})", kind.name),
     };
-    let is_fixture = class.is_fixture(&level.rules);
+    let (is_fixture, place) = (class.is_fixture(&level.rules), place_name(group));
     let mut why = match &group.storage {
         _ if is_fixture && group.places.len() == 1 => "No rule moves or removes it.".to_string(),
         _ if is_fixture => "No rule moves it, so only whether it is still there is stored.".into(),
@@ -87,19 +90,19 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
             format!("Where each of these is: {}.", names.join(", "))
         }
         Storage::Occupancy(_) => {
-            "No rule tells these apart, so only which cells they hold is stored, a bit for each."
-                .into()
+            format!(
+                "No rule tells these apart, so only which {place}s they hold is stored, a bit for each."
+            )
         }
         Storage::Slots(_) => {
-            "No rule tells these apart, so their cells are stored in order.".into()
+            format!("No rule tells these apart, so their {place}s are stored in order.")
         }
     };
     if is_pruned(group) && !is_fixture {
-        why += " Only the cells that can be part of a solution are numbered.";
+        why += &format!(" Only the {place}s that can be part of a solution are numbered.");
     }
     if !class.posed.is_empty() {
         let names: Vec<_> = kind.fields.iter().map(|field| format!("`{}`", field.name)).collect();
-        why = why.replace("cells", "poses");
         why += &format!(" A pose is a cell along with {}.", names.join(" and "));
     }
     let (mut bits, mut slots) = (0, Vec::new());

@@ -20,6 +20,7 @@ pub struct Strategy<'a> {
     has_fallback: bool,
     /// Whether a lower bound orders the search.
     guided: bool,
+    bounds: Bounds,
     /// Whether the costs so far can be told from the order of arrival.
     uniform: bool,
 }
@@ -51,10 +52,21 @@ impl<'a> Strategy<'a> {
         });
         let guided =
             layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
+        let bounds = if estimated { Bounds::Erratic } else { Bounds::Consistent };
         let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
         let has_fallback =
             layers.is_ok() && mechanisms.tables && Tables::may_apply(&general, opening, demands);
-        Ok(Self { general, mechanisms, layers, tables, trees, has_fallback, guided, uniform })
+        Ok(Self {
+            general,
+            mechanisms,
+            layers,
+            tables,
+            trees,
+            has_fallback,
+            guided,
+            bounds,
+            uniform,
+        })
     }
 
     /// The layout of the states that the search stores.
@@ -95,14 +107,7 @@ impl<'a> Strategy<'a> {
         if self.uniform && !self.guided {
             breadth_first(space, starts, watch)
         } else {
-            let trusts_file =
-                self.mechanisms.estimate && self.general.level.rules.estimate.is_some();
-            best_first(
-                space,
-                starts,
-                if trusts_file { Bounds::Erratic } else { Bounds::Consistent },
-                watch,
-            )
+            best_first(space, starts, self.bounds, watch)
         }
     }
 

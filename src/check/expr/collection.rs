@@ -176,7 +176,7 @@ impl<'a> Checker<'a> {
         let local = self.new_local();
         let mut member = Term::of(node::local(local, set.span), set.element);
         if let ListKind::Old(_) = set.kind {
-            member = member.wrap((), |(), it| ExprKind::Old(it), |(), it| ListKind::Old(it));
+            member = member.old();
         }
         let body = self.meeting(member, place?, span)?;
         Ok(fold(quantifier, vec![Binding { local, set, filter: None }], body, span))

@@ -153,8 +153,7 @@ impl<'a> Checker<'a> {
             Function::Old => {
                 self.may_read(Reading::Past, span)?;
                 self.usage.looks_back = true;
-                let now = terms.remove(0).at(span);
-                Ok(now.wrap((), |(), now| ExprKind::Old(now), |(), now| ListKind::Old(now)))
+                Ok(terms.remove(0).at(span).old())
             }
             Function::Blocked => {
                 self.may_read(Reading::Blocking, span)?;

@@ -204,11 +204,10 @@ impl Checker<'_> {
         let (rising_local, cap_local) = (self.new_local(), self.new_local());
         let (value, limit) = (node::local(rising_local, rising.span), node::local(cap_local, span));
         // An infinite bound counts as settled, but under an infinite cap the whole value is needed.
-        let finite = node::constant(INFINITE - 1, span);
         let threshold = Threshold {
             comparison: Comparison::Less,
             rising: value.clone(),
-            bound: node::binary(Binary::Min, limit.clone(), finite, span),
+            bound: finite(limit.clone()),
             meters,
             deadline: false,
         };
@@ -240,11 +239,7 @@ impl Checker<'_> {
             Trend::Falling => {
                 let (left_at, right_at) = (left.expr.span, right.expr.span);
                 // An infinite distance has no opposite, and the greatest finite one compares alike.
-                let finite = node::constant(INFINITE - 1, right_at);
-                let right = Single {
-                    expr: node::binary(Binary::Min, right.expr, finite, right_at),
-                    ..right
-                };
+                let right = Single { expr: finite(right.expr), ..right };
                 let (left, right) = (left.negated(left_at), right.negated(right_at));
                 self.threshold(mirrored(comparison), left, right, span)
             }
@@ -268,4 +263,10 @@ impl Checker<'_> {
         }
         self.error(error)
     }
+}
+
+/// The same number, with the greatest finite one in place of infinity.
+fn finite(number: Expr) -> Expr {
+    let span = number.span;
+    node::binary(Binary::Min, number, node::constant(INFINITE - 1, span), span)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assumptions::{ClassId, Fact};
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Pose};
+use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::MoveId;
 use crate::search::Cost;
 
@@ -53,8 +53,8 @@ pub struct Chart {
     pub places: Vec<Vec<Pose>>,
     /// For each class and each of the layout's places, its number among those plus 1, or 0.
     numbers: Vec<Vec<u32>>,
-    /// A move that some leaf leaves to the evaluator, and that may therefore do anything.
-    pub uncharted: Option<MoveId>,
+    /// A move that some leaf leaves to the evaluator, and that may therefore do anything; and why.
+    pub uncharted: Option<(MoveId, Obstacle)>,
     /// A move that may leave two solid pieces on one cell.
     pub stacks: Option<MoveId>,
     /// For each class, whether the leaves hold only while no two of its pieces are at one point.
@@ -113,6 +113,11 @@ impl Chart {
                 (bits, before, before ^ (flipped & bits.mask) >> bits.shift)
             },
         )
+    }
+
+    /// The values of one field before and after a leaf, if it looks at that.
+    pub fn field(&self, leaf: &Leaf, bits: Bits) -> Option<(u64, u64)> {
+        self.fields(leaf).find(|field| field.0 == bits).map(|(_, before, after)| (before, after))
     }
 
     /// The bits of a state that one of some leaves inverts with no fact about them.

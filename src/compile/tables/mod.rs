@@ -17,6 +17,7 @@ mod needs;
 mod probe;
 mod quick;
 mod recall;
+mod regions;
 mod regroup;
 mod rows;
 mod solo;
@@ -81,7 +82,7 @@ impl<'a> Tables<'a> {
             Err(obstacle) => return Ok(Err(obstacle)),
         };
         let stacking = stacking(layout, opening, &chart);
-        let uncharted = chart.uncharted.map(|rule| {
+        let uncharted = chart.uncharted.map(|(rule, _)| {
             Obstacle::at(
                 layout.level.rules[rule].span,
                 "In some states this move is left to the evaluator, so it might do anything.",
@@ -245,7 +246,8 @@ fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacl
         .iter()
         .find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
     let solids = layout.template.pieces.iter().filter(is_solid).count();
-    let placing = chart.stacks.or(chart.uncharted.filter(|_| rules.survey.may_stack()));
+    let uncharted = chart.uncharted.map(|(rule, _)| rule);
+    let placing = chart.stacks.or(uncharted.filter(|_| rules.survey.may_stack()));
     if let Some(group) = crowd {
         Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
     } else if let Some(rule) = placing.filter(|_| solids > 1) {

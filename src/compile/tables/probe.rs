@@ -151,9 +151,9 @@ impl<'a> Probe<'a> {
         self.machine.observer.owners[class]
     }
 
-    /// Whether the runs so far hold only while no two pieces of a class are at one point.
-    pub fn assumes_apart(&self, class: ClassId) -> bool {
-        self.machine.observer.sought[class]
+    /// For each class, whether some run has looked for its pieces on a cell.
+    pub fn sought(&self) -> &[bool] {
+        &self.machine.observer.sought
     }
 
     pub fn facts(&self) -> impl Iterator<Item = Fact> {

@@ -6,6 +6,7 @@
 use super::assumptions::ClassId;
 use super::bounds::{Bounds, HOPELESS};
 use super::chart::Chart;
+use super::regions::Regions;
 use crate::compile::class::Class;
 use crate::compile::{Layout, Opening, Places, Pose};
 
@@ -78,34 +79,25 @@ fn parts(
         return vec![(whole.members.clone(), (0..count).collect())];
     };
     let number = |pose| chart.number(layout, class, pose);
-    let mut leaders: Vec<_> = (0..count).collect();
+    let mut regions = Regions::new(count);
     for shift in chart.shifts.iter().filter(|shift| shift.class == class) {
         if let (Some(from), Some(to)) = (number(shift.from), number(shift.to)) {
-            let joined = leader(&mut leaders, from);
-            leaders[joined] = leader(&mut leaders, to);
+            regions.join(from, to, 0);
         }
     }
     let mut parts: Vec<(usize, Vec<usize>, Vec<usize>)> = Vec::new();
     for (&id, place) in
         whole.members.iter().filter_map(|id| Some((id, number(whole.pose_of(&start.pieces[*id]))?)))
     {
-        let region = leader(&mut leaders, place);
+        let region = regions.leader(place);
         match parts.iter_mut().find(|part| part.0 == region) {
             Some(part) => part.1.push(id),
             None => parts.push((
                 region,
                 vec![id],
-                (0..count).filter(|&place| leader(&mut leaders, place) == region).collect(),
+                (0..count).filter(|&place| regions.leader(place) == region).collect(),
             )),
         }
     }
     parts.into_iter().map(|(_, members, places)| (members, places)).collect()
-}
-
-fn leader(leaders: &mut [usize], mut place: usize) -> usize {
-    while leaders[place] != place {
-        leaders[place] = leaders[leaders[place]];
-        place = leaders[place];
-    }
-    place
 }

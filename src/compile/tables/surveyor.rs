@@ -30,7 +30,6 @@ pub fn chart(
         watch,
         queue: Vec::new(),
         waiting: Vec::new(),
-        first_gap: None,
         total_gaps: 0,
         runs: 0,
         work: 0,
@@ -66,9 +65,7 @@ struct Surveyor<'s, 'a, 'w> {
     queue: Vec<(ClassId, Pose)>,
     /// Leaves whose pieces have not yet been seen to get where they need them.
     waiting: Vec<usize>,
-    /// Why the first move that was left to the evaluator could not be charted.
-    first_gap: Option<Obstacle>,
-    /// How many moves have been left to it in every state of their entry.
+    /// How many moves have been left to the evaluator in every state of their entry.
     total_gaps: usize,
     runs: usize,
     work: u64,
@@ -87,7 +84,7 @@ impl Surveyor<'_, '_, '_> {
             }
         }
         self.spread()?;
-        if let Some(cause) = self.first_gap {
+        if let Some((_, cause)) = self.chart.uncharted {
             let deferred = self.chart.leaves.iter().filter(|leaf| leaf.effect == Effect::Deferred);
             if 2 * deferred.count() > self.chart.leaves.len() {
                 return Err(Stop::Obstacle(cause));
@@ -97,8 +94,7 @@ impl Surveyor<'_, '_, '_> {
             }
             self.spread()?;
         }
-        self.chart.assumes_apart =
-            (0..layout.groups.len()).map(|class| self.probe.assumes_apart(class)).collect();
+        self.chart.assumes_apart = self.probe.sought().to_vec();
         Ok(())
     }
 
@@ -216,8 +212,7 @@ impl Surveyor<'_, '_, '_> {
                         if self.total_gaps > self.gap_allowance() {
                             return Err(Stop::Obstacle(cause));
                         }
-                        self.first_gap.get_or_insert(cause);
-                        self.chart.uncharted.get_or_insert(rule);
+                        self.chart.uncharted.get_or_insert((rule, cause));
                         self.note(Effect::Deferred, first);
                     }
                 }

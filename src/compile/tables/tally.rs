@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::assumptions::{ClassId, MAX_FORKS};
 use super::chart::{Chart, Effect, Leaf};
+use super::regions::Regions;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening, Pose, StoredVariable};
 use crate::world::State;
@@ -34,7 +35,7 @@ impl Tally {
             let value = |state: &State| domain.index_of(state.variables[variable][0]);
             let classes = layout.fixtures_and_movers().0.len()..layout.groups.len();
             tallies.extend(classes.into_iter().find_map(|class| {
-                let narrowing = Weights::fit(layout, chart, bits, class)?.narrowing();
+                let narrowing = narrowing(layout, chart, bits, class)?;
                 let ranges = opening.starts.iter().map(|(start, _)| {
                     let value = value(start)? as i64;
                     let mut poses = layout.groups[class].class.poses_in(layout.level, start);
@@ -75,70 +76,45 @@ impl Tally {
         focus: Option<(ClassId, Pose)>,
         leaf: &Leaf,
     ) -> bool {
-        chart.fields(leaf).find(|(bits, ..)| *bits == self.bits).is_none_or(|(_, value, _)| {
+        chart.field(leaf, self.bits).is_none_or(|(value, _)| {
             let pieces = focus.into_iter().chain(chart.present(leaf));
             self.range(layout, chart, pieces).contains(&(value as i64))
         })
     }
 }
 
-/// Places joined into regions by the moves between them. Each has a place that it leads to, towards
-/// its region's leader, and how much more it weighs than that one.
-struct Weights(Vec<(usize, i64)>);
-
-impl Weights {
-    /// `None` unless there are weights that account for every change of the field.
-    fn fit(layout: &Layout, chart: &Chart, bits: Bits, class: ClassId) -> Option<Self> {
-        let mut weights = Self((0..chart.places[class].len()).map(|place| (place, 0)).collect());
-        let is_move =
-            |leaf: &&Leaf| leaf.effect == Effect::Changes && chart.is_possible(layout, leaf);
-        let number = |pose| chart.number(layout, class, pose);
-        for leaf in chart.leaves.iter().filter(is_move) {
-            let field = chart.fields(leaf).find(|(other, ..)| *other == bits);
-            let change = field.map_or(0, |(_, before, after)| after as i64 - before as i64);
-            let mut shifts =
-                chart.shifts[leaf.shifts.clone()].iter().filter(|it| it.class == class);
-            let is_explained = match (shifts.next(), shifts.next()) {
-                (None, _) => change == 0,
-                (Some(shift), None) => weights.join(number(shift.from)?, number(shift.to)?, change),
-                _ => false,
-            };
-            is_explained.then_some(())?;
-        }
-        let unseen = chart.unseen_flips(layout, chart.leaves.iter().filter(is_move));
-        (bits.get(&unseen) == 0).then_some(weights)
-    }
-
-    /// A place's leader, and how much more it weighs than that.
-    fn weigh(&mut self, mut place: usize) -> (usize, i64) {
-        let mut total = 0;
-        while self.0[place].0 != place {
-            let (next, more) = self.0[place];
-            self.0[place] = (self.0[next].0, more + self.0[next].1);
-            (place, total) = (self.0[place].0, total + self.0[place].1);
-        }
-        (place, total)
-    }
-
-    /// Makes `to` weigh so much more than `from`, and says whether that agrees with all before.
-    fn join(&mut self, from: usize, to: usize, more: i64) -> bool {
-        let ((leader, from), (other, to)) = (self.weigh(from), self.weigh(to));
-        if leader != other {
-            self.0[other] = (leader, from + more - to);
-        }
-        leader != other || to - from == more
-    }
-
-    /// How far each place's weight is above the least of its region, and below the greatest.
-    fn narrowing(mut self) -> Vec<(i64, i64)> {
-        let weighed: Vec<_> = (0..self.0.len()).map(|place| self.weigh(place)).collect();
-        let mut extremes = vec![(0, 0); weighed.len()];
-        for &(leader, weight) in &weighed {
-            extremes[leader] = (weight.min(extremes[leader].0), weight.max(extremes[leader].1));
-        }
-        let margins = |&(leader, weight): &(usize, i64)| {
-            (weight - extremes[leader].0, extremes[leader].1 - weight)
+/// For each place, how far its weight is above the least of its region, and below the greatest.
+/// `None` unless there are weights that account for every change of the field.
+fn narrowing(
+    layout: &Layout,
+    chart: &Chart,
+    bits: Bits,
+    class: ClassId,
+) -> Option<Vec<(i64, i64)>> {
+    let count = chart.places[class].len();
+    let mut regions = Regions::new(count);
+    let is_move = |leaf: &&Leaf| leaf.effect == Effect::Changes && chart.is_possible(layout, leaf);
+    let number = |pose| chart.number(layout, class, pose);
+    for leaf in chart.leaves.iter().filter(is_move) {
+        let change =
+            chart.field(leaf, bits).map_or(0, |(before, after)| after as i64 - before as i64);
+        let mut shifts = chart.shifts[leaf.shifts.clone()].iter().filter(|it| it.class == class);
+        let is_explained = match (shifts.next(), shifts.next()) {
+            (None, _) => change == 0,
+            (Some(shift), None) => regions.join(number(shift.from)?, number(shift.to)?, change),
+            _ => false,
         };
-        weighed.iter().map(margins).collect()
+        is_explained.then_some(())?;
     }
+    if bits.get(&chart.unseen_flips(layout, chart.leaves.iter().filter(is_move))) != 0 {
+        return None;
+    }
+    let weighed: Vec<_> = (0..count).map(|place| regions.weigh(place)).collect();
+    let mut extremes = vec![(0, 0); count];
+    for &(leader, weight) in &weighed {
+        extremes[leader] = (weight.min(extremes[leader].0), weight.max(extremes[leader].1));
+    }
+    let margins =
+        |(leader, weight): (usize, i64)| (weight - extremes[leader].0, extremes[leader].1 - weight);
+    Some(weighed.into_iter().map(margins).collect())
 }
