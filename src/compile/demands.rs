@@ -7,7 +7,7 @@
 use super::Obstacle;
 use super::meters::Precision;
 use crate::diagnostic::Span;
-use crate::rules::{Id, KindId, MeterId, Rules, TileId};
+use crate::rules::{Id, KindId, MeterId, Rules, TileId, TileSet};
 use crate::world::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Demand {
         from: TileId,
         to: TileId,
     },
+    /// Sites that began as a tile are to change apart from each other.
+    Apart(TileId),
     Period {
         meter: MeterId,
         period: u64,
@@ -45,6 +47,8 @@ pub struct Demands {
     pub changes: Vec<(TileId, TileId)>,
     /// Single sites that may change, with the tile that each begins as and the one it may hold.
     pub spots: Vec<(Site, TileId, TileId)>,
+    /// The tiles whose sites are taken to change together, if they are drawn alike.
+    pub ganged: TileSet,
     pub meters: Vec<Precision>,
     /// For each kind, how many more pieces there may be than at the start.
     pub spare: Vec<usize>,
@@ -61,6 +65,7 @@ impl Demands {
         Self {
             changes: rules.survey.named_changes.clone(),
             spots: Vec::new(),
+            ganged: rules.survey.ganged,
             meters: vec![Precision::NONE; rules.meters.len()],
             spare: vec![0; rules.kinds.len()],
             stacking: false,
@@ -81,6 +86,7 @@ impl Demands {
                     self.changes.push((from, to));
                 }
             }
+            Demand::Apart(tile) => self.ganged = self.ganged.without(TileSet::of(tile)),
             Demand::Period { meter, period, span } => {
                 self.meters[meter.index()].add_period(period, span)
             }

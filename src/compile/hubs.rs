@@ -162,6 +162,7 @@ fn jump_in<'a>(
         let (statement, after) = rest.split_first()?;
         rest = after;
         match &statement.kind {
+            StmtKind::Afresh => {}
             StmtKind::Require(condition) => required.extend(condition.conjuncts()),
             StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => earlier.push(*local),
             StmtKind::Choose(binder) if binding.is_none() && binder.len() == 1 => {

@@ -5,6 +5,9 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
 use super::bits::{Allocator, Bits, Flags};
 use super::class::Class;
 use super::meters::{Precision, StoredMeter};
@@ -13,7 +16,7 @@ use super::{Demand, Demands, Opening};
 use crate::eval::Change;
 use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
 use crate::search::{Limit, Successors, words_for};
-use crate::world::{Level, Look, Piece, Site, State};
+use crate::world::{Level, Look, Piece, Site, State, Terrain};
 
 /// A state larger than this could not be searched in any memory.
 const MAX_BITS: u64 = 1 << 28;
@@ -28,11 +31,13 @@ pub struct Layout<'a> {
     pub precisions: Vec<Precision>,
     /// For each param and var.
     pub variables: Vec<Option<StoredVariable>>,
-    /// In order of site.
+    /// In order of their first sites.
     pub terrain: Vec<StoredSite>,
     /// For each site, its place in `terrain` plus 1, or 0. Empty if no site is stored.
     site_numbers: Vec<u32>,
     pub groups: Vec<Group>,
+    /// How many of the first groups take no bits, and are as the template has them.
+    constant_groups: usize,
     /// For each piece of the template.
     group_numbers: Vec<usize>,
     /// The bits below this are those of everything but the groups.
@@ -47,9 +52,19 @@ pub enum StoredVariable {
     Members(Flags),
 }
 
+impl StoredVariable {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Values(fields) => fields.iter().map(|bits| bits.width()).sum(),
+            Self::Members(flags) => flags.len,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct StoredSite {
-    pub site: Site,
+    /// One site, or several that have so far always changed together.
+    pub sites: SmallVec<[Site; 1]>,
     /// The first is the template's.
     pub looks: Vec<Look>,
     pub bits: Bits,
@@ -68,7 +83,9 @@ impl<'a> Layout<'a> {
         let terrain = stored_sites(level, &template, opening, demands, &mut bits);
         let mut site_numbers =
             vec![0; if terrain.is_empty() { 0 } else { level.board().site_count() }];
-        (1..).zip(&terrain).for_each(|(number, stored)| site_numbers[stored.site] = number);
+        for (number, stored) in (1..).zip(&terrain) {
+            stored.sites.iter().for_each(|&site| site_numbers[site] = number);
+        }
 
         let mut classes = opening.classes(level, &demands.spare);
         for class in classes.iter_mut().filter(|class| class.members.len() == 1) {
@@ -85,6 +102,7 @@ impl<'a> Layout<'a> {
             terrain,
             site_numbers,
             groups: Vec::new(),
+            constant_groups: 0,
             group_numbers: Vec::new(),
             context_bits: bits.used,
             bits: 0,
@@ -105,6 +123,12 @@ impl<'a> Layout<'a> {
             _ => Some(0),
         };
         (self.groups, self.bits) = self.allocate(classes.into_iter(), flag_limit);
+        let is_constant = |group: &&Group| {
+            let Group { class, places, .. } = group;
+            let at = self.template.pieces[class.members[0]].at;
+            class.fields.is_empty() && places.len() == 1 && places.pose(0).at == at
+        };
+        self.constant_groups = self.fixtures_and_movers().0.iter().take_while(is_constant).count();
         self.group_numbers = vec![0; self.template.pieces.len()];
         for (number, group) in self.groups.iter().enumerate() {
             group.class.members.iter().for_each(|&id| self.group_numbers[id] = number);
@@ -148,6 +172,10 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn site_number(&self, site: Site) -> Option<usize> {
         (*self.site_numbers.get(site)? as usize).checked_sub(1)
+    }
+
+    pub fn stored_sites(&self) -> impl Iterator<Item = Site> {
+        self.terrain.iter().flat_map(|stored| stored.sites.iter().copied())
     }
 
     /// The opening as the search takes it.
@@ -202,7 +230,7 @@ impl<'a> Layout<'a> {
                 None => {}
             }
         }
-        self.terrain.iter().try_for_each(|stored| self.pack_site(stored.site, state, words))?;
+        self.stored_sites().try_for_each(|site| self.pack_site(site, state, words))?;
         self.groups.iter().try_for_each(|group| group.pack(self.level, state, words))
     }
 
@@ -277,7 +305,12 @@ impl<'a> Layout<'a> {
         let is_alike = |other: &Look| look.is_like(*other, &self.level.rules);
         match self.site_number(site).map(|number| &self.terrain[number]) {
             Some(stored) => {
-                stored.bits.put(words, stored.looks.iter().position(is_alike).ok_or(demand)? as u64)
+                let value = stored.looks.iter().position(is_alike).ok_or(demand)? as u64;
+                let went_along = |&other: &Site| is_alike(&state.terrain.look(other));
+                if value != stored.bits.get(words) && !stored.sites.iter().all(went_along) {
+                    return Err(Demand::Apart(first.tile));
+                }
+                stored.bits.put(words, value)
             }
             None if !is_alike(&first) => return Err(demand),
             None => {}
@@ -289,7 +322,7 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn unpack(&self, words: &[u64], state: &mut State) {
         self.unpack_context(words, state);
-        for group in &self.groups {
+        for group in &self.groups[self.constant_groups..] {
             group.unpack(group.class.domains(self.level), words, state);
         }
     }
@@ -319,9 +352,18 @@ impl<'a> Layout<'a> {
         }
         if !self.terrain.is_empty() {
             let terrain = Arc::make_mut(&mut state.terrain);
-            self.terrain.iter().for_each(|stored| {
-                terrain.set(stored.site, stored.looks[stored.bits.get(words) as usize])
-            });
+            self.terrain.iter().for_each(|stored| stored.unpack(stored.bits.get(words), terrain));
+        }
+    }
+}
+
+impl StoredSite {
+    /// Its sites are alike beforehand, as they are in any state that could be packed.
+    #[inline]
+    pub fn unpack(&self, value: u64, terrain: &mut Terrain) {
+        let look = self.looks[value as usize];
+        if self.sites.len() == 1 || terrain.look(self.sites[0]) != look {
+            self.sites.iter().for_each(|&site| terrain.set(site, look));
         }
     }
 }
@@ -373,7 +415,8 @@ fn stored_sites(
     sites.sort_unstable();
     sites.dedup();
 
-    let stored = sites.into_iter().filter_map(|site| {
+    let (mut stored, mut gangs) = (Vec::<StoredSite>::new(), HashMap::default());
+    for site in sites {
         let mut looks = vec![template.terrain.look(site)];
         // Another start may leave the glyph that was drawn, which no change of tile brings back.
         let drawn = level.initial.terrain.look(site);
@@ -392,9 +435,20 @@ fn stored_sites(
                 results.extend(onward(tile));
             }
         }
-        (looks.len() > 1).then(|| StoredSite { site, bits: bits.number(looks.len() as u64), looks })
-    });
-    stored.collect()
+        if looks.len() == 1 {
+            continue;
+        }
+        let gang = demands.ganged.contains(looks[0].tile).then(|| gangs.entry(looks.clone()));
+        let number = gang.map_or(stored.len(), |gang| *gang.or_insert(stored.len()));
+        match stored.get_mut(number) {
+            Some(gang) => gang.sites.push(site),
+            None => {
+                let bits = bits.number(looks.len() as u64);
+                stored.push(StoredSite { sites: smallvec![site], bits, looks });
+            }
+        }
+    }
+    stored
 }
 
 /// Gives the template a removed piece for each one that may be added.

@@ -19,19 +19,20 @@ pub struct Objective<'a> {
 
 impl<'a> Objective<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let lanes = rules.minimize.len() as u32;
+        let lanes = rules.survey.objectives.len() as u32;
         let lane_bits = (Cost::BITS / lanes).min(64);
         let guards = (1..=lanes).map(|lane| 1 << (lane * lane_bits - 1)).sum();
         Self { rules, lane_bits, first_shift: (lanes - 1) * lane_bits, guards }
     }
 
     pub fn first_meter(self) -> MeterId {
-        self.rules.minimize[0]
+        self.rules.survey.objectives[0]
     }
 
     /// Whether every move costs exactly 1.
     pub fn is_unit(self) -> bool {
-        self.rules.minimize.len() == 1 && self.rules.survey.counts_moves(self.first_meter())
+        self.rules.survey.objectives.len() == 1
+            && self.rules.survey.counts_moves(self.first_meter())
     }
 
     /// The cost of going from one reading of the meters to a later one. One too large to hold comes
@@ -39,7 +40,7 @@ impl<'a> Objective<'a> {
     #[inline]
     pub fn between(self, before: &[Value], after: &[Value]) -> Cost {
         let most: u64 = 1 << (self.lane_bits - 1);
-        self.rules.minimize.iter().fold(0, |cost, meter| {
+        self.rules.survey.objectives.iter().fold(0, |cost, meter| {
             let spent = after[meter.index()].abs_diff(before[meter.index()]);
             cost << self.lane_bits | Cost::from(spent.min(most))
         })

@@ -52,6 +52,12 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.eval(body)
             }
             ExprKind::Old(inner) => self.old(inner),
+            ExprKind::Aside(inner) => {
+                self.observer.aside(true);
+                let value = self.eval(inner);
+                self.observer.aside(false);
+                value
+            }
             ExprKind::Cell(coordinates) => {
                 self.observer.absolute();
                 self.cell(coordinates, span)
@@ -94,9 +100,17 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[cold]
     fn memoize(&mut self, memo: MemoId, inner: &'a Expr) -> Run<Value> {
-        let value = self.eval(inner)?;
+        let value = self.once_per_level(|machine| machine.eval(inner))?;
         self.memos[memo.index()] = Some(value);
         Ok(value)
+    }
+
+    /// Works out something that is to be kept.
+    pub(super) fn once_per_level<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.observer.memoizing(true);
+        let result = work(self);
+        self.observer.memoizing(false);
+        result
     }
 
     fn size(&mut self, axis: Axis, span: Span) -> Run<Value> {

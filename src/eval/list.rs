@@ -196,7 +196,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         if let Some(members) = self.lists.memos[memo.index()].as_ref().filter(|_| !O::SETS_UP) {
             return Ok(members.clone());
         }
-        let members = self.members(inner)?.into();
+        let members = self.once_per_level(|machine| machine.members(inner))?.into();
         Ok(self.lists.memos[memo.index()].insert(members).clone())
     }
 
@@ -216,7 +216,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// Pushes the pieces of some kinds that cover one cell, in reading order.
     pub(super) fn gather_pieces_at(&mut self, kinds: KindSet, cell: Point) -> Run<()> {
-        self.observer.pieces_on(cell, kinds)?;
+        self.observer.pieces_on(cell, kinds, &self.state)?;
         let first = self.scratch.len();
         for (id, piece) in self.state.pieces.iter().enumerate() {
             if kinds.contains(piece.kind) && piece.covers(&self.board, cell) {
@@ -298,7 +298,8 @@ impl<'a, O: Observer> Machine<'a, O> {
         let found = self.eval(&keyed.key).and_then(|key| {
             if O::SETS_UP || self.lists.indexes[keyed.memo.index()].is_none() {
                 self.lists.indexes[keyed.memo.index()] = Some(None);
-                self.lists.indexes[keyed.memo.index()] = Some(Some(self.index(keyed)?));
+                let index = self.once_per_level(|machine| machine.index(keyed))?;
+                self.lists.indexes[keyed.memo.index()] = Some(Some(index));
             }
             let index = self.lists.indexes[keyed.memo.index()].iter().flatten().next();
             Ok(index.map(|index| (key, index.get(&key).cloned().unwrap_or_default())))

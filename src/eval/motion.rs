@@ -267,8 +267,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         let (rules, pieces) = (self.rules, &self.state.pieces);
         let bumpable = rules.survey.listeners(Event::Bump, pieces[mover.id].kind);
         if !bumpable.is_empty() {
-            self.observer.pieces_on(cell, bumpable)?;
+            self.observer.pieces_on(cell, bumpable, &self.state)?;
         }
+        self.observer.solid_on(cell, &self.state);
         let first = self.scratch.len();
         for (id, piece) in pieces.iter().enumerate() {
             if piece.covers(&self.board, cell) && id != mover.id && !rules[piece.kind].passable {
@@ -282,7 +283,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.scratch.truncate(first);
         if blocker.is_some() && rules.survey.may_stack() {
             // It may have been put on top of another, which would then be the one in the way.
-            self.observer.pieces_on(cell, rules.kinds_where(|kind| !kind.passable))?;
+            self.observer.pieces_on(cell, rules.kinds_where(|kind| !kind.passable), &self.state)?;
         }
         Ok(match blocker {
             Some(id) => Some(Obstacle::Known(self.piece_subject(id), cell)),

@@ -123,9 +123,13 @@ pub trait Observer: Sized {
 
     /// Which pieces of some kinds cover a cell.
     #[inline]
-    fn pieces_on(&mut self, _cell: Point, _kinds: KindSet) -> Run<()> {
+    fn pieces_on(&mut self, _cell: Point, _kinds: KindSet, _state: &State) -> Run<()> {
         Ok(())
     }
+
+    /// Whether a solid piece that is in the state covers a cell that another is about to enter.
+    #[inline]
+    fn solid_on(&mut self, _cell: Point, _state: &State) {}
 
     /// Whether a solid piece that the state leaves out covers a cell. If `fatal`, one that did
     /// would make the whole move illegal.
@@ -138,6 +142,35 @@ pub trait Observer: Sized {
     /// cell's coordinates, so it may go otherwise elsewhere on the board.
     #[inline]
     fn absolute(&mut self) {}
+
+    /// From here on the run uses no cell, piece or coordinate that it has found so far.
+    #[inline]
+    fn afresh(&mut self) {}
+
+    /// The run begins or ends working out a value afresh, after which it goes on as before.
+    #[inline]
+    fn aside(&mut self, _begins: bool) {}
+
+    /// How far a cell is from the one that the latest aside gave, if no more than `reach` steps.
+    #[inline]
+    fn proximity(&mut self, _cell: Point, _aside: Point, _reach: Value) {}
+
+    /// The run begins or ends working out something that depends only on the level, and that later
+    /// runs will be given without a look.
+    #[inline]
+    fn memoizing(&mut self, _begins: bool) {}
+
+    /// A site is about to be given a tile.
+    #[inline]
+    fn repainting(&mut self, _site: Site) {}
+
+    /// A piece is about to be removed, or to have one of its variables assigned.
+    #[inline]
+    fn altering(&mut self, _piece: PieceId) {}
+
+    /// Whether a value is one of a variable's type.
+    #[inline]
+    fn fitting(&mut self, _variable: VarId, _value: Value) {}
 
     /// A comparison would have gone the same way had every piece been any of these distances further
     /// along an axis. An end that is a whole board away or more is no end.

@@ -101,6 +101,15 @@ impl<O: Observer> Machine<'_, O> {
                 bounded(self.board.between(Point(b), Point(a)))
             }
             Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
+            Binary::Proximity(reach) => {
+                self.observer.proximity(Point(a), Point(b), reach.into());
+                let steps = if reach == 0 {
+                    (a != b).into()
+                } else {
+                    self.board.manhattan(Point(a), Point(b))
+                };
+                Some(steps.min(Value::from(reach) + 1))
+            }
             Binary::Manhattan => Some(self.board.manhattan(Point(a), Point(b))),
         };
         result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)

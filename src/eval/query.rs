@@ -26,7 +26,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::CellsOf(pieces) => match pieces.kind {
                 ListKind::Pieces(kinds) => {
-                    self.observer.pieces_on(cell, kinds)?;
+                    self.observer.pieces_on(cell, kinds, &self.state)?;
                     self.spend(self.state.pieces.len(), list.span)?;
                     let mut pieces = self.state.pieces.iter();
                     Ok(pieces
@@ -63,6 +63,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::Bind { local, value, body } => {
                 *self.local(*local) = self.eval(value)?;
                 self.contains(body, member)
+            }
+            ListKind::Old(inner) if matches!(&inner.kind, ListKind::CellsOf(it) if matches!(it.kind, ListKind::Pieces(_))) => {
+                self.looking_back(list.span, |machine| machine.contains(inner, member))
             }
             _ => self.any_member(list, |_, other| Ok(other == member)),
         }

@@ -25,6 +25,10 @@ impl<'a, O: Observer> Machine<'a, O> {
             StmtKind::Glide { pieces, direction, over } => {
                 self.skip_passes(pieces, direction, *over, span)
             }
+            StmtKind::Afresh => {
+                self.observer.afresh();
+                Ok(())
+            }
             StmtKind::Choose(binder) => self.choose(binder),
             StmtKind::Require(condition) => {
                 if self.holds(condition)? {
@@ -177,6 +181,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         for field in 0..self.state.pieces[piece].fields.len() {
             self.observer.field(piece, field, &self.state)?;
         }
+        self.observer.altering(piece);
         self.change(Change::Position(piece, Point::GONE));
         self.record(Happening::Removed { piece: piece as u32 });
         Ok(())
@@ -211,6 +216,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 || self.rules.survey.may_become[self.fixed.tiles()[site].index()].contains(tile),
             "the survey foresees every change of terrain"
         );
+        self.observer.repainting(site);
         self.change(Change::Terrain(site, Look::plain(self.rules, tile)));
         Ok(())
     }

@@ -158,6 +158,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline]
     pub fn any_holds(&mut self, conditions: &'a [Frame<Expr>]) -> Run<bool> {
         for condition in conditions {
+            self.observer.afresh();
             if self.evaluate(condition, &[])? != 0 {
                 return Ok(true);
             }

@@ -126,6 +126,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         if O::SETS_UP {
             return Ok(());
         }
+        self.observer.fitting(variable, value);
         self.check_range(
             &self.rules[variable],
             &self.domains.variables[variable.index()],
@@ -155,6 +156,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                     let domain = &self.domains.fields[kind.index()][index];
                     self.check_range(&self.rules[kind].fields[index], domain, value, span)?;
                 }
+                self.observer.altering(piece);
                 self.change(Change::Field(piece, index as u32, value));
             }
         }

@@ -51,7 +51,8 @@ macro_rules! node {
                     Const(_) | Local(_) | Variable(_) | Size(_) | Meter(_) => vec![],
                     Element { array, index } => vec![E(index), L(array)],
                     Field(field) => vec![E(& $($mutable)? field.piece)],
-                    Unary(_, inner) | Old(inner) | Memo { value: inner, .. } => vec![E(inner)],
+                    Unary(_, inner) | Old(inner) | Aside(inner) => vec![E(inner)],
+                    Memo { value, .. } => vec![E(value)],
                     Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
                     Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
                     If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],
@@ -122,7 +123,7 @@ macro_rules! node {
                     Setup(self::Setup::Read { into: ReadTarget::Number(into) | ReadTarget::Glyph(into), .. }) => {
                         Self::of_target(into)
                     }
-                    Stop | Win | Lose | Setup(_) => vec![],
+                    Afresh | Stop | Win | Lose | Setup(_) => vec![],
                 }
             }
 

@@ -178,19 +178,19 @@ fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> 
             variable.element,
             &level.domains.variables[index],
         );
-        let (range, bits) = match (layout.variables[index].as_ref()?, &variable.form) {
-            (StoredVariable::Members(flags), _) => (format!("any set of {values}"), flags.len),
-            (StoredVariable::Values(fields), Form::Single) => (values, fields[0].width()),
-            (StoredVariable::Values(fields), _) => (
-                format!("{}, each {values}", counted(fields.len(), "element")),
-                fields.iter().map(|bits| bits.width()).sum(),
-            ),
+        let stored = layout.variables[index].as_ref()?;
+        let range = match (stored, &variable.form) {
+            (StoredVariable::Members(_), _) => format!("any set of {values}"),
+            (StoredVariable::Values(_), Form::Single) => values,
+            (StoredVariable::Values(fields), _) => {
+                format!("{}, each {values}", counted(fields.len(), "element"))
+            }
         };
         let because = rules.survey.assigned[index];
         Some(StoredField {
             name: variable.name.clone(),
             range,
-            bits,
+            bits: stored.width(),
             why: "A rule assigns it.".into(),
             because,
         })
@@ -205,14 +205,19 @@ fn terrain_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> +
         let mut names: Vec<_> =
             sites.first()?.looks.iter().map(|look| rules[look.tile].name.as_str()).collect();
         names.dedup();
+        let (name, cells) =
+            (&tile.name, sites.iter().map(|stored| stored.sites.len()).sum::<usize>());
+        let mut why = format!(
+            "A rule can change these cells, so which of them are still `{name}` is stored."
+        );
+        if cells > sites.len() {
+            why += " Those that are drawn alike change together, and count as one.";
+        }
         Some(StoredField {
-            name: format!("{} ({})", tile.name, counted(sites.len(), "cell")),
+            name: format!("{name} ({})", counted(cells, "cell")),
             range: format!("each {}", names.join(" or ")),
             bits: sites.iter().map(|stored| stored.bits.width()).sum(),
-            why: format!(
-                "A rule can change these cells, so which of them are still `{}` is stored.",
-                tile.name
-            ),
+            why,
             because: Some(tile.span),
         })
     })
@@ -220,12 +225,8 @@ fn terrain_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> +
 
 fn left_out(layout: &Layout) -> Vec<String> {
     let rules = &*layout.level.rules;
-    let fixed = layout.level.board().cell_count()
-        - layout
-            .terrain
-            .iter()
-            .filter(|stored| stored.site < layout.level.board().cell_count())
-            .count();
+    let cells = layout.level.board().cell_count();
+    let fixed = cells - layout.stored_sites().filter(|&site| site < cells).count();
     let mut notes = Vec::new();
     if fixed > 0 {
         notes.push(format!("The terrain of {}: no rule changes it.", counted(fixed, "cell")));

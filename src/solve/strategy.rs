@@ -114,7 +114,7 @@ impl<'a> Strategy<'a> {
     pub fn describe_search(&self) -> String {
         let rules = &self.general.level.rules;
         let meters: Vec<_> =
-            rules.minimize.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
+            rules.survey.objectives.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
         let meters = meters.join(", then ");
         if self.guided {
             let bound =
@@ -124,11 +124,11 @@ impl<'a> Strategy<'a> {
             format!("Breadth-first, since every move adds exactly 1 to {meters}.")
         } else if self.layers.is_ok() {
             format!("Dijkstra's search on {meters}, with a layer of states for each total.")
-        } else if rules.minimize.len() > 1 {
+        } else if rules.survey.objectives.len() > 1 {
             format!("Dijkstra's search on ordered meters: {meters}.")
         } else {
             format!(
-                "Dijkstra's search on {meters}, over buckets of equal cost. With costs of only 0 and 1, that is a 0-1 search."
+                "Dijkstra's search on {meters}, over buckets of equal cost. If moves cost only 0 or 1, that is a 0-1 search."
             )
         }
     }

@@ -2,11 +2,13 @@
 //!
 //! Blocks suit a wave of any direction: a front of n cells touches about n / 4 words.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Sight, Zoning, special_sites};
+use crate::compile::surroundings::{Families, Sight, Zoning};
 use crate::rules::Point;
 use crate::search::sift;
 
@@ -129,6 +131,7 @@ enum Recipe {
 
 pub struct Boards<'a> {
     layout: &'a Layout<'a>,
+    families: Rc<Families>,
     pub grid: Grid,
     /// The boards, one after another.
     words: Vec<u64>,
@@ -139,13 +142,14 @@ impl<'a> Boards<'a> {
     pub const NONE: BoardId = BoardId(0);
     pub const ALL: BoardId = BoardId(1);
 
-    pub fn new(layout: &'a Layout<'a>) -> Self {
+    pub fn new(layout: &'a Layout<'a>, families: Rc<Families>) -> Self {
         let grid = Grid::new(layout.level.board().rows, layout.level.board().cols);
         let mut words = Vec::with_capacity((96 * grid.blocks).min(1 << 15));
         words.resize(grid.blocks, 0);
         words.extend(grid.cells_where(layout.template.terrain.tiles(), |_| true));
         Self {
             layout,
+            families,
             grid,
             words,
             made: HashMap::with_capacity_and_hasher(128, Default::default()),
@@ -201,15 +205,19 @@ impl<'a> Boards<'a> {
     fn showing(&self, sight: Sight) -> Vec<u64> {
         let terrain = &self.layout.template.terrain;
         let mut board = match sight {
-            Sight::Outside => self.get(Self::NONE).to_vec(),
+            Sight::Outside | Sight::Family(_) => self.get(Self::NONE).to_vec(),
             // This much can be told even of a special cell.
             Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
-        let special = special_sites(self.layout)
-            .filter_map(|site| self.grid.spot(terrain.board().point(site)));
-        special.for_each(|spot| board[spot.block as usize] &= !(1 << spot.bit));
+        for (&site, family) in &self.families.special {
+            let Some(Spot { block, bit }) = self.grid.spot(terrain.board().point(site)) else {
+                continue;
+            };
+            let shows = family.map(Sight::Family) == Some(sight);
+            board[block as usize] = board[block as usize] & !(1 << bit) | u64::from(shows) << bit;
+        }
         board
     }
 

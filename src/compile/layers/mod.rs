@@ -3,13 +3,18 @@
 //! Each [context](surroundings) has a bitboard of the cells seen, and *edges*: from these cells, the
 //! piece moves by this much, into that context, at this cost. Edges are learned from the evaluator
 //! when the wave first meets new surroundings. What depends on more is evaluated cell by cell.
+//!
+//! Pieces that move beside it, such as guards, are part of the context. The few cells from which it
+//! would meet one are that context's *exceptions*, and are evaluated by themselves too.
 
 mod boards;
 mod landing;
 mod wave;
 
+use super::bits::Bits;
 use super::surroundings::{self, Body, Walker};
-use super::{Demands, Layout, Obstacle, Opening};
+use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
+use crate::rules::{Id, KindSet};
 use crate::world::Piece;
 pub use wave::flood;
 
@@ -18,12 +23,15 @@ const MAX_CONTEXT_BITS: usize = 14;
 
 /// The piece to flood the board with, or why there is none.
 pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Walker, Obstacle> {
-    let (rules, walker) =
-        (&layout.level.rules, surroundings::walker(layout, opening, MAX_CONTEXT_BITS)?);
-    let is_walking = |piece: &Piece| piece.in_play() && !rules.survey.fixtures.contains(piece.kind);
-    let always_there = matches!(walker.body, Body::Variable(_))
+    let walker = surroundings::walker(layout, opening, |walker| {
+        let is_few = free_bits(layout, walker) <= MAX_CONTEXT_BITS;
+        is_few.then_some(()).ok_or(surroundings::TOO_MUCH_CONTEXT)
+    })?;
+    let rules = &layout.level.rules;
+    let is_walking = |piece: &Piece| piece.in_play() && walker.is_among(KindSet::of(piece.kind));
+    let always_there = !matches!(walker.body, Body::Piece(..))
         || opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
-    if rules.minimize.len() > 1 || !opening.is_free() {
+    if rules.survey.objectives.len() > 1 || !opening.is_free() {
         Err(Obstacle::plain("They need one minimised meter, and a start that costs nothing."))
     } else if let Some(span) = rules.survey.slide {
         Err(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
@@ -36,4 +44,23 @@ pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<W
     } else {
         Ok(walker)
     }
+}
+
+/// The bits of the context, but for what moves and changes beside the piece and the fixtures that
+/// go many at a time. Those mostly take few of their values, so the wave finds out for itself whether
+/// they take too many.
+fn free_bits(layout: &Layout, walker: Walker) -> usize {
+    let is_free = |id| !walker.is_in(id) && !layout.level.rules.survey.clockwork.contains(&id);
+    let variables = layout.variables.iter().enumerate();
+    let variables = variables.filter(|&(index, _)| is_free(Id::from_index(index)));
+    let variables = variables.flat_map(|(_, stored)| stored).map(StoredVariable::width);
+    let removed_singly = walker.others & layout.level.rules.survey.removed_singly;
+    let groups = layout.groups.iter().filter(|group| !walker.company.contains(group.class.kind));
+    let of_pieces = groups.flat_map(|group| {
+        let place = group.lone().filter(|_| removed_singly.contains(group.class.kind));
+        group.class.fields.iter().copied().chain(place.map(|slot| slot.place))
+    });
+    let of_meters = layout.meters.iter().map(|stored| stored.bits);
+    let fields = of_pieces.chain(of_meters).chain(layout.terrain.iter().map(|stored| stored.bits));
+    fields.map(Bits::width).chain(variables).sum()
 }

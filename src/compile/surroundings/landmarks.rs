@@ -19,7 +19,7 @@ pub fn goal_cells(layout: &Layout, walker: Walker) -> Option<Vec<Point>> {
             .code
             .conjuncts()
             .into_iter()
-            .find_map(|part| pin(part, &level.rules, walker.body))?;
+            .find_map(|part| pin(part, &level.rules, walker))?;
         let machine = machine.get_or_insert_with(|| Machine::new(level, Plain::default()));
         match pin {
             Pin::Cell(cell) => {
@@ -57,18 +57,20 @@ enum Pin<'a> {
     All(&'a List),
 }
 
-fn pin<'a>(condition: &'a Expr, rules: &Rules, body: Body) -> Option<Pin<'a>> {
+fn pin<'a>(condition: &'a Expr, rules: &Rules, walker: Walker) -> Option<Pin<'a>> {
     let is_fixed = |value: &Expr| match value.kind {
         ExprKind::Variable(variable) => rules.survey.assigned[variable.index()].is_none(),
         _ => matches!(value.kind, ExprKind::Const(_) | ExprKind::Size(_) | ExprKind::Memo { .. }),
     };
     let is_piece_cell = |cell: &Expr| match cell.kind {
-        ExprKind::Variable(variable) => body == Body::Variable(variable),
+        ExprKind::Variable(variable) => {
+            matches!(walker.body, Body::Variable(own, _) if own == variable)
+        }
         _ => matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _)),
     };
-    let is_of_fixtures = |node| matches!(node, Node::List(&List { element: Scalar::Piece(kinds), .. }) if !(kinds & rules.survey.fixtures).is_empty());
+    let is_of_others = |node| matches!(node, Node::List(&List { element: Scalar::Piece(kinds), .. }) if !(kinds & walker.others).is_empty());
     match &condition.kind {
-        _ if Node::Expr(condition).descendants().any(is_of_fixtures) => None,
+        _ if Node::Expr(condition).descendants().any(is_of_others) => None,
         ExprKind::Contains { list, member } if is_under_piece(list) && is_fixed(member) => {
             Some(Pin::Cell(member))
         }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::Walker;
 use super::lesson::Lesson;
+use super::{Walker, Words};
 use crate::compile::hubs::Jump;
 use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
@@ -44,10 +44,7 @@ pub struct Learner<'a> {
     /// The moves that go through no hub, with how many choices make a gambit, and how many do.
     learnable: Vec<(MoveId, usize)>,
     jumps: usize,
-    /// Room for what a jump leads to.
-    landings: Successors,
-    /// The packed results of the latest gambit, not yet judged, each with its cost.
-    pub results: Vec<(u64, Cost)>,
+    results: Successors,
 }
 
 impl<'a> Learner<'a> {
@@ -63,8 +60,20 @@ impl<'a> Learner<'a> {
             Machine::new(layout.level, Lesson::new(layout, walker, mechanisms.deadlines));
         machine.state.clone_from(&layout.template);
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
-        let (landings, results) = Default::default();
-        Self { layout, objective, machine, lose_when, learnable, jumps, landings, results }
+        Self {
+            layout,
+            objective,
+            machine,
+            lose_when,
+            learnable,
+            jumps,
+            results: Default::default(),
+        }
+    }
+
+    /// The packed results of the latest gambit, not yet judged, each with its cost.
+    pub fn results(&self) -> impl Iterator<Item = (&[u64], Cost)> {
+        self.results.words().chunks(self.layout.words()).zip(self.results.costs.iter().copied())
     }
 
     pub fn lesson(&self) -> &Lesson<'a> {
@@ -72,17 +81,17 @@ impl<'a> Learner<'a> {
     }
 
     /// Gives the piece's cell.
-    fn load(&mut self, state: u64, cost: Cost) -> Point {
+    fn load(&mut self, state: &[u64], cost: Cost) -> Point {
         let machine = &mut self.machine;
         machine.refresh();
-        self.layout.unpack(&[state], &mut machine.state);
+        self.layout.unpack(state, &mut machine.state);
         machine.state.meters[self.objective.first_meter().index()] =
             self.objective.first(cost) as Value;
-        machine.observer.begin(&machine.state)
+        machine.observer.begin(state, &machine.state)
     }
 
     /// The gambits, which are the same at every cell of the state's context.
-    pub fn gambits(&mut self, state: u64, cost: Cost) -> Result<Vec<Gambit>, Trouble> {
+    pub fn gambits(&mut self, state: &[u64], cost: Cost) -> Result<Vec<Gambit>, Trouble> {
         let (at, board) = (self.load(state, cost), self.layout.level.board());
         let (machine, mut gambits) = (&mut self.machine, Vec::new());
         for &(rule, choices) in &self.learnable {
@@ -105,7 +114,7 @@ impl<'a> Learner<'a> {
     pub fn play(
         &mut self,
         gambit: &Gambit,
-        state: u64,
+        state: &[u64],
         cost: Cost,
         direct: &mut Direct<'a>,
     ) -> Result<Option<Cost>, Trouble> {
@@ -120,7 +129,7 @@ impl<'a> Learner<'a> {
     fn jump(
         &mut self,
         jump: usize,
-        state: u64,
+        state: &[u64],
         cost: Cost,
         direct: &mut Direct<'a>,
     ) -> Result<Option<Cost>, Trouble> {
@@ -132,11 +141,9 @@ impl<'a> Learner<'a> {
         }
         let saw_key =
             glyph_key.is_some_and(|key| machine.evaluate_in(rule.locals, &[], key).is_ok());
-        let next = &mut self.landings;
-        next.clear();
-        direct.expand_some([*id].into_iter(), None, &[state], cost, next)?;
+        let next = &mut self.results;
+        direct.expand_some([*id].into_iter(), None, state, cost, next)?;
         machine.observer.is_local &= saw_key && direct.hubs().had_no_targets;
-        self.results.extend(next.words().iter().copied().zip(next.costs.iter().copied()));
         Ok(next.win)
     }
 
@@ -145,12 +152,13 @@ impl<'a> Learner<'a> {
         rule: MoveId,
         choices: &Choices,
         at: Point,
-        state: u64,
+        state: &[u64],
     ) -> Result<Option<Cost>, Trouble> {
         let (machine, objective, mut win) = (&mut self.machine, self.objective, None);
         let board = self.layout.level.board();
         machine.force(&with_cells(choices.iter().copied(), |way| board.shift(at, way)));
         loop {
+            machine.observer.begin_move();
             let ending = machine.attempt_and_look_back(rule).map_err(|_| trouble(machine))?;
             let wins = ending == Ending::Won
                 && machine.judge(ending).map_err(|_| trouble(machine))? == Outcome::Won;
@@ -161,9 +169,9 @@ impl<'a> Learner<'a> {
                     win = Some(spent.min(win.unwrap_or(spent)));
                 } else {
                     machine.observer.see_end(&machine.state);
-                    let mut packed = [state];
+                    let mut packed = Words::from_slice(state);
                     self.layout.repack(machine.trail(), &machine.state, &mut packed)?;
-                    self.results.push((packed[0], spent));
+                    self.results.push(&packed, spent);
                 }
             }
             machine.rewind();
@@ -174,7 +182,7 @@ impl<'a> Learner<'a> {
     }
 
     /// The verdict on a state that is in time. `win when` is passed over unless it `may_win`.
-    pub fn judge(&mut self, state: u64, cost: Cost, may_win: bool) -> Result<Outcome, Trouble> {
+    pub fn judge(&mut self, state: &[u64], cost: Cost, may_win: bool) -> Result<Outcome, Trouble> {
         self.load(state, cost);
         self.machine.judge_state(self.lose_when, may_win).map_err(|_| trouble(&mut self.machine))
     }
@@ -190,21 +198,20 @@ fn with_cells(choices: impl Iterator<Item = Choice>, convert: impl Fn(Point) -> 
 
 /// How many of a move's names are bound alike, as seen from the piece, wherever it is.
 fn steady_choices(rule: &Move, layout: &Layout, walker: Walker) -> usize {
-    let fixtures = layout.level.rules.survey.fixtures;
     let is_beside_piece = |cell: &Expr| match &cell.kind {
         ExprKind::Binary(Binary::Shift, from, way) => {
-            walker.is_given_by(from, layout) && !looks_around(Node::Expr(way), layout)
+            walker.is_given_by(from) && !looks_around(Node::Expr(way), layout, walker)
         }
-        _ => walker.is_given_by(cell, layout),
+        _ => walker.is_given_by(cell),
     };
     let is_steady = |set: &List| {
         let set = if let ListKind::Among { few, .. } = &set.kind { few } else { set };
         match &set.kind {
-            ListKind::Pieces(kinds) => (*kinds & fixtures).is_empty(),
+            ListKind::Pieces(kinds) => (*kinds & walker.others).is_empty(),
             ListKind::Set(cells) if set.element == Scalar::Cell => {
                 cells.iter().all(is_beside_piece)
             }
-            _ => !looks_around(Node::List(set), layout),
+            _ => !looks_around(Node::List(set), layout, walker),
         }
     };
     // Later sets could tell where a chosen cell is, or rely on a `where` that is not tested yet.
@@ -218,11 +225,11 @@ fn steady_choices(rule: &Move, layout: &Layout, walker: Walker) -> usize {
 }
 
 /// Whether code could give another value at another cell.
-fn looks_around(code: Node, layout: &Layout) -> bool {
+fn looks_around(code: Node, layout: &Layout, walker: Walker) -> bool {
     code.descendants().any(|node| match node {
         Node::List(list) => matches!(list.element, Scalar::Cell | Scalar::Piece(_)),
         Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => {
-            layout.level.rules[*id].element == Scalar::Cell
+            layout.level.rules[*id].element == Scalar::Cell || walker.is_in(*id)
         }
         Node::Expr(expr) => matches!(
             expr.kind,

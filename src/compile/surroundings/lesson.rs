@@ -1,10 +1,13 @@
 //! Notes what one run looked at, as seen from the piece.
+//!
+//! A part of a run may instead start from something else, such as a guard, and never ask for the
+//! piece. Such an *aside* goes the same way wherever the piece is, except where the two would meet.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use foldhash::HashSet;
-
-use super::{Body, Walker, Zoning};
+use super::families::{Families, FamilyId};
+use super::{Body, Walker, Words, Zoning};
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
@@ -17,6 +20,8 @@ use crate::world::{Look, PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
 const MAX_SIGHTS: usize = 48;
+/// Nor does a lesson with more exceptions than this save much.
+const MAX_EXCEPTIONS: usize = 1 << 10;
 
 /// What a run saw at a cell or fence, or of the piece's own place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,8 +29,18 @@ pub enum Sight {
     Outside,
     Tile(TileId),
     Glyph(Glyph),
+    Family(FamilyId),
     /// The number of the zone that the piece is in.
     Zone(Zoning, u8),
+}
+
+/// What the cells in a part of a run are counted from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Anchor {
+    /// It has named no cell yet.
+    Loose,
+    Walker,
+    Board,
 }
 
 /// What the latest run depended on.
@@ -33,12 +48,28 @@ pub struct Lesson<'a> {
     layout: &'a Layout<'a>,
     walker: Walker,
     guard: Guard<'a>,
-    special_sites: HashSet<Site>,
+    pub families: Rc<Families>,
+    solids: KindSet,
+    /// The packed state in which the run began, and the piece's cell there.
+    words: Words,
     origin: Point,
+    anchor: Anchor,
+    /// The anchors to go back to after the asides within expressions, and that of the latest to end.
+    outer_anchors: Vec<Anchor>,
+    inner_anchor: Anchor,
+    /// Whether there has been an aside, and a change to a site that a sight takes to be as it was.
+    had_aside: bool,
+    retouched: bool,
+    /// How the lesson stood as each memo that is being worked out was begun.
+    before_memos: Vec<(usize, Anchor, bool, bool)>,
     /// Each with its direction from the piece, for as long as the run was local.
     pub sights: Vec<(Point, Sight)>,
-    /// Whether the sights are all that it depended on, besides the context, and none is special.
+    /// The cells from which, in this context, the piece meets something that an aside follows.
+    pub exceptions: Vec<Point>,
+    /// Whether the sights are all that it depended on, besides the context and the exceptions.
     pub is_local: bool,
+    /// Whether the piece's own cell is among the exceptions.
+    pub met: bool,
     pub read_context: bool,
     /// Whether it met a test of a meter that was settled for good, as it may not be at a lesser cost.
     pub came_late: bool,
@@ -50,28 +81,86 @@ impl<'a> Lesson<'a> {
             layout,
             walker,
             guard: Guard::new(&layout.precisions, deadlines_free),
-            special_sites: super::special_sites(layout).collect(),
+            families: Families::of(layout).into(),
+            solids: layout.level.rules.kinds_where(|kind| !kind.passable),
+            words: Words::new(),
             origin: Point::STILL,
+            anchor: Anchor::Walker,
+            outer_anchors: Vec::new(),
+            inner_anchor: Anchor::Loose,
+            had_aside: false,
+            retouched: false,
+            before_memos: Vec::new(),
             sights: Vec::new(),
+            exceptions: Vec::new(),
             is_local: true,
+            met: false,
             read_context: false,
             came_late: false,
         }
     }
 
     /// Gives the piece's cell.
-    pub fn begin(&mut self, state: &State) -> Point {
+    pub fn begin(&mut self, words: &[u64], state: &State) -> Point {
+        self.words = Words::from_slice(words);
         self.sights.clear();
-        self.came_late = false;
+        self.exceptions.clear();
+        (self.had_aside, self.retouched, self.met, self.came_late) = (false, false, false, false);
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
+        self.begin_move();
         self.origin
+    }
+
+    /// The cells among a gambit's choices are counted from the piece.
+    pub fn begin_move(&mut self) {
+        self.anchor = Anchor::Walker;
+    }
+
+    /// Whether the sights alone tell where it holds.
+    pub fn holds_everywhere(&self) -> bool {
+        self.is_local && self.exceptions.is_empty()
     }
 
     /// Unlike a piece, a variable is given a cell without a look at whether the board has one there.
     #[inline]
     pub fn see_end(&mut self, state: &State) {
-        if let Body::Variable(_) = self.walker.body {
+        if !matches!(self.walker.body, Body::Piece(..)) {
+            self.anchor = Anchor::Walker;
             self.see_tile(self.walker.cell(state));
+        }
+    }
+
+    #[inline]
+    fn count_from(&mut self, anchor: Anchor) {
+        if self.anchor == Anchor::Loose {
+            self.anchor = anchor;
+            self.had_aside |= anchor == Anchor::Board;
+        }
+        self.is_local &= self.anchor == anchor && !(self.had_aside && self.retouched);
+    }
+
+    /// The run has asked whether a cell that goes along with the piece is one that does not.
+    fn compare(&mut self, moving: Point, fixed: Point) {
+        if self.is_local {
+            self.met = moving == fixed;
+            self.is_local = !self.met && self.exceptions.len() < MAX_EXCEPTIONS;
+            self.exceptions.push(Point(self.origin.0 + (fixed.0 - moving.0)));
+        }
+    }
+
+    /// The run has asked which of the moving pieces of some kinds are on a cell.
+    #[inline]
+    fn look_for_movers(&mut self, cell: Point, kinds: KindSet, state: &State) {
+        let company = kinds & self.walker.company;
+        self.read_context |= !company.is_empty();
+        if self.anchor == Anchor::Board {
+            if self.walker.is_among(kinds) && self.walker.cell(state) != Point::GONE {
+                self.compare(self.walker.cell(state), cell);
+            }
+        } else if !company.is_empty() {
+            let (board, pieces) = (self.layout.level.board(), state.pieces.iter());
+            let pieces = pieces.filter(|piece| company.contains(piece.kind) && piece.in_play());
+            pieces.flat_map(|piece| piece.cells(board)).for_each(|own| self.compare(cell, own));
         }
     }
 
@@ -83,14 +172,24 @@ impl<'a> Lesson<'a> {
     /// A sight is of the site as the turn began, though the run may have changed it for a while.
     #[inline]
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sight) {
-        let is_special = site.is_some_and(|site| self.special_sites.contains(&site));
-        self.read_context |= is_special;
-        if self.is_local {
+        let special = site.and_then(|site| self.families.special.get(&site).copied());
+        self.read_context |= special.is_some();
+        if self.is_local && self.anchor != Anchor::Board {
             let direction = self.layout.level.board().between(self.origin, at);
             let look = site.map(|site| self.layout.template.terrain.look(site));
-            self.note((direction, look.map_or(Sight::Outside, sight)));
-            self.is_local &= !is_special;
+            let usual = look.map_or(Sight::Outside, sight);
+            self.note((direction, special.flatten().map_or(usual, Sight::Family)));
+            let is_uniform = |family| self.families.is_uniform(family, &self.words);
+            self.is_local &= special.is_none_or(|family| family.is_some_and(is_uniform));
         }
+    }
+
+    /// The run is about to change a site, or the fixture there.
+    fn touch(&mut self, site: Site) {
+        let special = self.families.special.get(&site);
+        self.retouched |= special != Some(&None);
+        self.is_local &= special.is_none() || self.anchor == Anchor::Board;
+        self.is_local &= !(self.had_aside && self.retouched);
     }
 
     fn note_zone(&mut self, zoning: Zoning) {
@@ -126,8 +225,12 @@ impl Observer for Lesson<'_> {
 
     #[inline]
     fn variable(&mut self, variable: VarId, _part: Part, _state: &State) -> Run<()> {
-        if self.walker.body != Body::Variable(variable) {
-            self.is_local &= self.layout.level.rules[variable].element != Scalar::Cell;
+        if self.walker.is_in(variable) {
+            self.count_from(Anchor::Walker);
+        } else {
+            if self.layout.level.rules[variable].element == Scalar::Cell {
+                self.count_from(Anchor::Board);
+            }
             self.read_context |= self.layout.variables[variable.index()].is_some();
         }
         Ok(())
@@ -140,36 +243,111 @@ impl Observer for Lesson<'_> {
 
     #[inline]
     fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
-        self.is_local &= (kinds & self.layout.level.rules.survey.fixtures).is_empty();
+        if self.walker.is_among(kinds) {
+            self.count_from(Anchor::Walker);
+        }
+        if !(kinds & self.walker.others).is_empty() {
+            self.count_from(Anchor::Board);
+        }
         self.headcount(kinds, extent, state)
     }
 
     #[inline]
     fn headcount(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
-        let survey = &self.layout.level.rules.survey;
-        self.read_context |= !(kinds & survey.fixtures & survey.removed).is_empty();
+        let removed = self.walker.others & self.layout.level.rules.survey.removed;
+        self.read_context |= !(kinds & (removed | self.walker.company)).is_empty();
         Ok(())
     }
 
-    /// A step has always looked at a cell's tile before it looks for a piece in its way there.
     #[inline]
-    fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
-        if !(kinds & self.layout.level.rules.survey.fixtures).is_empty() {
+    fn pieces_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<()> {
+        if !(kinds & self.walker.others.without(self.walker.company)).is_empty() {
             self.see_tile(cell);
         }
+        self.look_for_movers(cell, kinds, state);
         Ok(())
+    }
+
+    /// A step has looked at the cell's tile by now, and so has seen any fixture there.
+    #[inline]
+    fn solid_on(&mut self, cell: Point, state: &State) {
+        self.look_for_movers(cell, self.solids, state);
     }
 
     #[inline]
     fn absolute(&mut self) {
-        self.is_local = false;
+        self.count_from(Anchor::Board);
+    }
+
+    /// A variable that holds the piece gives it without a look for it.
+    #[inline]
+    fn afresh(&mut self) {
+        if self.layout.level.rules.survey.held.is_empty() {
+            self.anchor = Anchor::Loose;
+        }
+    }
+
+    #[inline]
+    fn aside(&mut self, begins: bool) {
+        if begins {
+            self.outer_anchors.push(std::mem::replace(&mut self.anchor, Anchor::Loose));
+        } else if let Some(outer) = self.outer_anchors.pop() {
+            self.inner_anchor = std::mem::replace(&mut self.anchor, outer);
+        }
+    }
+
+    fn proximity(&mut self, cell: Point, aside: Point, reach: Value) {
+        let (moving, fixed) = match (self.anchor, self.inner_anchor) {
+            (Anchor::Walker, Anchor::Board) => (cell, aside),
+            (Anchor::Board, Anchor::Walker) => (aside, cell),
+            _ => return,
+        };
+        for row in -reach..=reach {
+            for col in row.abs() - reach..=reach - row.abs() {
+                self.compare(moving, Point(fixed.0 + Point::new(0, row, col).0));
+            }
+        }
+    }
+
+    fn memoizing(&mut self, begins: bool) {
+        if begins {
+            self.before_memos.push((self.sights.len(), self.anchor, self.had_aside, self.is_local));
+        } else if let Some((sights, anchor, had_aside, is_local)) = self.before_memos.pop() {
+            self.sights.truncate(sights);
+            (self.anchor, self.had_aside, self.is_local) = (anchor, had_aside, is_local);
+        }
+    }
+
+    fn repainting(&mut self, site: Site) {
+        self.touch(site);
+    }
+
+    #[inline]
+    fn altering(&mut self, piece: PieceId) {
+        let (level, board) = (self.layout.level, self.layout.level.board());
+        let piece = level.initial.pieces.get(piece);
+        let fixture = piece.filter(|piece| level.rules.survey.fixtures.contains(piece.kind));
+        fixture
+            .and_then(|piece| board.cell_site(piece.at))
+            .into_iter()
+            .for_each(|it| self.touch(it));
+    }
+
+    #[inline]
+    fn fitting(&mut self, variable: VarId, value: Value) {
+        if let Body::Numbers(coordinates) = self.walker.body
+            && let Some(own) = coordinates.into_iter().find(|own| own.variable == variable)
+            && (own.range.0..=own.range.1).contains(&value)
+        {
+            self.leeway(own.axis, own.range.0 - value..own.range.1 + 1 - value);
+        }
     }
 
     fn leeway(&mut self, axis: Axis, distances: Range<Value>) {
         let size = self.layout.level.board().size(axis) as Value;
         for distance in [distances.start, distances.end] {
             let number = self.origin.along(axis) + distance;
-            if self.is_local && (1..size).contains(&number) {
+            if self.is_local && self.anchor != Anchor::Board && (1..size).contains(&number) {
                 self.note_zone(Zoning::Halves { axis, line: number as u32 });
             }
         }
@@ -177,6 +355,7 @@ impl Observer for Lesson<'_> {
 
     fn stripe(&mut self, weights: Slope, period: Value) {
         match Zoning::stripes(weights, period) {
+            _ if self.anchor == Anchor::Board => {}
             Some(zoning) if self.is_local => self.note_zone(zoning),
             _ => self.is_local = false,
         }

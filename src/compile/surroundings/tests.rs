@@ -7,12 +7,13 @@ use crate::diagnostic::Sources;
 use crate::level::Loader;
 use crate::search::{Limits, Watch};
 
-/// Whether every gambit from the start is local, once what depends only on the level is known.
+/// Whether every gambit from the start is local.
 fn is_local(moves: &str) -> bool {
+    let guard = if moves.contains("guard") { "...g." } else { "....." };
     let text = format!(
-        "tile floor '.'\ntile pad 'p'\npiece you 'Y'\npiece key 'k' passable\n\
+        "tile floor '.'\ntile pad 'p'\npiece you 'Y'\npiece key 'k' passable\npiece guard 'g'\n\
          var spot: cell = you.cell\nwin when spot in pad\n{moves}\n\
-         level {{ map \"\"\"\n....p\n.Y...\n....k\n\"\"\" }}"
+         level {{ map \"\"\"\n....p\n.Y...\n....k\n.....\n{guard}\n\"\"\" }}"
     );
     let mut sources = Sources::default();
     let file = sources.add("test", text);
@@ -21,13 +22,13 @@ fn is_local(moves: &str) -> bool {
     let level = Loader::new(rules, &mut sources, &[]).unwrap().block(0).unwrap();
     let opening = Opening::of(&level, &mut Watch::new(&Limits::default())).unwrap();
     let layout = Layout::new(&level, &opening, &Demands::new(&level.rules)).unwrap();
-    let start = layout.pack_opening(&opening).unwrap().words()[0];
+    let start = layout.pack_opening(&opening).unwrap();
+    let start = start.words();
     let mut direct = Direct::new(&layout, Mechanisms::default());
-    let mut learner = Learner::new(&direct, Walker::of(&layout).unwrap(), Mechanisms::default());
+    let Some(walker) = Walker::of(&layout) else { return false };
+    let mut learner = Learner::new(&direct, walker, Mechanisms::default());
     learner.gambits(start, 0).unwrap().iter().all(|gambit| {
-        for _ in 0..2 {
-            learner.play(gambit, start, 0, &mut direct).unwrap();
-        }
+        learner.play(gambit, start, 0, &mut direct).unwrap();
         learner.lesson().is_local
     })
 }
@@ -52,6 +53,24 @@ fn a_move_is_local_however_it_names_the_cells_around() {
 }
 
 #[test]
+fn a_move_is_local_beside_something_that_goes_its_own_way() {
+    for reply in [
+        "step guard left",
+        "for g in guard { step g left; if g on you { lose } }",
+        "for g in guard { step g left; require g.cell != you.cell }",
+        "let to = guard.cell + left; if to in floor { place guard at to }",
+        "step guard left; require manhattan(you, guard) > 1",
+        "step guard left; require you not on old(guard) and you.cell != old(guard.cell)",
+        "if you.col < guard.col { step guard left }",
+        "spot = spot + up_left; require you.cell != spot",
+    ] {
+        let moves = format!("move go(d in orthogonal) {{ step you d }}\nafter move {{ {reply} }}");
+        assert!(is_local(&moves), "{reply}");
+    }
+    assert!(is_local("move go(d in orthogonal) { step you d; try { step guard -d } }"));
+}
+
+#[test]
 fn a_move_that_tells_cells_apart_is_not() {
     for moves in [
         "move go(d in orthogonal) { require you.row * you.col < 5; step you d }",
@@ -60,6 +79,8 @@ fn a_move_that_tells_cells_apart_is_not() {
         "move go { place you at cell(you.col, you.row) }",
         "move go(d in orthogonal) { require you.cell != spot; step you d }",
         "move go(d in orthogonal) { require manhattan(you, key) > 1; step you d }",
+        "move go(d in orthogonal) { step you d }\nafter move { place guard at you.cell + down }",
+        "move go(d in orthogonal) { let from = you.cell; step you d; step guard left; place guard at from }",
         "move warp(c in pad) { require you on floor; place you at c }",
     ] {
         assert!(!is_local(moves), "{moves}");

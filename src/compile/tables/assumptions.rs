@@ -384,7 +384,7 @@ impl Observer for Assumptions<'_> {
         Ok(Some(0))
     }
 
-    fn pieces_on(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
+    fn pieces_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
         self.sites = None;
         for (class, group) in self.layout.groups.iter().enumerate() {
             if kinds.contains(group.class.kind) {

@@ -183,7 +183,11 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     let classes = || layout.groups.iter().map(|group| (&group.class, &rules[group.class.kind]));
     let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
     let is_reused = layout.mover_count() != 1
-        || layout.fixtures_and_movers().0.iter().any(|group| group.places.len() > 1)
+        || layout
+            .fixtures_and_movers()
+            .0
+            .iter()
+            .any(|group| group.places.len() > 1 || !group.class.fields.is_empty())
         || !layout.terrain.is_empty()
         || layout.variables.iter().flatten().any(has_many_parts)
         || rules.survey.slide.is_some() && layout.variables.iter().any(Option::is_some);

@@ -284,9 +284,7 @@ fn store(layout: &Layout, subject: Subject, option: u64, state: &mut State) {
     let domains = &layout.level.domains;
     match subject {
         Subject::Site(number) => {
-            let stored = &layout.terrain[number];
-            std::sync::Arc::make_mut(&mut state.terrain)
-                .set(stored.site, stored.looks[option as usize]);
+            layout.terrain[number].unpack(option, std::sync::Arc::make_mut(&mut state.terrain))
         }
         Subject::Element(variable, index) => {
             state.variables[variable.index()][index] =

@@ -17,8 +17,13 @@ const MAX_CONTEXT_BITS: usize = 16;
 
 /// The piece to grow them for, or why there is none.
 pub fn walker(layout: &Layout, opening: &Opening) -> Result<Walker, Obstacle> {
-    let (topology, walker) =
-        (layout.level.rules.topology, surroundings::walker(layout, opening, MAX_CONTEXT_BITS)?);
+    let walker =
+        surroundings::walker(layout, opening, |walker| match walker.context_bits(layout) {
+            _ if !walker.company.is_empty() => Err(surroundings::too_many_movers(layout)),
+            ..=MAX_CONTEXT_BITS if layout.words() == 1 => Ok(()),
+            _ => Err(surroundings::TOO_MUCH_CONTEXT),
+        })?;
+    let topology = layout.level.rules.topology;
     (!(topology.wraps && topology.fenced))
         .then_some(walker)
         .ok_or(Obstacle::plain("They do not apply to a board that has fences and wraps."))

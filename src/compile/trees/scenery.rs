@@ -1,13 +1,15 @@
 //! The level's terrain as small numbers, by which a branch picks its child.
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Sight, Zoning, special_sites};
+use crate::compile::surroundings::{Families, Sight, Zoning};
 use crate::rules::{Id, Point};
 use crate::world::Board;
 
-/// The answer off the board, and at a site that is special or whose glyph got no number of its own.
+/// The answer off the board, and at a site that is like no other or whose glyph got no number of its own.
 const OUTSIDE: u8 = 0;
 pub const UNTOLD: u8 = 1;
 const FIRST_TOLD: u8 = 2;
@@ -31,6 +33,7 @@ impl Question {
 
 pub struct Scenery<'a> {
     layout: &'a Layout<'a>,
+    families: Rc<Families>,
     board: Board,
     /// About tiles and about glyphs: the answer at each site, and how many answers there can be.
     /// Each is worked out when it is first needed.
@@ -38,8 +41,8 @@ pub struct Scenery<'a> {
 }
 
 impl<'a> Scenery<'a> {
-    pub fn new(layout: &'a Layout<'a>) -> Self {
-        Self { layout, board: *layout.level.board(), answers: Default::default() }
+    pub fn new(layout: &'a Layout<'a>, families: Rc<Families>) -> Self {
+        Self { layout, families, board: *layout.level.board(), answers: Default::default() }
     }
 
     /// Must come before the question is asked. Says how many answers it can have.
@@ -66,8 +69,11 @@ impl<'a> Scenery<'a> {
             answers.extend(terrain.tiles().iter().map(|tile| tile.index() as u8 + FIRST_TOLD));
             *count = self.layout.level.rules.tiles.len();
         }
-        special_sites(self.layout).for_each(|site| answers[site] = UNTOLD);
         *count += usize::from(FIRST_TOLD);
+        for (&site, family) in &self.families.special {
+            answers[site] = family.filter(|_| !at_glyph).map_or(UNTOLD, |it| *count as u8 + it);
+        }
+        *count += if at_glyph { 0 } else { self.families.len() };
         *count
     }
 

@@ -55,15 +55,16 @@ impl<'a> Decided<'a> {
     pub fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
         let (direct, contexts) =
             (Direct::new(layout, mechanisms), 1 << walker.context_bits(layout));
+        let learner = Learner::new(&direct, walker, mechanisms);
         let mut verdicts = Forest::new();
         verdicts.plant(contexts);
         Self {
             layout,
             board: *layout.level.board(),
             walker,
-            learner: Learner::new(&direct, walker, mechanisms),
+            scenery: Scenery::new(layout, learner.lesson().families.clone()),
+            learner,
             direct,
-            scenery: Scenery::new(layout),
             contexts: vec![None; contexts],
             gambits: Vec::new(),
             moves: Forest::new(),
@@ -79,9 +80,7 @@ impl<'a> Decided<'a> {
     /// A state's context, and the piece's cell if it is in play.
     #[inline(always)]
     fn split(&self, state: u64) -> (usize, Option<Point>) {
-        let site = self.walker.place.get(&[state]) as usize;
-        let at = (site < self.board.cell_count()).then(|| self.board.point(site));
-        (self.walker.context(state), at)
+        (self.walker.context(state), self.walker.cell_in(&[state]))
     }
 
     /// The least cost from which the latest run, made at `cost`, would go the same way.
@@ -92,7 +91,7 @@ impl<'a> Decided<'a> {
 
     #[cold]
     fn open_context(&mut self, state: u64, cost: Cost) -> Result<Range<u32>, Trouble> {
-        let (first, gambits) = (self.gambits.len(), self.learner.gambits(state, cost)?);
+        let (first, gambits) = (self.gambits.len(), self.learner.gambits(&[state], cost)?);
         self.moves_hold_from = self.moves_hold_from.max(self.holds_from(cost));
         let roots = self.moves.plant(gambits.len())..;
         self.gambits.extend(gambits.into_iter().zip(roots));
@@ -103,9 +102,9 @@ impl<'a> Decided<'a> {
     #[inline(always)]
     fn follow(&self, results: Results, at: Point, next: &mut Successors) {
         for edge in &self.edges[results.edges.0 as usize..results.edges.1 as usize] {
-            let site = self.board.cell_site(self.board.shift(at, edge.by));
-            let site = site.expect("the tree has asked about the cell that an edge leads to");
-            next.push(&[edge.context | (site as u64) << self.walker.place.shift], edge.cost);
+            let mut result = [edge.context];
+            self.walker.put(&mut result, self.board.shift(at, edge.by));
+            next.push(&result, edge.cost);
         }
     }
 
@@ -119,17 +118,8 @@ impl<'a> Decided<'a> {
         next: &mut Successors,
     ) -> Result<Option<Cost>, Trouble> {
         let (gambit, root) = &self.gambits[gambit];
-        let mut win = None;
-        // What is computed once per level looks far afield, but only in the first run to need it.
-        // A hub offers its targets only once, so the results of both runs count.
-        for _ in 0..2 {
-            let won = self.learner.play(gambit, state, cost, &mut self.direct)?;
-            win = win.into_iter().chain(won).min();
-            self.learner.results.iter().for_each(|&(result, cost)| next.push(&[result], cost));
-            if from.is_none() || self.learner.lesson().is_local {
-                break;
-            }
-        }
+        let win = self.learner.play(gambit, &[state], cost, &mut self.direct)?;
+        self.learner.results().for_each(|(result, cost)| next.push(result, cost));
         if let Some(from) = from {
             let (root, results) = (*root, self.keep_results(from, win));
             self.moves_hold_from = self.moves_hold_from.max(self.holds_from(cost));
@@ -140,11 +130,14 @@ impl<'a> Decided<'a> {
 
     /// The results of the latest gambit, if they hold wherever the surroundings are the same.
     fn keep_results(&mut self, from: Point, win: Option<Cost>) -> Option<Results> {
-        let edges = self.learner.results.iter().map(|&(result, cost)| {
-            let (context, (_, to)) = (result & !self.walker.place.mask, self.split(result));
-            Some(Edge { by: self.board.between(from, to?), context, cost })
+        let edges = self.learner.results().map(|(result, cost)| {
+            let (by, mut context) =
+                (self.board.between(from, self.walker.cell_in(result)?), [result[0]]);
+            self.walker.take_out(&mut context);
+            Some(Edge { by, context: context[0], cost })
         });
-        let edges = edges.collect::<Option<Vec<_>>>().filter(|_| self.learner.lesson().is_local)?;
+        let edges = edges.collect::<Option<Vec<_>>>();
+        let edges = edges.filter(|_| self.learner.lesson().holds_everywhere())?;
         let (first_edge, first_win) = (self.edges.len() as u32, self.wins.len() as u32);
         self.edges.extend(edges);
         self.wins.extend(win);
@@ -174,12 +167,10 @@ impl<'a> Decided<'a> {
         at: Point,
         may_win: bool,
     ) -> Result<Outcome, Trouble> {
-        // Twice, for the same reason as a gambit.
-        self.learner.judge(state, cost, may_win)?;
-        let outcome = self.learner.judge(state, cost, may_win)?;
+        let outcome = self.learner.judge(&[state], cost, may_win)?;
         self.verdicts_hold_from = self.verdicts_hold_from.max(self.holds_from(cost));
         let ((context, _), lesson) = (self.split(state), self.learner.lesson());
-        let known = lesson.is_local.then_some(outcome);
+        let known = lesson.holds_everywhere().then_some(outcome);
         self.verdicts.grow(context, &mut self.scenery, at, &lesson.sights, known);
         Ok(outcome)
     }

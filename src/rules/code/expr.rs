@@ -67,6 +67,9 @@ pub enum ExprKind {
     },
     /// The value in the state in which the turn began.
     Old(Box<Expr>),
+    /// Gives a value that is worked out from no local. If that is a cell, it goes straight to a
+    /// [`Binary::Proximity`]. Only `simplify` makes these.
+    Aside(Box<Expr>),
     /// Floor, row and column.
     Cell(Box<[Expr; 3]>),
     /// The same, where the cell moves along with the pieces. Only `simplify` makes these.
@@ -186,6 +189,9 @@ pub enum Binary {
     Between,
     /// Of two cells.
     Manhattan,
+    /// The same, of a cell and an [`ExprKind::Aside`], but at most 1 more than this. Only `simplify`
+    /// makes these.
+    Proximity(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::{Axis, Binder, Expr, Field, List};
 use crate::diagnostic::Span;
-use crate::rules::{KindId, KindSet, LocalId, MeterId, TileId, TileSet, VarId};
+use crate::rules::{KindId, KindSet, LocalId, MeterId, Scalar, TileId, TileSet, VarId};
 
 pub type Block = Vec<Stmt>;
 
@@ -10,6 +10,31 @@ pub type Block = Vec<Stmt>;
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
+}
+
+impl Stmt {
+    /// The kinds of the pieces that it steps, slides or places, if it is such a statement.
+    pub fn driven(&self) -> Option<KindSet> {
+        match self.kind {
+            StmtKind::Step { pieces: List { element: Scalar::Piece(kinds), .. }, .. }
+            | StmtKind::Slide { pieces: List { element: Scalar::Piece(kinds), .. }, .. }
+            | StmtKind::Place { kinds, .. } => Some(kinds),
+            _ => None,
+        }
+    }
+
+    /// The variable that it changes, or changes a part of.
+    pub fn assigned(&self) -> Option<VarId> {
+        match self.kind {
+            StmtKind::Assign {
+                target: Target::Variable(variable) | Target::Element { array: variable, .. },
+                ..
+            }
+            | StmtKind::AssignList { variable, .. }
+            | StmtKind::Include { variable, .. } => Some(variable),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,6 +55,9 @@ pub enum StmtKind {
         direction: Expr,
         over: TileSet,
     },
+    /// Does nothing. No cell, piece or coordinate that was found before it is used after it, but by
+    /// way of the state. Only `simplify` makes these.
+    Afresh,
     Choose(Binder),
     Require(Expr),
     Try {

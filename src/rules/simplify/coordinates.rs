@@ -4,14 +4,16 @@
 //! `you.row + 1 < rows` changes just once along the board, and `you.col % 2` makes stripes. None ties
 //! a run to one cell, so the evaluator need not tell its observer that it does. No value changes
 //! here, only what is told.
+//!
+//! Where no piece moves, two variables that name a cell stand in for the pieces.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, List, ListKind, LocalId, Node, Rules, Slope, Stmt,
-    StmtKind, Target, Topology, Unary,
+    Axis, Binary, Comparison, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Rules, Scalar,
+    Slope, Stmt, StmtKind, Survey, Target, Topology, Unary, VarId,
 };
 
 const FLAT: Slope = [0; 3];
@@ -21,15 +23,15 @@ const MAX_STEEPNESS: i8 = 8;
 /// A number tested against a range is written out twice, so it must be short.
 const MAX_COPIED_NODES: usize = 16;
 
-pub fn relate(rules: &mut Rules) {
+pub fn relate(rules: &mut Rules, survey: &mut Survey) {
     let Topology { hex, wraps, floors, .. } = rules.topology;
     // On these boards one step does not change every cell's coordinates alike.
     if hex || wraps {
         return;
     }
+    survey.coordinates = position_in_numbers(rules, survey).filter(|_| !floors);
     for mut roots in NodeMut::frames_of_play(rules) {
-        let mut tracer =
-            Tracer { floors, assigned: HashSet::default(), slopes: HashMap::default() };
+        let mut tracer = Tracer { floors, position: survey.coordinates, ..Tracer::default() };
         for root in &mut roots {
             root.reborrow().visit(&mut |node| {
                 if let NodeMut::Stmt(Stmt {
@@ -43,6 +45,46 @@ pub fn relate(rules: &mut Rules) {
         }
         roots.into_iter().for_each(|root| tracer.settle(root));
     }
+}
+
+/// The first two variables from which a cell is made, if nothing else goes about the board.
+fn position_in_numbers(rules: &Rules, survey: &Survey) -> Option<[VarId; 2]> {
+    let changes_as =
+        |id: VarId, ty| survey.assigned[id.index()].is_some() && rules[id].element == ty;
+    if survey.fixtures != rules.kinds_where(|_| true)
+        || (0..rules.variables.len())
+            .any(|index| changes_as(VarId::from_index(index), Scalar::Cell))
+    {
+        return None;
+    }
+    Node::frames_of_play(rules).into_iter().find_map(|roots| {
+        let mut sources = HashMap::default();
+        roots.into_iter().flat_map(Node::descendants).find_map(|node| {
+            let source = |number| {
+                Node::Expr(number).descendants().find_map(|node| match node {
+                    Node::Expr(&Expr { kind: ExprKind::Variable(id), .. }) => {
+                        changes_as(id, Scalar::Int).then_some(id)
+                    }
+                    Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => *sources.get(local)?,
+                    _ => None,
+                })
+            };
+            match node {
+                Node::Stmt(Stmt { kind: StmtKind::Let { local, value }, .. }) => {
+                    sources.insert(*local, source(value));
+                }
+                Node::Expr(Expr { kind: ExprKind::Bind { local, value, .. }, .. }) => {
+                    sources.insert(*local, source(value));
+                }
+                Node::Expr(Expr { kind: ExprKind::Cell(numbers), .. }) => {
+                    let (row, col) = (source(&numbers[1])?, source(&numbers[2])?);
+                    return (row != col).then_some([row, col]);
+                }
+                _ => {}
+            }
+            None
+        })
+    })
 }
 
 impl Rules {
@@ -64,8 +106,10 @@ impl Rules {
 }
 
 /// Goes through one frame.
+#[derive(Default)]
 struct Tracer {
     floors: bool,
+    position: Option<[VarId; 2]>,
     /// The locals that can change, and so may hold only flat numbers.
     assigned: HashSet<LocalId>,
     slopes: HashMap<LocalId, Slope>,
@@ -84,12 +128,28 @@ impl Tracer {
             {
                 self.bind(*local, value)
             }
+            NodeMut::Stmt(Stmt {
+                kind: StmtKind::Assign { target: Target::Variable(variable), value },
+                ..
+            }) if self.slope_of(*variable) != FLAT => {
+                if self.trace(value) != self.slope_of(*variable) {
+                    value.kind = ExprKind::Unary(Unary::Absolute, value.take());
+                }
+            }
             NodeMut::List(List { kind: ListKind::Bind { local, value, body }, .. }) => {
                 self.bind(*local, value);
                 self.settle(NodeMut::List(body));
             }
             NodeMut::List(List { kind: ListKind::Memo(..), .. }) => {}
             other => other.children().into_iter().for_each(|child| self.settle(child)),
+        }
+    }
+
+    fn slope_of(&self, variable: VarId) -> Slope {
+        match self.position {
+            Some([row, _]) if row == variable => unit(Axis::Row),
+            Some([_, col]) if col == variable => unit(Axis::Col),
+            _ => FLAT,
         }
     }
 
@@ -114,10 +174,11 @@ impl Tracer {
 
     /// The caller must account for the slope, or [`pin`] the expression.
     fn trace(&mut self, expr: &mut Expr) -> Slope {
-        spell_out_range(expr, &self.slopes);
+        spell_out_range(expr, self);
         match &mut expr.kind {
             ExprKind::Memo { .. } => FLAT,
             ExprKind::Local(local) => self.slopes.get(local).copied().unwrap_or(FLAT),
+            ExprKind::Variable(variable) => self.slope_of(*variable),
             ExprKind::Bind { local, value, body } => {
                 self.bind(*local, value);
                 self.trace(body)
@@ -184,14 +245,15 @@ fn along_one_axis(operator: Binary, slope: Slope) -> Option<Binary> {
 }
 
 /// `r in 0..rows` is two comparisons. `min` joins them, since it evaluates both as the range does.
-fn spell_out_range(expr: &mut Expr, slopes: &HashMap<LocalId, Slope>) {
+fn spell_out_range(expr: &mut Expr, tracer: &Tracer) {
     let ExprKind::Contains { list, member } = &expr.kind else { return };
     let range = if let ListKind::Memo(_, inner) = &list.kind { inner } else { list };
     let ListKind::Range(low, high) = &range.kind else { return };
     let may_slope = |node| match node {
         Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => {
-            slopes.get(local).is_some_and(|slope| *slope != FLAT)
+            tracer.slopes.get(local).is_some_and(|slope| *slope != FLAT)
         }
+        Node::Expr(&Expr { kind: ExprKind::Variable(id), .. }) => tracer.slope_of(id) != FLAT,
         Node::Expr(Expr { kind: ExprKind::Unary(Unary::Coordinate(_), _), .. }) => true,
         _ => false,
     };

@@ -2,12 +2,14 @@
 //!
 //! Different spellings of one rule end up alike, so that speed does not depend on wording.
 
+mod asides;
 mod binders;
 mod coordinates;
 mod deadlines;
 mod glides;
 mod idioms;
 mod memos;
+mod parts;
 mod scans;
 mod whereabouts;
 
@@ -24,10 +26,15 @@ impl Rules {
         idioms::lift_goal(&mut self, &mut survey);
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
+        parts::find_company(&self, &mut survey);
         binders::narrow(&mut self, &mut survey);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| glides::insert(node, &mut survey));
+        if parts::are_worth_marking(&self, &survey) {
+            parts::mark(&mut self);
+            asides::set_apart(&mut self, &survey);
+        }
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
-        coordinates::relate(&mut self);
+        coordinates::relate(&mut self, &mut survey);
         self.survey = survey;
         self
     }

@@ -6,7 +6,7 @@ use crate::rules::{
 };
 
 /// Further than this, a neighbourhood is no longer a few cells.
-const MAX_RADIUS: i64 = 3;
+pub const MAX_RADIUS: i64 = 3;
 
 pub struct Whereabouts<'a> {
     pub binding: &'a Binding,

@@ -6,7 +6,7 @@ mod terrain;
 use super::{
     Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
-use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary};
+use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Survey {
     pub may_become: Vec<TileSet>,
     /// The changes of terrain whose source the rules name, as `become` does.
     pub named_changes: Vec<(TileId, TileId)>,
+    /// The tiles whose cells a rule goes through to change them, and so may all change together.
+    pub ganged: TileSet,
     /// The tiles whose cells can be set, if only to the same tile with its first glyph.
     pub repainted: TileSet,
     /// For each variable, the first rule that assigns it once the level is set up.
@@ -23,8 +25,9 @@ pub struct Survey {
     pub reassigned: KindSet,
     /// Kinds that `add` can make.
     pub added: KindSet,
-    /// Kinds that `remove` can take away.
+    /// Kinds that `remove` can take away, and those of which it may take one piece and leave others.
     pub removed: KindSet,
+    pub removed_singly: KindSet,
     /// The first `place`, or else the first rule that moves a piece while another is about to step.
     pub intrusion: Option<Span>,
     /// Kinds whose pieces a rule can tell apart by their glyphs.
@@ -35,9 +38,19 @@ pub struct Survey {
     pub held: KindSet,
     /// Kinds whose pieces stay where the level puts them, unless they are removed.
     pub fixtures: KindSet,
+    /// The kind that the player walks about, if that is plain, and the kinds that move beside it in
+    /// the same turns, unbidden or at the same bidding.
+    pub lead: Option<KindId>,
+    pub company: KindSet,
+    /// Variables that change in such turns whatever the player chooses, and wherever the lead is.
+    pub clockwork: Vec<VarId>,
+    /// Where no piece moves, the variables that hold a row and a column.
+    pub coordinates: Option<[VarId; 2]>,
     /// Meters that `+=` adds to, and those that count moves.
     pub advanced: MeterSet,
     pub(super) move_counters: MeterSet,
+    /// The minimised meters, less those that can break no tie.
+    pub objectives: Vec<MeterId>,
     /// The first `slide`, or loop that amounts to one, and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
@@ -106,6 +119,7 @@ impl Survey {
             }
         }
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
+        survey.objectives = pace::objectives(rules, &survey);
         survey.trace_terrain(rules);
         survey.fixtures =
             rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.held);
@@ -146,19 +160,19 @@ impl Survey {
     fn note(&mut self, node: Node) {
         match node {
             Node::Stmt(statement) => match &statement.kind {
-                StmtKind::Assign {
-                    target: Target::Variable(variable) | Target::Element { array: variable, .. },
-                    ..
-                }
-                | StmtKind::AssignList { variable, .. }
-                | StmtKind::Include { variable, .. } => {
+                _ if let Some(variable) = statement.assigned() => {
                     self.assigned[variable.index()].get_or_insert(statement.span);
                 }
                 StmtKind::Assign { target: Target::Field(field), .. } => {
                     self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
                 }
                 StmtKind::Add { kind, .. } => self.added |= KindSet::of(*kind),
-                StmtKind::Remove(pieces) => self.removed |= kinds_of(pieces.element),
+                StmtKind::Remove(pieces) => {
+                    self.removed |= kinds_of(pieces.element);
+                    if !matches!(pieces.kind, ListKind::Pieces(_) | ListKind::Union(..)) {
+                        self.removed_singly |= kinds_of(pieces.element);
+                    }
+                }
                 StmtKind::Place { .. } => self.intrusion = self.intrusion.or(Some(statement.span)),
                 StmtKind::Advance { meter, .. } => self.advanced |= MeterSet::of(*meter),
                 StmtKind::Slide { .. } => self.slide = self.slide.or(Some(statement.span)),

@@ -1,5 +1,6 @@
 //! Finds the meters that count moves, however that is written.
 
+use super::Survey;
 use crate::rules::{Id, MeterId, MeterSet, Node, Rules, Stmt, StmtKind, Value};
 
 /// The meters to which every turn adds exactly 1, and nothing else adds anything.
@@ -32,6 +33,18 @@ pub fn move_counters(rules: &Rules) -> MeterSet {
         each_adds_one && accounted == statements.iter().filter_map(|it| addition(it, meter)).count()
     };
     (0..rules.meters.len()).map(MeterId::from_index).filter(counts).collect()
+}
+
+/// A later meter breaks no tie if it stays at 0, or counts moves as an earlier one does.
+pub fn objectives(rules: &Rules, survey: &Survey) -> Vec<MeterId> {
+    let mut kept = vec![rules.minimize[0]];
+    for &meter in &rules.minimize[1..] {
+        let grows =
+            [MeterId::TIME, MeterId::MOVES].contains(&meter) || survey.advanced.contains(meter);
+        let repeats = survey.counts_moves(meter) && kept.iter().any(|&it| survey.counts_moves(it));
+        kept.extend((grows && !repeats).then_some(meter));
+    }
+    kept
 }
 
 /// If the statement adds to the meter: how much, if that is a constant.

@@ -23,7 +23,7 @@ impl Survey {
 
         let declared: TileSet = (0..count).map(TileId::from_index).collect();
         self.may_become = declared.iter().map(TileSet::of).collect();
-        for &(sources, result) in &changes.0 {
+        for &(sources, result) in &changes.all {
             self.named_changes
                 .extend(sources.into_iter().flat_map(TileSet::iter).map(|source| (source, result)));
             sources
@@ -38,8 +38,9 @@ impl Survey {
                 .filter(|results| results.contains(middle))
                 .for_each(|results| *results |= onward);
         }
+        self.ganged = changes.ganged;
         self.repainted = changes
-            .0
+            .all
             .iter()
             .fold(TileSet::EMPTY, |all, (sources, _)| all | sources.unwrap_or(declared));
     }
@@ -47,7 +48,11 @@ impl Survey {
 
 /// Each `set` and `become`: the tiles that its cell is known to have held, and the new tile.
 #[derive(Default)]
-struct TerrainChanges(Vec<(Option<TileSet>, TileId)>);
+struct TerrainChanges {
+    all: Vec<(Option<TileSet>, TileId)>,
+    /// The tiles of the cells that a `set` takes many of, at once or in a loop.
+    ganged: TileSet,
+}
 
 type KnownCells = [(LocalId, TileSet)];
 
@@ -62,10 +67,17 @@ impl TerrainChanges {
         for statement in block {
             match &statement.kind {
                 StmtKind::SetTile { cells, tile } => {
-                    self.0.push((tiles_under(cells, &known), *tile))
+                    self.ganged |= tiles_under(cells, &[]).unwrap_or_default();
+                    self.all.push((tiles_under(cells, &known), *tile))
                 }
                 StmtKind::Choose(binder) => known = drawn_from(binder, &known),
-                StmtKind::For { binder, body } => self.block(body, &drawn_from(binder, &known)),
+                StmtKind::For { binder, body } => {
+                    let before = self.all.len();
+                    self.block(body, &drawn_from(binder, &known));
+                    if self.all.len() > before {
+                        drawn_from(binder, &[]).iter().for_each(|it| self.ganged |= it.1);
+                    }
+                }
                 StmtKind::Try { body: first, otherwise }
                 | StmtKind::If { then: first, otherwise, .. } => {
                     self.block(first, &known);

@@ -36,6 +36,17 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "(any c in <cells>: <near>)", "(all c in cells: not (<near>))", "manhattan(<cell>, <cell>) <is> 0",
         "(any r in box: r.col == <col> and r.row == <row>)", "old(<test>)",
     ]),
+    ("number", &["r", "c", "(r + d.row)", "(c - 1)", "1", "n"], &[
+        "(<number> + <number>)", "(<number> - <number>)", "old(<number>)", "(<number> % 2)", "goal.row", "cell(<number>, <number>).col",
+    ]),
+    ("spot", &["cell(r, c)", "cell(r + d.row, c + d.col)", "(cell(r, c) - d)", "cell(r - 1, c - 1)"], &["cell(<number>, <number>)"]),
+    ("reckoning", &["n == 1", "time % 2 == 0", "<spot> in floor", "<spot> not in a", "<number> <is> <number>", "box on <spot>"], &[
+        "<number> in 1..cols", "<spot> == <spot>", "(<reckoning> or <reckoning>)", "(any e in b: e == <spot>)",
+    ]),
+    ("reckon", &["require <reckoning>", "if <reckoning> { n = (n + 1) % 3 }", "if <reckoning> { lose }"], &[
+        "if <number> in 1..rows { r = 1 }", "let x = <number>; if x in 1..cols { c = x }", "if r + 2 < rows and <reckoning> { r += 2 }",
+        "try { c += 1; require <reckoning> and c < cols }", "<reckon>; <reckon>", "for e in {<spot>} where e in a { set e to b }",
+    ]),
     ("do", &["step it d", "cost += 1", "n = (n + 1) % 3", "time += 1"], &[
         "step <pieces> <dir>", "slide <pieces> <dir>", "try { step <pieces> <dir> }",
         "n = <small>", "cost += <small>", "bag += <small>", "bag -= <small>", "row[<small>] = n % 2",
@@ -75,6 +86,28 @@ pub fn turn(rng: &mut Rng) -> String {
     let pieces = ["you", "you", "you | box"][rng.usize(..3)];
     let body = ["step it d; <do>", "<do>; step it d", "<do>; slide it d", "<do>"][rng.usize(..4)];
     format!("(it in {pieces}, d in adjacent) {{ let here = it.cell; {} }}", fill(rng, body, 3))
+}
+
+/// What the boxes do by themselves in each turn.
+pub fn patrol(rng: &mut Rng) -> String {
+    let body = [
+        "try { step it d } else { <do> }",
+        "try { step it d } else { try { step it -d } }; if <test> { lose }",
+        "try { <do> }",
+    ];
+    let way = ["right", "down_left", "if time % 4 < 2 then left else right"][rng.usize(..3)];
+    let body = body[rng.usize(..body.len())];
+    format!("for it in box {{ let here = it.cell; let d = {way}; {} }}", fill(rng, body, 2))
+}
+
+/// A move of a position that is kept in the numbers `r` and `c`, which begin at `first`.
+pub fn reckoning(rng: &mut Rng, first: usize) -> String {
+    let step = format!(
+        "let to = cell(r - {first}, c - {first}) + d; require to in cells - wall; r = to.row + {first}; c += d.col"
+    );
+    let body = [format!("{step}; <reckon>"), format!("<reckon>; {step}"), step];
+    let body = &body[rng.usize(..body.len())];
+    format!("(d in orthogonal) {{ {} }}", fill(rng, body, 2))
 }
 
 /// What a `win when` or a `lose when` could say.

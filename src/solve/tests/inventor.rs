@@ -54,6 +54,11 @@ const TRAITS: &[&str] = &[
     "on enter { for c in goal { place mover at c } }",
     "on enter by you { choose d in adjacent; heading = d }",
     "on enter { set wall to b }",
+    "on enter { set b to floor }",
+    "on enter { if n == 0 { set b to wall; n = 1 } else { for c in wall { set c to b }; n = 0 } }",
+    "on enter { set (c in a where glyph(c) == glyph(this)) to wall }",
+    "on enter { set (c in b where c.row == this.row) to floor }",
+    "on enter { remove box }",
     "on enter by you { if box on goal { win } }",
     "on enter { for c in goal { if mover.row >= c.row { n = 1 } } }",
     "on enter by you { if this + heading in wall { set this + heading to floor } }",
@@ -75,6 +80,8 @@ const BOXES: &[&str] = &[
     "rigid",
     "passable on enter by you { remove this }",
     "passable kills",
+    "passable on enter { require time % 2 == 0 }",
+    "with seen: bool = false passable on enter { if this.seen { n = 1 }; this.seen = true }",
     "passable",
     "passable on leave { remove this; n = min(n + 1, 2) }",
     "rigid passable on enter { try { step mover heading } }",
@@ -221,6 +228,7 @@ const EXTRAS: &[&str] = &[
     "minimize cost, moves",
     "minimize moves",
     "minimize moves, time",
+    "minimize time, cost, moves",
     "estimate if you on goal then 0 else 0",
     "after move { if all box on goal { win } }",
     "after move { if you on floor and n == 0 and time != 1 { win } }",
@@ -272,6 +280,32 @@ const THEMES: &[[&str; 4]] = &[
     ],
 ];
 
+/// What moves beside `you` in every turn.
+const PATROLS: &[&str] = &[
+    "for p in box { try { step p right } else { try { step p 2 * left } } }",
+    "if time % 2 == 0 { try { step box down } else { try { step box up_left } } }",
+    "for p in box { if blocked(p, right) { for c in {cell(p.row, 0)} { place p at c } } else { step p right }; if p on you { lose } }",
+    "for p in box { let to = p.cell + left; if to in floor and not (you on to) { place p at to } else { n = (n + 1) % 3 } }",
+    "for p in box { let from = p.cell; if from in floor { set from to wall; try { step p down }; set from to floor } }",
+    "try { step box up }; if you on box + down { n = 1 }; if all box on a { lose }",
+    "for p in box { try { step p (if p.col < you.col then right else left) } }",
+    "home = if home + right in floor then home + right else cell(home.row, 0); if you on home { lose }",
+    "home = if home.row + 1 < rows then home + down else cell(0, home.col); require home != you.cell",
+];
+
+const MEETINGS: &[&str] = &[
+    "you on box",
+    "box on you + left",
+    "you on old(box) and box on old(you)",
+    "any p in box: manhattan(p, you) <= 1",
+    "any p in box: p + up on you",
+    "count box == 1 and you.cell == box.cell",
+    "count box == 1 and manhattan(you, box) < 2",
+    "count box == 1 and you.row == box.row and box.col == you.col",
+    "count box == 1 and you.cell == old(box.cell) and old(you.cell) == box.cell",
+    "you on home and time % 3 == 2",
+];
+
 const BOARDS: &[&str] = &[
     "board wraps",
     "board hex",
@@ -295,7 +329,37 @@ pub fn puzzle(rng: &mut Rng) -> String {
         let themed = parts.iter_mut().zip(THEMES[rng.usize(..THEMES.len())]);
         themed.filter(|_| rng.u8(..8) > 0).for_each(|(part, theme)| *part = theme.into());
     }
-    let [a, boxes, main, goal] = parts;
+    let [mut a, mut boxes, mut main, mut goal] = parts;
+    let (mut other, mut more) = (rng.bool().then_some(other), Vec::new());
+    match rng.u8(..10) {
+        0 | 1 => {
+            let listed = PATROLS[rng.usize(..PATROLS.len())];
+            let patrol = if composes && rng.bool() { composer::patrol(rng) } else { listed.into() };
+            if rng.u8(..3) > 0 {
+                main = "(d in adjacent) { step you d }".into();
+            }
+            match rng.u8(..4) {
+                0 => main = format!("(e in adjacent) {{ try {{ step you e }}; {patrol} }}"),
+                1 => main = "(d in adjacent) { try { step box -d }; step you d }".into(),
+                _ => more.push(format!("after move {{ {patrol} }}")),
+            }
+            let meeting = MEETINGS[rng.usize(..MEETINGS.len())];
+            more.extend((rng.u8(..4) > 0).then(|| format!("lose when {meeting}")));
+        }
+        2 => {
+            let first = rng.usize(..2);
+            let last = ["", "=", "=2 + "][rng.usize(first..3)];
+            more.push(format!("var r: {first}..{last}rows = you.row + {first}"));
+            more.push(format!("var c: {first}..{last}cols = you.col + {first}"));
+            (a, other, main) = (String::new(), None, composer::reckoning(rng, first));
+            boxes = ["", "passable"][rng.usize(..2)].into();
+            goal = match rng.bool() {
+                true => format!("cell(r - {first}, c - {first}) in goal"),
+                false => "r == rows - 1 and c == 1 and n != 1".into(),
+            };
+        }
+        _ => {}
+    }
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
     let mut lines = vec![
         "meter cost".to_string(),
@@ -318,7 +382,10 @@ pub fn puzzle(rng: &mut Rng) -> String {
         "piece you 'Y' {}",
         if faces { "with facing: adjacent = right" } else { "" }
     ));
-    lines.extend(rng.bool().then(|| format!("move other{other}")));
+    lines.extend(other.map(|other| format!("move other{other}")));
+    let boxes_move = boxes.contains("step") || boxes.contains("slide") || main.contains("box");
+    let has_patrol = more.iter().any(|line| line.contains("box"));
+    lines.extend(more);
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
     let board = if rng.u8(..3) == 0 { board } else { "" };
     lines.push(board.into());
@@ -336,16 +403,16 @@ pub fn puzzle(rng: &mut Rng) -> String {
     // Levels of one size can share what is learned on the first.
     let small = (rng.usize(2..=4), rng.usize(3..=5));
     for _ in 0..3 {
-        let boxes = if needs_boxes || rng.bool() { rng.usize(1..=3) } else { 0 };
-        lines.push(format!("level {{ map \"\"\"\n{}\"\"\" }}", map(rng, board, boxes, small)));
+        let boxes = if needs_boxes || has_patrol || rng.bool() { rng.usize(1..=3) } else { 0 };
+        let is_wide = (boxes == 0 || has_patrol || !boxes_move) && rng.bool();
+        // A board for one walker is sometimes wide enough to span the blocks of a bitboard.
+        let size = if is_wide { (rng.usize(2..=11), rng.usize(3..=12)) } else { small };
+        lines.push(format!("level {{ map \"\"\"\n{}\"\"\" }}", map(rng, board, boxes, size)));
     }
     lines.join("\n")
 }
 
-fn map(rng: &mut Rng, board: &str, boxes: usize, small: (usize, usize)) -> String {
-    // A board for one piece is sometimes wide enough to span the blocks of a bitboard.
-    let (rows, cols) =
-        if boxes == 0 && rng.bool() { (rng.usize(2..=11), rng.usize(3..=12)) } else { small };
+fn map(rng: &mut Rng, board: &str, boxes: usize, (rows, cols): (usize, usize)) -> String {
     let floors = if board.contains("floors") { 2 } else { 1 };
     let mut glyph = |options: &str| char::from(options.as_bytes()[rng.usize(..options.len())]);
     let mut cells: Vec<_> = (0..floors * rows * cols).map(|_| glyph("............##aAb")).collect();

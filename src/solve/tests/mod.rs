@@ -120,7 +120,19 @@ fn agree_on_invented_rules() {
                 .map(|explained| explained.mechanisms);
             let applied =
                 notes.into_iter().flatten().filter(|note| note.applies).map(|note| note.name);
-            applied.chain([truth]).for_each(|name| *tally.entry(name).or_insert(0) += 1);
+            let applied: Vec<_> = applied.collect();
+            let (survey, is_layered) =
+                (&level.rules.survey, applied.contains(&"bit-parallel layers"));
+            let walkers = [
+                (!survey.company.is_empty()).then_some("layers with company"),
+                survey.coordinates.map(|_| "layers of two numbers"),
+            ];
+            let walkers = walkers.into_iter().flatten().filter(|_| is_layered);
+            applied
+                .into_iter()
+                .chain(walkers)
+                .chain([truth])
+                .for_each(|name| *tally.entry(name).or_insert(0) += 1);
         }
     }
     // Agreement means little unless the puzzles are sound and reach every mechanism.
@@ -128,6 +140,8 @@ fn agree_on_invented_rules() {
         "solved",
         "unsolvable",
         "bit-parallel layers",
+        "layers with company",
+        "layers of two numbers",
         "transition tables",
         "derived bounds",
         "decision trees",

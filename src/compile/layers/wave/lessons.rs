@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
 use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
+use crate::compile::surroundings::{Gambit, Words};
 use crate::compile::{Demand, Obstacle};
 use crate::diagnostic::Span;
 use crate::eval::Outcome;
@@ -17,6 +18,8 @@ use crate::search::{Cost, Progress, Watch, ones};
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
+
+pub type Targets = SmallVec<[(Node, usize); 4]>;
 
 /// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
 #[derive(Default)]
@@ -52,6 +55,7 @@ impl Wave<'_> {
         }
         for index in front.blocks.clone() {
             let (block, cells) = self.blocks[index];
+            let cells = cells & !self.contexts[front.context].odd_moves.in_block(block);
             if cells & !self.boards.get(self.contexts[front.context].known)[block as usize] == 0 {
                 continue;
             }
@@ -71,21 +75,21 @@ impl Wave<'_> {
         let mut gambits = match self.contexts[number].gambits.take() {
             Some(gambits) => gambits,
             None => {
-                let gambits = self.learner.gambits(self.pack(first), depth);
+                let gambits = self.learner.gambits(&self.pack(first), depth);
                 let gambits = gambits.map_err(|trouble| Halt::Expanding(first, trouble))?;
                 gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
             }
         };
         for (gambit, known) in &mut gambits {
             let (mut left, span) = (cells, gambit.span(&self.direct));
-            while let Some(bit) = ones(left & !self.boards.get(*known)[block as usize]).next() {
+            loop {
+                left &= !self.contexts[number].odd_moves.in_block(block);
+                left &= !self.boards.get(*known)[block as usize];
+                let Some(bit) = ones(left).next() else { break };
                 left &= !(1 << bit);
                 let node = (number, Spot { block, bit: bit as u8 });
-                let state = self.pack(node);
-                let win = self.learner.play(gambit, state, depth, &mut self.direct);
-                let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
-                win.map_or(Ok(()), |cost| self.note_win(node, cost, span))?;
-                self.take_lesson(node, span, win.is_some(), known)
+                let wins = self.play(gambit, node)?;
+                self.take_lesson(node, span, wins, known)
                     .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
         }
@@ -93,6 +97,32 @@ impl Wave<'_> {
             gambits.iter().fold(Boards::ALL, |all, (_, known)| self.boards.both(all, *known));
         (self.contexts[number].known, self.contexts[number].gambits) = (known, Some(gambits));
         Ok(())
+    }
+
+    /// Evaluates a gambit at one state of the latest layer, and says whether it can win.
+    pub(super) fn play(&mut self, gambit: &Gambit, node: Node) -> Result<bool, Halt> {
+        let (state, depth) = (self.pack(node), self.depth() as Cost - 1);
+        let win = self.learner.play(gambit, &state, depth, &mut self.direct);
+        let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
+        win.map_or(Ok(()), |cost| self.note_win(node, cost, gambit.span(&self.direct)))?;
+        Ok(win.is_some())
+    }
+
+    /// Where the latest gambit, of the move at `span`, leads and in how many layers.
+    pub(super) fn targets(&mut self, span: Span) -> Result<Targets, Demand> {
+        let results = self.learner.results().map(|(state, cost)| (Words::from_slice(state), cost));
+        let results: SmallVec<[_; 4]> = results.collect();
+        (results.into_iter())
+            .map(|(state, cost)| Ok((self.node(&state)?, self.delays.layers_for(cost, span)?)))
+            .collect()
+    }
+
+    pub(super) fn link(&mut self, from: Node, targets: Targets) {
+        for ((context, spot), cost) in targets {
+            let (from, to) = ((from.0 as u32, from.1), (context as u32, spot));
+            let link = Link { from, to, cost: cost as u32 };
+            if cost == 1 { self.follow_link(link) } else { self.delays.hold_link(link) }
+        }
     }
 
     /// The cells at which the latest run would go the same way, if there may be others.
@@ -126,26 +156,21 @@ impl Wave<'_> {
         wins: bool,
         known: &mut BoardId,
     ) -> Result<(), Demand> {
-        let mut targets = SmallVec::<[(Node, usize); 4]>::new();
-        for index in 0..self.learner.results.len() {
-            let (state, cost) = self.learner.results[index];
-            targets.push((self.node(state)?, self.delays.layers_for(cost, span)?));
+        let (targets, grid) = (self.targets(span)?, self.grid);
+        if self.learner.lesson().met {
+            self.except(from.0, |context| &mut context.odd_moves);
+            // A hub does not offer these targets again.
+            self.link(from, targets);
+            return Ok(());
         }
-        let grid = self.grid;
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| is_near(offset(to)));
         let Some(alike) = is_shift.then(|| self.cells_alike()).flatten() else {
-            for ((context, spot), cost) in targets {
-                let link = Link {
-                    from: (from.0 as u32, from.1),
-                    to: (context as u32, spot),
-                    cost: cost as u32,
-                };
-                if cost == 1 { self.follow_link(link) } else { self.delays.hold_link(link) }
-            }
+            self.link(from, targets);
             return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, span, self.states));
         };
         *known = self.boards.either(*known, alike);
+        self.except(from.0, |context| &mut context.odd_moves);
         for ((to, spot), cost) in targets {
             let (by, edges) = (offset(spot), &mut self.contexts[from.0].edges);
             match edges.iter_mut().find(|edge| (edge.by, edge.to, edge.cost) == (by, to, cost)) {
@@ -178,14 +203,23 @@ impl Wave<'_> {
     ) -> Result<u64, Halt> {
         let (index, mut left) = (block as usize, cells);
         loop {
-            let Context { safe, lost, .. } = self.contexts[context];
-            cells &= !self.boards.get(lost)[index];
-            left &= cells & !(self.boards.get(safe)[index] | self.always_safe[index]);
+            let Context { safe, lost, ref odd_verdicts, .. } = self.contexts[context];
+            let usual = !odd_verdicts.in_block(block);
+            cells &= !(self.boards.get(lost)[index] & usual & left);
+            left &= cells & !(self.boards.get(safe)[index] & usual | self.always_safe[index]);
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
             let node = (context, Spot { block, bit: bit as u8 });
-            let outcome = self.learner.judge(self.pack(node), self.depth() as Cost, true);
-            match (outcome.map_err(|trouble| Halt::Judging(node, trouble))?, self.cells_alike()) {
+            let outcome = self.learner.judge(&self.pack(node), self.depth() as Cost, true);
+            let outcome = outcome.map_err(|trouble| Halt::Judging(node, trouble))?;
+            let alike = (usual >> bit & 1 == 1).then(|| self.cells_alike()).flatten();
+            if alike.is_some() {
+                self.except(context, |context| &mut context.odd_verdicts);
+            }
+            if outcome == Outcome::Lost {
+                cells &= !(1 << bit);
+            }
+            match (outcome, alike) {
                 (Outcome::Won, _) => return Err(Halt::Won(node)),
                 (Outcome::Playing, Some(alike)) => {
                     self.contexts[context].safe = self.boards.either(safe, alike)
@@ -196,7 +230,7 @@ impl Wave<'_> {
                 (Outcome::Playing, None) => {
                     self.always_safe[index] |= u64::from(!self.learner.lesson().read_context) << bit
                 }
-                (Outcome::Lost, None) => cells &= !(1 << bit),
+                (Outcome::Lost, None) => {}
             }
         }
     }

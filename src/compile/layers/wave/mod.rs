@@ -1,6 +1,7 @@
 //! Advances the wave layer by layer.
 
 mod delays;
+mod exceptions;
 mod lessons;
 mod paths;
 
@@ -9,14 +10,14 @@ use std::ops::Range;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::compile::bits::Bits;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::surroundings::{Gambit, Learner, Walker, goal_cells};
-use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
+use crate::compile::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
+use crate::compile::{Demand, Direct, Layout, Mechanisms, Obstacle, Trouble};
 use crate::rules::Point;
 use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
+use exceptions::Exceptions;
 use lessons::Waste;
 
 /// A context's number, and a cell.
@@ -39,7 +40,7 @@ struct Link {
 
 struct Context {
     /// The packed state with the piece's place left 0.
-    bits: u64,
+    words: Words,
     seen: Vec<u64>,
     landing: Landing,
     /// `None` until the context is first expanded.
@@ -50,6 +51,9 @@ struct Context {
     /// The cells at which the game is known to go on, and to be lost.
     safe: BoardId,
     lost: BoardId,
+    /// The cells at which the edges, and the verdicts, may be wrong.
+    odd_moves: Exceptions,
+    odd_verdicts: Exceptions,
 }
 
 struct Edge {
@@ -82,13 +86,13 @@ enum Halt {
 
 struct Wave<'a> {
     layout: &'a Layout<'a>,
-    place: Bits,
+    walker: Walker,
     grid: Grid,
     boards: Boards<'a>,
     learner: Learner<'a>,
     direct: Direct<'a>,
     contexts: Vec<Context>,
-    numbers: HashMap<u64, usize>,
+    numbers: HashMap<Words, usize>,
     /// The cells at which the game goes on in any context.
     always_safe: Vec<u64>,
     /// The contexts that have arrivals.
@@ -103,6 +107,7 @@ struct Wave<'a> {
     costs: Vec<usize>,
     delays: Delays,
     states: u64,
+    has_exceptions: bool,
     /// `None` if there are no tables to give way to.
     waste: Option<Waste>,
 }
@@ -142,7 +147,9 @@ pub fn flood(
 
 impl<'a> Wave<'a> {
     fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
-        let (boards, direct) = (Boards::new(layout), Direct::new(layout, mechanisms));
+        let direct = Direct::new(layout, mechanisms);
+        let learner = Learner::new(&direct, walker, mechanisms);
+        let boards = Boards::new(layout, learner.lesson().families.clone());
         let goal_cells = goal_cells(layout, walker).filter(|_| direct.lasting_losses().is_empty());
         let mut always_safe =
             vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
@@ -151,11 +158,11 @@ impl<'a> Wave<'a> {
         }
         Self {
             layout,
-            place: walker.place,
+            walker,
             grid: boards.grid,
             always_safe,
             boards,
-            learner: Learner::new(&direct, walker, mechanisms),
+            learner,
             direct,
             contexts: Vec::new(),
             numbers: HashMap::default(),
@@ -167,6 +174,7 @@ impl<'a> Wave<'a> {
             costs: Vec::new(),
             delays: Delays::default(),
             states: 0,
+            has_exceptions: false,
             waste: None,
         }
     }
@@ -180,7 +188,7 @@ impl<'a> Wave<'a> {
         if starts.win.is_some() {
             return Ok(End::Found { path: Vec::new(), cost: 0 });
         }
-        for &state in starts.words() {
+        for state in starts.words().chunks(self.layout.words()) {
             if let Ok(node) = self.node(state) {
                 self.arrive(node);
             }
@@ -198,7 +206,7 @@ impl<'a> Wave<'a> {
             {
                 return Ok(End::Exhausted);
             }
-            if let Err(demand) = self.delays.check_thrift(self.states) {
+            if let Err(demand) = self.delays.check_thrift(self.states).and(self.check_contexts()) {
                 return Ok(End::Failed { path: Vec::new(), error: demand.into() });
             }
             self.release_delayed();
@@ -211,6 +219,7 @@ impl<'a> Wave<'a> {
                 }
                 let front = self.fronts[front].clone();
                 self.learn(&front, watch)?;
+                self.play_exceptions(&front)?;
                 self.follow_edges(&front);
             }
         }
@@ -222,7 +231,7 @@ impl<'a> Wave<'a> {
             + size_of_val(&*self.layers)
             + size_of_val(&*self.links);
         // Some slack, since one front can open several contexts and a full vector doubles.
-        (self.contexts.len() + 4) * (20 * self.grid.blocks + 2048)
+        (self.contexts.len() + 4) * self.bytes_per_context()
             + self.boards.bytes()
             + 2 * history
             + self.delays.bytes()
@@ -230,20 +239,40 @@ impl<'a> Wave<'a> {
             + self.direct.hubs().bytes
     }
 
-    fn pack(&self, (context, spot): Node) -> u64 {
-        let site = self.layout.level.board().cell_site(self.grid.cell(spot)).unwrap_or(0);
-        self.contexts[context].bits | (site as u64) << self.place.shift
+    fn bytes_per_context(&self) -> usize {
+        let boards = if self.has_exceptions { 36 } else { 20 };
+        boards * self.grid.blocks + 2048
+    }
+
+    /// Refuses to go on if there is no telling how many contexts there will be, and they do not pay.
+    fn check_contexts(&self) -> Result<(), Demand> {
+        let (contexts, states) = (self.contexts.len(), self.states as usize);
+        let pay = contexts <= 1024 + states / 16
+            && contexts * self.bytes_per_context() <= (1 << 27) + 16 * states;
+        let is_bounded = self.walker.company.is_empty()
+            && self.walker.context_bits(self.layout) <= super::MAX_CONTEXT_BITS;
+        let why =
+            "The rest of the state takes too many values for a layer to hold many cells of each.";
+        (pay || is_bounded).then_some(()).ok_or(Demand::NoLayers(Obstacle::plain(why)))
+    }
+
+    fn pack(&self, (context, spot): Node) -> Words {
+        let mut words = self.contexts[context].words.clone();
+        self.walker.put(&mut words, self.grid.cell(spot));
+        words
     }
 
     /// A state without the piece cannot be held.
-    fn node(&mut self, state: u64) -> Result<Node, Demand> {
-        let (board, site) = (self.layout.level.board(), self.place.get(&[state]) as usize);
-        let cell = (site < board.cell_count()).then(|| board.point(site));
+    fn node(&mut self, state: &[u64]) -> Result<Node, Demand> {
+        let cell = self.walker.cell_in(state);
         let spot = cell.and_then(|cell| self.grid.spot(cell)).ok_or(Demand::Freedom)?;
-        let bits = state & !self.place.mask;
-        let number = *self.numbers.entry(bits).or_insert_with(|| {
+        let mut words = Words::from_slice(state);
+        self.walker.take_out(&mut words);
+        let number = *self.numbers.entry(words).or_insert_with_key(|words| {
             self.contexts.push(Context {
-                bits,
+                words: words.clone(),
+                odd_moves: Exceptions::default(),
+                odd_verdicts: Exceptions::default(),
                 seen: vec![0; self.grid.blocks],
                 landing: Landing::new(self.grid),
                 gambits: None,
@@ -333,7 +362,7 @@ impl<'a> Wave<'a> {
     /// Lists a context's arrivals that it has not seen, and says whether any has yet to be judged.
     /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
     fn gather_new(&mut self, context: usize) -> bool {
-        let Context { seen, landing, safe, .. } = &mut self.contexts[context];
+        let Context { seen, landing, safe, odd_verdicts, .. } = &mut self.contexts[context];
         let (landed, safe) = (&landing.cells[..], &self.boards.get(*safe)[..landing.cells.len()]);
         let (seen, always_safe) = (&mut seen[..landed.len()], &self.always_safe[..landed.len()]);
         let (mut unjudged, mut states) = (0, 0);
@@ -353,6 +382,6 @@ impl<'a> Wave<'a> {
         }
         landing.touched.clear();
         self.states += states;
-        unjudged != 0
+        unjudged != 0 || !odd_verdicts.is_empty()
     }
 }

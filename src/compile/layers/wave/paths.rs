@@ -38,9 +38,8 @@ impl Wave<'_> {
 
     /// The packed states from a start to this one.
     pub(super) fn path_to(&self, last: Option<Visit>) -> Vec<u64> {
-        let visits = std::iter::successors(last, |&visit| self.predecessor(visit));
-        let mut path: Vec<_> = visits.map(|visit| self.pack(visit.node)).collect();
-        path.reverse();
-        path
+        let visits: Vec<_> =
+            std::iter::successors(last, |&visit| self.predecessor(visit)).collect();
+        visits.into_iter().rev().flat_map(|visit| self.pack(visit.node)).collect()
     }
 }

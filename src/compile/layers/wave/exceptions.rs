@@ -1,0 +1,60 @@
+//! The cells of one context at which the piece meets something that it otherwise does not.
+//!
+//! What is learned is kept on boards that all contexts share, so these are kept apart from them.
+
+use super::{Context, Front, Halt, Wave};
+use crate::compile::layers::boards::Spot;
+use crate::search::ones;
+
+/// A board, or nothing until there is a cell to put on it.
+#[derive(Default)]
+pub struct Exceptions(Vec<u64>);
+
+impl Exceptions {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn in_block(&self, block: u32) -> u64 {
+        self.0.get(block as usize).copied().unwrap_or(0)
+    }
+}
+
+impl Wave<'_> {
+    /// Keeps the exceptions to the latest lesson.
+    pub(super) fn except(&mut self, context: usize, board: fn(&mut Context) -> &mut Exceptions) {
+        let Exceptions(board) = board(&mut self.contexts[context]);
+        let cells = self.learner.lesson().exceptions.iter();
+        for spot in cells.filter_map(|&cell| self.grid.spot(cell)) {
+            board.resize(self.grid.blocks, 0);
+            board[spot.block as usize] |= 1 << spot.bit;
+            self.has_exceptions = true;
+        }
+    }
+
+    /// Evaluates every move of a front's exceptions, and takes them out of it. No edge is then
+    /// followed from them, forwards or back.
+    #[inline]
+    pub(super) fn play_exceptions(&mut self, front: &Front) -> Result<(), Halt> {
+        if self.contexts[front.context].odd_moves.is_empty() {
+            return Ok(());
+        }
+        let gambits = self.contexts[front.context].gambits.take();
+        for index in front.blocks.clone() {
+            let (block, cells) = self.blocks[index];
+            let odd = cells & self.contexts[front.context].odd_moves.in_block(block);
+            self.blocks[index].1 ^= odd;
+            for node in ones(odd).map(|bit| (front.context, Spot { block, bit: bit as u8 })) {
+                for (gambit, _) in gambits.iter().flatten() {
+                    self.play(gambit, node)?;
+                    let targets = self.targets(gambit.span(&self.direct));
+                    self.link(node, targets.map_err(|it| Halt::Expanding(node, it.into()))?);
+                }
+            }
+        }
+        self.contexts[front.context].gambits = gambits;
+        Ok(())
+    }
+}
