@@ -37,7 +37,9 @@ pub enum Demand {
     Stacking,
     /// A piece is to go where the transition tables did not foresee.
     Freedom,
-    /// Layers cannot deal with a move's cost, or are doing worse than another mechanism would.
+    /// A move is to cost nothing.
+    FreeMoves,
+    /// Layers are doing worse than another mechanism would.
     NoLayers(Obstacle),
 }
 
@@ -54,6 +56,7 @@ pub struct Demands {
     pub spare: Vec<usize>,
     pub stacking: bool,
     pub freedom: bool,
+    pub free_moves: bool,
     pub no_layers: Option<Obstacle>,
 }
 
@@ -70,6 +73,7 @@ impl Demands {
             spare: vec![0; rules.kinds.len()],
             stacking: false,
             freedom: false,
+            free_moves: false,
             no_layers: None,
         }
     }
@@ -96,6 +100,7 @@ impl Demands {
             Demand::Room(kind) => self.spare[kind.index()] = 2 * self.spare[kind.index()] + 1,
             Demand::Stacking => self.stacking = true,
             Demand::Freedom => self.freedom = true,
+            Demand::FreeMoves => self.free_moves = true,
             Demand::NoLayers(obstacle) => self.no_layers = Some(obstacle),
         }
     }

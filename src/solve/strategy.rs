@@ -13,7 +13,7 @@ pub struct Strategy<'a> {
     /// The layout in which any piece that moves may be anywhere.
     general: Layout<'a>,
     mechanisms: Mechanisms,
-    layers: Result<Walker, Obstacle>,
+    layers: Result<layers::Plan, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
     trees: Result<Walker, Obstacle>,
     /// Whether layers may give way to tables, should they turn out to learn too little.
@@ -37,7 +37,7 @@ impl<'a> Strategy<'a> {
         let general = Layout::new(level, opening, demands)?;
         let estimated = mechanisms.estimate && level.rules.estimate.is_some();
         let layers = match mechanisms.layers {
-            true => layers::walker(&general, opening, demands),
+            true => layers::plan(&general, opening, demands),
             false => Err(Obstacle::TURNED_OFF),
         };
         let tables = match layers {
@@ -83,8 +83,8 @@ impl<'a> Strategy<'a> {
         let starts = self.layout().pack_opening(opening)?;
         let (layout, mechanisms) = (&self.general, self.mechanisms);
         Ok(match (self.layers, &self.tables, self.trees) {
-            (Ok(walker), ..) => {
-                layers::flood(layout, walker, mechanisms, &starts, wanted, self.has_fallback, watch)
+            (Ok(plan), ..) => {
+                layers::flood(layout, plan, mechanisms, &starts, wanted, self.has_fallback, watch)
             }
             (_, Ok(tables), _) => {
                 self.search_space(&mut Tabled::new(tables, mechanisms), &starts, watch)
@@ -135,7 +135,7 @@ impl<'a> Strategy<'a> {
 
     pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
         let layers = self.layers.map(|_| {
-            "One piece steps at a small cost, so the search advances 64 cells at a time.".into()
+            "The player walks one piece about, so the search advances 64 cells at a time.".into()
         });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {

@@ -53,8 +53,7 @@ fn layers_give_way_to_tables_where_they_learn_nothing() {
 #[test]
 fn explain_points_at_the_rule_that_holds_layers_back() {
     for (rule, applies, note) in [
-        ("move leap takes 0 { step you right }", false, "can cost nothing"),
-        ("move leap takes 99 { step you right }", false, "costs too much"),
+        ("move leap { slide you right }", false, "looks too far ahead"),
         ("move leap { require you.row * you.col > 0 }", true, "each cell is evaluated by itself"),
     ] {
         let folder =

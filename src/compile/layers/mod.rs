@@ -15,14 +15,22 @@ use super::bits::Bits;
 use super::surroundings::{self, Body, Walker};
 use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
 use crate::rules::{Id, KindSet};
+use crate::search::Cost;
 use crate::world::Piece;
 pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.
 const MAX_CONTEXT_BITS: usize = 14;
 
-/// The piece to flood the board with, or why there is none.
-pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Walker, Obstacle> {
+#[derive(Clone, Copy)]
+pub struct Plan {
+    walker: Walker,
+    /// No move costs less, and no total lies between two that differ by this.
+    least_cost: Cost,
+}
+
+/// How to flood the board, or why it cannot be done.
+pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Plan, Obstacle> {
     let walker = surroundings::walker(layout, opening, |walker| {
         let is_few = free_bits(layout, walker) <= MAX_CONTEXT_BITS;
         is_few.then_some(()).ok_or(surroundings::TOO_MUCH_CONTEXT)
@@ -31,8 +39,8 @@ pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<W
     let is_walking = |piece: &Piece| piece.in_play() && walker.is_among(KindSet::of(piece.kind));
     let always_there = !matches!(walker.body, Body::Piece(..))
         || opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
-    if rules.survey.objectives.len() > 1 || !opening.is_free() {
-        Err(Obstacle::plain("They need one minimised meter, and a start that costs nothing."))
+    if !opening.is_free() {
+        Err(Obstacle::plain("They need a start that costs nothing."))
     } else if let Some(span) = rules.survey.slide {
         Err(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
     } else if let Some(obstacle) = demands.no_layers {
@@ -42,7 +50,8 @@ pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<W
     } else if demands.freedom || !always_there {
         Err(Obstacle::plain("Play can go on without the piece."))
     } else {
-        Ok(walker)
+        let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
+        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 } })
     }
 }
 

@@ -12,14 +12,14 @@ use crate::compile::{Demand, Obstacle};
 use crate::diagnostic::Span;
 use crate::eval::Outcome;
 use crate::rules::Point;
-use crate::search::{Cost, Progress, Watch, ones};
+use crate::search::{Cost, Watch, ones};
 
 /// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
 
-pub type Targets = SmallVec<[(Node, usize); 4]>;
+pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
 /// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
 #[derive(Default)]
@@ -60,10 +60,9 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
-            let progress = Progress { states: self.states, lower_bound: self.depth() as u64 };
             watch
                 .hold(self.bytes())
-                .and(watch.tick(progress))
+                .and(watch.tick(self.progress()))
                 .map_err(|limit| Halt::Expanding(first, limit.into()))?;
             self.learn_block(first, cells)?;
         }
@@ -71,11 +70,11 @@ impl Wave<'_> {
     }
 
     fn learn_block(&mut self, first: Node, cells: u64) -> Result<(), Halt> {
-        let (number, block, depth) = (first.0, first.1.block, self.depth() as Cost - 1);
+        let (number, block, cost) = (first.0, first.1.block, self.cost_before());
         let mut gambits = match self.contexts[number].gambits.take() {
             Some(gambits) => gambits,
             None => {
-                let gambits = self.learner.gambits(&self.pack(first), depth);
+                let gambits = self.learner.gambits(&self.pack(first), cost);
                 let gambits = gambits.map_err(|trouble| Halt::Expanding(first, trouble))?;
                 gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
             }
@@ -101,28 +100,40 @@ impl Wave<'_> {
 
     /// Evaluates a gambit at one state of the latest layer, and says whether it can win.
     pub(super) fn play(&mut self, gambit: &Gambit, node: Node) -> Result<bool, Halt> {
-        let (state, depth) = (self.pack(node), self.depth() as Cost - 1);
-        let win = self.learner.play(gambit, &state, depth, &mut self.direct);
+        let (state, cost) = (self.pack(node), self.cost_before());
+        let win = self.learner.play(gambit, &state, cost, &mut self.direct);
         let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
         win.map_or(Ok(()), |cost| self.note_win(node, cost, gambit.span(&self.direct)))?;
         Ok(win.is_some())
     }
 
-    /// Where the latest gambit, of the move at `span`, leads and in how many layers.
+    /// Where the latest gambit, of the move at `span`, leads and at what cost.
     pub(super) fn targets(&mut self, span: Span) -> Result<Targets, Demand> {
         let results = self.learner.results().map(|(state, cost)| (Words::from_slice(state), cost));
         let results: SmallVec<[_; 4]> = results.collect();
         (results.into_iter())
-            .map(|(state, cost)| Ok((self.node(&state)?, self.delays.layers_for(cost, span)?)))
+            .map(|(state, cost)| Ok((self.node(&state)?, self.admit_cost(cost, span)?)))
             .collect()
     }
 
     pub(super) fn link(&mut self, from: Node, targets: Targets) {
         for ((context, spot), cost) in targets {
             let (from, to) = ((from.0 as u32, from.1), (context as u32, spot));
-            let link = Link { from, to, cost: cost as u32 };
-            if cost == 1 { self.follow_link(link) } else { self.delays.hold_link(link) }
+            let link = Link { from, to, depth: self.depth() as u32 - 1 };
+            if cost == self.least_cost {
+                self.follow_link(link)
+            } else {
+                self.delays.hold_link(self.cost_before() + cost, link)
+            }
         }
+    }
+
+    /// Gives back the cost of the move at `span`, unless that is less than was thought possible.
+    fn admit_cost(&mut self, cost: Cost, span: Span) -> Result<Cost, Demand> {
+        if cost > self.least_cost {
+            self.delays.costly = Some(span);
+        }
+        if cost < self.least_cost { Err(Demand::FreeMoves) } else { Ok(cost) }
     }
 
     /// The cells at which the latest run would go the same way, if there may be others.
@@ -137,9 +148,9 @@ impl Wave<'_> {
     /// Ends the wave if a move wins at once, and otherwise keeps the cheapest win for later.
     fn note_win(&mut self, node: Node, cost: Cost, span: Span) -> Result<(), Halt> {
         let from = Visit { node, depth: self.depth() - 1 };
-        let total = from.depth
-            + self.delays.layers_for(cost, span).map_err(|it| Halt::Expanding(node, it.into()))?;
-        if total == self.depth() {
+        let cost = self.admit_cost(cost, span).map_err(|it| Halt::Expanding(node, it.into()))?;
+        let total = self.cost_before() + cost;
+        if cost == self.least_cost {
             return Err(Halt::WinsFrom(from));
         }
         if self.delays.win.is_none_or(|(best, _)| total < best) {
@@ -176,7 +187,8 @@ impl Wave<'_> {
             match edges.iter_mut().find(|edge| (edge.by, edge.to, edge.cost) == (by, to, cost)) {
                 Some(edge) => edge.from = self.boards.either(edge.from, alike),
                 None => {
-                    let neighbour = NEIGHBOURS.iter().position(|&step| step == by && cost == 1);
+                    let is_cheapest = cost == self.least_cost;
+                    let neighbour = NEIGHBOURS.iter().position(|&step| step == by && is_cheapest);
                     edges.push(Edge {
                         by,
                         to,
@@ -210,7 +222,7 @@ impl Wave<'_> {
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
             let node = (context, Spot { block, bit: bit as u8 });
-            let outcome = self.learner.judge(&self.pack(node), self.depth() as Cost, true);
+            let outcome = self.learner.judge(&self.pack(node), self.cost(), true);
             let outcome = outcome.map_err(|trouble| Halt::Judging(node, trouble))?;
             let alike = (usual >> bit & 1 == 1).then(|| self.cells_alike()).flatten();
             if alike.is_some() {

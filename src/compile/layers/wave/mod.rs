@@ -1,4 +1,7 @@
 //! Advances the wave layer by layer.
+//!
+//! Moves of the least cost lead straight into the next layer, and the others are delayed. That cost
+//! is 1 or, where some total may come between two that differ by 1, it is 0.
 
 mod delays;
 mod exceptions;
@@ -10,12 +13,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
 use crate::compile::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Obstacle, Trouble};
 use crate::rules::Point;
-use crate::search::{End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
+use crate::search::{Cost, End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
 use lessons::Waste;
@@ -35,7 +39,15 @@ struct Visit {
 struct Link {
     from: (u32, Spot),
     to: (u32, Spot),
-    cost: u32,
+    /// That of the layer that it is made from.
+    depth: u32,
+}
+
+/// States of one total cost. Where moves cost nothing, several layers have the same.
+struct Layer {
+    cost: Cost,
+    first_front: u32,
+    first_link: u32,
 }
 
 struct Context {
@@ -59,10 +71,10 @@ struct Context {
 struct Edge {
     by: Point,
     to: usize,
-    cost: usize,
+    cost: Cost,
     from: BoardId,
     spills: SmallVec<[Spill; 4]>,
-    /// Its place among the four neighbours, if it goes to one at a cost of 1.
+    /// Its place among the four neighbours, if it goes to one at the least cost.
     neighbour: Option<usize>,
 }
 
@@ -97,14 +109,16 @@ struct Wave<'a> {
     always_safe: Vec<u64>,
     /// The contexts that have arrivals.
     arriving: Vec<usize>,
-    /// Every layer so far: its first front and its first link.
-    layers: Vec<(usize, usize)>,
+    /// The cost of the moves that are not delayed.
+    least_cost: Cost,
+    /// The last is the one being made.
+    layers: Vec<Layer>,
     fronts: Vec<Front>,
     blocks: Vec<(u32, u64)>,
     /// The moves to the states that were first reached by no edge.
     links: Vec<Link>,
     /// What edges cost, without repeats.
-    costs: Vec<usize>,
+    costs: Vec<Cost>,
     delays: Delays,
     states: u64,
     has_exceptions: bool,
@@ -115,27 +129,25 @@ struct Wave<'a> {
 /// Searches a layout to which layers apply. If it `may_give_way`, it may demand tables instead.
 pub fn flood(
     layout: &Layout,
-    walker: Walker,
+    Plan { walker, least_cost }: Plan,
     mechanisms: Mechanisms,
     starts: &Successors,
     wanted: Wanted,
     may_give_way: bool,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
-    let mut wave = Wave::new(layout, walker, mechanisms);
+    let mut wave = Wave::new(layout, walker, least_cost, mechanisms);
     // Tables have no hubs.
     wave.waste = (may_give_way && wave.direct.hubs().jumps.is_empty()).then(Waste::default);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
-        let depth = wave.depth();
+        let (depth, cost) = (wave.depth(), wave.cost());
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
         match halt {
             Halt::WinsFrom(_) | Halt::Won(_) if wanted == Wanted::Cost => {
-                End::Found { path: Vec::new(), cost: depth as _ }
+                End::Found { path: Vec::new(), cost }
             }
-            Halt::WinsFrom(visit) => {
-                End::Found { path: wave.path_to(Some(visit)), cost: depth as _ }
-            }
-            Halt::Won(node) => End::Found { path: before(node), cost: depth as _ },
+            Halt::WinsFrom(visit) => End::Found { path: wave.path_to(Some(visit)), cost },
+            Halt::Won(node) => End::Found { path: before(node), cost },
             Halt::Expanding(node, error) => {
                 End::Failed { path: wave.path_to(Some(Visit { node, depth: depth - 1 })), error }
             }
@@ -146,7 +158,12 @@ pub fn flood(
 }
 
 impl<'a> Wave<'a> {
-    fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
+    fn new(
+        layout: &'a Layout<'a>,
+        walker: Walker,
+        least_cost: Cost,
+        mechanisms: Mechanisms,
+    ) -> Self {
         let direct = Direct::new(layout, mechanisms);
         let learner = Learner::new(&direct, walker, mechanisms);
         let boards = Boards::new(layout, learner.lesson().families.clone());
@@ -167,7 +184,8 @@ impl<'a> Wave<'a> {
             contexts: Vec::new(),
             numbers: HashMap::default(),
             arriving: Vec::new(),
-            layers: vec![(0, 0)],
+            least_cost,
+            layers: vec![Layer { cost: 0, first_front: 0, first_link: 0 }],
             fronts: Vec::new(),
             blocks: Vec::new(),
             links: Vec::new(),
@@ -179,9 +197,39 @@ impl<'a> Wave<'a> {
         }
     }
 
-    /// The cost of the states in the layer being made.
+    /// The number of the layer being made.
     fn depth(&self) -> usize {
         self.layers.len() - 1
+    }
+
+    /// The cost of its states.
+    fn cost(&self) -> Cost {
+        self.layers[self.depth()].cost
+    }
+
+    /// That of the states being expanded.
+    fn cost_before(&self) -> Cost {
+        self.cost() - self.least_cost
+    }
+
+    fn progress(&self) -> Progress {
+        Progress { states: self.states, lower_bound: self.direct.objective.first(self.cost()) }
+    }
+
+    /// Begins the layer after one with these fronts, if anything may be in it.
+    fn open_layer(&mut self, fronts: &Range<usize>) -> Option<Cost> {
+        if fronts.is_empty() {
+            let (depth, cost) = (self.depth(), self.delays.next()?);
+            self.layers[depth].cost = cost;
+        } else {
+            let (first_front, first_link) = (self.fronts.len() as u32, self.links.len() as u32);
+            self.layers.push(Layer {
+                cost: self.cost() + self.least_cost,
+                first_front,
+                first_link,
+            });
+        }
+        Some(self.cost())
     }
 
     fn run(&mut self, starts: &Successors, watch: &mut Watch) -> Result<End<Trouble>, Halt> {
@@ -195,26 +243,22 @@ impl<'a> Wave<'a> {
         }
         loop {
             self.close_layer()?;
-            let fronts = self.layers[self.depth()].0..self.fronts.len();
-            self.layers.push((self.fronts.len(), self.links.len()));
-            let lower_bound = self.depth() as u64;
-            if let Some((_, from)) = self.delays.win.filter(|&(cost, _)| cost == self.depth()) {
+            let fronts = self.layers[self.depth()].first_front as usize..self.fronts.len();
+            let Some(cost) = self.open_layer(&fronts) else { return Ok(End::Exhausted) };
+            let checked = self.check_costs().and(self.check_contexts()).map_err(Trouble::from);
+            if let Err(error) = checked.and(self.direct.objective.check(cost)) {
+                return Ok(End::Failed { path: Vec::new(), error });
+            }
+            if let Some((_, from)) = self.delays.win.filter(|&(due, _)| due == cost) {
                 return Err(Halt::WinsFrom(from));
             }
-            if fronts.is_empty() && self.delays.is_empty()
-                || !self.direct.is_in_time(lower_bound.into(), 0)
-            {
+            if !self.direct.is_in_time(cost, 0) {
                 return Ok(End::Exhausted);
-            }
-            if let Err(demand) = self.delays.check_thrift(self.states).and(self.check_contexts()) {
-                return Ok(End::Failed { path: Vec::new(), error: demand.into() });
             }
             self.release_delayed();
             for front in fronts {
-                let watched = watch
-                    .hold(self.bytes())
-                    .and(watch.tick(Progress { states: self.states, lower_bound }));
-                if let Err(limit) = watched {
+                let progress @ Progress { lower_bound, .. } = self.progress();
+                if let Err(limit) = watch.hold(self.bytes()).and(watch.tick(progress)) {
                     return Ok(End::Limited { limit, lower_bound });
                 }
                 let front = self.fronts[front].clone();
@@ -225,15 +269,18 @@ impl<'a> Wave<'a> {
         }
     }
 
-    fn bytes(&self) -> usize {
-        let history = size_of_val(&*self.blocks)
+    fn history_bytes(&self) -> usize {
+        size_of_val(&*self.blocks)
             + size_of_val(&*self.fronts)
             + size_of_val(&*self.layers)
-            + size_of_val(&*self.links);
+            + size_of_val(&*self.links)
+    }
+
+    fn bytes(&self) -> usize {
         // Some slack, since one front can open several contexts and a full vector doubles.
         (self.contexts.len() + 4) * self.bytes_per_context()
             + self.boards.bytes()
-            + 2 * history
+            + 2 * self.history_bytes()
             + self.delays.bytes()
             + self.waste.as_ref().map_or(0, Waste::bytes)
             + self.direct.hubs().bytes
@@ -317,8 +364,11 @@ impl<'a> Wave<'a> {
         for edges in
             edges.chunk_by(|a, b| a.to == b.to && a.neighbour.is_some() && b.neighbour.is_some())
         {
-            if edges[0].cost > 1 {
-                self.delays.hold_blocks(blocks, self.boards.get(edges[0].from), &edges[0]);
+            if let [edge, ..] = edges
+                && edge.cost > self.least_cost
+            {
+                let boards = [self.boards.get(edge.from), &self.contexts[edge.to].seen];
+                self.delays.hold_blocks(self.cost_before() + edge.cost, blocks, edge, boards);
                 continue;
             }
             let landing = &mut self.contexts[edges[0].to].landing;

@@ -2,26 +2,34 @@
 
 use super::{Node, Visit, Wave};
 use crate::rules::Point;
+use crate::search::Cost;
 
 impl Wave<'_> {
     /// An earlier state from which one move leads to this one.
     pub(super) fn predecessor(&self, Visit { node, depth }: Visit) -> Option<Visit> {
         let by_edge = self.costs.iter().find_map(|&cost| {
-            let depth = depth.checked_sub(cost)?;
-            Some(Visit { node: self.source(node, depth, cost)?, depth })
+            let before = self.layers[depth].cost.checked_sub(cost)?;
+            let end = self.layers[..depth].partition_point(|layer| layer.cost <= before);
+            // A move that is not delayed comes from the latest layer.
+            let first = if cost == self.least_cost { depth.checked_sub(1)? } else { 0 };
+            let depths = (first..end).rev().take_while(|&depth| self.layers[depth].cost == before);
+            depths
+                .into_iter()
+                .find_map(|depth| Some(Visit { node: self.source(node, depth, cost)?, depth }))
         });
         by_edge.or_else(|| {
-            let mut links = self.links[self.layers[depth].1..].iter();
+            let mut links = self.links[self.layers[depth].first_link as usize..].iter();
             let link = links.find(|link| link.to == (node.0 as u32, node.1))?;
             let (context, spot) = link.from;
-            Some(Visit { node: (context as usize, spot), depth: depth - link.cost as usize })
+            Some(Visit { node: (context as usize, spot), depth: link.depth as usize })
         })
     }
 
     /// A state of some depth with an edge of some cost to a node.
-    fn source(&self, (context, spot): Node, depth: usize, cost: usize) -> Option<Node> {
+    fn source(&self, (context, spot): Node, depth: usize, cost: Cost) -> Option<Node> {
         let cell = self.grid.cell(spot);
-        self.fronts[self.layers[depth].0..self.layers[depth + 1].0].iter().find_map(|front| {
+        let [first, end] = [depth, depth + 1].map(|depth| self.layers[depth].first_front as usize);
+        self.fronts[first..end].iter().find_map(|front| {
             let edges = self.contexts[front.context].edges.iter();
             edges.filter(|edge| (edge.to, edge.cost) == (context, cost)).find_map(|edge| {
                 let from = self.grid.spot(Point(cell.0 - edge.by.0))?;
