@@ -62,6 +62,11 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         &self.machine.observer.hubs
     }
 
+    /// The units of work that the latest state took.
+    pub fn work_done(&self) -> u64 {
+        self.machine.work_done()
+    }
+
     /// The `lose when` conditions on a state that [`Direct::is_in_time`] does not stand for.
     pub fn lasting_losses(&self) -> &'a [Frame<Expr>] {
         let rules = &self.layout.level.rules;

@@ -67,7 +67,7 @@ struct Search<'a, 'w, S, const W: usize> {
     /// One bit for each state: whether it has been expanded at its present cost.
     closed: Vec<u64>,
     /// The states to expand, by their cost plus their bound.
-    open: Buckets,
+    open: Buckets<u32>,
     /// States lately met, each with the cost that it was met at.
     recent: Recent<(u64, u64)>,
     /// No solution costs less.

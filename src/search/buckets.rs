@@ -7,17 +7,17 @@ use super::Cost;
 /// Most moves cost little, so most states land within this many buckets of the least.
 const NEAR: usize = 32;
 
-pub struct Buckets {
+pub struct Buckets<T> {
     /// `near[i]` holds the promise `least + i`, and the first also any lesser promise.
     least: Cost,
-    near: VecDeque<Vec<u32>>,
-    far: BTreeMap<Cost, Vec<u32>>,
+    near: VecDeque<Vec<T>>,
+    far: BTreeMap<Cost, Vec<T>>,
     /// How many states are in `near`, and in all.
     near_count: usize,
     count: usize,
 }
 
-impl Default for Buckets {
+impl<T: Clone> Default for Buckets<T> {
     fn default() -> Self {
         Self {
             least: 0,
@@ -29,10 +29,10 @@ impl Default for Buckets {
     }
 }
 
-impl Buckets {
+impl<T> Buckets<T> {
     /// A promise below the least so far is as good as the least: nothing can be cheaper than that.
     #[inline(always)]
-    pub fn push(&mut self, promise: Cost, state: u32) {
+    pub fn push(&mut self, promise: Cost, state: T) {
         self.count += 1;
         let ahead = promise.saturating_sub(self.least);
         if ahead < NEAR as Cost {
@@ -65,19 +65,23 @@ impl Buckets {
     }
 
     /// The states of the least promise, to put in another order.
-    pub fn least_states(&mut self) -> &mut [u32] {
+    pub fn least_states(&mut self) -> &mut [T] {
         &mut self.near[0]
     }
 
     /// The newest state of the least promise: of equals, those tend to be nearest the goal.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<u32> {
+    pub fn pop(&mut self) -> Option<T> {
         let state = self.near[0].pop()?;
         (self.near_count, self.count) = (self.near_count - 1, self.count - 1);
         Some(state)
     }
 
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
     pub fn bytes(&self) -> usize {
-        8 * self.count + 96 * self.far.len()
+        2 * size_of::<T>() * self.count + 96 * self.far.len()
     }
 }

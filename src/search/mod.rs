@@ -5,7 +5,9 @@
 mod best_first;
 mod breadth_first;
 mod buckets;
+mod cheapest_first;
 mod costs;
+mod intake;
 mod limits;
 mod pages;
 mod recent;
@@ -14,6 +16,7 @@ mod successors;
 
 pub use best_first::{Bounds, best_first};
 pub use breadth_first::breadth_first;
+pub use cheapest_first::cheapest_first;
 pub use limits::{Allowance, Limit, Limits, Progress, Watch};
 pub use recent::{ones, sift};
 pub use store::{Lookup, Store};

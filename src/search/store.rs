@@ -255,21 +255,30 @@ impl<const W: usize> Store<W> {
         W == 1 && (!self.seen.is_empty() || self.pages.is_some())
     }
 
+    /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.
+    #[inline(always)]
+    pub fn unknown(&self, states: &[u64], candidates: impl FnOnce() -> u64) -> u64 {
+        if let Some(pages) = &self.pages {
+            return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates();
+        }
+        if self.is_marking() {
+            return unmarked(&self.seen, states) & candidates();
+        }
+        let (state, candidates) =
+            (|index| &states[index * self.width()..][..self.width()], candidates());
+        self.prefetch(ones(candidates).map(state));
+        keep(candidates, |index| matches!(self.find(state(index)), Lookup::New(_)))
+    }
+
     /// Marks up to 64 states, and gives a bit for each that was unmarked.
     #[inline(always)]
     pub fn mark(&mut self, states: &[u64]) -> u64 {
-        #[inline(always)]
-        fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
-            ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
-        }
         if let Some(pages) = &mut self.pages {
             let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
             return keep(candidates, |index| pages.mark(states[index]));
         }
         let seen = self.seen.as_mut_slice();
-        let candidates =
-            sift(states.iter(), |&state| seen[state as usize / 64] >> (state % 64) & 1 == 0);
-        keep(candidates, |index| {
+        keep(unmarked(seen, states), |index| {
             let (word, bit) = (&mut seen[states[index] as usize / 64], 1 << (states[index] % 64));
             std::mem::replace(word, *word | bit) & bit == 0
         })
@@ -313,6 +322,16 @@ impl<const W: usize> Store<W> {
         }
         self.parents.push(parent.unwrap_or(NO_PARENT));
     }
+}
+
+#[inline(always)]
+fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
+    ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
+}
+
+#[inline(always)]
+fn unmarked(seen: &[u64], states: &[u64]) -> u64 {
+    sift(states.iter(), |&state| seen[state as usize / 64] >> (state % 64) & 1 == 0)
 }
 
 /// Old and new pages together then take less than 8 bytes for each state of a large search.

@@ -6,7 +6,9 @@ use crate::compile::{
     Walker, layers, trees,
 };
 use crate::diagnostic::counted;
-use crate::search::{Bounds, Finding, Space, Successors, Wanted, Watch, best_first, breadth_first};
+use crate::search::{
+    Bounds, Finding, Space, Successors, Wanted, Watch, best_first, breadth_first, cheapest_first,
+};
 use crate::world::Level;
 
 pub struct Strategy<'a> {
@@ -87,28 +89,29 @@ impl<'a> Strategy<'a> {
                 layers::flood(layout, plan, mechanisms, &starts, wanted, self.has_fallback, watch)
             }
             (_, Ok(tables), _) => {
-                self.search_space(&mut Tabled::new(tables, mechanisms), &starts, watch)
+                self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
             }
             (.., Ok(walker)) => self.search_space(
-                &mut trees::Decided::new(layout, walker, mechanisms),
+                || trees::Decided::new(layout, walker, mechanisms),
                 &starts,
                 watch,
             ),
-            _ => self.search_space(&mut Direct::new(layout, mechanisms), &starts, watch),
+            _ => self.search_space(|| Direct::new(layout, mechanisms), &starts, watch),
         })
     }
 
     fn search_space<S: Space>(
         &self,
-        space: &mut S,
+        space: impl Fn() -> S,
         starts: &Successors,
         watch: &mut Watch,
     ) -> Finding<S::Error> {
-        if self.uniform && !self.guided {
-            breadth_first(space, starts, watch)
-        } else {
-            best_first(space, starts, self.bounds, watch)
-        }
+        let found = match (self.guided, self.uniform) {
+            (true, _) => None,
+            (false, true) => Some(breadth_first(&mut space(), starts, watch)),
+            (false, false) => cheapest_first(&mut space(), starts, watch),
+        };
+        found.unwrap_or_else(|| best_first(&mut space(), starts, self.bounds, watch))
     }
 
     pub fn describe_search(&self) -> String {

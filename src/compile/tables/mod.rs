@@ -24,6 +24,7 @@ mod solo;
 mod space;
 mod surveyor;
 mod tally;
+mod trial;
 
 pub use space::Tabled;
 

@@ -4,6 +4,7 @@ use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::probe::Probe;
 use super::recall::Recall;
+use super::trial;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, Trouble};
 use crate::eval::{Change, Ending, Halt};
@@ -15,6 +16,9 @@ const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
+
+/// After this much work, and each time that has grown fourfold, the level gets a [`trial`].
+const FIRST_TRIAL: u64 = 1 << 19;
 
 pub fn chart(
     probe: &mut Probe,
@@ -33,10 +37,13 @@ pub fn chart(
         total_gaps: 0,
         runs: 0,
         work: 0,
+        recallable_work: 0,
+        next_trial: FIRST_TRIAL,
+        opening,
         recall: Recall::take(layout),
         words,
     };
-    let charted = surveyor.chart_all(opening);
+    let charted = surveyor.chart_all();
     surveyor.recall.into_iter().for_each(Recall::put_back);
     match charted {
         Ok(()) => Ok(Ok(surveyor.chart)),
@@ -60,6 +67,7 @@ struct Surveyor<'s, 'a, 'w> {
     chart: Chart,
     probe: &'s mut Probe<'a>,
     layout: &'s Layout<'s>,
+    opening: &'s Opening,
     watch: &'s mut Watch<'w>,
     /// Places reached but not yet charted.
     queue: Vec<(ClassId, Pose)>,
@@ -69,13 +77,16 @@ struct Surveyor<'s, 'a, 'w> {
     total_gaps: usize,
     runs: usize,
     work: u64,
+    /// The part of that which another level may have done already, and so must decide nothing.
+    recallable_work: u64,
+    next_trial: u64,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
 
 impl Surveyor<'_, '_, '_> {
-    fn chart_all(&mut self, opening: &Opening) -> Result<(), Stop> {
-        let layout = self.layout;
+    fn chart_all(&mut self) -> Result<(), Stop> {
+        let (layout, opening) = (self.layout, self.opening);
         // Going first, the entry of no piece shows which classes have moves of their own.
         self.chart_entries(None)?;
         for (class, group) in layout.groups.iter().enumerate() {
@@ -164,6 +175,7 @@ impl Surveyor<'_, '_, '_> {
         if let (Some(recall), Some(focus), Some(sites)) =
             (&mut self.recall, focus, self.probe.machine.observer.sites.take())
         {
+            self.recallable_work += self.probe.machine.work_done();
             recall.keep(self.layout, focus, &self.chart, first, &sites);
         }
         Ok(())
@@ -184,6 +196,7 @@ impl Surveyor<'_, '_, '_> {
                     let why = "This move can go too many ways on this level for all to be listed.";
                     return Err(Stop::Obstacle(obstacle(why)));
                 }
+                self.try_without_tables()?;
                 match ran {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
@@ -220,6 +233,24 @@ impl Surveyor<'_, '_, '_> {
                     break;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Stops if the level turns out to be searched sooner than it is charted.
+    #[inline]
+    fn try_without_tables(&mut self) -> Result<(), Stop> {
+        let machine = &self.probe.machine;
+        let work = self.work - self.recallable_work + machine.work_done();
+        if work < self.next_trial || machine.observer.sites.is_some() {
+            return Ok(());
+        }
+        let allowed = self.next_trial / 4;
+        self.next_trial *= 4;
+        if trial::is_searched_within(allowed, self.layout, self.opening) {
+            let why =
+                "The level has so few states that making them would take longer than the search.";
+            return Err(Stop::Obstacle(Obstacle::plain(why)));
         }
         Ok(())
     }

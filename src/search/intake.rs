@@ -1,0 +1,102 @@
+//! Stores and expands states for a search that meets each one first at its least cost.
+
+use std::ops::Range;
+
+use super::recent::{Recent, ones, sift};
+use super::{Cost, End, Limit, Lookup, Progress, SWEEP, Space, Store, Successors, Verdict, Watch};
+
+pub struct Intake<'a, 'w, S, const W: usize> {
+    space: &'a mut S,
+    watch: &'a mut Watch<'w>,
+    pub store: Store<W>,
+    /// The cost of the states now being admitted.
+    pub cost: Cost,
+    /// What the search holds besides.
+    pub other_bytes: usize,
+}
+
+impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
+    pub fn new(space: &'a mut S, watch: &'a mut Watch<'w>) -> Self {
+        Self { store: Store::unnumbered(space.bits()), space, watch, cost: 0, other_bytes: 0 }
+    }
+
+    /// Expands the first few of some stored states, and gives the number of the next. Only the last
+    /// of those few can have a move that wins.
+    #[inline(always)]
+    pub fn expand(
+        &mut self,
+        Range { start, end }: Range<u32>,
+        cost: Cost,
+        next: &mut Successors,
+    ) -> Result<u32, End<S::Error>> {
+        let (states, lower_bound) = (self.store.len() as u64, self.space.headline(self.cost));
+        self.watch.tick(Progress { states, lower_bound }).map_err(|limit| self.limited(limit))?;
+        let end = end.min(start + SWEEP as u32);
+        let head = start + self.space.sweep(self.store.states(start..end), start, next) as u32;
+        if head == end {
+            return Ok(head);
+        }
+        let first = next.word_count();
+        let expanded = self.space.expand(self.store.state(head), cost, next);
+        expanded.map_err(|error| End::Failed { path: self.store.path_to(Some(head)), error })?;
+        next.attribute(first, self.store.width(), head);
+        Ok(head + 1)
+    }
+
+    fn limited(&self, limit: Limit) -> End<S::Error> {
+        End::Limited { limit, lower_bound: self.space.headline(self.cost) }
+    }
+
+    /// Stores those of some states that are new and still being played.
+    #[inline(never)]
+    pub fn admit(
+        &mut self,
+        words: &[u64],
+        mut recent: Option<&mut Recent<u64>>,
+        parent_of: impl Fn(usize) -> Option<u32>,
+    ) -> Result<(), End<S::Error>> {
+        let (width, other) = (self.store.width(), self.space.bytes() + self.other_bytes);
+        let reserved = self.store.reserve(words.len() / width, other, 0, self.watch);
+        reserved.map_err(|limit| self.limited(limit))?;
+
+        for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
+            let state = |index: usize| &chunk[index * width..][..width];
+            if self.store.is_marking() {
+                // A dead state stays dead at any greater cost, so it is marked though not stored.
+                for index in ones(self.store.mark(chunk)) {
+                    if self.is_open(state(index), parent_of(first + index))? {
+                        self.store.push(state(index), parent_of(first + index));
+                    }
+                }
+                continue;
+            }
+            let fresh = sift(chunk.chunks_exact(width), |state| {
+                recent.as_ref().is_none_or(|recent| recent.get(state[0]) != state[0])
+            });
+            self.store.prefetch(ones(fresh).map(state));
+            for index in ones(fresh) {
+                recent.iter_mut().for_each(|recent| recent.set(chunk[index], chunk[index]));
+                if let Lookup::New(vacancy) = self.store.find(state(index))
+                    && self.is_open(state(index), parent_of(first + index))?
+                {
+                    self.store.insert(vacancy, state(index), parent_of(first + index));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn is_open(&mut self, state: &[u64], parent: Option<u32>) -> Result<bool, End<S::Error>> {
+        match self.space.judge(state, self.cost) {
+            Ok(Verdict::Open(_)) => Ok(true),
+            Ok(Verdict::Dead) => Ok(false),
+            Ok(Verdict::Goal) => Err(self.found(parent)),
+            Err(error) => Err(End::Failed { path: self.store.path_to(parent), error }),
+        }
+    }
+
+    pub fn found(&self, last: Option<u32>) -> End<S::Error> {
+        End::Found { path: self.store.path_to(last), cost: self.cost }
+    }
+}
