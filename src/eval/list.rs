@@ -233,7 +233,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
         const FEW: usize = 10;
         let first = self.scratch.len();
-        let is_long = matches!(cells.kind, ListKind::Memo(memo, _) if self.lists.memos[memo.index()].as_ref().is_some_and(|kept| kept.len() > FEW));
+        let is_long = matches!(&cells.kind, ListKind::Memo(memo, inner) if self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > FEW));
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
         if is_long || gathered == Err(Halt::Fault) || end - first > FEW {

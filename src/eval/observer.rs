@@ -37,6 +37,9 @@ pub trait Observer: Sized {
     const SETS_UP: bool = false;
     /// Whether the trail should also hold [`Happening`](super::Happening)s.
     const RECORDS: bool = false;
+    /// Whether to choose among the pieces on a few cells by first choosing the cell. Each run then
+    /// looks at only one of them, but has a choice that the player does not make.
+    const CHOOSES_BY_CELL: bool = false;
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]

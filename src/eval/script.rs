@@ -4,7 +4,7 @@
 //! and between runs it advances like an odometer, the last choice fastest.
 
 use super::{Extent, Halt, Machine, Observer, Refusal, Run};
-use crate::rules::{Binding, ListKind, Scalar, Value};
+use crate::rules::{Binding, List, ListKind, Point, Scalar, Value};
 
 /// Work charged for each choice point, so that the limit on work also bounds the script's memory.
 const WORK_PER_CHOICE: usize = 40;
@@ -123,17 +123,39 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     pub(super) fn pick(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
-        if self.script.passed == self.script.points.len() {
-            self.offer(binding, later)?;
-        } else if self.catchers > 0 {
+        if let ListKind::PiecesOn(kinds, cells) = &binding.set.kind
+            && matches!(&cells.kind, ListKind::Set(cells) if cells.len() > 1)
+            && O::CHOOSES_BY_CELL
+            && self.catchers == 0
+        {
+            let cell = self.take_option(cells, |machine| machine.gather(cells))?;
+            let on_cell = |machine: &mut Self| machine.gather_pieces_at(*kinds, Point(cell));
+            *self.local(binding.local) = self.take_option(&binding.set, on_cell)?;
+            return Ok(());
+        }
+        if self.script.passed < self.script.points.len() && self.catchers > 0 {
             // A choice with no options leaves no point, so the next one may be another choice's.
-            let first = self.gather_options(binding, later)?;
+            let first = self.scratch.len();
+            self.gather_options(binding, later)?;
+            self.require_options(first, &binding.set)?;
             self.scratch.truncate(first);
+        }
+        let options = |machine: &mut Self| machine.gather_options(binding, later);
+        *self.local(binding.local) = self.take_option(&binding.set, options)?;
+        Ok(())
+    }
+
+    /// The value that the script gives the next choice. If that is new, `gather` pushes its options.
+    #[inline]
+    fn take_option(&mut self, set: &List, gather: impl FnOnce(&mut Self) -> Run<()>) -> Run<Value> {
+        if self.script.passed == self.script.points.len() {
+            let first = self.scratch.len();
+            gather(self)?;
+            self.offer(first, set)?;
         }
         let taken = self.script.points[self.script.passed].taken;
         self.script.passed += 1;
-        *self.local(binding.local) = self.script.options[taken];
-        Ok(())
+        Ok(self.script.options[taken])
     }
 
     fn gather_narrowed(&mut self, binding: &'a Binding) -> Run<()> {
@@ -147,10 +169,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
-    /// Pushes a choice's options onto the scratch stack and says where they begin, or fails if there
-    /// are none.
+    /// Pushes a choice's options onto the scratch stack.
     #[inline]
-    fn gather_options(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<usize> {
+    fn gather_options(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
         let first = self.scratch.len();
         match binding.set.kind {
             ListKind::Pieces(kinds) if self.catchers == 0 => {
@@ -172,25 +193,30 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Ok(machine.admits(binding)? && machine.search(later, &mut |_| Ok(true))?)
             })?;
         }
-        if self.scratch.len() == first {
-            self.refusal = Refusal::Unavailable(binding.set.span);
-            return Err(Halt::Fail);
-        }
-        Ok(first)
+        Ok(())
     }
 
-    /// Adds a choice point to the script.
-    fn offer(&mut self, binding: &'a Binding, later: &'a [Binding]) -> Run<()> {
-        let first = self.gather_options(binding, later)?;
-        self.spend(WORK_PER_CHOICE, binding.set.span)?;
+    /// Fails unless the scratch stack holds some options from `first` on.
+    #[inline]
+    fn require_options(&mut self, first: usize, set: &List) -> Run<()> {
+        if self.scratch.len() == first {
+            self.refusal = Refusal::Unavailable(set.span);
+            return Err(Halt::Fail);
+        }
+        Ok(())
+    }
+
+    /// Makes a choice point of those options.
+    fn offer(&mut self, first: usize, set: &List) -> Run<()> {
+        self.require_options(first, set)?;
+        self.spend(WORK_PER_CHOICE, set.span)?;
         let options = &self.scratch[first..];
         let wished = self
             .script
             .wishes
             .get(self.script.points.len())
             .and_then(|wish| options.iter().position(|option| option == wish));
-        self.script
-            .push(binding.set.element, wished.map_or(options, |index| &options[index..=index]));
+        self.script.push(set.element, wished.map_or(options, |index| &options[index..=index]));
         self.scratch.truncate(first);
         self.observer.offered();
         Ok(())

@@ -211,7 +211,11 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
         }
     };
     let ruinous = ruinous.map(|note| format!(" {note}")).unwrap_or_default();
-    Ok(format!("{distance} from a winning place, other pieces aside.{dropped}{ruinous}"))
+    let tally = match tables.has_tally {
+        true => " The goal's variable only counts where pieces are, and so tells which places win.",
+        false => "",
+    };
+    Ok(format!("{distance} from a winning place, other pieces aside.{tally}{dropped}{ruinous}"))
 }
 
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {

@@ -119,6 +119,38 @@ fn every_spelling_of_sokoban_keeps_its_dead_squares() {
 }
 
 #[test]
+fn explain_says_when_a_counter_gives_the_dead_squares() {
+    let folder = Folder::with(&[]);
+    let credits_counter = |spelling: &catalogue::Spelling| {
+        folder.write("a.puzzle", &spelling.text);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        explained.last().unwrap()["mechanisms"][2]["note"].as_str().unwrap().contains("only counts")
+    };
+    let credited: Vec<_> = catalogue::of("sokoban").into_iter().filter(credits_counter).collect();
+    assert_eq!(
+        credited.iter().map(|it| &it.name).collect::<Vec<_>>(),
+        ["boxes astray in a counter"]
+    );
+}
+
+#[test]
+fn one_small_mechanic_keeps_the_layers() {
+    let map = format!("@kg.....\n{}.......G", ".xxxxxx.\n".repeat(8));
+    for mechanic in [
+        "tile key 'k' on enter { set door to floor }\ntile door 'x' blocks\ntile other 'g'",
+        "piece key 'k' passable on enter { remove door }\npiece door 'x'\ntile other 'g'",
+        "tile mud 'x', 'k', 'g'\nmeter wet\nminimize time, wet\nafter move { if you on mud { wet += 1 } }",
+        "tile mud 'x', 'k', 'g' on enter { wet += 1000 }\nmeter wet\nminimize wet",
+        "piece guard 'g'\ntile other 'x', 'k'\nafter move { try { step guard down } }",
+        "piece twin 'g'\ntile other 'x', 'k'\nmove both(d in orthogonal) { step you d; step twin -d }",
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{mechanic}"), "", &map);
+        let used = mechanisms(&Folder::with(&[("a.puzzle", &puzzle)]), "a.puzzle");
+        assert_eq!(used, ["bit-parallel layers"], "{mechanic}");
+    }
+}
+
+#[test]
 fn a_glyph_that_no_rule_reads_makes_no_new_state() {
     let count = |rule: &str| {
         let rules = format!(

@@ -12,11 +12,10 @@ mod landing;
 mod wave;
 
 use super::bits::Bits;
-use super::surroundings::{self, Body, Walker};
+use super::surroundings::{self, Walker};
 use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
-use crate::rules::{Id, KindSet};
+use crate::rules::Id;
 use crate::search::Cost;
-use crate::world::Piece;
 pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.
@@ -36,9 +35,6 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
         is_few.then_some(()).ok_or(surroundings::TOO_MUCH_CONTEXT)
     })?;
     let rules = &layout.level.rules;
-    let is_walking = |piece: &Piece| piece.in_play() && walker.is_among(KindSet::of(piece.kind));
-    let always_there = !matches!(walker.body, Body::Piece(..))
-        || opening.starts.iter().all(|(state, _)| state.pieces.iter().any(is_walking));
     if !opening.is_free() {
         Err(Obstacle::plain("They need a start that costs nothing."))
     } else if let Some(span) = rules.survey.slide {
@@ -47,8 +43,8 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
         Err(obstacle)
     } else if rules.topology != Default::default() {
         Err(Obstacle::plain("They need a plain square board."))
-    } else if demands.freedom || !always_there {
-        Err(Obstacle::plain("Play can go on without the piece."))
+    } else if demands.freedom {
+        Err(Obstacle::plain("Play can go on while the piece is off the board."))
     } else {
         let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
         Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 } })

@@ -251,6 +251,8 @@ impl Assumptions<'_> {
 }
 
 impl Observer for Assumptions<'_> {
+    const CHOOSES_BY_CELL: bool = true;
+
     #[inline(always)]
     fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {
         let Some(site) = site else { return Ok(()) };

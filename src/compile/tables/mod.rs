@@ -61,6 +61,8 @@ pub struct Tables<'a> {
     bounded_kinds_move: bool,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
+    /// Whether the goal tests a variable that only counts where pieces are.
+    pub has_tally: bool,
     /// How many places were dropped because nothing can be won from them.
     pub hopeless_places: usize,
     bytes: usize,
@@ -92,8 +94,9 @@ impl<'a> Tables<'a> {
         let bounds_obstacle =
             uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
         let goals = Goal::all_of(layout, &mut probe);
+        let mut tallies = Vec::new();
         let bounds = if bounds_obstacle.is_none() {
-            let tallies = Tally::find_all(layout, opening, &chart);
+            tallies = Tally::find_all(layout, opening, &chart);
             for tally in &tallies {
                 chart.retain(|chart, focus, leaf| tally.admits(layout, chart, focus, leaf));
             }
@@ -127,6 +130,7 @@ impl<'a> Tables<'a> {
                 .any(|(_, class)| is_bounded(class) && probe.owns_moves(class))
                 || bounds.notice_most_moves(&chart),
             bounds_obstacle,
+            has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
             hopeless_places: bounds
                 .distances
                 .iter()

@@ -57,6 +57,11 @@ impl Needs {
         tests.into_vec()
     }
 
+    /// Whether they may rule out some values of a field.
+    pub fn limit(&self, bits: Bits) -> bool {
+        self.0.contains_key(&bits)
+    }
+
     /// Whether one of a range of values will do for a field.
     pub fn allow_any(&self, bits: Bits, range: RangeInclusive<i64>) -> bool {
         self.0.get(&bits).is_none_or(|values| values.iter().any(|&it| range.contains(&(it as i64))))

@@ -42,6 +42,8 @@ impl Reads {
                 ExprKind::Unary(Unary::CellOf, _) | ExprKind::Field(_) | ExprKind::Old(_) => {
                     reads.position = true;
                 }
+                // An observer must hear of it in every run.
+                ExprKind::Aside(_) => reads.position = true,
                 ExprKind::Blocked { .. } => {
                     (reads.position, reads.meters) = (true, survey.timed_gates)
                 }

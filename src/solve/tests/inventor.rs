@@ -152,6 +152,8 @@ const OTHER_MOVES: &[&str] = &[
     "(c in cells where c.col == 0) { require you on floor; place you at c }",
     " { require you on a; choose c in cells; place you at c; n = 1 }",
     "(p in box, d in adjacent) { step p d }",
+    "(p in box where manhattan(p, you) == 1) { let to = p.cell; place p at you.cell; place you at to }",
+    " { choose p in box where manhattan(you, p) <= 1 and p not on a; choose d in adjacent; step p d }",
     "(p in box) { require manhattan(p, you) < 3; remove p }",
     "(p in box) { require no box or you on a; place you at p.cell }",
     "(c in {you.cell + 2 * left, you.cell + 2 * right}) { require c in floor; place you at c }",
@@ -287,6 +289,7 @@ const PATROLS: &[&str] = &[
     "for p in box { if blocked(p, right) { for c in {cell(p.row, 0)} { place p at c } } else { step p right }; if p on you { lose } }",
     "for p in box { let to = p.cell + left; if to in floor and not (you on to) { place p at to } else { n = (n + 1) % 3 } }",
     "for p in box { let from = p.cell; if from in floor { set from to wall; try { step p down }; set from to floor } }",
+    "for p in box { try { step p left }; if p.cell == you.cell { lose } }; for q in you { if q.cell + up == cell(0, 2) { n = 1 } }",
     "try { step box up }; if you on box + down { n = 1 }; if all box on a { lose }",
     "for p in box { try { step p (if p.col < you.col then right else left) } }",
     "home = if home + right in floor then home + right else cell(home.row, 0); if you on home { lose }",
@@ -349,8 +352,9 @@ pub fn puzzle(rng: &mut Rng) -> String {
         2 => {
             let first = rng.usize(..2);
             let last = ["", "=", "=2 + "][rng.usize(first..3)];
-            more.push(format!("var r: {first}..{last}rows = you.row + {first}"));
-            more.push(format!("var c: {first}..{last}cols = you.col + {first}"));
+            let low = rng.usize(..=first);
+            more.push(format!("var r: {low}..{last}rows = you.row + {first}"));
+            more.push(format!("var c: {low}..{last}cols = you.col + {first}"));
             (a, other, main) = (String::new(), None, composer::reckoning(rng, first));
             boxes = ["", "passable"][rng.usize(..2)].into();
             goal = match rng.bool() {

@@ -237,9 +237,10 @@ impl<'a> Wave<'a> {
             return Ok(End::Found { path: Vec::new(), cost: 0 });
         }
         for state in starts.words().chunks(self.layout.words()) {
-            if let Ok(node) = self.node(state) {
-                self.arrive(node);
-            }
+            match self.node(state) {
+                Ok(node) => self.arrive(node),
+                Err(demand) => return Ok(End::Failed { path: Vec::new(), error: demand.into() }),
+            };
         }
         loop {
             self.close_layer()?;
