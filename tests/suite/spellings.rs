@@ -163,3 +163,28 @@ fn a_glyph_that_no_rule_reads_makes_no_new_state() {
     assert_eq!(count("win when you on goal"), 4);
     assert_eq!(count("win when you on goal and glyph(cell(0, 0)) != 'G'"), 10);
 }
+
+#[test]
+fn a_lower_bound_allows_for_a_free_move_not_yet_met() {
+    let rules =
+        format!("{MAZE}tile ice 'i'\nmove skate takes 0 {{ require you on ice; step you right }}");
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@.iG"))]);
+    let given_up = folder.gridwise(&["solve", "--json", "--max-states", "2", "a.puzzle"]).json();
+    assert_eq!(given_up[0]["lower_bound"], 2);
+}
+
+#[test]
+fn tables_are_given_up_only_on_a_level_that_is_searched_sooner() {
+    let rules = format!(
+        "{MAZE}piece ball 'x' on bump {{ slide this heading }}\npiece cube 'y' on bump {{ slide this heading }}\n\
+         move shove(d in orthogonal) {{ slide you d }}"
+    );
+    let tables = |first_row: &str| {
+        let map = format!("{first_row}\n..x...y....#{}", "\n............".repeat(10));
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        explained[0]["mechanisms"][1]["note"].as_str().unwrap().to_owned()
+    };
+    assert!(tables("@G..........").contains("so few states"));
+    assert!(!tables("@.........#G").contains("so few states"));
+}

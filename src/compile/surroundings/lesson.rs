@@ -1,11 +1,9 @@
 //! Notes what one run looked at, as seen from the piece.
-//!
-//! A part of a run may instead start from something else, such as a guard, and never ask for the
-//! piece. Such an *aside* goes the same way wherever the piece is, except where the two would meet.
 
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::anchors::{Anchor, Anchors};
 use super::families::{Families, FamilyId};
 use super::{Body, Walker, Words, Zoning};
 use crate::compile::Layout;
@@ -34,15 +32,6 @@ pub enum Sight {
     Zone(Zoning, u8),
 }
 
-/// What the cells in a part of a run are counted from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Anchor {
-    /// It has named no cell yet.
-    Loose,
-    Walker,
-    Board,
-}
-
 /// What the latest run depended on.
 pub struct Lesson<'a> {
     layout: &'a Layout<'a>,
@@ -53,15 +42,9 @@ pub struct Lesson<'a> {
     /// The packed state in which the run began, and the piece's cell there.
     words: Words,
     origin: Point,
-    anchor: Anchor,
-    /// The anchors to go back to after the asides within expressions, and that of the latest to end.
-    outer_anchors: Vec<Anchor>,
-    inner_anchor: Anchor,
-    /// Whether there has been an aside, and a change to a site that a sight takes to be as it was.
-    had_aside: bool,
-    retouched: bool,
+    anchors: Anchors,
     /// How the lesson stood as each memo that is being worked out was begun.
-    before_memos: Vec<(usize, Anchor, bool, bool)>,
+    before_memos: Vec<(usize, Anchors, bool)>,
     /// Each with its direction from the piece, for as long as the run was local.
     pub sights: Vec<(Point, Sight)>,
     /// The cells from which, in this context, the piece meets something that an aside follows.
@@ -85,11 +68,7 @@ impl<'a> Lesson<'a> {
             solids: layout.level.rules.kinds_where(|kind| !kind.passable),
             words: Words::new(),
             origin: Point::STILL,
-            anchor: Anchor::Walker,
-            outer_anchors: Vec::new(),
-            inner_anchor: Anchor::Loose,
-            had_aside: false,
-            retouched: false,
+            anchors: Anchors::default(),
             before_memos: Vec::new(),
             sights: Vec::new(),
             exceptions: Vec::new(),
@@ -105,15 +84,14 @@ impl<'a> Lesson<'a> {
         self.words = Words::from_slice(words);
         self.sights.clear();
         self.exceptions.clear();
-        (self.had_aside, self.retouched, self.met, self.came_late) = (false, false, false, false);
+        (self.anchors, self.met, self.came_late) = (Anchors::default(), false, false);
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
-        self.begin_move();
         self.origin
     }
 
     /// The cells among a gambit's choices are counted from the piece.
     pub fn begin_move(&mut self) {
-        self.anchor = Anchor::Walker;
+        self.anchors.current = Anchor::Walker;
     }
 
     /// Whether the sights alone tell where it holds.
@@ -125,18 +103,14 @@ impl<'a> Lesson<'a> {
     #[inline]
     pub fn see_end(&mut self, state: &State) {
         if !matches!(self.walker.body, Body::Piece(..)) {
-            self.anchor = Anchor::Walker;
+            self.anchors.current = Anchor::Walker;
             self.see_tile(self.walker.cell(state));
         }
     }
 
     #[inline]
     fn count_from(&mut self, anchor: Anchor) {
-        if self.anchor == Anchor::Loose {
-            self.anchor = anchor;
-            self.had_aside |= anchor == Anchor::Board;
-        }
-        self.is_local &= self.anchor == anchor && !(self.had_aside && self.retouched);
+        self.is_local &= self.anchors.count_from(anchor);
     }
 
     /// The run has asked whether a cell that goes along with the piece is one that does not.
@@ -153,7 +127,7 @@ impl<'a> Lesson<'a> {
     fn look_for_movers(&mut self, cell: Point, kinds: KindSet, state: &State) {
         let company = kinds & self.walker.company;
         self.read_context |= !company.is_empty();
-        if self.anchor == Anchor::Board {
+        if self.anchors.is_aside() {
             if self.walker.is_among(kinds) && self.walker.cell(state) != Point::GONE {
                 self.compare(self.walker.cell(state), cell);
             }
@@ -174,7 +148,7 @@ impl<'a> Lesson<'a> {
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sight) {
         let special = site.and_then(|site| self.families.special.get(&site).copied());
         self.read_context |= special.is_some();
-        if self.is_local && self.anchor != Anchor::Board {
+        if self.is_local && !self.anchors.is_aside() {
             let direction = self.layout.level.board().between(self.origin, at);
             let look = site.map(|site| self.layout.template.terrain.look(site));
             let usual = look.map_or(Sight::Outside, sight);
@@ -187,9 +161,8 @@ impl<'a> Lesson<'a> {
     /// The run is about to change a site, or the fixture there.
     fn touch(&mut self, site: Site) {
         let special = self.families.special.get(&site);
-        self.retouched |= special != Some(&None);
-        self.is_local &= special.is_none() || self.anchor == Anchor::Board;
-        self.is_local &= !(self.had_aside && self.retouched);
+        self.is_local &= special.is_none() || self.anchors.is_aside();
+        self.is_local &= special == Some(&None) || self.anchors.retouch();
     }
 
     fn note_zone(&mut self, zoning: Zoning) {
@@ -283,21 +256,17 @@ impl Observer for Lesson<'_> {
     #[inline]
     fn afresh(&mut self) {
         if self.layout.level.rules.survey.held.is_empty() {
-            self.anchor = Anchor::Loose;
+            self.anchors.current = Anchor::Loose;
         }
     }
 
     #[inline]
     fn aside(&mut self, begins: bool) {
-        if begins {
-            self.outer_anchors.push(std::mem::replace(&mut self.anchor, Anchor::Loose));
-        } else if let Some(outer) = self.outer_anchors.pop() {
-            self.inner_anchor = std::mem::replace(&mut self.anchor, outer);
-        }
+        if begins { self.anchors.begin_operand() } else { self.anchors.end_operand() }
     }
 
     fn proximity(&mut self, cell: Point, aside: Point, reach: Value) {
-        let (moving, fixed) = match (self.anchor, self.inner_anchor) {
+        let (moving, fixed) = match (self.anchors.current, self.anchors.inner) {
             (Anchor::Walker, Anchor::Board) => (cell, aside),
             (Anchor::Board, Anchor::Walker) => (aside, cell),
             _ => return,
@@ -311,10 +280,10 @@ impl Observer for Lesson<'_> {
 
     fn memoizing(&mut self, begins: bool) {
         if begins {
-            self.before_memos.push((self.sights.len(), self.anchor, self.had_aside, self.is_local));
-        } else if let Some((sights, anchor, had_aside, is_local)) = self.before_memos.pop() {
+            self.before_memos.push((self.sights.len(), self.anchors.clone(), self.is_local));
+        } else if let Some((sights, anchors, is_local)) = self.before_memos.pop() {
             self.sights.truncate(sights);
-            (self.anchor, self.had_aside, self.is_local) = (anchor, had_aside, is_local);
+            (self.anchors, self.is_local) = (anchors, is_local);
         }
     }
 
@@ -347,7 +316,7 @@ impl Observer for Lesson<'_> {
         let size = self.layout.level.board().size(axis) as Value;
         for distance in [distances.start, distances.end] {
             let number = self.origin.along(axis) + distance;
-            if self.is_local && self.anchor != Anchor::Board && (1..size).contains(&number) {
+            if self.is_local && !self.anchors.is_aside() && (1..size).contains(&number) {
                 self.note_zone(Zoning::Halves { axis, line: number as u32 });
             }
         }
@@ -355,7 +324,7 @@ impl Observer for Lesson<'_> {
 
     fn stripe(&mut self, weights: Slope, period: Value) {
         match Zoning::stripes(weights, period) {
-            _ if self.anchor == Anchor::Board => {}
+            _ if self.anchors.is_aside() => {}
             Some(zoning) if self.is_local => self.note_zone(zoning),
             _ => self.is_local = false,
         }

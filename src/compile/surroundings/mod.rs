@@ -4,6 +4,7 @@
 //! cells that never change, and names them only by their direction from the piece, goes the same
 //! way from every cell of its context with the same surroundings.
 
+mod anchors;
 mod families;
 mod landmarks;
 mod learner;

@@ -115,6 +115,7 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) takes 0 { step you d; time += 1 }",
     " { choose d in adjacent where not blocked(you, d); step you d }",
     "(d in adjacent) takes if you + d in a then 0 else 1 { step you d }",
+    "(d in adjacent) takes if you on a | goal or you + left on goal then 0 else 1 { step you d; if you on goal { win } }",
     "(d in adjacent) takes 1 + n { step you d }",
     "(p in you | box, d in adjacent) { step p d }",
     "(d in adjacent, p in you | box) { slide p d }",

@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::{Edge, Link, Visit, Wave};
-use crate::compile::{Demand, Obstacle};
 use crate::diagnostic::Span;
 use crate::search::Cost;
 
-/// Each cost needs boards of its own.
-const MAX_COSTS: usize = 32;
-/// Dijkstra's search is faster than this many steps of a block along an edge for each state.
-const MAX_SHIFTS_PER_STATE: u64 = 16;
-/// And it takes less room than this.
-const MAX_BYTES_PER_STATE: u64 = 20;
+/// A link has taken a run of the evaluator, which is as slow as this many shifts.
+const SHIFTS_PER_LINK: usize = 32;
+/// So many emptied lists are kept, each with room for so many blocks.
+const MAX_SPARE: usize = 32;
+const KEPT_ROOM: usize = 256;
 
 #[derive(Default)]
 pub struct Delays {
@@ -26,7 +24,8 @@ pub struct Delays {
     held: usize,
     /// The cost of the cheapest win, and the state from which it is made.
     pub win: Option<(Cost, Visit)>,
-    shifts: u64,
+    /// How many times a block has been tried along an edge.
+    pub shifts: usize,
     /// The latest move to be delayed.
     pub costly: Option<Span>,
 }
@@ -43,9 +42,12 @@ impl Delays {
         self.due.entry(total).or_insert_with(|| self.spare.pop().unwrap_or_default())
     }
 
-    pub fn hold_link(&mut self, total: Cost, link: Link) {
-        self.held += 1;
-        self.at(total).links.push(link);
+    pub fn hold_link(&mut self, total: Cost, link: Link, is_seen: bool) {
+        self.shifts += SHIFTS_PER_LINK;
+        if !is_seen {
+            self.held += 1;
+            self.at(total).links.push(link);
+        }
     }
 
     /// Moves those cells that are on the edge's board, which is `from`, to any not yet `seen`.
@@ -56,7 +58,7 @@ impl Delays {
         edge: &Edge,
         [from, seen]: [&[u64]; 2],
     ) {
-        self.shifts += blocks.len() as u64;
+        self.shifts += blocks.len();
         let arrivals = blocks.iter().flat_map(|&(block, cells)| {
             let moving = cells & from[block as usize];
             edge.spills.iter().filter_map(move |spill| {
@@ -80,22 +82,11 @@ impl Delays {
     }
 
     pub fn bytes(&self) -> usize {
-        2 * size_of::<Link>() * self.held + 256 * (self.due.len() + self.spare.len())
+        2 * size_of::<Link>() * self.held + 256 * self.due.len() + 16 * KEPT_ROOM * self.spare.len()
     }
 }
 
 impl Wave<'_> {
-    /// Refuses to go on if the costs break the wave up so finely that layers do not pay.
-    pub(super) fn check_costs(&self) -> Result<(), Demand> {
-        let Delays { shifts, costly, .. } = self.delays;
-        let pay = self.costs.len() <= MAX_COSTS
-            && shifts <= 4096 + MAX_SHIFTS_PER_STATE * self.states
-            && self.history_bytes() as u64 <= (1 << 20) + MAX_BYTES_PER_STATE * self.states;
-        let why = "The cost of this move varies too much for a layer to hold many states.";
-        let obstacle = Obstacle { why, span: costly };
-        (pay || costly.is_none()).then_some(()).ok_or(Demand::NoLayers(obstacle))
-    }
-
     /// Puts what is due into the layer that has just been begun.
     pub(super) fn release_delayed(&mut self) {
         let cost = self.cost();
@@ -107,7 +98,10 @@ impl Wave<'_> {
         for (context, block, cells) in due.blocks.drain(..) {
             self.land(context as usize, block, cells);
         }
-        due.links.drain(..).for_each(|link| self.follow_link(link));
-        self.delays.spare.push(due);
+        std::mem::take(&mut due.links).into_iter().for_each(|link| self.follow_link(link));
+        due.blocks.shrink_to(KEPT_ROOM);
+        if self.delays.spare.len() < MAX_SPARE {
+            self.delays.spare.push(due);
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! Asks the evaluator about the cells that the wave cannot yet move or judge, and keeps each answer
 //! for all the cells that it holds for.
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
+use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
 use crate::compile::surroundings::{Gambit, Words};
-use crate::compile::{Demand, Obstacle};
 use crate::diagnostic::Span;
 use crate::eval::Outcome;
 use crate::rules::Point;
@@ -20,28 +19,6 @@ const MAX_BOARD_BYTES: usize = 1 << 26;
 const MAX_SIGHTS: usize = 10;
 
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
-
-/// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
-#[derive(Default)]
-pub struct Waste {
-    first_contexts: HashMap<Spot, usize>,
-    runs: u64,
-}
-
-impl Waste {
-    pub fn bytes(&self) -> usize {
-        2 * self.first_contexts.capacity() * size_of::<(Spot, usize)>()
-    }
-
-    /// Tables are called for once such runs take most of the time.
-    fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
-        let first = *self.first_contexts.entry(spot).or_insert(context);
-        self.runs += u64::from(first != context);
-        let obstacle =
-            Obstacle::at(span, "This move depends on more than the piece's near surroundings.");
-        if self.runs > 256 + states / 4 { Err(Demand::NoLayers(obstacle)) } else { Ok(()) }
-    }
-}
 
 impl Wave<'_> {
     /// Evaluates the cells of a front whose moves are not all known.
@@ -60,10 +37,7 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
-            watch
-                .hold(self.bytes())
-                .and(watch.tick(self.progress()))
-                .map_err(|limit| Halt::Expanding(first, limit.into()))?;
+            self.tick(watch).map_err(|trouble| Halt::Expanding(first, trouble))?;
             self.learn_block(first, cells)?;
         }
         Ok(())
@@ -123,7 +97,8 @@ impl Wave<'_> {
             if cost == self.least_cost {
                 self.follow_link(link)
             } else {
-                self.delays.hold_link(self.cost_before() + cost, link)
+                let is_seen = self.contexts[context].seen[spot.block as usize] >> spot.bit & 1 == 1;
+                self.delays.hold_link(self.cost_before() + cost, link, is_seen)
             }
         }
     }
@@ -145,12 +120,12 @@ impl Wave<'_> {
             .then(|| self.boards.matching(&lesson.sights))
     }
 
-    /// Ends the wave if a move wins at once, and otherwise keeps the cheapest win for later.
+    /// Ends the wave if no win can be cheaper, and otherwise keeps the cheapest win for later.
     fn note_win(&mut self, node: Node, cost: Cost, span: Span) -> Result<(), Halt> {
         let from = Visit { node, depth: self.depth() - 1 };
         let cost = self.admit_cost(cost, span).map_err(|it| Halt::Expanding(node, it.into()))?;
         let total = self.cost_before() + cost;
-        if cost == self.least_cost {
+        if cost == 0 || self.direct.objective.is_unit() {
             return Err(Halt::WinsFrom(from));
         }
         if self.delays.win.is_none_or(|(best, _)| total < best) {

@@ -1,12 +1,14 @@
 //! Advances the wave layer by layer.
 //!
 //! Moves of the least cost lead straight into the next layer, and the others are delayed. That cost
-//! is 1 or, where some total may come between two that differ by 1, it is 0.
+//! is 1 or, where some total may come between two that differ by 1, it is 0. A move may yet
+//! turn out to be free, so nothing is concluded of a layer until the one before is all expanded.
 
 mod delays;
 mod exceptions;
 mod lessons;
 mod paths;
+mod thrift;
 
 use std::ops::Range;
 
@@ -17,12 +19,12 @@ use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
 use crate::compile::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
-use crate::compile::{Demand, Direct, Layout, Mechanisms, Obstacle, Trouble};
+use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
-use crate::search::{Cost, End, Finding, Progress, Successors, Wanted, Watch, ones, sift};
+use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
-use lessons::Waste;
+use thrift::Waste;
 
 /// A context's number, and a cell.
 type Node = (usize, Spot);
@@ -212,10 +214,6 @@ impl<'a> Wave<'a> {
         self.cost() - self.least_cost
     }
 
-    fn progress(&self) -> Progress {
-        Progress { states: self.states, lower_bound: self.direct.objective.first(self.cost()) }
-    }
-
     /// Begins the layer after one with these fronts, if anything may be in it.
     fn open_layer(&mut self, fronts: &Range<usize>) -> Option<Cost> {
         if fronts.is_empty() {
@@ -246,9 +244,23 @@ impl<'a> Wave<'a> {
             self.close_layer()?;
             let fronts = self.layers[self.depth()].first_front as usize..self.fronts.len();
             let Some(cost) = self.open_layer(&fronts) else { return Ok(End::Exhausted) };
-            let checked = self.check_costs().and(self.check_contexts()).map_err(Trouble::from);
+            let checked = self.check_costs().map_err(Trouble::from);
             if let Err(error) = checked.and(self.direct.objective.check(cost)) {
                 return Ok(End::Failed { path: Vec::new(), error });
+            }
+            self.release_delayed();
+            for front in fronts {
+                match self.tick(watch) {
+                    Ok(()) => {}
+                    Err(Trouble::Limited(limit)) => {
+                        return Ok(End::Limited { limit, lower_bound: self.lower_bound() });
+                    }
+                    Err(error) => return Ok(End::Failed { path: Vec::new(), error }),
+                }
+                let front = self.fronts[front].clone();
+                self.learn(&front, watch)?;
+                self.play_exceptions(&front)?;
+                self.follow_edges(&front);
             }
             if let Some((_, from)) = self.delays.win.filter(|&(due, _)| due == cost) {
                 return Err(Halt::WinsFrom(from));
@@ -256,52 +268,7 @@ impl<'a> Wave<'a> {
             if !self.direct.is_in_time(cost, 0) {
                 return Ok(End::Exhausted);
             }
-            self.release_delayed();
-            for front in fronts {
-                let progress @ Progress { lower_bound, .. } = self.progress();
-                if let Err(limit) = watch.hold(self.bytes()).and(watch.tick(progress)) {
-                    return Ok(End::Limited { limit, lower_bound });
-                }
-                let front = self.fronts[front].clone();
-                self.learn(&front, watch)?;
-                self.play_exceptions(&front)?;
-                self.follow_edges(&front);
-            }
         }
-    }
-
-    fn history_bytes(&self) -> usize {
-        size_of_val(&*self.blocks)
-            + size_of_val(&*self.fronts)
-            + size_of_val(&*self.layers)
-            + size_of_val(&*self.links)
-    }
-
-    fn bytes(&self) -> usize {
-        // Some slack, since one front can open several contexts and a full vector doubles.
-        (self.contexts.len() + 4) * self.bytes_per_context()
-            + self.boards.bytes()
-            + 2 * self.history_bytes()
-            + self.delays.bytes()
-            + self.waste.as_ref().map_or(0, Waste::bytes)
-            + self.direct.hubs().bytes
-    }
-
-    fn bytes_per_context(&self) -> usize {
-        let boards = if self.has_exceptions { 36 } else { 20 };
-        boards * self.grid.blocks + 2048
-    }
-
-    /// Refuses to go on if there is no telling how many contexts there will be, and they do not pay.
-    fn check_contexts(&self) -> Result<(), Demand> {
-        let (contexts, states) = (self.contexts.len(), self.states as usize);
-        let pay = contexts <= 1024 + states / 16
-            && contexts * self.bytes_per_context() <= (1 << 27) + 16 * states;
-        let is_bounded = self.walker.company.is_empty()
-            && self.walker.context_bits(self.layout) <= super::MAX_CONTEXT_BITS;
-        let why =
-            "The rest of the state takes too many values for a layer to hold many cells of each.";
-        (pay || is_bounded).then_some(()).ok_or(Demand::NoLayers(Obstacle::plain(why)))
     }
 
     fn pack(&self, (context, spot): Node) -> Words {
@@ -316,22 +283,24 @@ impl<'a> Wave<'a> {
         let spot = cell.and_then(|cell| self.grid.spot(cell)).ok_or(Demand::Freedom)?;
         let mut words = Words::from_slice(state);
         self.walker.take_out(&mut words);
-        let number = *self.numbers.entry(words).or_insert_with_key(|words| {
-            self.contexts.push(Context {
-                words: words.clone(),
-                odd_moves: Exceptions::default(),
-                odd_verdicts: Exceptions::default(),
-                seen: vec![0; self.grid.blocks],
-                landing: Landing::new(self.grid),
-                gambits: None,
-                known: Boards::NONE,
-                edges: Vec::new(),
-                safe: Boards::NONE,
-                lost: Boards::NONE,
-            });
-            self.contexts.len() - 1
+        if let Some(&number) = self.numbers.get(&words) {
+            return Ok((number, spot));
+        }
+        self.check_contexts()?;
+        self.numbers.insert(words.clone(), self.contexts.len());
+        self.contexts.push(Context {
+            words,
+            odd_moves: Exceptions::default(),
+            odd_verdicts: Exceptions::default(),
+            seen: vec![0; self.grid.blocks],
+            landing: Landing::new(self.grid),
+            gambits: None,
+            known: Boards::NONE,
+            edges: Vec::new(),
+            safe: Boards::NONE,
+            lost: Boards::NONE,
         });
-        Ok((number, spot))
+        Ok((self.contexts.len() - 1, spot))
     }
 
     /// Puts one state in the layer being made, and says whether it is new.

@@ -7,22 +7,23 @@ use crate::search::Cost;
 impl Wave<'_> {
     /// An earlier state from which one move leads to this one.
     pub(super) fn predecessor(&self, Visit { node, depth }: Visit) -> Option<Visit> {
-        let by_edge = self.costs.iter().find_map(|&cost| {
+        let by_edge = |cost: Cost, first: usize| {
             let before = self.layers[depth].cost.checked_sub(cost)?;
             let end = self.layers[..depth].partition_point(|layer| layer.cost <= before);
-            // A move that is not delayed comes from the latest layer.
-            let first = if cost == self.least_cost { depth.checked_sub(1)? } else { 0 };
-            let depths = (first..end).rev().take_while(|&depth| self.layers[depth].cost == before);
-            depths
-                .into_iter()
-                .find_map(|depth| Some(Visit { node: self.source(node, depth, cost)?, depth }))
-        });
-        by_edge.or_else(|| {
-            let mut links = self.links[self.layers[depth].first_link as usize..].iter();
+            let mut depths = (first..end).rev().take_while(|&it| self.layers[it].cost == before);
+            depths.find_map(|depth| Some(Visit { node: self.source(node, depth, cost)?, depth }))
+        };
+        let by_link = || {
+            let end = self.layers.get(depth + 1).map_or(self.links.len(), |it| it.first_link as _);
+            let mut links = self.links[self.layers[depth].first_link as usize..end].iter();
             let link = links.find(|link| link.to == (node.0 as u32, node.1))?;
-            let (context, spot) = link.from;
-            Some(Visit { node: (context as usize, spot), depth: link.depth as usize })
-        })
+            Some(Visit { node: (link.from.0 as usize, link.from.1), depth: link.depth as usize })
+        };
+        // A delayed move may come from any of many layers, so it is looked for last.
+        let mut delayed = self.costs.iter().filter(|&&cost| cost > self.least_cost);
+        by_edge(self.least_cost, depth.checked_sub(1)?)
+            .or_else(by_link)
+            .or_else(|| delayed.find_map(|&cost| by_edge(cost, 0)))
     }
 
     /// A state of some depth with an edge of some cost to a node.

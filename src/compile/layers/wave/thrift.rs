@@ -1,0 +1,109 @@
+//! What the wave holds, and when it should give way to another mechanism.
+
+use foldhash::HashMap;
+
+use super::{Node, Wave};
+use crate::compile::layers::MAX_CONTEXT_BITS;
+use crate::compile::layers::boards::Spot;
+use crate::compile::{Demand, Obstacle, Trouble};
+use crate::diagnostic::Span;
+use crate::search::{Limit, Progress, Watch};
+
+/// Each cost needs boards of its own.
+const MAX_COSTS: usize = 32;
+/// Dijkstra's search is faster than this many steps of a block along an edge for each state.
+const MAX_SHIFTS_PER_STATE: usize = 16;
+/// Any other search takes less room than this.
+const MAX_BYTES_PER_STATE: usize = 20;
+/// Learning a context takes about as long as evaluating this many states.
+const MIN_STATES_PER_CONTEXT: usize = 16;
+
+const TOO_MANY_CONTEXTS: Demand = Demand::NoLayers(Obstacle::plain(
+    "The rest of the state takes too many values for a layer to hold many cells of each.",
+));
+
+impl Wave<'_> {
+    pub(super) fn lower_bound(&self) -> u64 {
+        let objective = self.direct.objective;
+        objective.first(if objective.is_unit() { self.cost() } else { self.cost_before() })
+    }
+
+    /// Keeps within the limits. Where contexts are many, another mechanism may need less room.
+    pub(super) fn tick(&self, watch: &mut Watch) -> Result<(), Trouble> {
+        let progress = Progress { states: self.states, lower_bound: self.lower_bound() };
+        match watch.hold(self.bytes()).and(watch.tick(progress)) {
+            Err(Limit::Memory) if !self.has_few_contexts() => Err(TOO_MANY_CONTEXTS.into()),
+            other => Ok(other?),
+        }
+    }
+
+    /// Refuses to go on if the costs break the wave up so finely that layers do not pay.
+    pub(super) fn check_costs(&self) -> Result<(), Demand> {
+        let (states, bytes) = (self.states as usize, self.history_bytes() + self.delays.bytes());
+        let pay = self.costs.len() <= MAX_COSTS
+            && self.delays.shifts <= 4096 + MAX_SHIFTS_PER_STATE * states
+            && bytes <= (1 << 20) + MAX_BYTES_PER_STATE * states;
+        let why = "The cost of this move varies too much for a layer to hold many states.";
+        let culprit = self.delays.costly.filter(|_| !pay);
+        culprit.map_or(Ok(()), |span| Err(Demand::NoLayers(Obstacle::at(span, why))))
+    }
+
+    /// Refuses one more context if those so far do not pay. A costly move can open many that the
+    /// wave never gets to.
+    pub(super) fn check_contexts(&self) -> Result<(), Demand> {
+        let (contexts, states) = (self.contexts.len(), self.states as usize);
+        let pay = contexts <= 1024 + states / MIN_STATES_PER_CONTEXT
+            && contexts * self.bytes_per_context() <= (1 << 27) + MAX_BYTES_PER_STATE * states;
+        let is_exempt = self.has_few_contexts() && self.delays.costly.is_none();
+        if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
+    }
+
+    /// Whether that was sure from the outset.
+    fn has_few_contexts(&self) -> bool {
+        self.walker.company.is_empty() && self.walker.context_bits(self.layout) <= MAX_CONTEXT_BITS
+    }
+
+    fn history_bytes(&self) -> usize {
+        size_of_val(&*self.blocks)
+            + size_of_val(&*self.fronts)
+            + size_of_val(&*self.layers)
+            + size_of_val(&*self.links)
+    }
+
+    fn bytes_per_context(&self) -> usize {
+        let each_block = if self.has_exceptions { 36 } else { 20 };
+        each_block * self.grid.blocks + 2048
+    }
+
+    fn bytes(&self) -> usize {
+        // Some slack, since one front can open several contexts and a full vector doubles.
+        (self.contexts.len() + 4) * self.bytes_per_context()
+            + self.boards.bytes()
+            + 2 * self.history_bytes()
+            + self.delays.bytes()
+            + self.waste.as_ref().map_or(0, Waste::bytes)
+            + self.direct.hubs().bytes
+    }
+}
+
+/// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
+#[derive(Default)]
+pub struct Waste {
+    first_contexts: HashMap<Spot, usize>,
+    runs: u64,
+}
+
+impl Waste {
+    fn bytes(&self) -> usize {
+        2 * self.first_contexts.capacity() * size_of::<(Spot, usize)>()
+    }
+
+    /// Tables are called for once such runs take most of the time.
+    pub fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
+        let first = *self.first_contexts.entry(spot).or_insert(context);
+        self.runs += u64::from(first != context);
+        let obstacle =
+            Obstacle::at(span, "This move depends on more than the piece's near surroundings.");
+        if self.runs > 256 + states / 4 { Err(Demand::NoLayers(obstacle)) } else { Ok(()) }
+    }
+}
