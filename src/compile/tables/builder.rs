@@ -8,7 +8,9 @@ use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf};
 use super::needs::Needs;
 use super::regroup::{Regrouped, Spot};
-use super::rows::{FullRow, QUICK_WORDS, QuickRows, RowRanges, Rows, Test, Tests};
+use super::rows::{
+    FullRow, MIN_SWITCHED_ROWS, QUICK_WORDS, QuickRows, RowRanges, Rows, Test, Tests,
+};
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
@@ -21,7 +23,7 @@ pub fn rows(
     stacking: bool,
 ) -> Rows {
     let layout = &regrouped.layout;
-    let mut rows = Rows { view_words: layout.words(), ..Rows::default() };
+    let mut rows = Rows { view_words: layout.words(), switch: switch(chart), ..Rows::default() };
     let mut places = 1;
     for group in &layout.groups {
         rows.first_places.push(places);
@@ -95,13 +97,21 @@ impl<'b> Builder<'b> {
                 focus => focus.flatten(),
             };
             let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
-            for leaf in &self.chart.leaves[entry.leaves.clone()] {
+            let mut leaves: SmallVec<[_; 16]> =
+                self.chart.leaves[entry.leaves.clone()].iter().collect();
+            if self.rows.switch.is_some() {
+                leaves.sort_by_cached_key(|leaf| self.case(leaf));
+            }
+            let mut cases = SmallVec::<[_; 16]>::new();
+            for leaf in leaves {
                 if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
                     self.rows.ruinous += 1;
                 } else {
                     self.add_row(leaf, focus);
+                    cases.resize(self.rows.full.len() - full as usize, self.case(leaf));
                 }
             }
+            self.add_cases(full, &cases);
             let place =
                 focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
             self.rows.entries[place * phases + entry.phase as usize] = RowRanges {
@@ -112,6 +122,21 @@ impl<'b> Builder<'b> {
             self.quick_count = 4 * self.rows.quick.len();
         }
         self.rows.movers = self.rows.locator(&self.regrouped.layout, |group| has_rows[group]);
+    }
+
+    /// The value that a leaf wants of the rows' switch.
+    fn case(&self, leaf: &Leaf) -> Option<u64> {
+        self.chart.field(leaf, self.rows.switch?).map(|(value, _)| value)
+    }
+
+    /// Takes an entry's first full row, and the case of each.
+    fn add_cases(&mut self, first: u32, cases: &[Option<u64>]) {
+        let rows = &mut self.rows;
+        if let Some(switch) = rows.switch.filter(|_| cases.len() >= MIN_SWITCHED_ROWS) {
+            rows.first_cases.resize(first as usize + 1, rows.cases.len() as u32);
+            let start = |value| first + cases.partition_point(|&case| case < Some(value)) as u32;
+            rows.cases.extend((0..=1 << switch.width()).map(start));
+        }
     }
 
     /// Gives `None` for a leaf that cannot happen, or that leads only to a hopeless place.
@@ -309,6 +334,19 @@ impl<'b> Builder<'b> {
             rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
     }
+}
+
+/// The field that most leaves test, if it has enough values to be worth looking rows up by.
+fn switch(chart: &Chart) -> Option<Bits> {
+    const MIN_BITS: usize = 4;
+    let mut counts = foldhash::HashMap::<Bits, usize>::default();
+    let tested = chart.facts.iter().filter_map(|fact| fact.field()).map(|(bits, _)| bits);
+    tested
+        .filter(|bits| bits.width() >= MIN_BITS)
+        .for_each(|bits| *counts.entry(bits).or_default() += 1);
+    let (bits, count) =
+        counts.into_iter().max_by_key(|&(bits, count)| (count, bits.word, bits.shift))?;
+    (2 * count > chart.leaves.len()).then_some(bits)
 }
 
 /// Makes room in the view for a board, and gives its first bit.

@@ -24,6 +24,7 @@ mod solo;
 mod space;
 mod surveyor;
 mod tally;
+mod terms;
 mod trial;
 
 pub use space::Tabled;

@@ -17,6 +17,9 @@ use crate::search::{Cost, sift};
 /// States of up to this many words get rows that are applied without a branch.
 pub const QUICK_WORDS: usize = 2;
 
+/// Fewer full rows than this are sooner all tried than looked up.
+pub const MIN_SWITCHED_ROWS: usize = 16;
+
 #[derive(Clone, Copy, Default)]
 pub struct Test {
     pub mask: u64,
@@ -104,6 +107,13 @@ pub struct Rows {
     pub quick_costs: Vec<Cost>,
     pub gates: Vec<Test>,
     pub full: Vec<FullRow>,
+    /// A field of many values that most rows test, if there is one. An entry's rows that ignore it
+    /// then come first, and the others in the order of the value that they want.
+    pub switch: Option<Bits>,
+    /// For each entry with many full rows, the first of those for each value, and then their end.
+    pub cases: Vec<u32>,
+    /// Where among those an entry's begin, by the number of its first full row.
+    pub first_cases: Vec<u32>,
     pub tests: Vec<Test>,
     pub flips: Vec<(usize, u64)>,
     /// A piece's spot, and the place that it goes to.
@@ -126,9 +136,22 @@ impl Rows {
         Locator::new(groups.filter(|(number, _)| wanted(*number)).map(|(_, group)| group))
     }
 
+    /// Those of an entry's full rows that may apply to a state.
+    #[inline(always)]
+    pub fn worth_trying(&self, rows: &Range<u32>, state: &[u64]) -> [Range<usize>; 2] {
+        let rows = rows.start as usize..rows.end as usize;
+        let Some(switch) = self.switch.filter(|_| rows.len() >= MIN_SWITCHED_ROWS) else {
+            return [rows, 0..0];
+        };
+        let (cases, value) =
+            (&self.cases[self.first_cases[rows.start] as usize..], switch.get(state) as usize);
+        [rows.start..cases[0] as usize, cases[value] as usize..cases[value + 1] as usize]
+    }
+
     pub fn bytes(&self) -> usize {
         let quick = size_of_val(&*self.quick) + size_of_val(&*self.quick_costs);
         let full = size_of_val(&*self.gates) + size_of_val(&*self.full) + size_of_val(&*self.tests);
-        size_of_val(&*self.entries) + quick + full + size_of_val(&*self.marks)
+        let cases = size_of_val(&*self.cases) + size_of_val(&*self.first_cases);
+        size_of_val(&*self.entries) + quick + full + cases + size_of_val(&*self.marks)
     }
 }

@@ -11,6 +11,7 @@ use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
+use super::terms::Terms;
 use crate::compile::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
@@ -24,6 +25,7 @@ pub struct Tabled<'a> {
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd>,
     losses: Option<Losses>,
+    terms: Option<Terms<'a>>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
     has_goal: bool,
@@ -54,6 +56,7 @@ impl<'a> Tabled<'a> {
             crowd: Crowd::new(&tables.layout, &tables.rows),
             solo: Solo::new(&tables.layout, &tables.rows),
             losses: Losses::new(&tables.layout, direct.lasting_losses()),
+            terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
             measures: always_consults || has_goal || tables.bounds_can_guide(),
             direct,
@@ -183,16 +186,18 @@ impl<'a> Tabled<'a> {
             state,
             #[inline(always)]
             |entry| {
-                let mut first = entry.full.start as usize;
-                for gates in rows.gates[first..entry.full.end as usize].chunks(64) {
-                    for row in ones(sift(gates.iter(), |gate| gate.passes(view)))
-                        .map(|bit| &rows.full[first + bit])
+                for part in rows.worth_trying(&entry.full, state) {
+                    for (first, gates) in
+                        (part.start..).step_by(64).zip(rows.gates[part].chunks(64))
                     {
-                        if rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
-                            handled &= self.apply(row, state, cost, next);
+                        for row in ones(sift(gates.iter(), |gate| gate.passes(view)))
+                            .map(|bit| &rows.full[first + bit])
+                        {
+                            if rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
+                                handled &= self.apply(row, state, cost, next);
+                            }
                         }
                     }
-                    first += 64;
                 }
             },
         );
@@ -256,7 +261,9 @@ impl<'a> Tabled<'a> {
         if self.idle_estimates > PATIENCE && !self.idle_estimates.is_multiple_of(PATIENCE) {
             return Ok(derived);
         }
-        let estimate = self.direct.estimate(state, cost)?;
+        let tabled = self.terms.as_mut().and_then(|terms| terms.estimate(state));
+        let estimate = tabled.map_or_else(|| self.direct.estimate(state, cost), Ok)?;
+        debug_assert_eq!(self.direct.estimate(state, cost).ok(), Some(estimate));
         if estimate > derived {
             self.idle_estimates = 0;
         }

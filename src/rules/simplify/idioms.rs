@@ -256,7 +256,9 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
 fn is_never_negative(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Const(value) => *value >= 0,
-        ExprKind::Unary(Unary::Abs, _) | ExprKind::Binary(Binary::Manhattan, ..) => true,
+        ExprKind::Unary(Unary::Abs, _)
+        | ExprKind::Binary(Binary::Manhattan, ..)
+        | ExprKind::Distance(_) => true,
         ExprKind::Binary(Binary::Add, a, b) | ExprKind::If { then: a, otherwise: b, .. } => {
             is_never_negative(a) && is_never_negative(b)
         }

@@ -6,6 +6,7 @@ mod asides;
 mod binders;
 mod coordinates;
 mod deadlines;
+mod estimates;
 mod glides;
 mod idioms;
 mod memos;
@@ -35,6 +36,7 @@ impl Rules {
         }
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         coordinates::relate(&mut self, &mut survey);
+        survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self
     }

@@ -74,9 +74,23 @@ pub struct Survey {
     pub loops_can_stray: bool,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
+    pub split_estimate: Option<SplitEstimate>,
     pub memos: usize,
     /// For each kind of mover and each event, the kinds of piece with a trigger for it.
     pub(super) listeners: Vec<[KindSet; 3]>,
+}
+
+/// The `estimate` as a sum of a `term` for each `piece` of some kinds, and the `rest`, which is given
+/// that `total` and looks at no piece or meter.
+#[derive(Clone, Debug)]
+pub struct SplitEstimate {
+    pub kinds: KindSet,
+    /// The size of the frame that both parts need.
+    pub locals: u32,
+    pub piece: LocalId,
+    pub term: Expr,
+    pub total: LocalId,
+    pub rest: Expr,
 }
 
 impl Survey {
