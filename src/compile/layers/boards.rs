@@ -99,6 +99,18 @@ impl Grid {
         spills.collect()
     }
 
+    fn all_cells(self) -> Vec<u64> {
+        let mut board = vec![0; self.blocks];
+        for (row, col) in (0..self.rows)
+            .step_by(8)
+            .flat_map(|row| (0..self.cols).step_by(8).map(move |col| (row, col)))
+        {
+            let (rows, cols) = ((self.rows - row).min(8), (self.cols - col).min(8));
+            board[self.block(row, col)] = (COLUMN * (0xFF >> (8 - cols))) >> (64 - 8 * rows);
+        }
+        board
+    }
+
     /// The cells whose value passes a test.
     fn cells_where<T: Copy>(self, values: &[T], test: impl Fn(T) -> bool) -> Vec<u64> {
         let (mut board, mut flags) =
@@ -146,7 +158,7 @@ impl<'a> Boards<'a> {
         let grid = Grid::new(layout.level.board().rows, layout.level.board().cols);
         let mut words = Vec::with_capacity((96 * grid.blocks).min(1 << 15));
         words.resize(grid.blocks, 0);
-        words.extend(grid.cells_where(layout.template.terrain.tiles(), |_| true));
+        words.extend(grid.all_cells());
         Self {
             layout,
             families,

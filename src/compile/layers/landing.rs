@@ -31,6 +31,7 @@ impl Landing {
     }
 
     /// Moves cells to each of their [`NEIGHBOURS`], if they are on the board for that direction.
+    #[inline(never)]
     pub fn spread(&mut self, blocks: &[(u32, u64)], from: [&[u64]; 4], grid: Grid) {
         const LAST_COLUMN: u64 = COLUMN << 7;
         let (from, landed) =

@@ -23,13 +23,6 @@ pub type Targets = SmallVec<[(Node, Cost); 4]>;
 impl Wave<'_> {
     /// Evaluates the cells of a front whose moves are not all known.
     pub(super) fn learn(&mut self, front: &Front, watch: &mut Watch) -> Result<(), Halt> {
-        let known = self.boards.get(self.contexts[front.context].known);
-        let unknown = self.blocks[front.blocks.clone()]
-            .iter()
-            .fold(0, |all, &(block, cells)| all | cells & !known[block as usize]);
-        if unknown == 0 {
-            return Ok(());
-        }
         for index in front.blocks.clone() {
             let (block, cells) = self.blocks[index];
             let cells = cells & !self.contexts[front.context].odd_moves.in_block(block);

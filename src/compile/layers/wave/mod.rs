@@ -61,6 +61,8 @@ struct Context {
     gambits: Option<Vec<(Gambit, BoardId)>>,
     /// The cells at which every gambit is known.
     known: BoardId,
+    /// Whether its latest front has any other cell.
+    has_unknown: bool,
     edges: Vec<Edge>,
     /// The cells at which the game is known to go on, and to be lost.
     safe: BoardId,
@@ -249,8 +251,9 @@ impl<'a> Wave<'a> {
                 return Ok(End::Failed { path: Vec::new(), error });
             }
             self.release_delayed();
-            for front in fronts {
-                match self.tick(watch) {
+            for (index, front) in fronts.enumerate() {
+                // Following edges is quick and takes little room, and learning minds the limits itself.
+                match if index % 16 == 0 { self.tick(watch) } else { Ok(()) } {
                     Ok(()) => {}
                     Err(Trouble::Limited(limit)) => {
                         return Ok(End::Limited { limit, lower_bound: self.lower_bound() });
@@ -258,7 +261,9 @@ impl<'a> Wave<'a> {
                     Err(error) => return Ok(End::Failed { path: Vec::new(), error }),
                 }
                 let front = self.fronts[front].clone();
-                self.learn(&front, watch)?;
+                if self.contexts[front.context].has_unknown {
+                    self.learn(&front, watch)?;
+                }
                 self.play_exceptions(&front)?;
                 self.follow_edges(&front);
             }
@@ -296,6 +301,7 @@ impl<'a> Wave<'a> {
             landing: Landing::new(self.grid),
             gambits: None,
             known: Boards::NONE,
+            has_unknown: true,
             edges: Vec::new(),
             safe: Boards::NONE,
             lost: Boards::NONE,
@@ -381,11 +387,14 @@ impl<'a> Wave<'a> {
 
     /// Lists a context's arrivals that it has not seen, and says whether any has yet to be judged.
     /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
+    #[inline(never)]
     fn gather_new(&mut self, context: usize) -> bool {
-        let Context { seen, landing, safe, odd_verdicts, .. } = &mut self.contexts[context];
+        let Context { seen, landing, safe, odd_verdicts, known, has_unknown, .. } =
+            &mut self.contexts[context];
         let (landed, safe) = (&landing.cells[..], &self.boards.get(*safe)[..landing.cells.len()]);
         let (seen, always_safe) = (&mut seen[..landed.len()], &self.always_safe[..landed.len()]);
-        let (mut unjudged, mut states) = (0, 0);
+        let known = &self.boards.get(*known)[..landed.len()];
+        let (mut unjudged, mut unknown, mut states) = (0, 0, 0);
         for touched in landing.touched.chunks(64) {
             for index in ones(sift(touched.iter(), |&block| {
                 landed[block as usize] & !seen[block as usize] != 0
@@ -395,6 +404,7 @@ impl<'a> Wave<'a> {
                 if cells != 0 {
                     seen[block] |= cells;
                     unjudged |= cells & !(safe[block] | always_safe[block]);
+                    unknown |= cells & !known[block];
                     states += u64::from(cells.count_ones());
                     self.blocks.push((block as u32, cells));
                 }
@@ -402,6 +412,7 @@ impl<'a> Wave<'a> {
         }
         landing.touched.clear();
         self.states += states;
+        *has_unknown = unknown != 0;
         unjudged != 0 || !odd_verdicts.is_empty()
     }
 }
