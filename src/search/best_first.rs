@@ -1,7 +1,7 @@
 //! Best-first search over buckets of equal promise.
 //!
-//! With no lower bounds it is Dijkstra's search, and 0-1 search when moves cost 0 or 1, since only
-//! two buckets are then ever in use. With bounds it is A*. A state reached more cheaply is opened
+//! With lower bounds it is A*. With none it is Dijkstra's search, for where `cheapest_first` will
+//! not do. A state reached more cheaply is opened
 //! again, so a bound need only never be too high.
 
 use super::buckets::Buckets;

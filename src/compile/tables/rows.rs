@@ -32,6 +32,7 @@ pub type Tests = SmallVec<[Test; 8]>;
 
 impl Test {
     /// Adds a test of a field. Gives `None` if the tests so far want other values of the same bits.
+    #[inline]
     pub fn add(tests: &mut Tests, bits: Bits, value: u64) -> Option<()> {
         let new = Self { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
         match tests.iter_mut().find(|test| test.word == new.word) {

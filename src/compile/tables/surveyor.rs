@@ -17,7 +17,8 @@ const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
 
-/// After this much work, and each time that has grown fourfold, the level gets a [`trial`].
+/// After this much work, and each time that has grown fourfold, the level gets a [`trial`] of a
+/// sixteenth as much.
 const FIRST_TRIAL: u64 = 1 << 19;
 
 pub fn chart(
@@ -245,7 +246,7 @@ impl Surveyor<'_, '_, '_> {
         if work < self.next_trial || machine.observer.sites.is_some() {
             return Ok(());
         }
-        let allowed = self.next_trial / 4;
+        let allowed = self.next_trial / 16;
         self.next_trial *= 4;
         if trial::is_searched_within(allowed, self.layout, self.opening) {
             let why =
