@@ -1,8 +1,7 @@
 //! Best-first search over buckets of equal promise.
 //!
 //! With lower bounds it is A*. With none it is Dijkstra's search, for where `cheapest_first` will
-//! not do. A state reached more cheaply is opened
-//! again, so a bound need only never be too high.
+//! not do. A state reached more cheaply is opened again, so a bound need only never be too high.
 
 use super::buckets::Buckets;
 use super::costs::Costs;

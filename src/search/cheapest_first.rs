@@ -103,7 +103,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 })
             };
             let store = &self.intake.store;
-            for index in ones(store.unknown(chunk, || sift(0..states.len(), is_news))) {
+            for index in ones(store.unknown(chunk, sift(0..states.len(), is_news))) {
                 let (state, cost) = (states[index], cost(index));
                 self.recent.set(state[0], Some((state, cost)));
                 self.open.push(cost, Waiting(state, next.source(first + index)));

@@ -257,15 +257,14 @@ impl<const W: usize> Store<W> {
 
     /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.
     #[inline(always)]
-    pub fn unknown(&self, states: &[u64], candidates: impl FnOnce() -> u64) -> u64 {
+    pub fn unknown(&self, states: &[u64], candidates: u64) -> u64 {
         if let Some(pages) = &self.pages {
-            return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates();
+            return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates;
         }
         if self.is_marking() {
-            return unmarked(&self.seen, states) & candidates();
+            return unmarked(&self.seen, states) & candidates;
         }
-        let (state, candidates) =
-            (|index| &states[index * self.width()..][..self.width()], candidates());
+        let state = |index| &states[index * self.width()..][..self.width()];
         self.prefetch(ones(candidates).map(state));
         keep(candidates, |index| matches!(self.find(state(index)), Lookup::New(_)))
     }

@@ -20,7 +20,6 @@ pub type FamilyId = u8;
 /// All that is stored of one site.
 type Fields = SmallVec<[Bits; 2]>;
 
-#[derive(Default)]
 pub struct Families {
     /// Every special site, with its family unless it is like too few others.
     pub special: HashMap<Site, Option<FamilyId>>,

@@ -158,13 +158,6 @@ impl<'a> Lesson<'a> {
         }
     }
 
-    /// The run is about to change a site, or the fixture there.
-    fn touch(&mut self, site: Site) {
-        let special = self.families.special.get(&site);
-        self.is_local &= special.is_none() || self.anchors.is_aside();
-        self.is_local &= special == Some(&None) || self.anchors.retouch();
-    }
-
     fn note_zone(&mut self, zoning: Zoning) {
         self.note((Point::STILL, Sight::Zone(zoning, zoning.zone_of(self.origin))));
     }
@@ -288,18 +281,20 @@ impl Observer for Lesson<'_> {
     }
 
     fn repainting(&mut self, site: Site) {
-        self.touch(site);
+        let special = self.families.special.get(&site);
+        self.is_local &= special.is_none() || self.anchors.is_aside();
+        self.is_local &= special == Some(&None) || self.anchors.retouch();
     }
 
+    /// A fixture is part of its site.
     #[inline]
     fn altering(&mut self, piece: PieceId) {
         let (level, board) = (self.layout.level, self.layout.level.board());
         let piece = level.initial.pieces.get(piece);
         let fixture = piece.filter(|piece| level.rules.survey.fixtures.contains(piece.kind));
-        fixture
-            .and_then(|piece| board.cell_site(piece.at))
-            .into_iter()
-            .for_each(|it| self.touch(it));
+        if let Some(site) = fixture.and_then(|piece| board.cell_site(piece.at)) {
+            self.repainting(site);
+        }
     }
 
     #[inline]

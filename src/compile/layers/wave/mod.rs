@@ -133,14 +133,14 @@ struct Wave<'a> {
 /// Searches a layout to which layers apply. If it `may_give_way`, it may demand tables instead.
 pub fn flood(
     layout: &Layout,
-    Plan { walker, least_cost }: Plan,
+    plan: Plan,
     mechanisms: Mechanisms,
     starts: &Successors,
     wanted: Wanted,
     may_give_way: bool,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
-    let mut wave = Wave::new(layout, walker, least_cost, mechanisms);
+    let mut wave = Wave::new(layout, plan, mechanisms);
     // Tables have no hubs.
     wave.waste = (may_give_way && wave.direct.hubs().jumps.is_empty()).then(Waste::default);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
@@ -164,8 +164,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         layout: &'a Layout<'a>,
-        walker: Walker,
-        least_cost: Cost,
+        Plan { walker, least_cost }: Plan,
         mechanisms: Mechanisms,
     ) -> Self {
         let direct = Direct::new(layout, mechanisms);
