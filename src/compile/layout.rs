@@ -14,9 +14,9 @@ use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::Change;
-use crate::rules::{Form, Id, MeterId, Point, TileId, VarId};
+use crate::rules::{Form, Id, MeterId, Point, TileId, TileSet, VarId};
 use crate::search::{Limit, Successors, words_for};
-use crate::world::{Level, Look, Piece, Site, State, Terrain};
+use crate::world::{Level, Look, Piece, PieceId, Site, State, Terrain};
 
 /// A state larger than this could not be searched in any memory.
 const MAX_BITS: u64 = 1 << 28;
@@ -153,6 +153,16 @@ impl<'a> Layout<'a> {
         self.groups.split_at(self.groups.partition_point(|group| group.class.is_fixture(rules)))
     }
 
+    /// `None` for a piece that has been added since the state was unpacked.
+    #[inline]
+    pub fn group_number(&self, piece: PieceId) -> Option<usize> {
+        self.group_numbers.get(piece).copied()
+    }
+
+    pub fn group_of(&self, piece: PieceId) -> Option<&Group> {
+        Some(&self.groups[self.group_number(piece)?])
+    }
+
     /// How many pieces can move.
     pub fn mover_count(&self) -> usize {
         self.fixtures_and_movers().1.iter().map(|group| group.class.members.len()).sum()
@@ -243,8 +253,8 @@ impl<'a> Layout<'a> {
                 self.repack_context(change, state, words)?;
                 continue;
             };
-            let number = match self.group_numbers.get(piece) {
-                Some(&number) => number,
+            let number = match self.group_number(piece) {
+                Some(number) => number,
                 None => self.group_for_added(&state.pieces[piece])?,
             };
             if last_packed.replace(number) != Some(number) {
@@ -358,6 +368,13 @@ impl<'a> Layout<'a> {
 }
 
 impl StoredSite {
+    /// Whether it can be both one of some tiles and not.
+    #[inline]
+    pub fn straddles(&self, tiles: TileSet) -> bool {
+        let is_first = tiles.contains(self.looks[0].tile);
+        self.looks.iter().any(|look| tiles.contains(look.tile) != is_first)
+    }
+
     /// Its sites are alike beforehand, as they are in any state that could be packed.
     #[inline]
     pub fn unpack(&self, value: u64, terrain: &mut Terrain) {

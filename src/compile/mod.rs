@@ -16,6 +16,7 @@ mod opening;
 mod pieces;
 mod surroundings;
 mod tables;
+pub mod traces;
 pub mod trees;
 
 pub use class::Pose;
@@ -27,7 +28,7 @@ pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};
 pub use surroundings::Walker;
-pub use tables::{Tabled, Tables};
+pub use tables::{Draft, Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Machine, Plain};
@@ -42,6 +43,7 @@ pub struct Mechanisms {
     pub tables: bool,
     pub bounds: bool,
     pub trees: bool,
+    pub traces: bool,
     pub hubs: bool,
     /// Whether a deadline may be left out of the state.
     pub deadlines: bool,
@@ -55,6 +57,7 @@ impl Mechanisms {
         tables: false,
         bounds: false,
         trees: false,
+        traces: false,
         hubs: false,
         deadlines: false,
         estimate: false,
@@ -68,6 +71,7 @@ impl Default for Mechanisms {
             tables: true,
             bounds: true,
             trees: true,
+            traces: true,
             hubs: true,
             deadlines: true,
             estimate: true,
@@ -84,6 +88,7 @@ pub struct Obstacle {
 
 impl Obstacle {
     pub const TURNED_OFF: Self = Self::plain("They are turned off.");
+    const TOO_LARGE: Self = Self::plain("The board is too large.");
 
     pub const fn plain(why: &'static str) -> Self {
         Self { why, span: None }
@@ -91,6 +96,22 @@ impl Obstacle {
 
     fn at(span: Span, why: &'static str) -> Self {
         Self { why, span: Some(span) }
+    }
+
+    /// Tables and traces keep what a move does at each place, for the next state with a piece there.
+    fn to_keeping_moves(layout: &Layout, opening: &Opening) -> Option<Self> {
+        let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
+        let can_change = |group: &Group| group.places.len() > 1 || !group.class.fields.is_empty();
+        let is_reused = layout.mover_count() != 1
+            || layout.fixtures_and_movers().0.iter().any(can_change)
+            || !layout.terrain.is_empty()
+            || layout.variables.iter().flatten().any(has_many_parts)
+            || layout.level.rules.survey.slide.is_some()
+                && layout.variables.iter().any(Option::is_some);
+        let useless =
+            Self::plain("There are about as many states as entries, so they would save nothing.");
+        Self::to_judging_states(layout.level, opening)
+            .or((!is_reused || opening.starts.is_empty()).then_some(useless))
     }
 
     /// The faster mechanisms learn a turn apart from its cost so far, and judge a state apart from

@@ -2,6 +2,8 @@
 //!
 //! Invariant: exchanging two pieces of a class changes no bit.
 
+use smallvec::SmallVec;
+
 use super::Demand;
 use super::bits::{Allocator, Bits, Flags, width_for};
 use super::class::{Class, Pose};
@@ -136,6 +138,50 @@ impl Group {
         }
     }
 
+    /// Whether it is several pieces whose variables lie in their slots, and so move as they are sorted.
+    pub fn has_fields_in_order(&self) -> bool {
+        matches!(&self.storage, Storage::Slots(slots) if slots.len() > 1 && !slots[0].fields.is_empty())
+    }
+
+    /// The words and masks that hold it, less the variables of a lone piece.
+    pub fn parts(&self) -> impl Iterator<Item = (usize, u64)> {
+        let (slots, flags) = match &self.storage {
+            Storage::Slots(slots) => (slots.as_slice(), None),
+            Storage::Occupancy(flags) => (&[][..], Some(*flags)),
+        };
+        let fields = slots.iter().filter(|_| slots.len() > 1).flat_map(|slot| &slot.fields);
+        let numbers = slots.iter().map(|slot| &slot.place).chain(fields);
+        numbers.map(|bits| (bits.word, bits.mask)).chain(flags.into_iter().flat_map(Flags::parts))
+    }
+
+    /// Visits the number of each piece's place. Removed pieces may be left out.
+    #[inline]
+    pub fn for_each_place(&self, words: &[u64], mut visit: impl FnMut(u64)) {
+        match &self.storage {
+            Storage::Slots(slots) => slots.iter().for_each(|slot| visit(slot.place.get(words))),
+            Storage::Occupancy(flags) => flags.for_each(words, visit),
+        }
+    }
+
+    /// Moves one of its pieces, if they are stored in ascending order.
+    #[inline(always)]
+    pub fn reorder(&self, words: &mut [u64], from: u64, to: u64) {
+        let Storage::Slots(slots) = &self.storage else { return };
+        if let [a, b, c] = slots.as_slice() {
+            let (x, y, z) = (a.place.get(words), b.place.get(words), c.place.get(words));
+            let (low, high) = (if x == from { y } else { x }, if z == from { y } else { z });
+            a.place.put(words, low.min(to));
+            b.place.put(words, to.max(low).min(high));
+            return c.place.put(words, high.max(to));
+        }
+        let mut places: SmallVec<[u64; 16]> =
+            slots.iter().map(|slot| slot.place.get(words)).collect();
+        let moved = places.partition_point(|&place| place < from);
+        places[moved] = to;
+        places.sort_unstable();
+        slots.iter().zip(places).for_each(|(slot, place)| slot.place.put(words, place));
+    }
+
     /// The numbers of those of its places that are at a point.
     pub fn places_at(&self, at: Point) -> impl Iterator<Item = u64> {
         (0..self.class.variants())
@@ -176,7 +222,7 @@ impl Group {
             }
             Storage::Slots(slots) => {
                 let mut in_play =
-                    pieces.filter(|piece| piece.in_play()).collect::<smallvec::SmallVec<[_; 16]>>();
+                    pieces.filter(|piece| piece.in_play()).collect::<SmallVec<[_; 16]>>();
                 if in_play.len() > slots.len() {
                     return Err(Demand::Room(self.class.kind));
                 }

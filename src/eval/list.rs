@@ -231,12 +231,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// where the cells are many, or a fault which the `where` might never have met.
     #[inline(never)]
     fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
-        const FEW: usize = 10;
         let first = self.scratch.len();
-        let is_long = matches!(&cells.kind, ListKind::Memo(memo, inner) if self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > FEW));
+        let is_long = matches!(&cells.kind, ListKind::Memo(memo, inner) if self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS));
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
-        if is_long || gathered == Err(Halt::Fault) || end - first > FEW {
+        if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {
             self.scratch.truncate(first);
             return self.gather_pieces(kinds, Extent::All, cells.span);
         }
@@ -387,6 +386,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             reading_order(rules, &pieces[a as usize], &pieces[b as usize])
         };
         ids.sort_unstable_by(|&a, &b| order(now, a, b).then(a.cmp(&b)));
+        for pair in ids.windows(2).filter(|pair| pair[0] != pair[1]) {
+            let (a, b) = (&now[pair[0] as usize], &now[pair[1] as usize]);
+            if (a.at, a.kind) == (b.at, b.kind) {
+                pair.iter().for_each(|&id| self.observer.tied(id as usize, &self.state));
+            }
+        }
         if ids.windows(2).all(|pair| pair[0] == pair[1] || order(now, pair[0], pair[1]).is_ne()) {
             return;
         }

@@ -40,6 +40,8 @@ pub trait Observer: Sized {
     /// Whether to choose among the pieces on a few cells by first choosing the cell. Each run then
     /// looks at only one of them, but has a choice that the player does not make.
     const CHOOSES_BY_CELL: bool = false;
+    /// It would rather be asked which pieces are on up to this many cells than where all of them are.
+    const FEW_CELLS: usize = 10;
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]
@@ -70,6 +72,10 @@ pub trait Observer: Sized {
     fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {
         Ok(())
     }
+
+    /// A piece shares its cell with one of its kind, so that their variables decide which comes first.
+    #[inline]
+    fn tied(&mut self, _piece: PieceId, _state: &State) {}
 
     /// Where the pieces of some kinds are.
     #[inline]
@@ -103,9 +109,11 @@ pub trait Observer: Sized {
         false
     }
 
-    /// The script has gained a choice.
+    /// The script is to gain a choice among so many options. Gives the number of the first to try.
     #[inline]
-    fn offered(&mut self) {}
+    fn offered(&mut self, _options: usize) -> Run<usize> {
+        Ok(0)
+    }
 
     /// Whether the observer may know some of the options at a choice to be of no use.
     #[inline]

@@ -216,9 +216,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             .wishes
             .get(self.script.points.len())
             .and_then(|wish| options.iter().position(|option| option == wish));
-        self.script.push(set.element, wished.map_or(options, |index| &options[index..=index]));
+        let options = wished.map_or(options, |index| &options[index..=index]);
+        self.script.push(set.element, &options[self.observer.offered(options.len())?..]);
         self.scratch.truncate(first);
-        self.observer.offered();
         Ok(())
     }
 }

@@ -113,12 +113,12 @@ impl Task<'_> {
         finish: impl Fn(&Strategy, Finding<Trouble>) -> T,
     ) -> Result<T, Setback> {
         self.widening(watch, |opening, demands, watch| {
-            let strategy = Strategy::choose(self.level, opening, demands, self.mechanisms, watch)?;
-            match strategy.search(opening, wanted, watch)? {
-                Finding { end: End::Failed { error: Trouble::Cramped(demand), .. }, .. } => {
+            match Strategy::search(self.level, opening, demands, (self.mechanisms, wanted), watch)?
+            {
+                (_, Finding { end: End::Failed { error: Trouble::Cramped(demand), .. }, .. }) => {
                     Err(demand.into())
                 }
-                finding => Ok(finish(&strategy, finding)),
+                (strategy, finding) => Ok(finish(&strategy, finding)),
             }
         })
     }

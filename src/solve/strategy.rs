@@ -1,13 +1,17 @@
 //! The one place that chooses how a level is searched, and that can say why.
 
+use std::cell::{Cell, RefCell};
+
 use super::MechanismNote;
 use crate::compile::{
-    Demands, Direct, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables, Trouble,
-    Walker, layers, trees,
+    Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables,
+    Trouble, Walker, layers, traces, trees,
 };
 use crate::diagnostic::counted;
+use crate::rules::MoveId;
 use crate::search::{
-    Bounds, Finding, Space, Successors, Wanted, Watch, best_first, breadth_first, cheapest_first,
+    Bounds, End, Finding, Limit, Space, Successors, Wanted, Watch, best_first, breadth_first,
+    cheapest_first,
 };
 use crate::world::Level;
 
@@ -18,57 +22,114 @@ pub struct Strategy<'a> {
     layers: Result<layers::Plan, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
     trees: Result<Walker, Obstacle>,
+    traces: Result<(), Obstacle>,
+    /// Whether traces searched while the tables were being made.
+    has_raced: bool,
+    /// The first move whose traces did not pay.
+    untraced: Cell<Option<MoveId>>,
     /// Whether layers may give way to tables, should they turn out to learn too little.
     has_fallback: bool,
-    /// Whether a lower bound orders the search.
-    guided: bool,
-    bounds: Bounds,
+    /// Whether the file's own lower bound is in use.
+    estimated: bool,
     /// Whether the costs so far can be told from the order of arrival.
     uniform: bool,
 }
 
+type Found = Finding<Trouble>;
+
 impl<'a> Strategy<'a> {
-    /// Takes the first that applies of layers, tables, trees and the evaluator alone.
-    pub fn choose(
+    /// Searches with the first that applies of layers, tables, trees, traces and the evaluator alone.
+    pub fn search(
         level: &'a Level,
         opening: &Opening,
         demands: &Demands,
-        mechanisms: Mechanisms,
+        (mechanisms, wanted): (Mechanisms, Wanted),
         watch: &mut Watch,
-    ) -> Result<Self, Trouble> {
+    ) -> Result<(Self, Found), Trouble> {
         let general = Layout::new(level, opening, demands)?;
-        let estimated = mechanisms.estimate && level.rules.estimate.is_some();
-        let layers = match mechanisms.layers {
-            true => layers::plan(&general, opening, demands),
-            false => Err(Obstacle::TURNED_OFF),
-        };
-        let tables = match layers {
-            Ok(_) => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
-            Err(_) if !mechanisms.tables => Err(Obstacle::TURNED_OFF),
-            Err(_) => Tables::build(&general, opening, demands, mechanisms.bounds, watch)?,
-        };
-        let trees = trees::walker(&general, opening).and_then(|walker| match (&layers, &tables) {
-            (Ok(_), _) => Err(Obstacle::plain("Bit-parallel layers are faster here.")),
-            (_, Ok(_)) => Err(Obstacle::plain("Transition tables are faster here.")),
-            _ => mechanisms.trees.then_some(walker).ok_or(Obstacle::TURNED_OFF),
-        });
-        let guided =
-            layers.is_err() && (estimated || tables.as_ref().is_ok_and(Tables::bounds_can_guide));
-        let bounds = if estimated { Bounds::Erratic } else { Bounds::Consistent };
-        let uniform = Objective::new(&level.rules).is_unit() && opening.is_free();
-        let has_fallback =
-            layers.is_ok() && mechanisms.tables && Tables::may_apply(&general, opening, demands);
-        Ok(Self {
-            general,
+        let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
+        let layers =
+            if_on(mechanisms.layers).and_then(|()| layers::plan(&general, opening, demands));
+        let mut strategy = Self {
             mechanisms,
+            tables: Err(Obstacle::TURNED_OFF),
+            trees: if_on(mechanisms.trees).and_then(|()| trees::walker(&general, opening)),
+            traces: if_on(mechanisms.traces)
+                .and_then(|()| traces::obstacle(&general, opening, mechanisms).map_or(Ok(()), Err)),
+            has_raced: false,
+            untraced: Cell::new(None),
+            has_fallback: layers.is_ok()
+                && mechanisms.tables
+                && Tables::may_apply(&general, opening, demands),
+            estimated: mechanisms.estimate && level.rules.estimate.is_some(),
+            uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
             layers,
-            tables,
-            trees,
-            has_fallback,
-            guided,
-            bounds,
-            uniform,
-        })
+            general,
+        };
+        if strategy.layers.is_err()
+            && mechanisms.tables
+            && let Some(found) = strategy.make_tables(opening, demands, watch)?
+        {
+            strategy.trees = strategy.trees.and(Err(Obstacle::plain("Traces were done first.")));
+            return Ok((strategy, found));
+        }
+        strategy.keep_the_first();
+        let found = strategy.run(opening, wanted, watch)?;
+        Ok((strategy, found))
+    }
+
+    /// Where that takes long, traces search meanwhile, with an equal share of the work. If they are
+    /// done first, this gives what they found.
+    fn make_tables(
+        &mut self,
+        opening: &Opening,
+        demands: &Demands,
+        watch: &mut Watch,
+    ) -> Result<Option<Found>, Trouble> {
+        let mut draft = Draft::new(&self.general, opening, demands);
+        draft.advance_all(0, watch)?;
+        self.has_raced = draft.is_pending() && self.traces.is_ok();
+        if self.has_raced {
+            let shared = RefCell::new(&mut draft);
+            let keep_up = |work| {
+                let mut draft = shared.borrow_mut();
+                while draft.advance(work)? {}
+                if draft.is_ready() { Err(Limit::Interrupted.into()) } else { Ok(draft.bytes()) }
+            };
+            let starts = self.general.pack_opening(opening)?;
+            let found = self.search_space(|| self.traced(Some(&keep_up)), &starts, watch);
+            // With their bounds, the tables may need far fewer states.
+            let is_full =
+                matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
+            if !(draft.is_ready() || is_full && draft.is_pending()) {
+                self.tables = Err(draft.why_unfinished());
+                return Ok(Some(found));
+            }
+        }
+        self.tables = draft.finish(self.mechanisms.bounds, watch)?;
+        Ok(None)
+    }
+
+    fn keep_the_first(&mut self) {
+        let faster = if self.layers.is_ok() {
+            let faster = Obstacle::plain("Bit-parallel layers are faster here.");
+            self.tables = Err(faster);
+            faster
+        } else if self.tables.is_ok() {
+            Obstacle::plain("Transition tables are faster here.")
+        } else {
+            let faster = Obstacle::plain("Decision trees are faster here.");
+            self.traces = self.traces.and(self.trees.map_or(Ok(()), |_| Err(faster)));
+            return;
+        };
+        self.trees = self.trees.and(Err(faster));
+        self.traces = self.traces.and(Err(faster));
+    }
+
+    /// Whether a lower bound orders the search.
+    fn is_guided(&self) -> bool {
+        let is_derived = self.tables.as_ref().is_ok_and(Tables::bounds_can_guide);
+        self.layers.is_err() && (self.estimated || is_derived)
     }
 
     /// The layout of the states that the search stores.
@@ -76,28 +137,24 @@ impl<'a> Strategy<'a> {
         self.tables.as_ref().map_or(&self.general, |tables| &tables.layout)
     }
 
-    pub fn search(
-        &self,
-        opening: &Opening,
-        wanted: Wanted,
-        watch: &mut Watch,
-    ) -> Result<Finding<Trouble>, Trouble> {
+    fn run(&self, opening: &Opening, wanted: Wanted, watch: &mut Watch) -> Result<Found, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
         let (layout, mechanisms) = (&self.general, self.mechanisms);
-        Ok(match (self.layers, &self.tables, self.trees) {
-            (Ok(plan), ..) => {
-                layers::flood(layout, plan, mechanisms, &starts, wanted, self.has_fallback, watch)
-            }
-            (_, Ok(tables), _) => {
-                self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
-            }
-            (.., Ok(walker)) => self.search_space(
-                || trees::Decided::new(layout, walker, mechanisms),
-                &starts,
-                watch,
-            ),
-            _ => self.search_space(|| Direct::new(layout, mechanisms), &starts, watch),
+        Ok(if let Ok(plan) = self.layers {
+            layers::flood(layout, plan, mechanisms, &starts, wanted, self.has_fallback, watch)
+        } else if let Ok(tables) = &self.tables {
+            self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
+        } else if let Ok(walker) = self.trees {
+            self.search_space(|| trees::Decided::new(layout, walker, mechanisms), &starts, watch)
+        } else if self.traces.is_ok() {
+            self.search_space(|| self.traced(None), &starts, watch)
+        } else {
+            self.search_space(|| Direct::new(layout, mechanisms), &starts, watch)
         })
+    }
+
+    fn traced<'t>(&'t self, meanwhile: Option<&'t traces::Meanwhile>) -> traces::Traced<'t> {
+        traces::Traced::new(&self.general, self.mechanisms, &self.untraced, meanwhile)
     }
 
     fn search_space<S: Space>(
@@ -106,12 +163,15 @@ impl<'a> Strategy<'a> {
         starts: &Successors,
         watch: &mut Watch,
     ) -> Finding<S::Error> {
-        let found = match (self.guided, self.uniform) {
+        let found = match (self.is_guided(), self.uniform) {
             (true, _) => None,
             (false, true) => Some(breadth_first(&mut space(), starts, watch)),
             (false, false) => cheapest_first(&mut space(), starts, watch),
         };
-        found.unwrap_or_else(|| best_first(&mut space(), starts, self.bounds, watch))
+        found.unwrap_or_else(|| {
+            let bounds = if self.estimated { Bounds::Erratic } else { Bounds::Consistent };
+            best_first(&mut space(), starts, bounds, watch)
+        })
     }
 
     pub fn describe_search(&self) -> String {
@@ -119,7 +179,7 @@ impl<'a> Strategy<'a> {
         let meters: Vec<_> =
             rules.survey.objectives.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
         let meters = meters.join(", then ");
-        if self.guided {
+        if self.is_guided() {
             let bound =
                 if rules.estimate.is_some() { "the `estimate`" } else { "the derived bounds" };
             format!("A* on {meters}, guided by {bound}.")
@@ -142,9 +202,11 @@ impl<'a> Strategy<'a> {
         });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {
+            let race = " That takes long, so traces search meanwhile, and may be done first.";
             format!(
-                "Each move is worked out once for each place of its piece, into {} rows of masks.",
-                tables.row_count()
+                "Each move is worked out once for each place of its piece, into {} rows of masks.{}",
+                tables.row_count(),
+                if self.has_raced { race } else { "" }
             )
         });
         let bounds = tables
@@ -158,6 +220,7 @@ impl<'a> Strategy<'a> {
             note("transition tables", rows),
             note("derived bounds", bounds),
             self.with_caveat(note("decision trees", trees)),
+            self.describe_traces(),
         ];
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
@@ -172,6 +235,18 @@ impl<'a> Strategy<'a> {
             }));
         }
         notes
+    }
+
+    fn describe_traces(&self) -> MechanismNote {
+        let kept =
+            "What a move did is kept for the next state that is alike wherever the move looked.";
+        let mut note = note("traces", self.traces.map(|()| kept.into()));
+        if let Some(rule) = self.untraced.get().filter(|_| note.applies) {
+            note.note +=
+                " This move looks at so much that few states are, and is left to the evaluator.";
+            note.because = Some(self.general.level.rules[rule].span);
+        }
+        note
     }
 
     /// For a mechanism that learns from surroundings, adds a rule that keeps it from doing so.

@@ -185,6 +185,6 @@ fn tables_are_given_up_only_on_a_level_that_is_searched_sooner() {
         let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
         explained[0]["mechanisms"][1]["note"].as_str().unwrap().to_owned()
     };
-    assert!(tables("@G..........").contains("so few states"));
-    assert!(!tables("@.........#G").contains("so few states"));
+    assert!(tables("@G..........").contains("longer than the search"));
+    assert!(!tables("@.........#G").contains("longer than the search"));
 }

@@ -266,10 +266,8 @@ impl Observer for Assumptions<'_> {
     fn census(&mut self, site: Site, tiles: TileSet) -> Run<()> {
         self.sites = None;
         let Some(number) = self.layout.site_number(site) else { return Ok(()) };
-        let mut counted =
-            self.layout.terrain[number].looks.iter().map(|it| tiles.contains(it.tile));
-        let first = counted.next();
-        if counted.all(|it| Some(it) == first) { Ok(()) } else { self.ask_stored_site(number) }
+        let straddles = self.layout.terrain[number].straddles(tiles);
+        if straddles { self.ask_stored_site(number) } else { Ok(()) }
     }
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
@@ -427,8 +425,9 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
-    fn offered(&mut self) {
+    fn offered(&mut self, _options: usize) -> Run<usize> {
         self.choices += 1;
+        Ok(0)
     }
 
     fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {

@@ -4,8 +4,8 @@
 
 use foldhash::HashMap;
 
-use crate::compile::bits::{Allocator, Bits};
-use crate::compile::{Layout, Storage};
+use crate::compile::bits::Allocator;
+use crate::compile::{Group, Layout};
 use crate::rules::{Expr, ExprKind, Frame, KindSet, List, ListKind, Node, Scalar, Unary};
 
 /// A larger state is not remembered.
@@ -55,16 +55,9 @@ impl Losses {
         if !reads_context {
             Allocator::default().flags(layout.context_bits).parts().for_each(&mut hide);
         }
-        for group in layout.fixtures_and_movers().1 {
-            match &group.storage {
-                _ if named.contains(group.class.kind) => {}
-                Storage::Occupancy(flags) => flags.parts().for_each(&mut hide),
-                Storage::Slots(slots) => {
-                    let places = slots.iter().map(|slot| slot.place);
-                    places.for_each(|Bits { word, mask, .. }| hide((word, mask)))
-                }
-            }
-        }
+        let movers = layout.fixtures_and_movers().1.iter();
+        let unnamed = movers.filter(|group| !named.contains(group.class.kind));
+        unnamed.flat_map(Group::parts).for_each(hide);
         (visible != [u64::MAX; WORDS]).then(|| Self { visible, verdicts: HashMap::default() })
     }
 

@@ -1,7 +1,7 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
 //! `probe` runs the evaluator on partly known states, and `surveyor` gathers the results into a
-//! `chart`. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs`
+//! `chart`, a little at a time for a `draft`. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs`
 //! finds dead ends among tiles and variables. `regroup` and `builder` then make a tighter layout and
 //! `rows` of masks over it, which `space` applies.
 
@@ -10,6 +10,7 @@ mod bounds;
 mod builder;
 mod chart;
 mod crowd;
+mod draft;
 mod goal;
 mod locator;
 mod losses;
@@ -25,13 +26,12 @@ mod space;
 mod surveyor;
 mod tally;
 mod terms;
-mod trial;
 
+pub use draft::Draft;
 pub use space::Tabled;
 
-use super::{Demands, Layout, Obstacle, Opening, StoredVariable, Trouble};
+use super::{Demands, Layout, Obstacle, Opening};
 use crate::rules::{KindId, KindSet};
-use crate::search::Watch;
 use crate::world::{Piece, State};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
@@ -70,21 +70,13 @@ pub struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn build(
-        layout: &Layout<'a>,
+    fn build<'p>(
+        layout: &'p Layout<'a>,
         opening: &Opening,
         demands: &Demands,
         with_bounds: bool,
-        watch: &mut Watch,
-    ) -> Result<Result<Self, Obstacle>, Trouble> {
-        if let Some(obstacle) = obstacle(layout, opening, demands) {
-            return Ok(Err(obstacle));
-        }
-        let mut probe = Probe::new(layout);
-        let mut chart = match surveyor::chart(&mut probe, layout, opening, watch)? {
-            Ok(chart) => chart,
-            Err(obstacle) => return Ok(Err(obstacle)),
-        };
+        (mut probe, mut chart): (Probe<'p>, Chart),
+    ) -> Self {
         let stacking = stacking(layout, opening, &chart);
         let uncharted = chart.uncharted.map(|(rule, _)| {
             Obstacle::at(
@@ -119,7 +111,7 @@ impl<'a> Tables<'a> {
         let places =
             groups().flat_map(|(group, class)| group.places.poses().map(move |pose| (class, pose)));
         let distances = places.map(|(class, pose)| bounds.distance(layout, &chart, class, pose));
-        Ok(Ok(Self {
+        Self {
             bounded_kinds: groups()
                 .filter(|(_, class)| is_bounded(*class))
                 .map(|(group, _)| group.class.kind)
@@ -144,7 +136,7 @@ impl<'a> Tables<'a> {
             bytes: rows.bytes(),
             rows,
             layout: regrouped.layout,
-        }))
+        }
     }
 
     /// Whether they are worth trying to build.
@@ -187,22 +179,8 @@ impl<'a> Tables<'a> {
 fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obstacle> {
     let rules = &layout.level.rules;
     let classes = || layout.groups.iter().map(|group| (&group.class, &rules[group.class.kind]));
-    let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
-    let is_reused = layout.mover_count() != 1
-        || layout
-            .fixtures_and_movers()
-            .0
-            .iter()
-            .any(|group| group.places.len() > 1 || !group.class.fields.is_empty())
-        || !layout.terrain.is_empty()
-        || layout.variables.iter().flatten().any(has_many_parts)
-        || rules.survey.slide.is_some() && layout.variables.iter().any(Option::is_some);
-    if let Some(obstacle) = Obstacle::to_judging_states(layout.level, opening) {
+    if let Some(obstacle) = Obstacle::to_keeping_moves(layout, opening) {
         Some(obstacle)
-    } else if !is_reused || opening.starts.is_empty() {
-        Some(Obstacle::plain(
-            "There are about as many states as entries, so tables would save nothing.",
-        ))
     } else if let Some((_, kind)) =
         classes().find(|(class, _)| rules.survey.held.contains(class.kind))
     {
@@ -228,7 +206,7 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     } else if layout.groups.iter().map(|group| group.places.len()).sum::<u64>() * layout.phases()
         > MAX_PLACES
     {
-        Some(Obstacle::plain("The board is too large."))
+        Some(Obstacle::TOO_LARGE)
     } else {
         demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
     }

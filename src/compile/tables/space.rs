@@ -1,7 +1,5 @@
 //! The space that finds successors by looking them up in the tables.
 
-use smallvec::SmallVec;
-
 use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
@@ -12,7 +10,7 @@ use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
 use super::terms::Terms;
-use crate::compile::{Demand, Direct, Group, Mechanisms, Storage, Trouble};
+use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
 
@@ -305,7 +303,7 @@ impl Tables<'_> {
         result.copy_from_slice(state);
         self.rows.flips[row.flips.clone()].iter().for_each(|&(word, bits)| result[word] ^= bits);
         for &(Spot { group, place }, to) in &self.rows.reorders[row.reorders.clone()] {
-            reorder(&self.layout.groups[group], result, place, to);
+            self.layout.groups[group].reorder(result, place, to);
         }
         next.keep(state.len());
     }
@@ -320,24 +318,6 @@ impl Tables<'_> {
         });
         if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most }
     }
-}
-
-/// Moves one piece of a group that is stored in ascending order.
-#[inline(always)]
-fn reorder(group: &Group, words: &mut [u64], from: u64, to: u64) {
-    let Storage::Slots(slots) = &group.storage else { return };
-    if let [a, b, c] = slots.as_slice() {
-        let (x, y, z) = (a.place.get(words), b.place.get(words), c.place.get(words));
-        let (low, high) = (if x == from { y } else { x }, if z == from { y } else { z });
-        a.place.put(words, low.min(to));
-        b.place.put(words, to.max(low).min(high));
-        return c.place.put(words, high.max(to));
-    }
-    let mut places: SmallVec<[u64; 16]> = slots.iter().map(|slot| slot.place.get(words)).collect();
-    let moved = places.partition_point(|&place| place < from);
-    places[moved] = to;
-    places.sort_unstable();
-    slots.iter().zip(places).for_each(|(slot, place)| slot.place.put(words, place));
 }
 
 impl Space for Tabled<'_> {

@@ -4,12 +4,10 @@ use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::probe::Probe;
 use super::recall::Recall;
-use super::trial;
 use crate::compile::bits::Bits;
-use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, Trouble};
+use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose};
 use crate::eval::{Change, Ending, Halt};
 use crate::rules::Id;
-use crate::search::{Progress, Watch};
 
 /// Beyond these, charting would cost more than it is likely to save.
 const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
@@ -17,59 +15,33 @@ const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
 
-/// After this much work, and each time that has grown fourfold, the level gets a [`trial`] of a
-/// sixteenth as much.
-const FIRST_TRIAL: u64 = 1 << 19;
-
-pub fn chart(
-    probe: &mut Probe,
-    layout: &Layout,
-    opening: &Opening,
-    watch: &mut Watch,
-) -> Result<Result<Chart, Obstacle>, Trouble> {
-    let words = vec![0; layout.words()];
-    let mut surveyor = Surveyor {
-        chart: Chart::new(layout),
-        probe,
-        layout,
-        watch,
-        queue: Vec::new(),
-        waiting: Vec::new(),
-        total_gaps: 0,
-        runs: 0,
-        work: 0,
-        recallable_work: 0,
-        next_trial: FIRST_TRIAL,
-        opening,
-        recall: Recall::take(layout),
-        words,
-    };
-    let charted = surveyor.chart_all();
-    surveyor.recall.into_iter().for_each(Recall::put_back);
-    match charted {
-        Ok(()) => Ok(Ok(surveyor.chart)),
-        Err(Stop::Obstacle(obstacle)) => Ok(Err(obstacle)),
-        Err(Stop::Trouble(trouble)) => Err(trouble),
-    }
-}
-
-enum Stop {
+pub enum Stop {
     Obstacle(Obstacle),
-    Trouble(Trouble),
+    Cramped(Demand),
 }
 
-impl<T: Into<Trouble>> From<T> for Stop {
-    fn from(trouble: T) -> Self {
-        Self::Trouble(trouble.into())
+impl From<Demand> for Stop {
+    fn from(demand: Demand) -> Self {
+        Self::Cramped(demand)
     }
 }
 
-struct Surveyor<'s, 'a, 'w> {
-    chart: Chart,
-    probe: &'s mut Probe<'a>,
-    layout: &'s Layout<'s>,
-    opening: &'s Opening,
-    watch: &'s mut Watch<'w>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Unbegun,
+    /// The places that the pieces are seen to reach.
+    Reachable,
+    /// All the others, since a move that is left to the evaluator might lead anywhere.
+    Everywhere,
+    Done,
+}
+
+pub struct Surveyor<'a> {
+    pub chart: Chart,
+    probe: Probe<'a>,
+    layout: &'a Layout<'a>,
+    opening: &'a Opening,
+    stage: Stage,
     /// Places reached but not yet charted.
     queue: Vec<(ClassId, Pose)>,
     /// Leaves whose pieces have not yet been seen to get where they need them.
@@ -80,49 +52,84 @@ struct Surveyor<'s, 'a, 'w> {
     work: u64,
     /// The part of that which another level may have done already, and so must decide nothing.
     recallable_work: u64,
-    next_trial: u64,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
 
-impl Surveyor<'_, '_, '_> {
-    fn chart_all(&mut self) -> Result<(), Stop> {
-        let (layout, opening) = (self.layout, self.opening);
-        // Going first, the entry of no piece shows which classes have moves of their own.
-        self.chart_entries(None)?;
-        for (class, group) in layout.groups.iter().enumerate() {
-            for (state, _) in &opening.starts {
-                group.class.poses_in(layout.level, state).for_each(|pose| self.reach(class, pose));
-            }
+impl<'a> Surveyor<'a> {
+    pub fn new(layout: &'a Layout<'a>, opening: &'a Opening) -> Self {
+        Self {
+            chart: Chart::new(layout),
+            probe: Probe::new(layout),
+            layout,
+            opening,
+            stage: Stage::Unbegun,
+            queue: Vec::new(),
+            waiting: Vec::new(),
+            total_gaps: 0,
+            runs: 0,
+            work: 0,
+            recallable_work: 0,
+            recall: Recall::take(layout),
+            words: vec![0; layout.words()],
         }
-        self.spread()?;
-        if let Some((_, cause)) = self.chart.uncharted {
-            let deferred = self.chart.leaves.iter().filter(|leaf| leaf.effect == Effect::Deferred);
-            if 2 * deferred.count() > self.chart.leaves.len() {
-                return Err(Stop::Obstacle(cause));
-            }
-            for (class, group) in layout.groups.iter().enumerate() {
-                group.places.poses().for_each(|pose| self.reach(class, pose));
-            }
-            self.spread()?;
-        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.stage == Stage::Done
+    }
+
+    /// In the evaluator's units. It is the same whatever other levels this thread has charted.
+    pub fn work_done(&self) -> u64 {
+        self.work - self.recallable_work
+    }
+
+    pub fn finish(mut self) -> (Probe<'a>, Chart) {
+        self.recall.into_iter().for_each(Recall::put_back);
         self.chart.assumes_apart = self.probe.sought().to_vec();
+        (self.probe, self.chart)
+    }
+
+    /// Charts one more place, or looks for more to chart.
+    pub fn advance(&mut self) -> Result<(), Stop> {
+        if let Some((class, pose)) = self.queue.pop() {
+            let owns_moves = self.probe.owns_moves(class);
+            return if owns_moves { self.chart_entries(Some((class, pose))) } else { Ok(()) };
+        }
+        for leaf in std::mem::take(&mut self.waiting) {
+            self.follow(leaf);
+        }
+        if self.queue.is_empty() {
+            self.stage = self.begin_next_stage()?;
+        }
         Ok(())
     }
 
-    fn spread(&mut self) -> Result<(), Stop> {
-        loop {
-            for leaf in std::mem::take(&mut self.waiting) {
-                self.follow(leaf);
-            }
-            if self.queue.is_empty() {
-                return Ok(());
-            }
-            while let Some((class, pose)) = self.queue.pop() {
-                if self.probe.owns_moves(class) {
-                    self.chart_entries(Some((class, pose)))?;
+    fn begin_next_stage(&mut self) -> Result<Stage, Stop> {
+        let (layout, opening) = (self.layout, self.opening);
+        match (self.stage, self.chart.uncharted) {
+            (Stage::Unbegun, _) => {
+                // Going first, the entry of no piece shows which classes have moves of their own.
+                self.chart_entries(None)?;
+                for (class, group) in layout.groups.iter().enumerate() {
+                    for (state, _) in &opening.starts {
+                        let poses = group.class.poses_in(layout.level, state);
+                        poses.for_each(|pose| self.reach(class, pose));
+                    }
                 }
+                Ok(Stage::Reachable)
             }
+            (Stage::Reachable, Some((_, cause))) => {
+                let deferred = self.chart.leaves.iter().filter(|it| it.effect == Effect::Deferred);
+                if 2 * deferred.count() > self.chart.leaves.len() {
+                    return Err(Stop::Obstacle(cause));
+                }
+                for (class, group) in layout.groups.iter().enumerate() {
+                    group.places.poses().for_each(|pose| self.reach(class, pose));
+                }
+                Ok(Stage::Everywhere)
+            }
+            _ => Ok(Stage::Done),
         }
     }
 
@@ -160,8 +167,7 @@ impl Surveyor<'_, '_, '_> {
             leaves.clone().for_each(|leaf| self.follow(leaf));
             self.chart.entries.push(Entry { focus, phase, leaves });
         }
-        self.watch.hold(3 * self.chart.bytes())?;
-        Ok(self.watch.tick(Progress { states: 0, lower_bound: 0 })?)
+        Ok(())
     }
 
     fn chart_entry(&mut self, focus: Option<(ClassId, Pose)>, phase: u64) -> Result<(), Stop> {
@@ -197,7 +203,6 @@ impl Surveyor<'_, '_, '_> {
                     let why = "This move can go too many ways on this level for all to be listed.";
                     return Err(Stop::Obstacle(obstacle(why)));
                 }
-                self.try_without_tables()?;
                 match ran {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
@@ -234,24 +239,6 @@ impl Surveyor<'_, '_, '_> {
                     break;
                 }
             }
-        }
-        Ok(())
-    }
-
-    /// Stops if the level turns out to be searched sooner than it is charted.
-    #[inline]
-    fn try_without_tables(&mut self) -> Result<(), Stop> {
-        let machine = &self.probe.machine;
-        let work = self.work - self.recallable_work + machine.work_done();
-        if work < self.next_trial || machine.observer.sites.is_some() {
-            return Ok(());
-        }
-        let allowed = self.next_trial / 16;
-        self.next_trial *= 4;
-        if trial::is_searched_within(allowed, self.layout, self.opening) {
-            let why =
-                "The level has so few states that making them would take longer than the search.";
-            return Err(Stop::Obstacle(Obstacle::plain(why)));
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
         .collect()
 }
 
-fn every_way() -> [Mechanisms; 6] {
+fn every_way() -> [Mechanisms; 7] {
     let all = Mechanisms::default();
     let tables = Mechanisms { layers: false, ..all };
     [
@@ -43,6 +43,7 @@ fn every_way() -> [Mechanisms; 6] {
         Mechanisms { bounds: false, ..tables },
         Mechanisms { tables: false, ..tables },
         Mechanisms { tables: false, trees: false, ..tables },
+        Mechanisms { tables: false, trees: false, traces: false, ..tables },
         Mechanisms::NONE,
     ]
 }
@@ -145,6 +146,7 @@ fn agree_on_invented_rules() {
         "transition tables",
         "derived bounds",
         "decision trees",
+        "traces",
         "hubs",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");

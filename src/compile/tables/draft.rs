@@ -1,0 +1,79 @@
+//! Tables in the making. Some take far longer than the search, so they can be made a little at a time.
+
+use super::Tables;
+use super::surveyor::{Stop, Surveyor};
+use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
+use crate::search::{Progress, Watch};
+
+/// Work that is not worth a second thought: so much, and so much more for each cell.
+const FIRST_WORK: u64 = 1 << 19;
+const FIRST_WORK_PER_CELL: u64 = 1 << 6;
+
+pub struct Draft<'d, 'a> {
+    layout: &'d Layout<'a>,
+    opening: &'d Opening,
+    demands: &'d Demands,
+    surveyor: Result<Surveyor<'d>, Obstacle>,
+}
+
+impl<'d, 'a> Draft<'d, 'a> {
+    pub fn new(layout: &'d Layout<'a>, opening: &'d Opening, demands: &'d Demands) -> Self {
+        let obstacle = super::obstacle(layout, opening, demands);
+        let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening)), Err);
+        Self { layout, opening, demands, surveyor }
+    }
+
+    /// Whether there is more to do.
+    pub fn is_pending(&self) -> bool {
+        self.surveyor.as_ref().is_ok_and(|surveyor| !surveyor.is_done())
+    }
+
+    /// Whether the tables can now be had at once.
+    pub fn is_ready(&self) -> bool {
+        self.surveyor.as_ref().is_ok_and(Surveyor::is_done)
+    }
+
+    pub fn why_unfinished(&self) -> Obstacle {
+        let slow = Obstacle::plain("Making them would take longer than the search does.");
+        self.surveyor.as_ref().err().copied().unwrap_or(slow)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.surveyor.as_ref().map_or(0, |surveyor| 3 * surveyor.chart.bytes())
+    }
+
+    /// Does one small piece of work, unless it has done `extra` units beyond the first. Says whether it did.
+    pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
+        let cells = self.layout.level.board().cell_count() as u64;
+        let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
+        let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
+        if surveyor.is_done() || surveyor.work_done() > allowed {
+            return Ok(false);
+        }
+        match surveyor.advance() {
+            Ok(()) => {}
+            Err(Stop::Obstacle(obstacle)) => self.surveyor = Err(obstacle),
+            Err(Stop::Cramped(demand)) => return Err(demand),
+        }
+        Ok(true)
+    }
+
+    /// Goes on for as long as [`Draft::advance`] does.
+    pub fn advance_all(&mut self, extra: u64, watch: &mut Watch) -> Result<(), Trouble> {
+        while self.advance(extra)? {
+            watch.hold(self.bytes())?;
+            watch.tick(Progress { states: 0, lower_bound: 0 })?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(
+        mut self,
+        with_bounds: bool,
+        watch: &mut Watch,
+    ) -> Result<Result<Tables<'a>, Obstacle>, Trouble> {
+        self.advance_all(u64::MAX, watch)?;
+        let Self { layout, opening, demands, surveyor } = self;
+        Ok(surveyor.map(|it| Tables::build(layout, opening, demands, with_bounds, it.finish())))
+    }
+}
