@@ -40,8 +40,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         let rules = &*layout.level.rules;
         let hubs = if mechanisms.hubs { Hubs::new(layout) } else { Hubs::default() };
         let guard = Guard::new(&layout.precisions, mechanisms.deadlines);
-        let mut machine = Machine::new(layout.level, Watcher { guard, hubs });
-        machine.state.clone_from(&layout.template);
+        let machine = layout.machine(Watcher { guard, hubs });
         let mut direct = Self {
             last_moment: None,
             layout,

@@ -13,7 +13,7 @@ use super::class::Class;
 use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
-use crate::eval::Change;
+use crate::eval::{Change, Gangs, Machine, Observer};
 use crate::rules::{Form, Id, MeterId, Point, TileId, TileSet, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Level, Look, Piece, PieceId, Site, State, Terrain};
@@ -65,6 +65,8 @@ impl StoredVariable {
 pub struct StoredSite {
     /// One site, or several that have so far always changed together.
     pub sites: SmallVec<[Site; 1]>,
+    /// Whether they always will.
+    pub is_wholesale: bool,
     /// The first is the template's.
     pub looks: Vec<Look>,
     pub bits: Bits,
@@ -110,6 +112,16 @@ impl<'a> Layout<'a> {
         let placed = classes.into_iter().map(|class| (Places::of(level, &class), class));
         layout.set_groups(placed.collect(), demands.stacking);
         Ok(layout)
+    }
+
+    /// A machine for trying turns from unpacked states. Each turn must be taken back.
+    pub fn machine<O: Observer>(&self, observer: O) -> Machine<'a, O> {
+        let mut machine = Machine::new(self.level, observer);
+        machine.state.clone_from(&self.template);
+        // One that records shows its states, which must then be whole.
+        let gangs = self.terrain.iter().filter(|stored| stored.is_wholesale && !O::RECORDS);
+        machine.gangs = Gangs::new(self.level.board().site_count(), gangs.map(|it| &it.sites[..]));
+        machine
     }
 
     /// Lays out the pieces anew, leaving every other field where it is.
@@ -317,7 +329,8 @@ impl<'a> Layout<'a> {
             Some(stored) => {
                 let value = stored.looks.iter().position(is_alike).ok_or(demand)? as u64;
                 let went_along = |&other: &Site| is_alike(&state.terrain.look(other));
-                if value != stored.bits.get(words) && !stored.sites.iter().all(went_along) {
+                let may_part = !stored.is_wholesale && value != stored.bits.get(words);
+                if may_part && !stored.sites.iter().all(went_along) {
                     return Err(Demand::Apart(first.tile));
                 }
                 stored.bits.put(words, value)
@@ -455,13 +468,16 @@ fn stored_sites(
         if looks.len() == 1 {
             continue;
         }
-        let gang = demands.ganged.contains(looks[0].tile).then(|| gangs.entry(looks.clone()));
+        let is_wholesale =
+            level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
+        let gang = (is_wholesale || demands.ganged.contains(looks[0].tile))
+            .then(|| gangs.entry((is_wholesale.then_some(drawn.tile), looks.clone())));
         let number = gang.map_or(stored.len(), |gang| *gang.or_insert(stored.len()));
         match stored.get_mut(number) {
             Some(gang) => gang.sites.push(site),
             None => {
                 let bits = bits.number(looks.len() as u64);
-                stored.push(StoredSite { sites: smallvec![site], bits, looks });
+                stored.push(StoredSite { sites: smallvec![site], is_wholesale, bits, looks });
             }
         }
     }

@@ -72,8 +72,10 @@ impl<'a, O: Observer> Machine<'a, O> {
             self.fixed = self.state.terrain.clone();
         }
         let current = std::mem::replace(&mut self.state.terrain, self.fixed.clone());
+        // The cells of a gang may have been drawn with different glyphs.
+        let gangs = std::mem::take(&mut self.gangs);
         let members = self.members(cells);
-        self.state.terrain = current;
+        (self.state.terrain, self.gangs) = (current, gangs);
         members
     }
 

@@ -329,14 +329,16 @@ impl<'a, O: Observer> Machine<'a, O> {
             let site = site as Site;
             self.spend_on_members(1, span)?;
             self.observer.census(site, tiles)?;
-            if tiles.contains(self.state.terrain.tiles()[site]) && visit(self, site) {
+            if tiles.contains(self.state.terrain.tiles()[self.gangs.leader(site)])
+                && visit(self, site)
+            {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn candidates(&mut self, tiles: TileSet) -> Rc<[u32]> {
+    pub(super) fn candidates(&mut self, tiles: TileSet) -> Rc<[u32]> {
         let cells = 0..self.board.cell_count() as u32;
         if O::SETS_UP {
             self.work_left = self.work_left.saturating_sub(cells.len() as u64);

@@ -9,6 +9,7 @@ mod distance;
 mod expr;
 mod fault;
 pub mod game;
+mod gangs;
 mod laps;
 mod list;
 mod motion;
@@ -25,6 +26,7 @@ mod variable;
 
 use std::sync::Arc;
 
+pub use gangs::Gangs;
 pub use observer::{Extent, Observer, Part, Plain};
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};
@@ -59,6 +61,7 @@ pub struct Machine<'a, O> {
     pub observer: O,
     /// Change it only while the trail is empty.
     pub state: State,
+    pub gangs: Gangs,
     rules: &'a Rules,
     domains: &'a Domains,
     board: Board,
@@ -106,6 +109,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             is_solitary: state.pieces.len() == 1 && rules.survey.added.is_empty(),
             population: population(rules, &state),
             state,
+            gangs: Gangs::default(),
             locals: Vec::new(),
             frame: 0..0,
             scratch: Vec::new(),

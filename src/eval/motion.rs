@@ -350,7 +350,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn tile_at(&mut self, at: Point) -> Run<Option<TileId>> {
         let site = self.board.site(at);
         self.observer.tile(at, site)?;
-        Ok(site.map(|site| self.state.terrain.tiles()[site]))
+        Ok(site.map(|site| self.state.terrain.tiles()[self.gangs.leader(site)]))
     }
 
     #[inline(always)]

@@ -61,6 +61,12 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// The tile of a site that stands for its [gang](super::Gangs), which may be about to change.
+    #[inline]
+    fn gang(&mut self, _leader: Site) -> Run<()> {
+        Ok(())
+    }
+
     /// One that holds cells names them as [`Observer::absolute`] says, though that is not called.
     #[inline]
     fn variable(&mut self, _variable: VarId, _part: Part, _state: &State) -> Run<()> {

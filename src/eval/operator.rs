@@ -36,7 +36,12 @@ impl<O: Observer> Machine<'_, O> {
             Unary::CellGlyph => {
                 let site = self.board.site(point);
                 self.observer.glyph(point, site)?;
-                Some(site.map_or(NO_GLYPH, |site| self.state.terrain.glyphs()[site]).into())
+                Some(
+                    site.map_or(NO_GLYPH, |site| {
+                        self.state.terrain.glyphs()[self.gangs.leader(site)]
+                    })
+                    .into(),
+                )
             }
             Unary::PieceGlyph(_) => Some(self.state.pieces[value as usize].glyph.into()),
             Unary::Digit => match character(value).and_then(|glyph| glyph.to_digit(10)) {

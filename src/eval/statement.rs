@@ -53,6 +53,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             StmtKind::Add { kind, at } => {
                 self.for_each(at, |machine, cell| machine.add(*kind, Point(cell), at.span))
             }
+            StmtKind::SetTile { cells, tile } if self.set_gangs(cells, *tile)? => Ok(()),
             StmtKind::SetTile { cells, tile } => self
                 .for_each(cells, |machine, cell| machine.set_tile(Point(cell), *tile, cells.span)),
             StmtKind::Assign { target, value } => {

@@ -174,17 +174,29 @@ fn a_lower_bound_allows_for_a_free_move_not_yet_met() {
 }
 
 #[test]
-fn tables_are_given_up_only_on_a_level_that_is_searched_sooner() {
+fn traces_search_while_slow_tables_are_made() {
     let rules = format!(
-        "{MAZE}piece ball 'x' on bump {{ slide this heading }}\npiece cube 'y' on bump {{ slide this heading }}\n\
+        "{MAZE}piece ball 'x' on bump by you {{ slide this heading }}\n\
          move shove(d in orthogonal) {{ slide you d }}"
     );
-    let tables = |first_row: &str| {
-        let map = format!("{first_row}\n..x...y....#{}", "\n............".repeat(10));
-        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
-        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-        explained[0]["mechanisms"][1]["note"].as_str().unwrap().to_owned()
+    let used = |first_row: &str| {
+        let map = format!("{first_row}\n..x...x..x.#{}", "\n............".repeat(10));
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
     };
-    assert!(tables("@G..........").contains("longer than the search"));
-    assert!(!tables("@.........#G").contains("longer than the search"));
+    assert_eq!(used("@G.........."), ["traces"]);
+    assert_eq!(used("@.........#G"), ["transition tables", "derived bounds"]);
+}
+
+#[test]
+fn explain_points_at_the_move_whose_traces_do_not_pay() {
+    let rules = format!(
+        "{MAZE}piece ball 'x'\n\
+         move tilt(d in orthogonal) {{ for b in ball {{ try {{ step b d }} }}; require you.row < 9 }}"
+    );
+    let map = format!("@.x...#G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let traces = &explained[0]["mechanisms"][4];
+    assert!(traces["note"].as_str().unwrap().contains("left to the evaluator"), "{traces}");
+    assert!(traces["rule"].as_str().unwrap().contains("a.puzzle:8"), "{traces}");
 }

@@ -30,12 +30,14 @@ pub struct Families {
 impl Families {
     pub fn of(layout: &Layout) -> Self {
         let board = layout.level.board();
-        // `None` for a site under several fixtures, or under a part of one.
+        // `None` for a site under several fixtures, a part of one, or one that a variable can tell
+        // from the rest.
         let mut covers: HashMap<Site, Option<&Group>> = HashMap::default();
         for group in layout.fixtures_and_movers().0 {
             let cells = group.class.shape.cells(board, group.places.pose(0).at);
             for site in cells.filter_map(|cell| board.cell_site(cell)) {
-                let alone = Some(group).filter(|_| group.class.shape.is_single());
+                let is_held = layout.level.rules.survey.held.contains(group.class.kind);
+                let alone = Some(group).filter(|_| group.class.shape.is_single() && !is_held);
                 covers.entry(site).and_modify(|cover| *cover = None).or_insert(alone);
             }
         }

@@ -56,9 +56,7 @@ impl<'a> Learner<'a> {
             .map(|id| (id, steady_choices(&rules[id], layout, walker)))
             .collect();
         let jumps = jumps.len();
-        let mut machine =
-            Machine::new(layout.level, Lesson::new(layout, walker, mechanisms.deadlines));
-        machine.state.clone_from(&layout.template);
+        let machine = layout.machine(Lesson::new(layout, walker, mechanisms.deadlines));
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
         Self {
             layout,

@@ -189,6 +189,12 @@ impl Observer for Lesson<'_> {
         Ok(())
     }
 
+    /// All the sites of a family change alike, wherever the piece is.
+    fn gang(&mut self, _leader: Site) -> Run<()> {
+        self.read_context = true;
+        Ok(())
+    }
+
     #[inline]
     fn variable(&mut self, variable: VarId, _part: Part, _state: &State) -> Run<()> {
         if self.walker.is_in(variable) {

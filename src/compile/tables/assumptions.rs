@@ -270,6 +270,11 @@ impl Observer for Assumptions<'_> {
         if straddles { self.ask_stored_site(number) } else { Ok(()) }
     }
 
+    fn gang(&mut self, leader: Site) -> Run<()> {
+        self.sites = None;
+        self.layout.site_number(leader).map_or(Ok(()), |number| self.ask_stored_site(number))
+    }
+
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
         self.sites = None;
         let domain = &self.layout.level.domains.variables[variable.index()];

@@ -44,8 +44,7 @@ impl<'a> Probe<'a> {
             abandoned: Abandoned::Foreign,
             sites: None,
         };
-        let mut machine = Machine::new(layout.level, observer);
-        machine.state.terrain = layout.template.terrain.clone();
+        let mut machine = layout.machine(observer);
         machine.state.pieces.clear();
         layout.unpack_context(&vec![0; layout.words()], &mut machine.state);
         Self { machine, spare: vec![Vec::new(); layout.groups.len()] }

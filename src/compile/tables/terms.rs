@@ -21,8 +21,7 @@ impl<'a> Terms<'a> {
     pub fn new(layout: &'a Layout<'a>, rows: &Rows) -> Option<Self> {
         let estimate = layout.level.rules.survey.split_estimate.as_ref()?;
         let is_summed = |group: usize| estimate.kinds.contains(layout.groups[group].class.kind);
-        let mut machine = Machine::new(layout.level, Plain::default());
-        machine.state.clone_from(&layout.template);
+        let mut machine = layout.machine(Plain::default());
         let (mut terms, mut locals) = (vec![0], vec![0; estimate.locals as usize]);
         for (number, group) in layout.groups.iter().enumerate() {
             let id = group.class.members[0];

@@ -29,8 +29,7 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     pub fn new(layout: &'a Layout<'a>) -> Self {
-        let mut machine = Machine::new(layout.level, Recorder::new(layout));
-        machine.state.clone_from(&layout.template);
+        let machine = layout.machine(Recorder::new(layout));
         Self { layout, machine, is_loaded: false, packed: vec![0; layout.words()] }
     }
 

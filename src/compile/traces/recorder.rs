@@ -129,7 +129,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn ask_meters(&mut self) {
-        self.ask(0, self.layout.meters.iter().fold(0, |all, stored| all | stored.bits.mask));
+        self.layout.meters.iter().for_each(|stored| self.ask(stored.bits.word, stored.bits.mask));
     }
 
     pub fn locate(&mut self, kinds: KindSet) {
@@ -167,8 +167,11 @@ impl<'a> Recorder<'a> {
 
     /// The pieces that a variable names are in the rules' hands from then on.
     fn meet_held(&mut self, variable: VarId, part: Part, state: &State) {
+        let rules = &self.layout.level.rules;
+        let Scalar::Piece(kinds) = rules[variable].element else { return };
         let values = &state.variables[variable.index()];
         let named = match part {
+            _ if (kinds & rules.survey.fetched).is_empty() => &[],
             Part::Whole => values.as_slice(),
             Part::Element(index) => values.get(index).map_or(&[][..], std::slice::from_ref),
             Part::Member(_) => &[],
@@ -182,14 +185,8 @@ impl<'a> Recorder<'a> {
 
     /// A variable that never changes may be read from a memo, of which an observer hears nothing.
     pub fn meet_fixed_variables(&mut self, state: &State) {
-        let rules = &self.layout.level.rules;
-        for variable in (0..rules.variables.len()).map(VarId::from_index) {
-            if matches!(rules[variable].element, Scalar::Piece(_))
-                && self.layout.variables[variable.index()].is_none()
-            {
-                self.meet_held(variable, Part::Whole, state);
-            }
-        }
+        let fixed = (0..).zip(&self.layout.variables).filter(|(_, stored)| stored.is_none());
+        fixed.for_each(|(index, _)| self.meet_held(VarId::from_index(index), Part::Whole, state));
     }
 
     /// What the run is to take at its next choice. If that is not given, it stops there.
@@ -228,6 +225,11 @@ impl Observer for Recorder<'_> {
         Ok(())
     }
 
+    fn gang(&mut self, leader: Site) -> Run<()> {
+        self.ask_site(leader);
+        Ok(())
+    }
+
     fn variable(&mut self, variable: VarId, part: Part, state: &State) -> Run<()> {
         let level = self.layout.level;
         match (&self.layout.variables[variable.index()], part) {
@@ -247,9 +249,7 @@ impl Observer for Recorder<'_> {
                 flags.parts().for_each(|(word, mask)| self.ask(word, mask))
             }
         }
-        if matches!(level.rules[variable].element, Scalar::Piece(_)) {
-            self.meet_held(variable, part, state);
-        }
+        self.meet_held(variable, part, state);
         Ok(())
     }
 
@@ -292,7 +292,7 @@ impl Observer for Recorder<'_> {
             self.locate(kinds);
         } else {
             // A piece that a variable holds may begin out of play, and be placed.
-            self.locate(kinds & (survey.removed | survey.added | survey.held));
+            self.locate(kinds & (survey.removed | survey.added | survey.fetched));
         }
         Ok(())
     }

@@ -64,7 +64,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Shows a state. Fails where two solid pieces, or four of any sort, share a cell.
+    /// Shows a state. Fails where two solid pieces, two at one place or four of any sort share a cell.
     #[inline]
     pub fn show(&mut self, state: &[u64]) -> bool {
         for site in self.covered.drain(..) {
@@ -105,7 +105,8 @@ impl<'a> View<'a> {
         let tenants = &mut self.words[self.first_tenants + site];
         let before = *tenants;
         *tenants = (before & !SOLID) << PLACE_BITS | u64::from(place) | before & SOLID | solid;
-        before & solid == 0 && (before & !SOLID) >> (2 * PLACE_BITS) == 0
+        let is_repeated = before % (1 << PLACE_BITS) == u64::from(place);
+        before & solid == 0 && (before & !SOLID) >> (2 * PLACE_BITS) == 0 && !is_repeated
     }
 
     pub fn state(&self) -> &[u64] {

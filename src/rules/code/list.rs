@@ -74,6 +74,15 @@ impl List {
         matches!(&self.kind, ListKind::Set(one) if one.len() == 1 && one[0].is_local(local))
     }
 
+    /// The tiles whose cells it is, if it only names some.
+    pub fn named_tiles(&self) -> Option<TileSet> {
+        match &self.kind {
+            ListKind::Tiles(tiles) => Some(*tiles),
+            ListKind::Union(a, b) => Some(a.named_tiles()? | b.named_tiles()?),
+            _ => None,
+        }
+    }
+
     /// Whether its members are written out, or are the cells of pieces.
     pub fn is_short(&self) -> bool {
         match &self.kind {

@@ -4,7 +4,7 @@ mod pace;
 mod terrain;
 
 use super::{
-    Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
+    Binary, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
 use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId};
 use crate::diagnostic::Span;
@@ -17,6 +17,8 @@ pub struct Survey {
     pub named_changes: Vec<(TileId, TileId)>,
     /// The tiles whose cells a rule goes through to change them, and so may all change together.
     pub ganged: TileSet,
+    /// The tiles whose cells are sure to, since every `set` that can reach them names whole tiles.
+    pub wholesale: TileSet,
     /// The tiles whose cells can be set, if only to the same tile with its first glyph.
     pub repainted: TileSet,
     /// For each variable, the first rule that assigns it once the level is set up.
@@ -34,8 +36,10 @@ pub struct Survey {
     pub glyph_read: KindSet,
     /// Whether a rule can tell apart two cells of one tile by their glyphs.
     pub cell_glyph_read: bool,
-    /// Kinds whose pieces a variable can hold.
+    /// Kinds whose pieces a variable can hold, and those that a rule can take out of one, and not
+    /// just compare with it.
     pub held: KindSet,
+    pub fetched: KindSet,
     /// Kinds whose pieces stay where the level puts them, unless they are removed.
     pub fixtures: KindSet,
     /// The kind that the player walks about, if that is plain, and the kinds that move beside it in
@@ -121,22 +125,19 @@ impl Survey {
                 .collect(),
             ..Self::default()
         };
-        Node::of_play(rules)
-            .into_iter()
-            .flat_map(Node::descendants)
-            .for_each(|node| survey.note(node));
+        Node::of_play(rules).into_iter().for_each(|root| survey.note_all(rules, root));
         // The variables of a piece that is added get their first values during play.
         let fields = survey.added.iter().flat_map(|kind| &rules[kind].fields);
         for start in fields.filter_map(|field| field.start.as_ref()) {
             if let Initial::Value(value) = &start.code {
-                Node::Expr(value).descendants().for_each(|node| survey.note(node));
+                survey.note_all(rules, Node::Expr(value));
             }
         }
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);
         survey.trace_terrain(rules);
         survey.fixtures =
-            rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.held);
+            rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.fetched);
         survey
     }
 
@@ -169,6 +170,14 @@ impl Survey {
     /// Whether each move adds exactly 1 to a meter, and nothing else does.
     pub fn counts_moves(&self, meter: MeterId) -> bool {
         self.move_counters.contains(meter)
+    }
+
+    fn note_all(&mut self, rules: &Rules, root: Node) {
+        self.fetched |= held_in(rules, root);
+        for node in root.descendants() {
+            self.fetched |= fetched_by(rules, node);
+            self.note(node);
+        }
     }
 
     fn note(&mut self, node: Node) {
@@ -250,6 +259,29 @@ fn moved(rules: &Rules) -> KindSet {
         .map(|block| in_block(block, None))
         .chain(triggers)
         .fold(KindSet::EMPTY, |all, kinds| all | kinds)
+}
+
+/// The kinds of the pieces that a node takes straight from a variable.
+fn fetched_by(rules: &Rules, node: Node) -> KindSet {
+    use ExprKind::{Binary as Operator, Contains, Count, IsEmpty, Same};
+    match node {
+        // `in` looks at whether a member of a kind is in play.
+        Node::Expr(Expr { kind: Contains { member, .. }, .. }) => held_in(rules, Node::Expr(member)),
+        Node::Expr(Expr {
+            kind: Count(_) | IsEmpty(_) | Same { .. } | Operator(Binary::Compare(_), ..),
+            ..
+        }) => KindSet::EMPTY,
+        _ => node.children().into_iter().fold(KindSet::EMPTY, |all, it| all | held_in(rules, it)),
+    }
+}
+
+/// The kinds of the pieces that a node stands for, if it is a variable.
+fn held_in(rules: &Rules, node: Node) -> KindSet {
+    match node {
+        Node::Expr(&Expr { kind: ExprKind::Variable(id), .. })
+        | Node::List(&List { kind: ListKind::Variable(id), .. }) => kinds_of(rules[id].element),
+        _ => KindSet::EMPTY,
+    }
 }
 
 fn loops_can_stray(rules: &Rules) -> bool {

@@ -39,10 +39,26 @@ impl Survey {
                 .for_each(|results| *results |= onward);
         }
         self.ganged = changes.ganged;
+        self.wholesale = self.wholesale_tiles(&changes);
         self.repainted = changes
             .all
             .iter()
             .fold(TileSet::EMPTY, |all, (sources, _)| all | sources.unwrap_or(declared));
+    }
+
+    /// The most tiles such that any `set` which can reach a cell of one takes whole tiles, and can
+    /// reach no others.
+    fn wholesale_tiles(&self, changes: &TerrainChanges) -> TileSet {
+        let piecemeal = changes.piecemeal.iter().map(|tiles| tiles.map(|it| self.sources_of(it)));
+        let Some(piecemeal) = piecemeal.collect::<Option<Vec<_>>>() else { return TileSet::EMPTY };
+        let mut tiles = piecemeal.into_iter().fold(self.changing(), TileSet::without);
+        let reaches = || changes.all.iter().filter_map(|change| Some(self.sources_of(change.0?)));
+        while let Some(mixed) =
+            reaches().find(|it| !(*it & tiles).is_empty() && !it.without(tiles).is_empty())
+        {
+            tiles = tiles.without(mixed);
+        }
+        tiles
     }
 }
 
@@ -52,6 +68,8 @@ struct TerrainChanges {
     all: Vec<(Option<TileSet>, TileId)>,
     /// The tiles of the cells that a `set` takes many of, at once or in a loop.
     ganged: TileSet,
+    /// The first part again of those that do not simply name some tiles.
+    piecemeal: Vec<Option<TileSet>>,
 }
 
 type KnownCells = [(LocalId, TileSet)];
@@ -68,7 +86,9 @@ impl TerrainChanges {
             match &statement.kind {
                 StmtKind::SetTile { cells, tile } => {
                     self.ganged |= tiles_under(cells, &[]).unwrap_or_default();
-                    self.all.push((tiles_under(cells, &known), *tile))
+                    let sources = tiles_under(cells, &known);
+                    self.piecemeal.extend(cells.named_tiles().is_none().then_some(sources));
+                    self.all.push((sources, *tile))
                 }
                 StmtKind::Choose(binder) => known = drawn_from(binder, &known),
                 StmtKind::For { binder, body } => {

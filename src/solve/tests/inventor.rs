@@ -67,6 +67,10 @@ const TRAITS: &[&str] = &[
     "on enter { if glyph(this) == 'A' { cost += 3; time += 1 } }",
     "on enter { for c in {this + left, this + right} { n = if c in wall then 1 else 0 } }",
     "blocks unless this - mover.cell == heading",
+    "on enter { if any wall { set wall to floor } else { set b to wall } }",
+    "blocks on bump { set a | b to wall; if n == 0 { set wall to a }; n = 1 - n % 2 }",
+    "blocks unless count got == count box",
+    "on enter { for p in got { try { step p heading } }; got = {} }",
 ];
 
 const BOXES: &[&str] = &[
@@ -99,6 +103,10 @@ const BOXES: &[&str] = &[
     "on bump by you { let to = this.cell + heading; require not blocked(this, heading); remove this; add box at to }",
     "on bump by you { let to = this.cell + heading; require to in floor; remove this; add box at to }",
     "on bump by you { let to = this.cell; place this at mover.cell; place mover at to; stop }",
+    "passable on enter { got += {this}; if count got == 2 { n = 1 } }",
+    "passable on enter { if this in got { n = (n + 1) % 3; remove this }; got = {this} }",
+    "on bump by you { if pet == this { step this heading }; pet = this }",
+    "with hits: 0..=1 = this.col % 2 on bump { for p in got { p.hits = this.hits }; got = {this}; remove this }",
 ];
 
 const MAIN_MOVES: &[&str] = &[
@@ -137,6 +145,9 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { let r = you.row + d.row; require r >= 1 or you.col + d.col in 0..2; step you d }",
     "(d in adjacent) { let to = you.cell + d; require to in cells - wall; for p in box where p on to { require to + d in cells - wall and not (box on to + d); place p at to + d }; place you at to }",
     "(d in adjacent) { require manhattan(you, goal) != 2; while not blocked(you, d) and you not on b { step you d } }",
+    "(d in adjacent) { if time % 3 == 0 { set wall to b } else { set b to wall }; step you d }",
+    "(d in adjacent) { step you d; if any got and you on a { n = 1 } }",
+    "(p in you | box, d in adjacent) takes if p == pet then 0 else 1 { slide p d; pet = p }",
 ];
 
 const OTHER_MOVES: &[&str] = &[
@@ -173,6 +184,10 @@ const OTHER_MOVES: &[&str] = &[
     "(d in adjacent) { let from = you.cell; require from in floor; set from to wall; step you 2 * d; set from to floor }",
     "(p in box, d in adjacent) { step p d; for q in box where q on p.cell { if q != p { win } } }",
     "(p in box, d in adjacent) { for q in box where q on p.cell { if q != p { win } }; step p d }",
+    " { set a to wall; set b to a; if any wall and n == 1 { set wall to b } }",
+    " { require pet in box; place you at pet.cell }",
+    "(d in adjacent) { step pet d }",
+    "(p in got, d in adjacent) { require p in box and p.cell != you.cell + d; step p d }",
 ];
 
 const GOALS: &[&str] = &[
@@ -240,6 +255,8 @@ const EXTRAS: &[&str] = &[
     "after move { if all box on goal { win } }",
     "after move { if you on floor and n == 0 and time != 1 { win } }",
     "after move { slide box right }",
+    "after move { if time % 2 == 0 { set b to wall } else { set wall to b }; require you not on wall }",
+    "start { choose shut in {true, false}; if shut { set b to wall } }",
     "after move { if you on a { n = 2 } }",
     "after move { for p in box { try { step p (you.cell - old(you.cell)) } } }",
     "start { choose d in adjacent; try { step you d } }",
@@ -397,6 +414,11 @@ pub fn puzzle(rng: &mut Rng) -> String {
     let has_patrol = more.iter().any(|line| line.contains("box"));
     lines.extend(more);
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
+    // Merely declaring one of these keeps the tables from applying.
+    for (name, rest) in [("got", "set of box = {}"), ("pet", "you | box = you")] {
+        let is_used = lines.iter().any(|line| line.contains(name));
+        lines.extend(is_used.then(|| format!("var {name}: {rest}")));
+    }
     let board = if rng.u8(..3) == 0 { board } else { "" };
     lines.push(board.into());
     // Where a variable walks in place of the piece, the game is about that.
