@@ -104,9 +104,14 @@ impl Class {
         rules.survey.fixtures.contains(self.kind)
     }
 
-    pub(super) fn admits(&self, rules: &Rules, piece: &Piece) -> bool {
+    /// Pieces that `may_meet` on a cell are put in order there by any glyph that a rule reads.
+    pub(super) fn admits(&self, rules: &Rules, piece: &Piece, may_meet: bool) -> bool {
+        let survey = &rules.survey;
+        let is_unnamed = |glyph| !may_meet && survey.glyph_tests.passes_over(glyph);
         (self.kind, &self.shape) == (piece.kind, &piece.shape)
-            && (self.glyph == piece.glyph || !rules.survey.glyph_read.contains(self.kind))
+            && (self.glyph == piece.glyph
+                || !survey.glyph_read.contains(self.kind)
+                || is_unnamed(self.glyph) && is_unnamed(piece.glyph))
             && self.constants == constants(rules, piece)
     }
 

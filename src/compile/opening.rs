@@ -52,15 +52,28 @@ impl Opening {
         self.starts.iter().map(|(_, cost)| *cost).chain(self.won).all(|cost| cost == 0)
     }
 
+    /// Whether two solid pieces begin on one cell.
+    pub fn has_overlap(&self, level: &Level) -> bool {
+        self.starts.iter().any(|(state, _)| {
+            let solids = state.pieces.iter().filter(|piece| !level.rules[piece.kind].passable);
+            let mut cells: Vec<_> = solids.flat_map(|piece| piece.cells(level.board())).collect();
+            cells.sort_unstable();
+            cells.windows(2).any(|pair| pair[0] == pair[1])
+        })
+    }
+
     /// Sorts the level's pieces, and those that rules may add, into classes. Fixtures come first,
     /// each in a class of its own.
     pub fn classes(&self, level: &Level, spare: &[usize]) -> Vec<Class> {
         let (rules, drawn) = (&*level.rules, &level.initial.pieces);
         let mut classes: Vec<Class> = Vec::new();
+        let may_stack = rules.survey.may_stack()
+            || !rules.survey.glyph_read.is_empty() && self.has_overlap(level);
         for (id, piece) in drawn.iter().enumerate() {
             let stands_alone = (rules.survey.held | rules.survey.fixtures).contains(piece.kind);
             let peers = if stands_alone { &mut [] } else { classes.as_mut_slice() };
-            match peers.iter_mut().find(|class| class.admits(rules, piece)) {
+            let may_meet = may_stack || rules[piece.kind].passable;
+            match peers.iter_mut().find(|class| class.admits(rules, piece, may_meet)) {
                 Some(class) => class.members.push(id),
                 None => classes.push(Class { members: vec![id], ..Class::like(rules, piece) }),
             }
@@ -79,8 +92,10 @@ impl Opening {
                 shape: Shape::SINGLE,
                 fields: Vec::new(),
             };
-            let index =
-                classes.iter().position(|class| class.admits(rules, &new)).unwrap_or_else(|| {
+            let index = classes
+                .iter()
+                .position(|class| class.admits(rules, &new, true))
+                .unwrap_or_else(|| {
                     classes.push(Class::like(rules, &new));
                     classes.len() - 1
                 });

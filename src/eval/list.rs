@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::{Change, Extent, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, KindSet, List, ListKind, MemoId};
-use crate::rules::{Point, Rules, Scalar, TileSet, Value};
+use crate::rules::{Point, Rules, Scalar, TileSet, Value, VarId};
 use crate::world::{Piece, Site};
 
 /// Work charged for each member gathered, so that the limit on work also bounds memory.
@@ -133,17 +133,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Some((_, members)) => self.gather_kept(&members, list)?,
                 None => self.gather(&keyed.set)?,
             },
-            ListKind::Variable(variable) => {
-                let length = self.touch(*variable, Part::Whole, span)?.len();
-                self.spend_on_members(length, span)?;
-                self.scratch.extend_from_slice(&self.state.variables[variable.index()]);
-                if matches!(
-                    (&self.rules[*variable].form, list.element),
-                    (Form::Set, Scalar::Piece(_))
-                ) {
-                    self.tidy(first, list.element);
-                }
-            }
+            ListKind::Variable(variable) => self.gather_variable(*variable, list)?,
             ListKind::Local(local) => {
                 let number = *self.local(*local) as usize;
                 let members = self.lists.locals[number].clone();
@@ -177,6 +167,24 @@ impl<'a, O: Observer> Machine<'a, O> {
         for item in items {
             let value = self.eval(item)?;
             self.scratch.push(value);
+        }
+        Ok(())
+    }
+
+    fn gather_variable(&mut self, variable: VarId, list: &List) -> Run<()> {
+        let (first, length) =
+            (self.scratch.len(), self.touch(variable, Part::Whole, list.span)?.len());
+        self.spend_on_members(length, list.span)?;
+        self.scratch.extend_from_slice(&self.state.variables[variable.index()]);
+        if let Scalar::Piece(_) = list.element {
+            for index in first..first + length {
+                self.scratch[index] = self.taken_from(variable, self.scratch[index])?;
+            }
+            // Pieces that are only compared or counted need no order.
+            let are_present = self.scratch[first..].iter().all(|&piece| piece >= 0);
+            if are_present && matches!(self.rules[variable].form, Form::Set) {
+                self.tidy(first, list.element);
+            }
         }
         Ok(())
     }

@@ -40,6 +40,8 @@ pub trait Observer: Sized {
     /// Whether to choose among the pieces on a few cells by first choosing the cell. Each run then
     /// looks at only one of them, but has a choice that the player does not make.
     const CHOOSES_BY_CELL: bool = false;
+    /// Whether the state holds only some pieces, under other numbers than variables know them by.
+    const RENUMBERS: bool = false;
     /// It would rather be asked which pieces are on up to this many cells than where all of them are.
     const FEW_CELLS: usize = 10;
 
@@ -71,6 +73,16 @@ pub trait Observer: Sized {
     #[inline]
     fn variable(&mut self, _variable: VarId, _part: Part, _state: &State) -> Run<()> {
         Ok(())
+    }
+
+    /// If it renumbers: the number by which variables know a piece of the state.
+    fn name_of(&self, piece: Value) -> Value {
+        piece
+    }
+
+    /// The reverse. A piece that the rules only compare may be given a negative number of its own.
+    fn piece_named(&mut self, name: Value) -> Run<Value> {
+        Ok(name)
     }
 
     /// A piece's `with` variable.

@@ -47,6 +47,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Ok(self.contains(left, member)? && !self.contains(right, member)?)
             }
             ListKind::Variable(variable) if matches!(self.rules[*variable].form, Form::Set) => {
+                let member = self.held_by(*variable, member);
                 Ok(self
                     .touch(*variable, Part::Member(member), list.span)?
                     .binary_search(&member)

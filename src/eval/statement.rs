@@ -64,10 +64,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                 let values = self.members(value)?;
                 self.assign_whole(*variable, values, span)
             }
-            StmtKind::Include { variable, members, present } => self
-                .for_each(members, |machine, member| {
-                    machine.include(*variable, member, *present, span)
-                }),
+            StmtKind::Include { variable, members, present } => {
+                self.for_each(members, |machine, member| {
+                    machine.include(*variable, machine.held_by(*variable, member), *present, span)
+                })
+            }
             StmtKind::Advance { meter, by } => {
                 let amount = self.eval(by)?;
                 self.advance(*meter, amount, by.span)

@@ -1,6 +1,6 @@
 //! Reading and assigning params, vars and the `with` variables of pieces.
 
-use super::{Change, Fault, Machine, Observer, Part, Run};
+use super::{Change, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
     Expr, Field, Form, Id, Initial, List, ListKind, Scalar, Target, Value, VarId, Variable,
@@ -27,7 +27,24 @@ impl<'a, O: Observer> Machine<'a, O> {
         if O::SETS_UP && value == UNSET {
             return self.raise(span, Fault::NotSet(&self.rules[variable]));
         }
-        Ok(value)
+        self.taken_from(variable, value)
+    }
+
+    /// A value as the rules have it, given what a variable holds.
+    #[inline(always)]
+    pub(super) fn taken_from(&mut self, variable: VarId, held: Value) -> Run<Value> {
+        if self.renumbers(variable) { self.observer.piece_named(held) } else { Ok(held) }
+    }
+
+    /// The reverse.
+    #[inline(always)]
+    pub(super) fn held_by(&self, variable: VarId, value: Value) -> Value {
+        if self.renumbers(variable) { self.observer.name_of(value) } else { value }
+    }
+
+    #[inline(always)]
+    fn renumbers(&self, variable: VarId) -> bool {
+        O::RENUMBERS && matches!(self.rules[variable].element, Scalar::Piece(_))
     }
 
     #[inline]
@@ -115,6 +132,9 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<()> {
         if domain.contains(value) {
             Ok(())
+        } else if O::RENUMBERS {
+            // The state lacks the pieces that a report would name.
+            Err(Halt::Fault)
         } else {
             self.raise(span, Fault::OutOfRange { variable, value, domain })
         }
@@ -172,6 +192,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         span: Span,
     ) -> Run<()> {
         self.element_of(variable, index, span)?;
+        let value = self.held_by(variable, value);
         self.check_variable(variable, value, span)?;
         if self.observer.assigning(variable, span) {
             self.change(Change::Element(variable, index as usize, value));
@@ -179,6 +200,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(())
     }
 
+    /// `member` is as the variable holds it.
     pub(super) fn include(
         &mut self,
         variable: VarId,
@@ -224,7 +246,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 .try_for_each(|member| self.include(variable, member, false, span))?;
             return values
                 .into_iter()
-                .try_for_each(|member| self.include(variable, member, true, span));
+                .try_for_each(|it| self.include(variable, self.held_by(variable, it), true, span));
         }
         if values.len() != before.len() {
             let (wanted, found) = (before.len(), values.len());

@@ -111,7 +111,7 @@ pub struct Assumptions<'a> {
     pub sites: Option<Vec<Site>>,
 }
 
-impl Assumptions<'_> {
+impl<'a> Assumptions<'a> {
     #[inline]
     pub fn fork(&mut self, fact: Fact, subject: Subject, options: u64) {
         self.forks.push(Fork { fact, subject, taken: 0, options, choices: self.choices });
@@ -154,6 +154,46 @@ impl Assumptions<'_> {
         Ok(())
     }
 
+    /// The run is to go through the pieces of some classes.
+    #[inline]
+    fn look_for(
+        &mut self,
+        classes: impl Iterator<Item = ClassId> + Clone,
+        extent: Extent,
+    ) -> Run<()> {
+        let layout = self.layout;
+        let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
+        // Which pieces there are of some kinds differs from level to level.
+        self.sites = None;
+        if self.claimed && self.unknown.iter().all(|&count| count == 0) {
+            return Ok(());
+        }
+        let missing = classes.clone().find(|&class| self.unknown[class] > 0);
+        let first = classes.clone().find(|&class| class >= self.fixtures);
+        let may_sample = first.is_none() || self.purpose == Purpose::Condition;
+        let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
+        if let Some(first) = first {
+            if !is_lone(first) {
+                return self.abandon(self.cannot_locate(first));
+            }
+            self.owners[first] = true;
+            if self.focus != Some(first) {
+                return self.abandon(Abandoned::Foreign);
+            }
+            self.claim();
+        }
+        match (missing, self.purpose) {
+            (None, _) => Ok(()),
+            (Some(_), _) if may_sample && extent == Extent::Sample => Ok(()),
+            (Some(class), Purpose::Moves)
+                if is_lone(class) && self.layout.groups[class].places.len() <= MAX_FORKS =>
+            {
+                self.abandon(Abandoned::Locating(class))
+            }
+            (Some(class), _) => self.abandon(self.cannot_locate(class)),
+        }
+    }
+
     fn cannot_locate(&self, class: ClassId) -> Abandoned {
         let like = &self.layout.groups[class].class;
         let why = match like.members.len() {
@@ -165,9 +205,9 @@ impl Assumptions<'_> {
         Abandoned::TooCurious(Some(Obstacle::at(self.layout.level.rules[like.kind].span, why)))
     }
 
-    fn classes(&self, kinds: KindSet) -> impl Iterator<Item = ClassId> + use<'_> {
-        (0..self.unknown.len())
-            .filter(move |&class| kinds.contains(self.layout.groups[class].class.kind))
+    fn classes(&self, kinds: KindSet) -> impl Iterator<Item = ClassId> + Clone + use<'a> {
+        let groups = &self.layout.groups;
+        (0..groups.len()).filter(move |&class| kinds.contains(groups[class].class.kind))
     }
 
     #[inline]
@@ -252,6 +292,7 @@ impl Assumptions<'_> {
 
 impl Observer for Assumptions<'_> {
     const CHOOSES_BY_CELL: bool = true;
+    const RENUMBERS: bool = true;
 
     #[inline(always)]
     fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {
@@ -326,37 +367,22 @@ impl Observer for Assumptions<'_> {
 
     #[inline]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
+        self.look_for(self.classes(kinds), extent)
+    }
+
+    /// A piece that a variable can hold is the only one of its class.
+    fn name_of(&self, piece: Value) -> Value {
+        let class = self.known.get(piece as usize).map(|&(class, _)| &self.layout.groups[class]);
+        class.map_or(-1, |group| group.class.members[0] as Value)
+    }
+
+    fn piece_named(&mut self, name: Value) -> Run<Value> {
         let layout = self.layout;
-        let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
-        // Which pieces there are of some kinds differs from level to level.
-        self.sites = None;
-        if self.claimed && self.unknown.iter().all(|&count| count == 0) {
-            return Ok(());
+        let Some(class) = layout.group_number(name as PieceId) else { return Ok(!name) };
+        if layout.level.rules.survey.fetched.contains(layout.groups[class].class.kind) {
+            self.look_for(class..class + 1, Extent::All)?;
         }
-        let missing = self.classes(kinds).find(|&class| self.unknown[class] > 0);
-        let first = self.classes(kinds).find(|&class| class >= self.fixtures);
-        let may_sample = first.is_none() || self.purpose == Purpose::Condition;
-        let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
-        if let Some(first) = first {
-            if !is_lone(first) {
-                return self.abandon(self.cannot_locate(first));
-            }
-            self.owners[first] = true;
-            if self.focus != Some(first) {
-                return self.abandon(Abandoned::Foreign);
-            }
-            self.claim();
-        }
-        match (missing, self.purpose) {
-            (None, _) => Ok(()),
-            (Some(_), _) if may_sample && extent == Extent::Sample => Ok(()),
-            (Some(class), Purpose::Moves)
-                if is_lone(class) && self.layout.groups[class].places.len() <= MAX_FORKS =>
-            {
-                self.abandon(Abandoned::Locating(class))
-            }
-            (Some(class), _) => self.abandon(self.cannot_locate(class)),
-        }
+        Ok(self.known.iter().position(|known| known.0 == class).map_or(!name, |it| it as Value))
     }
 
     /// Until a move is claimed, its runs must go alike whichever piece is the focus.

@@ -60,6 +60,14 @@ impl Bounds {
         }
     }
 
+    /// Whether a constrained piece has a move that needs no other piece to be at hand.
+    pub fn notice_own_moves(&self, chart: &Chart) -> bool {
+        let is_measured = |(class, _): (ClassId, Pose)| self.distances[class].is_some();
+        let entries = chart.entries.iter().filter(|entry| entry.focus.is_some_and(is_measured));
+        let mut leaves = entries.flat_map(|entry| &chart.leaves[entry.leaves.clone()]);
+        leaves.any(|leaf| chart.present(leaf).next().is_none())
+    }
+
     /// Whether at least three in four of the charted moves shift a constrained piece.
     pub fn notice_most_moves(&self, chart: &Chart) -> bool {
         let is_measured = |shift: &Shift| self.distances[shift.class].is_some();

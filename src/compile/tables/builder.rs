@@ -9,11 +9,12 @@ use super::chart::{Chart, Effect, Leaf};
 use super::needs::Needs;
 use super::regroup::{Regrouped, Spot};
 use super::rows::{
-    FullRow, MIN_SWITCHED_ROWS, QUICK_WORDS, QuickRows, RowRanges, Rows, Test, Tests,
+    FullRow, MIN_SWITCHED_ROWS, QUICK_WORDS, QuickRows, QuickTests, RowRanges, Rows, Test, Tests,
 };
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
+use crate::search::Cost;
 
 pub fn rows(
     whole: &Layout,
@@ -166,29 +167,15 @@ impl<'b> Builder<'b> {
         for fact in &self.chart.facts[leaf.facts.clone()] {
             self.require(*fact, focus, &mut tests)?;
         }
-        // A test that wants some bit set is the likeliest to fail.
-        let gate = tests.iter().position(|test| test.value != 0).unwrap_or(0);
-        let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
-
-        let rows = &mut self.rows;
-        rows.count += 1;
-        let is_simple = leaf.effect == Effect::Changes && tests.is_empty() && reorders.is_empty();
+        self.rows.count += 1;
+        let is_simple = leaf.effect == Effect::Changes && tests.len() <= 2 && reorders.is_empty();
         if is_simple && self.regrouped.layout.words() <= QUICK_WORDS {
-            let word = gate.word as usize;
-            if rows.quick.last().is_some_and(|last| last.word != word && gate.mask != 0) {
-                self.quick_count = 4 * rows.quick.len();
-            }
-            let (four, row) = (self.quick_count / 4, self.quick_count % 4);
-            rows.quick.resize(four + 1, QuickRows { word, ..QuickRows::NONE });
-            let quick = &mut rows.quick[four];
-            (quick.masks[row], quick.values[row]) = (gate.mask, gate.value);
-            flips.into_iter().for_each(|(word, bits)| quick.flips[word][row] ^= bits);
-            if !Objective::new(&self.whole.level.rules).is_unit() {
-                rows.quick_costs.resize(4 * (four + 1), 0);
-                rows.quick_costs[self.quick_count] = leaf.cost;
-            }
-            self.quick_count += 1;
+            self.add_quick_row(tests, &flips, leaf.cost);
         } else {
+            // A test that wants some bit set is the likeliest to fail.
+            let gate = tests.iter().position(|test| test.value != 0).unwrap_or(0);
+            let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
+            let rows = &mut self.rows;
             let (tests, flips) =
                 (appended(&mut rows.tests, &tests), appended(&mut rows.flips, &flips));
             let reorders = appended(&mut rows.reorders, &reorders);
@@ -202,6 +189,32 @@ impl<'b> Builder<'b> {
             });
         }
         Some(())
+    }
+
+    /// It has at most two tests.
+    fn add_quick_row(&mut self, mut tests: Tests, flips: &[(usize, u64)], cost: Cost) {
+        let rows = &mut self.rows;
+        tests.sort_unstable_by_key(|test| test.word);
+        let [first, further] = [tests.pop(), tests.pop()].map(Option::unwrap_or_default);
+        let four = self.quick_count / 4;
+        if rows.quick.get(four).is_some_and(|it| !it.tests.has_room_for(first))
+            || rows.further.get(four).is_some_and(|it| !it.has_room_for(further))
+        {
+            self.quick_count = 4 * (four + 1);
+        }
+        let (four, row) = (self.quick_count / 4, self.quick_count % 4);
+        rows.quick.resize(four + 1, QuickRows::NONE);
+        rows.quick[four].tests.set(row, first);
+        flips.iter().for_each(|&(word, bits)| rows.quick[four].flips[word][row] ^= bits);
+        if further.mask != 0 || !rows.further.is_empty() {
+            rows.further.resize(four + 1, QuickTests::default());
+            rows.further[four].set(row, further);
+        }
+        if !Objective::new(&self.whole.level.rules).is_unit() {
+            rows.quick_costs.resize(4 * (four + 1), 0);
+            rows.quick_costs[self.quick_count] = cost;
+        }
+        self.quick_count += 1;
     }
 
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.

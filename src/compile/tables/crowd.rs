@@ -1,52 +1,75 @@
 //! The quick rows again, laid out for the commonest board of many pieces: one word of state, one
-//! word of covered cells, and at most four rows for a piece at a place.
+//! word of covered cells, and at most four rows for a piece at most places.
 //!
-//! All that a place needs is then one record, found with no lookup in between.
+//! All that such a place needs is then one record, found with no lookup in between.
 
 use wide::i32x4;
 
 use super::locator::Locator;
-use super::rows::{QuickRows, Rows};
+use super::quick::Tested;
+use super::rows::{QuickRows, QuickTests, RowRanges, Rows};
 use crate::compile::Layout;
-use crate::search::{Successors, ones};
+use crate::search::{Cost, Successors, ones};
 
 /// Four verdicts for each piece must fit in one word.
 const MAX_PIECES: usize = 16;
 
-pub struct Crowd {
+pub struct Crowd<'a> {
+    rows: &'a Rows,
     pieces: Locator,
-    places: Vec<Place>,
+    places: Vec<Place<'a>>,
+    /// Whether no place has rows left over, and every move costs 1.
+    is_plain: bool,
 }
 
 /// Its four tests look at a window of 32 cells, so that one vector instruction makes them all.
-struct Place {
+struct Place<'a> {
     covers: u64,
     window: u32,
     masks: i32x4,
     values: i32x4,
     flips: [u64; 4],
+    costs: &'a [Cost],
+    /// Its rows, if they do not fit here.
+    left_over: Option<&'a RowRanges>,
 }
 
-impl Place {
-    fn new(covers: u64, four: &QuickRows) -> Option<Self> {
-        let tested = four.masks.iter().fold(0, |all, mask| all | mask);
-        let window = tested.trailing_zeros() % 64;
+impl<'a> Place<'a> {
+    fn new(rows: &'a Rows, covers: u64, entry: &'a RowRanges) -> Self {
+        let number = entry.quick.start as usize;
+        let is_one_four = entry.quick.len() == 1
+            && entry.full.is_empty()
+            && rows.quick[number].tests.word == 1
+            && rows.further.get(number).is_none_or(|further| further.masks == [0; 4]);
+        let costs = rows.quick_costs.get(4 * number..).unwrap_or_default();
+        match is_one_four.then(|| &rows.quick[number]).filter(|it| window(&it.tests).is_some()) {
+            Some(four) => Self { costs, ..Self::of(covers, four) },
+            None => Self {
+                left_over: (!entry.quick.is_empty() || !entry.full.is_empty()).then_some(entry),
+                ..Self::of(covers, &QuickRows::NONE)
+            },
+        }
+    }
+
+    fn of(covers: u64, QuickRows { tests, flips }: &QuickRows) -> Self {
+        let window = window(tests).unwrap_or(0);
         // A spare row wants a bit that its mask lacks, and must go on wanting one.
         let values = std::array::from_fn(|row| {
-            if four.values[row] & !four.masks[row] != 0 {
+            if tests.values[row] & !tests.masks[row] != 0 {
                 1
             } else {
-                (four.values[row] >> window) as i32
+                (tests.values[row] >> window) as i32
             }
         });
-        let masks = i32x4::from_array(four.masks.map(|mask| (mask >> window) as i32));
-        (tested >> window >> 32 == 0).then(|| Self {
+        Self {
             covers,
             window,
-            masks,
+            masks: i32x4::from_array(tests.masks.map(|mask| (mask >> window) as i32)),
             values: i32x4::from_array(values),
-            flips: four.flips[0],
-        })
+            flips: flips[0],
+            costs: &[],
+            left_over: None,
+        }
     }
 
     #[inline(always)]
@@ -58,48 +81,64 @@ impl Place {
     }
 }
 
-impl Crowd {
-    pub fn new(layout: &Layout, rows: &Rows) -> Option<Self> {
+/// The lowest of 32 bits in a row that hold all that the tests look at.
+fn window(tests: &QuickTests) -> Option<u32> {
+    let tested = tests.masks.iter().fold(0, |all, mask| all | mask);
+    let window = tested.trailing_zeros() % 64;
+    (tested >> window >> 32 == 0).then_some(window)
+}
+
+impl<'a> Crowd<'a> {
+    pub fn new(layout: &Layout, rows: &'a Rows) -> Option<Self> {
         let fits = (layout.words(), rows.view_words, layout.phases()) == (1, 2, 1)
             && (3..=MAX_PIECES).contains(&layout.template.pieces.len())
-            && rows.full.is_empty()
-            && rows.quick_costs.is_empty()
             && rows.entries[0].quick.is_empty()
-            && rows.entries.iter().all(|entry| entry.quick.len() <= 1)
-            && rows.quick.iter().all(|four| four.word == 1);
-        let places = rows.narrow_footprints.iter().zip(&rows.entries).map(|(&covers, entry)| {
-            Place::new(
-                covers,
-                entry
-                    .quick
-                    .clone()
-                    .next()
-                    .map_or(&QuickRows::NONE, |four| &rows.quick[four as usize]),
-            )
-        });
-        let places = fits.then(|| places.collect::<Option<_>>())??;
-        Some(Self { pieces: rows.locator(layout, |_| true), places })
+            && rows.entries[0].full.is_empty();
+        let places = rows.narrow_footprints.iter().zip(&rows.entries);
+        let places = places.map(|(&covers, entry)| Place::new(rows, covers, entry));
+        let places: Vec<_> = fits.then(|| places.collect())?;
+        let odd = places.iter().filter(|place| place.left_over.is_some()).count();
+        let (pieces, is_plain) =
+            (rows.locator(layout, |_| true), odd == 0 && rows.quick_costs.is_empty());
+        (2 * odd < places.len()).then_some(Self { rows, pieces, places, is_plain })
     }
 
-    /// As [`Space::sweep`](crate::search::Space::sweep). It stops where two pieces overlap.
-    #[inline(never)]
+    /// As [`Space::sweep`](crate::search::Space::sweep). It stops where two pieces overlap, or one
+    /// has full rows.
+    #[inline]
     pub fn sweep(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
-        let places = self.places.as_slice();
+        match self.is_plain {
+            true => self.sweep_places::<true>(states, first, next),
+            false => self.sweep_places::<false>(states, first, next),
+        }
+    }
+
+    #[inline(never)]
+    fn sweep_places<const IS_PLAIN: bool>(
+        &self,
+        states: &[u64],
+        first: u32,
+        next: &mut Successors,
+    ) -> usize {
+        let (places, mut tested, mut swept) = (self.places.as_slice(), Tested::<1>::new(), 0);
         let mut found = [&places[0]; MAX_PIECES];
-        for (swept, &state) in states.iter().enumerate() {
-            let (mut count, mut covered, mut overlap) = (0, 0, 0);
+        for (source, &state) in (first..).zip(states) {
+            let (mut count, mut covered, mut overlap, mut odd) = (0, 0, 0, 0);
             self.pieces.for_each::<1>(
                 &[state],
                 #[inline(always)]
                 |place| {
                     let place = &places[place];
                     (covered, overlap) = (covered | place.covers, overlap | covered & place.covers);
+                    odd |=
+                        u64::from(!IS_PLAIN && place.left_over.is_some()) << (count % MAX_PIECES);
                     found[count % MAX_PIECES] = place;
                     count += 1;
                 },
             );
-            if overlap != 0 {
-                return swept;
+            let left_over = || ones(odd).filter_map(|piece| found[piece % MAX_PIECES].left_over);
+            if overlap != 0 || left_over().any(|entry| !entry.full.is_empty()) {
+                break;
             }
             let passing = found[..count]
                 .iter()
@@ -108,11 +147,21 @@ impl Crowd {
             let ((results, sources), mut kept) = (next.room(64, 1), 0);
             for bit in ones(passing) {
                 results[kept % 64] = state ^ found[bit / 4 % MAX_PIECES].flips[bit % 4];
-                sources[kept % 64] = first + swept as u32;
+                sources[kept % 64] = source;
                 kept += 1;
             }
             next.keep(kept);
+            if !IS_PLAIN && !self.rows.quick_costs.is_empty() {
+                next.costs.extend(ones(passing).map(|bit| found[bit / 4].costs[bit % 4]));
+            }
+            for entry in left_over() {
+                tested.test(self.rows, &entry.quick, source, &[state, covered], next);
+            }
+            swept += 1;
         }
-        states.len()
+        if !IS_PLAIN {
+            tested.flush(self.rows, next);
+        }
+        swept
     }
 }

@@ -50,6 +50,9 @@ impl Losses {
                 Node::Stmt(_) => {}
             }
         }
+        if reads_context {
+            named |= layout.level.rules.survey.fetched;
+        }
         let mut visible = [u64::MAX; WORDS];
         let mut hide = |(word, mask): (usize, u64)| visible[word] &= !mask;
         if !reads_context {

@@ -32,7 +32,7 @@ pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
 use crate::rules::{KindId, KindSet};
-use crate::world::{Piece, State};
+use crate::world::Piece;
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
 use goal::Goal;
@@ -58,7 +58,7 @@ pub struct Tables<'a> {
     bounded: Locator,
     distances: Vec<u64>,
     additive: bool,
-    /// Whether one of those pieces has moves of its own, or most moves shift one.
+    /// Whether one of those pieces moves by itself, or most moves shift one.
     bounded_kinds_move: bool,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
@@ -119,9 +119,7 @@ impl<'a> Tables<'a> {
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
-            bounded_kinds_move: groups()
-                .any(|(_, class)| is_bounded(class) && probe.owns_moves(class))
-                || bounds.notice_most_moves(&chart),
+            bounded_kinds_move: bounds.notice_own_moves(&chart) || bounds.notice_most_moves(&chart),
             bounds_obstacle,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
             hopeless_places: bounds
@@ -181,10 +179,6 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     let classes = || layout.groups.iter().map(|group| (&group.class, &rules[group.class.kind]));
     if let Some(obstacle) = Obstacle::to_keeping_moves(layout, opening) {
         Some(obstacle)
-    } else if let Some((_, kind)) =
-        classes().find(|(class, _)| rules.survey.held.contains(class.kind))
-    {
-        Some(Obstacle::at(kind.span, "A variable can hold one of these pieces."))
     } else if let Some((_, kind)) = classes()
         .find(|(class, _)| class.members.len() > 1 && !class.domains(layout.level).is_empty())
     {
@@ -221,14 +215,8 @@ fn stacked_fixture_with_variables(layout: &Layout) -> Option<KindId> {
 
 /// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.
 fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
-    let (rules, board) = (&layout.level.rules, layout.level.board());
+    let rules = &layout.level.rules;
     let is_solid = |piece: &&Piece| !rules[piece.kind].passable;
-    let overlaps = |(state, _): &(State, _)| {
-        let mut cells: Vec<_> =
-            state.pieces.iter().filter(is_solid).flat_map(|piece| piece.cells(board)).collect();
-        cells.sort_unstable();
-        cells.windows(2).any(|pair| pair[0] == pair[1])
-    };
     let crowd = layout
         .groups
         .iter()
@@ -243,9 +231,7 @@ fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacl
         Some(Obstacle::at(span, "This can put one piece on top of another."))
     } else {
         opening
-            .starts
-            .iter()
-            .any(overlaps)
+            .has_overlap(layout.level)
             .then_some(Obstacle::plain("Two pieces begin on one cell."))
     }
 }

@@ -32,7 +32,11 @@ impl<const W: usize> Tested<W> {
     ) {
         for four in fours.clone() {
             self.fours[self.count % 16] = (four, source, std::array::from_fn(|word| view[word]));
-            self.passing |= rows.quick[four as usize].passing(view) << (4 * self.count);
+            let mut passing = rows.quick[four as usize].tests.passing(view);
+            if let Some(further) = rows.further.get(four as usize) {
+                passing &= further.passing(view);
+            }
+            self.passing |= passing << (4 * self.count);
             self.count += 1;
             if self.count == 16 {
                 self.flush(rows, next);

@@ -49,33 +49,55 @@ impl Test {
     }
 }
 
-/// Four moves that each test one and the same word, and only invert bits. Spare ones never pass.
-#[derive(Clone, Copy)]
+/// Four tests of one word of the view.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct QuickRows {
+pub struct QuickTests {
     pub word: usize,
     pub masks: [u64; 4],
     pub values: [u64; 4],
-    pub flips: [[u64; 4]; QUICK_WORDS],
 }
 
-impl QuickRows {
-    pub const NONE: Self =
-        Self { word: 0, masks: [0; 4], values: [1; 4], flips: [[0; 4]; QUICK_WORDS] };
-
-    /// Each row's result on a state of one word, or the state itself where the row fails.
-    #[inline(always)]
-    pub fn apply_to(&self, state: u64) -> [u64; 4] {
-        std::array::from_fn(|row| {
-            state ^ (self.flips[0][row] * u64::from(state & self.masks[row] == self.values[row]))
-        })
+impl QuickTests {
+    /// Whether a test can be one of them.
+    pub fn has_room_for(&self, test: Test) -> bool {
+        test.mask == 0 || self.word == test.word as usize || self.masks == [0; 4]
     }
 
-    /// A bit for each row that passes.
+    pub fn set(&mut self, row: usize, test: Test) {
+        self.word = if test.mask == 0 { self.word } else { test.word as usize };
+        (self.masks[row], self.values[row]) = (test.mask, test.value);
+    }
+
+    /// A bit for each that passes.
     #[inline(always)]
     pub fn passing(&self, view: &[u64]) -> u64 {
         let word = view[self.word];
         sift(0..4, |row| word & self.masks[row] == self.values[row])
+    }
+}
+
+/// Four moves that only invert bits. Spare ones never pass.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct QuickRows {
+    pub tests: QuickTests,
+    pub flips: [[u64; 4]; QUICK_WORDS],
+}
+
+impl QuickRows {
+    pub const NONE: Self = Self {
+        tests: QuickTests { word: 0, masks: [0; 4], values: [1; 4] },
+        flips: [[0; 4]; QUICK_WORDS],
+    };
+
+    /// Each row's result on a state of one word, or the state itself where the row fails.
+    #[inline(always)]
+    pub fn apply_to(&self, state: u64) -> [u64; 4] {
+        let QuickTests { masks, values, .. } = &self.tests;
+        std::array::from_fn(|row| {
+            state ^ (self.flips[0][row] * u64::from(state & masks[row] == values[row]))
+        })
     }
 }
 
@@ -104,7 +126,9 @@ pub struct Rows {
     /// Finds the pieces that have rows.
     pub movers: Locator,
     pub quick: Vec<QuickRows>,
-    /// Four for each of those, or none if every move costs 1.
+    /// What each of those asks of a second word, or nothing if none does.
+    pub further: Vec<QuickTests>,
+    /// Four for each of `quick`, or none if every move costs 1.
     pub quick_costs: Vec<Cost>,
     pub gates: Vec<Test>,
     pub full: Vec<FullRow>,
@@ -150,7 +174,9 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        let quick = size_of_val(&*self.quick) + size_of_val(&*self.quick_costs);
+        let quick = size_of_val(&*self.quick)
+            + size_of_val(&*self.further)
+            + size_of_val(&*self.quick_costs);
         let full = size_of_val(&*self.gates) + size_of_val(&*self.full) + size_of_val(&*self.tests);
         let cases = size_of_val(&*self.cases) + size_of_val(&*self.first_cases);
         size_of_val(&*self.entries) + quick + full + cases + size_of_val(&*self.marks)

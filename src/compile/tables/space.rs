@@ -21,7 +21,7 @@ pub struct Tabled<'a> {
     /// The words in a state, if sweeps are likely to take most states.
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
-    crowd: Option<Crowd>,
+    crowd: Option<Crowd<'a>>,
     losses: Option<Losses>,
     terms: Option<Terms<'a>>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.

@@ -309,7 +309,7 @@ impl<'a> Surveyor<'a> {
             }
         }
         for (&(class, _), piece) in self.probe.known().iter().zip(&state.pieces) {
-            if !piece.in_play() {
+            if !piece.in_play() && !layout.level.rules.survey.held.contains(piece.kind) {
                 layout.groups[class].class.fields.iter().for_each(|bits| bits.put(words, 0));
             }
         }

@@ -68,7 +68,6 @@ impl<'a> Learner<'a> {
         });
         machine.observer.choices.clear();
         machine.observer.choices.extend(choices.iter().map(|choice| choice.1));
-        machine.observer.meet_fixed_variables(&machine.state);
         let before = machine.work_done();
         let ending = self.run(subject);
         self.machine.rewind();

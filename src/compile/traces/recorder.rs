@@ -183,12 +183,6 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// A variable that never changes may be read from a memo, of which an observer hears nothing.
-    pub fn meet_fixed_variables(&mut self, state: &State) {
-        let fixed = (0..).zip(&self.layout.variables).filter(|(_, stored)| stored.is_none());
-        fixed.for_each(|(index, _)| self.meet_held(VarId::from_index(index), Part::Whole, state));
-    }
-
     /// What the run is to take at its next choice. If that is not given, it stops there.
     fn next_choice(&mut self, pause: Pause) -> Run<u32> {
         self.choices_made += 1;

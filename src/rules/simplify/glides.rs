@@ -2,8 +2,8 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Expr, ExprKind, Id, List, ListKind, Node, Stmt, StmtKind, Survey, TileId, TileSet,
-    Unary,
+    Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Stmt, StmtKind, Survey, TileId,
+    TileSet, Unary,
 };
 
 pub fn insert(node: NodeMut, survey: &mut Survey) {
@@ -16,12 +16,28 @@ pub fn insert(node: NodeMut, survey: &mut Survey) {
                 survey.slide = survey.slide.or(Some(*span));
             }
             let (pieces, direction) = (stepper.pieces.clone(), stepper.direction.clone());
-            body.push(Stmt { kind: StmtKind::Glide { pieces, direction, over }, span: *span });
+            let glide = Stmt { kind: StmtKind::Glide { pieces, direction, over }, span: *span };
+            let flags = condition.conjuncts().into_iter().filter(|part| is_flag(part));
+            body.push(flags.fold(glide, |inner, flag| {
+                let (condition, then, otherwise) = (flag.clone(), vec![inner], Vec::new());
+                Stmt { kind: StmtKind::If { condition, then, otherwise }, span: *span }
+            }));
         }
     });
 }
 
-/// A loop's first `step`, and tiles between any two of which a pass is just that step.
+/// Whether a condition only compares locals and variables. A step leaves those as they were.
+fn is_flag(condition: &Expr) -> bool {
+    match &condition.kind {
+        ExprKind::Const(_) | ExprKind::Local(_) | ExprKind::Variable(_) => true,
+        ExprKind::Unary(Unary::Not, inner) => is_flag(inner),
+        ExprKind::Binary(Binary::Compare(_), a, b) | ExprKind::Or(a, b) => is_flag(a) && is_flag(b),
+        _ => false,
+    }
+}
+
+/// A loop's first `step`, and tiles between any two of which a pass is just that step, if the loop's
+/// flags let it go on.
 fn quiet_tiles<'a>(
     condition: &Expr,
     body: &'a [Stmt],
@@ -35,8 +51,10 @@ fn quiet_tiles<'a>(
         _ => None,
     })?;
     let is_quiet = |here, ahead| {
-        let mut pass = Pass { stepper, here, ahead: Some(ahead) };
-        pass.holds(condition) == Some(true) && pass.run(body).is_some() && pass.ahead.is_none()
+        let mut pass = Pass { stepper, here, ahead: Some(ahead), cells: Vec::new() };
+        condition.conjuncts().into_iter().all(|it| is_flag(it) || pass.holds(it) == Some(true))
+            && pass.run(body).is_some()
+            && pass.ahead.is_none()
     };
     let over = inert.iter().fold(TileSet::EMPTY, |over, tile| {
         let more = over | TileSet::of(tile);
@@ -58,6 +76,8 @@ struct Pass<'a> {
     here: TileId,
     /// `None` once the step is taken.
     ahead: Option<TileId>,
+    /// The locals that the pass has given one of the two cells, each with its tile.
+    cells: Vec<(LocalId, TileId)>,
 }
 
 impl Pass<'_> {
@@ -69,6 +89,9 @@ impl Pass<'_> {
             }
             StmtKind::If { condition, then, otherwise } => {
                 self.run(if self.holds(condition)? { then } else { otherwise })
+            }
+            StmtKind::Let { local, value } => {
+                self.tile_at(value).map(|tile| self.cells.push((*local, tile)))
             }
             StmtKind::Require(condition) => self.holds(condition)?.then_some(()),
             StmtKind::Try { body, .. } => self.run(body),
@@ -100,6 +123,7 @@ impl Pass<'_> {
             ExprKind::Binary(Binary::Shift, from, way) => {
                 self.ahead.filter(|_| is_here(from) && self.is_direction(way))
             }
+            ExprKind::Local(local) => Some(self.cells.iter().rfind(|it| it.0 == *local)?.1),
             _ => is_here(cell).then_some(self.here),
         }
     }

@@ -32,8 +32,10 @@ impl Reads {
         match node {
             Node::Expr(expr) => match &expr.kind {
                 ExprKind::Local(local) => reads.locals.push(*local),
+                // An observer must hear of each piece that comes into the rules' hands.
                 ExprKind::Variable(variable) => {
                     reads.position = survey.assigned[variable.index()].is_some()
+                        || survey.holders.contains(variable)
                 }
                 ExprKind::Meter(_) => reads.meters = true,
                 ExprKind::Unary(Unary::CellGlyph, _) => {

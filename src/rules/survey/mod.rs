@@ -1,5 +1,6 @@
 //! What the rules can and cannot do on any level, worked out once per file.
 
+mod glyphs;
 mod pace;
 mod terrain;
 
@@ -8,6 +9,7 @@ use super::{
 };
 use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId};
 use crate::diagnostic::Span;
+use glyphs::GlyphTests;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -34,12 +36,15 @@ pub struct Survey {
     pub intrusion: Option<Span>,
     /// Kinds whose pieces a rule can tell apart by their glyphs.
     pub glyph_read: KindSet,
+    pub glyph_tests: GlyphTests,
     /// Whether a rule can tell apart two cells of one tile by their glyphs.
     pub cell_glyph_read: bool,
     /// Kinds whose pieces a variable can hold, and those that a rule can take out of one, and not
     /// just compare with it.
     pub held: KindSet,
     pub fetched: KindSet,
+    /// The variables that hold pieces.
+    pub holders: Vec<VarId>,
     /// Kinds whose pieces stay where the level puts them, unless they are removed.
     pub fixtures: KindSet,
     /// The kind that the player walks about, if that is plain, and the kinds that move beside it in
@@ -119,6 +124,10 @@ impl Survey {
                 .flat_map(|blocks| Node::Expr(&blocks.code).descendants())
                 .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }))),
             loops_can_stray: loops_can_stray(rules),
+            holders: (0..rules.variables.len())
+                .map(VarId::from_index)
+                .filter(|&id| matches!(rules[id].element, Scalar::Piece(_)))
+                .collect(),
             open_edge: !rules.outside.always_blocks(),
             listeners: (0..rules.kinds.len())
                 .map(|mover| listeners(rules, KindId::from_index(mover)))
@@ -176,6 +185,7 @@ impl Survey {
         self.fetched |= held_in(rules, root);
         for node in root.descendants() {
             self.fetched |= fetched_by(rules, node);
+            self.glyph_tests.note(node);
             self.note(node);
         }
     }
@@ -266,7 +276,9 @@ fn fetched_by(rules: &Rules, node: Node) -> KindSet {
     use ExprKind::{Binary as Operator, Contains, Count, IsEmpty, Same};
     match node {
         // `in` looks at whether a member of a kind is in play.
-        Node::Expr(Expr { kind: Contains { member, .. }, .. }) => held_in(rules, Node::Expr(member)),
+        Node::Expr(Expr { kind: Contains { member, .. }, .. }) => {
+            held_in(rules, Node::Expr(member))
+        }
         Node::Expr(Expr {
             kind: Count(_) | IsEmpty(_) | Same { .. } | Operator(Binary::Compare(_), ..),
             ..

@@ -146,6 +146,11 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { let to = you.cell + d; require to in cells - wall; for p in box where p on to { require to + d in cells - wall and not (box on to + d); place p at to + d }; place you at to }",
     "(d in adjacent) { require manhattan(you, goal) != 2; while not blocked(you, d) and you not on b { step you d } }",
     "(d in adjacent) { if time % 3 == 0 { set wall to b } else { set b to wall }; step you d }",
+    "(d in adjacent) { let way = d; let going = true; while going and n != 2 { if you on a { way = -d; n = 1 }; if blocked(you, way) { going = false } else { step you way } } }",
+    "(d in adjacent) { let done = false; while not done { let to = you.cell + d; if to in cells - wall and not blocked(you, d) { step you d; if to in b { done = true } } else { done = true } } }",
+    "(p in you | box, d in adjacent) { if upper(glyph(p)) == 'X' { require n < 2; n += 1 }; step p d }",
+    "(d in adjacent) { step pet d; for p in you | box where p on pet.cell + d { pet = p } }",
+    "(d in adjacent) { step you d; for p in box where p on you + d { got += {p}; remove p } }",
     "(d in adjacent) { step you d; if any got and you on a { n = 1 } }",
     "(p in you | box, d in adjacent) takes if p == pet then 0 else 1 { slide p d; pet = p }",
 ];
@@ -187,6 +192,8 @@ const OTHER_MOVES: &[&str] = &[
     " { set a to wall; set b to a; if any wall and n == 1 { set wall to b } }",
     " { require pet in box; place you at pet.cell }",
     "(d in adjacent) { step pet d }",
+    "(p in you | box) { require p != pet; pet = p }",
+    "(p in got) { require you on a; place p at you.cell + right; got -= {p} }",
     "(p in got, d in adjacent) { require p in box and p.cell != you.cell + d; step p d }",
 ];
 
@@ -255,6 +262,9 @@ const EXTRAS: &[&str] = &[
     "after move { if all box on goal { win } }",
     "after move { if you on floor and n == 0 and time != 1 { win } }",
     "after move { slide box right }",
+    "lose when pet in box and pet.row == 0",
+    "win when got == box and you on b",
+    "win when pet in box and pet.col == 0",
     "after move { if time % 2 == 0 { set b to wall } else { set wall to b }; require you not on wall }",
     "start { choose shut in {true, false}; if shut { set b to wall } }",
     "after move { if you on a { n = 2 } }",
@@ -399,7 +409,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
         "tile goal 'G'".into(),
         format!("tile a 'a', 'A' {a}"),
         format!("tile b 'b' {b}"),
-        format!("piece box 'x', 'y' {boxes}"),
+        format!("piece box 'x', 'y', 'z' {boxes}"),
         format!("move main{main}"),
         format!("win when {goal}"),
     ];
@@ -414,7 +424,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
     let has_patrol = more.iter().any(|line| line.contains("box"));
     lines.extend(more);
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
-    // Merely declaring one of these keeps the tables from applying.
+    // Merely declaring one of these tells the boxes apart.
     for (name, rest) in [("got", "set of box = {}"), ("pet", "you | box = you")] {
         let is_used = lines.iter().any(|line| line.contains(name));
         lines.extend(is_used.then(|| format!("var {name}: {rest}")));
@@ -449,7 +459,7 @@ fn map(rng: &mut Rng, board: &str, boxes: usize, (rows, cols): (usize, usize)) -
     let mut glyph = |options: &str| char::from(options.as_bytes()[rng.usize(..options.len())]);
     let mut cells: Vec<_> = (0..floors * rows * cols).map(|_| glyph("............##aAb")).collect();
     let mut marks = vec!['Y', 'G'];
-    marks.extend((0..boxes).map(|_| glyph("xxy")).chain((1..boxes).map(|_| 'G')));
+    marks.extend((0..boxes).map(|_| glyph("xxxyz")).chain((1..boxes).map(|_| 'G')));
     let mut spots: Vec<_> = (0..cells.len()).collect();
     rng.shuffle(&mut spots);
     spots.into_iter().zip(marks).for_each(|(spot, mark)| cells[spot] = mark);
