@@ -14,7 +14,7 @@ use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
-use crate::rules::{Form, Id, MeterId, Point, TileId, TileSet, VarId};
+use crate::rules::{Form, Id, MeterId, Point, Rules, TileId, TileSet, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Level, Look, Piece, PieceId, Site, State, Terrain};
 
@@ -446,33 +446,32 @@ fn stored_sites(
     sites.dedup();
 
     let (mut stored, mut gangs) = (Vec::<StoredSite>::new(), HashMap::default());
+    // A gang may have thousands of sites, so its looks are worked out once.
+    let mut joined = HashMap::<_, usize>::default();
     for site in sites {
-        let mut looks = vec![template.terrain.look(site)];
-        // Another start may leave the glyph that was drawn, which no change of tile brings back.
-        let drawn = level.initial.terrain.look(site);
-        let is_new = |looks: &[Look], new| !looks.iter().any(|&it| it.is_like(new, &level.rules));
-        looks.extend((opening.starts.len() > 1 && is_new(&looks, drawn)).then_some(drawn));
-        let mut results: Vec<TileId> =
-            demands.spots.iter().filter(|spot| spot.0 == site).map(|spot| spot.2).collect();
-        let onward = |tile: TileId| {
-            demands.changes.iter().filter(move |change| change.0 == tile).map(|change| change.1)
-        };
-        results.extend(looks.iter().flat_map(|look| onward(look.tile)));
-        while let Some(tile) = results.pop() {
-            let look = Look::plain(&level.rules, tile);
-            if is_new(&looks, look) {
-                looks.push(look);
-                results.extend(onward(tile));
-            }
+        let (first, drawn) = (template.terrain.look(site), level.initial.terrain.look(site));
+        let is_wholesale =
+            level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
+        let spots = demands.spots.iter().filter(|spot| spot.0 == site);
+        let results: Vec<_> = spots.map(|spot| spot.2).collect();
+        let beginning = results.is_empty().then_some((first, drawn, is_wholesale));
+        if let Some(&number) = beginning.and_then(|it| joined.get(&it)) {
+            stored[number].sites.push(site);
+            continue;
         }
+        // Another start may leave the glyph that was drawn, which no change of tile brings back.
+        let is_drawn_kept = opening.starts.len() > 1 && !first.is_like(drawn, &level.rules);
+        let starts = [first].into_iter().chain(is_drawn_kept.then_some(drawn));
+        let looks = looks_to_come(&level.rules, demands, starts.collect(), results);
         if looks.len() == 1 {
             continue;
         }
-        let is_wholesale =
-            level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
-        let gang = (is_wholesale || demands.ganged.contains(looks[0].tile))
-            .then(|| gangs.entry((is_wholesale.then_some(drawn.tile), looks.clone())));
-        let number = gang.map_or(stored.len(), |gang| *gang.or_insert(stored.len()));
+        let mut number = stored.len();
+        if is_wholesale || demands.ganged.contains(first.tile) {
+            let likeness = (is_wholesale.then_some(drawn.tile), looks.clone());
+            number = *gangs.entry(likeness).or_insert(number);
+            joined.extend(beginning.map(|it| (it, number)));
+        }
         match stored.get_mut(number) {
             Some(gang) => gang.sites.push(site),
             None => {
@@ -482,6 +481,27 @@ fn stored_sites(
         }
     }
     stored
+}
+
+/// Adds to a site's looks those of the tiles that it may be given, and of all that any may become.
+fn looks_to_come(
+    rules: &Rules,
+    demands: &Demands,
+    mut looks: Vec<Look>,
+    mut results: Vec<TileId>,
+) -> Vec<Look> {
+    let onward = |tile: TileId| {
+        demands.changes.iter().filter(move |change| change.0 == tile).map(|change| change.1)
+    };
+    results.extend(looks.iter().flat_map(|look| onward(look.tile)));
+    while let Some(tile) = results.pop() {
+        let look = Look::plain(rules, tile);
+        if !looks.iter().any(|it| it.is_like(look, rules)) {
+            looks.push(look);
+            results.extend(onward(tile));
+        }
+    }
+    looks
 }
 
 /// Gives the template a removed piece for each one that may be added.

@@ -75,6 +75,13 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// Whether it knows only of some members that set variables have. A run then sees if one of those
+    /// settles its question, and is abandoned if it asks for a whole set after all.
+    #[inline]
+    fn supposes_members(&self) -> bool {
+        false
+    }
+
     /// If it renumbers: the number by which variables know a piece of the state.
     fn name_of(&self, piece: Value) -> Value {
         piece

@@ -1,7 +1,7 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
 use super::{Extent, Machine, Observer, Part, Run};
-use crate::rules::{Binding, Form, KindSet, List, ListKind, Point, Scalar, Value};
+use crate::rules::{Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, Value};
 use crate::world::Piece;
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -96,6 +96,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 }
                 Some(kinds)
             }
+            _ if self.any_supposed(list, &mut test)? => return Ok(true),
             _ => {
                 self.gather(list)?;
                 None
@@ -113,6 +114,34 @@ impl<'a, O: Observer> Machine<'a, O> {
             self.observer.pieces(kinds, Extent::All, &self.state)?;
         }
         Ok(found)
+    }
+
+    /// The same, of the members that the observer [supposes](Observer::supposes_members).
+    #[inline(always)]
+    fn any_supposed(
+        &mut self,
+        list: &'a List,
+        test: &mut dyn FnMut(&mut Self, Value) -> Run<bool>,
+    ) -> Run<bool> {
+        if self.observer.supposes_members() { self.try_supposed(list, test) } else { Ok(false) }
+    }
+
+    #[cold]
+    fn try_supposed(
+        &mut self,
+        list: &'a List,
+        test: &mut dyn FnMut(&mut Self, Value) -> Run<bool>,
+    ) -> Run<bool> {
+        match &list.kind {
+            &ListKind::Variable(set) if self.rules.is_changing_set(set) => {
+                let mut members = self.state.variables[set.index()].clone().into_iter();
+                members.try_fold(false, |found, member| Ok(found || test(self, member)?))
+            }
+            ListKind::Difference(left, right) => self.try_supposed(left, &mut |machine, member| {
+                Ok(!machine.contains(right, member)? && test(machine, member)?)
+            }),
+            _ => Ok(false),
+        }
     }
 
     #[inline(never)]
@@ -214,6 +243,11 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     pub(super) fn same(&mut self, left: &'a List, right: &'a List, ordered: bool) -> Run<bool> {
+        for (one, other) in [(left, right), (right, left)] {
+            if self.any_supposed(one, &mut |machine, it| Ok(!machine.contains(other, it)?))? {
+                return Ok(false);
+            }
+        }
         let (mut left, mut right) = (self.members(left)?, self.members(right)?);
         if !ordered {
             left.sort_unstable();

@@ -23,8 +23,6 @@ pub struct Strategy<'a> {
     tables: Result<Tables<'a>, Obstacle>,
     trees: Result<Walker, Obstacle>,
     traces: Result<(), Obstacle>,
-    /// Whether traces searched while the tables were being made.
-    has_raced: bool,
     /// The first move whose traces did not pay.
     untraced: Cell<Option<MoveId>>,
     /// Whether layers may give way to tables, should they turn out to learn too little.
@@ -56,7 +54,6 @@ impl<'a> Strategy<'a> {
             trees: if_on(mechanisms.trees).and_then(|()| trees::walker(&general, opening)),
             traces: if_on(mechanisms.traces)
                 .and_then(|()| traces::obstacle(&general, opening, mechanisms).map_or(Ok(()), Err)),
-            has_raced: false,
             untraced: Cell::new(None),
             has_fallback: layers.is_ok()
                 && mechanisms.tables
@@ -88,8 +85,8 @@ impl<'a> Strategy<'a> {
     ) -> Result<Option<Found>, Trouble> {
         let mut draft = Draft::new(&self.general, opening, demands);
         draft.advance_all(0, watch)?;
-        self.has_raced = draft.is_pending() && self.traces.is_ok();
-        if self.has_raced {
+        let is_race = draft.is_pending() && self.traces.is_ok();
+        if is_race {
             let shared = RefCell::new(&mut draft);
             let keep_up = |work| {
                 let mut draft = shared.borrow_mut();
@@ -107,6 +104,9 @@ impl<'a> Strategy<'a> {
             }
         }
         self.tables = draft.finish(self.mechanisms.bounds, watch)?;
+        if is_race && self.tables.is_ok() {
+            self.traces = Err(Obstacle::plain("They search only until the tables are ready."));
+        }
         Ok(None)
     }
 
@@ -202,11 +202,9 @@ impl<'a> Strategy<'a> {
         });
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {
-            let race = " That takes long, so traces search meanwhile, and may be done first.";
+            let rows = counted(tables.row_count(), "row");
             format!(
-                "Each move is worked out once for each place of its piece, into {} rows of masks.{}",
-                tables.row_count(),
-                if self.has_raced { race } else { "" }
+                "Each move is worked out once for each place of its piece, into {rows} of masks."
             )
         });
         let bounds = tables

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Families, Sight, Zoning};
+use crate::compile::surroundings::{Families, Sight, Standing, Zoning};
 use crate::rules::Point;
 use crate::search::sift;
 
@@ -144,6 +144,8 @@ enum Recipe {
 pub struct Boards<'a> {
     layout: &'a Layout<'a>,
     families: Rc<Families>,
+    /// The cells that are not plain.
+    special: Vec<u64>,
     pub grid: Grid,
     /// The boards, one after another.
     words: Vec<u64>,
@@ -161,6 +163,7 @@ impl<'a> Boards<'a> {
         words.extend(grid.all_cells());
         Self {
             layout,
+            special: grid.cells_where(&families.standings, |it| it != Standing::Plain),
             families,
             grid,
             words,
@@ -215,21 +218,18 @@ impl<'a> Boards<'a> {
     }
 
     fn showing(&self, sight: Sight) -> Vec<u64> {
-        let terrain = &self.layout.template.terrain;
+        let (terrain, standings) = (&self.layout.template.terrain, &self.families.standings);
         let mut board = match sight {
-            Sight::Outside | Sight::Family(_) => self.get(Self::NONE).to_vec(),
+            Sight::Outside => return self.get(Self::NONE).to_vec(),
+            Sight::Family(id) => {
+                return self.grid.cells_where(standings, |it| it == Standing::In(id));
+            }
             // This much can be told even of a special cell.
             Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
         };
-        for (&site, family) in &self.families.special {
-            let Some(Spot { block, bit }) = self.grid.spot(terrain.board().point(site)) else {
-                continue;
-            };
-            let shows = family.map(Sight::Family) == Some(sight);
-            board[block as usize] = board[block as usize] & !(1 << bit) | u64::from(shows) << bit;
-        }
+        board.iter_mut().zip(&self.special).for_each(|(word, special)| *word &= !special);
         board
     }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout};
-use crate::world::Site;
+use crate::world::{Board, Site};
 
 /// Each is one more answer at every branch of a tree.
 const MAX_FAMILIES: usize = 64;
@@ -20,58 +20,47 @@ pub type FamilyId = u8;
 /// All that is stored of one site.
 type Fields = SmallVec<[Bits; 2]>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Plain,
+    /// Special, and like too few others.
+    Apart,
+    In(FamilyId),
+}
+
 pub struct Families {
-    /// Every special site, with its family unless it is like too few others.
-    pub special: HashMap<Site, Option<FamilyId>>,
+    /// For each site, or empty if all are plain.
+    pub standings: Vec<Standing>,
     /// For each family, the fields of its sites without repeats.
     fields: Vec<Vec<Fields>>,
 }
 
 impl Families {
     pub fn of(layout: &Layout) -> Self {
-        let board = layout.level.board();
-        // `None` for a site under several fixtures, a part of one, or one that a variable can tell
-        // from the rest.
-        let mut covers: HashMap<Site, Option<&Group>> = HashMap::default();
-        for group in layout.fixtures_and_movers().0 {
-            let cells = group.class.shape.cells(board, group.places.pose(0).at);
-            for site in cells.filter_map(|cell| board.cell_site(cell)) {
-                let is_held = layout.level.rules.survey.held.contains(group.class.kind);
-                let alone = Some(group).filter(|_| group.class.shape.is_single() && !is_held);
-                covers.entry(site).and_modify(|cover| *cover = None).or_insert(alone);
-            }
+        let (board, fixtures) = (layout.level.board(), layout.fixtures_and_movers().0);
+        if fixtures.is_empty() && layout.terrain.is_empty() {
+            return Self { standings: Vec::new(), fields: Vec::new() };
         }
-        let mut sites: Vec<_> = layout.stored_sites().chain(covers.keys().copied()).collect();
-        sites.sort_unstable();
-        sites.dedup();
-
-        let (mut numbers, mut alike) = (HashMap::default(), Vec::<Vec<(Site, Fields)>>::new());
-        for &site in sites.iter().filter(|site| !matches!(covers.get(site), Some(None))) {
-            let stored = layout.site_number(site).map(|number| &layout.terrain[number]);
-            let cover = covers.get(&site).copied().flatten();
-            let likeness = (
-                layout.template.terrain.look(site),
-                stored.map(|stored| &stored.looks),
-                cover.map(|Group { class, .. }| (class.kind, class.glyph, &class.constants)),
-            );
-            let number = *numbers.entry(likeness).or_insert(alike.len());
-            alike.resize_with(alike.len().max(number + 1), Vec::new);
-            let slot = cover.and_then(Group::lone).into_iter();
-            let of_cover = slot.flat_map(|slot| slot.fields.iter().copied().chain([slot.place]));
-            alike[number].push((site, of_cover.chain(stored.map(|it| it.bits)).collect()));
+        let mut standings = vec![Standing::Plain; board.site_count()];
+        layout.stored_sites().for_each(|site| standings[site] = Standing::Apart);
+        let mut depths = vec![0_u8; board.site_count()];
+        for site in fixtures.iter().flat_map(|group| sites_under(group, board)) {
+            (standings[site], depths[site]) = (Standing::Apart, depths[site].saturating_add(1));
         }
 
-        let mut families =
-            Self { special: sites.into_iter().map(|it| (it, None)).collect(), fields: Vec::new() };
-        let fewest = 2 + board.cell_count() / CELLS_PER_MEMBER;
-        let large = alike.into_iter().filter(|members| members.len() >= fewest);
-        for (id, members) in (0..).zip(large.take(MAX_FAMILIES)) {
-            families.special.extend(members.iter().map(|&(site, _)| (site, Some(id))));
-            let mut fields: Vec<_> = members.into_iter().map(|(_, fields)| fields).collect();
-            fields.dedup();
-            families.fields.push(fields);
+        let (mut fields, fewest) = (Vec::new(), 2 + board.cell_count() / CELLS_PER_MEMBER);
+        let large = alike_sites(layout, &depths).into_iter().filter(|it| it.sites.len() >= fewest);
+        for (id, mut alike) in (0..).zip(large.take(MAX_FAMILIES)) {
+            alike.sites.into_iter().for_each(|site| standings[site] = Standing::In(id));
+            alike.fields.dedup();
+            fields.push(alike.fields);
         }
-        families
+        Self { standings, fields }
+    }
+
+    #[inline]
+    pub fn standing(&self, site: Site) -> Standing {
+        self.standings.get(site).copied().unwrap_or(Standing::Plain)
     }
 
     pub fn len(&self) -> usize {
@@ -84,4 +73,51 @@ impl Families {
             |a: &Fields, b: &Fields| a.iter().zip(b).all(|(a, b)| a.get(state) == b.get(state));
         self.fields[usize::from(family)].windows(2).all(|pair| agree(&pair[0], &pair[1]))
     }
+}
+
+#[derive(Default)]
+struct Alike {
+    sites: Vec<Site>,
+    fields: Vec<Fields>,
+}
+
+fn sites_under(fixture: &Group, board: &Board) -> impl Iterator<Item = Site> {
+    let cells = fixture.class.shape.cells(board, fixture.places.pose(0).at);
+    cells.filter_map(|cell| board.cell_site(cell))
+}
+
+/// Sorts the special sites, given how many fixtures cover each. It leaves out those under several, or
+/// under a part of one, or under one that a variable can tell from the rest.
+fn alike_sites(layout: &Layout, depths: &[u8]) -> Vec<Alike> {
+    let (mut numbers, mut sorted) = (HashMap::default(), Vec::<Alike>::new());
+    let mut add = |sites: &[Site], cover: Option<_>| {
+        let Some(&site) = sites.first() else { return };
+        let stored = layout.site_number(site).map(|number| &layout.terrain[number]);
+        let likeness = (
+            layout.template.terrain.look(site),
+            stored.map(|stored| &stored.looks),
+            cover.map(|Group { class, .. }: &Group| {
+                (class.kind, class.glyph, class.constants.clone())
+            }),
+        );
+        let number = *numbers.entry(likeness).or_insert(sorted.len());
+        sorted.resize_with(sorted.len().max(number + 1), Alike::default);
+        let slot = cover.and_then(Group::lone).into_iter();
+        let of_cover = slot.flat_map(|slot| slot.fields.iter().copied().chain([slot.place]));
+        sorted[number].fields.push(of_cover.chain(stored.map(|it| it.bits)).collect());
+        sorted[number].sites.extend(sites);
+    };
+    for stored in &layout.terrain {
+        let mut bare = stored.sites.clone();
+        bare.retain(|site| depths[*site] == 0);
+        add(&bare, None);
+    }
+    for group in layout.fixtures_and_movers().0 {
+        let class = &group.class;
+        if class.shape.is_single() && !layout.level.rules.survey.held.contains(class.kind) {
+            let alone = sites_under(group, layout.level.board()).filter(|&site| depths[site] == 1);
+            alone.for_each(|site| add(&[site], Some(group)));
+        }
+    }
+    sorted
 }

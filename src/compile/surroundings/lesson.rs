@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::anchors::{Anchor, Anchors};
-use super::families::{Families, FamilyId};
+use super::families::{Families, FamilyId, Standing};
 use super::{Body, Walker, Words, Zoning};
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
@@ -146,15 +146,18 @@ impl<'a> Lesson<'a> {
     /// A sight is of the site as the turn began, though the run may have changed it for a while.
     #[inline]
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sight) {
-        let special = site.and_then(|site| self.families.special.get(&site).copied());
-        self.read_context |= special.is_some();
+        let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
+        self.read_context |= standing != Standing::Plain;
         if self.is_local && !self.anchors.is_aside() {
             let direction = self.layout.level.board().between(self.origin, at);
             let look = site.map(|site| self.layout.template.terrain.look(site));
             let usual = look.map_or(Sight::Outside, sight);
-            self.note((direction, special.flatten().map_or(usual, Sight::Family)));
-            let is_uniform = |family| self.families.is_uniform(family, &self.words);
-            self.is_local &= special.is_none_or(|family| family.is_some_and(is_uniform));
+            let (sight, is_usual) = match standing {
+                Standing::In(it) => (Sight::Family(it), self.families.is_uniform(it, &self.words)),
+                _ => (usual, standing == Standing::Plain),
+            };
+            self.note((direction, sight));
+            self.is_local &= is_usual;
         }
     }
 
@@ -287,9 +290,9 @@ impl Observer for Lesson<'_> {
     }
 
     fn repainting(&mut self, site: Site) {
-        let special = self.families.special.get(&site);
-        self.is_local &= special.is_none() || self.anchors.is_aside();
-        self.is_local &= special == Some(&None) || self.anchors.retouch();
+        let standing = self.families.standing(site);
+        self.is_local &= standing == Standing::Plain || self.anchors.is_aside();
+        self.is_local &= standing == Standing::Apart || self.anchors.retouch();
     }
 
     /// A fixture is part of its site.

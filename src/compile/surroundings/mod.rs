@@ -14,14 +14,14 @@ mod tests;
 mod walker;
 mod zoning;
 
-pub use families::Families;
+pub use families::{Families, Standing};
 pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
 pub use lesson::Sight;
 pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 
-use super::{Layout, Obstacle, Opening};
+use super::{Group, Layout, Obstacle, Opening};
 
 /// A packed state.
 pub type Words = smallvec::SmallVec<[u64; 2]>;
@@ -41,9 +41,11 @@ pub const TOO_MUCH_CONTEXT: Obstacle =
     Obstacle::plain("The state holds too much besides the piece.");
 
 pub fn too_many_movers(layout: &Layout) -> Obstacle {
-    let last_mover = layout.fixtures_and_movers().1.last();
+    let (rules, movers) = (&layout.level.rules, layout.fixtures_and_movers().1);
+    let is_surplus = |group: &&Group| group.lone().is_none() || !group.class.shape.is_single();
+    let surplus = movers.iter().find(is_surplus).or(movers.last());
     Obstacle {
-        why: "They need exactly one piece that moves, of one cell.",
-        span: last_mover.map(|group| layout.level.rules[group.class.kind].span),
+        why: "They need one piece, of one cell, that the player moves. Any other must move unbidden.",
+        span: surplus.map(|group| rules[group.class.kind].span),
     }
 }

@@ -86,6 +86,8 @@ pub struct Assumptions<'a> {
     pub layout: &'a Layout<'a>,
     pub board: Board,
     pub purpose: Purpose,
+    /// Whether the first fork supposes a member of a set, to see if that alone settles a condition.
+    pub supposes_member: bool,
     pub guard: Guard<'a>,
     pub forks: Vec<Fork>,
     /// The class and first pose of each piece in the machine's state. The focus is the first.
@@ -330,6 +332,9 @@ impl Observer for Assumptions<'_> {
                     self.ask_field(*bits, Subject::Element(variable, index), domain.len())
                 })
             }
+            (Some(StoredVariable::Members(_)), Part::Whole) if self.supposes_member => {
+                self.abandon(Abandoned::TooCurious(None))
+            }
             (Some(StoredVariable::Members(flags)), _) => {
                 let wanted = match part {
                     Part::Member(member) => {
@@ -368,6 +373,11 @@ impl Observer for Assumptions<'_> {
     #[inline]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
         self.look_for(self.classes(kinds), extent)
+    }
+
+    #[inline]
+    fn supposes_members(&self) -> bool {
+        self.supposes_member
     }
 
     /// A piece that a variable can hold is the only one of its class.

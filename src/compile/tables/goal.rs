@@ -1,13 +1,15 @@
 //! Probes `win when` for what it rules out: places of a piece, and values of a stored field.
 
-use super::assumptions::{ClassId, Purpose};
+use super::assumptions::{ClassId, Fact, Purpose};
 use super::needs::Needs;
 use super::probe::Probe;
-use crate::compile::{Layout, Pose};
-use crate::rules::{Expr, Frame, KindId, KindSet, List, Node, Scalar};
+use crate::compile::{Layout, Pose, StoredVariable};
+use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, Scalar};
 
 /// A condition that can go more ways than this is taken to rule out nothing.
 const MAX_RUNS: usize = 1 << 10;
+/// Nor are the members of a set, past this many.
+const MAX_MEMBERS: u64 = 1 << 12;
 
 /// A `win when`, as conditions that must all hold, each with the kinds of piece that it mentions.
 pub struct Goal<'a> {
@@ -53,8 +55,32 @@ impl<'a> Goal<'a> {
                 ways.push(Needs::of(probe.facts()));
                 true
             });
-            if is_complete { all.and(Needs::any_of(ways)) } else { all }
+            all.and(if is_complete {
+                Needs::any_of(ways)
+            } else {
+                self.barred_members(probe, part)
+            })
         })
+    }
+
+    /// The members of sets that each make a condition false, whatever else the sets hold.
+    fn barred_members(&self, probe: &mut Probe<'a>, part: &'a Expr) -> Needs {
+        let (layout, mut barred) = (probe.machine.observer.layout, Vec::new());
+        for node in Node::Expr(part).descendants() {
+            if let Node::List(&List { kind: ListKind::Variable(set), .. }) = node
+                && let Some(StoredVariable::Members(flags)) = &layout.variables[set.index()]
+                && layout.level.rules.is_changing_set(set)
+            {
+                let domain = &layout.level.domains.variables[set.index()];
+                for index in 0..domain.len().min(MAX_MEMBERS) {
+                    probe.suppose_member(set, domain.value(index), flags.bit(index));
+                    if self.goes_through(probe, part, |_| false) {
+                        barred.push(Fact::Field { bits: flags.bit(index), value: 0 });
+                    }
+                }
+            }
+        }
+        Needs::of(barred.into_iter())
     }
 
     /// Visits each way for a condition to be other than false, until `visit` returns false. Says

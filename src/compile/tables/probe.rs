@@ -7,10 +7,11 @@
 use smallvec::SmallVec;
 
 use super::assumptions::{Abandoned, Assumptions, ClassId, Fact, Fork, Purpose, Subject};
+use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};
 use crate::eval::{Halt, Machine, Run};
-use crate::rules::Id;
+use crate::rules::{Id, Value, VarId};
 use crate::world::{Piece, State};
 
 pub struct Probe<'a> {
@@ -29,6 +30,7 @@ impl<'a> Probe<'a> {
             layout,
             board: *layout.level.board(),
             purpose: Purpose::Moves,
+            supposes_member: false,
             guard: Guard::new(&layout.precisions, true),
             forks: Vec::new(),
             known: Vec::new(),
@@ -64,9 +66,18 @@ impl<'a> Probe<'a> {
         (self.machine.observer.purpose, self.machine.observer.focus) =
             (purpose, focus.map(|(class, _)| class));
         (self.machine.observer.claimed, self.machine.observer.choices) = (false, 0);
+        self.machine.observer.supposes_member = false;
         if let Some((class, pose)) = focus {
             self.learn_piece(class, pose);
         }
+    }
+
+    /// Begins anew on a condition, knowing only that a set has a member, which is stored in `bits`.
+    pub fn suppose_member(&mut self, set: VarId, member: Value, bits: Bits) {
+        self.focus(Purpose::Condition, None);
+        self.machine.observer.supposes_member = true;
+        self.machine.observer.fork(Fact::Field { bits, value: 0 }, Subject::Member(set, member), 2);
+        self.assume(1);
     }
 
     /// Runs something on the machine. Call [`Probe::backtrack`] when done with what it left.

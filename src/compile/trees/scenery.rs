@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Families, Sight, Zoning};
+use crate::compile::surroundings::{Families, Sight, Standing, Zoning};
 use crate::rules::{Id, Point};
 use crate::world::Board;
 
@@ -70,8 +70,12 @@ impl<'a> Scenery<'a> {
             *count = self.layout.level.rules.tiles.len();
         }
         *count += usize::from(FIRST_TOLD);
-        for (&site, family) in &self.families.special {
-            answers[site] = family.filter(|_| !at_glyph).map_or(UNTOLD, |it| *count as u8 + it);
+        for (answer, standing) in answers.iter_mut().zip(&self.families.standings) {
+            *answer = match *standing {
+                Standing::Plain => *answer,
+                Standing::In(family) if !at_glyph => *count as u8 + family,
+                _ => UNTOLD,
+            };
         }
         *count += if at_glyph { 0 } else { self.families.len() };
         *count

@@ -7,7 +7,9 @@ mod terrain;
 use super::{
     Binary, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
-use super::{Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId};
+use super::{
+    Form, Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId,
+};
 use crate::diagnostic::Span;
 use glyphs::GlyphTests;
 
@@ -226,6 +228,13 @@ impl Survey {
 }
 
 impl Rules {
+    /// Whether a variable is a set that a rule assigns, of anything but pieces.
+    pub fn is_changing_set(&self, variable: VarId) -> bool {
+        matches!(self[variable].form, Form::Set)
+            && self.survey.assigned[variable.index()].is_some()
+            && !self.survey.holders.contains(&variable)
+    }
+
     /// A `step` or `slide` in an `on leave`, which may fill a cell that has just been found free.
     pub fn step_on_leaving(&self) -> Option<Span> {
         let leavings = self.triggers().filter(|trigger| trigger.event == Event::Leave);

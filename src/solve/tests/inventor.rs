@@ -341,6 +341,20 @@ const MEETINGS: &[&str] = &[
     "you on home and time % 3 == 2",
 ];
 
+/// Boxes that are only members of a set, and goals for them.
+const PUSH_LOAD: &str = "(d in adjacent) { let to = you.cell + d; if to in loads { require to + d in cells - wall - loads; loads -= to; if to + d not in a { loads += to + d } }; step you d }";
+const LOAD_GOALS: &[&str] = &[
+    "loads == goal",
+    "goal == loads",
+    "loads != {} and no (loads - goal - floor)",
+    "all c in loads: c.col == 0 or c in goal",
+    "all c in loads: c + right in loads or c.row == 0 and n == 0",
+    "not (loads on floor) or you on a",
+    "no (loads - goal)",
+    "count loads == 1 and loads on goal",
+    "(sum c in loads: c.col) == 0",
+];
+
 const BOARDS: &[&str] = &[
     "board wraps",
     "board hex",
@@ -393,6 +407,11 @@ pub fn puzzle(rng: &mut Rng) -> String {
                 true => format!("cell(r - {first}, c - {first}) in goal"),
                 false => "r == rows - 1 and c == 1 and n != 1".into(),
             };
+        }
+        3 if !composes => {
+            (main, goal) = (PUSH_LOAD.into(), LOAD_GOALS[rng.usize(..LOAD_GOALS.len())].into());
+            let first = ["b", "{cell(1, 1)}", "{cell(0, 1), cell(1, 2)}"][rng.usize(..3)];
+            more.push(format!("var loads: set of cells = {first}"));
         }
         _ => {}
     }
