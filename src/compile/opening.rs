@@ -68,11 +68,15 @@ impl Opening {
         let (rules, drawn) = (&*level.rules, &level.initial.pieces);
         let mut classes: Vec<Class> = Vec::new();
         let may_stack = rules.survey.may_stack()
+            || rules.survey.open_edge
             || !rules.survey.glyph_read.is_empty() && self.has_overlap(level);
         for (id, piece) in drawn.iter().enumerate() {
             let stands_alone = (rules.survey.held | rules.survey.fixtures).contains(piece.kind);
             let peers = if stands_alone { &mut [] } else { classes.as_mut_slice() };
-            let may_meet = may_stack || rules[piece.kind].passable;
+            // Removed pieces are all in one place.
+            let may_meet = may_stack
+                || rules[piece.kind].passable
+                || rules.survey.removed.contains(piece.kind);
             match peers.iter_mut().find(|class| class.admits(rules, piece, may_meet)) {
                 Some(class) => class.members.push(id),
                 None => classes.push(Class { members: vec![id], ..Class::like(rules, piece) }),

@@ -79,7 +79,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::Array(items) => self.gather_items(items)?,
             ListKind::Set(items) => {
                 self.gather_items(items)?;
-                self.tidy(first, list.element);
+                self.tidy(first, list.element)?;
             }
             ListKind::Filled { value, length } => {
                 let (value, length) = (self.eval(value)?, self.eval(length)?.max(0) as usize);
@@ -117,12 +117,12 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.scratch[index] =
                         self.binary(Binary::Shift, self.scratch[index], direction, span)?;
                 }
-                self.tidy(first, Scalar::Cell);
+                self.tidy(first, Scalar::Cell)?;
             }
             ListKind::Union(left, right) => {
                 self.gather(left)?;
                 self.gather(right)?;
-                self.tidy(first, list.element);
+                self.tidy(first, list.element)?;
             }
             ListKind::Difference(left, right) => {
                 self.gather(left)?;
@@ -183,7 +183,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             // Pieces that are only compared or counted need no order.
             let are_present = self.scratch[first..].iter().all(|&piece| piece >= 0);
             if are_present && matches!(self.rules[variable].form, Form::Set) {
-                self.tidy(first, list.element);
+                self.tidy(first, list.element)?;
             }
         }
         Ok(())
@@ -218,8 +218,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.scratch.push(id as Value);
             }
         }
-        self.tidy(first, Scalar::Piece(kinds));
-        Ok(())
+        self.tidy(first, Scalar::Piece(kinds))
     }
 
     /// Pushes the pieces of some kinds that cover one cell, in reading order.
@@ -231,8 +230,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.scratch.push(id as Value);
             }
         }
-        self.tidy(first, Scalar::Piece(kinds));
-        Ok(())
+        self.tidy(first, Scalar::Piece(kinds))
     }
 
     /// The binder's own `where` still follows, so giving all the pieces is right too. That is done
@@ -252,8 +250,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         (first..end)
             .try_for_each(|index| self.gather_pieces_at(kinds, Point(self.scratch[index])))?;
         self.scratch.drain(first..end);
-        self.tidy(first, Scalar::Piece(kinds));
-        Ok(())
+        self.tidy(first, Scalar::Piece(kinds))
     }
 
     #[inline(never)]
@@ -281,8 +278,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         })?;
         let first = self.scratch.len();
         self.scratch.append(&mut found);
-        self.tidy(first, element);
-        Ok(())
+        self.tidy(first, element)
     }
 
     /// Replaces the pieces from `first` on by the cells that they cover.
@@ -294,7 +290,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             self.scratch.extend(piece.cells(&self.board).map(|cell| cell.0));
         }
         self.scratch.drain(first..end);
-        self.tidy(first, Scalar::Cell);
+        self.tidy(first, Scalar::Cell)?;
         self.spend(self.scratch.len() - first, span)
     }
 
@@ -382,28 +378,35 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// Makes a set of the members from `first` on.
     #[inline]
-    fn tidy(&mut self, first: usize, element: Scalar) {
+    fn tidy(&mut self, first: usize, element: Scalar) -> Run<()> {
         if self.scratch.len() > first + 1 {
-            self.order_and_deduplicate(first, element);
+            self.order_and_deduplicate(first, element)?;
         }
+        Ok(())
     }
 
     /// Sorts the pieces from `first` on. Alike ones that have met in this turn keep the order that
     /// they began it in, since their ids are no part of a packed state.
-    pub(super) fn order_pieces(&mut self, first: usize) {
+    pub(super) fn order_pieces(&mut self, first: usize) -> Run<()> {
         let (rules, ids, now) = (self.rules, &mut self.scratch[first..], &self.state.pieces);
         let order = |pieces: &[Piece], a: Value, b: Value| {
             reading_order(rules, &pieces[a as usize], &pieces[b as usize])
         };
-        ids.sort_unstable_by(|&a, &b| order(now, a, b).then(a.cmp(&b)));
+        // As unsigned, a piece that has been added comes last.
+        let age = |id: Value| (self.observer.name_of(id) as u64, id);
+        ids.sort_unstable_by(|&a, &b| order(now, a, b).then_with(|| age(a).cmp(&age(b))));
         for pair in ids.windows(2).filter(|pair| pair[0] != pair[1]) {
             let (a, b) = (&now[pair[0] as usize], &now[pair[1] as usize]);
             if (a.at, a.kind) == (b.at, b.kind) {
-                pair.iter().for_each(|&id| self.observer.tied(id as usize, &self.state));
+                // Their variables have decided which comes first.
+                for field in 0..a.fields.len() {
+                    self.observer.field(pair[0] as usize, field, &self.state)?;
+                    self.observer.field(pair[1] as usize, field, &self.state)?;
+                }
             }
         }
         if ids.windows(2).all(|pair| pair[0] == pair[1] || order(now, pair[0], pair[1]).is_ne()) {
-            return;
+            return Ok(());
         }
         let mut then = now.clone();
         for change in self.trail.iter().rev() {
@@ -415,16 +418,17 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         ids.sort_by(|&a, &b| order(now, a, b).then_with(|| order(&then, a, b)));
         self.work_left = self.work_left.saturating_sub((self.trail.len() + then.len()) as u64);
+        Ok(())
     }
 
-    fn order_and_deduplicate(&mut self, first: usize, element: Scalar) {
+    fn order_and_deduplicate(&mut self, first: usize, element: Scalar) -> Run<()> {
         const FEW: usize = 16;
         if element == Scalar::Cell {
             self.mind_the_seam();
         }
         match element {
             Scalar::Cell => self.scratch[first..].sort_unstable(),
-            Scalar::Piece(_) => self.order_pieces(first),
+            Scalar::Piece(_) => self.order_pieces(first)?,
             _ => {}
         }
         let (members, sorted) =
@@ -442,6 +446,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             kept += usize::from(new);
         }
         self.scratch.truncate(first + kept);
+        Ok(())
     }
 
     /// The one member of a set.

@@ -277,7 +277,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
         }
         if self.scratch.len() > first + 1 {
-            self.order_pieces(first);
+            self.order_pieces(first)?;
         }
         let blocker = self.scratch.get(first).map(|&id| id as PieceId);
         self.scratch.truncate(first);

@@ -40,8 +40,9 @@ pub trait Observer: Sized {
     /// Whether to choose among the pieces on a few cells by first choosing the cell. Each run then
     /// looks at only one of them, but has a choice that the player does not make.
     const CHOOSES_BY_CELL: bool = false;
-    /// Whether the state holds only some pieces, under other numbers than variables know them by.
-    const RENUMBERS: bool = false;
+    /// Whether the state is only supposed, and perhaps one that play never reaches. It then holds only
+    /// some pieces, under other numbers than variables know them by.
+    const SUPPOSES: bool = false;
     /// It would rather be asked which pieces are on up to this many cells than where all of them are.
     const FEW_CELLS: usize = 10;
 
@@ -82,7 +83,7 @@ pub trait Observer: Sized {
         false
     }
 
-    /// If it renumbers: the number by which variables know a piece of the state.
+    /// The number by which variables know a piece of the state.
     fn name_of(&self, piece: Value) -> Value {
         piece
     }
@@ -97,10 +98,6 @@ pub trait Observer: Sized {
     fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {
         Ok(())
     }
-
-    /// A piece shares its cell with one of its kind, so that their variables decide which comes first.
-    #[inline]
-    fn tied(&mut self, _piece: PieceId, _state: &State) {}
 
     /// Where the pieces of some kinds are.
     #[inline]

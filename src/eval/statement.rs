@@ -215,6 +215,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let Some(site) = site else { return self.raise(span, Fault::OffBoard(cell)) };
         debug_assert!(
             O::SETS_UP
+                || O::SUPPOSES
                 || self.rules.survey.may_become[self.fixed.tiles()[site].index()].contains(tile),
             "the survey foresees every change of terrain"
         );

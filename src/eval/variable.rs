@@ -44,7 +44,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(always)]
     fn renumbers(&self, variable: VarId) -> bool {
-        O::RENUMBERS && matches!(self.rules[variable].element, Scalar::Piece(_))
+        O::SUPPOSES && matches!(self.rules[variable].element, Scalar::Piece(_))
     }
 
     #[inline]
@@ -132,7 +132,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<()> {
         if domain.contains(value) {
             Ok(())
-        } else if O::RENUMBERS {
+        } else if O::SUPPOSES {
             // The state lacks the pieces that a report would name.
             Err(Halt::Fault)
         } else {

@@ -294,7 +294,7 @@ impl<'a> Assumptions<'a> {
 
 impl Observer for Assumptions<'_> {
     const CHOOSES_BY_CELL: bool = true;
-    const RENUMBERS: bool = true;
+    const SUPPOSES: bool = true;
 
     #[inline(always)]
     fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {

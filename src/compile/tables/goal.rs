@@ -4,7 +4,7 @@ use super::assumptions::{ClassId, Fact, Purpose};
 use super::needs::Needs;
 use super::probe::Probe;
 use crate::compile::{Layout, Pose, StoredVariable};
-use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, Scalar};
+use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, Scalar, VarId};
 
 /// A condition that can go more ways than this is taken to rule out nothing.
 const MAX_RUNS: usize = 1 << 10;
@@ -66,12 +66,17 @@ impl<'a> Goal<'a> {
     /// The members of sets that each make a condition false, whatever else the sets hold.
     fn barred_members(&self, probe: &mut Probe<'a>, part: &'a Expr) -> Needs {
         let (layout, mut barred) = (probe.machine.observer.layout, Vec::new());
-        for node in Node::Expr(part).descendants() {
-            if let Node::List(&List { kind: ListKind::Variable(set), .. }) = node
-                && let Some(StoredVariable::Members(flags)) = &layout.variables[set.index()]
+        let mentions = |set| {
+            Node::Expr(part).descendants().any(
+                |node| matches!(node, Node::List(&List { kind: ListKind::Variable(it), .. }) if it == set),
+            )
+        };
+        for (index, stored) in layout.variables.iter().enumerate() {
+            let (set, domain) = (VarId::from_index(index), &layout.level.domains.variables[index]);
+            if let Some(StoredVariable::Members(flags)) = stored
                 && layout.level.rules.is_changing_set(set)
+                && mentions(set)
             {
-                let domain = &layout.level.domains.variables[set.index()];
                 for index in 0..domain.len().min(MAX_MEMBERS) {
                     probe.suppose_member(set, domain.value(index), flags.bit(index));
                     if self.goes_through(probe, part, |_| false) {
@@ -92,6 +97,9 @@ impl<'a> Goal<'a> {
         mut visit: impl FnMut(&Probe) -> bool,
     ) -> bool {
         for _ in 0..MAX_RUNS {
+            if probe.is_spent() {
+                break;
+            }
             let ran = probe.run(|machine| machine.evaluate_in(self.locals, &[], part));
             if ran != Ok(Ok(0)) && !visit(probe) {
                 return false;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::compile::bits::Allocator;
 use crate::compile::{Group, Layout};
-use crate::rules::{Expr, ExprKind, Frame, KindSet, List, ListKind, Node, Scalar, Unary};
+use crate::rules::{Expr, ExprKind, Frame, KindSet, ListKind, Node, Scalar, Unary};
 
 /// A larger state is not remembered.
 const WORDS: usize = 2;
@@ -35,8 +35,10 @@ impl Losses {
                 }) => {
                     return None;
                 }
-                Node::List(List { element: Scalar::Piece(kinds), .. }) => named |= *kinds,
                 Node::List(list) => {
+                    if let Scalar::Piece(kinds) = list.element {
+                        named |= kinds;
+                    }
                     reads_context |= matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_))
                 }
                 Node::Expr(expr) => {

@@ -31,7 +31,7 @@ pub use draft::Draft;
 pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
-use crate::rules::{KindId, KindSet};
+use crate::rules::KindSet;
 use crate::world::Piece;
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
@@ -186,11 +186,6 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
             kind.fields[0].span,
             "The variables of these alike pieces have too many values between them.",
         ))
-    } else if let Some(kind) = stacked_fixture_with_variables(layout) {
-        Some(Obstacle::at(
-            rules[kind].span,
-            "Some of these share a cell, where their variables decide their order.",
-        ))
     } else if layout.meters.iter().map(|stored| stored.bits.width()).sum::<usize>() > MAX_PHASE_BITS
     {
         Some(Obstacle {
@@ -204,13 +199,6 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     } else {
         demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
     }
-}
-
-fn stacked_fixture_with_variables(layout: &Layout) -> Option<KindId> {
-    let (fixtures, mut seen) =
-        (layout.fixtures_and_movers().0.iter(), foldhash::HashSet::default());
-    let mut changing = fixtures.filter(|group| !group.class.fields.is_empty());
-    Some(changing.find(|group| !seen.insert((group.class.kind, group.places.pose(0))))?.class.kind)
 }
 
 /// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.

@@ -14,10 +14,16 @@ use crate::eval::{Halt, Machine, Run};
 use crate::rules::{Id, Value, VarId};
 use crate::world::{Piece, State};
 
+/// Conditions may take so much work in all, beyond a little each time the probe begins anew on one.
+const CONDITION_WORK: i64 = 1 << 24;
+const WORK_PER_CONDITION: i64 = 1 << 8;
+
 pub struct Probe<'a> {
     pub machine: Machine<'a, Assumptions<'a>>,
     /// Pieces taken out of the state, kept to save allocating them again.
     spare: Vec<Vec<Piece>>,
+    /// What was left of that work when it last began anew.
+    condition_work: i64,
 }
 
 impl<'a> Probe<'a> {
@@ -49,11 +55,18 @@ impl<'a> Probe<'a> {
         let mut machine = layout.machine(observer);
         machine.state.pieces.clear();
         layout.unpack_context(&vec![0; layout.words()], &mut machine.state);
-        Self { machine, spare: vec![Vec::new(); layout.groups.len()] }
+        Self {
+            machine,
+            spare: vec![Vec::new(); layout.groups.len()],
+            condition_work: CONDITION_WORK,
+        }
     }
 
     /// Begins anew, knowing only where one piece is, or nothing at all.
     pub fn focus(&mut self, purpose: Purpose, focus: Option<(ClassId, Pose)>) {
+        if self.machine.observer.purpose == Purpose::Condition {
+            self.condition_work += WORK_PER_CONDITION - self.machine.work_done() as i64;
+        }
         self.machine.commit();
         self.machine.refresh();
         while !self.machine.observer.forks.is_empty() {
@@ -78,6 +91,11 @@ impl<'a> Probe<'a> {
         self.machine.observer.supposes_member = true;
         self.machine.observer.fork(Fact::Field { bits, value: 0 }, Subject::Member(set, member), 2);
         self.assume(1);
+    }
+
+    /// Whether conditions have had all the work that they are worth.
+    pub fn is_spent(&self) -> bool {
+        self.machine.work_done() as i64 > self.condition_work
     }
 
     /// Runs something on the machine. Call [`Probe::backtrack`] when done with what it left.

@@ -259,13 +259,6 @@ impl Observer for Recorder<'_> {
         Ok(())
     }
 
-    fn tied(&mut self, piece: PieceId, state: &State) {
-        for field in 0..state.pieces[piece].fields.len() {
-            // Asking never stops a run.
-            let _ = self.field(piece, field, state);
-        }
-    }
-
     #[inline]
     fn pieces(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
         self.has_met_pieces = true;
