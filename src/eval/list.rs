@@ -238,7 +238,15 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
         let first = self.scratch.len();
-        let is_long = matches!(&cells.kind, ListKind::Memo(memo, inner) if self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS));
+        let is_long = match &cells.kind {
+            ListKind::Memo(memo, inner) => {
+                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS)
+            }
+            ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
+                self.breadth(pieces) > O::FEW_CELLS
+            }
+            _ => false,
+        };
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
         if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {

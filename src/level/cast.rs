@@ -190,7 +190,7 @@ struct Uses {
 
 impl Uses {
     fn of(rules: &Rules) -> Self {
-        let mut uses = Self::default();
+        let mut uses = Self { plural: rules.survey.quantified, ..Self::default() };
         Node::of_play(rules)
             .into_iter()
             .flat_map(Node::descendants)

@@ -268,7 +268,8 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
     });
     if kinds.is_empty() {
         let span = rules.win_when.first().map(|condition| condition.code.span);
-        return ruinous.ok_or(Obstacle { why: "No place of any one piece rules out a win.", span });
+        let why = "The goal was not found to rule out any place of a piece or value of a variable.";
+        return ruinous.ok_or(Obstacle { why, span });
     }
     let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
     let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });

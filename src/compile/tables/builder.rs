@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf};
+use super::cursor::Cursor;
 use super::needs::Needs;
 use super::regroup::{Regrouped, Spot};
 use super::rows::{
@@ -16,15 +17,20 @@ use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
 use crate::search::Cost;
 
+/// In an entry with more rows than this, looking one up is sooner than testing them all, however quickly.
+const MAX_QUICK_ROWS: usize = 64;
+
 pub fn rows(
     whole: &Layout,
     chart: &Chart,
     regrouped: &Regrouped,
     needs: &Needs,
+    cursor: Option<Cursor>,
     stacking: bool,
 ) -> Rows {
     let layout = &regrouped.layout;
-    let mut rows = Rows { view_words: layout.words(), switch: switch(chart), ..Rows::default() };
+    let mut rows =
+        Rows { view_words: layout.words(), switch: cursor.map(|it| it.0), ..Rows::default() };
     let mut places = 1;
     for group in &layout.groups {
         rows.first_places.push(places);
@@ -103,12 +109,13 @@ impl<'b> Builder<'b> {
             if self.rows.switch.is_some() {
                 leaves.sort_by_cached_key(|leaf| self.case(leaf));
             }
+            let is_looked_up = leaves.len() > MAX_QUICK_ROWS;
             let mut cases = SmallVec::<[_; 16]>::new();
             for leaf in leaves {
                 if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
                     self.rows.ruinous += 1;
                 } else {
-                    self.add_row(leaf, focus);
+                    self.add_row(leaf, focus, is_looked_up && self.case(leaf).is_some());
                     cases.resize(self.rows.full.len() - full as usize, self.case(leaf));
                 }
             }
@@ -127,7 +134,7 @@ impl<'b> Builder<'b> {
 
     /// The value that a leaf wants of the rows' switch.
     fn case(&self, leaf: &Leaf) -> Option<u64> {
-        self.chart.field(leaf, self.rows.switch?).map(|(value, _)| value)
+        Cursor(self.rows.switch?).values(self.chart, leaf).map(|(value, _)| value)
     }
 
     /// Takes an entry's first full row, and the case of each.
@@ -141,7 +148,7 @@ impl<'b> Builder<'b> {
     }
 
     /// Gives `None` for a leaf that cannot happen, or that leads only to a hopeless place.
-    fn add_row(&mut self, leaf: &Leaf, focus: Option<Spot>) -> Option<()> {
+    fn add_row(&mut self, leaf: &Leaf, focus: Option<Spot>, is_looked_up: bool) -> Option<()> {
         let mut flips: SmallVec<[(usize, u64); 8]> = self.chart.flips[leaf.flips.clone()].into();
         let mut reorders: SmallVec<[(Spot, u64); 2]> = SmallVec::new();
         for shift in &self.chart.shifts[leaf.shifts.clone()] {
@@ -169,7 +176,7 @@ impl<'b> Builder<'b> {
         }
         self.rows.count += 1;
         let is_simple = leaf.effect == Effect::Changes && tests.len() <= 2 && reorders.is_empty();
-        if is_simple && self.regrouped.layout.words() <= QUICK_WORDS {
+        if is_simple && !is_looked_up && self.regrouped.layout.words() <= QUICK_WORDS {
             self.add_quick_row(tests, &flips, leaf.cost);
         } else {
             // A test that wants some bit set is the likeliest to fail.
@@ -347,19 +354,6 @@ impl<'b> Builder<'b> {
             rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
     }
-}
-
-/// The field that most leaves test, if it has enough values to be worth looking rows up by.
-fn switch(chart: &Chart) -> Option<Bits> {
-    const MIN_BITS: usize = 4;
-    let mut counts = foldhash::HashMap::<Bits, usize>::default();
-    let tested = chart.facts.iter().filter_map(|fact| fact.field()).map(|(bits, _)| bits);
-    tested
-        .filter(|bits| bits.width() >= MIN_BITS)
-        .for_each(|bits| *counts.entry(bits).or_default() += 1);
-    let (bits, count) =
-        counts.into_iter().max_by_key(|&(bits, count)| (count, bits.word, bits.shift))?;
-    (2 * count > chart.leaves.len()).then_some(bits)
 }
 
 /// Makes room in the view for a board, and gives its first bit.

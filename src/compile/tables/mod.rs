@@ -1,15 +1,17 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
 //! `probe` runs the evaluator on partly known states, and `surveyor` gathers the results into a
-//! `chart`, a little at a time for a `draft`. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs`
-//! finds dead ends among tiles and variables. `regroup` and `builder` then make a tighter layout and
-//! `rows` of masks over it, which `space` applies.
+//! `chart`, a little at a time for a `draft`. From that and the `goal`, `bounds` derives distances,
+//! with help from `tally`, and `needs` finds dead ends among tiles and variables, with help from
+//! `stock`. `regroup` and `builder` then make a tighter layout and `rows` of masks over it, which
+//! `space` applies. A `cursor` is a position that variables hold.
 
 mod assumptions;
 mod bounds;
 mod builder;
 mod chart;
 mod crowd;
+mod cursor;
 mod draft;
 mod goal;
 mod locator;
@@ -23,6 +25,7 @@ mod regroup;
 mod rows;
 mod solo;
 mod space;
+mod stock;
 mod surveyor;
 mod tally;
 mod terms;
@@ -35,11 +38,13 @@ use crate::rules::KindSet;
 use crate::world::Piece;
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
+use cursor::Cursor;
 use goal::Goal;
 use locator::Locator;
 use needs::Needs;
 use probe::Probe;
 use rows::{Rows, Test};
+use stock::Stock;
 use tally::Tally;
 
 /// Each entry is worked out once for every value of the stored meters.
@@ -86,12 +91,18 @@ impl<'a> Tables<'a> {
         });
         let bounds_obstacle =
             uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
-        let goals = Goal::all_of(layout, &mut probe);
-        let mut tallies = Vec::new();
+        let mut goals = Goal::all_of(layout, &mut probe);
+        let (cursor, mut tallies) = (Cursor::find(&chart), Vec::new());
         let bounds = if bounds_obstacle.is_none() {
+            cursor.and_then(|it| it.drop_unreached(layout, opening, &mut chart));
             tallies = Tally::find_all(layout, opening, &chart);
             for tally in &tallies {
                 chart.retain(|chart, focus, leaf| tally.admits(layout, chart, focus, leaf));
+            }
+            for stock in Stock::find_all(layout, opening, &chart) {
+                for goal in &mut goals {
+                    goal.needs = stock.share_out(std::mem::take(&mut goal.needs));
+                }
             }
             Bounds::derive(&mut probe, layout, &chart, &goals, &tallies)
         } else {
@@ -105,7 +116,8 @@ impl<'a> Tables<'a> {
             &bounds,
             stacking.is_some() || demands.stacking,
         );
-        let rows = builder::rows(layout, &chart, &regrouped, &bounds.needs, stacking.is_some());
+        let rows =
+            builder::rows(layout, &chart, &regrouped, &bounds.needs, cursor, stacking.is_some());
         let groups = || regrouped.layout.groups.iter().zip(regrouped.classes.iter().copied());
         let is_bounded = |class: usize| bounds.distances[class].is_some();
         let places =

@@ -46,9 +46,12 @@ impl<'a> Traced<'a> {
         meanwhile: Option<&'a Meanwhile<'a>>,
     ) -> Self {
         let roots = layout.level.rules.moves.len() + 1;
-        // Nothing is saved until each piece has come back to where it has been.
+        // Nothing is saved until each piece has come back to where it has been. Where none moves,
+        // variables hold a position.
         let places = layout.fixtures_and_movers().1.iter().map(|group| group.places.len());
-        let first_credit = (1 << 12) + (32 * places.sum::<u64>()).min(1 << 20) as i64;
+        let places =
+            places.reduce(|a, b| a + b).unwrap_or(layout.level.board().cell_count() as u64);
+        let first_credit = (1 << 12) + (32 * places).min(1 << 20) as i64;
         let learner = Learner::new(layout);
         Self {
             layout,

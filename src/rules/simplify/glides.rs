@@ -2,8 +2,8 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Stmt, StmtKind, Survey, TileId,
-    TileSet, Unary,
+    Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Stmt, StmtKind, Survey, Target,
+    TileId, TileSet, Unary,
 };
 
 pub fn insert(node: NodeMut, survey: &mut Survey) {
@@ -93,6 +93,9 @@ impl Pass<'_> {
             StmtKind::Let { local, value } => {
                 self.tile_at(value).map(|tile| self.cells.push((*local, tile)))
             }
+            StmtKind::Assign { target: Target::Local(local), value } => {
+                (self.stepper.direction.is_local(*local) && self.is_direction(value)).then_some(())
+            }
             StmtKind::Require(condition) => self.holds(condition)?.then_some(()),
             StmtKind::Try { body, .. } => self.run(body),
             _ => None,
@@ -109,12 +112,18 @@ impl Pass<'_> {
                 let is_own = self.is_piece(piece) && self.is_direction(direction);
                 (is_own && self.ahead.is_some()).then_some(false)
             }
+            ExprKind::Bind { local, value, body } => self.with_cell(*local, value)?.holds(body),
             ExprKind::Contains { list, member } => has_tile(list, self.tile_at(member)?),
             ExprKind::Meets(a, b) => {
                 [(a, b), (b, a)].iter().find_map(|(own, all)| has_tile(all, self.tile_under(own)?))
             }
             _ => None,
         }
+    }
+
+    fn with_cell(&self, local: LocalId, cell: &Expr) -> Option<Self> {
+        let cells = [&self.cells[..], &[(local, self.tile_at(cell)?)]].concat();
+        Some(Self { cells, ..*self })
     }
 
     fn tile_at(&self, cell: &Expr) -> Option<TileId> {
@@ -160,6 +169,12 @@ impl Pass<'_> {
             (ExprKind::Const(a), ExprKind::Const(b)) => a == b,
             (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
             (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+            (ExprKind::Bind { local, value, body }, _) => {
+                self.with_cell(*local, value).is_some_and(|pass| pass.is_direction(body))
+            }
+            (ExprKind::If { condition, then, otherwise }, _) => self
+                .holds(condition)
+                .is_some_and(|holds| self.is_direction(if holds { then } else { otherwise })),
             _ => false,
         }
     }

@@ -1,6 +1,7 @@
 //! Gives one form to the several ways of saying a thing.
 
 use super::memos::Reads;
+use super::quantifiers;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, LocalId,
@@ -106,6 +107,14 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
         && let Some((local, test)) = as_test(list)
     {
         expr.kind = ExprKind::Bind { local, value: member.take(), body: test };
+    }
+    let plainer = match &mut expr.kind {
+        ExprKind::Fold { fold, binder, body } => quantifiers::as_cover(*fold, binder, body, rigid),
+        ExprKind::Contains { list, member } => quantifiers::as_search(list, member),
+        _ => None,
+    };
+    if let Some(kind) = plainer {
+        expr.kind = kind;
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Different spellings of one rule end up alike, so that speed does not depend on wording.
 
+mod aliases;
 mod asides;
 mod binders;
 mod coordinates;
@@ -11,20 +12,25 @@ mod glides;
 mod idioms;
 mod memos;
 mod parts;
+mod quantifiers;
 mod scans;
 mod whereabouts;
 
 use super::survey::is_old;
 use super::walk::NodeMut;
-use super::{Expr, ExprKind, Frame, List, ListKind, MemoId, Node, Rules, Survey};
+use super::{Expr, ExprKind, Frame, List, ListKind, LocalId, MemoId, Node, Rules, Scalar, Survey};
+use crate::diagnostic::Span;
 
 impl Rules {
     pub fn simplify(mut self) -> Self {
+        aliases::resolve(&mut self);
         let mut survey = Survey::of(&self);
         let rigid = self.kinds_where(|kind| kind.rigid);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
+        quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         idioms::lift_goal(&mut self, &mut survey);
+        self.win_when.iter_mut().for_each(|goal| quantifiers::spell_out_cover(goal, rigid));
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
         parts::find_company(&self, &mut survey);
@@ -94,5 +100,23 @@ impl Expr {
 impl List {
     fn take(&mut self) -> Box<Self> {
         Box::new(Self { kind: std::mem::replace(&mut self.kind, ListKind::Cells), ..*self })
+    }
+
+    fn just(local: LocalId, element: Scalar, span: Span) -> Self {
+        Self {
+            kind: ListKind::Set(vec![Expr { kind: ExprKind::Local(local), span }]),
+            element,
+            span,
+        }
+    }
+
+    /// Of a set of pieces.
+    fn cells(self) -> Self {
+        Self { span: self.span, kind: ListKind::CellsOf(self.into()), element: Scalar::Cell }
+    }
+
+    /// Whether it is the cells of the piece that a local holds.
+    fn is_cells_of(&self, piece: LocalId) -> bool {
+        matches!(&self.kind, ListKind::CellsOf(pieces) if pieces.is_just(piece))
     }
 }

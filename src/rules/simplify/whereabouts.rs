@@ -86,7 +86,7 @@ impl Whereabouts<'_> {
     }
 
     fn is_its_cells(&self, cells: &List) -> bool {
-        matches!(&cells.kind, ListKind::CellsOf(pieces) if pieces.is_just(self.binding.local))
+        cells.is_cells_of(self.binding.local)
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Survey {
     pub assigned: Vec<Option<Span>>,
     /// Kinds with a `with` variable that a rule assigns once the level is set up.
     pub reassigned: KindSet,
+    /// Kinds that a quantifier goes through in the rules as written, and so may well be several.
+    pub quantified: KindSet,
     /// Kinds that `add` can make.
     pub added: KindSet,
     /// Kinds that `remove` can take away, and those of which it may take one piece and leave others.
@@ -215,6 +217,9 @@ impl Survey {
             },
             Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceGlyph(kinds), _), .. }) => {
                 self.glyph_read |= *kinds
+            }
+            Node::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. }) => {
+                binder.iter().for_each(|it| self.quantified |= kinds_of(it.set.element))
             }
             Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, _), .. }) => {
                 self.cell_glyph_read = true

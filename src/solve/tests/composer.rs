@@ -5,6 +5,19 @@
 
 use fastrand::Rng;
 
+/// Definitions that every invented puzzle has.
+pub const HELPERS: &str = "let has_box(x) = any q in box: q.cell == x
+let is_clear(x) = no q in you | box: q on x
+let covered(p) = (x in cells where p on x)
+let others(p) = (q in you | box where q != p)
+let ways(p) = (w in adjacent where not blocked(p, w))
+let is_on(x, tiles) = x in tiles
+let divides(k, t) = t % k == 0 and t / k % 2 == 0
+let bent_at(x, w) = if x in a then clockwise(w) else w
+let bent(p, w) = bent_at(p.cell, w)
+rule shove(p, w) { step p w }
+rule roll(p, first) { let w = first; while is_on(p.cell + bent(p, w), cells - wall) { w = bent(p, w); shove(p, w) } }";
+
 /// Each name's plain phrases, and those that nest.
 #[rustfmt::skip]
 const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
@@ -35,6 +48,8 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "(any r in box: r.row == <small>)", "<row> <is> <row>", "<col> <is> <col>", "<col> in 1..cols",
         "(any c in <cells>: <near>)", "(all c in cells: not (<near>))", "manhattan(<cell>, <cell>) <is> 0",
         "(any r in box: r.col == <col> and r.row == <row>)", "old(<test>)",
+        "has_box(<cell>)", "is_clear(<cell>)", "is_on(<cell>, <cells>)", "divides(2, time)", "(count covered(<pieces>) == 1)",
+        "(any c in {<cell>}: c on others(it))", "(all c in covered(it): c not on (q in box where q.row == <row>))", "(any w in ways(it): w == <dir>)",
     ]),
     ("number", &["r", "c", "(r + d.row)", "(c - 1)", "1", "n"], &[
         "(<number> + <number>)", "(<number> - <number>)", "old(<number>)", "(<number> % 2)", "goal.row", "cell(<number>, <number>).col",
@@ -55,6 +70,8 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "while not blocked(it, d) and <ground> { step it d; if <ground> { <do> } }",
         "while <ground> { if not (<ground>) { <do> }; step it d }",
         "try { choose c in <cells> where c in cells and <near>; home = c }; choose k in 0..=1; n = k",
+        "shove(it, <dir>)", "roll(it, d)", "choose w in ways(it); shove(it, w)", "for q in others(it) { try { shove(q, d) } }",
+        "let v = d; let u = v; v = -v; step it u", "let k = 1; let j = k; if <test> { k = 2 }; n = (j + k) % 3",
         "<do>; <do>", "repeat <small> { <do> }", "remove (q in box where q on <cell>)",
         "for c in {<cell>} where c in cells { set c to <tile> }",
         "for c in {<cell>} where c in cells { place it at c }",

@@ -266,6 +266,8 @@ const EXTRAS: &[&str] = &[
     "lose when count got == 2",
     "after move { for p in got { pet = p }; if pet in box and pet.col == 0 { n = 1 } }",
     "after move { for p in box where p on you { pet = p }; if pet != you and n == 0 { got = {} } }",
+    "win when (count c in goal | b: has_box(c)) == count box",
+    "win when count box <= (count c in floor: box on c) and n == 1",
     "win when got == box and you on b",
     "win when pet in box and pet.col == 0",
     "after move { if time % 2 == 0 { set b to wall } else { set wall to b }; require you not on wall }",
@@ -356,6 +358,9 @@ const LOAD_GOALS: &[&str] = &[
     "no (loads - goal)",
     "count loads == 1 and loads on goal",
     "(sum c in loads: c.col) == 0",
+    "all c in goal: c in loads",
+    "cell(0, 0) in loads",
+    "cell(0, 0) in loads and cell(1, 0) in loads or n == 2",
 ];
 
 const BOARDS: &[&str] = &[
@@ -427,6 +432,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
         "var row: [0..=1; 3] = [0, 0, 1]".into(),
         "var home: cell = you.cell".into(),
         "tile floor '.'".into(),
+        composer::HELPERS.into(),
         "tile wall '#' blocks".into(),
         "tile goal 'G'".into(),
         format!("tile a 'a', 'A' {a}"),

@@ -29,9 +29,12 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
     let count = rules.levels.len();
     let mut loader = |rules: Rules| Loader::new(Arc::new(rules), &mut sources, &[]).unwrap();
     let (written, simplified) = (loader(rules.clone().unsimplified()), loader(rules.simplify()));
-    (0..count)
-        .filter_map(|index| written.block(index).ok().zip(simplified.block(index).ok()))
-        .collect()
+    let both = |index| {
+        let level = written.block(index).ok()?;
+        let refused = |faults| panic!("only the simplified rules refuse it: {faults:?}\n{text}");
+        Some((level, simplified.block(index).unwrap_or_else(refused)))
+    };
+    (0..count).filter_map(both).collect()
 }
 
 fn every_way() -> [Mechanisms; 7] {
@@ -105,7 +108,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
 }
 
 fn agree_on_invented_rules() {
-    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..200".into());
+    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..250".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut tally = BTreeMap::new();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
