@@ -1,8 +1,8 @@
 //! Visiting every node of the typed core.
 
 use super::{
-    Binder, Block, Expr, ExprKind, List, ListKind, ReadTarget, Rules, Setup, Stmt, StmtKind,
-    Target, Tile, Trigger,
+    Binder, Block, Expr, ExprKind, List, ListKind, LocalId, ReadTarget, Rules, Setup, Stmt,
+    StmtKind, Target, Tile, Trigger,
 };
 
 /// Defines a kind of reference to a node, and the way to its children, once for `&` and `&mut`.
@@ -174,6 +174,25 @@ impl Clone for Node<'_> {
 impl Copy for Node<'_> {}
 
 impl<'a> Node<'a> {
+    /// The local that this node reads or assigns.
+    pub fn local_used(self) -> Option<LocalId> {
+        match self {
+            Self::Expr(&Expr { kind: ExprKind::Local(local), .. })
+            | Self::List(&List { kind: ListKind::Local(local), .. }) => Some(local),
+            _ => self.assigned_local(),
+        }
+    }
+
+    pub fn assigned_local(self) -> Option<LocalId> {
+        match self {
+            Self::Stmt(&Stmt {
+                kind: StmtKind::Assign { target: Target::Local(local), .. },
+                ..
+            }) => Some(local),
+            _ => None,
+        }
+    }
+
     /// Those of [`Node::of_play`] that are neither a condition nor the `estimate`.
     pub fn of_turns(rules: &'a Rules) -> Vec<Self> {
         let conditions =

@@ -17,7 +17,7 @@ use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
 use crate::search::Cost;
 
-/// In an entry with more rows than this, looking one up is sooner than testing them all, however quickly.
+/// In an entry with more rows than this, looking one up is faster than testing them all.
 const MAX_QUICK_ROWS: usize = 64;
 
 pub fn rows(
@@ -109,14 +109,15 @@ impl<'b> Builder<'b> {
             if self.rows.switch.is_some() {
                 leaves.sort_by_cached_key(|leaf| self.case(leaf));
             }
-            let is_looked_up = leaves.len() > MAX_QUICK_ROWS;
+            let is_long = leaves.len() > MAX_QUICK_ROWS;
             let mut cases = SmallVec::<[_; 16]>::new();
             for leaf in leaves {
                 if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
                     self.rows.ruinous += 1;
                 } else {
-                    self.add_row(leaf, focus, is_looked_up && self.case(leaf).is_some());
-                    cases.resize(self.rows.full.len() - full as usize, self.case(leaf));
+                    let case = self.case(leaf);
+                    self.add_row(leaf, focus, is_long && case.is_some());
+                    cases.resize(self.rows.full.len() - full as usize, case);
                 }
             }
             self.add_cases(full, &cases);

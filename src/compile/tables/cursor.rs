@@ -62,12 +62,7 @@ impl Cursor {
     }
 
     /// The chart must list every move.
-    pub fn drop_unreached(
-        self,
-        layout: &Layout,
-        opening: &Opening,
-        chart: &mut Chart,
-    ) -> Option<()> {
+    pub fn drop_unreached(self, layout: &Layout, opening: &Opening, chart: &mut Chart) {
         let mut steps = Vec::new();
         for leaf in &chart.leaves {
             let mut flips = chart.flips[leaf.flips.clone()].iter();
@@ -76,13 +71,13 @@ impl Cursor {
                 None if flips
                     .any(|&(word, bits)| word == self.0.word && bits & self.0.mask != 0) =>
                 {
-                    return None;
+                    return;
                 }
                 None => {}
             }
         }
         steps.sort_unstable();
-        let starts = layout.pack_opening(opening).ok()?;
+        let Ok(starts) = layout.pack_opening(opening) else { return };
         let mut open: Vec<_> =
             starts.words().chunks(layout.words()).map(|start| self.0.get(start)).collect();
         let mut reached = HashSet::default();
@@ -95,6 +90,5 @@ impl Cursor {
         chart.retain(|chart, _, leaf| {
             self.values(chart, leaf).is_none_or(|it| reached.contains(&it.0))
         });
-        Some(())
     }
 }

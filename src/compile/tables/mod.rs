@@ -94,7 +94,9 @@ impl<'a> Tables<'a> {
         let mut goals = Goal::all_of(layout, &mut probe);
         let (cursor, mut tallies) = (Cursor::find(&chart), Vec::new());
         let bounds = if bounds_obstacle.is_none() {
-            cursor.and_then(|it| it.drop_unreached(layout, opening, &mut chart));
+            if let Some(cursor) = cursor {
+                cursor.drop_unreached(layout, opening, &mut chart);
+            }
             tallies = Tally::find_all(layout, opening, &chart);
             for tally in &tallies {
                 chart.retain(|chart, focus, leaf| tally.admits(layout, chart, focus, leaf));

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{Block, Expr, ExprKind, List, ListKind, LocalId, Node, Rules};
-use crate::rules::{Stmt, StmtKind, Target};
+use crate::rules::{Stmt, StmtKind};
 
 type Aliases = HashMap<LocalId, ExprKind>;
 
@@ -21,7 +21,7 @@ pub fn resolve(rules: &mut Rules) {
 
 fn find(roots: &[Node]) -> Aliases {
     let nodes = || roots.iter().flat_map(|root| root.descendants());
-    let assigned: HashSet<_> = nodes().filter_map(assigned_by).collect();
+    let assigned: HashSet<_> = nodes().filter_map(Node::assigned_local).collect();
     let mut aliases = Aliases::default();
     for node in nodes() {
         // No local changes in the course of an expression.
@@ -78,24 +78,11 @@ fn replace(node: NodeMut, aliases: &Aliases) {
 /// Takes out each `let` that an alias leaves behind, since it would hide what a block begins with.
 fn drop_unused(block: &mut Block) {
     let nodes = Node::of_block(block).into_iter().flat_map(Node::descendants);
-    let read = |node| match node {
-        Node::Expr(&Expr { kind: ExprKind::Local(local), .. }) => Some(local),
-        _ => assigned_by(node),
-    };
-    let used: HashSet<_> = nodes.filter_map(read).collect();
+    let used: HashSet<_> = nodes.filter_map(Node::local_used).collect();
     block.retain(|statement| match &statement.kind {
         StmtKind::Let { local, value } => {
             used.contains(local) || !matches!(value.kind, ExprKind::Const(_) | ExprKind::Local(_))
         }
         _ => true,
     });
-}
-
-fn assigned_by(node: Node) -> Option<LocalId> {
-    match node {
-        Node::Stmt(&Stmt {
-            kind: StmtKind::Assign { target: Target::Local(local), .. }, ..
-        }) => Some(local),
-        _ => None,
-    }
 }

@@ -34,12 +34,8 @@ pub fn relate(rules: &mut Rules, survey: &mut Survey) {
         let mut tracer = Tracer { floors, position: survey.coordinates, ..Tracer::default() };
         for root in &mut roots {
             root.reborrow().visit(&mut |node| {
-                if let NodeMut::Stmt(Stmt {
-                    kind: StmtKind::Assign { target: Target::Local(local), .. },
-                    ..
-                }) = node
-                {
-                    tracer.assigned.insert(*local);
+                if let NodeMut::Stmt(statement) = node {
+                    tracer.assigned.extend(Node::Stmt(statement).assigned_local());
                 }
             });
         }

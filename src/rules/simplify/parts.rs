@@ -6,8 +6,8 @@
 use foldhash::HashSet;
 
 use crate::rules::{
-    Binary, Binding, Block, Expr, ExprKind, KindId, KindSet, List, ListKind, LocalId, Node, Rules,
-    Scalar, Stmt, StmtKind, Survey, Target, Unary, VarId,
+    Binary, Binding, Block, Expr, ExprKind, KindId, KindSet, List, LocalId, Node, Rules, Scalar,
+    Stmt, StmtKind, Survey, Unary, VarId,
 };
 
 /// Statements in a row, at the top of a move or of `after move`.
@@ -81,7 +81,7 @@ fn parts_of_turns(rules: &Rules) -> Vec<Part<'_>> {
         for ends in starts.windows(2) {
             let statements = &block[ends[0]..ends[1]];
             let is_chosen = |local| binder.iter().any(|binding| binding.local == local);
-            let is_steered = nodes(statements).filter_map(local_used).any(is_chosen);
+            let is_steered = nodes(statements).filter_map(Node::local_used).any(is_chosen);
             parts.push(Part { statements, rule, is_steered, is_bound: false });
         }
         if starts[0] > 0 {
@@ -129,10 +129,10 @@ fn starts(binder: &[Binding], block: &[Stmt]) -> Vec<usize> {
         return Vec::new();
     }
     let last_use = |local| {
-        let uses = |statement| Node::Stmt(statement).descendants().filter_map(local_used);
+        let uses = |statement| Node::Stmt(statement).descendants().filter_map(Node::local_used);
         block.iter().rposition(|statement| uses(statement).any(|used| used == local))
     };
-    let assigned: HashSet<_> = nodes(block).filter_map(assigned_local).collect();
+    let assigned: HashSet<_> = nodes(block).filter_map(Node::assigned_local).collect();
     let mut carriers: Vec<_> = binder.iter().filter(|it| is_place(it)).map(|it| it.local).collect();
     let mut carried_to = carriers.iter().filter_map(|&local| last_use(local)).max();
     let mut starts = Vec::new();
@@ -178,23 +178,6 @@ fn is_plain(value: &Expr, carriers: &[LocalId]) -> bool {
 
 fn nodes(statements: &[Stmt]) -> impl Iterator<Item = Node<'_>> {
     statements.iter().map(Node::Stmt).flat_map(Node::descendants)
-}
-
-fn local_used(node: Node) -> Option<LocalId> {
-    match node {
-        Node::Expr(&Expr { kind: ExprKind::Local(local), .. })
-        | Node::List(&List { kind: ListKind::Local(local), .. }) => Some(local),
-        _ => assigned_local(node),
-    }
-}
-
-fn assigned_local(node: Node) -> Option<LocalId> {
-    match node {
-        Node::Stmt(&Stmt {
-            kind: StmtKind::Assign { target: Target::Local(local), .. }, ..
-        }) => Some(local),
-        _ => None,
-    }
 }
 
 fn assigned_variable(node: Node) -> Option<VarId> {

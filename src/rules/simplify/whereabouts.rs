@@ -22,9 +22,9 @@ impl Whereabouts<'_> {
 
     fn under_one(&self, condition: &Expr) -> Option<List> {
         match &condition.kind {
-            ExprKind::Meets(a, b) if self.is_its_cells(a) => Some((**b).clone()),
-            ExprKind::Meets(a, b) if self.is_its_cells(b) => Some((**a).clone()),
-            ExprKind::Contains { list, member } if self.is_its_cells(list) => {
+            ExprKind::Meets(a, b) if a.is_cells_of(self.binding.local) => Some((**b).clone()),
+            ExprKind::Meets(a, b) if b.is_cells_of(self.binding.local) => Some((**a).clone()),
+            ExprKind::Contains { list, member } if list.is_cells_of(self.binding.local) => {
                 Some(cells(condition, vec![(**member).clone()]))
             }
             ExprKind::Contains { list, member } if self.is_its_cell(member) => {
@@ -83,10 +83,6 @@ impl Whereabouts<'_> {
             ExprKind::Unary(Unary::CellOf, piece) => piece.is_local(self.binding.local),
             _ => self.binding.set.element == Scalar::Cell && cell.is_local(self.binding.local),
         }
-    }
-
-    fn is_its_cells(&self, cells: &List) -> bool {
-        cells.is_cells_of(self.binding.local)
     }
 }
 
