@@ -62,8 +62,13 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
+                let fresh = self.store.mark(chunk);
+                if !self.space.has_verdicts() {
+                    self.store.push_some(chunk, fresh, |index| parent_of(first + index));
+                    continue;
+                }
                 // A dead state stays dead at any greater cost, so it is marked though not stored.
-                for index in ones(self.store.mark(chunk)) {
+                for index in ones(fresh) {
                     if self.is_open(state(index), parent_of(first + index))? {
                         self.store.push(state(index), parent_of(first + index));
                     }

@@ -11,6 +11,7 @@ mod intake;
 mod limits;
 mod pages;
 mod recent;
+mod spares;
 mod store;
 mod successors;
 
@@ -49,6 +50,11 @@ pub trait Space {
 
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
+
+    /// If not, [`Space::judge`] finds every state open, and need not be asked.
+    fn has_verdicts(&self) -> bool {
+        true
+    }
 
     /// The figure to show for a cost.
     fn headline(&self, cost: Cost) -> u64;

@@ -5,6 +5,7 @@
 
 use super::pages::Pages;
 use super::recent::{ones, sift};
+use super::spares::{Spares, emptied};
 use super::{Limit, Watch, words_for};
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
@@ -49,12 +50,13 @@ const LARGE: usize = 1 << 20;
 impl<const W: usize> Store<W> {
     /// A store that tells the number of any state in it.
     pub fn numbered(bits: usize) -> Self {
+        let Spares { states, parents, slots } = Spares::take();
         Self {
             width: words_for(bits),
             bits,
-            states: Vec::new(),
-            parents: Vec::new(),
-            slots: Vec::new(),
+            states,
+            parents,
+            slots,
             number_mask: 0,
             seen: Vec::new(),
             pages: None,
@@ -65,7 +67,9 @@ impl<const W: usize> Store<W> {
 
     /// A store that only tells whether a state is in it, and so can use a bitset or pages.
     pub fn unnumbered(bits: usize) -> Self {
-        Self { may_forget_numbers: true, ..Self::numbered(bits) }
+        let mut store = Self::numbered(bits);
+        store.may_forget_numbers = true;
+        store
     }
 
     #[inline]
@@ -172,11 +176,11 @@ impl<const W: usize> Store<W> {
     }
 
     fn reindex(&mut self, slots: usize, more: usize) -> Result<(), Limit> {
-        self.slots = Vec::new();
+        self.slots = emptied(&mut self.slots);
         // A small bitset beats even a smaller table.
         let affordable_bits = (32 * slots).max(1 << 18);
         if W == 1 && self.may_forget_numbers && self.bits <= affordable_bits.ilog2() as usize {
-            self.seen = zeroed((1_usize << self.bits).div_ceil(64))?;
+            self.seen = zeroed(Vec::new(), (1_usize << self.bits).div_ceil(64))?;
             self.states
                 .iter()
                 .for_each(|&state| self.seen[state as usize / 64] |= 1 << (state % 64));
@@ -186,7 +190,7 @@ impl<const W: usize> Store<W> {
         if self.pages.is_some() {
             return Ok(());
         }
-        let mut table: Vec<u32> = zeroed(slots)?;
+        let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
         self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
         let mut number = 0;
         for batch in self.states.chunks(super::BATCH * self.width()) {
@@ -262,7 +266,9 @@ impl<const W: usize> Store<W> {
             return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates;
         }
         if self.is_marking() {
-            return unmarked(&self.seen, states) & candidates;
+            let is_unmarked =
+                |&state: &u64| self.seen[state as usize / 64] >> (state % 64) & 1 == 0;
+            return sift(states.iter(), is_unmarked) & candidates;
         }
         let state = |index| &states[index * self.width()..][..self.width()];
         self.prefetch(ones(candidates).map(state));
@@ -277,10 +283,11 @@ impl<const W: usize> Store<W> {
             return keep(candidates, |index| pages.mark(states[index]));
         }
         let seen = self.seen.as_mut_slice();
-        keep(unmarked(seen, states), |index| {
-            let (word, bit) = (&mut seen[states[index] as usize / 64], 1 << (states[index] % 64));
-            std::mem::replace(word, *word | bit) & bit == 0
-        })
+        let backwards = states.iter().fold(0_u64, |bits, &state| {
+            let (word, bit) = (&mut seen[state as usize / 64], 1 << (state % 64));
+            bits << 1 | u64::from(std::mem::replace(word, *word | bit) & bit == 0)
+        });
+        backwards.reverse_bits().unbounded_shr(64 - states.len() as u32)
     }
 
     #[inline(always)]
@@ -321,16 +328,40 @@ impl<const W: usize> Store<W> {
         }
         self.parents.push(parent.unwrap_or(NO_PARENT));
     }
+
+    /// Pushes those of up to 64 states of one word whose bits are `chosen`.
+    #[inline(always)]
+    pub fn push_some(
+        &mut self,
+        states: &[u64],
+        chosen: u64,
+        parent_of: impl Fn(usize) -> Option<u32>,
+    ) {
+        // Given a range, a vector makes room once and not for each item.
+        let indexes = || {
+            let mut left = chosen;
+            (0..chosen.count_ones()).map(move |_| {
+                let index = left.trailing_zeros() as usize;
+                left &= left - 1;
+                index
+            })
+        };
+        self.states.extend(indexes().map(|index| states[index]));
+        self.parents.extend(indexes().map(|index| parent_of(index).unwrap_or(NO_PARENT)));
+    }
+}
+
+impl<const W: usize> Drop for Store<W> {
+    fn drop(&mut self) {
+        let Self { states, parents, slots, .. } = self;
+        Spares { states: emptied(states), parents: emptied(parents), slots: emptied(slots) }
+            .put_back();
+    }
 }
 
 #[inline(always)]
 fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
     ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
-}
-
-#[inline(always)]
-fn unmarked(seen: &[u64], states: &[u64]) -> u64 {
-    sift(states.iter(), |&state| seen[state as usize / 64] >> (state % 64) & 1 == 0)
 }
 
 /// Old and new pages together then take less than 8 bytes for each state of a large search.
@@ -360,8 +391,9 @@ fn warm(loads: impl Iterator<Item = u32>) {
     std::hint::black_box(loads.fold(0, |all, entry| all | entry));
 }
 
-fn zeroed<T: Clone + Default>(length: usize) -> Result<Vec<T>, Limit> {
-    let mut zeros = Vec::new();
+/// Uses the memory of an empty vector, if that is enough.
+fn zeroed<T: Clone + Default>(spare: Vec<T>, length: usize) -> Result<Vec<T>, Limit> {
+    let mut zeros = Some(spare).filter(|spare| spare.capacity() >= length).unwrap_or_default();
     zeros.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
     zeros.resize(length, T::default());
     Ok(zeros)

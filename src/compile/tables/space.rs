@@ -363,11 +363,17 @@ impl Space for Tabled<'_> {
         Ok(Verdict::Open(remaining.into()))
     }
 
+    fn has_verdicts(&self) -> bool {
+        self.measures
+    }
+
     fn headline(&self, cost: Cost) -> u64 {
         self.direct.objective.first(cost)
     }
 
     fn bytes(&self) -> usize {
-        self.tables.bytes + self.losses.as_ref().map_or(0, Losses::bytes)
+        self.tables.bytes
+            + self.losses.as_ref().map_or(0, Losses::bytes)
+            + self.solo.as_ref().map_or(0, Solo::bytes)
     }
 }
