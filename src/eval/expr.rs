@@ -82,6 +82,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ExprKind::Distance(distance) => self.distance(distance, span),
             ExprKind::Periodic(periodic) => self.periodic(periodic, span),
             ExprKind::Threshold(threshold) => self.threshold(threshold),
+            ExprKind::Roster { question, written } => self.ask_roster(*question, written),
             ExprKind::Memo { memo, value, cell } => {
                 if *cell {
                     self.observer.absolute();

@@ -53,6 +53,10 @@ impl<T: Eq + Hash> Laps<T> {
 impl<O: Observer> Machine<'_, O> {
     /// Whether the state and the locals in scope, meters apart, are as they were at a mark.
     pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
+        if self.has_just_moved(mark) {
+            self.work_left = self.work_left.saturating_sub(1);
+            return false;
+        }
         let mut compared = HashSet::default();
         for index in mark..self.trail.len() {
             self.work_left = self.work_left.saturating_sub(1);
@@ -78,6 +82,16 @@ impl<O: Observer> Machine<'_, O> {
             compared.insert(place);
         }
         true
+    }
+
+    /// A quick way to settle most passes: a piece that moved soon after the mark is not back.
+    fn has_just_moved(&self, mark: usize) -> bool {
+        const SOON: usize = 16;
+        let first_move = self.trail[mark..].iter().take(SOON).find_map(|change| match *change {
+            Change::Position(piece, from) => Some((piece, from)),
+            _ => None,
+        });
+        first_move.is_some_and(|(piece, from)| self.state.pieces[piece].at != from)
     }
 }
 

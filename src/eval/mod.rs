@@ -16,6 +16,7 @@ mod motion;
 mod observer;
 mod operator;
 mod query;
+mod roster;
 mod script;
 pub mod setup;
 mod statement;
@@ -67,10 +68,7 @@ pub struct Machine<'a, O> {
     board: Board,
     /// The terrain before any rule changed it.
     fixed: Arc<Terrain>,
-    /// How many pieces of each kind the level begins with.
-    population: Vec<usize>,
-    /// Whether there can never be a second piece.
-    is_solitary: bool,
+    roster: roster::Roster,
     locals: Vec<Value>,
     /// The part of `locals` that belongs to the running code.
     frame: std::ops::Range<usize>,
@@ -106,8 +104,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             domains,
             board: *state.terrain.board(),
             fixed: state.terrain.clone(),
-            is_solitary: state.pieces.len() == 1 && rules.survey.added.is_empty(),
-            population: population(rules, &state),
+            roster: roster::Roster::of(rules, &state),
             state,
             gangs: Gangs::default(),
             locals: Vec::new(),
@@ -196,10 +193,4 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn local(&mut self, local: LocalId) -> &mut Value {
         &mut self.locals[self.frame.start + local.index()]
     }
-}
-
-fn population(rules: &Rules, state: &State) -> Vec<usize> {
-    let mut counts = vec![0; rules.kinds.len()];
-    state.pieces.iter().for_each(|piece| counts[piece.kind.index()] += 1);
-    counts
 }

@@ -114,14 +114,12 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// A machine that records takes every step, and so is what gliding is tested against.
     fn may_glide(&self, mover: &Mover) -> bool {
         let (survey, kind) = (&self.rules.survey, self.state.pieces[mover.id].kind);
-        let is_greeted = !(survey.listeners(Event::Enter, kind)
-            | survey.listeners(Event::Leave, kind))
-        .is_empty();
+        let greeters = survey.listeners(Event::Enter, kind) | survey.listeners(Event::Leave, kind);
         !O::RECORDS
             && !survey.loops_can_stray
             && self.size_of(mover) == 1
             && !self.board.topology.wraps
-            && !is_greeted
+            && greeters.without(survey.fixtures).is_empty()
     }
 
     /// Takes at once all the next steps in which nothing can happen, over some inert tiles.
@@ -129,10 +127,10 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn glide(&mut self, mover: &Mover, over: TileSet) -> Run<()> {
         let piece = &self.state.pieces[mover.id];
         let (from, is_solid) = (piece.at, !self.rules[piece.kind].passable);
-        if self.at_rest(mover) || !self.is_among(from, over)? {
+        if self.at_rest(mover) || !self.is_quiet(from, over)? {
             return Ok(());
         }
-        let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.is_solitary);
+        let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.roster.has_one_solid);
         loop {
             let next = self.board.shift(at, mover.heading);
             let is_open = self
@@ -140,7 +138,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 .fence(at, mover.heading)
                 .map_or(Ok(true), |fence| self.is_among(fence, self.rules.survey.inert))?;
             if !is_open
-                || !self.is_among(next, over)?
+                || !self.is_quiet(next, over)?
                 || meets_pieces && self.piece_in_the_way(next, mover, false)?.is_some()
             {
                 break;
@@ -149,6 +147,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         self.change(Change::Position(mover.id, at));
         self.spend(steps, mover.span)
+    }
+
+    #[inline(always)]
+    fn is_quiet(&mut self, cell: Point, over: TileSet) -> Run<bool> {
+        Ok(self.is_among(cell, over)? && !self.roster.is_posted(&self.board, cell))
     }
 
     #[inline(always)]

@@ -160,6 +160,12 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// Only whether any of them does. Says whether one that the state leaves out does.
+    #[inline]
+    fn any_piece_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<bool> {
+        self.pieces_on(cell, kinds, state).map(|()| false)
+    }
+
     /// Whether a solid piece that is in the state covers a cell that another is about to enter.
     #[inline]
     fn solid_on(&mut self, _cell: Point, _state: &State) {}

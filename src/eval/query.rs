@@ -26,11 +26,13 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::CellsOf(pieces) => match pieces.kind {
                 ListKind::Pieces(kinds) => {
-                    self.observer.pieces_on(cell, kinds, &self.state)?;
+                    let is_hidden = self.observer.any_piece_on(cell, kinds, &self.state)?;
                     self.spend(self.state.pieces.len(), list.span)?;
                     let mut pieces = self.state.pieces.iter();
-                    Ok(pieces
-                        .any(|piece| kinds.contains(piece.kind) && piece.covers(&self.board, cell)))
+                    Ok(is_hidden
+                        || pieces.any(|piece| {
+                            kinds.contains(piece.kind) && piece.covers(&self.board, cell)
+                        }))
                 }
                 _ => self.any_member(pieces, |machine, piece| {
                     Ok(machine.state.pieces[piece as usize].covers(&machine.board, cell))
@@ -196,7 +198,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         match &list.kind {
             ListKind::Set(_) | ListKind::Local(_) => 0,
             ListKind::Pieces(kinds) => {
-                kinds.iter().map(|kind| self.population[kind.0 as usize].max(1)).sum()
+                kinds.iter().map(|kind| self.roster.count(KindSet::of(kind)).max(1)).sum()
             }
             ListKind::CellsOf(inner) | ListKind::Shifted(inner, _) | ListKind::Memo(_, inner) => {
                 self.breadth(inner)

@@ -53,13 +53,13 @@ impl<'a, O: Observer> Machine<'a, O> {
         match question {
             _ if O::SETS_UP => self.eval(written),
             RosterQuestion::Count(kinds) => Ok(self.roster.count(kinds) as Value),
-            RosterQuestion::Cell(kinds) => {
+            RosterQuestion::Cell(kinds, span) => {
                 let mut entries = kinds.iter().map(|kind| self.roster.kinds[kind.index()]);
                 match (self.roster.count(kinds), entries.find(|entry| entry.0 == 1)) {
                     (1, Some((_, cell))) => Ok(cell.0),
                     (found, _) => {
                         let element = Scalar::Piece(kinds);
-                        self.raise(written.span, Fault::NotOne { found, element })
+                        self.raise(span, Fault::NotOne { found, element })
                     }
                 }
             }

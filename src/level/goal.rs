@@ -121,6 +121,9 @@ impl Changes {
                 _ => {}
             }
         }
+        if rules.survey.open_edge {
+            changes.removed |= rules.kinds_where(|_| true).without(rules.survey.fixtures);
+        }
         let passable = rules.kinds.iter().enumerate().filter(|(_, kind)| kind.passable);
         changes.stackable |= passable.map(|(index, _)| KindId::from_index(index)).collect();
         changes

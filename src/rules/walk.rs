@@ -1,8 +1,8 @@
 //! Visiting every node of the typed core.
 
 use super::{
-    Binder, Block, Expr, ExprKind, List, ListKind, LocalId, ReadTarget, Rules, Setup, Stmt,
-    StmtKind, Target, Tile, Trigger,
+    Binder, Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, ReadTarget, Rules, Scalar,
+    Setup, Stmt, StmtKind, Target, Tile, Trigger,
 };
 
 /// Defines a kind of reference to a node, and the way to its children, once for `&` and `&mut`.
@@ -52,7 +52,7 @@ macro_rules! node {
                     Element { array, index } => vec![E(index), L(array)],
                     Field(field) => vec![E(& $($mutable)? field.piece)],
                     Unary(_, inner) | Old(inner) | Aside(inner) => vec![E(inner)],
-                    Memo { value, .. } => vec![E(value)],
+                    Memo { value, .. } | Roster { written: value, .. } => vec![E(value)],
                     Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
                     Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
                     If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],
@@ -191,6 +191,16 @@ impl<'a> Node<'a> {
             }) => Some(local),
             _ => None,
         }
+    }
+
+    /// The kinds whose pieces it looks for in the state.
+    pub fn kinds_sought(self) -> KindSet {
+        let own = match self {
+            Self::Expr(Expr { kind: ExprKind::Roster { .. }, .. }) => return KindSet::EMPTY,
+            Self::List(&List { element: Scalar::Piece(kinds), .. }) => kinds,
+            _ => KindSet::EMPTY,
+        };
+        self.children().into_iter().fold(own, |all, child| all | child.kinds_sought())
     }
 
     /// Those of [`Node::of_play`] that are neither a condition nor the `estimate`.

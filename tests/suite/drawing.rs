@@ -76,4 +76,8 @@ fn an_unsolvable_level_says_why() {
         solve(MAZE, "@#G", &[]),
     ];
     assert_snapshot!(reports.join("\n"));
+    let counted = boxes.replace("all box on goal", "(count b in box: b on goal) >= 2");
+    let report = solve(&counted, "$...G\n.@$.G", &[]);
+    assert_eq!(report.matches("never holds").count(), 1, "{report}");
+    assert!(report.contains("`(count b in box: b on goal) >= 2` never holds"), "{report}");
 }

@@ -126,6 +126,8 @@ fn doubtful_levels_are_warned_of_unless_expected() {
     );
     let meant = checked(&[CRATES, &level("@$$.", "expect unsolvable"), &level("@*", "expect 0")]);
     assert!(!meant.contains("level::"), "{meant}");
+    let spare_box_can_fall = checked(&[CRATES, "outside on enter { }", &level("$@$.", "")]);
+    assert!(!spare_box_can_fall.contains("level::"), "{spare_box_can_fall}");
 }
 
 #[test]

@@ -86,7 +86,8 @@ pub fn sentences(level: &Level, sources: &Sources, obstacles: &Obstacles) -> Vec
             format!("{} never holds: the best is {best} of {aim}.", quote(span))
         }
         Fact::NeverTogether(spans) => {
-            let terms: Vec<_> = spans.iter().map(quote).collect();
+            let mut terms: Vec<_> = spans.iter().map(quote).collect();
+            terms.dedup();
             format!(
                 "{} each hold at some time, but never together in a way that wins.",
                 terms.join(" and ")

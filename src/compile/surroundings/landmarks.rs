@@ -6,8 +6,7 @@ use super::{Body, Walker};
 use crate::compile::Layout;
 use crate::eval::{Machine, Plain};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Node, Point, Rules, Scalar,
-    Unary,
+    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Node, Point, Rules, Unary,
 };
 
 /// The only cells at which a `win when` can hold, if each of them pins the moving piece down.
@@ -68,9 +67,8 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules, walker: Walker) -> Option<Pin<'a>
         }
         _ => matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _)),
     };
-    let is_of_others = |node| matches!(node, Node::List(&List { element: Scalar::Piece(kinds), .. }) if !(kinds & walker.others).is_empty());
     match &condition.kind {
-        _ if Node::Expr(condition).descendants().any(is_of_others) => None,
+        _ if !(Node::Expr(condition).kinds_sought() & walker.others).is_empty() => None,
         ExprKind::Contains { list, member } if is_under_piece(list) && is_fixed(member) => {
             Some(Pin::Cell(member))
         }

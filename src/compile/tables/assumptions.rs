@@ -1,5 +1,7 @@
 //! What a probe has assumed so far, and the observer that assumes more as a run asks for it.
 
+use super::crush::Crush;
+use super::recall::Glimpse;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
@@ -98,6 +100,7 @@ pub struct Assumptions<'a> {
     pub unknown_solids: usize,
     /// How many of the first classes are fixtures.
     pub fixtures: usize,
+    pub crush: Option<Crush>,
     pub focus: Option<ClassId>,
     /// Whether this run has turned out to belong to the focus, and after how many choices and forks.
     pub claimed: bool,
@@ -108,9 +111,9 @@ pub struct Assumptions<'a> {
     pub sought: Vec<bool>,
     pub choices: usize,
     pub abandoned: Abandoned,
-    /// The sites looked at since the focus was set, for as long as they are wanted and are all that
-    /// the runs have depended on, besides which cells are covered.
-    pub sites: Option<Vec<Site>>,
+    /// What the runs have seen of the level since the focus was set, for as long as that is wanted and
+    /// is all that they have depended on, besides which cells are covered.
+    pub glimpse: Option<Glimpse>,
 }
 
 impl<'a> Assumptions<'a> {
@@ -165,8 +168,6 @@ impl<'a> Assumptions<'a> {
     ) -> Run<()> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
-        // Which pieces there are of some kinds differs from level to level.
-        self.sites = None;
         if self.claimed && self.unknown.iter().all(|&count| count == 0) {
             return Ok(());
         }
@@ -237,18 +238,31 @@ impl<'a> Assumptions<'a> {
         }
     }
 
+    /// As the turn began.
+    #[inline]
+    pub fn is_under_known_solid(&self, cell: Point) -> bool {
+        self.known.iter().any(|&(class, Pose { at, .. })| {
+            let shape = &self.layout.groups[class].class.shape;
+            self.is_solid(class) && shape.cells(&self.board, at).any(|own| own == cell)
+        })
+    }
+
+    /// Whether a fact follows from where the known pieces began, since solid pieces never overlap.
+    #[inline]
+    pub fn goes_without_saying(&self, fact: Fact) -> bool {
+        match fact {
+            Fact::Solid { cell, covered: true } => self.is_under_known_solid(cell),
+            Fact::Piece { class, pose, present: false } => {
+                self.can_hide(class) && self.is_under_known_solid(pose.at)
+            }
+            _ => false,
+        }
+    }
+
     /// What is known of whether an unknown solid piece covers a cell. Solid pieces never overlap.
     #[inline]
     fn hidden_cover(&self, cell: Point) -> Option<bool> {
-        let covers = |&(class, Pose { at, .. }): &(ClassId, Pose)| {
-            self.is_solid(class)
-                && self.layout.groups[class]
-                    .class
-                    .shape
-                    .cells(&self.board, at)
-                    .any(|own| own == cell)
-        };
-        if self.board.cell_site(cell).is_none() || self.known.iter().any(covers) {
+        if self.board.cell_site(cell).is_none() || self.is_under_known_solid(cell) {
             return Some(false);
         }
         // An answer must stand for as long as its fork does, even if no piece is left to bear it out.
@@ -299,27 +313,27 @@ impl Observer for Assumptions<'_> {
     #[inline(always)]
     fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {
         let Some(site) = site else { return Ok(()) };
-        if let Some(sites) = self.sites.as_mut().filter(|sites| !sites.contains(&site)) {
-            sites.push(site);
+        if let Some(glimpse) = self.glimpse.as_mut().filter(|it| !it.sites.contains(&site)) {
+            glimpse.sites.push(site);
         }
         self.layout.site_number(site).map_or(Ok(()), |number| self.ask_stored_site(number))
     }
 
     #[inline]
     fn census(&mut self, site: Site, tiles: TileSet) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         let Some(number) = self.layout.site_number(site) else { return Ok(()) };
         let straddles = self.layout.terrain[number].straddles(tiles);
         if straddles { self.ask_stored_site(number) } else { Ok(()) }
     }
 
     fn gang(&mut self, leader: Site) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         self.layout.site_number(leader).map_or(Ok(()), |number| self.ask_stored_site(number))
     }
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         let domain = &self.layout.level.domains.variables[variable.index()];
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
@@ -359,7 +373,7 @@ impl Observer for Assumptions<'_> {
         };
         let class = &self.layout.groups[class].class;
         let Some(domain) = class.domains(self.layout.level).get(field) else { return Ok(()) };
-        self.sites = None;
+        self.glimpse = None;
         self.ask_field(class.fields[field], Subject::Field(piece, field), domain.len())
     }
 
@@ -372,7 +386,14 @@ impl Observer for Assumptions<'_> {
 
     #[inline]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
-        self.look_for(self.classes(kinds), extent)
+        let looked = self.look_for(self.classes(kinds), extent);
+        // Which pieces there are differs from level to level, so that is noted with the sites.
+        let is_foreign = looked.is_err() && self.abandoned == Abandoned::Foreign;
+        match &mut self.glimpse {
+            Some(glimpse) if is_foreign && kinds.iter().count() == 1 => glimpse.sought |= kinds,
+            glimpse => *glimpse = None,
+        }
+        looked
     }
 
     #[inline]
@@ -390,6 +411,7 @@ impl Observer for Assumptions<'_> {
         let layout = self.layout;
         let Some(class) = layout.group_number(name as PieceId) else { return Ok(!name) };
         if layout.level.rules.survey.fetched.contains(layout.groups[class].class.kind) {
+            self.glimpse = None;
             self.look_for(class..class + 1, Extent::All)?;
         }
         Ok(self.known.iter().position(|known| known.0 == class).map_or(!name, |it| it as Value))
@@ -426,13 +448,28 @@ impl Observer for Assumptions<'_> {
     }
 
     fn pieces_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         for (class, group) in self.layout.groups.iter().enumerate() {
             if kinds.contains(group.class.kind) {
                 self.ask_cover(class, cell);
             }
         }
         Ok(())
+    }
+
+    fn any_piece_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<bool> {
+        let Some(crush) =
+            self.crush.filter(|it| self.purpose == Purpose::Moves && it.is_all(kinds))
+        else {
+            return self.pieces_on(cell, kinds, state).map(|()| false);
+        };
+        self.glimpse = None;
+        Ok(self.hidden_cover(cell).unwrap_or_else(|| {
+            let sure = crush.settles(self);
+            let fact = Fact::Solid { cell, covered: sure == Some(true) };
+            self.fork(fact, Subject::Stated, if sure.is_some() { 1 } else { 2 });
+            sure == Some(true)
+        }))
     }
 
     #[inline]
@@ -454,7 +491,7 @@ impl Observer for Assumptions<'_> {
 
     #[inline]
     fn absolute(&mut self) {
-        self.sites = None;
+        self.glimpse = None;
     }
 
     #[inline]
@@ -472,7 +509,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         if self.purpose == Purpose::Condition {
             return self.abandon(Abandoned::TooCurious(None));
         }
@@ -480,7 +517,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
-        self.sites = None;
+        self.glimpse = None;
         if self.purpose == Purpose::Condition {
             return self.abandon(Abandoned::TooCurious(None));
         }

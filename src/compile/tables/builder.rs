@@ -16,6 +16,7 @@ use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
 use crate::search::Cost;
+use crate::world::Site;
 
 /// In an entry with more rows than this, looking one up is faster than testing them all.
 const MAX_QUICK_ROWS: usize = 64;
@@ -44,6 +45,7 @@ pub fn rows(
         chart,
         regrouped,
         solid_board: None,
+        coverable: coverable_cells(layout),
         anchor_boards: boards.clone(),
         boards,
         quick_count: 0,
@@ -65,6 +67,8 @@ struct Builder<'b> {
     /// Where in the view, in bits, the board of covered cells begins, and each group's board.
     solid_board: Option<usize>,
     boards: Vec<Option<usize>>,
+    /// The sites of the cells on the board of covered cells, in order, unless it has them all.
+    coverable: Option<Vec<Site>>,
     /// For a passable group that must not stack unnoticed, the board of its pieces' first cells.
     anchor_boards: Vec<Option<usize>>,
     /// The quick rows so far, spare ones included.
@@ -83,7 +87,7 @@ impl<'b> Builder<'b> {
     /// Two pieces that claim one bit of the view send a state to the evaluator. So every piece that
     /// the chart takes to be alone where it is must show there.
     fn watch_for_stacks(&mut self) {
-        self.solid_bit(Point::STILL);
+        self.solid_board();
         for (number, group) in self.groups().iter().enumerate() {
             if self.chart.assumes_apart[self.regrouped.classes[number]]
                 && self.whole.level.rules[group.class.kind].passable
@@ -232,7 +236,12 @@ impl<'b> Builder<'b> {
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
                 Some(None) => (!covered).then_some(()),
                 Some(Some(bit)) => Test::add(tests, bit, covered.into()),
-                None => Test::add(tests, self.solid_bit(cell), covered.into()),
+                None => match self.solid_offset(cell) {
+                    Some(offset) => {
+                        Test::add(tests, Bits::at(self.solid_board() + offset), covered.into())
+                    }
+                    None => (!covered).then_some(()),
+                },
             },
             Fact::Piece { class, pose, present: true } => {
                 self.require_present(self.spot(class, pose)?, focus, tests)
@@ -295,12 +304,15 @@ impl<'b> Builder<'b> {
         Some(coverer)
     }
 
-    fn solid_bit(&mut self, cell: Point) -> Bits {
-        let board = self.whole.level.board();
-        let first = *self
-            .solid_board
-            .get_or_insert_with(|| extend_view(&mut self.rows, board.cell_count()));
-        Bits::at(first + board.cell_site(cell).unwrap_or(0))
+    fn solid_board(&mut self) -> usize {
+        let cells = self.coverable.as_ref().map_or(self.whole.level.board().cell_count(), Vec::len);
+        *self.solid_board.get_or_insert_with(|| extend_view(&mut self.rows, cells))
+    }
+
+    /// Where a cell is on that board; `None` if no solid piece can cover it.
+    fn solid_offset(&self, cell: Point) -> Option<usize> {
+        let site = self.whole.level.board().cell_site(cell)?;
+        self.coverable.as_ref().map_or(Some(site), |sites| sites.binary_search(&site).ok())
     }
 
     fn piece_bit(&mut self, spot: Spot) -> Bits {
@@ -315,10 +327,11 @@ impl<'b> Builder<'b> {
     }
 
     fn add_footprints(&mut self) {
-        let (level, groups, rows) = (self.whole.level, self.groups(), &mut self.rows);
-        if rows.view_words == self.regrouped.layout.words() {
+        if self.rows.view_words == self.regrouped.layout.words() {
             return;
         }
+        let (level, groups) = (self.whole.level, self.groups());
+        let mut rows = std::mem::take(&mut self.rows);
         let mut is_shown = Vec::new();
         rows.footprints.push(0..0);
         for (number, group) in groups.iter().enumerate() {
@@ -327,12 +340,9 @@ impl<'b> Builder<'b> {
             is_shown.push(solid_board.or(anchor_board).or(self.boards[number]).is_some());
             for (place, pose) in group.places.poses().enumerate() {
                 let first = rows.marks.len();
-                let sites = group
-                    .class
-                    .shape
-                    .cells(level.board(), pose.at)
-                    .filter_map(|cell| level.board().cell_site(cell));
-                let covered = sites.filter_map(|site| Some(solid_board? + site));
+                let cells = group.class.shape.cells(level.board(), pose.at);
+                let covered =
+                    cells.filter_map(|cell| Some(solid_board? + self.solid_offset(cell)?));
                 let own =
                     self.boards[number].filter(|_| pose != Pose::GONE || group.lone().is_some());
                 let anchor =
@@ -354,7 +364,23 @@ impl<'b> Builder<'b> {
             };
             rows.narrow_footprints = rows.footprints.iter().map(only_mark).collect();
         }
+        self.rows = rows;
     }
+}
+
+/// The cells that a solid piece can cover, if they fit in one word and the whole board does not.
+fn coverable_cells(layout: &Layout) -> Option<Vec<Site>> {
+    let (board, mut sites) = (layout.level.board(), Vec::new());
+    (board.cell_count() > 64).then_some(())?;
+    for group in layout.groups.iter().filter(|it| !layout.level.rules[it.class.kind].passable) {
+        let cells = group.places.poses().flat_map(|pose| group.class.shape.cells(board, pose.at));
+        for site in cells.filter_map(|cell| board.cell_site(cell)) {
+            if let Err(index) = sites.binary_search(&site) {
+                (sites.len() < 64).then(|| sites.insert(index, site))?;
+            }
+        }
+    }
+    Some(sites)
 }
 
 /// Makes room in the view for a board, and gives its first bit.

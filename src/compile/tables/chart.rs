@@ -161,27 +161,45 @@ impl Chart {
             + size_of_val(&*self.shifts)
     }
 
+    /// Drops the last leaf if it repeats one just before it, as when two choices come to the same.
+    pub fn drop_repeated_leaf(&mut self, first: usize) {
+        const LOOK_BACK: usize = 8;
+        let Some((last, earlier)) = self.leaves[first..].split_last() else { return };
+        let is_same = |other: &Leaf| {
+            self.facts[other.facts.clone()] == self.facts[last.facts.clone()]
+                && self.do_the_same(other, last)
+        };
+        if earlier.iter().rev().take(LOOK_BACK).any(is_same) {
+            self.pop_leaf();
+        }
+    }
+
     /// Joins the last two leaves for as long as they differ only in the value of one bit.
     pub fn merge_last_leaves(&mut self, first: usize) {
-        while let [.., a, b] = &self.leaves[first..] {
-            let (Some((a_last, a_rest)), Some((b_last, b_rest))) = (
-                self.facts[a.facts.clone()].split_last(),
-                self.facts[b.facts.clone()].split_last(),
-            ) else {
-                return;
-            };
-            let twins = matches!((*a_last, *b_last), (Fact::Field { bits, value: 0 }, Fact::Field { bits: other, value: 1 }) if bits == other && bits.width() == 1)
-                && (a.effect, a.cost, a_rest) == (b.effect, b.cost, b_rest)
-                && self.flips[a.flips.clone()] == self.flips[b.flips.clone()]
-                && self.shifts[a.shifts.clone()] == self.shifts[b.shifts.clone()];
-            if !twins {
-                return;
-            }
-            self.flips.truncate(a.flips.end);
-            self.shifts.truncate(a.shifts.end);
-            self.facts.truncate(a.facts.end - 1);
-            self.leaves.pop();
+        while let [.., a, b] = &self.leaves[first..]
+            && let [a_rest @ .., Fact::Field { bits, value: 0 }] = &self.facts[a.facts.clone()]
+            && let [b_rest @ .., last] = &self.facts[b.facts.clone()]
+            && (bits.width(), *last) == (1, Fact::Field { bits: *bits, value: 1 })
+            && a_rest == b_rest
+            && self.do_the_same(a, b)
+        {
+            self.pop_leaf();
+            self.facts.pop();
             self.leaves.last_mut().into_iter().for_each(|merged| merged.facts.end -= 1);
+        }
+    }
+
+    fn do_the_same(&self, a: &Leaf, b: &Leaf) -> bool {
+        self.shifts[a.shifts.clone()] == self.shifts[b.shifts.clone()]
+            && self.flips[a.flips.clone()] == self.flips[b.flips.clone()]
+            && (a.effect, a.cost) == (b.effect, b.cost)
+    }
+
+    fn pop_leaf(&mut self) {
+        if let Some(leaf) = self.leaves.pop() {
+            self.facts.truncate(leaf.facts.start);
+            self.flips.truncate(leaf.flips.start);
+            self.shifts.truncate(leaf.shifts.start);
         }
     }
 }

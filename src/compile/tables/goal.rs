@@ -4,7 +4,7 @@ use super::assumptions::{ClassId, Fact, Purpose};
 use super::needs::Needs;
 use super::probe::Probe;
 use crate::compile::{Layout, Pose, StoredVariable};
-use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, Scalar, VarId};
+use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, VarId};
 
 /// A condition that can go more ways than this is taken to rule out nothing.
 const MAX_RUNS: usize = 1 << 10;
@@ -25,13 +25,11 @@ impl<'a> Goal<'a> {
     }
 
     fn new(condition: &'a Frame<Expr>, probe: &mut Probe<'a>) -> Self {
-        let kinds_in = |part| {
-            Node::Expr(part).descendants().fold(KindSet::EMPTY, |all, node| match node {
-                Node::List(List { element: Scalar::Piece(kinds), .. }) => all | *kinds,
-                _ => all,
-            })
-        };
-        let parts = condition.code.conjuncts().into_iter().map(|part| (part, kinds_in(part)));
+        let parts = condition
+            .code
+            .conjuncts()
+            .into_iter()
+            .map(|part| (part, Node::Expr(part).kinds_sought()));
         let goal =
             Self { locals: condition.locals, parts: parts.collect(), needs: Needs::default() };
         Self { needs: goal.find_needs(probe), ..goal }

@@ -4,9 +4,8 @@
 
 use foldhash::HashMap;
 
-use crate::compile::bits::Allocator;
-use crate::compile::{Group, Layout};
-use crate::rules::{Expr, ExprKind, Frame, KindSet, ListKind, Node, Scalar, Unary};
+use crate::compile::{Layout, StoredVariable};
+use crate::rules::{Expr, ExprKind, Frame, Id, KindSet, List, ListKind, Node, Unary};
 
 /// A larger state is not remembered.
 const WORDS: usize = 2;
@@ -26,44 +25,9 @@ impl Losses {
         if conditions.is_empty() || layout.words() > WORDS {
             return None;
         }
-        let (mut named, mut reads_context) = (KindSet::EMPTY, false);
-        for node in conditions.iter().flat_map(|it| Node::Expr(&it.code).descendants()) {
-            match node {
-                // A deadline reads more of a meter than a state holds, and anything can be in the way.
-                Node::Expr(Expr {
-                    kind: ExprKind::Meter(_) | ExprKind::Blocked { .. }, ..
-                }) => {
-                    return None;
-                }
-                Node::List(list) => {
-                    if let Scalar::Piece(kinds) = list.element {
-                        named |= kinds;
-                    }
-                    reads_context |= matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_))
-                }
-                Node::Expr(expr) => {
-                    reads_context |= matches!(
-                        expr.kind,
-                        ExprKind::Variable(_)
-                            | ExprKind::Field(_)
-                            | ExprKind::Unary(Unary::CellGlyph, _)
-                    )
-                }
-                Node::Stmt(_) => {}
-            }
-        }
-        if reads_context {
-            named |= layout.level.rules.survey.fetched;
-        }
-        let mut visible = [u64::MAX; WORDS];
-        let mut hide = |(word, mask): (usize, u64)| visible[word] &= !mask;
-        if !reads_context {
-            Allocator::default().flags(layout.context_bits).parts().for_each(&mut hide);
-        }
-        let movers = layout.fixtures_and_movers().1.iter();
-        let unnamed = movers.filter(|group| !named.contains(group.class.kind));
-        unnamed.flat_map(Group::parts).for_each(hide);
-        (visible != [u64::MAX; WORDS]).then(|| Self { visible, verdicts: HashMap::default() })
+        let hidden = hidden_bits(layout, conditions)?;
+        let visible = hidden.map(|bits| !bits);
+        (hidden != [0; WORDS]).then(|| Self { visible, verdicts: HashMap::default() })
     }
 
     /// Whether a state is lost. `judge` is asked only if no state like it is remembered.
@@ -88,4 +52,46 @@ impl Losses {
     pub fn bytes(&self) -> usize {
         self.verdicts.capacity() * size_of::<(Seen, bool)>()
     }
+}
+
+/// The bits of a state that conditions cannot see, or `None` if they can see more than the state.
+fn hidden_bits(layout: &Layout, conditions: &[Frame<Expr>]) -> Option<Seen> {
+    let roots = || conditions.iter().map(|it| Node::Expr(&it.code));
+    let mut sought = roots().fold(KindSet::EMPTY, |all, root| all | root.kinds_sought());
+    let mut variables: Vec<_> = layout.variables.iter().map(Option::as_ref).collect();
+    let mut sites: Vec<_> = layout.terrain.iter().collect();
+    for node in roots().flat_map(Node::descendants) {
+        match node {
+            // A deadline reads more of a meter than a state holds, and anything can be in the way.
+            Node::Expr(Expr { kind: ExprKind::Meter(_) | ExprKind::Blocked { .. }, .. }) => {
+                return None;
+            }
+            Node::Expr(Expr { kind: ExprKind::Variable(id), .. })
+            | Node::List(List { kind: ListKind::Variable(id), .. }) => {
+                variables[id.index()] = None;
+                sought |= layout.level.rules.survey.fetched;
+            }
+            Node::List(List { kind: ListKind::Tiles(tiles), .. }) => {
+                sites.retain(|site| !site.straddles(*tiles))
+            }
+            Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, _), .. }) => sites.clear(),
+            _ => {}
+        }
+    }
+    let mut hidden = [0; WORDS];
+    let mut hide = |(word, mask): (usize, u64)| hidden[word] |= mask;
+    let mut fields: Vec<_> = sites.iter().map(|site| site.bits).collect();
+    fields.extend(layout.meters.iter().map(|meter| meter.bits));
+    for stored in variables.into_iter().flatten() {
+        match stored {
+            StoredVariable::Values(own) => fields.extend(own),
+            StoredVariable::Members(flags) => flags.parts().for_each(&mut hide),
+        }
+    }
+    for group in layout.groups.iter().filter(|group| !sought.contains(group.class.kind)) {
+        fields.extend(&group.class.fields);
+        group.parts().for_each(&mut hide);
+    }
+    fields.into_iter().for_each(|bits| hide((bits.word, bits.mask)));
+    Some(hidden)
 }

@@ -11,10 +11,12 @@ mod bounds;
 mod builder;
 mod chart;
 mod crowd;
+mod crush;
 mod cursor;
 mod draft;
 mod goal;
 mod locator;
+mod lodging;
 mod losses;
 mod needs;
 mod probe;
@@ -93,6 +95,9 @@ impl<'a> Tables<'a> {
             uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
         let mut goals = Goal::all_of(layout, &mut probe);
         let (cursor, mut tallies) = (Cursor::find(&chart), Vec::new());
+        if cursor.is_none() {
+            lodging::lodge(layout, &mut chart);
+        }
         let bounds = if bounds_obstacle.is_none() {
             if let Some(cursor) = cursor {
                 cursor.drop_unreached(layout, opening, &mut chart);

@@ -7,6 +7,7 @@
 use smallvec::SmallVec;
 
 use super::assumptions::{Abandoned, Assumptions, ClassId, Fact, Fork, Purpose, Subject};
+use super::crush::Crush;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};
@@ -45,12 +46,13 @@ impl<'a> Probe<'a> {
             owners: vec![false; unknown.len()],
             sought: vec![false; unknown.len()],
             unknown,
+            crush: Crush::of(layout),
             focus: None,
             claimed: false,
             claimed_after: (0, 0),
             choices: 0,
             abandoned: Abandoned::Foreign,
-            sites: None,
+            glimpse: None,
         };
         let mut machine = layout.machine(observer);
         machine.state.pieces.clear();

@@ -13,7 +13,7 @@ use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf, Shift};
 use crate::compile::{Layout, Pose};
 use crate::rules::{
-    Expr, ExprKind, Glyph, KindId, List, ListKind, Node, Point, Rules, Unary, Value,
+    Expr, ExprKind, Glyph, KindId, KindSet, List, ListKind, Node, Point, Rules, Unary, Value,
 };
 use crate::world::{Board, Look, Shape, Site};
 
@@ -32,13 +32,24 @@ pub struct Recall {
     board: Board,
     /// Whether nothing that is computed once per level can differ between levels.
     memos_are_constant: bool,
+    /// The kinds of which the present level has just one piece.
+    lone: KindSet,
     entries: HashMap<Key, Vec<Variant>>,
 }
 
 type Key = (KindId, Option<Glyph>, Shape, SmallVec<[Value; 1]>, Point);
 
+/// What some runs saw of a level.
+#[derive(Default)]
+pub struct Glimpse {
+    pub sites: Vec<Site>,
+    /// The kinds of which they asked for all the pieces, only to find that the move was another's.
+    pub sought: KindSet,
+}
+
 struct Variant {
     seen: Vec<(Site, Look)>,
+    sought: KindSet,
     facts: Vec<Fact>,
     /// Each with how many of the facts are its own, and where it takes the piece.
     leaves: Vec<(Leaf, usize, Pose)>,
@@ -62,11 +73,17 @@ impl Recall {
                 rules: rules.clone(),
                 board,
                 memos_are_constant: memos_are_constant(rules),
+                lone: KindSet::EMPTY,
                 entries: HashMap::default(),
             });
         if std::mem::replace(&mut recall.board, board) != board || recall.entries.len() > MAX_KEYS {
             recall.entries.clear();
         }
+        let (mut present, mut repeated) = (KindSet::EMPTY, KindSet::EMPTY);
+        for kind in layout.template.pieces.iter().map(|piece| KindSet::of(piece.kind)) {
+            (present, repeated) = (present | kind, repeated | present & kind);
+        }
+        recall.lone = present.without(repeated);
         Some(recall)
     }
 
@@ -83,7 +100,8 @@ impl Recall {
     ) -> Option<()> {
         let terrain = &layout.template.terrain;
         let is_same = |variant: &&Variant| {
-            variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
+            variant.sought.without(self.lone).is_empty()
+                && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
         };
         let variant = self.entries.get(&key(layout, class, from))?.iter().find(is_same)?;
         let mut first = chart.facts.len();
@@ -102,16 +120,17 @@ impl Recall {
         Some(())
     }
 
-    /// Keeps the chart's leaves from `first` on, whose runs depended on no more than these sites.
+    /// Keeps the chart's leaves from `first` on, whose runs depended on no more than a glimpse.
     pub fn keep(
         &mut self,
         layout: &Layout,
         (class, pose): (ClassId, Pose),
         chart: &Chart,
         first: usize,
-        sites: &[Site],
+        Glimpse { sites, sought }: &Glimpse,
     ) -> Option<()> {
-        let leaves = self.memos_are_constant.then(|| &chart.leaves[first..])?;
+        let is_portable = self.memos_are_constant && sought.without(self.lone).is_empty();
+        let leaves = is_portable.then(|| &chart.leaves[first..])?;
         let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
             [Shift { to, .. }] if leaf.effect == Effect::Changes => {
                 Some((leaf.clone(), leaf.facts.len(), to))
@@ -119,6 +138,7 @@ impl Recall {
             _ => None,
         });
         let variant = Variant {
+            sought: *sought,
             leaves: kept.collect::<Option<_>>()?,
             seen: sites.iter().map(|&site| (site, layout.template.terrain.look(site))).collect(),
             facts: leaves
@@ -150,7 +170,10 @@ fn memos_are_constant(rules: &Rules) -> bool {
     let is_constant = |node: Node| match node {
         Node::Expr(expr) => !matches!(
             expr.kind,
-            ExprKind::Variable(_) | ExprKind::Distance(_) | ExprKind::Unary(Unary::CellGlyph, _)
+            ExprKind::Variable(_)
+                | ExprKind::Roster { .. }
+                | ExprKind::Distance(_)
+                | ExprKind::Unary(Unary::CellGlyph, _)
         ),
         Node::List(list) => !matches!(list.kind, ListKind::Variable(_) | ListKind::Tiles(_)),
         Node::Stmt(_) => true,

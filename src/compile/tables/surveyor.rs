@@ -3,7 +3,7 @@
 use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::probe::Probe;
-use super::recall::Recall;
+use super::recall::{Glimpse, Recall};
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose};
 use crate::eval::{Change, Ending, Halt};
@@ -176,14 +176,14 @@ impl<'a> Surveyor<'a> {
         for stored in &self.layout.meters {
             machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
         }
-        machine.observer.sites = self.recall.as_ref().map(|_| Vec::new());
+        machine.observer.glimpse = self.recall.as_ref().map(|_| Glimpse::default());
         self.chart_moves(phase)?;
         self.work += self.probe.machine.work_done();
-        if let (Some(recall), Some(focus), Some(sites)) =
-            (&mut self.recall, focus, self.probe.machine.observer.sites.take())
+        if let (Some(recall), Some(focus), Some(glimpse)) =
+            (&mut self.recall, focus, self.probe.machine.observer.glimpse.take())
         {
             self.recallable_work += self.probe.machine.work_done();
-            recall.keep(self.layout, focus, &self.chart, first, &sites);
+            recall.keep(self.layout, focus, &self.chart, first, &glimpse);
         }
         Ok(())
     }
@@ -282,10 +282,12 @@ impl<'a> Surveyor<'a> {
             effect = Effect::Deferred;
         }
         let facts = chart.facts.len();
-        chart.facts.extend(self.probe.facts());
+        let observer = &self.probe.machine.observer;
+        chart.facts.extend(self.probe.facts().filter(|&fact| !observer.goes_without_saying(fact)));
         let (facts, flips, shifts) =
             (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
         chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
+        chart.drop_repeated_leaf(first_leaf);
         chart.merge_last_leaves(first_leaf);
     }
 

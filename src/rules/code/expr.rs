@@ -102,12 +102,25 @@ pub enum ExprKind {
     Distance(Box<Distance>),
     Periodic(Box<Periodic>),
     Threshold(Box<Threshold>),
+    /// The same as `written`, whose value the level's own pieces settle. Only `simplify` makes these.
+    Roster {
+        question: RosterQuestion,
+        written: Box<Expr>,
+    },
     /// An expression that depends only on the level, and whether it may be a cell. Only `simplify` makes these.
     Memo {
         memo: MemoId,
         value: Box<Expr>,
         cell: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum RosterQuestion {
+    /// How many pieces of some kinds there are.
+    Count(KindSet),
+    /// Where the one piece of some kinds is. The span is that of their name.
+    Cell(KindSet, Span),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,83 +1,99 @@
 //! Spells out what a goal that counts needs of each piece, since only that rules out places.
 
 use super::memos::Reads;
+use crate::diagnostic::Span;
 use crate::rules::{Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, Id, KindSet};
 use crate::rules::{List, ListKind, LocalId, Node, Scalar, Survey};
 
 /// Where a count must reach a number and there are only so many pieces, each must play its part.
-pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, lasting: KindSet, survey: &Survey) {
+pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
     let spare = LocalId::from_index(goal.locals as usize);
-    let implied = |count: &Expr, comparison, number: &Expr| {
-        let is_enough = matches!(comparison, Comparison::Equal | Comparison::GreaterOrEqual);
-        let (kinds, each) = each_piece(counted(count).filter(|_| is_enough)?, spare, rigid)?;
-        let is_fixed = match &number.kind {
+    let mut parts: Vec<_> = goal.code.conjuncts().into_iter().cloned().collect();
+    let found = parts.iter().enumerate().find_map(|(index, part)| {
+        let ExprKind::Binary(Binary::Compare(comparison), a, b) = &part.kind else { return None };
+        let target = Target::of(a, *comparison, b, part.span)
+            .or_else(|| Target::of(b, comparison.mirrored(), a, part.span))?;
+        let (kinds, each) = target.of_each_piece(spare, rigid)?;
+        let is_fixed = match &target.number.kind {
             ExprKind::Count(list) if let ListKind::Pieces(own) = list.kind => {
                 if own == kinds {
-                    return Some(each);
+                    // Only a test that the file wrote can be a fault, and need the parts before it.
+                    let is_written = matches!(target.counted.set.kind, ListKind::Pieces(_));
+                    return Some((if is_written { index } else { 0 }, each));
                 }
-                own.without(lasting).is_empty()
+                own.without(survey.lasting).is_empty()
             }
-            _ => Reads::of(Node::Expr(number), survey).nothing(),
+            _ => Reads::of(Node::Expr(target.number), survey).nothing(),
         };
-        (is_fixed && kinds.without(lasting).is_empty())
-            .then(|| unless_spare_pieces(kinds, number, each))
-    };
-    let found = goal.code.conjuncts().into_iter().enumerate().find_map(|(index, part)| {
-        let ExprKind::Binary(Binary::Compare(comparison), a, b) = &part.kind else { return None };
-        Some((index, implied(a, *comparison, b).or_else(|| implied(b, comparison.mirrored(), a))?))
+        (is_fixed && kinds.without(survey.lasting).is_empty())
+            .then(|| (index, target.unless_some_are_spare(kinds, each)))
     });
-    if let Some((index, each)) = found {
-        let mut parts: Vec<_> = goal.code.conjuncts().into_iter().cloned().collect();
-        // The parts before it may be there to keep it from being a fault.
-        parts.insert(index, each);
-        let and = |a: Expr, b: Expr| Expr { span: a.span, kind: ExprKind::And(a.into(), b.into()) };
-        goal.code.kind = parts.into_iter().reduce(and).expect("it has just been given one").kind;
+    if let Some((index, implied)) = found {
+        parts.insert(index, implied);
+        let span = goal.code.span;
+        let and = |a: Expr, b: Expr| Expr { span, kind: ExprKind::And(a.into(), b.into()) };
+        goal.code = parts.into_iter().reduce(and).expect("it has just been given one");
         goal.locals += 1;
     }
 }
 
-/// The binding in `count x in S: E`, with `E` as its `where`.
-fn counted(count: &Expr) -> Option<&Binding> {
-    let ExprKind::Count(list) = &count.kind else { return None };
-    let ListKind::Comprehension(binder) = &list.kind else { return None };
-    if let [binding] = binder.as_slice() { Some(binding) } else { None }
+/// `(count x in S: E) >= number`, or `==`.
+struct Target<'e> {
+    /// With `E` as its `where`.
+    counted: &'e Binding,
+    number: &'e Expr,
+    /// Of the whole comparison, which is what a message should quote for all that follows from it.
+    span: Span,
 }
 
-/// Some kinds, and what holds if a count is as large as the number of their pieces.
-fn each_piece(counted: &Binding, spare: LocalId, rigid: KindSet) -> Option<(KindSet, Expr)> {
-    let (test, span) = (counted.filter.as_ref()?, counted.set.span);
-    let (kinds, local, body) = match (&counted.set.kind, &test.kind) {
-        (&ListKind::Pieces(kinds), _) => (kinds, counted.local, test.clone()),
-        // `count c in CELLS: KINDS on c`.
-        (_, ExprKind::Contains { list, member })
-            if let ListKind::CellsOf(pieces) = &list.kind
-                && let ListKind::Pieces(kinds) = pieces.kind
-                && (kinds & rigid).is_empty()
-                && member.is_local(counted.local)
-                && counted.set.named_tiles().is_some() =>
-        {
-            let own = List::just(spare, pieces.element, span).cells();
-            let kind = ExprKind::Meets(own.into(), counted.set.clone().into());
-            (kinds, spare, Expr { kind, span })
-        }
-        _ => return None,
-    };
-    let binder = vec![Binding { local, set: all(kinds, test), filter: None }];
-    Some((
-        kinds,
-        Expr { kind: ExprKind::Fold { fold: Fold::All, binder, body: body.into() }, span },
-    ))
-}
+impl<'e> Target<'e> {
+    fn of(count: &'e Expr, comparison: Comparison, number: &'e Expr, span: Span) -> Option<Self> {
+        let ExprKind::Count(list) = &count.kind else { return None };
+        let ListKind::Comprehension(binder) = &list.kind else { return None };
+        let [counted] = binder.as_slice() else { return None };
+        matches!(comparison, Comparison::Equal | Comparison::GreaterOrEqual).then_some(Self {
+            counted,
+            number,
+            span,
+        })
+    }
 
-/// `number < count KINDS or each`.
-fn unless_spare_pieces(kinds: KindSet, number: &Expr, each: Expr) -> Expr {
-    let expr = |kind| Expr { kind, span: number.span };
-    let pieces = expr(ExprKind::Count(all(kinds, number).into()));
-    let less = Binary::Compare(Comparison::Less);
-    let has_spares = expr(ExprKind::Binary(less, number.clone().into(), pieces.into()));
-    expr(ExprKind::Or(has_spares.into(), each.into()))
-}
+    /// Some kinds, and what holds if the count is as large as the number of their pieces.
+    fn of_each_piece(&self, spare: LocalId, rigid: KindSet) -> Option<(KindSet, Expr)> {
+        let Binding { local, set, filter } = self.counted;
+        let (kinds, local, body) = match (&set.kind, filter.as_ref()?) {
+            (&ListKind::Pieces(kinds), test) => (kinds, *local, test.clone()),
+            // `count c in TILES: KINDS on c`.
+            (_, Expr { kind: ExprKind::Contains { list, member }, .. })
+                if let ListKind::CellsOf(pieces) = &list.kind
+                    && let ListKind::Pieces(kinds) = pieces.kind
+                    && (kinds & rigid).is_empty()
+                    && member.is_local(*local)
+                    && set.named_tiles().is_some() =>
+            {
+                let own = List::just(spare, pieces.element, self.span).cells();
+                (kinds, spare, self.expr(ExprKind::Meets(own.into(), set.clone().into())))
+            }
+            _ => return None,
+        };
+        let binder = vec![Binding { local, set: self.all(kinds), filter: None }];
+        Some((kinds, self.expr(ExprKind::Fold { fold: Fold::All, binder, body: body.into() })))
+    }
 
-fn all(kinds: KindSet, source: &Expr) -> List {
-    List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span: source.span }
+    /// `number < count KINDS or each`.
+    fn unless_some_are_spare(&self, kinds: KindSet, each: Expr) -> Expr {
+        let pieces = self.expr(ExprKind::Count(self.all(kinds).into()));
+        let less = Binary::Compare(Comparison::Less);
+        let are_spare =
+            self.expr(ExprKind::Binary(less, self.number.clone().into(), pieces.into()));
+        self.expr(ExprKind::Or(are_spare.into(), each.into()))
+    }
+
+    fn all(&self, kinds: KindSet) -> List {
+        List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span: self.span }
+    }
+
+    fn expr(&self, kind: ExprKind) -> Expr {
+        Expr { kind, span: self.span }
+    }
 }

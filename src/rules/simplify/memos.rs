@@ -2,7 +2,8 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Scalar, Survey, Unary,
+    Binary, Binder, Expr, ExprKind, Id, List, ListKind, LocalId, Node, RosterQuestion, Scalar,
+    Survey, Unary,
 };
 
 /// What a piece of code depends on, besides the level.
@@ -53,6 +54,7 @@ impl Reads {
                 ExprKind::Fold { binder, .. } => bound = names(binder),
                 // `through` sees only the fixed terrain.
                 ExprKind::Distance(_) => below[2].position = false,
+                ExprKind::Roster { .. } => below.clear(),
                 _ => {}
             },
             Node::List(list) => match &list.kind {
@@ -132,6 +134,7 @@ fn may_be_cell(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Cell(_)
         | ExprKind::Binary(Binary::Shift, ..)
+        | ExprKind::Roster { question: RosterQuestion::Cell(..), .. }
         | ExprKind::Local(_)
         | ExprKind::Variable(_) => true,
         ExprKind::Only(list) | ExprKind::Element { array: list, .. } => {

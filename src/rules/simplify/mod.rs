@@ -6,6 +6,7 @@ mod aliases;
 mod asides;
 mod binders;
 mod coordinates;
+mod counts;
 mod deadlines;
 mod estimates;
 mod glides;
@@ -13,6 +14,7 @@ mod idioms;
 mod memos;
 mod parts;
 mod quantifiers;
+mod roster;
 mod scans;
 mod whereabouts;
 
@@ -30,16 +32,17 @@ impl Rules {
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         idioms::lift_goal(&mut self, &mut survey);
-        self.win_when.iter_mut().for_each(|goal| quantifiers::spell_out_cover(goal, rigid));
+        self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
         parts::find_company(&self, &mut survey);
         binders::narrow(&mut self, &mut survey);
-        NodeMut::of_play(&mut self).into_iter().for_each(|node| glides::insert(node, &mut survey));
+        glides::insert(&mut self, &mut survey);
         if parts::are_worth_marking(&self, &survey) {
             parts::mark(&mut self);
             asides::set_apart(&mut self, &survey);
         }
+        roster::mark(&mut self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         coordinates::relate(&mut self, &mut survey);
         survey.split_estimate = estimates::split(&self, &survey);

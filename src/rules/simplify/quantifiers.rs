@@ -2,10 +2,10 @@
 
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Frame, Id, KindSet};
-use crate::rules::{List, ListKind, LocalId, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary};
+use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, KindSet};
+use crate::rules::{List, ListKind, Node, Point, Rules, Scalar, Stmt, StmtKind, Survey, Unary};
 
-/// `any b in box: b on c` is `box on c`, where `c` is a local and so cannot be a fault.
+/// `any b in box: b on c` is `box on c`, where `c` is [safe](is_safe).
 pub fn as_cover(
     fold: Fold,
     binder: &mut Binder,
@@ -35,7 +35,7 @@ pub fn as_cover(
         ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) if is_its_cell(b) => a,
         _ => return None,
     };
-    matches!(cell.kind, ExprKind::Local(_)).then(|| {
+    is_safe(cell).then(|| {
         let cover = ExprKind::Contains { list: set.take().cells().into(), member: cell.clone() };
         match fold {
             Fold::Any => cover,
@@ -51,12 +51,24 @@ pub fn as_search(cells: &mut List, member: &mut Expr) -> Option<ExprKind> {
     let [Binding { local, set: List { kind: ListKind::Pieces(_), .. }, .. }] = **binder else {
         return None;
     };
-    matches!(member.kind, ExprKind::Local(_)).then(|| {
+    is_safe(member).then(|| {
         let span = member.span;
         let list = List::just(local, pieces.element, span).cells().into();
         let body = Expr { kind: ExprKind::Contains { list, member: member.take() }, span }.into();
         ExprKind::Fold { fold: Fold::Any, binder: std::mem::take(binder), body }
     })
+}
+
+/// Whether a cell cannot be a fault, and so may be worked out once more or once less.
+fn is_safe(cell: &Expr) -> bool {
+    match &cell.kind {
+        ExprKind::Local(_) | ExprKind::Const(_) => true,
+        ExprKind::Cell(numbers) => match numbers.each_ref().map(Expr::constant) {
+            [Some(floor), Some(row), Some(col)] => Point::checked(floor, row, col).is_some(),
+            _ => false,
+        },
+        _ => false,
+    }
 }
 
 /// `(c in cells where p on c)` is the cells of `p`. This is for a binder's set only: where one cell
@@ -119,53 +131,4 @@ fn unnest(outer: &mut Binding, survey: &Survey) {
         Some(filter) => Expr { span: filter.span, kind: ExprKind::And(test.into(), filter.into()) },
         None => test,
     });
-}
-
-/// Where as many cells must be covered as there are pieces, each piece must be on one of them. A
-/// goal that says so too rules out places.
-pub fn spell_out_cover(goal: &mut Frame<Expr>, rigid: KindSet) {
-    let found = goal.code.conjuncts().into_iter().find_map(|part| match &part.kind {
-        ExprKind::Binary(Binary::Compare(comparison), a, b) => covered_by_all(a, *comparison, b)
-            .or_else(|| covered_by_all(b, comparison.mirrored(), a)),
-        _ => None,
-    });
-    let Some((kinds, cells)) = found.filter(|(kinds, _)| (*kinds & rigid).is_empty()) else {
-        return;
-    };
-    let (local, element, span) =
-        (LocalId::from_index(goal.locals as usize), Scalar::Piece(kinds), goal.code.span);
-    let expr = |kind| Box::new(Expr { kind, span });
-    let set = List { kind: ListKind::Pieces(kinds), element, span };
-    let body = expr(ExprKind::Meets(
-        List::just(local, element, span).cells().into(),
-        cells.clone().into(),
-    ));
-    let each = ExprKind::Fold {
-        fold: Fold::All,
-        binder: vec![Binding { local, set, filter: None }],
-        body,
-    };
-    goal.code.kind = ExprKind::And(expr(each), goal.code.take());
-    goal.locals += 1;
-}
-
-/// The kinds and the cells in `(count c in CELLS: KINDS on c) == count KINDS`.
-fn covered_by_all<'e>(
-    covered: &'e Expr,
-    comparison: Comparison,
-    all: &Expr,
-) -> Option<(KindSet, &'e List)> {
-    let (ExprKind::Count(covered), ExprKind::Count(all)) = (&covered.kind, &all.kind) else {
-        return None;
-    };
-    let (ListKind::Comprehension(binder), &ListKind::Pieces(kinds)) = (&covered.kind, &all.kind)
-    else {
-        return None;
-    };
-    let [Binding { local, set, filter: Some(filter) }] = binder.as_slice() else { return None };
-    let ExprKind::Contains { list, member } = &filter.kind else { return None };
-    let is_cover = matches!(&list.kind, ListKind::CellsOf(it) if matches!(it.kind, ListKind::Pieces(own) if own == kinds));
-    let is_enough = matches!(comparison, Comparison::Equal | Comparison::GreaterOrEqual);
-    (is_enough && is_cover && member.is_local(*local) && set.named_tiles().is_some())
-        .then_some((kinds, set))
 }

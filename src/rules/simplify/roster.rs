@@ -7,7 +7,7 @@ use crate::rules::walk::NodeMut;
 use crate::rules::{Expr, ExprKind, KindSet, List, ListKind, RosterQuestion, Rules, Survey, Unary};
 
 pub fn mark(rules: &mut Rules, survey: &Survey) {
-    let lasting = lasting_kinds(rules, survey);
+    let lasting = survey.lasting;
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| {
             if let NodeMut::Expr(expr) = node
@@ -19,12 +19,6 @@ pub fn mark(rules: &mut Rules, survey: &Survey) {
     }
 }
 
-/// The kinds that always have as many pieces in play as the level gave them.
-pub fn lasting_kinds(rules: &Rules, survey: &Survey) -> KindSet {
-    let on_board = if survey.open_edge { survey.fixtures } else { rules.kinds_where(|_| true) };
-    on_board.without(survey.added | survey.removed)
-}
-
 fn question(expr: &Expr, lasting: KindSet, stationary: KindSet) -> Option<RosterQuestion> {
     let among = |list: &List, allowed: KindSet| match list.kind {
         ListKind::Pieces(kinds) if kinds.without(allowed).is_empty() => Some(kinds),
@@ -33,7 +27,9 @@ fn question(expr: &Expr, lasting: KindSet, stationary: KindSet) -> Option<Roster
     match &expr.kind {
         ExprKind::Count(list) => among(list, lasting).map(RosterQuestion::Count),
         ExprKind::Unary(Unary::CellOf, piece) => match &piece.kind {
-            ExprKind::Only(list) => among(list, stationary).map(RosterQuestion::Cell),
+            ExprKind::Only(list) => {
+                among(list, stationary).map(|kinds| RosterQuestion::Cell(kinds, piece.span))
+            }
             _ => None,
         },
         _ => None,

@@ -51,6 +51,8 @@ pub struct Survey {
     pub holders: Vec<VarId>,
     /// Kinds whose pieces stay where the level puts them, unless they are removed.
     pub fixtures: KindSet,
+    /// Kinds that always have as many pieces in play as the level gave them.
+    pub lasting: KindSet,
     /// The kind that the player walks about, if that is plain, and the kinds that move beside it in
     /// the same turns, unbidden or at the same bidding.
     pub lead: Option<KindId>,
@@ -151,6 +153,8 @@ impl Survey {
         survey.trace_terrain(rules);
         survey.fixtures =
             rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.fetched);
+        let on_board = if survey.open_edge { survey.fixtures } else { rules.kinds_where(|_| true) };
+        survey.lasting = on_board.without(survey.added | survey.removed);
         survey
     }
 

@@ -153,6 +153,12 @@ const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { step you d; for p in box where p on you + d { got += {p}; remove p } }",
     "(d in adjacent) { step you d; if any got and you on a { n = 1 } }",
     "(p in you | box, d in adjacent) takes if p == pet then 0 else 1 { slide p d; pet = p }",
+    "(d in adjacent) { let way = d; let going = true; while going { let g = glyph(you.cell); if g == 'A' { way = -d }; let to = you.cell + way; if to in cells - wall { place you at to; if glyph(to) == 'G' { going = false } } else { going = false } } }",
+    "(p in you | box, d in adjacent) { while p.cell + d in cells - wall and glyph(p.cell + d) != 'b' and n < 2 { place p at p.cell + d; if p on a { n += 1 } } }",
+    "(c in cells where c not on you | box and c not in wall, d in adjacent, p in you | box where p on c + d) { require glyph(p) > 'x' or c.row < 2; step p -d }",
+    "(p in you | box, d in adjacent) { let to = p.cell + d; require to in cells - wall and to not on you | box; if glyph(p) > 'x' { cost += 1 }; place p at to }",
+    "(p in you | box, d in adjacent) { if (count c in cells: c.row < 2 and c.col < 3 and c on you | box) > 1 and glyph(p) < 'z' { n = (n + 1) % 3 }; step p d }",
+    "(d in adjacent) { step you d; repeat 2 { choose more in {false, true}; if more { step you d } } }",
 ];
 
 const OTHER_MOVES: &[&str] = &[
@@ -194,6 +200,7 @@ const OTHER_MOVES: &[&str] = &[
     "(d in adjacent) { step pet d }",
     "(p in you | box) { require p != pet; pet = p }",
     "(p in got) { require you on a; place p at you.cell + right; got -= {p} }",
+    " { require count box == 1 and you.row == box.row; place you at box.cell }",
     "(p in got, d in adjacent) { require p in box and p.cell != you.cell + d; step p d }",
 ];
 
@@ -230,6 +237,13 @@ const GOALS: &[&str] = &[
     "you on goal and old(you on a)",
     "you.col == cols and n == 1 or you.row == 1 and you on a",
     "any p in you, q in box: manhattan(p.cell, q.cell) > 3",
+    "(count p in box: p on goal | a) == 2",
+    "n < 2 and 2 / (2 - n) <= (count p in you | box: p.row == 0)",
+    "(count c in goal: box on c) >= rows - 1",
+    "(count p in you | box: p on goal) == count box",
+    "count box > 1 or count box == 1 and you.cell == box.cell + left",
+    "count box == 1 and you.cell == box.cell",
+    "(p in box where glyph(p) == 'x') on cell(0, 1)",
 ];
 
 const EXTRAS: &[&str] = &[
@@ -244,6 +258,7 @@ const EXTRAS: &[&str] = &[
     "lose when time >= distance(b, you)",
     "lose when cost > 2",
     "lose when box on a",
+    "lose when n == 2 and you on b or row[0] == 1 and no a",
     "lose when any p in box: p + left on wall or n == 1 and p on b",
     "lose when you on a and old(you on floor)",
     "lose when time > 4 and old(you on a)",
