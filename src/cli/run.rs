@@ -14,6 +14,8 @@ use crate::world::Level;
 #[command(
     mut_arg("levels", |levels| levels.help("The cases [default: standard input]")),
     after_help = "\
+It stops at the first case that it cannot answer, since later answers would be out of place.
+
 Examples:
   gridwise run swipe-bo < cases.txt
   gridwise run mine.puzzle cases.txt --jobs 1 --timeout 10"

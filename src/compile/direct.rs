@@ -24,6 +24,8 @@ pub struct Direct<'a, const RECORDS: bool = false> {
     /// The meters as the turn began.
     meters: Vec<Value>,
     packed: Vec<u64>,
+    /// For [`Layout::reload`].
+    loaded: Vec<u64>,
 }
 
 /// A legal turn, while its changes are still in place.
@@ -50,6 +52,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
             estimate: rules.estimate.as_ref().filter(|_| mechanisms.estimate),
             meters: layout.template.meters.clone(),
             packed: vec![0; layout.words()],
+            loaded: Vec::new(),
         };
         if mechanisms.deadlines {
             direct.last_moment = direct.find_last_moment();
@@ -104,7 +107,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
     #[inline]
     fn load(&mut self, state: &[u64], cost: Cost) {
         self.machine.refresh();
-        self.layout.unpack(state, &mut self.machine.state);
+        self.layout.reload(state, &mut self.loaded, &mut self.machine.state);
         if self.deadlines_free {
             self.machine.state.meters[self.objective.first_meter().index()] =
                 self.objective.first(cost) as Value;

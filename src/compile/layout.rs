@@ -345,6 +345,30 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn unpack(&self, words: &[u64], state: &mut State) {
         self.unpack_context(words, state);
+        self.unpack_pieces(words, state);
+    }
+
+    /// The same, where `state` is still as `loaded` was unpacked, or that is empty. Only the sites in
+    /// the words that differ are gone through. `loaded` is brought up to date.
+    #[inline]
+    pub fn reload(&self, words: &[u64], loaded: &mut Vec<u64>, state: &mut State) {
+        const FEW_SITES: usize = 64;
+        if self.terrain.len() <= FEW_SITES {
+            return self.unpack(words, state);
+        }
+        self.unpack_numbers(words, state);
+        self.unpack_pieces(words, state);
+        let terrain = Arc::make_mut(&mut state.terrain);
+        for word in (0..words.len()).filter(|&word| loaded.get(word) != Some(&words[word])) {
+            let first = self.terrain.partition_point(|stored| stored.bits.word < word);
+            let own = self.terrain[first..].iter().take_while(|stored| stored.bits.word == word);
+            own.for_each(|stored| stored.unpack(stored.bits.get(words), terrain));
+        }
+        words.clone_into(loaded);
+    }
+
+    #[inline]
+    fn unpack_pieces(&self, words: &[u64], state: &mut State) {
         for group in &self.groups[self.constant_groups..] {
             group.unpack(group.class.domains(self.level), words, state);
         }
@@ -353,6 +377,16 @@ impl<'a> Layout<'a> {
     /// Unpacks everything but the pieces.
     #[inline]
     pub fn unpack_context(&self, words: &[u64], state: &mut State) {
+        self.unpack_numbers(words, state);
+        if !self.terrain.is_empty() {
+            let terrain = Arc::make_mut(&mut state.terrain);
+            self.terrain.iter().for_each(|stored| stored.unpack(stored.bits.get(words), terrain));
+        }
+    }
+
+    /// The meters and the variables.
+    #[inline]
+    fn unpack_numbers(&self, words: &[u64], state: &mut State) {
         for stored in &self.meters {
             state.meters[stored.meter.index()] = stored.bits.get(words) as i64;
         }
@@ -372,10 +406,6 @@ impl<'a> Layout<'a> {
                 }
                 None => {}
             }
-        }
-        if !self.terrain.is_empty() {
-            let terrain = Arc::make_mut(&mut state.terrain);
-            self.terrain.iter().for_each(|stored| stored.unpack(stored.bits.get(words), terrain));
         }
     }
 }

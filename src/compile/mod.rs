@@ -3,6 +3,7 @@
 //!
 //! Every mechanism learns the rules by running the evaluator, so none has a meaning of its own.
 
+mod backdrops;
 mod bits;
 mod class;
 mod demands;
@@ -19,6 +20,7 @@ mod tables;
 pub mod traces;
 pub mod trees;
 
+pub use backdrops::Backdrops;
 pub use class::Pose;
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
@@ -45,6 +47,7 @@ pub struct Mechanisms {
     pub trees: bool,
     pub traces: bool,
     pub hubs: bool,
+    pub backdrops: bool,
     /// Whether a deadline may be left out of the state.
     pub deadlines: bool,
     /// Whether the file's own `estimate` is trusted.
@@ -59,6 +62,7 @@ impl Mechanisms {
         trees: false,
         traces: false,
         hubs: false,
+        backdrops: false,
         deadlines: false,
         estimate: false,
     };
@@ -73,6 +77,7 @@ impl Default for Mechanisms {
             trees: true,
             traces: true,
             hubs: true,
+            backdrops: true,
             deadlines: true,
             estimate: true,
         }

@@ -108,6 +108,19 @@ impl<const W: usize> Store<W> {
         numbers.into_iter().rev().flat_map(|number| self.state(number)).copied().collect()
     }
 
+    /// Whether [`Store::reserve`] has anything to do for one more state, where states are not marked.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.len() + 1 >= self.room
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        // Pages are held twice while they grow.
+        let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
+        self.room * (8 * self.width() + 4) + 4 * self.slots.len() + 8 * self.seen.len() + pages
+    }
+
     /// Must come before any lookup. The caller holds `other` bytes besides, and `extra` per state.
     #[inline]
     pub fn reserve(
@@ -121,14 +134,10 @@ impl<const W: usize> Store<W> {
         let per_state = 8 * self.width() + 4 + extra;
         if self.outgrows_pages(more) || needed >= self.room {
             // Where each state takes much besides, less is left for the index.
-            let growth = if extra > 4 { 3 } else { 2 };
+            let growth = if self.slots.len() < LARGE { 2 } else { 2 + extra.min(6) };
             self.grow(needed, other + needed * per_state, growth, watch)?;
         }
-        // Pages are held twice while they grow.
-        let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
-        watch.hold(
-            other + self.room * per_state + 4 * self.slots.len() + 8 * self.seen.len() + pages,
-        )
+        watch.hold(other + self.room * extra + self.bytes())
     }
 
     /// Makes room in the pages, or drops them if they would be too large or a bitset no larger.

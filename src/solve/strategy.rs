@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use super::MechanismNote;
 use crate::compile::{
-    Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled, Tables,
-    Trouble, Walker, layers, traces, trees,
+    Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled,
+    Tables, Trouble, Walker, layers, traces, trees,
 };
 use crate::diagnostic::counted;
 use crate::rules::MoveId;
@@ -157,7 +157,21 @@ impl<'a> Strategy<'a> {
         traces::Traced::new(&self.general, self.mechanisms, &self.untraced, meanwhile)
     }
 
-    fn search_space<S: Space>(
+    fn search_space<S: Space<Error = Trouble>>(
+        &self,
+        space: impl Fn() -> S,
+        starts: &Successors,
+        watch: &mut Watch,
+    ) -> Found {
+        match Backdrops::of(self.layout()).filter(|_| self.mechanisms.backdrops) {
+            Some(backdrops) => backdrops.search(starts, |starts| {
+                self.search_states(|| backdrops.before(space()), starts, watch)
+            }),
+            None => self.search_states(space, starts, watch),
+        }
+    }
+
+    fn search_states<S: Space>(
         &self,
         space: impl Fn() -> S,
         starts: &Successors,
@@ -232,6 +246,12 @@ impl<'a> Strategy<'a> {
                 )
             }));
         }
+        let is_staged = self.mechanisms.backdrops && self.layers.is_err();
+        notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
+            let bits = 64 * shared.len();
+            let effect = format!("{bits} bits are stored once for all the states that share them.");
+            note("backdrops", Ok(effect))
+        }));
         notes
     }
 

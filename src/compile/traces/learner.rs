@@ -24,13 +24,21 @@ pub struct Learner<'a> {
     machine: Machine<'a, Recorder<'a>>,
     /// Whether the machine holds the state that the view shows.
     is_loaded: bool,
+    /// For [`Layout::reload`].
+    loaded: Vec<u64>,
     packed: Vec<u64>,
 }
 
 impl<'a> Learner<'a> {
     pub fn new(layout: &'a Layout<'a>) -> Self {
         let machine = layout.machine(Recorder::new(layout));
-        Self { layout, machine, is_loaded: false, packed: vec![0; layout.words()] }
+        Self {
+            layout,
+            machine,
+            is_loaded: false,
+            loaded: Vec::new(),
+            packed: vec![0; layout.words()],
+        }
     }
 
     #[inline]
@@ -59,7 +67,7 @@ impl<'a> Learner<'a> {
         let (machine, mut gap) = (&mut self.machine, last);
         if !std::mem::replace(&mut self.is_loaded, true) {
             machine.refresh();
-            self.layout.unpack(machine.observer.view.state(), &mut machine.state);
+            self.layout.reload(machine.observer.view.state(), &mut self.loaded, &mut machine.state);
         }
         machine.observer.begin(|view, settle| {
             for joint in choices.iter().map(|choice| choice.0).chain([last]) {

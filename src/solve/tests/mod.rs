@@ -172,3 +172,35 @@ fn every_mechanism_agrees_with_the_evaluator_on_the_bundled_puzzles() {
         }
     }
 }
+
+/// Invented boards are too small for a state to be so wide.
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {
+    let mechanics = [
+        "move walk(d in orthogonal) { step you d }",
+        "move walk(d in orthogonal) { slide you d }\nlose when you + up on rubble",
+        "move walk(d in orthogonal) takes 1 + bombs { step you d }",
+        "move walk(d in orthogonal) { step you d }\nestimate manhattan(you, goal) / 2",
+    ];
+    let mut solved = 0;
+    for (seed, mechanic) in (0..8).zip(mechanics.iter().cycle()) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut map = vec![vec!['#'; 28]; 28];
+        for row in &mut map[11..17] {
+            row[11..17].fill_with(|| if rng.u8(..3) == 0 { '#' } else { '.' });
+        }
+        (map[12][12], map[15][14]) = ('Y', 'G');
+        let map: String = map.iter().flat_map(|row| row.iter().chain(&['\n'])).collect();
+        let text = format!(
+            "tile floor '.'\ntile wall '#' blocks on bump {{ require bombs > 0; bombs -= 1; become rubble }}\n\
+             tile rubble\ntile goal 'G'\npiece you 'Y'\nvar bombs: 0..=2 = 2\n{mechanic}\n\
+             win when you on goal\nlevel {{ map \"\"\"\n{map}\"\"\" }}"
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        let notes = explain(level, &options(Mechanisms::default(), 1)).unwrap().mechanisms;
+        assert!(notes.iter().any(|note| note.name == "backdrops"), "{text}");
+        solved +=
+            usize::from(matches!(assert_agreement(written, level, 3000, &text), Truth::Solved(_)));
+    }
+    assert!(solved >= 4, "only {solved} were solved");
+}
