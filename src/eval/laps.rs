@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::{Change, Machine, Observer};
 use crate::rules::{Id, Value};
@@ -53,17 +54,15 @@ impl<T: Eq + Hash> Laps<T> {
 impl<O: Observer> Machine<'_, O> {
     /// Whether the state and the locals in scope, meters apart, are as they were at a mark.
     pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
-        if self.has_just_moved(mark) {
-            self.work_left = self.work_left.saturating_sub(1);
-            return false;
-        }
-        let mut compared = HashSet::default();
+        // Most passes are settled by their first few changes, and a set is slow to begin.
+        let (mut first, mut rest) = (SmallVec::<[_; 8]>::new(), HashSet::default());
         for index in mark..self.trail.len() {
             self.work_left = self.work_left.saturating_sub(1);
             let then = self.trail[index];
             let finished = matches!(then, Change::Local(local, _) if local >= self.frame.end);
             // Only a place's first change holds the value that it had at the mark.
-            let Some(place) = place(then).filter(|place| !finished && !compared.contains(place))
+            let Some(place) = place(then)
+                .filter(|place| !finished && !first.contains(place) && !rest.contains(place))
             else {
                 continue;
             };
@@ -79,19 +78,13 @@ impl<O: Observer> Machine<'_, O> {
             if !same {
                 return false;
             }
-            compared.insert(place);
+            if first.len() < first.inline_size() {
+                first.push(place);
+            } else {
+                rest.insert(place);
+            }
         }
         true
-    }
-
-    /// A quick way to settle most passes: a piece that moved soon after the mark is not back.
-    fn has_just_moved(&self, mark: usize) -> bool {
-        const SOON: usize = 16;
-        let first_move = self.trail[mark..].iter().take(SOON).find_map(|change| match *change {
-            Change::Position(piece, from) => Some((piece, from)),
-            _ => None,
-        });
-        first_move.is_some_and(|(piece, from)| self.state.pieces[piece].at != from)
     }
 }
 

@@ -238,15 +238,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
         let first = self.scratch.len();
-        let is_long = match &cells.kind {
-            ListKind::Memo(memo, inner) => {
-                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS)
-            }
-            ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
-                self.breadth(pieces) > O::FEW_CELLS
-            }
-            _ => false,
-        };
+        let is_long = self.are_many(cells);
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
         if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {
@@ -259,6 +251,20 @@ impl<'a, O: Observer> Machine<'a, O> {
             .try_for_each(|index| self.gather_pieces_at(kinds, Point(self.scratch[index])))?;
         self.scratch.drain(first..end);
         self.tidy(first, Scalar::Piece(kinds))
+    }
+
+    /// Whether the observer would rather go through pieces than ask which are on these cells.
+    #[inline]
+    pub(super) fn are_many(&mut self, cells: &'a List) -> bool {
+        match &cells.kind {
+            ListKind::Memo(memo, inner) => {
+                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS)
+            }
+            ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
+                self.breadth(pieces) > O::FEW_CELLS
+            }
+            _ => false,
+        }
     }
 
     #[inline(never)]

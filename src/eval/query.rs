@@ -63,6 +63,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.observer.absolute();
                 Ok(self.memoized(*memo, inner)?.binary_search(&member).is_ok())
             }
+            ListKind::If { condition, then, otherwise } => {
+                let branch = if self.holds(condition)? { then } else { otherwise };
+                self.contains(branch, member)
+            }
             ListKind::Bind { local, value, body } => {
                 *self.local(*local) = self.eval(value)?;
                 self.contains(body, member)
@@ -97,6 +101,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                     self.spread_into_cells(first, list.span)?;
                 }
                 Some(kinds)
+            }
+            ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(cells) => {
+                self.gather_pieces(*kinds, Extent::Sample, cells.span)?;
+                Some(*kinds)
             }
             _ if self.any_supposed(list, &mut test)? => return Ok(true),
             _ => {

@@ -11,7 +11,7 @@ mod walk;
 
 pub use code::*;
 pub use ids::*;
-pub use survey::{SplitEstimate, Survey};
+pub use survey::{SplitEstimate, Summed, Survey};
 pub use value::*;
 pub use walk::Node;
 

@@ -27,6 +27,8 @@ pub struct Strategy<'a> {
     untraced: Cell<Option<MoveId>>,
     /// Whether layers may give way to tables, should they turn out to learn too little.
     has_fallback: bool,
+    /// The same, of trees and traces.
+    has_traces_to_spare: bool,
     /// Whether the file's own lower bound is in use.
     estimated: bool,
     /// Whether the costs so far can be told from the order of arrival.
@@ -48,12 +50,14 @@ impl<'a> Strategy<'a> {
         let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
         let layers =
             if_on(mechanisms.layers).and_then(|()| layers::plan(&general, opening, demands));
+        let traces = if_on(mechanisms.traces)
+            .and_then(|()| traces::obstacle(&general, opening, mechanisms).map_or(Ok(()), Err));
         let mut strategy = Self {
             mechanisms,
             tables: Err(Obstacle::TURNED_OFF),
-            trees: if_on(mechanisms.trees).and_then(|()| trees::walker(&general, opening)),
-            traces: if_on(mechanisms.traces)
-                .and_then(|()| traces::obstacle(&general, opening, mechanisms).map_or(Ok(()), Err)),
+            trees: if_on(mechanisms.trees).and_then(|()| trees::walker(&general, opening, demands)),
+            traces,
+            has_traces_to_spare: traces.is_ok(),
             untraced: Cell::new(None),
             has_fallback: layers.is_ok()
                 && mechanisms.tables
@@ -145,7 +149,9 @@ impl<'a> Strategy<'a> {
         } else if let Ok(tables) = &self.tables {
             self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
         } else if let Ok(walker) = self.trees {
-            self.search_space(|| trees::Decided::new(layout, walker, mechanisms), &starts, watch)
+            let decided =
+                || trees::Decided::new(layout, walker, mechanisms, self.has_traces_to_spare);
+            self.search_space(decided, &starts, watch)
         } else if self.traces.is_ok() {
             self.search_space(|| self.traced(None), &starts, watch)
         } else {

@@ -51,6 +51,21 @@ fn layers_give_way_to_tables_where_they_learn_nothing() {
 }
 
 #[test]
+fn trees_give_way_to_traces_where_they_learn_nothing() {
+    let map = format!("@kkkkk{}{}", ".".repeat(24), format!("\n{}", ".".repeat(30)).repeat(29));
+    let used = |test: &str| {
+        let rules = format!(
+            "board wraps\ntile floor '.'\ntile start '@'\ntile key 'k'\n\
+             var at: cell = start\nvar held: set of key = {{}}\nwin when count held > 5\n\
+             move walk(d in orthogonal) {{ at = at + d; require {test}; if at in key {{ held += at }} }}"
+        );
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    assert_eq!(used("at not in start"), ["decision trees"]);
+    assert_eq!(used("at.row * at.col != 7"), ["traces"]);
+}
+
+#[test]
 fn explain_points_at_the_rule_that_holds_layers_back() {
     for (rule, applies, note) in [
         ("move leap { slide you right }", false, "looks too far ahead"),

@@ -35,6 +35,11 @@ impl Locator {
         locator
     }
 
+    /// One that reads any fields, each given with the number that its 0 stands for.
+    pub fn of_fields(slots: Vec<(Bits, usize)>) -> Self {
+        Self { slots, flags: Vec::new() }
+    }
+
     /// The field of its one piece and the number of that piece's first place, if it finds just one.
     pub fn lone(&self) -> Option<(Bits, usize)> {
         (self.slots.len() == 1 && self.flags.is_empty()).then(|| self.slots[0])

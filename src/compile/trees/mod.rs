@@ -10,13 +10,14 @@ mod space;
 
 pub use space::Decided;
 
-use super::{Layout, Obstacle, Opening, Walker, surroundings};
+use super::{Demands, Layout, Obstacle, Opening, Walker, surroundings};
 
 /// With many more contexts than this, each holds too few states to repay its trees.
 const MAX_CONTEXT_BITS: usize = 16;
 
 /// The piece to grow them for, or why there is none.
-pub fn walker(layout: &Layout, opening: &Opening) -> Result<Walker, Obstacle> {
+pub fn walker(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Walker, Obstacle> {
+    demands.no_trees.map_or(Ok(()), Err)?;
     let walker =
         surroundings::walker(layout, opening, |walker| match walker.context_bits(layout) {
             _ if !walker.company.is_empty() => Err(surroundings::too_many_movers(layout)),

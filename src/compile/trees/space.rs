@@ -7,11 +7,18 @@ use foldhash::HashSet;
 use super::forest::{Forest, Leaf};
 use super::scenery::Scenery;
 use crate::compile::surroundings::{Gambit, Learner, Walker, goal_cells};
-use crate::compile::{Direct, Layout, Mechanisms, Trouble};
+use crate::compile::{Demand, Direct, Layout, Mechanisms, Obstacle, Trouble};
 use crate::eval::Outcome;
 use crate::rules::Point;
 use crate::search::{Cost, Space, Successors, Verdict};
 use crate::world::Board;
+
+/// Each gambit that is looked up earns a credit, and each that is evaluated costs what it took.
+/// Trees give way once they are this far behind.
+const PATIENCE: i64 = 1 << 17;
+/// A run costs so many credits, and one more for so many units of the evaluator's work.
+const PRICE: i64 = 3;
+const WORK_PER_CREDIT: u64 = 4;
 
 /// One result of a gambit, as seen from the piece.
 struct Edge {
@@ -49,10 +56,18 @@ pub struct Decided<'a> {
     /// A search with costs does not meet its states in order, and leaves cheaper ones to the evaluator.
     moves_hold_from: Cost,
     verdicts_hold_from: Cost,
+    /// What is left of [`PATIENCE`].
+    credit: i64,
 }
 
 impl<'a> Decided<'a> {
-    pub fn new(layout: &'a Layout<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
+    /// If it `may_give_way`, it may demand traces instead.
+    pub fn new(
+        layout: &'a Layout<'a>,
+        walker: Walker,
+        mechanisms: Mechanisms,
+        may_give_way: bool,
+    ) -> Self {
         let (direct, contexts) =
             (Direct::new(layout, mechanisms), 1 << walker.context_bits(layout));
         let learner = Learner::new(&direct, walker, mechanisms);
@@ -74,6 +89,7 @@ impl<'a> Decided<'a> {
             goal_cells: goal_cells(layout, walker).map(HashSet::from_iter),
             moves_hold_from: 0,
             verdicts_hold_from: 0,
+            credit: if may_give_way { PATIENCE } else { i64::MAX / 2 },
         }
     }
 
@@ -119,6 +135,11 @@ impl<'a> Decided<'a> {
     ) -> Result<Option<Cost>, Trouble> {
         let (gambit, root) = &self.gambits[gambit];
         let win = self.learner.play(gambit, &[state], cost, &mut self.direct)?;
+        self.credit -= PRICE + (self.learner.work_done() / WORK_PER_CREDIT) as i64;
+        if self.credit < 0 {
+            let why = "This move seldom meets the same surroundings twice.";
+            return Err(Demand::NoTrees(Obstacle::at(gambit.span(&self.direct), why)).into());
+        }
         self.learner.results().for_each(|(result, cost)| next.push(result, cost));
         if let Some(from) = from {
             let (root, results) = (*root, self.keep_results(from, win));
@@ -196,6 +217,7 @@ impl Space for Decided<'_> {
             let win = match self.moves.leaf(self.gambits[gambit].1, &self.scenery, at) {
                 Leaf::Known(results) => {
                     self.follow(results, at, next);
+                    self.credit += 1;
                     results.win.map(|win| self.wins[win as usize])
                 }
                 Leaf::Unsettled => self.evaluate(gambit, (state, cost), None, next)?,

@@ -4,7 +4,7 @@
 
 use super::memos::Reads;
 use super::scans;
-use super::whereabouts::Whereabouts;
+use super::whereabouts::{Purpose, Whereabouts};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
@@ -14,11 +14,11 @@ use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary}
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddlers) = (rules.topology, scans::meddlers(rules));
-    let mut narrow = |binder: &mut Binder, required: Vec<&Expr>| {
-        narrow_binder(binder, required, topology, survey)
+    let mut narrow = |binder: &mut Binder, required: Vec<&Expr>, purpose| {
+        narrow_binder(binder, required, (topology, purpose), survey)
     };
     for rule in &mut rules.moves {
-        narrow(&mut rule.binder, leading_requirements(&rule.body));
+        narrow(&mut rule.binder, leading_requirements(&rule.body), Purpose::Choice);
     }
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
@@ -28,13 +28,17 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
                     (Fold::All, ExprKind::Unary(Unary::Not, exception)) => vec![&**exception],
                     _ => vec![],
                 };
-                narrow(binder, telling);
+                narrow(binder, telling, Purpose::Scan);
             }
-            NodeMut::List(List { kind: ListKind::Comprehension(binder), .. })
-            | NodeMut::Stmt(Stmt { kind: StmtKind::Choose(binder), .. }) => narrow(binder, vec![]),
+            NodeMut::List(List { kind: ListKind::Comprehension(binder), .. }) => {
+                narrow(binder, vec![], Purpose::Scan)
+            }
+            NodeMut::Stmt(Stmt { kind: StmtKind::Choose(binder), .. }) => {
+                narrow(binder, vec![], Purpose::Choice)
+            }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
                 let test = scans::steady_test(binder, body, meddlers);
-                narrow(binder, test.into_iter().collect())
+                narrow(binder, test.into_iter().collect(), Purpose::Scan)
             }
             _ => {}
         });
@@ -53,7 +57,7 @@ fn leading_requirements(body: &Block) -> Vec<&Expr> {
 fn narrow_binder(
     binder: &mut Binder,
     required: Vec<&Expr>,
-    topology: Topology,
+    (topology, purpose): (Topology, Purpose),
     survey: &mut Survey,
 ) {
     for index in 0..binder.len() {
@@ -62,7 +66,7 @@ fn narrow_binder(
             filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
-        let places = Whereabouts { binding: &binder[index], topology }.under(&conditions);
+        let places = Whereabouts { binding: &binder[index], topology, purpose }.under(&conditions);
         let by_place = places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
         if let Some(kind) = by_place.or_else(by_key) {

@@ -1,10 +1,9 @@
-//! Finds, in an `estimate`, a sum with a term for each piece that depends on that piece alone.
+//! Finds, in an `estimate`, a sum whose terms each depend on one piece, or one element of an array.
 
 use super::memos::Reads;
-use crate::rules::survey::SplitEstimate;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Expr, ExprKind, Fold, Frame, Id, List, ListKind, LocalId, Node, Rules};
-use crate::rules::{Scalar, Survey, Unary};
+use crate::rules::{Binding, Expr, ExprKind, Fold, Frame, Id, List, ListKind, LocalId, Node};
+use crate::rules::{Rules, Scalar, SplitEstimate, Summed, Survey, Unary};
 
 pub fn split(rules: &Rules, survey: &Survey) -> Option<SplitEstimate> {
     let Frame { locals, code } = rules.estimate.as_ref()?;
@@ -13,15 +12,14 @@ pub fn split(rules: &Rules, survey: &Survey) -> Option<SplitEstimate> {
         if let NodeMut::Expr(expr) = node
             && let ExprKind::Fold { fold: Fold::Sum, binder, body } = &expr.kind
             && let ([binding], None) = (binder.as_slice(), &found)
-            && let (&ListKind::Pieces(kinds), None) = (&binding.set.kind, &binding.filter)
-            && (kinds & (survey.reassigned | survey.added)).is_empty()
-            && sees_only(binding.local, body, survey)
+            && let term = term_of(binding, body)
+            && let Some(summed) = summed(binding, &term, survey)
         {
-            found = Some((kinds, binding.local, (**body).clone()));
+            found = Some((summed, binding.local, term));
             expr.kind = ExprKind::Local(total);
         }
     });
-    let ((kinds, piece, term), locals) = (found?, locals + 1);
+    let ((summed, member, term), locals) = (found?, locals + 1);
     let needs_more = |node| match node {
         Node::List(list) => matches!(list.element, Scalar::Piece(_)),
         Node::Expr(expr) => matches!(expr.kind, ExprKind::Meter(_)),
@@ -29,7 +27,38 @@ pub fn split(rules: &Rules, survey: &Survey) -> Option<SplitEstimate> {
     };
     // A variable could hold a piece that neither part names.
     let is_apart = survey.held.is_empty() && !Node::Expr(&rest).descendants().any(needs_more);
-    is_apart.then_some(SplitEstimate { kinds, locals, piece, term, total, rest })
+    is_apart.then_some(SplitEstimate { summed, locals, member, term, total, rest })
+}
+
+/// It is 0 for a member that the `where` leaves out.
+fn term_of(binding: &Binding, body: &Expr) -> Expr {
+    let Some(filter) = &binding.filter else { return body.clone() };
+    let (condition, then) = (filter.clone().into(), body.clone().into());
+    let otherwise = Expr { kind: ExprKind::Const(0), span: body.span }.into();
+    Expr { kind: ExprKind::If { condition, then, otherwise }, span: body.span }
+}
+
+fn summed(Binding { local, set, .. }: &Binding, term: &Expr, survey: &Survey) -> Option<Summed> {
+    if let ListKind::Pieces(kinds) = set.kind {
+        let are_alike = (kinds & (survey.reassigned | survey.added)).is_empty();
+        return (are_alike && sees_only(*local, term, survey)).then_some(Summed::Pieces(kinds));
+    }
+    let (mut without_element, mut read) = (term.clone(), None);
+    NodeMut::Expr(&mut without_element).visit(&mut |node| {
+        if let NodeMut::Expr(expr) = node
+            && let ExprKind::Element { array, index } = &expr.kind
+            && let ListKind::Variable(array) = array.kind
+            && survey.assigned[array.index()].is_some()
+            && index.is_local(*local)
+            && *read.get_or_insert(array) == array
+        {
+            expr.kind = ExprKind::Const(0);
+        }
+    });
+    let array = read.filter(|_| Reads::of(Node::List(set), survey).nothing())?;
+    let others = Reads::of(Node::Expr(&without_element), survey);
+    (!others.position && !others.meters && others.locals.iter().all(|it| it == local))
+        .then(|| Summed::Elements { array, indexes: set.clone() })
 }
 
 /// Whether it depends only on the level, and on the piece that a local holds.

@@ -16,6 +16,7 @@ mod parts;
 mod quantifiers;
 mod roster;
 mod scans;
+mod updates;
 mod whereabouts;
 
 use super::survey::is_old;
@@ -29,6 +30,7 @@ impl Rules {
         let mut survey = Survey::of(&self);
         let rigid = self.kinds_where(|kind| kind.rigid);
         NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
+        NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         idioms::lift_goal(&mut self, &mut survey);

@@ -11,6 +11,16 @@ pub const MAX_RADIUS: i64 = 3;
 pub struct Whereabouts<'a> {
     pub binding: &'a Binding,
     pub topology: Topology,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The player picks one value. A piece that is picked can look beside itself, so its own cell
+    /// is not worth solving for.
+    Choice,
+    /// All the values are gone through.
+    Scan,
 }
 
 impl Whereabouts<'_> {
@@ -22,19 +32,54 @@ impl Whereabouts<'_> {
 
     fn under_one(&self, condition: &Expr) -> Option<List> {
         match &condition.kind {
-            ExprKind::Meets(a, b) if a.is_cells_of(self.binding.local) => Some((**b).clone()),
-            ExprKind::Meets(a, b) if b.is_cells_of(self.binding.local) => Some((**a).clone()),
-            ExprKind::Contains { list, member } if list.is_cells_of(self.binding.local) => {
-                Some(cells(condition, vec![(**member).clone()]))
-            }
-            ExprKind::Contains { list, member } if self.is_its_cell(member) => {
-                Some((**list).clone())
+            ExprKind::Meets(a, b) => self.to_meet(a, b).or_else(|| self.to_meet(b, a)),
+            ExprKind::Contains { list, member } => {
+                let under = self.to_meet(list, &cells(condition, vec![(**member).clone()]));
+                under.or_else(|| self.is_its_cell(member).then(|| (**list).clone()))
             }
             ExprKind::Binary(Binary::Compare(comparison), a, b) => {
-                let equal = other_side(condition, |side| self.is_its_cell(side));
-                (equal.map(|cell| cells(condition, vec![cell.clone()])))
+                let equal = || self.to_equal(a, b).or_else(|| self.to_equal(b, a));
+                let equal = (*comparison == Comparison::Equal).then(equal).flatten();
+                (equal.map(|cell| cells(condition, vec![cell])))
                     .or_else(|| self.by_distance(a, *comparison, b))
                     .or_else(|| self.by_distance(b, comparison.mirrored(), a))
+            }
+            _ => None,
+        }
+    }
+
+    /// `it on CELLS`, or `it + d on CELLS`.
+    fn to_meet(&self, own: &List, other: &List) -> Option<List> {
+        match &own.kind {
+            ListKind::Shifted(own, way)
+                if self.purpose == Purpose::Scan
+                    && own.is_cells_of(self.binding.local)
+                    && other.is_short() =>
+            {
+                let kind = ListKind::Shifted(other.clone().into(), reversed(way).into());
+                Some(List { kind, ..*other })
+            }
+            _ => own.is_cells_of(self.binding.local).then(|| other.clone()),
+        }
+    }
+
+    /// Solves `own == other` for its cell.
+    fn to_equal(&self, own: &Expr, other: &Expr) -> Option<Expr> {
+        let shifted = |cell: &Expr, way: Expr| {
+            let kind = ExprKind::Binary(Binary::Shift, cell.clone().into(), way.into());
+            Expr { kind, span: own.span }
+        };
+        match &own.kind {
+            _ if self.is_its_cell(own) => Some(other.clone()),
+            _ if self.purpose == Purpose::Choice => None,
+            ExprKind::Binary(Binary::Shift, cell, way) if self.is_its_cell(cell) => {
+                Some(shifted(other, reversed(way)))
+            }
+            ExprKind::Binary(Binary::Between, to, from) if self.is_its_cell(to) => {
+                Some(shifted(from, other.clone()))
+            }
+            ExprKind::Binary(Binary::Between, to, from) if self.is_its_cell(from) => {
+                Some(shifted(to, reversed(other)))
             }
             _ => None,
         }
@@ -92,6 +137,10 @@ fn other_side(condition: &Expr, is_own: impl Fn(&Expr) -> bool) -> Option<&Expr>
         return None;
     };
     if is_own(a) { Some(b) } else { is_own(b).then_some(a) }
+}
+
+fn reversed(direction: &Expr) -> Expr {
+    Expr { kind: ExprKind::Unary(Unary::Reverse, direction.clone().into()), span: direction.span }
 }
 
 fn cells(source: &Expr, members: Vec<Expr>) -> List {

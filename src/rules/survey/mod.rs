@@ -95,17 +95,28 @@ pub struct Survey {
     pub(super) listeners: Vec<[KindSet; 3]>,
 }
 
-/// The `estimate` as a sum of a `term` for each `piece` of some kinds, and the `rest`, which is given
+/// The `estimate` as a sum of a `term` for each `member` of a set, and the `rest`, which is given
 /// that `total` and looks at no piece or meter.
 #[derive(Clone, Debug)]
 pub struct SplitEstimate {
-    pub kinds: KindSet,
+    pub summed: Summed,
     /// The size of the frame that both parts need.
     pub locals: u32,
-    pub piece: LocalId,
+    pub member: LocalId,
     pub term: Expr,
     pub total: LocalId,
     pub rest: Expr,
+}
+
+/// The members of a sum, and all that the term of each depends on besides the level.
+#[derive(Clone, Debug)]
+pub enum Summed {
+    Pieces(KindSet),
+    /// A set of indexes that is fixed for the level, and the array whose element each term reads.
+    Elements {
+        array: VarId,
+        indexes: List,
+    },
 }
 
 impl Survey {

@@ -41,6 +41,7 @@ const TRAITS: &[&str] = &[
     "on enter { n = (n + 1) % 3 }",
     "on enter { bag += this.col % 3 }",
     "on enter { bag = {} }",
+    "on enter { bag = (bag | {this.col}) - (3..=20) - {n}; bag = (bag - {0}) | {count bag % 3} }",
     "on enter { row[n] = 1 - row[n] }",
     "on enter { cost += 2 }",
     "on enter { time += 2 }",
@@ -158,6 +159,10 @@ const MAIN_MOVES: &[&str] = &[
     "(c in cells where c not on you | box and c not in wall, d in adjacent, p in you | box where p on c + d) { require glyph(p) > 'x' or c.row < 2; step p -d }",
     "(p in you | box, d in adjacent) { let to = p.cell + d; require to in cells - wall and to not on you | box; if glyph(p) > 'x' { cost += 1 }; place p at to }",
     "(p in you | box, d in adjacent) { if (count c in cells: c.row < 2 and c.col < 3 and c on you | box) > 1 and glyph(p) < 'z' { n = (n + 1) % 3 }; step p d }",
+    "(d in adjacent) { step (p in box where p.cell - you.cell == d) d; step you d }",
+    "(d in adjacent) { for p in box where you.cell - p.cell == d or p.cell + d == you.cell { n = 1 }; step you d; for p in box where you.cell - p.cell == 2 * d { step p d } }",
+    "(d in adjacent) { for p in box where p.cell + d == you.cell { try { step p -d } }; for p in box where p + clockwise(d) on you { cost += 1 }; step you d }",
+    "(d in adjacent where you.cell + d in (if (time + 1) % 2 == 0 then cells else cells - a - b)) { step you d; if you on b { bag = {you.col % 3} | (bag - {n, 7}) } }",
     "(d in adjacent) { step you d; repeat 2 { choose more in {false, true}; if more { step you d } } }",
 ];
 
@@ -238,6 +243,8 @@ const GOALS: &[&str] = &[
     "you.col == cols and n == 1 or you.row == 1 and you on a",
     "any p in you, q in box: manhattan(p.cell, q.cell) > 3",
     "(count p in box: p on goal | a) == 2",
+    "no box on floor",
+    "any box on floor | a and you on goal",
     "n < 2 and 2 / (2 - n) <= (count p in you | box: p.row == 0)",
     "(count c in goal: box on c) >= rows - 1",
     "(count p in you | box: p on goal) == count box",
@@ -273,6 +280,8 @@ const EXTRAS: &[&str] = &[
     "estimate if you on goal then 0 else 0",
     "estimate (sum p in you | box: manhattan(p, cell(0, 1)) + (if p on a then 1 else 0)) / 99 - n",
     "estimate min(0, sum p in box: p.row - p.col)",
+    "estimate (sum i in 0..3 where i != 1: 7 * i * row[i] + row[i]) - 15 - n",
+    "estimate (sum p in box where p not on goal: p.col) / 99",
     "after move { if you on a or box on b { worn = (worn + 5) % 12 }; require worn != 3 }",
     "after move { if all box on goal { win } }",
     "after move { if you on floor and n == 0 and time != 1 { win } }",
@@ -436,6 +445,8 @@ pub fn puzzle(rng: &mut Rng) -> String {
             let first = ["b", "{cell(1, 1)}", "{cell(0, 1), cell(1, 2)}"][rng.usize(..3)];
             more.push(format!("var loads: set of cells = {first}"));
         }
+        // Few of the other moves go through a hub.
+        4 if !composes => other = Some("(c in a) { require you on b; place you at c }".into()),
         _ => {}
     }
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
