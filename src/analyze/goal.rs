@@ -67,7 +67,9 @@ fn terms(expr: &Expr, locals: u32) -> Vec<Term<'_>> {
         let Node::List(list) = node else { continue };
         match list.kind {
             ListKind::Tiles(named) => tiles |= named,
-            ListKind::Pieces(named) | ListKind::PiecesOn(named, _) => kinds |= named,
+            ListKind::Pieces(named)
+            | ListKind::PiecesOn(named, _)
+            | ListKind::PiecesDrawn(named, _) => kinds |= named,
             _ => {}
         }
     }

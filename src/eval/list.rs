@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::{Change, Extent, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, KindSet, List, ListKind, MemoId};
-use crate::rules::{Point, Rules, Scalar, TileSet, Value, VarId};
+use crate::rules::{Glyph, Point, Rules, Scalar, TileSet, Value, VarId};
 use crate::world::{Piece, Site};
 
 /// Work charged for each member gathered, so that the limit on work also bounds memory.
@@ -105,6 +105,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::Pieces(kinds) => self.gather_pieces(*kinds, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
+            ListKind::PiecesDrawn(kinds, glyph) => {
+                self.gather_pieces_drawn(*kinds, *glyph, Extent::All, span)?
+            }
             ListKind::Among { set, few } => self.gather_among(set, few)?,
             ListKind::CellsOf(pieces) => {
                 self.gather(pieces)?;
@@ -211,10 +214,32 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline]
     pub(super) fn gather_pieces(&mut self, kinds: KindSet, extent: Extent, span: Span) -> Run<()> {
         self.observer.pieces(kinds, extent, &self.state)?;
+        self.gather_pieces_that(kinds, span, |_| true)
+    }
+
+    #[inline(never)]
+    pub(super) fn gather_pieces_drawn(
+        &mut self,
+        kinds: KindSet,
+        glyph: Glyph,
+        extent: Extent,
+        span: Span,
+    ) -> Run<()> {
+        self.observer.pieces_drawn(kinds, glyph, extent, &self.state)?;
+        self.gather_pieces_that(kinds, span, |piece| piece.glyph == glyph)
+    }
+
+    #[inline(always)]
+    fn gather_pieces_that(
+        &mut self,
+        kinds: KindSet,
+        span: Span,
+        passes: impl Fn(&Piece) -> bool,
+    ) -> Run<()> {
         self.spend(self.state.pieces.len(), span)?;
         let first = self.scratch.len();
         for (id, piece) in self.state.pieces.iter().enumerate() {
-            if kinds.contains(piece.kind) && piece.in_play() {
+            if kinds.contains(piece.kind) && piece.in_play() && passes(piece) {
                 self.scratch.push(id as Value);
             }
         }

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::{Machine, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet, Value,
-    VarId,
+    Axis, Binding, Glyph, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet,
+    Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -103,6 +103,18 @@ pub trait Observer: Sized {
     #[inline]
     fn pieces(&mut self, _kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
         Ok(())
+    }
+
+    /// Only those of them that are drawn with a glyph.
+    #[inline]
+    fn pieces_drawn(
+        &mut self,
+        kinds: KindSet,
+        _glyph: Glyph,
+        extent: Extent,
+        state: &State,
+    ) -> Run<()> {
+        self.pieces(kinds, extent, state)
     }
 
     /// Only how many pieces of some kinds are in play.

@@ -100,11 +100,15 @@ impl<'a, O: Observer> Machine<'a, O> {
                 if spread {
                     self.spread_into_cells(first, list.span)?;
                 }
-                Some(kinds)
+                Some((kinds, None))
+            }
+            &ListKind::PiecesDrawn(kinds, glyph) if !spread => {
+                self.gather_pieces_drawn(kinds, glyph, Extent::Sample, list.span)?;
+                Some((kinds, Some(glyph)))
             }
             ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(cells) => {
                 self.gather_pieces(*kinds, Extent::Sample, cells.span)?;
-                Some(*kinds)
+                Some((*kinds, None))
             }
             _ if self.any_supposed(list, &mut test)? => return Ok(true),
             _ => {
@@ -120,8 +124,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
         }
         self.scratch.truncate(first);
-        if let Some(kinds) = sampled.filter(|_| !found) {
-            self.observer.pieces(kinds, Extent::All, &self.state)?;
+        match sampled.filter(|_| !found) {
+            Some((kinds, None)) => self.observer.pieces(kinds, Extent::All, &self.state)?,
+            Some((kinds, Some(glyph))) => {
+                self.observer.pieces_drawn(kinds, glyph, Extent::All, &self.state)?
+            }
+            None => {}
         }
         Ok(found)
     }

@@ -193,7 +193,9 @@ impl Changes {
     fn member(&self, list: &List) -> Need {
         match &list.kind {
             ListKind::Tiles(tiles) => self.tiles(*tiles, list.span, Need::Tile),
-            ListKind::Pieces(kinds) => self.pieces(*kinds, list.span),
+            ListKind::Pieces(kinds) | ListKind::PiecesDrawn(kinds, _) => {
+                self.pieces(*kinds, list.span)
+            }
             ListKind::PiecesOn(kinds, cells) => {
                 Need::All(vec![self.pieces(*kinds, list.span), self.member(cells)])
             }

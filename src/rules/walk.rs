@@ -80,7 +80,7 @@ macro_rules! node {
                 use ListKind::*;
                 use $node::{Expr as E, List as L};
                 match & $($mutable)? list.kind {
-                    Cells | Tiles(_) | Pieces(_) | Variable(_) | Local(_) => vec![],
+                    Cells | Tiles(_) | Pieces(_) | PiecesDrawn(..) | Variable(_) | Local(_) => vec![],
                     Set(items) | Array(items) => items.$iter().map(E).collect(),
                     Filled { value: a, length: b } | Range(a, b) => vec![E(a), E(b)],
                     PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],

@@ -7,7 +7,7 @@ use crate::compile::meters::Guard;
 use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
-use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
+use crate::rules::{Glyph, Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
 use crate::world::{Board, PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
@@ -382,6 +382,14 @@ impl Observer for Assumptions<'_> {
     fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
         let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
         self.headcount(kinds, extent, state)
+    }
+
+    /// A glyph that a rule names is never shared with another in one class.
+    fn pieces_drawn(&mut self, kinds: KindSet, glyph: Glyph, extent: Extent, _: &State) -> Run<()> {
+        let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
+        let groups = &self.layout.groups;
+        self.glimpse = None;
+        self.look_for(self.classes(kinds).filter(|&it| groups[it].class.glyph == glyph), extent)
     }
 
     #[inline]

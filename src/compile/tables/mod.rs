@@ -17,7 +17,6 @@ mod draft;
 mod goal;
 mod locator;
 mod lodging;
-mod losses;
 mod needs;
 mod probe;
 mod quick;
@@ -31,6 +30,7 @@ mod stock;
 mod surveyor;
 mod tally;
 mod terms;
+mod verdicts;
 
 pub use draft::Draft;
 pub use space::Tabled;

@@ -4,12 +4,12 @@ use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
 use super::crowd::Crowd;
-use super::losses::Losses;
 use super::quick::Tested;
 use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
 use super::terms::Terms;
+use super::verdicts::Verdicts;
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
@@ -22,7 +22,8 @@ pub struct Tabled<'a> {
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd<'a>>,
-    losses: Option<Losses>,
+    /// On states that the tables know not to be won, and on the rest.
+    verdicts: [Option<Verdicts>; 2],
     terms: Option<Terms<'a>>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
@@ -53,7 +54,10 @@ impl<'a> Tabled<'a> {
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
             solo: Solo::new(&tables.layout, &tables.rows),
-            losses: Losses::new(&tables.layout, direct.lasting_losses()),
+            verdicts: [&[], conditions.goals].map(|goals| {
+                let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
+                Verdicts::new(&tables.layout, &judged)
+            }),
             terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
             measures: always_consults || has_goal || tables.bounds_can_guide(),
@@ -234,13 +238,13 @@ impl<'a> Tabled<'a> {
             return Ok(Verdict::Dead);
         }
         let may_win = self.may_win(state, remaining);
-        if let Some(losses) = self.losses.as_mut().filter(|_| !may_win) {
-            let judge = || self.direct.outcome(state, cost, false).map(|it| it == Outcome::Lost);
-            if losses.is_lost(state, judge)? {
-                return Ok(Verdict::Dead);
-            }
-        } else if may_win || !self.direct.lasting_losses().is_empty() {
-            match self.direct.outcome(state, cost, may_win)? {
+        if may_win || !self.direct.lasting_losses().is_empty() {
+            let mut judge = || self.direct.outcome(state, cost, may_win);
+            let outcome = match &mut self.verdicts[usize::from(may_win)] {
+                Some(verdicts) => verdicts.on(state, judge),
+                None => judge(),
+            };
+            match outcome? {
                 Outcome::Lost => return Ok(Verdict::Dead),
                 Outcome::Won => return Ok(Verdict::Goal),
                 Outcome::Playing => {}
@@ -373,7 +377,7 @@ impl Space for Tabled<'_> {
 
     fn bytes(&self) -> usize {
         self.tables.bytes
-            + self.losses.as_ref().map_or(0, Losses::bytes)
+            + self.verdicts.iter().flatten().map(Verdicts::bytes).sum::<usize>()
             + self.solo.as_ref().map_or(0, Solo::bytes)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Binder, Expr};
 use crate::diagnostic::Span;
-use crate::rules::{KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
+use crate::rules::{Glyph, KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
 
 /// Gives a set or an array.
 ///
@@ -32,6 +32,8 @@ pub enum ListKind {
     Pieces(KindSet),
     /// The pieces of these kinds that cover one of the cells. Only `simplify` makes these.
     PiecesOn(KindSet, Box<List>),
+    /// The pieces of these kinds that are drawn with a glyph. Only `simplify` makes these.
+    PiecesDrawn(KindSet, Glyph),
     /// A few cells or, where they are hard to come by, a whole set. The binder's `where` passes the
     /// same cells of either. Only `simplify` makes these.
     Among {

@@ -4,7 +4,7 @@
 
 use super::memos::Reads;
 use super::scans;
-use super::whereabouts::{Purpose, Whereabouts};
+use super::whereabouts::{Purpose, Whereabouts, other_side};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
@@ -69,7 +69,9 @@ fn narrow_binder(
         let places = Whereabouts { binding: &binder[index], topology, purpose }.under(&conditions);
         let by_place = places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
-        if let Some(kind) = by_place.or_else(by_key) {
+        let by_glyph = || conditions.iter().find_map(|condition| narrowing.by_glyph(condition));
+        let by_glyph = || (purpose == Purpose::Scan).then(by_glyph).flatten();
+        if let Some(kind) = by_place.or_else(by_key).or_else(by_glyph) {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
             }
@@ -109,6 +111,16 @@ impl Narrowing<'_> {
             _ => (is_terrain(set) && cells.is_short())
                 .then(|| ListKind::Among { set: Box::new(set.clone()), few: Box::new(cells) }),
         }
+    }
+
+    /// `glyph(it) == 'A'`, of a piece.
+    fn by_glyph(&self, condition: &Expr) -> Option<ListKind> {
+        let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
+        let glyph = other_side(
+            condition,
+            |side| matches!(&side.kind, ExprKind::Unary(Unary::PieceGlyph(_), it) if self.is_bound(it)),
+        )?;
+        Some(ListKind::PiecesDrawn(kinds, glyph.constant()?.try_into().ok()?))
     }
 
     fn by_key(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {

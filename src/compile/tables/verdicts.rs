@@ -1,10 +1,11 @@
-//! Remembers the verdicts of `lose when`, by the part of a state that it can see.
+//! Remembers the verdicts of `lose when` and `win when`, by the part of a state that they can see.
 //!
 //! A condition on the boxes alone is then evaluated once for all the places of the porter.
 
 use foldhash::HashMap;
 
 use crate::compile::{Layout, StoredVariable};
+use crate::eval::Outcome;
 use crate::rules::{Expr, ExprKind, Frame, Id, KindSet, List, ListKind, Node, Unary};
 
 /// A larger state is not remembered.
@@ -14,14 +15,14 @@ const MAX_VERDICTS: usize = 7 << 13;
 
 type Seen = [u64; WORDS];
 
-pub struct Losses {
+pub struct Verdicts {
     visible: Seen,
-    verdicts: HashMap<Seen, bool>,
+    verdicts: HashMap<Seen, Outcome>,
 }
 
-impl Losses {
+impl Verdicts {
     /// `None` unless some of the state is out of the conditions' sight.
-    pub fn new(layout: &Layout, conditions: &[Frame<Expr>]) -> Option<Self> {
+    pub fn new(layout: &Layout, conditions: &[&Frame<Expr>]) -> Option<Self> {
         if conditions.is_empty() || layout.words() > WORDS {
             return None;
         }
@@ -30,32 +31,32 @@ impl Losses {
         (hidden != [0; WORDS]).then(|| Self { visible, verdicts: HashMap::default() })
     }
 
-    /// Whether a state is lost. `judge` is asked only if no state like it is remembered.
+    /// `judge` is asked only if no state like it is remembered.
     #[inline]
-    pub fn is_lost<E>(
+    pub fn on<E>(
         &mut self,
         state: &[u64],
-        judge: impl FnOnce() -> Result<bool, E>,
-    ) -> Result<bool, E> {
+        judge: impl FnOnce() -> Result<Outcome, E>,
+    ) -> Result<Outcome, E> {
         let seen = std::array::from_fn(|word| state.get(word).unwrap_or(&0) & self.visible[word]);
-        if let Some(&is_lost) = self.verdicts.get(&seen) {
-            return Ok(is_lost);
+        if let Some(&outcome) = self.verdicts.get(&seen) {
+            return Ok(outcome);
         }
         if self.verdicts.len() == MAX_VERDICTS {
             self.verdicts.clear();
         }
-        let is_lost = judge()?;
-        self.verdicts.insert(seen, is_lost);
-        Ok(is_lost)
+        let outcome = judge()?;
+        self.verdicts.insert(seen, outcome);
+        Ok(outcome)
     }
 
     pub fn bytes(&self) -> usize {
-        self.verdicts.capacity() * size_of::<(Seen, bool)>()
+        self.verdicts.capacity() * size_of::<(Seen, Outcome)>()
     }
 }
 
 /// The bits of a state that conditions cannot see, or `None` if they can see more than the state.
-fn hidden_bits(layout: &Layout, conditions: &[Frame<Expr>]) -> Option<Seen> {
+fn hidden_bits(layout: &Layout, conditions: &[&Frame<Expr>]) -> Option<Seen> {
     let roots = || conditions.iter().map(|it| Node::Expr(&it.code));
     let mut sought = roots().fold(KindSet::EMPTY, |all, root| all | root.kinds_sought());
     let mut variables: Vec<_> = layout.variables.iter().map(Option::as_ref).collect();
