@@ -3,6 +3,7 @@
 //! What never changes stays in the template and costs no bits.
 //! Invariant: states that no rule can tell apart pack to equal words, and spare bits are zero.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -15,8 +16,8 @@ use super::pieces::{Group, Places};
 use super::{Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
 use crate::rules::{Form, Id, MeterId, Point, Rules, TileId, TileSet, VarId};
-use crate::search::{Limit, Successors, words_for};
-use crate::world::{Level, Look, Piece, PieceId, Site, State, Terrain};
+use crate::search::{Limit, Successors, ones, sift, words_for};
+use crate::world::{Domain, Level, Look, Piece, PieceId, Site, State, Terrain};
 
 /// A state larger than this could not be searched in any memory.
 const MAX_BITS: u64 = 1 << 28;
@@ -252,7 +253,10 @@ impl<'a> Layout<'a> {
                 None => {}
             }
         }
-        self.stored_sites().try_for_each(|site| self.pack_site(site, state, words))?;
+        for stored in &self.terrain {
+            let telling = if stored.is_wholesale { &stored.sites[..1] } else { &stored.sites };
+            telling.iter().try_for_each(|&site| self.pack_site(site, state, words))?;
+        }
         self.groups.iter().try_for_each(|group| group.pack(self.level, state, words))
     }
 
@@ -438,12 +442,31 @@ fn stored_meters(demands: &Demands, bits: &mut Allocator) -> Vec<StoredMeter> {
     .collect()
 }
 
+/// The first values of a variable's domain, as far as play can reach. One that only counts down
+/// never has more than it begins with.
+#[inline]
+pub fn stored_domain(level: &Level, variable: usize) -> Cow<'_, Domain> {
+    let (survey, domain) = (&level.rules.survey, &level.domains.variables[variable]);
+    // A walker is tried out on cells that it may never reach.
+    let is_coordinate = || survey.coordinates.iter().flatten().any(|it| it.index() == variable);
+    match (domain, level.initial.variables[variable].as_slice()) {
+        (&Domain::Range(low, high), &[first])
+            if survey.assigned[variable].is_some()
+                && !survey.may_rise[variable]
+                && !is_coordinate() =>
+        {
+            Cow::Owned(Domain::Range(low, first.max(low.saturating_add(1)).min(high)))
+        }
+        _ => Cow::Borrowed(domain),
+    }
+}
+
 fn stored_variables(
     level: &Level,
     bits: &mut Allocator,
 ) -> Result<Vec<Option<StoredVariable>>, Limit> {
     let stored = level.rules.variables.iter().enumerate().map(|(index, variable)| {
-        let values = level.domains.variables[index].len();
+        let values = stored_domain(level, index).len();
         Ok(match variable.form {
             _ if level.rules.survey.assigned[index].is_none() => None,
             Form::Set if values > MAX_BITS => return Err(Limit::Memory),
@@ -468,31 +491,36 @@ fn stored_sites(
     }
     let mut changeable = vec![false; level.rules.tiles.len()];
     demands.changes.iter().for_each(|(from, _)| changeable[from.index()] = true);
-    let tiles = template.terrain.tiles().iter().enumerate();
-    let mut sites: Vec<Site> =
-        tiles.filter(|(_, tile)| changeable[tile.index()]).map(|(site, _)| site).collect();
+    let mut sites = Vec::new();
+    for (first, tiles) in (0..).step_by(64).zip(template.terrain.tiles().chunks(64)) {
+        let found = sift(tiles.iter(), |tile| changeable[tile.index()]);
+        sites.extend(ones(found).map(|bit| first + bit));
+    }
     sites.extend(demands.spots.iter().map(|spot| spot.0));
     sites.sort_unstable();
     sites.dedup();
 
     let (mut stored, mut gangs) = (Vec::<StoredSite>::new(), HashMap::default());
     // A gang may have thousands of sites, so its looks are worked out once.
-    let mut joined = HashMap::<_, usize>::default();
+    let (mut joined, mut latest) = (HashMap::<_, usize>::default(), None);
     for site in sites {
         let (first, drawn) = (template.terrain.look(site), level.initial.terrain.look(site));
         let is_wholesale =
             level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
         let spots = demands.spots.iter().filter(|spot| spot.0 == site);
-        let results: Vec<_> = spots.map(|spot| spot.2).collect();
-        let beginning = results.is_empty().then_some((first, drawn, is_wholesale));
-        if let Some(&number) = beginning.and_then(|it| joined.get(&it)) {
+        let results = spots.map(|spot| spot.2);
+        let beginning = results.clone().next().is_none().then_some((first, drawn, is_wholesale));
+        if latest.is_none_or(|(known, _)| Some(known) != beginning) {
+            latest = beginning.and_then(|it| Some((it, *joined.get(&it)?)));
+        }
+        if let Some((_, number)) = latest {
             stored[number].sites.push(site);
             continue;
         }
         // Another start may leave the glyph that was drawn, which no change of tile brings back.
         let is_drawn_kept = opening.starts.len() > 1 && !first.is_like(drawn, &level.rules);
         let starts = [first].into_iter().chain(is_drawn_kept.then_some(drawn));
-        let looks = looks_to_come(&level.rules, demands, starts.collect(), results);
+        let looks = looks_to_come(&level.rules, demands, starts.collect(), results.collect());
         if looks.len() == 1 {
             continue;
         }

@@ -24,7 +24,7 @@ pub use backdrops::Backdrops;
 pub use class::Pose;
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
-pub use layout::{Layout, StoredVariable};
+pub use layout::{Layout, StoredVariable, stored_domain};
 pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;

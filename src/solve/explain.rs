@@ -1,7 +1,9 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
 use super::{Explanation, Failure, Options, Setback, StoredField, Task};
-use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
+use crate::compile::{
+    Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable, stored_domain,
+};
 use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
 use crate::search::{Limits, Wanted, Watch};
@@ -172,12 +174,8 @@ fn meter_field(rules: &Rules, stored: &StoredMeter) -> StoredField {
 fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> + 'a {
     let (level, rules) = (layout.level, &*layout.level.rules);
     rules.variables.iter().enumerate().filter_map(move |(index, variable)| {
-        let values = describe::domain(
-            rules,
-            &level.initial,
-            variable.element,
-            &level.domains.variables[index],
-        );
+        let values =
+            describe::domain(rules, &level.initial, variable.element, &stored_domain(level, index));
         let stored = layout.variables[index].as_ref()?;
         let range = match (stored, &variable.form) {
             (StoredVariable::Members(_), _) => format!("any set of {values}"),
@@ -191,7 +189,10 @@ fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> 
             name: variable.name.clone(),
             range,
             bits: stored.width(),
-            why: "A rule assigns it.".into(),
+            why: match rules.survey.may_rise[index] {
+                true => "A rule assigns it.".into(),
+                false => "A rule counts it down, and none raises it.".into(),
+            },
             because,
         })
     })

@@ -4,7 +4,7 @@ use super::crush::Crush;
 use super::recall::Glimpse;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
-use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
+use crate::compile::{Layout, Obstacle, Pose, StoredVariable, stored_domain};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
 use crate::rules::{Glyph, Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
@@ -343,7 +343,8 @@ impl Observer for Assumptions<'_> {
                     .enumerate()
                     .filter(|(index, _)| [Part::Whole, Part::Element(*index)].contains(&part));
                 wanted.into_iter().try_for_each(|(index, bits)| {
-                    self.ask_field(*bits, Subject::Element(variable, index), domain.len())
+                    let options = stored_domain(self.layout.level, variable.index()).len();
+                    self.ask_field(*bits, Subject::Element(variable, index), options)
                 })
             }
             (Some(StoredVariable::Members(_)), Part::Whole) if self.supposes_member => {

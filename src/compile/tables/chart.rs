@@ -8,6 +8,9 @@ use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::MoveId;
 use crate::search::Cost;
 
+/// A new leaf is compared with so many of those before it.
+const LOOK_BACK: usize = 8;
+
 /// What one move does in all the states of which some facts hold.
 #[derive(Clone)]
 pub struct Leaf {
@@ -163,7 +166,6 @@ impl Chart {
 
     /// Drops the last leaf if it repeats one just before it, as when two choices come to the same.
     pub fn drop_repeated_leaf(&mut self, first: usize) {
-        const LOOK_BACK: usize = 8;
         let Some((last, earlier)) = self.leaves[first..].split_last() else { return };
         let is_same = |other: &Leaf| {
             self.facts[other.facts.clone()] == self.facts[last.facts.clone()]
@@ -174,19 +176,38 @@ impl Chart {
         }
     }
 
-    /// Joins the last two leaves for as long as they differ only in the value of one bit.
+    /// Joins the last leaf to an earlier one that differs only in the answer to its last question,
+    /// and again for as long as the result is the last.
     pub fn merge_last_leaves(&mut self, first: usize) {
-        while let [.., a, b] = &self.leaves[first..]
-            && let [a_rest @ .., Fact::Field { bits, value: 0 }] = &self.facts[a.facts.clone()]
-            && let [b_rest @ .., last] = &self.facts[b.facts.clone()]
-            && (bits.width(), *last) == (1, Fact::Field { bits: *bits, value: 1 })
-            && a_rest == b_rest
-            && self.do_the_same(a, b)
-        {
+        while let Some(twin) = self.twin_of_last(first) {
             self.pop_leaf();
-            self.facts.pop();
-            self.leaves.last_mut().into_iter().for_each(|merged| merged.facts.end -= 1);
+            self.leaves[twin].facts.end -= 1;
+            if twin + 1 < self.leaves.len() {
+                return;
+            }
+            self.facts.truncate(self.leaves[twin].facts.end);
         }
+    }
+
+    fn twin_of_last(&self, first: usize) -> Option<usize> {
+        let (last, earlier) = self.leaves[first..].split_last()?;
+        let (&answer, rest) = self.facts[last.facts.clone()].split_last()?;
+        // A move that looks ahead and then offers a choice has its other options in between.
+        let (other, look_back) = match answer {
+            Fact::Field { bits, value: 1 } if bits.width() == 1 => {
+                (Fact::Field { bits, value: 0 }, 1)
+            }
+            Fact::Solid { cell, covered: true } => {
+                (Fact::Solid { cell, covered: false }, LOOK_BACK)
+            }
+            _ => return None,
+        };
+        let is_twin = |leaf: &Leaf| {
+            self.do_the_same(leaf, last)
+                && self.facts[leaf.facts.clone()].split_last() == Some((&other, rest))
+        };
+        let back = earlier.iter().rev().take(look_back).position(is_twin)?;
+        Some(self.leaves.len() - 2 - back)
     }
 
     fn do_the_same(&self, a: &Leaf, b: &Leaf) -> bool {

@@ -104,7 +104,7 @@ impl<'a> Crowd<'a> {
     }
 
     /// As [`Space::sweep`](crate::search::Space::sweep). It stops where two pieces overlap, or one
-    /// has full rows.
+    /// may need a full row.
     #[inline]
     pub fn sweep(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
         match self.is_plain {
@@ -137,7 +137,8 @@ impl<'a> Crowd<'a> {
                 },
             );
             let left_over = || ones(odd).filter_map(|piece| found[piece % MAX_PIECES].left_over);
-            if overlap != 0 || left_over().any(|entry| !entry.full.is_empty()) {
+            let needs_full = |entry| self.rows.may_need_full(entry, &[state, covered]);
+            if overlap != 0 || left_over().any(needs_full) {
                 break;
             }
             let passing = found[..count]

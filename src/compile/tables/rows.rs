@@ -173,6 +173,14 @@ impl Rows {
         [rows.start..cases[0] as usize, cases[value] as usize..cases[value + 1] as usize]
     }
 
+    /// Whether one of an entry's full rows may apply. Only a few are worth looking into.
+    #[inline(always)]
+    pub fn may_need_full(&self, RowRanges { full, .. }: &RowRanges, view: &[u64]) -> bool {
+        const FEW: usize = 4;
+        let gates = || self.gates[full.start as usize..full.end as usize].iter();
+        !full.is_empty() && (full.len() > FEW || gates().any(|gate| gate.passes(view)))
+    }
+
     pub fn bytes(&self) -> usize {
         let quick = size_of_val(&*self.quick)
             + size_of_val(&*self.further)

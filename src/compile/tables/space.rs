@@ -156,18 +156,18 @@ impl<'a> Tabled<'a> {
                     board |= footprints[place];
                 },
             );
+            let view: [u64; QUICK_WORDS + 1] =
+                std::array::from_fn(|word| state.get(word).copied().unwrap_or(board));
             if has_full {
                 tables.for_each_entry::<W>(
                     state,
                     #[inline(always)]
-                    |entry| trouble |= u64::from(entry.full.end - entry.full.start),
+                    |entry| trouble |= u64::from(rows.may_need_full(entry, &view)),
                 );
             }
             if trouble != 0 {
                 break;
             }
-            let view: [u64; QUICK_WORDS + 1] =
-                std::array::from_fn(|word| state.get(word).copied().unwrap_or(board));
             tables.for_each_entry::<W>(
                 state,
                 #[inline(always)]

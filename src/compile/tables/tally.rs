@@ -9,7 +9,7 @@ use super::assumptions::{ClassId, MAX_FORKS};
 use super::chart::{Chart, Effect, Leaf};
 use super::regions::Regions;
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Opening, Pose, StoredVariable};
+use crate::compile::{Layout, Opening, Pose, StoredVariable, stored_domain};
 use crate::world::State;
 
 pub struct Tally {
@@ -28,7 +28,7 @@ impl Tally {
         for (variable, stored) in layout.variables.iter().enumerate() {
             let Some(StoredVariable::Values(fields)) = stored else { continue };
             let [bits] = fields[..] else { continue };
-            let domain = &layout.level.domains.variables[variable];
+            let domain = stored_domain(layout.level, variable);
             if !(2..=MAX_FORKS).contains(&domain.len()) {
                 continue;
             }

@@ -1,14 +1,17 @@
 //! The file's `estimate`, with each term worked out once: that of a piece for each of its places,
 //! or that of an array's element for each of its values.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::locator::Locator;
 use super::rows::Rows;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Pose, StoredVariable};
-use crate::eval::{Machine, Plain};
+use crate::eval::{Halt, Machine, Observer, Part, Plain, Run};
 use crate::rules::{Id, KindSet, List, SplitEstimate, Summed, Value, VarId};
+use crate::world::State;
 
-/// An array with more elements times values than this is left to the evaluator.
+/// A sum with more members times values than this is left to the evaluator.
 const MAX_ELEMENT_TERMS: u64 = 1 << 14;
 
 pub struct Terms<'a> {
@@ -35,7 +38,7 @@ impl<'a> Terms<'a> {
         };
         terms.locator = match &estimate.summed {
             Summed::Pieces(kinds) => terms.add_pieces(*kinds, rows)?,
-            Summed::Elements { array, indexes } => terms.add_elements(*array, indexes)?,
+            Summed::Elements { array, members } => terms.add_elements(*array, members)?,
         };
         Some(terms)
     }
@@ -52,38 +55,39 @@ impl<'a> Terms<'a> {
                     self.terms.push(0);
                 } else {
                     group.class.put_in_pose(&mut self.machine.state.pieces[id], pose);
-                    self.add_term(id as Value)?;
+                    self.terms.push(term(&mut self.machine, self.estimate, id as Value)?);
                 }
             }
         }
         Some(rows.locator(self.layout, is_summed))
     }
 
-    fn add_elements(&mut self, array: VarId, indexes: &'a List) -> Option<Locator> {
-        let layout = self.layout;
+    /// By member, and then by the value of the one element that its term reads.
+    fn add_elements(&mut self, array: VarId, members: &'a List) -> Option<Locator> {
+        let (layout, locals) = (self.layout, self.estimate.locals);
         let Some(StoredVariable::Values(fields)) = &layout.variables[array.index()] else {
             return None;
         };
         let domain = &layout.level.domains.variables[array.index()];
-        (domain.len().saturating_mul(fields.len() as u64) <= MAX_ELEMENT_TERMS).then_some(())?;
+        let members = self.machine.members_in(locals, &[], members).ok()?;
+        (domain.len().saturating_mul(members.len() as u64) <= MAX_ELEMENT_TERMS).then_some(())?;
+        let mut machine = layout.machine(OneElement { array, index: None });
         let mut located = Vec::<(Bits, usize)>::new();
-        for index in self.machine.members_in(self.estimate.locals, &[], indexes).ok()? {
-            located.push((*fields.get(usize::try_from(index).ok()?)?, self.terms.len()));
+        for member in members {
+            machine.observer.index = None;
+            let first = term(&mut machine, self.estimate, member);
+            let Some(index) = machine.observer.index else {
+                located.push((Bits::default(), self.terms.len()));
+                self.terms.push(first?);
+                continue;
+            };
+            located.push((*fields.get(index)?, self.terms.len()));
             for value in (0..domain.len()).map(|number| domain.value(number)) {
-                self.machine.state.variables[array.index()][index as usize] = value;
-                self.add_term(index)?;
+                machine.state.variables[array.index()][index] = value;
+                self.terms.push(term(&mut machine, self.estimate, member)?);
             }
         }
         Some(Locator::of_fields(located))
-    }
-
-    fn add_term(&mut self, member: Value) -> Option<()> {
-        let SplitEstimate { locals, term, .. } = self.estimate;
-        self.locals[self.estimate.member.index()] = member;
-        self.machine.refresh();
-        self.terms
-            .push(self.machine.evaluate_in(*locals, &self.locals, term).ok()?.try_into().ok()?);
-        Some(())
     }
 
     /// `None` for a fault.
@@ -98,5 +102,32 @@ impl<'a> Terms<'a> {
             sum = self.machine.evaluate_in(*locals, &self.locals, rest).ok()?;
         }
         Some(sum.max(0) as u64)
+    }
+}
+
+fn term<'a, O: Observer>(
+    machine: &mut Machine<'a, O>,
+    estimate: &'a SplitEstimate,
+    member: Value,
+) -> Option<i32> {
+    let mut locals: SmallVec<[Value; 16]> = smallvec![0; estimate.locals as usize];
+    locals[estimate.member.index()] = member;
+    machine.refresh();
+    machine.evaluate_in(estimate.locals, &locals, &estimate.term).ok()?.try_into().ok()
+}
+
+/// Notes which element of an array is read, and abandons a run that reads another.
+struct OneElement {
+    array: VarId,
+    index: Option<usize>,
+}
+
+impl Observer for OneElement {
+    fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
+        match part {
+            _ if variable != self.array => Ok(()),
+            Part::Element(index) if *self.index.get_or_insert(index) == index => Ok(()),
+            _ => Err(Halt::Abandon),
+        }
     }
 }

@@ -16,6 +16,9 @@ const PRICE: i64 = 2;
 /// A unit of work takes about as long as following a trace, or as this many of the evaluator's own
 /// units when nothing watches it.
 const UNWATCHED_UNITS: u64 = 4;
+/// Traces that outgrow the caches take a unit more to follow for each so many bytes, up to a limit.
+const BYTES_PER_UNIT: usize = 1 << 19;
+const MAX_UNITS_TO_FOLLOW: usize = 12;
 
 /// Is told the units of work that a search has done so far, and gives the bytes that it holds itself.
 pub type Meanwhile<'m> = dyn Fn(u64) -> Result<usize, Trouble> + 'm;
@@ -34,6 +37,7 @@ pub struct Traced<'a> {
     /// The choices on the way to the step being followed, each with the joint before it.
     choices: Vec<(Joint, u32)>,
     work: u64,
+    work_to_follow: u64,
     meanwhile: Option<&'a Meanwhile<'a>>,
     other_bytes: usize,
 }
@@ -62,6 +66,7 @@ impl<'a> Traced<'a> {
             untraced,
             choices: Vec::new(),
             work: 0,
+            work_to_follow: 1,
             meanwhile,
             other_bytes: 0,
             learner,
@@ -103,7 +108,7 @@ impl<'a> Traced<'a> {
             _ => return self.visit_options(root, joint, step, next),
         }
         self.credits[root] += 1;
-        self.work += 1;
+        self.work += self.work_to_follow;
         Ok(true)
     }
 
@@ -208,6 +213,8 @@ impl Space for Traced<'_> {
         }
         if let Some(meanwhile) = self.meanwhile {
             self.other_bytes = meanwhile(self.work)?;
+            self.work_to_follow =
+                (1 + self.trie.bytes() / BYTES_PER_UNIT).min(MAX_UNITS_TO_FOLLOW) as u64;
         }
         Ok(())
     }

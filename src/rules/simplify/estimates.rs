@@ -1,4 +1,4 @@
-//! Finds, in an `estimate`, a sum whose terms each depend on one piece, or one element of an array.
+//! Finds, in an `estimate`, a sum whose terms each depend on one piece, or on one array.
 
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
@@ -46,19 +46,18 @@ fn summed(Binding { local, set, .. }: &Binding, term: &Expr, survey: &Survey) ->
     let (mut without_element, mut read) = (term.clone(), None);
     NodeMut::Expr(&mut without_element).visit(&mut |node| {
         if let NodeMut::Expr(expr) = node
-            && let ExprKind::Element { array, index } = &expr.kind
+            && let ExprKind::Element { array, index } = &mut expr.kind
             && let ListKind::Variable(array) = array.kind
             && survey.assigned[array.index()].is_some()
-            && index.is_local(*local)
             && *read.get_or_insert(array) == array
         {
-            expr.kind = ExprKind::Const(0);
+            *expr = *index.take();
         }
     });
     let array = read.filter(|_| Reads::of(Node::List(set), survey).nothing())?;
     let others = Reads::of(Node::Expr(&without_element), survey);
     (!others.position && !others.meters && others.locals.iter().all(|it| it == local))
-        .then(|| Summed::Elements { array, indexes: set.clone() })
+        .then(|| Summed::Elements { array, members: set.clone() })
 }
 
 /// Whether it depends only on the level, and on the piece that a local holds.

@@ -37,8 +37,8 @@ impl Rules {
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
-        parts::find_company(&self, &mut survey);
         binders::narrow(&mut self, &mut survey);
+        parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
         if parts::are_worth_marking(&self, &survey) {
             parts::mark(&mut self);

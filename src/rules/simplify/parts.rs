@@ -6,8 +6,8 @@
 use foldhash::HashSet;
 
 use crate::rules::{
-    Binary, Binding, Block, Expr, ExprKind, KindId, KindSet, List, LocalId, Node, Rules, Scalar,
-    Stmt, StmtKind, Survey, Unary, VarId,
+    Binary, Binding, Block, Expr, ExprKind, KindId, KindSet, List, ListKind, LocalId, Node, Rules,
+    Scalar, Stmt, StmtKind, Survey, Unary, VarId,
 };
 
 /// Statements in a row, at the top of a move or of `after move`.
@@ -36,7 +36,7 @@ pub fn find_company(rules: &Rules, survey: &mut Survey) {
             && (part.rule.is_none() || !part.names(lead) && parts.iter().any(leads))
     };
     for part in parts.iter().filter(is_beside_lead) {
-        survey.company |= part.driven();
+        survey.company |= part.driven().without(part.met_by(lead));
         if !part.names(lead) && !part.is_steered {
             survey.clockwork.extend(part.nodes().filter_map(assigned_variable));
         }
@@ -119,8 +119,30 @@ impl Part<'_> {
     }
 
     fn names(&self, kind: KindId) -> bool {
-        self.nodes().any(|node| matches!(node, Node::List(List { element: Scalar::Piece(kinds), .. }) if kinds.contains(kind)))
+        self.nodes().any(|node| is_set_of(kind, node))
     }
+
+    /// The kinds whose pieces it finds only at or beside the lead. Those are pushed, like boxes.
+    fn met_by(&self, lead: KindId) -> KindSet {
+        let (mut met, mut sought) = (KindSet::EMPTY, KindSet::EMPTY);
+        for node in self.nodes() {
+            let Node::List(list) = node else { continue };
+            match &list.kind {
+                ListKind::PiecesOn(kinds, cells)
+                    if Node::List(cells).descendants().any(|it| is_set_of(lead, it)) =>
+                {
+                    met |= *kinds
+                }
+                ListKind::Pieces(kinds) => sought |= *kinds,
+                _ => {}
+            }
+        }
+        met.without(sought)
+    }
+}
+
+fn is_set_of(kind: KindId, node: Node) -> bool {
+    matches!(node, Node::List(List { element: Scalar::Piece(kinds), .. }) if kinds.contains(kind))
 }
 
 /// The statements from which on no cell, piece or coordinate in an earlier local is used.

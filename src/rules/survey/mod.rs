@@ -27,6 +27,8 @@ pub struct Survey {
     pub repainted: TileSet,
     /// For each variable, the first rule that assigns it once the level is set up.
     pub assigned: Vec<Option<Span>>,
+    /// For each variable, whether a rule changes it other than by subtracting a fixed amount.
+    pub may_rise: Vec<bool>,
     /// Kinds with a `with` variable that a rule assigns once the level is set up.
     pub reassigned: KindSet,
     /// Kinds that a quantifier goes through in the rules as written, and so may well be several.
@@ -112,10 +114,10 @@ pub struct SplitEstimate {
 #[derive(Clone, Debug)]
 pub enum Summed {
     Pieces(KindSet),
-    /// A set of indexes that is fixed for the level, and the array whose element each term reads.
+    /// A set that is fixed for the level, and the array that the terms read.
     Elements {
         array: VarId,
-        indexes: List,
+        members: List,
     },
 }
 
@@ -123,6 +125,7 @@ impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
+            may_rise: vec![false; rules.variables.len()],
             held: rules
                 .variables
                 .iter()
@@ -214,6 +217,7 @@ impl Survey {
             Node::Stmt(statement) => match &statement.kind {
                 _ if let Some(variable) = statement.assigned() => {
                     self.assigned[variable.index()].get_or_insert(statement.span);
+                    self.may_rise[variable.index()] |= !counts_down(statement);
                 }
                 StmtKind::Assign { target: Target::Field(field), .. } => {
                     self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
@@ -266,6 +270,14 @@ impl Rules {
             _ => None,
         })
     }
+}
+
+/// Whether it is like `fuel -= 1`.
+fn counts_down(statement: &Stmt) -> bool {
+    matches!(&statement.kind, StmtKind::Assign { target: Target::Variable(own), value }
+        if matches!(&value.kind, ExprKind::Binary(Binary::Subtract, from, by)
+            if matches!(from.kind, ExprKind::Variable(it) if it == *own)
+                && by.constant().is_some_and(|by| by >= 0)))
 }
 
 /// The kinds that a rule can set going. What a trigger does to its `mover` adds none.
