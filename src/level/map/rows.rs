@@ -41,7 +41,9 @@ impl<'a> Reader<'a, '_> {
     /// The rows of all floors, and the number of floors.
     fn rows(&mut self) -> Result<(Vec<&'a str>, usize), Faults> {
         let shares_line = self.scanner.is_mid_line() && !self.scanner.line_is_blank();
-        if let Some(found) = self.board_on_one_line(shares_line) {
+        if let Some(found) =
+            self.board_on_one_line(shares_line).or_else(|| self.board_in_one_word())
+        {
             return Ok(found);
         }
         if self.scanner.is_mid_line() {
@@ -115,6 +117,20 @@ impl<'a> Reader<'a, '_> {
             *self.scanner = ahead;
             (rows, floors)
         })
+    }
+
+    /// The same of the next word, which more of the case may follow on its line.
+    fn board_in_one_word(&mut self) -> Option<(Vec<&'a str>, usize)> {
+        let (legend, mut ahead) = (self.style.legend, *self.scanner);
+        let width = self.style.drawn(self.size.cols?.length);
+        let floors = self.size.floors.map_or(1, |floors| floors.length);
+        let height = floors * self.style.drawn(self.size.rows?.length);
+        let could_be = |word: &&str| height > 1 && word.len() >= width * height;
+        let word = ahead.word().filter(could_be)?;
+        (!legend.numeric && legend.space().is_none()).then_some(())?;
+        let rows = self.join(word, characters(word), width).filter(|rows| rows.len() == height)?;
+        *self.scanner = ahead;
+        Some((rows, floors))
     }
 
     /// Cuts a line into rows of `width` cells, unless some would be left over.
