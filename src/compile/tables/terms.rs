@@ -13,6 +13,9 @@ use crate::world::State;
 
 /// A sum with more members times values than this is left to the evaluator.
 const MAX_ELEMENT_TERMS: u64 = 1 << 14;
+/// So is one whose terms take more work than this in all, beyond a little for each.
+const MAX_WORK: i64 = 1 << 20;
+const WORK_PER_TERM: i64 = 1 << 8;
 
 pub struct Terms<'a> {
     layout: &'a Layout<'a>,
@@ -22,10 +25,11 @@ pub struct Terms<'a> {
     terms: Vec<i32>,
     machine: Machine<'a, Plain>,
     locals: Vec<Value>,
+    work_left: i64,
 }
 
 impl<'a> Terms<'a> {
-    /// `None` if some term is a fault or too large, which is then left for the evaluator to meet.
+    /// `None` if some term is a fault, too large or too slow, which is then left for the evaluator to meet.
     pub fn new(layout: &'a Layout<'a>, rows: &Rows) -> Option<Self> {
         let estimate = layout.level.rules.survey.split_estimate.as_ref()?;
         let mut terms = Self {
@@ -35,6 +39,7 @@ impl<'a> Terms<'a> {
             terms: Vec::new(),
             machine: layout.machine(Plain::default()),
             locals: vec![0; estimate.locals as usize],
+            work_left: MAX_WORK,
         };
         terms.locator = match &estimate.summed {
             Summed::Pieces(kinds) => terms.add_pieces(*kinds, rows)?,
@@ -55,7 +60,13 @@ impl<'a> Terms<'a> {
                     self.terms.push(0);
                 } else {
                     group.class.put_in_pose(&mut self.machine.state.pieces[id], pose);
-                    self.terms.push(term(&mut self.machine, self.estimate, id as Value)?);
+                    let work_left = &mut self.work_left;
+                    self.terms.push(term(
+                        &mut self.machine,
+                        self.estimate,
+                        id as Value,
+                        work_left,
+                    )?);
                 }
             }
         }
@@ -75,7 +86,7 @@ impl<'a> Terms<'a> {
         let mut located = Vec::<(Bits, usize)>::new();
         for member in members {
             machine.observer.index = None;
-            let first = term(&mut machine, self.estimate, member);
+            let first = term(&mut machine, self.estimate, member, &mut self.work_left);
             let Some(index) = machine.observer.index else {
                 located.push((Bits::default(), self.terms.len()));
                 self.terms.push(first?);
@@ -84,7 +95,7 @@ impl<'a> Terms<'a> {
             located.push((*fields.get(index)?, self.terms.len()));
             for value in (0..domain.len()).map(|number| domain.value(number)) {
                 machine.state.variables[array.index()][index] = value;
-                self.terms.push(term(&mut machine, self.estimate, member)?);
+                self.terms.push(term(&mut machine, self.estimate, member, &mut self.work_left)?);
             }
         }
         Some(Locator::of_fields(located))
@@ -109,11 +120,15 @@ fn term<'a, O: Observer>(
     machine: &mut Machine<'a, O>,
     estimate: &'a SplitEstimate,
     member: Value,
+    work_left: &mut i64,
 ) -> Option<i32> {
     let mut locals: SmallVec<[Value; 16]> = smallvec![0; estimate.locals as usize];
     locals[estimate.member.index()] = member;
     machine.refresh();
-    machine.evaluate_in(estimate.locals, &locals, &estimate.term).ok()?.try_into().ok()
+    (*work_left > 0).then_some(())?;
+    let term = machine.evaluate_in(estimate.locals, &locals, &estimate.term);
+    *work_left += WORK_PER_TERM - machine.work_done() as i64;
+    term.ok()?.try_into().ok()
 }
 
 /// Notes which element of an array is read, and abandons a run that reads another.

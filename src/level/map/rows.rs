@@ -119,15 +119,14 @@ impl<'a> Reader<'a, '_> {
         })
     }
 
-    /// The same of the next word, which more of the case may follow on its line.
+    /// The same of the next word, where more of the case follows on its line.
     fn board_in_one_word(&mut self) -> Option<(Vec<&'a str>, usize)> {
         let (legend, mut ahead) = (self.style.legend, *self.scanner);
         let width = self.style.drawn(self.size.cols?.length);
         let floors = self.size.floors.map_or(1, |floors| floors.length);
         let height = floors * self.style.drawn(self.size.rows?.length);
-        let could_be = |word: &&str| height > 1 && word.len() >= width * height;
-        let word = ahead.word().filter(could_be)?;
-        (!legend.numeric && legend.space().is_none()).then_some(())?;
+        let word = ahead.word().filter(|word| word.len() >= width * height)?;
+        (!legend.numeric && legend.space().is_none() && !ahead.line_is_blank()).then_some(())?;
         let rows = self.join(word, characters(word), width).filter(|rows| rows.len() == height)?;
         *self.scanner = ahead;
         Some((rows, floors))

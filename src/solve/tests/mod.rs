@@ -59,7 +59,9 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
-    for mechanisms in every_way().into_iter().filter(|_| truth != Truth::Fault) {
+    for mechanisms in
+        every_way().into_iter().filter(|_| !matches!(truth, Truth::Fault | Truth::TooWide))
+    {
         let context = format!("level {} with {mechanisms:?} in\n{text}", level.number);
         let solved = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             solve(level, &options(mechanisms, 4 * max_states as u64))
@@ -163,12 +165,8 @@ fn every_mechanism_agrees_with_the_evaluator_on_the_bundled_puzzles() {
         let levels = levels(puzzle.text);
         assert!(!levels.is_empty(), "{} has no level", puzzle.name);
         for (written, level) in levels {
-            assert_ne!(
-                assert_agreement(&written, &level, 2000, puzzle.name),
-                Truth::Fault,
-                "{}",
-                puzzle.name
-            );
+            let truth = assert_agreement(&written, &level, 2000, puzzle.name);
+            assert!(!matches!(truth, Truth::Fault | Truth::TooWide), "{}", puzzle.name);
         }
     }
 }

@@ -16,7 +16,11 @@ pub enum Truth {
     /// The search was cut short here.
     AtLeast(Vec<Value>),
     Fault,
+    /// Some state has so many moves that comparing searches would take minutes.
+    TooWide,
 }
+
+const MAX_MOVES: usize = 1 << 10;
 
 pub fn totals(level: &Level, state: &State) -> Vec<Value> {
     level.rules.minimize.iter().map(|meter| state.meters[meter.index()]).collect()
@@ -34,6 +38,9 @@ pub fn truth(level: &Level, max_states: usize) -> Truth {
     let mut attempts = game.starts();
     loop {
         let Ok(found) = attempts else { return Truth::Fault };
+        if found.len() > MAX_MOVES {
+            return Truth::TooWide;
+        }
         for turn in found
             .into_iter()
             .filter_map(Attempt::legal)
