@@ -43,6 +43,10 @@ pub fn in_order<I: Iterator + Send>(
     work: impl Fn(I::Item) -> Answer + Sync,
     mut deliver: impl FnMut(Answer) -> ControlFlow<()> + Send,
 ) {
+    let items = items.enumerate().map(|(index, item)| {
+        (index == 1).then(keep_freed_memory);
+        item
+    });
     if threads == 1 {
         let _ = items.take_while(|_| !halt.load(Relaxed)).map(work).try_for_each(&mut deliver);
         return;
@@ -64,6 +68,13 @@ pub fn in_order<I: Iterator + Send>(
         has_room: Condvar::new(),
     };
     thread::scope(|scope| batch.serve(scope));
+}
+
+/// glibc keeps free memory up to twice the size of the largest block that it has been given back.
+/// Below that, each level would fault in anew the pages of the one before. A lone level gains nothing,
+/// and its vectors would be copied as they grow.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
 struct Batch<'a, I: Iterator> {

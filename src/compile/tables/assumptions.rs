@@ -239,12 +239,19 @@ impl<'a> Assumptions<'a> {
     }
 
     /// As the turn began.
-    #[inline]
+    #[inline(always)]
     pub fn is_under_known_solid(&self, cell: Point) -> bool {
-        self.known.iter().any(|&(class, Pose { at, .. })| {
+        for &(class, Pose { at, .. }) in &self.known {
             let shape = &self.layout.groups[class].class.shape;
-            self.is_solid(class) && shape.cells(&self.board, at).any(|own| own == cell)
-        })
+            let is_under = match shape.is_single() {
+                true => at == cell && at != Point::GONE,
+                false => shape.cells(&self.board, at).any(|own| own == cell),
+            };
+            if is_under && self.is_solid(class) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether a fact follows from where the known pieces began, since solid pieces never overlap.

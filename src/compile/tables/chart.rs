@@ -168,8 +168,8 @@ impl Chart {
     pub fn drop_repeated_leaf(&mut self, first: usize) {
         let Some((last, earlier)) = self.leaves[first..].split_last() else { return };
         let is_same = |other: &Leaf| {
-            self.facts[other.facts.clone()] == self.facts[last.facts.clone()]
-                && self.do_the_same(other, last)
+            self.are_alike(other, last)
+                && self.facts[other.facts.clone()] == self.facts[last.facts.clone()]
         };
         if earlier.iter().rev().take(LOOK_BACK).any(is_same) {
             self.pop_leaf();
@@ -203,15 +203,18 @@ impl Chart {
             _ => return None,
         };
         let is_twin = |leaf: &Leaf| {
-            self.do_the_same(leaf, last)
+            self.are_alike(leaf, last)
                 && self.facts[leaf.facts.clone()].split_last() == Some((&other, rest))
         };
         let back = earlier.iter().rev().take(look_back).position(is_twin)?;
         Some(self.leaves.len() - 2 - back)
     }
 
-    fn do_the_same(&self, a: &Leaf, b: &Leaf) -> bool {
-        self.shifts[a.shifts.clone()] == self.shifts[b.shifts.clone()]
+    /// Whether they do the same, and have as many facts.
+    #[inline(always)]
+    fn are_alike(&self, a: &Leaf, b: &Leaf) -> bool {
+        a.facts.len() == b.facts.len()
+            && self.shifts[a.shifts.clone()] == self.shifts[b.shifts.clone()]
             && self.flips[a.flips.clone()] == self.flips[b.flips.clone()]
             && (a.effect, a.cost) == (b.effect, b.cost)
     }

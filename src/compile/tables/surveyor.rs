@@ -283,7 +283,8 @@ impl<'a> Surveyor<'a> {
         }
         let facts = chart.facts.len();
         let observer = &self.probe.machine.observer;
-        chart.facts.extend(self.probe.facts().filter(|&fact| !observer.goes_without_saying(fact)));
+        let telling = self.probe.facts().filter(|&fact| !observer.goes_without_saying(fact));
+        telling.for_each(|fact| chart.facts.push(fact));
         let (facts, flips, shifts) =
             (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
         chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
