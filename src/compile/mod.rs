@@ -15,6 +15,7 @@ mod meters;
 mod objective;
 mod opening;
 mod pieces;
+mod sites;
 mod surroundings;
 mod tables;
 pub mod traces;

@@ -1,0 +1,122 @@
+//! Finds the sites whose tiles may change, and gives one field to those that change together.
+
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::bits::{Allocator, Bits};
+use super::{Demands, Opening};
+use crate::rules::{Id, Rules, TileId, TileSet};
+use crate::search::{ones, sift};
+use crate::world::{Level, Look, Site, State, Terrain};
+
+#[derive(Clone, Debug)]
+pub struct StoredSite {
+    /// One site, or several that have so far always changed together.
+    pub sites: SmallVec<[Site; 1]>,
+    /// Whether they always will.
+    pub is_wholesale: bool,
+    /// The first is the template's.
+    pub looks: Vec<Look>,
+    pub bits: Bits,
+}
+
+impl StoredSite {
+    /// Whether it can be both one of some tiles and not.
+    #[inline]
+    pub fn straddles(&self, tiles: TileSet) -> bool {
+        let is_first = tiles.contains(self.looks[0].tile);
+        self.looks.iter().any(|look| tiles.contains(look.tile) != is_first)
+    }
+
+    /// Its sites are alike beforehand, as they are in any state that could be packed.
+    #[inline]
+    pub fn unpack(&self, value: u64, terrain: &mut Terrain) {
+        let look = self.looks[value as usize];
+        if self.sites.len() == 1 || terrain.look(self.sites[0]) != look {
+            self.sites.iter().for_each(|&site| terrain.set(site, look));
+        }
+    }
+}
+
+pub fn stored_sites(
+    level: &Level,
+    template: &State,
+    opening: &Opening,
+    demands: &Demands,
+    bits: &mut Allocator,
+) -> Vec<StoredSite> {
+    if demands.changes.is_empty() && demands.spots.is_empty() {
+        return Vec::new();
+    }
+    let mut changeable = vec![false; level.rules.tiles.len()];
+    demands.changes.iter().for_each(|(from, _)| changeable[from.index()] = true);
+    let mut sites = Vec::new();
+    for (first, tiles) in (0..).step_by(64).zip(template.terrain.tiles().chunks(64)) {
+        let found = sift(tiles.iter(), |tile| changeable[tile.index()]);
+        sites.extend(ones(found).map(|bit| first + bit));
+    }
+    sites.extend(demands.spots.iter().map(|spot| spot.0));
+    sites.sort_unstable();
+    sites.dedup();
+
+    let (mut stored, mut gangs) = (Vec::<StoredSite>::new(), HashMap::default());
+    // A gang may have thousands of sites, so its looks are worked out once.
+    let (mut joined, mut latest) = (HashMap::<_, usize>::default(), None);
+    for site in sites {
+        let (first, drawn) = (template.terrain.look(site), level.initial.terrain.look(site));
+        let is_wholesale =
+            level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
+        let spots = demands.spots.iter().filter(|spot| spot.0 == site);
+        let results = spots.map(|spot| spot.2);
+        let beginning = results.clone().next().is_none().then_some((first, drawn, is_wholesale));
+        if latest.is_none_or(|(known, _)| Some(known) != beginning) {
+            latest = beginning.and_then(|it| Some((it, *joined.get(&it)?)));
+        }
+        if let Some((_, number)) = latest {
+            stored[number].sites.push(site);
+            continue;
+        }
+        // Another start may leave the glyph that was drawn, which no change of tile brings back.
+        let is_drawn_kept = opening.starts.len() > 1 && !first.is_like(drawn, &level.rules);
+        let starts = [first].into_iter().chain(is_drawn_kept.then_some(drawn));
+        let looks = looks_to_come(&level.rules, demands, starts.collect(), results.collect());
+        if looks.len() == 1 {
+            continue;
+        }
+        let mut number = stored.len();
+        if is_wholesale || demands.ganged.contains(first.tile) {
+            let likeness = (is_wholesale.then_some(drawn.tile), looks.clone());
+            number = *gangs.entry(likeness).or_insert(number);
+            joined.extend(beginning.map(|it| (it, number)));
+        }
+        match stored.get_mut(number) {
+            Some(gang) => gang.sites.push(site),
+            None => {
+                let bits = bits.number(looks.len() as u64);
+                stored.push(StoredSite { sites: smallvec![site], is_wholesale, bits, looks });
+            }
+        }
+    }
+    stored
+}
+
+/// Adds to a site's looks those of the tiles that it may be given, and of all that any may become.
+fn looks_to_come(
+    rules: &Rules,
+    demands: &Demands,
+    mut looks: Vec<Look>,
+    mut results: Vec<TileId>,
+) -> Vec<Look> {
+    let onward = |tile: TileId| {
+        demands.changes.iter().filter(move |change| change.0 == tile).map(|change| change.1)
+    };
+    results.extend(looks.iter().flat_map(|look| onward(look.tile)));
+    while let Some(tile) = results.pop() {
+        let look = Look::plain(rules, tile);
+        if !looks.iter().any(|it| it.is_like(look, rules)) {
+            looks.push(look);
+            results.extend(onward(tile));
+        }
+    }
+    looks
+}
