@@ -103,10 +103,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                     false
                 })?;
             }
-            ListKind::Pieces(kinds) => self.gather_pieces(*kinds, Extent::All, span)?,
+            ListKind::Pieces(kinds) => self.gather_pieces(*kinds, None, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
             ListKind::PiecesDrawn(kinds, glyph) => {
-                self.gather_pieces_drawn(*kinds, *glyph, Extent::All, span)?
+                self.gather_pieces(*kinds, Some(*glyph), Extent::All, span)?
             }
             ListKind::Among { set, few } => self.gather_among(set, few)?,
             ListKind::CellsOf(pieces) => {
@@ -211,35 +211,23 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(self.lists.memos[memo.index()].insert(members).clone())
     }
 
+    /// Pushes the pieces of some kinds: all of them, or those drawn with a glyph.
     #[inline]
-    pub(super) fn gather_pieces(&mut self, kinds: KindSet, extent: Extent, span: Span) -> Run<()> {
-        self.observer.pieces(kinds, extent, &self.state)?;
-        self.gather_pieces_that(kinds, span, |_| true)
-    }
-
-    #[inline(never)]
-    pub(super) fn gather_pieces_drawn(
+    pub(super) fn gather_pieces(
         &mut self,
         kinds: KindSet,
-        glyph: Glyph,
+        glyph: Option<Glyph>,
         extent: Extent,
         span: Span,
     ) -> Run<()> {
-        self.observer.pieces_drawn(kinds, glyph, extent, &self.state)?;
-        self.gather_pieces_that(kinds, span, |piece| piece.glyph == glyph)
-    }
-
-    #[inline(always)]
-    fn gather_pieces_that(
-        &mut self,
-        kinds: KindSet,
-        span: Span,
-        passes: impl Fn(&Piece) -> bool,
-    ) -> Run<()> {
+        self.observer.pieces(kinds, glyph, extent, &self.state)?;
         self.spend(self.state.pieces.len(), span)?;
         let first = self.scratch.len();
         for (id, piece) in self.state.pieces.iter().enumerate() {
-            if kinds.contains(piece.kind) && piece.in_play() && passes(piece) {
+            if kinds.contains(piece.kind)
+                && piece.in_play()
+                && glyph.is_none_or(|it| it == piece.glyph)
+            {
                 self.scratch.push(id as Value);
             }
         }
@@ -268,7 +256,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let end = self.scratch.len();
         if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {
             self.scratch.truncate(first);
-            return self.gather_pieces(kinds, Extent::All, cells.span);
+            return self.gather_pieces(kinds, None, Extent::All, cells.span);
         }
         gathered?;
         self.spend(self.state.pieces.len(), cells.span)?;
@@ -493,7 +481,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn only(&mut self, list: &'a List) -> Run<Value> {
         let first = self.scratch.len();
         match list.kind {
-            ListKind::Pieces(kinds) => self.gather_pieces(kinds, Extent::All, list.span)?,
+            ListKind::Pieces(kinds) => self.gather_pieces(kinds, None, Extent::All, list.span)?,
             _ => self.gather(list)?,
         }
         match self.scratch[first..] {

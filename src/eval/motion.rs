@@ -41,7 +41,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<()> {
         let first = self.scratch.len();
         match pieces.kind {
-            ListKind::Pieces(kinds) => self.gather_pieces(kinds, Extent::All, span)?,
+            ListKind::Pieces(kinds) => self.gather_pieces(kinds, None, Extent::All, span)?,
             _ => self.gather(pieces)?,
         }
         let direction = Point(self.eval(direction)?);

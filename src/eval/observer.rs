@@ -99,28 +99,22 @@ pub trait Observer: Sized {
         Ok(())
     }
 
-    /// Where the pieces of some kinds are.
+    /// Where the pieces of some kinds are. Given a glyph, the run uses only those drawn with it.
     #[inline]
-    fn pieces(&mut self, _kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
-        Ok(())
-    }
-
-    /// Only those of them that are drawn with a glyph.
-    #[inline]
-    fn pieces_drawn(
+    fn pieces(
         &mut self,
-        kinds: KindSet,
-        _glyph: Glyph,
-        extent: Extent,
-        state: &State,
+        _kinds: KindSet,
+        _glyph: Option<Glyph>,
+        _extent: Extent,
+        _state: &State,
     ) -> Run<()> {
-        self.pieces(kinds, extent, state)
+        Ok(())
     }
 
     /// Only how many pieces of some kinds are in play.
     #[inline]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
-        self.pieces(kinds, extent, state)
+        self.pieces(kinds, None, extent, state)
     }
 
     /// Whether it is content for the run to go through the pieces of some kinds, where asking which

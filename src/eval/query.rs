@@ -96,18 +96,18 @@ impl<'a, O: Observer> Machine<'a, O> {
                 return test(self, member);
             }
             &ListKind::Pieces(kinds) => {
-                self.gather_pieces(kinds, Extent::Sample, list.span)?;
+                self.gather_pieces(kinds, None, Extent::Sample, list.span)?;
                 if spread {
                     self.spread_into_cells(first, list.span)?;
                 }
                 Some((kinds, None))
             }
             &ListKind::PiecesDrawn(kinds, glyph) if !spread => {
-                self.gather_pieces_drawn(kinds, glyph, Extent::Sample, list.span)?;
+                self.gather_pieces(kinds, Some(glyph), Extent::Sample, list.span)?;
                 Some((kinds, Some(glyph)))
             }
             ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(cells) => {
-                self.gather_pieces(*kinds, Extent::Sample, cells.span)?;
+                self.gather_pieces(*kinds, None, Extent::Sample, cells.span)?;
                 Some((*kinds, None))
             }
             _ if self.any_supposed(list, &mut test)? => return Ok(true),
@@ -124,12 +124,8 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
         }
         self.scratch.truncate(first);
-        match sampled.filter(|_| !found) {
-            Some((kinds, None)) => self.observer.pieces(kinds, Extent::All, &self.state)?,
-            Some((kinds, Some(glyph))) => {
-                self.observer.pieces_drawn(kinds, glyph, Extent::All, &self.state)?
-            }
-            None => {}
+        if let Some((kinds, glyph)) = sampled.filter(|_| !found) {
+            self.observer.pieces(kinds, glyph, Extent::All, &self.state)?;
         }
         Ok(found)
     }

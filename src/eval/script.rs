@@ -177,7 +177,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::Pieces(kinds) if self.catchers == 0 => {
                 match self.observer.choose_piece(kinds, &self.state)? {
                     Some(piece) => self.scratch.push(piece as Value),
-                    None => self.gather_pieces(kinds, Extent::All, binding.set.span)?,
+                    None => self.gather_pieces(kinds, None, Extent::All, binding.set.span)?,
                 }
             }
             ListKind::Keyed(_) | ListKind::Memo(..) if self.observer.narrows(binding) => {

@@ -83,6 +83,11 @@ impl Shape {
         let offsets = if at == Point::GONE { &[] } else { self.offsets() };
         offsets.iter().map(move |&offset| board.shift(at, offset))
     }
+
+    #[inline]
+    pub fn covers(&self, board: &Board, at: Point, cell: Point) -> bool {
+        at == cell || !self.is_single() && self.cells(board, at).any(|own| own == cell)
+    }
 }
 
 impl Piece {
@@ -99,7 +104,7 @@ impl Piece {
 
     #[inline]
     pub fn covers(&self, board: &Board, cell: Point) -> bool {
-        self.at == cell || !self.shape.is_single() && self.cells(board).any(|own| own == cell)
+        self.shape.covers(board, self.at, cell)
     }
 }
 

@@ -217,7 +217,13 @@ impl Observer for Lesson<'_> {
     }
 
     #[inline]
-    fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
+    fn pieces(
+        &mut self,
+        kinds: KindSet,
+        _glyph: Option<Glyph>,
+        extent: Extent,
+        state: &State,
+    ) -> Run<()> {
         if self.walker.is_among(kinds) {
             self.count_from(Anchor::Walker);
         }

@@ -243,11 +243,7 @@ impl<'a> Assumptions<'a> {
     pub fn is_under_known_solid(&self, cell: Point) -> bool {
         for &(class, Pose { at, .. }) in &self.known {
             let shape = &self.layout.groups[class].class.shape;
-            let is_under = match shape.is_single() {
-                true => at == cell && at != Point::GONE,
-                false => shape.cells(&self.board, at).any(|own| own == cell),
-            };
-            if is_under && self.is_solid(class) {
+            if at != Point::GONE && shape.covers(&self.board, at, cell) && self.is_solid(class) {
                 return true;
             }
         }
@@ -341,7 +337,7 @@ impl Observer for Assumptions<'_> {
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
         self.glimpse = None;
-        let domain = &self.layout.level.domains.variables[variable.index()];
+        let domain = stored_domain(self.layout.level, variable.index());
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
             (Some(StoredVariable::Values(fields)), _) => {
@@ -350,8 +346,7 @@ impl Observer for Assumptions<'_> {
                     .enumerate()
                     .filter(|(index, _)| [Part::Whole, Part::Element(*index)].contains(&part));
                 wanted.into_iter().try_for_each(|(index, bits)| {
-                    let options = stored_domain(self.layout.level, variable.index()).len();
-                    self.ask_field(*bits, Subject::Element(variable, index), options)
+                    self.ask_field(*bits, Subject::Element(variable, index), domain.len())
                 })
             }
             (Some(StoredVariable::Members(_)), Part::Whole) if self.supposes_member => {
@@ -387,14 +382,16 @@ impl Observer for Assumptions<'_> {
 
     /// A piece that is not known may come first and be a fault, which a move must not pass over.
     #[inline]
-    fn pieces(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {
+    fn pieces(
+        &mut self,
+        kinds: KindSet,
+        glyph: Option<Glyph>,
+        extent: Extent,
+        state: &State,
+    ) -> Run<()> {
         let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
-        self.headcount(kinds, extent, state)
-    }
-
-    /// A glyph that a rule names is never shared with another in one class.
-    fn pieces_drawn(&mut self, kinds: KindSet, glyph: Glyph, extent: Extent, _: &State) -> Run<()> {
-        let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
+        let Some(glyph) = glyph else { return self.headcount(kinds, extent, state) };
+        // A glyph that a rule names is never shared with another in one class.
         let groups = &self.layout.groups;
         self.glimpse = None;
         self.look_for(self.classes(kinds).filter(|&it| groups[it].class.glyph == glyph), extent)

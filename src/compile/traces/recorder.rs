@@ -13,7 +13,9 @@ use crate::compile::meters::Guard;
 use crate::compile::{Group, Layout, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
-use crate::rules::{Id, KindSet, MeterId, MeterSet, Point, Scalar, Threshold, TileSet, VarId};
+use crate::rules::{
+    Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Threshold, TileSet, VarId,
+};
 use crate::world::{PieceId, Site, State};
 
 /// Each option costs a run that gathers them all, so a wider choice is left to the evaluator.
@@ -260,7 +262,13 @@ impl Observer for Recorder<'_> {
     }
 
     #[inline]
-    fn pieces(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
+    fn pieces(
+        &mut self,
+        kinds: KindSet,
+        _glyph: Option<Glyph>,
+        _extent: Extent,
+        _state: &State,
+    ) -> Run<()> {
         self.has_met_pieces = true;
         self.locate(kinds);
         Ok(())

@@ -69,8 +69,10 @@ fn narrow_binder(
         let places = Whereabouts { binding: &binder[index], topology, purpose }.under(&conditions);
         let by_place = places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
-        let by_glyph = || conditions.iter().find_map(|condition| narrowing.by_glyph(condition));
-        let by_glyph = || (purpose == Purpose::Scan).then(by_glyph).flatten();
+        let by_glyph = || match purpose {
+            Purpose::Scan => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
+            Purpose::Choice => None,
+        };
         if let Some(kind) = by_place.or_else(by_key).or_else(by_glyph) {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
