@@ -98,7 +98,7 @@ impl<'a> Layout<'a> {
             bits: 0,
         };
         let placed = classes.into_iter().map(|class| (Places::of(level, &class), class));
-        layout.set_groups(placed.collect(), demands.stacking);
+        layout.set_groups(placed.collect(), demands.stacking, 1);
         Ok(layout)
     }
 
@@ -112,14 +112,15 @@ impl<'a> Layout<'a> {
         machine
     }
 
-    /// Lays out the pieces anew, leaving every other field where it is.
-    pub fn set_groups(&mut self, classes: Vec<(Places, Class)>, stacking: bool) {
+    /// Lays out the pieces anew, leaving every other field where it is. Up to `free_words`, a word
+    /// more is taken to cost nothing.
+    pub fn set_groups(&mut self, classes: Vec<(Places, Class)>, stacking: bool, free_words: usize) {
         const ROOMY: u64 = 256;
         let words = |flag_limit| self.allocate(classes.iter().cloned(), flag_limit).1.div_ceil(64);
         // A bit for each place is the faster, so it is preferred unless it costs a word.
         let flag_limit = match classes.iter().any(|(_, class)| class.members.len() > 1) {
             true if stacking => None,
-            true if words(Some(ROOMY)) <= words(Some(0)) => Some(ROOMY),
+            true if words(Some(ROOMY)) <= words(Some(0)).max(free_words) => Some(ROOMY),
             _ => Some(0),
         };
         (self.groups, self.bits) = self.allocate(classes.into_iter(), flag_limit);

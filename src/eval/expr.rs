@@ -1,7 +1,7 @@
 //! Expressions: from code to one value.
 
 use super::operator::compare;
-use super::{Fault, Machine, Observer, Run};
+use super::{Fault, Halt, Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Axis, Binary, Binding, Comparison, Expr, ExprKind, Fold, INFINITE, Id, MemoId};
 use crate::rules::{Periodic, Point, Threshold, Value};
@@ -83,6 +83,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ExprKind::Periodic(periodic) => self.periodic(periodic, span),
             ExprKind::Threshold(threshold) => self.threshold(threshold),
             ExprKind::Roster { question, written } => self.ask_roster(*question, written),
+            ExprKind::Shortcut { quick, written } => self.shortcut(quick, written),
             ExprKind::Memo { memo, value, cell } => {
                 if *cell {
                     self.observer.absolute();
@@ -97,6 +98,18 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn old(&mut self, inner: &'a Expr) -> Run<Value> {
         self.looking_back(inner.span, |machine| machine.eval(inner))
+    }
+
+    #[inline(never)]
+    fn shortcut(&mut self, quick: &'a Expr, written: &'a Expr) -> Run<Value> {
+        let scratch = self.scratch.len();
+        match self.eval(quick) {
+            Err(Halt::Fault) => {
+                self.scratch.truncate(scratch);
+                self.eval(written)
+            }
+            value => value,
+        }
     }
 
     #[cold]

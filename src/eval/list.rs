@@ -1,15 +1,14 @@
 //! Gathering the members of sets and arrays.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use super::{Change, Extent, Fault, Halt, Machine, Observer, Part, Run};
+use super::{Extent, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, KindSet, List, ListKind, MemoId};
-use crate::rules::{Glyph, Point, Rules, Scalar, TileSet, Value, VarId};
-use crate::world::{Piece, Site};
+use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, List, ListKind, MemoId};
+use crate::rules::{Scalar, TileSet, Value, VarId};
+use crate::world::Site;
 
 /// Work charged for each member gathered, so that the limit on work also bounds memory.
 const WORK_PER_MEMBER: usize = 2;
@@ -56,15 +55,6 @@ impl Store {
     }
 }
 
-/// Reading order. Pieces on one cell are ordered by all that a rule can tell of them, so that
-/// exchanging two that are alike changes nothing.
-fn reading_order(rules: &Rules, a: &Piece, b: &Piece) -> Ordering {
-    let glyph = |piece: &Piece| rules.survey.glyph_read.contains(piece.kind).then_some(piece.glyph);
-    a.at.cmp(&b.at).then_with(|| {
-        (a.kind, &a.shape, glyph(a), &a.fields).cmp(&(b.kind, &b.shape, glyph(b), &b.fields))
-    })
-}
-
 impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn members(&mut self, list: &'a List) -> Run<Vec<Value>> {
         let first = self.scratch.len();
@@ -108,6 +98,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::PiecesDrawn(kinds, glyph) => {
                 self.gather_pieces(*kinds, Some(*glyph), Extent::All, span)?
             }
+            ListKind::PiecesMoved(kinds) => self.gather_moved(*kinds, span)?,
             ListKind::Among { set, few } => self.gather_among(set, few)?,
             ListKind::CellsOf(pieces) => {
                 self.gather(pieces)?;
@@ -166,7 +157,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn gather_items(&mut self, items: &'a [Expr]) -> Run<()> {
+    pub(super) fn gather_items(&mut self, items: &'a [Expr]) -> Run<()> {
         for item in items {
             let value = self.eval(item)?;
             self.scratch.push(value);
@@ -211,75 +202,6 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(self.lists.memos[memo.index()].insert(members).clone())
     }
 
-    /// Pushes the pieces of some kinds: all of them, or those drawn with a glyph.
-    #[inline]
-    pub(super) fn gather_pieces(
-        &mut self,
-        kinds: KindSet,
-        glyph: Option<Glyph>,
-        extent: Extent,
-        span: Span,
-    ) -> Run<()> {
-        self.observer.pieces(kinds, glyph, extent, &self.state)?;
-        self.spend(self.state.pieces.len(), span)?;
-        let first = self.scratch.len();
-        for (id, piece) in self.state.pieces.iter().enumerate() {
-            if kinds.contains(piece.kind)
-                && piece.in_play()
-                && glyph.is_none_or(|it| it == piece.glyph)
-            {
-                self.scratch.push(id as Value);
-            }
-        }
-        self.tidy(first, Scalar::Piece(kinds))
-    }
-
-    /// Pushes the pieces of some kinds that cover one cell, in reading order.
-    pub(super) fn gather_pieces_at(&mut self, kinds: KindSet, cell: Point) -> Run<()> {
-        self.observer.pieces_on(cell, kinds, &self.state)?;
-        let first = self.scratch.len();
-        for (id, piece) in self.state.pieces.iter().enumerate() {
-            if kinds.contains(piece.kind) && piece.covers(&self.board, cell) {
-                self.scratch.push(id as Value);
-            }
-        }
-        self.tidy(first, Scalar::Piece(kinds))
-    }
-
-    /// The binder's own `where` still follows, so giving all the pieces is right too. That is done
-    /// where the cells are many, or a fault which the `where` might never have met.
-    #[inline(never)]
-    fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
-        let first = self.scratch.len();
-        let is_long = self.are_many(cells);
-        let gathered = if is_long { Ok(()) } else { self.gather(cells) };
-        let end = self.scratch.len();
-        if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {
-            self.scratch.truncate(first);
-            return self.gather_pieces(kinds, None, Extent::All, cells.span);
-        }
-        gathered?;
-        self.spend(self.state.pieces.len(), cells.span)?;
-        (first..end)
-            .try_for_each(|index| self.gather_pieces_at(kinds, Point(self.scratch[index])))?;
-        self.scratch.drain(first..end);
-        self.tidy(first, Scalar::Piece(kinds))
-    }
-
-    /// Whether the observer would rather go through pieces than ask which are on these cells.
-    #[inline]
-    pub(super) fn are_many(&mut self, cells: &'a List) -> bool {
-        match &cells.kind {
-            ListKind::Memo(memo, inner) => {
-                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS)
-            }
-            ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
-                self.breadth(pieces) > O::FEW_CELLS
-            }
-            _ => false,
-        }
-    }
-
     #[inline(never)]
     fn gather_among(&mut self, set: &'a List, few: &'a List) -> Run<()> {
         let first = self.scratch.len();
@@ -306,19 +228,6 @@ impl<'a, O: Observer> Machine<'a, O> {
         let first = self.scratch.len();
         self.scratch.append(&mut found);
         self.tidy(first, element)
-    }
-
-    /// Replaces the pieces from `first` on by the cells that they cover.
-    #[inline]
-    pub(super) fn spread_into_cells(&mut self, first: usize, span: Span) -> Run<()> {
-        let end = self.scratch.len();
-        for index in first..end {
-            let piece = &self.state.pieces[self.scratch[index] as usize];
-            self.scratch.extend(piece.cells(&self.board).map(|cell| cell.0));
-        }
-        self.scratch.drain(first..end);
-        self.tidy(first, Scalar::Cell)?;
-        self.spend(self.scratch.len() - first, span)
     }
 
     /// The key of a [`Keyed`] set and the members that have it, or `None` if a key is a fault. The
@@ -405,46 +314,10 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// Makes a set of the members from `first` on.
     #[inline]
-    fn tidy(&mut self, first: usize, element: Scalar) -> Run<()> {
+    pub(super) fn tidy(&mut self, first: usize, element: Scalar) -> Run<()> {
         if self.scratch.len() > first + 1 {
             self.order_and_deduplicate(first, element)?;
         }
-        Ok(())
-    }
-
-    /// Sorts the pieces from `first` on. Alike ones that have met in this turn keep the order that
-    /// they began it in, since their ids are no part of a packed state.
-    pub(super) fn order_pieces(&mut self, first: usize) -> Run<()> {
-        let (rules, ids, now) = (self.rules, &mut self.scratch[first..], &self.state.pieces);
-        let order = |pieces: &[Piece], a: Value, b: Value| {
-            reading_order(rules, &pieces[a as usize], &pieces[b as usize])
-        };
-        // As unsigned, a piece that has been added comes last.
-        let age = |id: Value| (self.observer.name_of(id) as u64, id);
-        ids.sort_unstable_by(|&a, &b| order(now, a, b).then_with(|| age(a).cmp(&age(b))));
-        for pair in ids.windows(2).filter(|pair| pair[0] != pair[1]) {
-            let (a, b) = (&now[pair[0] as usize], &now[pair[1] as usize]);
-            if (a.at, a.kind) == (b.at, b.kind) {
-                // Their variables have decided which comes first.
-                for field in 0..a.fields.len() {
-                    self.observer.field(pair[0] as usize, field, &self.state)?;
-                    self.observer.field(pair[1] as usize, field, &self.state)?;
-                }
-            }
-        }
-        if ids.windows(2).all(|pair| pair[0] == pair[1] || order(now, pair[0], pair[1]).is_ne()) {
-            return Ok(());
-        }
-        let mut then = now.clone();
-        for change in self.trail.iter().rev() {
-            match *change {
-                Change::Position(piece, at) => then[piece].at = at,
-                Change::Field(piece, field, value) => then[piece].fields[field as usize] = value,
-                _ => {}
-            }
-        }
-        ids.sort_by(|&a, &b| order(now, a, b).then_with(|| order(&then, a, b)));
-        self.work_left = self.work_left.saturating_sub((self.trail.len() + then.len()) as u64);
         Ok(())
     }
 

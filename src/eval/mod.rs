@@ -15,6 +15,7 @@ mod list;
 mod motion;
 mod observer;
 mod operator;
+mod pieces;
 mod query;
 mod roster;
 mod script;

@@ -111,6 +111,12 @@ pub trait Observer: Sized {
         Ok(())
     }
 
+    /// Only those that have moved during this turn, of which it has therefore heard already.
+    #[inline]
+    fn moved_pieces(&mut self, _kinds: KindSet, _state: &State) -> Run<()> {
+        Ok(())
+    }
+
     /// Only how many pieces of some kinds are in play.
     #[inline]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, state: &State) -> Run<()> {

@@ -24,17 +24,9 @@ impl<'a, O: Observer> Machine<'a, O> {
                 let piece = &self.state.pieces[member as usize];
                 Ok(kinds.contains(piece.kind) && piece.in_play())
             }
-            ListKind::CellsOf(pieces) => match pieces.kind {
-                ListKind::Pieces(kinds) => {
-                    let is_hidden = self.observer.any_piece_on(cell, kinds, &self.state)?;
-                    self.spend(self.state.pieces.len(), list.span)?;
-                    let mut pieces = self.state.pieces.iter();
-                    Ok(is_hidden
-                        || pieces.any(|piece| {
-                            kinds.contains(piece.kind) && piece.covers(&self.board, cell)
-                        }))
-                }
-                _ => self.any_member(pieces, |machine, piece| {
+            ListKind::CellsOf(pieces) => match pieces.as_kinds_but() {
+                Some((kinds, spared)) => self.is_covered(cell, kinds, spared, list.span),
+                None => self.any_member(pieces, |machine, piece| {
                     Ok(machine.state.pieces[piece as usize].covers(&machine.board, cell))
                 }),
             },

@@ -64,16 +64,22 @@ impl<'a, O: Observer> Machine<'a, O> {
                     if machine.observer.ignores_idle_turns() =>
                 {
                     machine.run(rest)?;
-                    if machine.unchanged_since(0) {
-                        Err(Halt::Fail)
-                    } else {
-                        machine.run(std::slice::from_ref(last))
-                    }
+                    machine.require_change()?;
+                    machine.run(std::slice::from_ref(last))
                 }
                 _ => machine.run(&rule.body),
             }
         });
-        ending(ran.and_then(|()| self.run_frame(&self.rules.after_move)))
+        ending(ran.and_then(|()| {
+            if self.rules.survey.old.is_some() && self.observer.ignores_idle_turns() {
+                self.require_change()?;
+            }
+            self.run_frame(&self.rules.after_move)
+        }))
+    }
+
+    fn require_change(&mut self) -> Run<()> {
+        if self.unchanged_since(0) { Err(Halt::Fail) } else { Ok(()) }
     }
 
     /// The same, and then the conditions that use `old`, which leaves only the state to be judged.
@@ -122,8 +128,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The verdict on what `start` made. No move has begun, so `old` sees the state as it is.
     pub fn judge_start(&mut self, ending: Ending) -> Run<Outcome> {
         self.looking_back = true;
-        let (rules, goals) = (self.rules, self.rules.win_when.len() - self.rules.survey.late_goals);
-        let outcome = self.verdict(ending, &rules.lose_when, &rules.win_when[..goals]);
+        let outcome =
+            self.verdict(ending, &self.rules.lose_when, self.rules.goals_from_the_start());
         self.looking_back = false;
         outcome
     }

@@ -49,7 +49,8 @@ impl Cast {
             }
         }
         cast.singles_in_block(&rules.after_move.code);
-        for condition in rules.lose_when.iter().chain(&rules.win_when) {
+        // A goal that counts late was written as a statement, perhaps after a `require`.
+        for condition in rules.lose_when.iter().chain(rules.goals_from_the_start()) {
             cast.singles(Node::Expr(&condition.code));
         }
         cast.roles.retain(|role| {
@@ -126,6 +127,7 @@ impl Cast {
         let children = node.children();
         let certain = match node {
             Node::Expr(expr) => match expr.kind {
+                ExprKind::Shortcut { .. } => 0,
                 ExprKind::And(..) | ExprKind::Or(..) => 1,
                 ExprKind::If { .. } | ExprKind::Fold { .. } => 1,
                 _ => children.len(),

@@ -82,6 +82,11 @@ impl Rules {
         Conditions { losses, goals: &self.win_when[..self.survey.turn_goals] }
     }
 
+    /// The goals that count even before a move is made.
+    pub fn goals_from_the_start(&self) -> &[Frame<Expr>] {
+        &self.win_when[..self.win_when.len() - self.survey.late_goals]
+    }
+
     /// Those of the tiles, the outside and the pieces.
     pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
         let of_tiles = self.tiles_and_outside().flat_map(|tile| &tile.triggers);

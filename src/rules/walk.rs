@@ -53,7 +53,7 @@ macro_rules! node {
                     Field(field) => vec![E(& $($mutable)? field.piece)],
                     Unary(_, inner) | Old(inner) | Aside(inner) => vec![E(inner)],
                     Memo { value, .. } | Roster { written: value, .. } => vec![E(value)],
-                    Binary(_, a, b) | And(a, b) | Or(a, b) => vec![E(a), E(b)],
+                    Binary(_, a, b) | And(a, b) | Or(a, b) | Shortcut { quick: a, written: b } => vec![E(a), E(b)],
                     Bind { value: a, body: b, .. } | Blocked { piece: a, direction: b } => vec![E(a), E(b)],
                     If { condition, then, otherwise } => vec![E(condition), E(then), E(otherwise)],
                     Cell(coordinates) | RelativeCell(coordinates) => coordinates.$iter().map(E).collect(),
@@ -80,7 +80,7 @@ macro_rules! node {
                 use ListKind::*;
                 use $node::{Expr as E, List as L};
                 match & $($mutable)? list.kind {
-                    Cells | Tiles(_) | Pieces(_) | PiecesDrawn(..) | Variable(_) | Local(_) => vec![],
+                    Cells | Tiles(_) | Pieces(_) | PiecesDrawn(..) | PiecesMoved(_) | Variable(_) | Local(_) => vec![],
                     Set(items) | Array(items) => items.$iter().map(E).collect(),
                     Filled { value: a, length: b } | Range(a, b) => vec![E(a), E(b)],
                     PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],

@@ -233,6 +233,11 @@ impl Observer for Lesson<'_> {
         self.headcount(kinds, extent, state)
     }
 
+    /// The cells that follow are counted from them.
+    fn moved_pieces(&mut self, kinds: KindSet, state: &State) -> Run<()> {
+        self.pieces(kinds, None, Extent::All, state)
+    }
+
     #[inline]
     fn headcount(&mut self, kinds: KindSet, _extent: Extent, _state: &State) -> Run<()> {
         let removed = self.walker.others & self.layout.level.rules.survey.removed;

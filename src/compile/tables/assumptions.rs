@@ -476,9 +476,10 @@ impl Observer for Assumptions<'_> {
         else {
             return self.pieces_on(cell, kinds, state).map(|()| false);
         };
-        self.glimpse = None;
+        self.glimpse.take_if(|_| !crush.is_always_all(kinds));
         Ok(self.hidden_cover(cell).unwrap_or_else(|| {
-            let sure = crush.settles(self);
+            // What is kept for another level must not count on the pieces of this one.
+            let sure = crush.settles(self).filter(|_| self.glimpse.is_none());
             let fact = Fact::Solid { cell, covered: sure == Some(true) };
             self.fork(fact, Subject::Stated, if sure.is_some() { 1 } else { 2 });
             sure == Some(true)
@@ -511,8 +512,8 @@ impl Observer for Assumptions<'_> {
     fn ignores_idle_turns(&self) -> bool {
         let rules = &self.layout.level.rules;
         self.layout.meters.is_empty()
-            && rules.after_move.code.is_empty()
-            && rules.turn_conditions().is_empty()
+            && !rules.survey.acts_after_move
+            && rules.turn_conditions().goals.is_empty()
     }
 
     #[inline]

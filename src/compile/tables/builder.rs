@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::assumptions::{ClassId, Fact};
+use super::cases;
 use super::chart::{Chart, Effect, Leaf};
 use super::cursor::Cursor;
 use super::needs::Needs;
@@ -37,7 +38,8 @@ pub fn rows(
         rows.first_places.push(places);
         places += group.places.len() as usize;
     }
-    rows.entries = vec![RowRanges::default(); places * layout.phases() as usize];
+    (rows.places, rows.cases) = (places, cases::count(layout, chart, places));
+    rows.entries = vec![RowRanges::default(); places * rows.cases];
     let boards = vec![None; layout.groups.len()];
     let mut builder = Builder {
         rows,
@@ -57,6 +59,8 @@ pub fn rows(
     builder.add_footprints();
     builder.rows
 }
+
+type Leaves<'c> = SmallVec<[&'c Leaf; 16]>;
 
 struct Builder<'b> {
     rows: Rows,
@@ -100,55 +104,72 @@ impl<'b> Builder<'b> {
     }
 
     fn add_entries(&mut self, needs: &Needs) {
-        let (phases, mut has_rows) =
-            (self.whole.phases() as usize, vec![false; self.groups().len()]);
-        for entry in self.chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
+        let (chart, mut has_rows) = (self.chart, vec![false; self.groups().len()]);
+        let (phases, cases) = (self.whole.phases() as usize, self.rows.cases);
+        for entry in chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
             let focus = match entry.focus.map(|(class, pose)| self.spot(class, pose)) {
                 Some(None) => continue,
                 focus => focus.flatten(),
             };
-            let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
-            let mut leaves: SmallVec<[_; 16]> =
-                self.chart.leaves[entry.leaves.clone()].iter().collect();
+            let is_sound =
+                |leaf: &&Leaf| leaf.flips.is_empty() || needs.ruin_after(chart, leaf).is_none();
+            let mut leaves: Leaves =
+                chart.leaves[entry.leaves.clone()].iter().filter(is_sound).collect();
+            self.rows.ruinous += entry.leaves.len() - leaves.len();
             if self.rows.switch.is_some() {
-                leaves.sort_by_cached_key(|leaf| self.case(leaf));
+                leaves.sort_by_cached_key(|leaf| self.branch(leaf));
             }
-            let is_long = leaves.len() > MAX_QUICK_ROWS;
-            let mut cases = SmallVec::<[_; 16]>::new();
-            for leaf in leaves {
-                if !leaf.flips.is_empty() && needs.ruin_after(self.chart, leaf).is_some() {
-                    self.rows.ruinous += 1;
-                } else {
-                    let case = self.case(leaf);
-                    self.add_row(leaf, focus, is_long && case.is_some());
-                    cases.resize(self.rows.full.len() - full as usize, case);
-                }
-            }
-            self.add_cases(full, &cases);
             let place =
                 focus.map_or(0, |spot| self.rows.first_places[spot.group] + spot.place as usize);
-            self.rows.entries[place * phases + entry.phase as usize] = RowRanges {
-                quick: quick..self.rows.quick.len() as u32,
-                full: full..self.rows.full.len() as u32,
-            };
+            let first = entry.phase as usize * self.rows.places + place;
+            if cases == phases {
+                self.rows.entries[first] = self.add_rows(&leaves, focus);
+            } else {
+                let tested: Vec<_> = leaves.iter().map(|leaf| cases::tested(chart, leaf)).collect();
+                for case in (0..cases).step_by(phases) {
+                    let applies = |&(mask, value): &(u64, u64)| {
+                        (case as u64 & mask ^ value) as usize & (cases - 1) == 0
+                    };
+                    let own = leaves.iter().zip(&tested).filter(|it| applies(it.1)).map(|it| *it.0);
+                    let rows = self.add_rows(&own.collect(), focus);
+                    self.rows.entries[first + case * self.rows.places] = rows;
+                }
+            }
             focus.into_iter().for_each(|spot| has_rows[spot.group] = true);
-            self.quick_count = 4 * self.rows.quick.len();
         }
         self.rows.movers = self.rows.locator(&self.regrouped.layout, |group| has_rows[group]);
     }
 
+    /// Makes the rows of one entry.
+    #[inline]
+    fn add_rows(&mut self, leaves: &Leaves, focus: Option<Spot>) -> RowRanges {
+        let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
+        let mut branches = SmallVec::<[_; 16]>::new();
+        for leaf in leaves {
+            let branch = self.branch(leaf);
+            self.add_row(leaf, focus, leaves.len() > MAX_QUICK_ROWS && branch.is_some());
+            branches.resize(self.rows.full.len() - full as usize, branch);
+        }
+        self.add_branches(full, &branches);
+        self.quick_count = 4 * self.rows.quick.len();
+        RowRanges {
+            quick: quick..self.rows.quick.len() as u32,
+            full: full..self.rows.full.len() as u32,
+        }
+    }
+
     /// The value that a leaf wants of the rows' switch.
-    fn case(&self, leaf: &Leaf) -> Option<u64> {
+    fn branch(&self, leaf: &Leaf) -> Option<u64> {
         Cursor(self.rows.switch?).values(self.chart, leaf).map(|(value, _)| value)
     }
 
-    /// Takes an entry's first full row, and the case of each.
-    fn add_cases(&mut self, first: u32, cases: &[Option<u64>]) {
+    /// Takes an entry's first full row, and the branch of each.
+    fn add_branches(&mut self, first: u32, branches: &[Option<u64>]) {
         let rows = &mut self.rows;
-        if let Some(switch) = rows.switch.filter(|_| cases.len() >= MIN_SWITCHED_ROWS) {
-            rows.first_cases.resize(first as usize + 1, rows.cases.len() as u32);
-            let start = |value| first + cases.partition_point(|&case| case < Some(value)) as u32;
-            rows.cases.extend((0..=1 << switch.width()).map(start));
+        if let Some(switch) = rows.switch.filter(|_| branches.len() >= MIN_SWITCHED_ROWS) {
+            rows.first_branches.resize(first as usize + 1, rows.branches.len() as u32);
+            let start = |value| first + branches.partition_point(|&it| it < Some(value)) as u32;
+            rows.branches.extend((0..=1 << switch.width()).map(start));
         }
     }
 
@@ -232,6 +253,9 @@ impl<'b> Builder<'b> {
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
     fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
         match fact {
+            Fact::Field { bits, .. } if bits.word == 0 && bits.mask < self.rows.cases as u64 => {
+                Some(())
+            }
             Fact::Field { bits, value } => Test::add(tests, bits, value),
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
                 Some(None) => (!covered).then_some(()),

@@ -17,6 +17,7 @@ const MAX_PIECES: usize = 16;
 pub struct Crowd<'a> {
     rows: &'a Rows,
     pieces: Locator,
+    /// One for each entry.
     places: Vec<Place<'a>>,
     /// Whether no place has rows left over, and every move costs 1.
     is_plain: bool,
@@ -45,7 +46,7 @@ impl<'a> Place<'a> {
         match is_one_four.then(|| &rows.quick[number]).filter(|it| window(&it.tests).is_some()) {
             Some(four) => Self { costs, ..Self::of(covers, four) },
             None => Self {
-                left_over: (!entry.quick.is_empty() || !entry.full.is_empty()).then_some(entry),
+                left_over: (!entry.is_empty()).then_some(entry),
                 ..Self::of(covers, &QuickRows::NONE)
             },
         }
@@ -90,11 +91,10 @@ fn window(tests: &QuickTests) -> Option<u32> {
 
 impl<'a> Crowd<'a> {
     pub fn new(layout: &Layout, rows: &'a Rows) -> Option<Self> {
-        let fits = (layout.words(), rows.view_words, layout.phases()) == (1, 2, 1)
+        let fits = (layout.words(), rows.view_words) == (1, 2)
             && (3..=MAX_PIECES).contains(&layout.template.pieces.len())
-            && rows.entries[0].quick.is_empty()
-            && rows.entries[0].full.is_empty();
-        let places = rows.narrow_footprints.iter().zip(&rows.entries);
+            && !rows.has_ownerless();
+        let places = rows.narrow_footprints.iter().cycle().zip(&rows.entries);
         let places = places.map(|(&covers, entry)| Place::new(rows, covers, entry));
         let places: Vec<_> = fits.then(|| places.collect())?;
         let odd = places.iter().filter(|place| place.left_over.is_some()).count();
@@ -124,6 +124,7 @@ impl<'a> Crowd<'a> {
         let mut found = [&places[0]; MAX_PIECES];
         for (source, &state) in (first..).zip(states) {
             let (mut count, mut covered, mut overlap, mut odd) = (0, 0, 0, 0);
+            let places = &places[self.rows.first_entry(state)..];
             self.pieces.for_each::<1>(
                 &[state],
                 #[inline(always)]

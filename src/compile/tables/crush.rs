@@ -15,6 +15,8 @@ pub struct Crush {
     /// The kinds of the level's solid pieces, none of which is a fixture, and of its others.
     solid: KindSet,
     passable: KindSet,
+    /// The solid kinds of the rules, which the level may not all have.
+    declared: KindSet,
     /// How many cells the solid pieces cover, if that never changes.
     area: Option<usize>,
 }
@@ -34,6 +36,7 @@ impl Crush {
         Some(Self {
             solid,
             passable: rules.kinds_where(|kind| kind.passable),
+            declared: rules.kinds_where(|kind| !kind.passable),
             area: is_steady.then_some(area),
         })
     }
@@ -42,6 +45,11 @@ impl Crush {
     #[inline]
     pub fn is_all(self, kinds: KindSet) -> bool {
         self.solid.without(kinds).is_empty() && (kinds & self.passable).is_empty()
+    }
+
+    /// The same, on every level.
+    pub fn is_always_all(self, kinds: KindSet) -> bool {
+        kinds == self.declared
     }
 
     /// Whether a cell of which nothing has been assumed is covered, if the other cells settle that.

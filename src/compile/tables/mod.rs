@@ -3,12 +3,13 @@
 //! `probe` runs the evaluator on partly known states, and `surveyor` gathers the results into a
 //! `chart`, a little at a time for a `draft`. From that and the `goal`, `bounds` derives distances,
 //! with help from `tally`, and `needs` finds dead ends among tiles and variables, with help from
-//! `stock`. `regroup` and `builder` then make a tighter layout and `rows` of masks over it, which
-//! `space` applies. A `cursor` is a position that variables hold.
+//! `stock`. `regroup` and `builder` then make a tighter layout and `rows` of masks over it, sorted
+//! into `cases`, which `space` applies. A `cursor` is a position that variables hold.
 
 mod assumptions;
 mod bounds;
 mod builder;
+mod cases;
 mod chart;
 mod crowd;
 mod crush;
@@ -57,7 +58,6 @@ const MAX_PLACES: u64 = 1 << 22;
 pub struct Tables<'a> {
     pub layout: Layout<'a>,
     rows: Rows,
-    phases: usize,
     /// No `win when` holds on a state that fails one of these.
     goal_tests: Vec<Test>,
     /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
@@ -148,7 +148,6 @@ impl<'a> Tables<'a> {
                 .flatten()
                 .filter(|&&distance| distance == HOPELESS)
                 .count(),
-            phases: layout.phases() as usize,
             goal_tests: Needs::any_of(goals.into_iter().map(|goal| goal.needs)).tests(),
             bytes: rows.bytes(),
             rows,

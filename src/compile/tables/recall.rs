@@ -11,9 +11,10 @@ use smallvec::SmallVec;
 
 use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf, Shift};
+use super::crush::Crush;
 use crate::compile::{Layout, Pose};
 use crate::rules::{
-    Expr, ExprKind, Glyph, KindId, KindSet, List, ListKind, Node, Point, Rules, Unary, Value,
+    ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Scalar, Unary, Value,
 };
 use crate::world::{Board, Look, Shape, Site};
 
@@ -34,10 +35,12 @@ pub struct Recall {
     memos_are_constant: bool,
     /// The kinds of which the present level has just one piece.
     lone: KindSet,
+    /// Whether it has a [`Crush`], and so asks other questions.
+    is_crush: bool,
     entries: HashMap<Key, Vec<Variant>>,
 }
 
-type Key = (KindId, Option<Glyph>, Shape, SmallVec<[Value; 1]>, Point);
+type Key = (KindId, Option<Glyph>, Shape, SmallVec<[Value; 1]>, Point, bool);
 
 /// What some runs saw of a level.
 #[derive(Default)]
@@ -74,6 +77,7 @@ impl Recall {
                 board,
                 memos_are_constant: memos_are_constant(rules),
                 lone: KindSet::EMPTY,
+                is_crush: false,
                 entries: HashMap::default(),
             });
         if std::mem::replace(&mut recall.board, board) != board || recall.entries.len() > MAX_KEYS {
@@ -83,7 +87,7 @@ impl Recall {
         for kind in layout.template.pieces.iter().map(|piece| KindSet::of(piece.kind)) {
             (present, repeated) = (present | kind, repeated | present & kind);
         }
-        recall.lone = present.without(repeated);
+        (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
         Some(recall)
     }
 
@@ -103,7 +107,7 @@ impl Recall {
             variant.sought.without(self.lone).is_empty()
                 && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
         };
-        let variant = self.entries.get(&key(layout, class, from))?.iter().find(is_same)?;
+        let variant = self.entries.get(&self.key(layout, class, from))?.iter().find(is_same)?;
         let mut first = chart.facts.len();
         chart.facts.extend_from_slice(&variant.facts);
         for (leaf, facts, to) in &variant.leaves {
@@ -147,25 +151,32 @@ impl Recall {
                 .copied()
                 .collect(),
         };
-        let variants = self.entries.entry(key(layout, class, pose)).or_default();
+        let variants = self.entries.entry(self.key(layout, class, pose)).or_default();
         (variants.len() < MAX_VARIANTS).then(|| variants.push(variant))
+    }
+
+    fn key(&self, layout: &Layout, class: ClassId, pose: Pose) -> Key {
+        let class = &layout.groups[class].class;
+        let glyph =
+            layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
+        (
+            class.kind,
+            glyph,
+            class.shape.clone(),
+            class.constants.as_slice().into(),
+            pose.at,
+            self.is_crush,
+        )
     }
 }
 
-fn key(layout: &Layout, class: ClassId, pose: Pose) -> Key {
-    let class = &layout.groups[class].class;
-    let glyph = layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
-    (class.kind, glyph, class.shape.clone(), class.constants.as_slice().into(), pose.at)
-}
-
-/// A memo is evaluated once, so only the first run to need it is seen to depend on the level.
+/// A memo is evaluated once, so only the first run to need it is seen to depend on the level. A set
+/// of cells is the exception: every run that uses its members says so.
 fn memos_are_constant(rules: &Rules) -> bool {
-    let is_memo = |node: &Node| {
-        matches!(
-            node,
-            Node::Expr(Expr { kind: ExprKind::Memo { .. }, .. })
-                | Node::List(List { kind: ListKind::Memo(..), .. })
-        )
+    let is_memo = |node: &Node| match node {
+        Node::Expr(expr) => matches!(expr.kind, ExprKind::Memo { .. }),
+        Node::List(list) => matches!(list.kind, ListKind::Memo(..)) && list.element != Scalar::Cell,
+        Node::Stmt(_) => false,
     };
     let is_constant = |node: Node| match node {
         Node::Expr(expr) => !matches!(

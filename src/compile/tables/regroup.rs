@@ -7,8 +7,12 @@ use super::assumptions::ClassId;
 use super::bounds::{Bounds, HOPELESS};
 use super::chart::Chart;
 use super::regions::Regions;
+use super::rows::QUICK_WORDS;
 use crate::compile::class::Class;
 use crate::compile::{Layout, Opening, Places, Pose};
+
+/// So many alike pieces are put in order without a branch.
+const FEW_SLOTS: usize = 3;
 
 /// A group of the new layout, and a place's number in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,8 +63,13 @@ pub fn regroup<'a>(
         }
         spots.push(own_spots);
     }
+    // Sorting many slots again in most moves is slower than a second word of state.
+    let shifts = chart.shifts.iter();
+    let sorting =
+        shifts.filter(|it| layout.groups[it.class].class.members.len() > FEW_SLOTS).count();
+    let free_words = if 2 * sorting > chart.leaves.len() { QUICK_WORDS } else { 1 };
     let mut layout = layout.clone();
-    layout.set_groups(groups, stacking);
+    layout.set_groups(groups, stacking, free_words);
     Regrouped { layout, spots, classes }
 }
 

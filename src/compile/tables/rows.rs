@@ -111,17 +111,26 @@ pub struct FullRow {
     pub cost: Cost,
 }
 
-/// The rows of a piece at a place, or of no piece, in one phase.
+/// The rows of a piece at a place, or of no piece, in one case.
 #[derive(Clone, Default)]
 pub struct RowRanges {
     pub quick: Range<u32>,
     pub full: Range<u32>,
 }
 
+impl RowRanges {
+    pub fn is_empty(&self) -> bool {
+        self.quick.is_empty() && self.full.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub struct Rows {
-    /// By place and then phase: the entry of no piece, then each group's from its `first_places`.
+    /// By case and then place: the entry of no piece, then each group's from its `first_places`.
     pub entries: Vec<RowRanges>,
+    /// A state's *case* is the value of its lowest few bits, which no row needs to test.
+    pub cases: usize,
+    pub places: usize,
     pub first_places: Vec<usize>,
     /// Finds the pieces that have rows.
     pub movers: Locator,
@@ -136,9 +145,9 @@ pub struct Rows {
     /// then come first, and the others in the order of the value that they want.
     pub switch: Option<Bits>,
     /// For each entry with many full rows, the first of those for each value, and then their end.
-    pub cases: Vec<u32>,
+    pub branches: Vec<u32>,
     /// Where among those an entry's begin, by the number of its first full row.
-    pub first_cases: Vec<u32>,
+    pub first_branches: Vec<u32>,
     pub tests: Vec<Test>,
     pub flips: Vec<(usize, u64)>,
     /// A piece's spot, and the place that it goes to.
@@ -161,6 +170,17 @@ impl Rows {
         Locator::new(groups.filter(|(number, _)| wanted(*number)).map(|(_, group)| group))
     }
 
+    /// Where the entries of a state's case begin.
+    #[inline(always)]
+    pub fn first_entry(&self, first_word: u64) -> usize {
+        (first_word as usize & (self.cases - 1)) * self.places
+    }
+
+    /// Whether some rows belong to no piece.
+    pub fn has_ownerless(&self) -> bool {
+        self.entries.iter().step_by(self.places).any(|entry| !entry.is_empty())
+    }
+
     /// Those of an entry's full rows that may apply to a state.
     #[inline(always)]
     pub fn worth_trying(&self, rows: &Range<u32>, state: &[u64]) -> [Range<usize>; 2] {
@@ -168,9 +188,11 @@ impl Rows {
         let Some(switch) = self.switch.filter(|_| rows.len() >= MIN_SWITCHED_ROWS) else {
             return [rows, 0..0];
         };
-        let (cases, value) =
-            (&self.cases[self.first_cases[rows.start] as usize..], switch.get(state) as usize);
-        [rows.start..cases[0] as usize, cases[value] as usize..cases[value + 1] as usize]
+        let (branches, value) = (
+            &self.branches[self.first_branches[rows.start] as usize..],
+            switch.get(state) as usize,
+        );
+        [rows.start..branches[0] as usize, branches[value] as usize..branches[value + 1] as usize]
     }
 
     /// Whether one of an entry's full rows may apply. Only a few are worth looking into.
@@ -186,7 +208,7 @@ impl Rows {
             + size_of_val(&*self.further)
             + size_of_val(&*self.quick_costs);
         let full = size_of_val(&*self.gates) + size_of_val(&*self.full) + size_of_val(&*self.tests);
-        let cases = size_of_val(&*self.cases) + size_of_val(&*self.first_cases);
-        size_of_val(&*self.entries) + quick + full + cases + size_of_val(&*self.marks)
+        let branches = size_of_val(&*self.branches) + size_of_val(&*self.first_branches);
+        size_of_val(&*self.entries) + quick + full + branches + size_of_val(&*self.marks)
     }
 }

@@ -292,12 +292,12 @@ impl<'a> Tabled<'a> {
 impl Tables<'_> {
     #[inline(always)]
     fn for_each_entry<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(&RowRanges)) {
-        let phase = state[0] as usize & (self.phases - 1);
-        visit(&self.rows.entries[phase]);
+        let entries = &self.rows.entries[self.rows.first_entry(state[0])..];
+        visit(&entries[0]);
         self.rows.movers.for_each::<W>(
             state,
             #[inline(always)]
-            |place| visit(&self.rows.entries[place * self.phases + phase]),
+            |place| visit(&entries[place]),
         );
     }
 

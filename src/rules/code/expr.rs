@@ -107,6 +107,12 @@ pub enum ExprKind {
         question: RosterQuestion,
         written: Box<Expr>,
     },
+    /// Gives `quick` or, where that is a fault which it might not have met, `written`. Only `simplify`
+    /// makes these.
+    Shortcut {
+        quick: Box<Expr>,
+        written: Box<Expr>,
+    },
     /// An expression that depends only on the level, and whether it may be a cell. Only `simplify` makes these.
     Memo {
         memo: MemoId,

@@ -1,6 +1,6 @@
 //! Code that gives a set or an array.
 
-use super::{Binder, Expr};
+use super::{Binder, Expr, ExprKind};
 use crate::diagnostic::Span;
 use crate::rules::{Glyph, KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
 
@@ -34,6 +34,9 @@ pub enum ListKind {
     PiecesOn(KindSet, Box<List>),
     /// The pieces of these kinds that are drawn with a glyph. Only `simplify` makes these.
     PiecesDrawn(KindSet, Glyph),
+    /// The pieces of these kinds that are in play, and have been anywhere else during this turn. Only
+    /// `simplify` makes these.
+    PiecesMoved(KindSet),
     /// A few cells or, where they are hard to come by, a whole set. The binder's `where` passes the
     /// same cells of either. Only `simplify` makes these.
     Among {
@@ -81,6 +84,23 @@ impl List {
         match &self.kind {
             ListKind::Tiles(tiles) => Some(*tiles),
             ListKind::Union(a, b) => Some(a.named_tiles()? | b.named_tiles()?),
+            _ => None,
+        }
+    }
+
+    /// Its kinds and its exceptions, if it is like `box` or `box - {this}`.
+    #[inline]
+    pub fn as_kinds_but(&self) -> Option<(KindSet, &[Expr])> {
+        match &self.kind {
+            ListKind::Pieces(kinds) => Some((*kinds, &[])),
+            ListKind::Difference(all, but) => match (&all.kind, &but.kind) {
+                (ListKind::Pieces(kinds), ListKind::Set(spared))
+                    if spared.iter().all(|piece| matches!(piece.kind, ExprKind::Local(_))) =>
+                {
+                    Some((*kinds, spared))
+                }
+                _ => None,
+            },
             _ => None,
         }
     }

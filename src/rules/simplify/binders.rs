@@ -3,8 +3,8 @@
 //! The conditions stay where they are, so any set between the true one and the whole is right.
 
 use super::memos::Reads;
-use super::scans;
 use super::whereabouts::{Purpose, Whereabouts, other_side};
+use super::{movers, scans};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
@@ -23,12 +23,7 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
             NodeMut::Expr(Expr { kind: ExprKind::Fold { fold, binder, body }, .. }) => {
-                let telling = match (*fold, &body.kind) {
-                    (Fold::Any, _) => vec![&**body],
-                    (Fold::All, ExprKind::Unary(Unary::Not, exception)) => vec![&**exception],
-                    _ => vec![],
-                };
-                narrow(binder, telling, Purpose::Scan);
+                narrow(binder, telling_test(*fold, binder, body).iter().collect(), Purpose::Scan)
             }
             NodeMut::List(List { kind: ListKind::Comprehension(binder), .. }) => {
                 narrow(binder, vec![], Purpose::Scan)
@@ -42,6 +37,20 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
             }
             _ => {}
         });
+    }
+}
+
+/// What holds of each member that makes a difference to a quantifier.
+fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
+    match fold {
+        Fold::Any => Some(body.clone()),
+        Fold::All => body.opposite(),
+        // A sum over pieces is left whole, since an `estimate` of that form is tabulated.
+        Fold::Sum if binder.iter().all(|binding| binding.set.element == Scalar::Cell) => {
+            let ExprKind::If { condition, otherwise, .. } = &body.kind else { return None };
+            (otherwise.constant() == Some(0)).then(|| (**condition).clone())
+        }
+        _ => None,
     }
 }
 
@@ -67,13 +76,15 @@ fn narrow_binder(
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
         let places = Whereabouts { binding: &binder[index], topology, purpose }.under(&conditions);
-        let by_place = places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
+        let by_motion = movers::under(&binder[index], &conditions, survey);
+        let by_place = || places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
+        let nearby = by_motion.or_else(by_place);
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
         let by_glyph = || match purpose {
             Purpose::Scan => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
             Purpose::Choice => None,
         };
-        if let Some(kind) = by_place.or_else(by_key).or_else(by_glyph) {
+        if let Some(kind) = nearby.or_else(by_key).or_else(by_glyph) {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
             }
@@ -87,10 +98,7 @@ fn test_membership(binding: &mut Binding) {
     let expr = |kind| Box::new(Expr { kind, span: binding.set.span });
     let member = expr(ExprKind::Local(binding.local));
     let test = expr(ExprKind::Contains { list: binding.set.clone().into(), member });
-    binding.filter = Some(match binding.filter.take() {
-        Some(filter) => Expr { span: filter.span, kind: ExprKind::And(test, filter.into()) },
-        None => *test,
-    });
+    binding.require_first(*test);
 }
 
 struct Narrowing<'a> {

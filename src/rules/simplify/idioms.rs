@@ -1,7 +1,8 @@
 //! Gives one form to the several ways of saying a thing.
 
+use super::covers;
 use super::memos::Reads;
-use super::quantifiers;
+use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, LocalId,
@@ -38,6 +39,7 @@ fn join_names(list: &mut List) {
             (Tiles(a), Tiles(b)) => Tiles(a.without(*b)),
             _ => return,
         },
+        CellsOf(pieces) => return covers::name_exceptions(pieces),
         Comprehension(binder) => match binder.as_slice() {
             [
                 Binding {
@@ -93,7 +95,7 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
             ([Stmt { kind: StmtKind::Win, .. }], [])
         )
         && Reads::of(Node::Expr(condition), survey).locals.is_empty()
-        && survey.old.is_none()
+        && !Node::Expr(condition).descendants().any(is_old)
     {
         rules.win_when.push(Frame { locals, code: condition.clone() });
         survey.late_goals += 1;
@@ -109,8 +111,8 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
         expr.kind = ExprKind::Bind { local, value: member.take(), body: test };
     }
     let plainer = match &mut expr.kind {
-        ExprKind::Fold { fold, binder, body } => quantifiers::as_cover(*fold, binder, body, rigid),
-        ExprKind::Contains { list, member } => quantifiers::as_search(list, member),
+        ExprKind::Fold { fold, binder, body } => covers::as_safe_cover(*fold, binder, body, rigid),
+        ExprKind::Contains { list, member } => covers::as_search(list, member),
         _ => None,
     };
     if let Some(kind) = plainer {

@@ -7,11 +7,13 @@ mod asides;
 mod binders;
 mod coordinates;
 mod counts;
+mod covers;
 mod deadlines;
 mod estimates;
 mod glides;
 mod idioms;
 mod memos;
+mod movers;
 mod parts;
 mod quantifiers;
 mod roster;
@@ -21,7 +23,10 @@ mod whereabouts;
 
 use super::survey::is_old;
 use super::walk::NodeMut;
-use super::{Expr, ExprKind, Frame, List, ListKind, LocalId, MemoId, Node, Rules, Scalar, Survey};
+use super::{
+    Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, List, ListKind, LocalId, MemoId,
+    Node, Rules, Scalar, StmtKind, Survey, Unary,
+};
 use crate::diagnostic::Span;
 
 impl Rules {
@@ -34,9 +39,11 @@ impl Rules {
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         idioms::lift_goal(&mut self, &mut survey);
+        survey.acts_after_move = !only_judges(&self.after_move.code);
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
+        covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);
         parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
@@ -52,8 +59,8 @@ impl Rules {
         self
     }
 
-    /// Sets the conditions that judge a turn apart from those that judge a state. No deadline
-    /// that is fixed for the level uses `old`, and no goal counts late if anything does.
+    /// Sets the conditions that judge a turn apart from those that judge a state. Neither a
+    /// deadline that is fixed for the level nor a goal that counts late uses `old`.
     fn part_conditions(&mut self, survey: &mut Survey) {
         let looks_back = |it: &Frame<Expr>| Node::Expr(&it.code).descendants().any(is_old);
         self.win_when.sort_by_key(|goal| !looks_back(goal));
@@ -67,6 +74,15 @@ impl Rules {
     pub fn unsimplified(self) -> Self {
         Self { survey: Survey::of(&self), ..self }
     }
+}
+
+fn only_judges(block: &Block) -> bool {
+    block.iter().all(|statement| match &statement.kind {
+        StmtKind::If { then, otherwise, .. } => only_judges(then) && only_judges(otherwise),
+        StmtKind::For { body, .. } => only_judges(body),
+        StmtKind::Let { .. } | StmtKind::LetList { .. } => true,
+        kind => matches!(kind, StmtKind::Require(_) | StmtKind::Lose),
+    })
 }
 
 impl Survey {
@@ -93,12 +109,47 @@ impl NodeMut<'_> {
 }
 
 impl Expr {
+    /// A condition that holds just where this one does not, if there is a plainer one than `not`.
+    fn opposite(&self) -> Option<Self> {
+        let kind = match &self.kind {
+            ExprKind::Unary(Unary::Not, inner) => inner.kind.clone(),
+            ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) => {
+                ExprKind::Binary(Binary::Compare(Comparison::NotEqual), a.clone(), b.clone())
+            }
+            ExprKind::Binary(Binary::Compare(Comparison::NotEqual), a, b) => {
+                ExprKind::Binary(Binary::Compare(Comparison::Equal), a.clone(), b.clone())
+            }
+            ExprKind::Or(a, b) => {
+                let not = |it: &Self| Self {
+                    kind: ExprKind::Unary(Unary::Not, it.clone().into()),
+                    span: it.span,
+                };
+                let [a, b] = [a, b].map(|it| Box::new(it.opposite().unwrap_or_else(|| not(it))));
+                ExprKind::And(a, b)
+            }
+            _ => return None,
+        };
+        Some(Self { kind, span: self.span })
+    }
+
     /// Takes the expression out, for a caller that is about to replace it or its parent.
     fn take(&mut self) -> Box<Self> {
         Box::new(Self {
             kind: std::mem::replace(&mut self.kind, ExprKind::Const(0)),
             span: self.span,
         })
+    }
+}
+
+impl Binding {
+    /// Makes its `where` begin with a test.
+    fn require_first(&mut self, test: Expr) {
+        self.filter = Some(match self.filter.take() {
+            Some(filter) => {
+                Expr { span: filter.span, kind: ExprKind::And(test.into(), filter.into()) }
+            }
+            None => test,
+        });
     }
 }
 

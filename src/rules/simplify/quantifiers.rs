@@ -1,75 +1,9 @@
-//! Turns questions about the members of sets into the forms that are looked up, not scanned.
+//! Gives each binding a plain set, and the rest as a `where`, so that it can be narrowed.
 
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, KindSet};
-use crate::rules::{List, ListKind, Node, Point, Rules, Scalar, Stmt, StmtKind, Survey, Unary};
-
-/// `any b in box: b on c` is `box on c`, where `c` is [safe](is_safe).
-pub fn as_cover(
-    fold: Fold,
-    binder: &mut Binder,
-    body: &mut Expr,
-    rigid: KindSet,
-) -> Option<ExprKind> {
-    let [Binding { local, set: set @ List { kind: ListKind::Pieces(_), .. }, filter }] =
-        binder.as_mut_slice()
-    else {
-        return None;
-    };
-    let test = match (fold, filter, &mut body.kind) {
-        (Fold::Any, Some(filter), ExprKind::Const(1))
-        | (Fold::All, Some(filter), ExprKind::Const(0)) => filter,
-        (Fold::All, None, ExprKind::Unary(Unary::Not, exception)) => exception,
-        (Fold::Any, None, _) => body,
-        _ => return None,
-    };
-    let is_small = matches!(set.element, Scalar::Piece(kinds) if (kinds & rigid).is_empty());
-    let is_its_cell = |cell: &Expr| {
-        is_small
-            && matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, piece) if piece.is_local(*local))
-    };
-    let cell = match &test.kind {
-        ExprKind::Contains { list, member } if list.is_cells_of(*local) => member,
-        ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) if is_its_cell(a) => b,
-        ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) if is_its_cell(b) => a,
-        _ => return None,
-    };
-    is_safe(cell).then(|| {
-        let cover = ExprKind::Contains { list: set.take().cells().into(), member: cell.clone() };
-        match fold {
-            Fold::Any => cover,
-            _ => ExprKind::Unary(Unary::Not, Expr { kind: cover, span: test.span }.into()),
-        }
-    })
-}
-
-/// `(p in car where E) on c` need try `E` only on the pieces that are on `c`.
-pub fn as_search(cells: &mut List, member: &mut Expr) -> Option<ExprKind> {
-    let ListKind::CellsOf(pieces) = &mut cells.kind else { return None };
-    let ListKind::Comprehension(binder) = &mut pieces.kind else { return None };
-    let [Binding { local, set: List { kind: ListKind::Pieces(_), .. }, .. }] = **binder else {
-        return None;
-    };
-    is_safe(member).then(|| {
-        let span = member.span;
-        let list = List::just(local, pieces.element, span).cells().into();
-        let body = Expr { kind: ExprKind::Contains { list, member: member.take() }, span }.into();
-        ExprKind::Fold { fold: Fold::Any, binder: std::mem::take(binder), body }
-    })
-}
-
-/// Whether a cell cannot be a fault, and so may be worked out once more or once less.
-fn is_safe(cell: &Expr) -> bool {
-    match &cell.kind {
-        ExprKind::Local(_) | ExprKind::Const(_) => true,
-        ExprKind::Cell(numbers) => match numbers.each_ref().map(Expr::constant) {
-            [Some(floor), Some(row), Some(col)] => Point::checked(floor, row, col).is_some(),
-            _ => false,
-        },
-        _ => false,
-    }
-}
+use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, List, ListKind, Node};
+use crate::rules::{Rules, Stmt, StmtKind, Survey};
 
 /// `(c in cells where p on c)` is the cells of `p`. This is for a binder's set only: where one cell
 /// is wanted, the cells of pieces are taken to mean one piece.
@@ -111,6 +45,16 @@ fn unnest(outer: &mut Binding, survey: &Survey) {
     if !survey.open_edge {
         name_cells(&mut outer.set);
     }
+    if let Some((kinds, [spared])) = outer.set.as_kinds_but() {
+        let own = Expr { kind: ExprKind::Local(outer.local), span: spared.span };
+        let kind = ExprKind::Binary(
+            Binary::Compare(Comparison::NotEqual),
+            own.into(),
+            spared.clone().into(),
+        );
+        outer.require_first(Expr { kind, span: outer.set.span });
+        outer.set.kind = Pieces(kinds);
+    }
     // One that depends only on the level is better worked out once.
     let is_fixed = || Reads::of(Node::List(&outer.set), survey).nothing();
     let ListKind::Comprehension(binder) = &outer.set.kind else { return };
@@ -127,8 +71,5 @@ fn unnest(outer: &mut Binding, survey: &Survey) {
         _ => {}
     });
     outer.set = set;
-    outer.filter = Some(match outer.filter.take() {
-        Some(filter) => Expr { span: filter.span, kind: ExprKind::And(test.into(), filter.into()) },
-        None => test,
-    });
+    outer.require_first(test);
 }

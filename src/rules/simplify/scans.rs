@@ -32,6 +32,7 @@ pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -
                     | ExprKind::Local(_)
                     | ExprKind::Binary(..)
                     | ExprKind::Unary(Unary::Reverse, _)
+                    | ExprKind::Old(_)
                     | ExprKind::Only(_)
                     | ExprKind::Contains { .. }
                     | ExprKind::Meets(..)

@@ -79,6 +79,8 @@ pub struct Survey {
     pub fixed_deadlines: usize,
     /// How many of the last `win when` conditions count only once a move has been made.
     pub late_goals: usize,
+    /// Whether `after move` can do more than refuse a turn or lose.
+    pub acts_after_move: bool,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,
