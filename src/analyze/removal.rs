@@ -127,7 +127,7 @@ fn without(level: &Level, given: &Given, part: Part) -> Option<Level> {
     match part {
         Part::Site(site) => {
             std::sync::Arc::make_mut(&mut map.terrain)
-                .set(site, Look::plain(&level.rules, TileId::from_index(0)));
+                .set(site, Look::plain(&level.rules, TileId::GROUND));
         }
         Part::Piece(id) => {
             map.pieces.remove(id);

@@ -42,6 +42,7 @@ use crate::world::Level;
 /// Which ways of saving work may be used. None of them changes an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mechanisms {
+    pub paving: bool,
     pub layers: bool,
     pub tables: bool,
     pub bounds: bool,
@@ -57,6 +58,7 @@ pub struct Mechanisms {
 
 impl Mechanisms {
     pub const NONE: Self = Self {
+        paving: false,
         layers: false,
         tables: false,
         bounds: false,
@@ -72,6 +74,7 @@ impl Mechanisms {
 impl Default for Mechanisms {
     fn default() -> Self {
         Self {
+            paving: true,
             layers: true,
             tables: true,
             bounds: true,

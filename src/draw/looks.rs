@@ -53,7 +53,7 @@ impl<'a> Looks<'a> {
         let over = |tile| entries().find(|entry| entry.tile == tile);
         let own = entries().find(|entry| entry.glyphs.contains(&piece.glyph));
         let is_named = rules[piece.kind].rigid || rules.survey.glyph_read.contains(piece.kind);
-        let glyph = match (own, over(beneath).or_else(|| over(TileId::from_index(0)))) {
+        let glyph = match (own, over(beneath).or_else(|| over(TileId::GROUND))) {
             (Some(own), Some(fitting)) if own.tile != fitting.tile && !is_named => {
                 let offset = piece.glyph - own.glyphs.start();
                 fitting.glyphs.start().saturating_add(offset).min(*fitting.glyphs.end())

@@ -2,7 +2,7 @@
 //!
 //! This is how solutions are replayed and how people play.
 
-use super::{Change, Choice, Ending, Happening, Machine, Observer, Outcome, Refusal, Run};
+use super::{Change, Choice, Happening, Machine, Observer, Outcome, Refusal, Run};
 use crate::diagnostic::Diagnostic;
 use crate::rules::MoveId;
 use crate::world::{Level, State, describe};
@@ -151,15 +151,6 @@ impl<'a> Game<'a> {
             + 8 * machine.state.pieces.len()
             + machine.state.variables.iter().map(Vec::len).sum::<usize>();
         machine.spend(kept, rule.map_or(self.level.span, |id| self.level.rules[id].span))?;
-        match rule {
-            Some(id) => match machine.attempt(id)? {
-                Ending::Illegal => Ok(None),
-                ending => machine.judge(ending).map(Some),
-            },
-            None => match machine.attempt_start()? {
-                Ending::Illegal => Ok(None),
-                ending => machine.judge_start(ending).map(Some),
-            },
-        }
+        machine.take_turn(rule)
     }
 }

@@ -101,6 +101,19 @@ impl<'a, O: Observer> Machine<'a, O> {
         })
     }
 
+    /// Runs a move, or else `start`, and judges it. Gives `None` if it is illegal.
+    pub fn take_turn(&mut self, rule: Option<MoveId>) -> Run<Option<Outcome>> {
+        let ending = match rule {
+            Some(id) => self.attempt(id)?,
+            None => self.attempt_start()?,
+        };
+        match (ending, rule) {
+            (Ending::Illegal, _) => Ok(None),
+            (ending, Some(_)) => self.judge(ending).map(Some),
+            (ending, None) => self.judge_start(ending).map(Some),
+        }
+    }
+
     /// Makes only the first choices of a move, and says whether there were any to make. It does not
     /// look at the `where` of the last.
     pub fn bind(&mut self, id: MoveId, choices: usize) -> Run<bool> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::drawing::{Drawing, Layout};
 use super::sketch::Sketch;
 use crate::level::{Ground, Loader};
-use crate::rules::{Form, Id, KindSet, Point, Rules, Scalar, TileId, Value, Variable};
+use crate::rules::{Form, KindSet, Point, Rules, Scalar, TileId, Value, Variable};
 use crate::world::{Level, Piece, describe};
 
 pub struct Block<'a> {
@@ -78,7 +78,7 @@ impl<'a> Block<'a> {
         lines.extend([format!("rows = {}", board.rows), format!("cols = {}", board.cols)]);
         for cell in board.cells() {
             let tile = self.sketch.look(cell).tile;
-            if tile != TileId::from_index(0) {
+            if tile != TileId::GROUND {
                 lines.push(format!("set {} to {}", self.cell(cell), self.rules[tile].name));
             }
         }

@@ -123,7 +123,7 @@ impl<'a> Artist<'a> {
     pub fn piece(&self, out: &mut String, state: &State, piece: &Piece) {
         let fill = Paint::of_piece(self.rules, piece);
         let site = self.layout.board.cell_site(piece.at);
-        let beneath = site.map_or(TileId::from_index(0), |site| state.terrain.tiles()[site]);
+        let beneath = site.map_or(TileId::GROUND, |site| state.terrain.tiles()[site]);
         self.body(out, piece, fill);
         glyph(
             out,

@@ -42,6 +42,11 @@ ids! {
     MemoId(u32);
 }
 
+impl TileId {
+    /// What lies under pieces.
+    pub const GROUND: Self = Self(0);
+}
+
 impl MeterId {
     pub const TIME: Self = Self(0);
     pub const MOVES: Self = Self(1);

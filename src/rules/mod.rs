@@ -11,6 +11,7 @@ mod walk;
 
 pub use code::*;
 pub use ids::*;
+pub use simplify::Paving;
 pub use survey::{SplitEstimate, Summed, Survey};
 pub use value::*;
 pub use walk::Node;
@@ -52,6 +53,8 @@ pub struct Rules {
     pub levels: Vec<LevelBlock>,
     /// Empty until [`Rules::simplify`] has run, as it must before any rule does.
     pub survey: Survey,
+    /// Likewise empty until then.
+    pub paving: Paving,
 }
 
 /// Some of the `lose when` and `win when` conditions.

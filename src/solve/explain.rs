@@ -1,6 +1,6 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
-use super::{Explanation, Failure, Options, Setback, StoredField, Task};
+use super::{Explanation, Failure, Options, Setback, StoredField, Task, paved};
 use crate::compile::{
     Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable, stored_domain,
 };
@@ -16,13 +16,21 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let limits =
         Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let explained =
-        task.search(Wanted::Cost, &mut Watch::new(&limits), |strategy, _| Explanation {
-            fields: fields(strategy.layout()),
-            left_out: left_out(strategy.layout()),
-            search: strategy.describe_search(),
-            mechanisms: strategy.describe_mechanisms(),
-        });
+    let (mut explanation, is_paved) = task.paved_first(
+        |task| Ok((describe_task(task, &limits)?, false)),
+        |_, (explanation, _)| Some((explanation, true)),
+    )?;
+    explanation.mechanisms.extend(paved::describe(level, is_paved));
+    Ok(explanation)
+}
+
+fn describe_task(task: Task, limits: &Limits) -> Result<Explanation, Box<Failure>> {
+    let explained = task.search(Wanted::Cost, &mut Watch::new(limits), |strategy, _| Explanation {
+        fields: fields(strategy.layout()),
+        left_out: left_out(strategy.layout()),
+        search: strategy.describe_search(),
+        mechanisms: strategy.describe_mechanisms(),
+    });
     explained.or_else(|setback| match setback {
         Setback::Failed(failure) => Err(failure),
         Setback::Limited(_) => Ok(Explanation {

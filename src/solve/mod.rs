@@ -4,6 +4,7 @@ pub mod code;
 mod explain;
 pub mod graph;
 pub mod memory;
+mod paved;
 mod report;
 mod route;
 mod strategy;
@@ -19,6 +20,7 @@ use crate::eval::game::Game;
 use crate::rules::{Scalar, Value};
 use crate::search::{Cost, End, Finding, Limit, Limits, Wanted, Watch};
 use crate::world::{Level, State, describe};
+use paved::Paved;
 use route::Replay;
 use strategy::Strategy;
 
@@ -35,9 +37,13 @@ pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Fai
     }
     let (task, objective) =
         (Task { level, from: None, mechanisms: options.mechanisms }, Objective::new(&level.rules));
-    task.report(Wanted::Cost, &mut Watch::new(&options.limits), |_, _, cost| {
-        Ok((objective.first(cost) as Value, None))
-    })
+    let mut watch = Watch::new(&options.limits);
+    let least = |task: Task| {
+        task.report(Wanted::Cost, &mut watch, |_, _, cost| {
+            Ok((objective.first(cost) as Value, None))
+        })
+    };
+    task.paved_first(least, |_, report| Some(report))
 }
 
 /// The same as [`solve`] from a state that play has reached. The route holds only the moves still to be made,
@@ -66,13 +72,37 @@ enum Setback {
 impl Task<'_> {
     fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
         let mut watch = Watch::new(limits);
-        let report = self.replayed(&mut watch)?;
+        self.paved_first(
+            |task| task.solve_warily(&mut watch),
+            |paved, report| paved.restore(self.from, report),
+        )
+    }
+
+    /// Does some work on the paved level, if there is one. A failure is left for the real level to
+    /// meet again, and to tell in its own terms.
+    fn paved_first<T>(
+        self,
+        mut work: impl FnMut(Task) -> Result<T, Box<Failure>>,
+        restore: impl FnOnce(&Paved, T) -> Option<T>,
+    ) -> Result<T, Box<Failure>> {
+        if let Some(paved) = self.mechanisms.paving.then(|| Paved::of(self.level)).flatten() {
+            let from = self.from.map(|state| paved.state(state));
+            let done = work(Task { level: &paved.level, from: from.as_ref(), ..self });
+            if let Some(restored) = done.ok().and_then(|done| restore(&paved, done)) {
+                return Ok(restored);
+            }
+        }
+        work(self)
+    }
+
+    fn solve_warily(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
+        let report = self.replayed(watch)?;
         if report.warnings.is_empty() {
             return Ok(report);
         }
         // An estimate that is too high can hide the best solution, so the answer must not rest on it.
         let wary = Self { mechanisms: Mechanisms { estimate: false, ..self.mechanisms }, ..self };
-        Ok(Report { warnings: report.warnings, ..wary.replayed(&mut watch)? })
+        Ok(Report { warnings: report.warnings, ..wary.replayed(watch)? })
     }
 
     fn replayed(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {

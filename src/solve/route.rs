@@ -12,7 +12,7 @@ use crate::rules::{Id, MoveId, Scalar, Value};
 use crate::search::Cost;
 use crate::world::{PieceId, State};
 
-const DISAGREES: &str =
+pub(super) const DISAGREES: &str =
     "the search found a path that the rules do not allow; please report this puzzle";
 
 const MAX_STRIDES: usize = 16;

@@ -125,7 +125,7 @@ impl Terrain {
 
     /// A board that is all of the first tile.
     pub fn blank(rules: &Rules, board: Board) -> Self {
-        let (ground, sites) = (TileId::from_index(0), board.site_count());
+        let (ground, sites) = (TileId::GROUND, board.site_count());
         Self::new(board, vec![ground; sites], vec![rules[ground].glyph; sites])
     }
 

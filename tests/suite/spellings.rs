@@ -105,6 +105,37 @@ fn explain_points_at_the_declaration_that_prevents_tables() {
 }
 
 #[test]
+fn explain_points_at_the_rule_that_prevents_paving() {
+    for (rule, note) in [
+        ("lose when you + up on post", None),
+        ("move vault(p in post) { place you at p + right }", Some("the pieces themselves")),
+        ("piece ghost passable\nafter move { step ghost up }", Some("would block these too")),
+        ("var last: you = you", Some("A variable holds these")),
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{rule}\npiece post 'x'"), "", "@.G.x.");
+        let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let paving = explained[0]["mechanisms"].as_array().unwrap().last().unwrap();
+        assert_eq!(
+            (&paving["name"], &paving["applies"]),
+            (&"paving".into(), &note.is_none().into())
+        );
+        assert!(paving["note"].as_str().unwrap().contains(note.unwrap_or("as tiles")), "{paving}");
+        assert_eq!(paving["rule"].is_string(), note.is_some(), "{paving}");
+    }
+}
+
+#[test]
+fn a_route_names_the_same_pieces_after_paving() {
+    let rules = "tile floor '.'\ntile goal 'G'\npiece post '#'\npiece ball 'a', 'b'\n\
+                 move roll(p in ball, d in orthogonal) { slide p d }\nwin when ball on goal";
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "#a#.#\n#b.G#"))]);
+    assert!(mechanisms(&folder, "a.puzzle").contains(&"paving".into()));
+    let solved = folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json();
+    assert_eq!(solved[0]["moves"], serde_json::json!(["roll(b,right)"]));
+}
+
+#[test]
 fn tables_leave_only_the_odd_place_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\nmove kick(d in orthogonal) {{ step ball d }}\n\
@@ -161,7 +192,7 @@ fn one_small_mechanic_keeps_the_layers() {
     ] {
         let puzzle = with_level(&format!("{MAZE}{mechanic}"), "", &map);
         let used = mechanisms(&Folder::with(&[("a.puzzle", &puzzle)]), "a.puzzle");
-        assert_eq!(used, ["bit-parallel layers"], "{mechanic}");
+        assert_eq!(used[0], "bit-parallel layers", "{mechanic}");
     }
 }
 

@@ -8,8 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::assumptions::ClassId;
 use super::chart::{Chart, Effect, Leaf, Shift};
+use super::fact::ClassId;
 use super::goal::Goal;
 use super::needs::Needs;
 use super::probe::Probe;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::assumptions::{ClassId, Fact};
 use super::cases;
 use super::chart::{Chart, Effect, Leaf};
 use super::cursor::Cursor;
+use super::fact::{ClassId, Fact};
 use super::needs::Needs;
 use super::regroup::{Regrouped, Spot};
 use super::rows::{

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::assumptions::{ClassId, Fact};
+use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::MoveId;

@@ -3,7 +3,8 @@
 //! Whether a cell is empty is then one question, not one for each class. And the pieces cover just
 //! so many cells, so a move that looks for the gap can go only as many ways as there are cells.
 
-use super::assumptions::{Assumptions, Fact};
+use super::assumptions::Assumptions;
+use super::fact::Fact;
 use crate::compile::Layout;
 use crate::rules::KindSet;
 

@@ -1,6 +1,7 @@
 //! Probes `win when` for what it rules out: places of a piece, and values of a stored field.
 
-use super::assumptions::{ClassId, Fact, Purpose};
+use super::assumptions::Purpose;
+use super::fact::{ClassId, Fact};
 use super::needs::Needs;
 use super::probe::Probe;
 use crate::compile::{Layout, Pose, StoredVariable};

@@ -5,8 +5,8 @@
 
 use foldhash::HashMap;
 
-use super::assumptions::Fact;
 use super::chart::{Chart, Entry, Leaf};
+use super::fact::Fact;
 use crate::compile::{Layout, Pose};
 
 pub fn lodge(layout: &Layout, chart: &mut Chart) {

@@ -1,10 +1,12 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
-//! `probe` runs the evaluator on partly known states, and `surveyor` gathers the results into a
-//! `chart`, a little at a time for a `draft`. From that and the `goal`, `bounds` derives distances,
-//! with help from `tally`, and `needs` finds dead ends among tiles and variables, with help from
-//! `stock`. `regroup` and `builder` then make a tighter layout and `rows` of masks over it, sorted
-//! into `cases`, which `space` applies. A `cursor` is a position that variables hold.
+//! 1. `probe` runs the evaluator on partly known states, while `inquiry` adds to its `assumptions`.
+//! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`.
+//! 3. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs` finds
+//!    dead ends among tiles and variables, with help from `stock`.
+//! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`.
+//!    A `cursor` is a position that variables hold.
+//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits.
 
 mod assumptions;
 mod bounds;
@@ -15,7 +17,9 @@ mod crowd;
 mod crush;
 mod cursor;
 mod draft;
+mod fact;
 mod goal;
+mod inquiry;
 mod locator;
 mod lodging;
 mod needs;

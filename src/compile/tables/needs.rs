@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::assumptions::Fact;
 use super::chart::{Chart, Effect, Leaf};
+use super::fact::Fact;
 use super::rows::Test;
 use crate::compile::Layout;
 use crate::compile::bits::Bits;

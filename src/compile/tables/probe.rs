@@ -6,8 +6,9 @@
 
 use smallvec::SmallVec;
 
-use super::assumptions::{Abandoned, Assumptions, ClassId, Fact, Fork, Purpose, Subject};
+use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
 use super::crush::Crush;
+use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};

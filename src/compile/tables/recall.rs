@@ -9,9 +9,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::assumptions::{ClassId, Fact};
 use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
+use super::fact::{ClassId, Fact};
 use crate::compile::{Layout, Pose};
 use crate::rules::{
     ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Scalar, Unary, Value,

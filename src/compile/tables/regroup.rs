@@ -3,9 +3,9 @@
 //! Only places from which a win is possible are numbered, and alike pieces that can never meet,
 //! such as cars in different lanes, are parted, since each then needs only its own few places.
 
-use super::assumptions::ClassId;
 use super::bounds::{Bounds, HOPELESS};
 use super::chart::Chart;
+use super::fact::ClassId;
 use super::regions::Regions;
 use super::rows::QUICK_WORDS;
 use crate::compile::class::Class;

@@ -5,8 +5,8 @@
 
 use foldhash::HashSet;
 
-use super::assumptions::Fact;
 use super::chart::{Chart, Effect, Leaf};
+use super::fact::Fact;
 use super::needs::Needs;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening, StoredVariable};

@@ -1,7 +1,8 @@
 //! Draws the chart, by probing every move from each place as it is found.
 
-use super::assumptions::{Abandoned, ClassId, Fact, Purpose};
+use super::assumptions::{Abandoned, Purpose};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
+use super::fact::{ClassId, Fact};
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
 use crate::compile::bits::Bits;

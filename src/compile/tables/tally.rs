@@ -5,8 +5,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::assumptions::{ClassId, MAX_FORKS};
 use super::chart::{Chart, Effect, Leaf};
+use super::fact::ClassId;
+use super::inquiry::MAX_FORKS;
 use super::regions::Regions;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening, Pose, StoredVariable, stored_domain};

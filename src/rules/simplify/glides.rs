@@ -28,7 +28,7 @@ fn insert_below(node: NodeMut, glyphs: &Glyphs, survey: &mut Survey) {
             && let Some(over) = quiet_tiles(condition, body, &stepper, glyphs, survey.inert)
         {
             // The first tile is the usual ground, so this is a slide in all but name.
-            if over.contains(TileId::from_index(0)) {
+            if over.contains(TileId::GROUND) {
                 survey.slide = survey.slide.or(Some(*span));
             }
             let Stepper { pieces, direction } = stepper;

@@ -15,11 +15,14 @@ mod idioms;
 mod memos;
 mod movers;
 mod parts;
+mod paving;
 mod quantifiers;
 mod roster;
 mod scans;
 mod updates;
 mod whereabouts;
+
+pub use paving::Paving;
 
 use super::survey::is_old;
 use super::walk::NodeMut;
@@ -31,10 +34,21 @@ use crate::diagnostic::Span;
 
 impl Rules {
     pub fn simplify(mut self) -> Self {
-        aliases::resolve(&mut self);
-        let mut survey = Survey::of(&self);
+        let survey = self.normalise();
+        self.paving = paving::plan(&self, &survey);
+        self.specialise(survey)
+    }
+
+    /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
+    fn normalise(&mut self) -> Survey {
+        aliases::resolve(self);
+        let (survey, rigid) = (Survey::of(self), self.kinds_where(|kind| kind.rigid));
+        NodeMut::of_play(self).into_iter().for_each(|node| idioms::normalise(node, rigid));
+        survey
+    }
+
+    fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
-        NodeMut::of_play(&mut self).into_iter().for_each(|node| idioms::normalise(node, rigid));
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));

@@ -2,6 +2,7 @@
 
 mod composer;
 mod inventor;
+mod mechanics;
 mod reference;
 
 use std::collections::BTreeMap;
@@ -37,10 +38,11 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
     (0..count).filter_map(both).collect()
 }
 
-fn every_way() -> [Mechanisms; 7] {
-    let all = Mechanisms::default();
+fn every_way() -> [Mechanisms; 8] {
+    let all = Mechanisms { paving: false, ..Mechanisms::default() };
     let tables = Mechanisms { layers: false, ..all };
     [
+        Mechanisms::default(),
         all,
         tables,
         Mechanisms { bounds: false, ..tables },
@@ -59,8 +61,11 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
-    for mechanisms in
-        every_way().into_iter().filter(|_| !matches!(truth, Truth::Fault | Truth::TooWide))
+    let is_distinct = |it: &Mechanisms| !it.paving || level.rules.paving.rules.is_some();
+    for mechanisms in every_way()
+        .into_iter()
+        .filter(is_distinct)
+        .filter(|_| !matches!(truth, Truth::Fault | Truth::TooWide))
     {
         let context = format!("level {} with {mechanisms:?} in\n{text}", level.number);
         let solved = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
@@ -153,6 +158,7 @@ fn agree_on_invented_rules() {
         "decision trees",
         "traces",
         "hubs",
+        "paving",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");
     }

@@ -1,0 +1,126 @@
+//! A level whose unchanging pieces have been made into tiles, which cost nothing to have by the
+//! thousand. It is searched in place of the real one.
+
+use std::sync::Arc;
+
+use super::route::DISAGREES;
+use super::{MechanismNote, Report, Solution, Status};
+use crate::eval::{Machine, Outcome, Plain};
+use crate::rules::{Id, KindId, KindSet, Paving, Scalar, TileId, Value};
+use crate::world::{Level, Look, Piece, State};
+
+pub struct Paved<'a> {
+    real: &'a Level,
+    paving: &'a Paving,
+    pub level: Level,
+}
+
+impl<'a> Paved<'a> {
+    /// `None` unless the level has such pieces, and each stands alone on the ground.
+    pub fn of(real: &'a Level) -> Option<Self> {
+        let paving = &real.rules.paving;
+        let (rules, initial) = (paving.rules.clone()?, pave(paving, &real.initial)?);
+        let is_paved = |cell| {
+            let tile = real.board().cell_site(cell).map(|site| initial.terrain.tiles()[site]);
+            tile.is_some_and(|tile| tile.index() >= real.rules.tiles.len())
+        };
+        if initial.pieces.iter().any(|piece| piece.cells(real.board()).any(is_paved)) {
+            return None;
+        }
+        let level = Level {
+            rules,
+            name: real.name.clone(),
+            domains: real.domains.clone(),
+            expectations: Vec::new(),
+            initial,
+            ..*real
+        };
+        Some(Self { real, paving, level })
+    }
+
+    /// The counterpart of a state that play has reached.
+    pub fn state(&self, real: &State) -> State {
+        pave(self.paving, real).expect("neither those pieces nor the ground under them can change")
+    }
+
+    /// Plays its solution again on the real level, from a state or else from the beginning. Gives
+    /// `None` if that is a fault.
+    pub fn restore(&self, from: Option<&State>, mut report: Report) -> Option<Report> {
+        let Status::Solved(Solution { route, end, .. }) = &mut report.status else {
+            return Some(report);
+        };
+        let drawn = &self.real.initial.pieces;
+        let kept: Vec<_> = (0..)
+            .zip(drawn)
+            .filter(|it| tile_of(self.paving, it.1).is_none())
+            .map(|it| it.0)
+            .collect();
+        let gone = (drawn.len() - kept.len()) as Value;
+        let mut machine = Machine::new(self.real, Plain::default());
+        from.into_iter().for_each(|state| machine.state.clone_from(state));
+        let mut outcome = Outcome::Playing;
+        for action in route {
+            assert_eq!(outcome, Outcome::Playing, "{DISAGREES}");
+            for choice in action.choices.iter_mut().filter(|it| matches!(it.ty, Scalar::Piece(_))) {
+                choice.value =
+                    kept.get(choice.value as usize).copied().unwrap_or(choice.value + gone);
+            }
+            machine.force(&action.choices);
+            machine.refresh();
+            outcome = machine.take_turn(action.rule).ok()?.expect(DISAGREES);
+            machine.commit();
+        }
+        assert!(outcome == Outcome::Won && machine.state.meters == end.meters, "{DISAGREES}");
+        *end = machine.state;
+        Some(report)
+    }
+}
+
+/// Says what became of a level's unchanging pieces, if it has any.
+pub fn describe(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
+    let (rules, pieces) = (&level.rules, &level.initial.pieces);
+    let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
+    let names = |kinds: KindSet| {
+        kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
+    };
+    let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
+    let has_tile =
+        |kind: &KindId| rules.paving.tiles.get(kind.index()).is_some_and(Option::is_some);
+    let paved: KindSet = present.iter().filter(has_tile).collect();
+    let effect = match is_paved {
+        true => {
+            format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
+        }
+        false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
+    };
+    let hindered = rules.paving.hindrances.iter().filter(|it| !(it.kinds & present).is_empty());
+    let hindered = hindered.map(|it| {
+        let why = format!(
+            "The pieces of {} never change, but are not made into tiles. {}",
+            names(it.kinds & present),
+            it.why
+        );
+        note(false, why, Some(it.span))
+    });
+    (!paved.is_empty()).then(|| note(is_paved, effect, None)).into_iter().chain(hindered).collect()
+}
+
+fn tile_of(paving: &Paving, piece: &Piece) -> Option<TileId> {
+    paving.tiles[piece.kind.index()]
+}
+
+fn pave(paving: &Paving, real: &State) -> Option<State> {
+    let (mut terrain, mut pieces) = (real.terrain.clone(), Vec::new());
+    real.pieces.iter().find_map(|piece| tile_of(paving, piece))?;
+    let ground = Arc::make_mut(&mut terrain);
+    for piece in &real.pieces {
+        let Some(tile) = tile_of(paving, piece) else {
+            pieces.push(piece.clone());
+            continue;
+        };
+        let site = ground.board().cell_site(piece.at)?;
+        let look = Some(ground.look(site)).filter(|look| look.tile == TileId::GROUND)?;
+        ground.set(site, Look { tile, ..look });
+    }
+    Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
+}
