@@ -16,7 +16,8 @@ pub struct Paved<'a> {
 }
 
 impl<'a> Paved<'a> {
-    /// `None` unless the level has such pieces, and each stands alone on the ground.
+    /// `None` unless each such piece stands alone on the ground. A level that has none is paved all
+    /// the same, since what is kept from level to level holds for one set of rules.
     pub fn of(real: &'a Level) -> Option<Self> {
         let paving = &real.rules.paving;
         let (rules, initial) = (paving.rules.clone()?, pave(paving, &real.initial)?);
@@ -110,17 +111,17 @@ fn tile_of(paving: &Paving, piece: &Piece) -> Option<TileId> {
 }
 
 fn pave(paving: &Paving, real: &State) -> Option<State> {
-    let (mut terrain, mut pieces) = (real.terrain.clone(), Vec::new());
-    real.pieces.iter().find_map(|piece| tile_of(paving, piece))?;
-    let ground = Arc::make_mut(&mut terrain);
-    for piece in &real.pieces {
-        let Some(tile) = tile_of(paving, piece) else {
-            pieces.push(piece.clone());
-            continue;
-        };
-        let site = ground.board().cell_site(piece.at)?;
-        let look = Some(ground.look(site)).filter(|look| look.tile == TileId::GROUND)?;
-        ground.set(site, Look { tile, ..look });
+    let mut terrain = real.terrain.clone();
+    let mut paved =
+        real.pieces.iter().filter_map(|it| Some((it.at, tile_of(paving, it)?))).peekable();
+    if paved.peek().is_some() {
+        let terrain = Arc::make_mut(&mut terrain);
+        for (cell, tile) in paved {
+            let site = terrain.board().cell_site(cell)?;
+            let look = Some(terrain.look(site)).filter(|look| look.tile == TileId::GROUND)?;
+            terrain.set(site, Look { tile, ..look });
+        }
     }
+    let pieces = real.pieces.iter().filter(|it| tile_of(paving, it).is_none()).cloned().collect();
     Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
 }

@@ -235,7 +235,7 @@ impl<'a> Strategy<'a> {
         });
         let mut notes = vec![
             self.with_caveat(note("bit-parallel layers", layers)),
-            note("transition tables", rows),
+            self.with_loss_caveat(note("transition tables", rows)),
             note("derived bounds", bounds),
             self.with_caveat(note("decision trees", trees)),
             self.describe_traces(),
@@ -269,6 +269,16 @@ impl<'a> Strategy<'a> {
             note.note +=
                 " This move looks at so much that few states are, and is left to the evaluator.";
             note.because = Some(self.general.level.rules[rule].span);
+        }
+        note
+    }
+
+    /// Adds a `lose when` that the tables must leave to the evaluator.
+    fn with_loss_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+        let direct = Direct::<false>::new(self.layout(), self.mechanisms);
+        if let Some(loss) = direct.lasting_losses().first().filter(|_| note.applies) {
+            note.note += " This condition is not in them, and is evaluated for each new state that differs in what it can see.";
+            note.because = Some(loss.code.span);
         }
         note
     }

@@ -201,20 +201,31 @@ fn with_cells(choices: impl Iterator<Item = Choice>, convert: impl Fn(Point) -> 
 
 /// How many of a move's names are bound alike, as seen from the piece, wherever it is.
 fn steady_choices(rule: &Move, layout: &Layout, walker: Walker) -> usize {
-    let is_beside_piece = |cell: &Expr| match &cell.kind {
-        ExprKind::Binary(Binary::Shift, from, way) => {
-            walker.is_given_by(from) && !looks_around(Node::Expr(way), layout, walker)
-        }
-        _ => walker.is_given_by(cell),
-    };
     let is_steady = |set: &List| {
-        let set = if let ListKind::Among { few, .. } = &set.kind { few } else { set };
+        let (set, name) = match &set.kind {
+            ListKind::Among { few, .. } => (&**few, None),
+            ListKind::Bind { local, value, body } if walker.is_given_by(value) => {
+                (&**body, Some(*local))
+            }
+            _ => (set, None),
+        };
+        let is_own =
+            |cell: &Expr| walker.is_given_by(cell) || name.is_some_and(|it| cell.is_local(it));
+        let is_beside_piece = |cell: &Expr| match &cell.kind {
+            ExprKind::Binary(Binary::Shift, from, way) => {
+                let mut locals = Node::Expr(way).descendants().filter_map(Node::local_used);
+                is_own(from)
+                    && !looks_around(Node::Expr(way), layout, walker)
+                    && locals.all(|it| Some(it) != name)
+            }
+            _ => is_own(cell),
+        };
         match &set.kind {
             ListKind::Pieces(kinds) => (*kinds & walker.others).is_empty(),
             ListKind::Set(cells) if set.element == Scalar::Cell => {
                 cells.iter().all(is_beside_piece)
             }
-            _ => !looks_around(Node::List(set), layout, walker),
+            _ => name.is_none() && !looks_around(Node::List(set), layout, walker),
         }
     };
     // Later sets could tell where a chosen cell is, or rely on a `where` that is not tested yet.

@@ -5,8 +5,8 @@ use super::memos::Reads;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind, LocalId,
-    Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
+    Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind,
+    LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -69,6 +69,9 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
         };
         let needed = rule.binder.iter().rposition(|binding| !is_idle(binding));
         match (&first.kind, needed) {
+            (StmtKind::Choose(binder), _) if reads.meters => {
+                return hoist_choice(rule, binder.clone(), survey);
+            }
             _ if reads.meters => return,
             (StmtKind::Choose(binder), _) => rule.binder.extend(binder.iter().cloned()),
             // It ignores the last choices, so it need not be tried again for each of them.
@@ -80,6 +83,15 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
             _ => return,
         }
         rule.body.remove(0);
+    }
+}
+
+/// If only the last `where` of a move's first `choose` reads a meter, only that need stay behind.
+fn hoist_choice(rule: &mut Move, mut binder: Binder, survey: &Survey) {
+    let Some(test) = binder.last_mut().and_then(|last| last.filter.take()) else { return };
+    if Node::of_binder(&binder).into_iter().all(|node| !Reads::of(node, survey).meters) {
+        rule.binder.append(&mut binder);
+        rule.body[0].kind = StmtKind::Require(test);
     }
 }
 

@@ -9,6 +9,7 @@ use fastrand::Rng;
 pub const HELPERS: &str = "let has_box(x) = any q in box: q.cell == x
 let is_clear(x) = no q in you | box: q on x
 let covered(p) = (x in cells where p on x)
+let around(x) = {x + left, x + right, x + 2 * right}
 let others(p) = (q in you | box where q != p)
 let ways(p) = (w in adjacent where not blocked(p, w))
 let is_on(x, tiles) = x in tiles

@@ -174,6 +174,9 @@ pub const MAIN_MOVES: &[&str] = &[
     "(p in you | box, d in adjacent) { slide p d; if p + d on (q in box where q != p) { cost += 1; n = 1 } }",
     "(d in adjacent) { step you d; if any p in box: p.cell == box.cell + d or p on you + d { n = 1 } }",
     "(d in adjacent) takes 1 + (count c in cells: c on you + d | box) { step you d }",
+    " { choose d in adjacent where you + d not in a or time % 2 == 0; step you d }",
+    "(to in around(home)) { require to in cells - wall; home = to }",
+    "(to in around(you.cell) where to in floor | goal | b) { place you at to }",
     "(d in adjacent) { step you d; repeat 2 { choose more in {false, true}; if more { step you d } } }",
 ];
 
