@@ -69,6 +69,7 @@ fn terms(expr: &Expr, locals: u32) -> Vec<Term<'_>> {
             ListKind::Tiles(named) => tiles |= named,
             ListKind::Pieces(named)
             | ListKind::PiecesOn(named, _)
+            | ListKind::PiecesMoved(named)
             | ListKind::PiecesDrawn(named, _) => kinds |= named,
             _ => {}
         }

@@ -18,6 +18,8 @@ pub struct Direct<'a, const RECORDS: bool = false> {
     machine: Machine<'a, Watcher<'a, RECORDS>>,
     /// Whether the first minimised meter is set to the cost so far, for deadlines to read.
     deadlines_free: bool,
+    /// Whether a turn is judged only by the conditions that use `old`.
+    leaves_states_unjudged: bool,
     /// The most that the first meter may reach, if fixed deadlines say so.
     last_moment: Option<u64>,
     estimate: Option<&'a Frame<Expr>>,
@@ -45,6 +47,7 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         let machine = layout.machine(Watcher { guard, hubs });
         let mut direct = Self {
             last_moment: None,
+            leaves_states_unjudged: false,
             layout,
             objective: Objective::new(rules),
             machine,
@@ -58,6 +61,12 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
             direct.last_moment = direct.find_last_moment();
         }
         direct
+    }
+
+    /// For a caller that judges each new state itself. That is less work than judging each turn,
+    /// since most turns lead to a state that is not new.
+    pub fn leaving_states_unjudged(self) -> Self {
+        Self { leaves_states_unjudged: true, ..self }
     }
 
     pub fn hubs(&self) -> &Hubs<'a> {
@@ -139,9 +148,16 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         machine.observer.hubs.begin(state, cost);
         for rule in moves {
             loop {
-                let ending = machine.attempt(rule).map_err(|_| trouble(machine))?;
+                let ending = match self.leaves_states_unjudged {
+                    true => machine.attempt_and_look_back(rule),
+                    false => machine.attempt(rule),
+                };
+                let ending = ending.map_err(|_| trouble(machine))?;
                 if ending != Ending::Illegal {
-                    let outcome = machine.judge(ending).map_err(|_| trouble(machine))?;
+                    let outcome = match ending {
+                        Ending::Open if self.leaves_states_unjudged => Outcome::Playing,
+                        _ => machine.judge(ending).map_err(|_| trouble(machine))?,
+                    };
                     let cost = self.objective.between(&self.meters, &machine.state.meters);
                     visit(Transition {
                         rule,

@@ -111,14 +111,18 @@ impl Obstacle {
     fn to_keeping_moves(layout: &Layout, opening: &Opening) -> Option<Self> {
         let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
         let can_change = |group: &Group| group.places.len() > 1 || !group.class.fields.is_empty();
+        // Keeping a move costs about as much as evaluating it a few times.
+        let has_many_contexts = layout.context_bits > 2;
         let is_reused = layout.mover_count() != 1
             || layout.fixtures_and_movers().0.iter().any(can_change)
-            || !layout.terrain.is_empty()
             || layout.variables.iter().flatten().any(has_many_parts)
-            || layout.level.rules.survey.slide.is_some()
+            || has_many_contexts && !layout.terrain.is_empty()
+            || has_many_contexts
+                && layout.level.rules.survey.slide.is_some()
                 && layout.variables.iter().any(Option::is_some);
-        let useless =
-            Self::plain("There are about as many states as entries, so they would save nothing.");
+        let useless = Self::plain(
+            "Few states have the piece in the same place, so little would be used twice.",
+        );
         Self::to_judging_states(layout.level, opening)
             .or((!is_reused || opening.starts.is_empty()).then_some(useless))
     }

@@ -17,6 +17,7 @@ mod observer;
 mod operator;
 mod pieces;
 mod query;
+mod ray;
 mod roster;
 mod script;
 pub mod setup;

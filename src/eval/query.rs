@@ -1,7 +1,7 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
 use super::{Extent, Machine, Observer, Part, Run};
-use crate::rules::{Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, Value};
+use crate::rules::{Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, TileSet, Value};
 use crate::world::Piece;
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -16,10 +16,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.observer.tile(cell, site)?;
                 Ok(site.is_some())
             }
-            ListKind::Tiles(tiles) => {
-                let is_tile = self.is_among(cell, *tiles)?;
-                Ok(is_tile && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
-            }
+            ListKind::Tiles(tiles) => self.is_cell_among(cell, *tiles),
             ListKind::Pieces(kinds) => {
                 let piece = &self.state.pieces[member as usize];
                 Ok(kinds.contains(piece.kind) && piece.in_play())
@@ -68,6 +65,13 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             _ => self.any_member(list, |_, other| Ok(other == member)),
         }
+    }
+
+    /// A fence is no cell, whatever its tile.
+    #[inline(always)]
+    pub(super) fn is_cell_among(&mut self, cell: Point, tiles: TileSet) -> Run<bool> {
+        let is_tile = self.is_among(cell, tiles)?;
+        Ok(is_tile && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
     }
 
     /// Whether a member passes a test, trying them in order.

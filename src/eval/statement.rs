@@ -151,6 +151,9 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     fn run_while(&mut self, condition: &'a Expr, body: &'a [Stmt]) -> Run<()> {
+        if let Some((cell, way)) = self.as_ray(body) {
+            return self.cast_ray(condition, cell, way);
+        }
         let mut laps = Laps::new(self, ());
         while self.holds(condition)? {
             self.spend(2 + body.len(), condition.span)?;

@@ -9,7 +9,7 @@ use crate::rules::{Event, Id, KindId, MeterId, Point, TileId, Value, VarId};
 use crate::world::{Look, PieceId, Site};
 
 /// Work charged for each change, so that the limit on work also bounds the trail's memory.
-const WORK_PER_CHANGE: u64 = 8;
+pub(super) const WORK_PER_CHANGE: u64 = 8;
 
 /// A place in the state, with a value that it held or is to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -49,8 +49,11 @@ impl Cast {
             }
         }
         cast.singles_in_block(&rules.after_move.code);
-        // A goal that counts late was written as a statement, perhaps after a `require`.
-        for condition in rules.lose_when.iter().chain(rules.goals_from_the_start()) {
+        // A goal that counts late was written as a statement, which a guard may come before.
+        let blocks = rules.moves.iter().map(|rule| &rule.body).chain([&rules.after_move.code]);
+        let is_guarded = blocks.flat_map(|block| statements(block)).any(is_guard);
+        let goals = if is_guarded { rules.goals_from_the_start() } else { &rules.win_when };
+        for condition in rules.lose_when.iter().chain(goals) {
             cast.singles(Node::Expr(&condition.code));
         }
         cast.roles.retain(|role| {
@@ -97,12 +100,6 @@ impl Cast {
     fn singles_in_block(&mut self, block: &Block) {
         for stmt in block {
             self.singles(Node::Stmt(stmt));
-            let is_guard = |it: &Stmt| {
-                matches!(
-                    it.kind,
-                    StmtKind::Require(_) | StmtKind::Choose(_) | StmtKind::Win | StmtKind::Lose
-                )
-            };
             if statements(std::slice::from_ref(stmt)).any(is_guard) {
                 return;
             }
@@ -178,6 +175,12 @@ impl Cast {
         }
         if faults.is_empty() { Ok(()) } else { Err(faults) }
     }
+}
+
+/// Whether what follows a statement may not run.
+fn is_guard(statement: &Stmt) -> bool {
+    use StmtKind::{Choose, Lose, Require, Win};
+    matches!(statement.kind, Require(_) | Choose(_) | Win | Lose)
 }
 
 /// What the rules as a whole do with each kind.

@@ -171,9 +171,9 @@ impl Changes {
             }
             ExprKind::Meets(left, right) => Need::All(vec![self.member(left), self.member(right)]),
             ExprKind::Contains { list, .. } => self.member(list),
-            ExprKind::Bind { body, .. } | ExprKind::Memo { value: body, .. } => {
-                self.condition(body)
-            }
+            ExprKind::Bind { body, .. }
+            | ExprKind::Memo { value: body, .. }
+            | ExprKind::Shortcut { written: body, .. } => self.condition(body),
             ExprKind::Unary(Unary::Not, inner) => match &inner.kind {
                 ExprKind::IsEmpty(list) => self.member(list),
                 _ => NOTHING,
@@ -193,9 +193,9 @@ impl Changes {
     fn member(&self, list: &List) -> Need {
         match &list.kind {
             ListKind::Tiles(tiles) => self.tiles(*tiles, list.span, Need::Tile),
-            ListKind::Pieces(kinds) | ListKind::PiecesDrawn(kinds, _) => {
-                self.pieces(*kinds, list.span)
-            }
+            ListKind::Pieces(kinds)
+            | ListKind::PiecesDrawn(kinds, _)
+            | ListKind::PiecesMoved(kinds) => self.pieces(*kinds, list.span),
             ListKind::PiecesOn(kinds, cells) => {
                 Need::All(vec![self.pieces(*kinds, list.span), self.member(cells)])
             }

@@ -143,7 +143,15 @@ macro_rules! node {
                 Self::frames_of_play(rules).into_iter().flatten().collect()
             }
 
-            /// The same, with the nodes that share their locals together.
+            /// Those that are neither a condition nor the `estimate`.
+            pub fn of_turns(rules: &'a $($mutable)? Rules) -> Vec<Self> {
+                let conditions = rules.win_when.iter().chain(&rules.lose_when).chain(&rules.estimate).count();
+                let mut roots = Self::of_play(rules);
+                roots.truncate(roots.len() - conditions);
+                roots
+            }
+
+            /// All the code of play, with the nodes that share their locals together.
             pub fn frames_of_play(rules: &'a $($mutable)? Rules) -> Vec<Vec<Self>> {
                 let Rules { tiles, outside, kinds, moves, start, after_move, win_when, lose_when, estimate, .. } = rules;
                 let moves = moves.$iter().map(|super::Move { binder, takes, body, .. }| {
@@ -201,15 +209,6 @@ impl<'a> Node<'a> {
             _ => KindSet::EMPTY,
         };
         self.children().into_iter().fold(own, |all, child| all | child.kinds_sought())
-    }
-
-    /// Those of [`Node::of_play`] that are neither a condition nor the `estimate`.
-    pub fn of_turns(rules: &'a Rules) -> Vec<Self> {
-        let conditions =
-            rules.win_when.iter().chain(&rules.lose_when).chain(&rules.estimate).count();
-        let mut roots = Self::of_play(rules);
-        roots.truncate(roots.len() - conditions);
-        roots
     }
 
     /// This node and every node below it, parents first.

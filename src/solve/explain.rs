@@ -6,11 +6,13 @@ use crate::compile::{
 };
 use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
-use crate::search::{Limits, Wanted, Watch};
+use crate::search::{End, Limits, Wanted, Watch};
 use crate::world::{Level, describe};
 
 /// A layout widens as the search meets new needs, so a short search is run before it is described.
 const TRIAL_STATES: u64 = 200_000;
+const UNFINISHED: &str =
+    "All this is from a short trial. A full search may find more to store, or change its method.";
 
 pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Failure>> {
     let limits =
@@ -25,12 +27,16 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
 }
 
 fn describe_task(task: Task, limits: &Limits) -> Result<Explanation, Box<Failure>> {
-    let explained = task.search(Wanted::Cost, &mut Watch::new(limits), |strategy, _| Explanation {
-        fields: fields(strategy.layout()),
-        left_out: left_out(strategy.layout()),
-        search: strategy.describe_search(),
-        mechanisms: strategy.describe_mechanisms(),
-    });
+    let explained =
+        task.search(Wanted::Cost, &mut Watch::new(limits), |strategy, finding| Explanation {
+            fields: fields(strategy.layout()),
+            left_out: left_out(strategy.layout()),
+            search: match finding.end {
+                End::Limited { .. } => format!("{} {UNFINISHED}", strategy.describe_search()),
+                _ => strategy.describe_search(),
+            },
+            mechanisms: strategy.describe_mechanisms(),
+        });
     explained.or_else(|setback| match setback {
         Setback::Failed(failure) => Err(failure),
         Setback::Limited(_) => Ok(Explanation {

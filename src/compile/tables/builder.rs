@@ -128,7 +128,7 @@ impl<'b> Builder<'b> {
                 let tested: Vec<_> = leaves.iter().map(|leaf| cases::tested(chart, leaf)).collect();
                 for case in (0..cases).step_by(phases) {
                     let applies = |&(mask, value): &(u64, u64)| {
-                        (case as u64 & mask ^ value) as usize & (cases - 1) == 0
+                        (case as u64 & mask) == (value & (cases as u64 - 1))
                     };
                     let own = leaves.iter().zip(&tested).filter(|it| applies(it.1)).map(|it| *it.0);
                     let rows = self.add_rows(&own.collect(), focus);
@@ -253,6 +253,7 @@ impl<'b> Builder<'b> {
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
     fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
         match fact {
+            // The case of the entry has settled it.
             Fact::Field { bits, .. } if bits.word == 0 && bits.mask < self.rows.cases as u64 => {
                 Some(())
             }

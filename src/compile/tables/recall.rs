@@ -13,9 +13,7 @@ use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use crate::compile::{Layout, Pose};
-use crate::rules::{
-    ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Scalar, Unary, Value,
-};
+use crate::rules::{ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Unary, Value};
 use crate::world::{Board, Look, Shape, Site};
 
 /// On larger boards, the same surroundings seldom come again.
@@ -40,7 +38,16 @@ pub struct Recall {
     entries: HashMap<Key, Vec<Variant>>,
 }
 
-type Key = (KindId, Option<Glyph>, Shape, SmallVec<[Value; 1]>, Point, bool);
+/// All that an entry's runs know of their piece.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    kind: KindId,
+    glyph: Option<Glyph>,
+    shape: Shape,
+    constants: SmallVec<[Value; 1]>,
+    at: Point,
+    is_crush: bool,
+}
 
 /// What some runs saw of a level.
 #[derive(Default)]
@@ -159,23 +166,23 @@ impl Recall {
         let class = &layout.groups[class].class;
         let glyph =
             layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
-        (
-            class.kind,
+        Key {
+            kind: class.kind,
             glyph,
-            class.shape.clone(),
-            class.constants.as_slice().into(),
-            pose.at,
-            self.is_crush,
-        )
+            shape: class.shape.clone(),
+            constants: class.constants.as_slice().into(),
+            at: pose.at,
+            is_crush: self.is_crush,
+        }
     }
 }
 
-/// A memo is evaluated once, so only the first run to need it is seen to depend on the level. A set
-/// of cells is the exception: every run that uses its members says so.
+/// A memo is evaluated once, so only the first run to need it is seen to depend on the level. One that
+/// just names tiles is the exception: every run that uses it says which cells it looks at.
 fn memos_are_constant(rules: &Rules) -> bool {
     let is_memo = |node: &Node| match node {
         Node::Expr(expr) => matches!(expr.kind, ExprKind::Memo { .. }),
-        Node::List(list) => matches!(list.kind, ListKind::Memo(..)) && list.element != Scalar::Cell,
+        Node::List(list) => matches!(&list.kind, ListKind::Memo(_, set) if !set.is_terrain()),
         Node::Stmt(_) => false,
     };
     let is_constant = |node: Node| match node {

@@ -59,7 +59,8 @@ impl<'a> Traced<'a> {
         let learner = Learner::new(layout);
         Self {
             layout,
-            direct: Direct::new(layout, Mechanisms { hubs: false, ..mechanisms }),
+            direct: Direct::new(layout, Mechanisms { hubs: false, ..mechanisms })
+                .leaving_states_unjudged(),
             trie: Trie::new(roots),
             credits: vec![first_credit; roots],
             first_credit,

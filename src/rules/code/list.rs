@@ -88,6 +88,15 @@ impl List {
         }
     }
 
+    /// Whether a cell's own tile says if it is a member.
+    pub fn is_terrain(&self) -> bool {
+        match &self.kind {
+            ListKind::Cells | ListKind::Tiles(_) => true,
+            ListKind::Union(a, b) | ListKind::Difference(a, b) => a.is_terrain() && b.is_terrain(),
+            _ => false,
+        }
+    }
+
     /// Its kinds and its exceptions, if it is like `box` or `box - {this}`.
     #[inline]
     pub fn as_kinds_but(&self) -> Option<(KindSet, &[Expr])> {

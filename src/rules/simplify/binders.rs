@@ -7,7 +7,7 @@ use super::whereabouts::{Purpose, Whereabouts, other_side};
 use super::{movers, scans};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
+    Axis, Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
     LocalId,
 };
 use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
@@ -33,7 +33,7 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
             }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
                 let test = scans::steady_test(binder, body, meddlers);
-                narrow(binder, test.into_iter().collect(), Purpose::Scan)
+                narrow(binder, test.into_iter().collect(), Purpose::Loop)
             }
             _ => {}
         });
@@ -81,10 +81,14 @@ fn narrow_binder(
         let nearby = by_motion.or_else(by_place);
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
         let by_glyph = || match purpose {
-            Purpose::Scan => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
             Purpose::Choice => None,
+            _ => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
         };
-        if let Some(kind) = nearby.or_else(by_key).or_else(by_glyph) {
+        let narrowed = nearby.or_else(by_key).or_else(by_glyph).or_else(|| {
+            let is_wanted = purpose == Purpose::Loop && !survey.open_edge;
+            conditions.iter().filter(|_| is_wanted).find_map(|it| narrowing.by_line(it, survey))
+        });
+        if let Some(kind) = narrowed {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
             }
@@ -118,7 +122,7 @@ impl Narrowing<'_> {
                     Reads::of(Node::List(&cells), survey).nothing() || !cells.has_direct_test();
                 telling.then(|| ListKind::PiecesOn(kinds, Box::new(cells)))
             }
-            _ => (is_terrain(set) && cells.is_short())
+            _ => (set.is_terrain() && cells.is_short())
                 .then(|| ListKind::Among { set: Box::new(set.clone()), few: Box::new(cells) }),
         }
     }
@@ -131,6 +135,34 @@ impl Narrowing<'_> {
             |side| matches!(&side.kind, ExprKind::Unary(Unary::PieceGlyph(_), it) if self.is_bound(it)),
         )?;
         Some(ListKind::PiecesDrawn(kinds, glyph.constant()?.try_into().ok()?))
+    }
+
+    /// `it.row == R` or `it.col == C`, of a piece.
+    fn by_line(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
+        let Binding { local, set, .. } = self.binding;
+        let ListKind::Pieces(kinds) = set.kind else { return None };
+        let is_its_cell = |cell: &Expr| matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, it) if self.is_bound(it));
+        let (axis, key) = [Axis::Row, Axis::Col].into_iter().find_map(|axis| {
+            let is_own = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && is_its_cell(cell));
+            Some((axis, other_side(condition, is_own)?.clone()))
+        })?;
+        self.is_known(Node::Expr(&key), survey).then(|| {
+            // Until the first piece is bound, its local is free to hold each cell.
+            let expr = |kind| Expr { kind, span: set.span };
+            let key_of = expr(ExprKind::Unary(
+                Unary::Coordinate(axis),
+                expr(ExprKind::Local(*local)).into(),
+            ));
+            let cells = |kind| List { kind, element: Scalar::Cell, span: set.span };
+            let line = Keyed {
+                memo: survey.new_memo(),
+                local: *local,
+                set: cells(ListKind::Cells),
+                key_of,
+                key,
+            };
+            ListKind::PiecesOn(kinds, cells(ListKind::Keyed(line.into())).into())
+        })
     }
 
     fn by_key(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
@@ -176,14 +208,5 @@ impl Narrowing<'_> {
     fn is_known(&self, node: Node, survey: &Survey) -> bool {
         let reads = Reads::of(node, survey);
         !reads.meters && !reads.locals.iter().any(|local| self.unbound.contains(local))
-    }
-}
-
-/// Whether a cell's own tile says if it is a member.
-fn is_terrain(cells: &List) -> bool {
-    match &cells.kind {
-        ListKind::Cells | ListKind::Tiles(_) => true,
-        ListKind::Union(a, b) | ListKind::Difference(a, b) => is_terrain(a) && is_terrain(b),
-        _ => false,
     }
 }

@@ -15,8 +15,7 @@ pub fn as_safe_cover(fold: Fold, binder: &Binder, body: &Expr, rigid: KindSet) -
 
 /// In the rules of a turn, the same is tried first for any other cells.
 pub fn insert_shortcuts(rules: &mut Rules, rigid: KindSet) {
-    let count = Node::of_turns(rules).len();
-    for root in NodeMut::of_play(rules).into_iter().take(count) {
+    for root in NodeMut::of_turns(rules) {
         root.visit(&mut |node| {
             if let NodeMut::Expr(expr) = node
                 && let ExprKind::Fold { fold, binder, body } = &expr.kind

@@ -86,9 +86,12 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
     }
 }
 
-/// If only the last `where` of a move's first `choose` reads a meter, only that need stay behind.
+/// If only the last `where` of a move's first `choose` reads a meter, only that need stay behind. One
+/// that always holds takes its place, so that the move is still not taken to be sure to run.
 fn hoist_choice(rule: &mut Move, mut binder: Binder, survey: &Survey) {
-    let Some(test) = binder.last_mut().and_then(|last| last.filter.take()) else { return };
+    let Some(filter) = binder.last_mut().and_then(|last| last.filter.as_mut()) else { return };
+    let test =
+        Expr { kind: std::mem::replace(&mut filter.kind, ExprKind::Const(1)), span: filter.span };
     if Node::of_binder(&binder).into_iter().all(|node| !Reads::of(node, survey).meters) {
         rule.binder.append(&mut binder);
         rule.body[0].kind = StmtKind::Require(test);
@@ -96,6 +99,7 @@ fn hoist_choice(rule: &mut Move, mut binder: Binder, survey: &Survey) {
 }
 
 /// A turn that always ends in `if GOAL { win }` has a `win when`, except that the start is exempt.
+/// It must be the only one, since a `win` passes over the others and any fault in them.
 pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
     let (locals, block) = match rules.moves.as_mut_slice() {
         [only] if rules.after_move.code.is_empty() => (only.locals, &mut only.body),
@@ -108,6 +112,7 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
         )
         && Reads::of(Node::Expr(condition), survey).locals.is_empty()
         && !Node::Expr(condition).descendants().any(is_old)
+        && rules.win_when.is_empty()
     {
         rules.win_when.push(Frame { locals, code: condition.clone() });
         survey.late_goals += 1;

@@ -14,8 +14,23 @@ enum Aspect {
     On(TileSet),
 }
 
-/// An aspect, and whether it is taken as the turn began.
-type Reading = (Aspect, bool);
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Reading {
+    aspect: Aspect,
+    /// Whether it is taken as the turn began.
+    is_old: bool,
+}
+
+impl Reading {
+    fn old(self) -> Self {
+        Self { is_old: true, ..self }
+    }
+
+    /// The same at the other end of the turn.
+    fn counterpart(self) -> Self {
+        Self { is_old: !self.is_old, ..self }
+    }
+}
 
 /// The pieces that have moved, if a binding of pieces can meet all the conditions with no others.
 pub fn under(binding: &Binding, conditions: &[&Expr], survey: &Survey) -> Option<ListKind> {
@@ -32,9 +47,8 @@ struct Piece {
 impl Piece {
     fn must_have_moved(&self, conditions: &[&Expr]) -> bool {
         let claims: Vec<_> = conditions.iter().filter_map(|it| self.claim(it)).collect();
-        let is_denied = |&((aspect, then), holds): &(Reading, bool)| {
-            claims.contains(&((aspect, !then), !holds))
-        };
+        let is_denied =
+            |&(reading, holds): &(Reading, bool)| claims.contains(&(reading.counterpart(), !holds));
         claims.iter().any(is_denied) || conditions.iter().any(|it| self.tells_of_change(it))
     }
 
@@ -43,7 +57,7 @@ impl Piece {
         match &condition.kind {
             ExprKind::Or(a, b) => [a, b].iter().all(|it| self.must_have_moved(&it.conjuncts())),
             ExprKind::Binary(Binary::Compare(NotEqual | Less | Greater), a, b) => {
-                self.read(a).zip(self.read(b)).is_some_and(|(a, b)| a == (b.0, !b.1))
+                self.read(a).zip(self.read(b)).is_some_and(|(a, b)| a == b.counterpart())
             }
             ExprKind::Unary(Unary::Not, inner) => {
                 inner.opposite().is_some_and(|it| self.must_have_moved(&it.conjuncts()))
@@ -56,23 +70,23 @@ impl Piece {
     fn claim(&self, condition: &Expr) -> Option<(Reading, bool)> {
         match &condition.kind {
             ExprKind::Unary(Unary::Not, inner) => self.claim(inner).map(|(it, holds)| (it, !holds)),
-            ExprKind::Old(inner) => self.claim(inner).map(|((it, _), holds)| ((it, true), holds)),
+            ExprKind::Old(inner) => self.claim(inner).map(|(it, holds)| (it.old(), holds)),
             _ => Some((self.read(condition)?, true)),
         }
     }
 
     fn read(&self, expr: &Expr) -> Option<Reading> {
-        let cell = |expr| self.read(expr).filter(|it| it.0 == Aspect::Cell).map(|it| it.1);
+        let present = |aspect| Reading { aspect, is_old: false };
         match &expr.kind {
-            ExprKind::Old(inner) => Some((self.read(inner)?.0, true)),
+            ExprKind::Old(inner) => self.read(inner).map(Reading::old),
             ExprKind::Unary(Unary::CellOf, piece) => {
-                piece.is_local(self.local).then_some((Aspect::Cell, false))
+                piece.is_local(self.local).then(|| present(Aspect::Cell))
             }
-            ExprKind::Unary(Unary::Coordinate(axis), of) => {
-                Some((Aspect::Coordinate(*axis), cell(of)?))
+            ExprKind::Unary(Unary::Coordinate(axis), cell) => {
+                self.read(cell).map(|it| Reading { aspect: Aspect::Coordinate(*axis), ..it })
             }
             ExprKind::Meets(own, tiles) if own.is_cells_of(self.local) => {
-                Some((self.on(tiles)?, false))
+                self.on(tiles).map(present)
             }
             _ => None,
         }

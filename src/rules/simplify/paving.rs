@@ -11,7 +11,7 @@ use crate::rules::{
     Binder, Event, Expr, ExprKind, Frame, Id, Kind, KindId, KindSet, List, ListKind,
 };
 use crate::rules::{
-    LocalId, Node, Rules, Scalar, Stmt, StmtKind, Survey, Tile, TileId, TileSet, Unary,
+    LocalId, Node, Rules, Scalar, Stmt, StmtKind, Survey, Tile, TileId, TileSet, Trigger, Unary,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -59,54 +59,45 @@ pub fn plan(rules: &Rules, survey: &Survey) -> Paving {
 /// The ways in which a tile would not do just what a piece does.
 fn differences(rules: &Rules, survey: &Survey) -> Vec<Hindrance> {
     let (all, passable) = (rules.kinds_where(|_| true), rules.kinds_where(|kind| kind.passable));
-    let (solid, ground) = (all.without(passable), TileId::GROUND);
-    let answering = |to_bump: bool| {
-        rules
-            .kinds_where(|kind| kind.triggers.iter().any(|it| (it.event == Event::Bump) == to_bump))
+    let (solid, ground, mut found) = (all.without(passable), TileId::GROUND, Vec::new());
+    if !survey.inert.contains(ground) || survey.repainted.contains(ground) {
+        let why = "The ground under them has a trait, or can change.";
+        found.push(Hindrance { kinds: all, why, span: rules[ground].span });
+    }
+    if rules.tiles.len() + rules.kinds.len() > TileSet::CAPACITY {
+        let why = "There are too many tiles and kinds already.";
+        found.push(Hindrance { kinds: all, why, span: rules[ground].span });
+    }
+
+    // Hinders some kinds if there is a culprit, and points at the first.
+    let mut blame = |culprits: KindSet, kinds, why| {
+        found.extend(culprits.iter().next().map(|it| Hindrance {
+            kinds,
+            why,
+            span: rules[it].span,
+        }))
     };
-    let first = |kinds: KindSet| kinds.iter().next().map(|kind| rules[kind].span);
+    blame(
+        survey.held,
+        all,
+        "A variable holds these pieces, by their numbers among all the others.",
+    );
+    let varied = survey.added & rules.kinds_where(|kind| !kind.fields.is_empty());
+    blame(varied, all, "These are added in play, with variables that may look at the others.");
     let mut nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
     let asks_blocked =
         nodes.any(|it| matches!(it, Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. })));
-    let is_plain = survey.inert.contains(ground) && !survey.repainted.contains(ground);
-    let is_full = rules.tiles.len() + rules.kinds.len() > TileSet::CAPACITY;
-    let found = [
-        (
-            all,
-            "The ground under them has a trait, or can change.",
-            (!is_plain).then(|| rules[ground].span),
-        ),
-        (all, "There are too many tiles and kinds already.", is_full.then(|| rules[ground].span)),
-        (
-            all,
-            "A variable holds these pieces, and knows them by their places among all.",
-            first(survey.held),
-        ),
-        (
-            all,
-            "These are added in play, with variables whose first values may look at the others.",
-            first(survey.added & rules.kinds_where(|kind| !kind.fields.is_empty())),
-        ),
-        (
-            solid,
-            "A tile would block these too.",
-            first(if asks_blocked { passable } else { passable.without(survey.fixtures) }),
-        ),
-        (
-            solid,
-            "Two pieces may share a cell, and it matters which is bumped first.",
-            first(answering(true) & solid).filter(|_| survey.may_stack()),
-        ),
-        (
-            answering(false),
-            "The triggers of a tile would always run before those of these.",
-            first(answering(false).without(survey.fixtures)),
-        ),
-    ];
+    let ghosts = if asks_blocked { passable } else { passable.without(survey.fixtures) };
+    blame(ghosts, solid, "A tile would block these too.");
+    let is_bump = |trigger: &Trigger| trigger.event == Event::Bump;
+    if survey.may_stack() {
+        let bumped = solid & rules.kinds_where(|kind| kind.triggers.iter().any(is_bump));
+        blame(bumped, solid, "Two pieces may share a cell, and it matters which is bumped first.");
+    }
+    let greeters = rules.kinds_where(|kind| !kind.triggers.iter().all(is_bump));
+    let why = "The triggers of a tile would always run before those of these.";
+    blame(greeters.without(survey.fixtures), greeters, why);
     found
-        .into_iter()
-        .filter_map(|(kinds, why, span)| Some(Hindrance { kinds, why, span: span? }))
-        .collect()
 }
 
 /// The new rules are sound unless the paver has refused something.
@@ -158,7 +149,8 @@ impl Paver {
             NodeMut::Expr(expr) => self.rewrite_expr(expr),
             NodeMut::List(list) => self.rewrite_list(list),
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
-                self.rewrite_scope(binder, NodeMut::of_block(body))
+                self.rewrite_scope(binder, NodeMut::of_block(body));
+                true
             }
             NodeMut::Stmt(_) => false,
         };
@@ -167,7 +159,7 @@ impl Paver {
         }
     }
 
-    /// This and the next few say whether they have dealt with all that is below.
+    /// This and the next two say whether they have dealt with all that is below.
     fn rewrite_expr(&mut self, expr: &mut Expr) -> bool {
         match &mut expr.kind {
             ExprKind::Local(_) => {
@@ -186,7 +178,8 @@ impl Paver {
             }
             ExprKind::Count(list) | ExprKind::IsEmpty(list) => self.make_cells(list),
             ExprKind::Fold { binder, body, .. } => {
-                self.rewrite_scope(binder, vec![NodeMut::Expr(body)])
+                self.rewrite_scope(binder, vec![NodeMut::Expr(body)]);
+                true
             }
             _ => false,
         }
@@ -204,7 +197,7 @@ impl Paver {
                 if let Scalar::Piece(kinds) = list.element {
                     self.refuse(kinds, list.span);
                 }
-                return self.rewrite_scope(binder, Vec::new());
+                self.rewrite_scope(binder, Vec::new());
             }
             _ => return false,
         }
@@ -229,20 +222,19 @@ impl Paver {
         }
     }
 
-    fn rewrite_scope(&mut self, binder: &mut Binder, body: Vec<NodeMut>) -> bool {
+    fn rewrite_scope(&mut self, binder: &mut Binder, body: Vec<NodeMut>) {
         let outer = self.locals.len();
         for binding in binder {
-            match self.named_by(&binding.set) {
-                Some(kinds) if self.make_cells(&mut binding.set) => {
-                    self.locals.push((binding.local, kinds))
-                }
-                _ => self.rewrite(NodeMut::List(&mut binding.set)),
+            if let Some(kinds) = self.named_by(&binding.set) {
+                self.make_cells(&mut binding.set);
+                self.locals.push((binding.local, kinds));
+            } else {
+                self.rewrite(NodeMut::List(&mut binding.set));
             }
             binding.filter.iter_mut().for_each(|filter| self.rewrite(NodeMut::Expr(filter)));
         }
         body.into_iter().for_each(|node| self.rewrite(node));
         self.locals.truncate(outer);
-        true
     }
 
     /// Makes a set of paved pieces into the set of their cells, if it is one.
@@ -250,7 +242,7 @@ impl Paver {
         let Some(kinds) = self.named_by(list) else { return false };
         match &mut list.kind {
             ListKind::Pieces(_) => list.kind = ListKind::Tiles(self.tiles_of(kinds)),
-            ListKind::Comprehension(binder) => drop(self.rewrite_scope(binder, Vec::new())),
+            ListKind::Comprehension(binder) => self.rewrite_scope(binder, Vec::new()),
             _ => {}
         }
         list.element = Scalar::Cell;

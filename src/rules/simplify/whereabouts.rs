@@ -21,6 +21,8 @@ pub enum Purpose {
     Choice,
     /// All the values are gone through.
     Scan,
+    /// The same, by a `for`.
+    Loop,
 }
 
 impl Whereabouts<'_> {
@@ -52,7 +54,7 @@ impl Whereabouts<'_> {
     fn to_meet(&self, own: &List, other: &List) -> Option<List> {
         match &own.kind {
             ListKind::Shifted(own, way)
-                if self.purpose == Purpose::Scan
+                if self.purpose != Purpose::Choice
                     && own.is_cells_of(self.binding.local)
                     && other.is_short() =>
             {

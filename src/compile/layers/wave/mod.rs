@@ -152,6 +152,9 @@ pub fn flood(
             }
             Halt::WinsFrom(visit) => End::Found { path: wave.path_to(Some(visit)), cost },
             Halt::Won(node) => End::Found { path: before(node), cost },
+            Halt::Expanding(_, Trouble::Limited(limit)) => {
+                End::Limited { limit, lower_bound: wave.lower_bound() }
+            }
             Halt::Expanding(node, error) => {
                 End::Failed { path: wave.path_to(Some(Visit { node, depth: depth - 1 })), error }
             }
