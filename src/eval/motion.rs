@@ -1,5 +1,9 @@
 //! `step` and `slide`: where a piece goes, and what is in its way.
 
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
 use super::laps::Laps;
 use super::trigger::{MAX_TRIGGER_DEPTH, Subject};
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
@@ -63,9 +67,10 @@ impl<'a, O: Observer> Machine<'a, O> {
             let skew = if board.topology.hex { at.row() * d.col() + at.col() * d.row() } else { 0 };
             2 * (at.floor() * d.floor() + at.row() * d.row() + at.col() * d.col()) + skew
         };
-        self.scratch[first..].sort_by_key(|&id| {
-            std::cmp::Reverse(pieces[id as PieceId].cells(board).map(lead).max())
-        });
+        let key = |&id: &Value| (Reverse(pieces[id as PieceId].cells(board).map(lead).max()), id);
+        let mut keyed: SmallVec<[_; 16]> = self.scratch[first..].iter().map(key).collect();
+        keyed.sort_by_key(|&(lead, _)| lead);
+        self.scratch[first..].iter_mut().zip(keyed).for_each(|(slot, (_, id))| *slot = id);
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Statements other than `step` and `slide`.
 
+use smallvec::SmallVec;
+
 use super::laps::Laps;
 use super::{Change, Fault, Halt, Happening, Machine, Observer, Refusal, Run};
 use crate::diagnostic::Span;
@@ -132,7 +134,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The binder is evaluated in full before the first pass.
     #[inline(never)]
     fn run_for(&mut self, binder: &'a [Binding], body: &'a [Stmt], span: Span) -> Run<()> {
-        let mut passes = Vec::new();
+        let mut passes = SmallVec::<[_; 16]>::new();
         self.search(binder, &mut |machine| {
             machine.spend_on_members(binder.len(), span)?;
             passes.extend(binder.iter().map(|binding| *machine.local(binding.local)));

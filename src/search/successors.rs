@@ -62,6 +62,16 @@ impl Successors {
         self.costs.push(cost);
     }
 
+    /// The same for a state of one word, with no branch on whether it `is_kept`.
+    #[inline(always)]
+    pub fn push_if(&mut self, is_kept: bool, state: u64, cost: Cost) {
+        let costs = self.costs.len() + usize::from(is_kept);
+        self.room(1, 1).0[0] = state;
+        self.keep(is_kept.into());
+        self.costs.push(cost);
+        self.costs.truncate(costs);
+    }
+
     #[inline]
     pub fn push_win(&mut self, cost: Cost) {
         self.win = Some(self.win.map_or(cost, |best| best.min(cost)));

@@ -21,10 +21,13 @@ const PRICE: i64 = 3;
 const WORK_PER_CREDIT: u64 = 4;
 
 /// One result of a gambit, as seen from the piece.
+#[derive(Clone, Copy)]
 struct Edge {
     by: Point,
     /// The packed state with the piece's place left 0.
     context: u64,
+    /// What it adds to the packed state, on a board where that is the same at every cell.
+    gain: u64,
     cost: Cost,
 }
 
@@ -47,7 +50,9 @@ pub struct Decided<'a> {
     /// Each with the root of its tree.
     gambits: Vec<(Gambit, usize)>,
     moves: Forest<Results>,
+    /// The last is a spare, so that even an empty range has a first edge.
     edges: Vec<Edge>,
+    has_even_gains: bool,
     wins: Vec<Cost>,
     /// One tree for each context. If the goal's cells are known, these leave `win when` out.
     verdicts: Forest<Outcome>,
@@ -71,7 +76,7 @@ impl<'a> Decided<'a> {
         let (direct, contexts) =
             (Direct::new(layout, mechanisms), 1 << walker.context_bits(layout));
         let learner = Learner::new(&direct, walker, mechanisms);
-        let mut verdicts = Forest::new();
+        let (mut verdicts, topology) = (Forest::new(), layout.level.rules.topology);
         verdicts.plant(contexts);
         Self {
             layout,
@@ -83,7 +88,8 @@ impl<'a> Decided<'a> {
             contexts: vec![None; contexts],
             gambits: Vec::new(),
             moves: Forest::new(),
-            edges: Vec::new(),
+            edges: vec![Edge { by: Point::STILL, context: 0, gain: 0, cost: 0 }],
+            has_even_gains: !(topology.hex || topology.wraps),
             wins: Vec::new(),
             verdicts,
             goal_cells: goal_cells(layout, walker).map(HashSet::from_iter),
@@ -116,8 +122,14 @@ impl<'a> Decided<'a> {
     }
 
     #[inline(always)]
-    fn follow(&self, results: Results, at: Point, next: &mut Successors) {
-        for edge in &self.edges[results.edges.0 as usize..results.edges.1 as usize] {
+    fn follow(&self, results: Results, state: u64, at: Point, next: &mut Successors) {
+        let (first, end) = (results.edges.0 as usize, results.edges.1 as usize);
+        // Whether a move is blocked is hard to predict, so that case takes no branch.
+        if self.has_even_gains && end <= first + 1 {
+            let Edge { gain, cost, .. } = self.edges[first];
+            return next.push_if(end > first, state.wrapping_add(gain), cost);
+        }
+        for edge in &self.edges[first..end] {
             let mut result = [edge.context];
             self.walker.put(&mut result, self.board.shift(at, edge.by));
             next.push(&result, edge.cost);
@@ -142,7 +154,7 @@ impl<'a> Decided<'a> {
         }
         self.learner.results().for_each(|(result, cost)| next.push(result, cost));
         if let Some(from) = from {
-            let (root, results) = (*root, self.keep_results(from, win));
+            let (root, results) = (*root, self.keep_results(state, from, win));
             self.moves_hold_from = self.moves_hold_from.max(self.holds_from(cost));
             self.moves.grow(root, &mut self.scenery, from, &self.learner.lesson().sights, results);
         }
@@ -150,19 +162,20 @@ impl<'a> Decided<'a> {
     }
 
     /// The results of the latest gambit, if they hold wherever the surroundings are the same.
-    fn keep_results(&mut self, from: Point, win: Option<Cost>) -> Option<Results> {
+    fn keep_results(&mut self, state: u64, from: Point, win: Option<Cost>) -> Option<Results> {
         let edges = self.learner.results().map(|(result, cost)| {
             let (by, mut context) =
                 (self.board.between(from, self.walker.cell_in(result)?), [result[0]]);
             self.walker.take_out(&mut context);
-            Some(Edge { by, context: context[0], cost })
+            Some(Edge { by, context: context[0], gain: result[0].wrapping_sub(state), cost })
         });
         let edges = edges.collect::<Option<Vec<_>>>();
         let edges = edges.filter(|_| self.learner.lesson().holds_everywhere())?;
-        let (first_edge, first_win) = (self.edges.len() as u32, self.wins.len() as u32);
-        self.edges.extend(edges);
+        let (first_edge, first_win) = (self.edges.len() - 1, self.wins.len() as u32);
+        self.edges.splice(first_edge..first_edge, edges);
         self.wins.extend(win);
-        Some(Results { edges: (first_edge, self.edges.len() as u32), win: win.map(|_| first_win) })
+        let edges = (first_edge as u32, self.edges.len() as u32 - 1);
+        Some(Results { edges, win: win.map(|_| first_win) })
     }
 
     #[inline(always)]
@@ -216,7 +229,7 @@ impl Space for Decided<'_> {
         for gambit in gambits.map(|gambit| gambit as usize) {
             let win = match self.moves.leaf(self.gambits[gambit].1, &self.scenery, at) {
                 Leaf::Known(results) => {
-                    self.follow(results, at, next);
+                    self.follow(results, state, at, next);
                     self.credit += 1;
                     results.win.map(|win| self.wins[win as usize])
                 }
