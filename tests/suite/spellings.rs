@@ -246,3 +246,30 @@ fn explain_points_at_the_move_whose_traces_do_not_pay() {
     assert!(traces["note"].as_str().unwrap().contains("left to the evaluator"), "{traces}");
     assert!(traces["rule"].as_str().unwrap().contains("a.puzzle:8"), "{traces}");
 }
+
+#[test]
+fn layers_keep_their_lower_bound_wherever_a_limit_stops_them() {
+    let rules = format!("{MAZE}after move {{ require you.row * you.col < 99999 }}");
+    let line = ".".repeat(99);
+    let map = format!("@{line}\n{}{line}G", format!("{line}.\n").repeat(98));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    for memory in ["200K", "300K", "400K"] {
+        let given_up =
+            folder.gridwise(&["solve", "--json", "--max-memory", memory, "a.puzzle"]).json();
+        assert!((20..198).contains(&given_up[0]["lower_bound"].as_u64().unwrap()), "{given_up:?}");
+    }
+}
+
+#[test]
+fn explain_says_when_its_trial_was_cut_short() {
+    let search = |puzzle| {
+        let explained =
+            Folder::with(&[]).gridwise(&["explain", "--json", puzzle, "-l", "1"]).json();
+        explained[0]["search"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        search(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/growth.puzzle"))
+            .contains("short trial")
+    );
+    assert!(!search("sokoban").contains("short trial"));
+}

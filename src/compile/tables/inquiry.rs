@@ -94,7 +94,9 @@ impl<'a> Assumptions<'a> {
             1 => {
                 "A move of another piece depends on where this is, and it can be in too many places."
             }
-            _ => "A move goes through all of these pieces, wherever they are, so it can go too many ways.",
+            _ => {
+                "A move goes through all of these pieces, wherever they are, so it can go too many ways."
+            }
         };
         Abandoned::TooCurious(Some(Obstacle::at(self.layout.level.rules[like.kind].span, why)))
     }
