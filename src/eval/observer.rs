@@ -45,6 +45,8 @@ pub trait Observer: Sized {
     const SUPPOSES: bool = false;
     /// It would rather be asked which pieces are on up to this many cells than where all of them are.
     const FEW_CELLS: usize = 10;
+    /// The same, of the cells of a row or a column, which hold pieces in more ways than a few others.
+    const SHORT_LINE: usize = 0;
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]

@@ -73,6 +73,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
                 self.breadth(pieces) > O::FEW_CELLS
             }
+            ListKind::Keyed(_) => {
+                self.board.rows.max(self.board.cols) * self.board.floors > O::SHORT_LINE
+            }
             _ => false,
         }
     }

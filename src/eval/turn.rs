@@ -167,11 +167,22 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<Outcome> {
         Ok(if ending == Ending::Lost || self.any_holds(lose_when)? {
             Outcome::Lost
-        } else if ending == Ending::Won || self.any_holds(win_when)? {
+        } else if ending == Ending::Won || self.is_won(win_when)? {
             Outcome::Won
         } else {
             Outcome::Playing
         })
+    }
+
+    /// A goal that counts late was written as a `win`, which passes over a fault in any other goal.
+    #[inline]
+    fn is_won(&mut self, goals: &'a [Frame<Expr>]) -> Run<bool> {
+        let won = self.any_holds(goals);
+        if won != Err(Halt::Fault) {
+            return won;
+        }
+        let late = &self.rules.win_when[self.rules.goals_from_the_start().len()..];
+        if !self.looking_back && self.any_holds(late)? { Ok(true) } else { won }
     }
 
     #[inline]

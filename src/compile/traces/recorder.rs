@@ -205,6 +205,7 @@ impl<'a> Recorder<'a> {
 impl Observer for Recorder<'_> {
     const CHOOSES_BY_CELL: bool = true;
     const FEW_CELLS: usize = 64;
+    const SHORT_LINE: usize = 16;
 
     #[inline]
     fn tile(&mut self, _at: Point, site: Option<Site>) -> Run<()> {

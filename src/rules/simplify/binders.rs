@@ -146,7 +146,9 @@ impl Narrowing<'_> {
             let is_own = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && is_its_cell(cell));
             Some((axis, other_side(condition, is_own)?.clone()))
         })?;
-        self.is_known(Node::Expr(&key), survey).then(|| {
+        // A fixed line would be worked out beforehand, however large the board.
+        let varies = !Reads::of(Node::Expr(&key), survey).nothing();
+        (varies && self.is_known(Node::Expr(&key), survey)).then(|| {
             // Until the first piece is bound, its local is free to hold each cell.
             let expr = |kind| Expr { kind, span: set.span };
             let key_of = expr(ExprKind::Unary(

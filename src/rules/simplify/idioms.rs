@@ -99,7 +99,7 @@ fn hoist_choice(rule: &mut Move, mut binder: Binder, survey: &Survey) {
 }
 
 /// A turn that always ends in `if GOAL { win }` has a `win when`, except that the start is exempt.
-/// It must be the only one, since a `win` passes over the others and any fault in them.
+/// Goals that use `old` are judged before any other, which a `win` would have passed over.
 pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
     let (locals, block) = match rules.moves.as_mut_slice() {
         [only] if rules.after_move.code.is_empty() => (only.locals, &mut only.body),
@@ -112,7 +112,7 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
         )
         && Reads::of(Node::Expr(condition), survey).locals.is_empty()
         && !Node::Expr(condition).descendants().any(is_old)
-        && rules.win_when.is_empty()
+        && (survey.old.is_none() || rules.win_when.is_empty())
     {
         rules.win_when.push(Frame { locals, code: condition.clone() });
         survey.late_goals += 1;

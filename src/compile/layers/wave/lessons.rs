@@ -30,13 +30,12 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
-            self.tick(watch).map_err(|trouble| Halt::Expanding(first, trouble))?;
-            self.learn_block(first, cells)?;
+            self.learn_block(first, cells, watch)?;
         }
         Ok(())
     }
 
-    fn learn_block(&mut self, first: Node, cells: u64) -> Result<(), Halt> {
+    fn learn_block(&mut self, first: Node, cells: u64, watch: &mut Watch) -> Result<(), Halt> {
         let (number, block, cost) = (first.0, first.1.block, self.cost_before());
         let mut gambits = match self.contexts[number].gambits.take() {
             Some(gambits) => gambits,
@@ -46,7 +45,12 @@ impl Wave<'_> {
                 gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
             }
         };
-        for (gambit, known) in &mut gambits {
+        let mut all_known = Boards::ALL;
+        for (index, (gambit, known)) in gambits.iter_mut().enumerate() {
+            // There may be thousands, and each can make a few boards.
+            if index % 8 == 0 {
+                self.tick(watch).map_err(|trouble| Halt::Expanding(first, trouble))?;
+            }
             let (mut left, span) = (cells, gambit.span(&self.direct));
             loop {
                 left &= !self.contexts[number].odd_moves.in_block(block);
@@ -58,10 +62,9 @@ impl Wave<'_> {
                 self.take_lesson(node, span, wins, known)
                     .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
+            all_known = self.boards.both(all_known, *known);
         }
-        let known =
-            gambits.iter().fold(Boards::ALL, |all, (_, known)| self.boards.both(all, *known));
-        (self.contexts[number].known, self.contexts[number].gambits) = (known, Some(gambits));
+        (self.contexts[number].known, self.contexts[number].gambits) = (all_known, Some(gambits));
         Ok(())
     }
 
