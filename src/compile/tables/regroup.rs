@@ -64,10 +64,11 @@ pub fn regroup<'a>(
         spots.push(own_spots);
     }
     // Sorting many slots again in most moves is slower than a second word of state.
-    let shifts = chart.shifts.iter();
-    let sorting =
-        shifts.filter(|it| layout.groups[it.class].class.members.len() > FEW_SLOTS).count();
-    let free_words = if 2 * sorting > chart.leaves.len() { QUICK_WORDS } else { 1 };
+    let sizes = groups.iter().map(|(_, class)| class.members.len());
+    let is_alike = |class: ClassId| layout.groups[class].class.members.len() > 1;
+    let sorts_often = sizes.filter(|&size| size > 1).sum::<usize>() > FEW_SLOTS
+        && 2 * chart.shifts.iter().filter(|it| is_alike(it.class)).count() > chart.leaves.len();
+    let free_words = if sorts_often { QUICK_WORDS } else { 1 };
     let mut layout = layout.clone();
     layout.set_groups(groups, stacking, free_words);
     Regrouped { layout, spots, classes }
