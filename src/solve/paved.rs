@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::route::DISAGREES;
 use super::{MechanismNote, Report, Solution, Status};
 use crate::eval::{Machine, Outcome, Plain};
-use crate::rules::{Id, KindId, KindSet, Paving, Scalar, TileId, Value};
-use crate::world::{Level, Look, Piece, State};
+use crate::rules::{Id, KindSet, Paving, Scalar, TileId, Value};
+use crate::world::{Level, Look, State};
 
 pub struct Paved<'a> {
     real: &'a Level,
@@ -53,7 +53,7 @@ impl<'a> Paved<'a> {
         let drawn = &self.real.initial.pieces;
         let kept: Vec<_> = (0..)
             .zip(drawn)
-            .filter(|it| tile_of(self.paving, it.1).is_none())
+            .filter(|it| self.paving.tile(it.1.kind).is_none())
             .map(|it| it.0)
             .collect();
         let gone = (drawn.len() - kept.len()) as Value;
@@ -85,9 +85,7 @@ pub fn describe(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
         kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
     };
     let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
-    let has_tile =
-        |kind: &KindId| rules.paving.tiles.get(kind.index()).is_some_and(Option::is_some);
-    let paved: KindSet = present.iter().filter(has_tile).collect();
+    let paved: KindSet = present.iter().filter(|&kind| rules.paving.tile(kind).is_some()).collect();
     let effect = match is_paved {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
@@ -106,14 +104,10 @@ pub fn describe(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
     (!paved.is_empty()).then(|| note(is_paved, effect, None)).into_iter().chain(hindered).collect()
 }
 
-fn tile_of(paving: &Paving, piece: &Piece) -> Option<TileId> {
-    paving.tiles[piece.kind.index()]
-}
-
 fn pave(paving: &Paving, real: &State) -> Option<State> {
     let mut terrain = real.terrain.clone();
     let mut paved =
-        real.pieces.iter().filter_map(|it| Some((it.at, tile_of(paving, it)?))).peekable();
+        real.pieces.iter().filter_map(|it| Some((it.at, paving.tile(it.kind)?))).peekable();
     if paved.peek().is_some() {
         let terrain = Arc::make_mut(&mut terrain);
         for (cell, tile) in paved {
@@ -122,6 +116,6 @@ fn pave(paving: &Paving, real: &State) -> Option<State> {
             terrain.set(site, Look { tile, ..look });
         }
     }
-    let pieces = real.pieces.iter().filter(|it| tile_of(paving, it).is_none()).cloned().collect();
+    let pieces = real.pieces.iter().filter(|it| paving.tile(it.kind).is_none()).cloned().collect();
     Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
 }

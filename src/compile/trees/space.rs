@@ -52,7 +52,6 @@ pub struct Decided<'a> {
     moves: Forest<Results>,
     /// The last is a spare, so that even an empty range has a first edge.
     edges: Vec<Edge>,
-    has_even_gains: bool,
     wins: Vec<Cost>,
     /// One tree for each context. If the goal's cells are known, these leave `win when` out.
     verdicts: Forest<Outcome>,
@@ -76,7 +75,7 @@ impl<'a> Decided<'a> {
         let (direct, contexts) =
             (Direct::new(layout, mechanisms), 1 << walker.context_bits(layout));
         let learner = Learner::new(&direct, walker, mechanisms);
-        let (mut verdicts, topology) = (Forest::new(), layout.level.rules.topology);
+        let mut verdicts = Forest::new();
         verdicts.plant(contexts);
         Self {
             layout,
@@ -89,7 +88,6 @@ impl<'a> Decided<'a> {
             gambits: Vec::new(),
             moves: Forest::new(),
             edges: vec![Edge { by: Point::STILL, context: 0, gain: 0, cost: 0 }],
-            has_even_gains: !(topology.hex || topology.wraps),
             wins: Vec::new(),
             verdicts,
             goal_cells: goal_cells(layout, walker).map(HashSet::from_iter),
@@ -124,8 +122,9 @@ impl<'a> Decided<'a> {
     #[inline(always)]
     fn follow(&self, results: Results, state: u64, at: Point, next: &mut Successors) {
         let (first, end) = (results.edges.0 as usize, results.edges.1 as usize);
+        let has_even_gains = !(self.board.topology.hex || self.board.topology.wraps);
         // Whether a move is blocked is hard to predict, so that case takes no branch.
-        if self.has_even_gains && end <= first + 1 {
+        if has_even_gains && end <= first + 1 {
             let Edge { gain, cost, .. } = self.edges[first];
             return next.push_if(end > first, state.wrapping_add(gain), cost);
         }

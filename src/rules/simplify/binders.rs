@@ -75,7 +75,8 @@ fn narrow_binder(
             filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
-        let places = Whereabouts { binding: &binder[index], topology, purpose }.under(&conditions);
+        let whereabouts = Whereabouts { binding: &binder[index], topology, purpose };
+        let places = whereabouts.under(&conditions);
         let by_motion = movers::under(&binder[index], &conditions, survey);
         let by_place = || places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
         let nearby = by_motion.or_else(by_place);
@@ -86,7 +87,11 @@ fn narrow_binder(
         };
         let narrowed = nearby.or_else(by_key).or_else(by_glyph).or_else(|| {
             let is_wanted = purpose == Purpose::Loop && !survey.open_edge;
-            conditions.iter().filter(|_| is_wanted).find_map(|it| narrowing.by_line(it, survey))
+            conditions.iter().filter(|_| is_wanted).find_map(|condition| {
+                let line = |axis| Some((axis, whereabouts.coordinate(axis, condition)?));
+                let (axis, key) = line(Axis::Row).or_else(|| line(Axis::Col))?;
+                narrowing.to_line(axis, key.clone(), survey)
+            })
         });
         if let Some(kind) = narrowed {
             if matches!(kind, ListKind::Among { .. }) {
@@ -137,15 +142,10 @@ impl Narrowing<'_> {
         Some(ListKind::PiecesDrawn(kinds, glyph.constant()?.try_into().ok()?))
     }
 
-    /// `it.row == R` or `it.col == C`, of a piece.
-    fn by_line(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
+    /// The pieces in the row or column whose number is `key`.
+    fn to_line(&self, axis: Axis, key: Expr, survey: &mut Survey) -> Option<ListKind> {
         let Binding { local, set, .. } = self.binding;
         let ListKind::Pieces(kinds) = set.kind else { return None };
-        let is_its_cell = |cell: &Expr| matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, it) if self.is_bound(it));
-        let (axis, key) = [Axis::Row, Axis::Col].into_iter().find_map(|axis| {
-            let is_own = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && is_its_cell(cell));
-            Some((axis, other_side(condition, is_own)?.clone()))
-        })?;
         // A fixed line would be worked out beforehand, however large the board.
         let varies = !Reads::of(Node::Expr(&key), survey).nothing();
         (varies && self.is_known(Node::Expr(&key), survey)).then(|| {

@@ -42,10 +42,7 @@ fn as_cover(fold: Fold, binder: &Binder, body: &Expr, rigid: KindSet) -> Option<
         conditions.partition(|condition| spared_by(condition, *local).is_some());
     let [test] = tests[..] else { return None };
     let covered = but(binding, &exceptions)?.cells().into();
-    let is_its_cell = |cell: &Expr| {
-        (kinds & rigid).is_empty()
-            && matches!(&cell.kind, ExprKind::Unary(Unary::CellOf, piece) if piece.is_local(*local))
-    };
+    let is_its_cell = |cell: &Expr| (kinds & rigid).is_empty() && cell.is_cell_of(*local);
     let kind = match &test.kind {
         ExprKind::Contains { list, member } if list.is_cells_of(*local) => {
             ExprKind::Contains { list: covered, member: member.clone() }

@@ -123,6 +123,11 @@ impl NodeMut<'_> {
 }
 
 impl Expr {
+    /// Whether it is the cell of the piece that a local holds.
+    fn is_cell_of(&self, piece: LocalId) -> bool {
+        matches!(&self.kind, ExprKind::Unary(Unary::CellOf, own) if own.is_local(piece))
+    }
+
     /// A condition that holds just where this one does not, if there is a plainer one than `not`.
     fn opposite(&self) -> Option<Self> {
         let kind = match &self.kind {

@@ -79,9 +79,7 @@ impl Piece {
         let present = |aspect| Reading { aspect, is_old: false };
         match &expr.kind {
             ExprKind::Old(inner) => self.read(inner).map(Reading::old),
-            ExprKind::Unary(Unary::CellOf, piece) => {
-                piece.is_local(self.local).then(|| present(Aspect::Cell))
-            }
+            _ if expr.is_cell_of(self.local) => Some(present(Aspect::Cell)),
             ExprKind::Unary(Unary::Coordinate(axis), cell) => {
                 self.read(cell).map(|it| Reading { aspect: Aspect::Coordinate(*axis), ..it })
             }

@@ -19,9 +19,15 @@ pub struct Paving {
     /// Rules with the same meaning, for a level that has had its pieces of some kinds made into tiles.
     pub rules: Option<Arc<Rules>>,
     /// For each kind, the tile that stands for one of its pieces on the ground.
-    pub tiles: Vec<Option<TileId>>,
+    tiles: Vec<Option<TileId>>,
     /// Why other kinds are not paved over, though their pieces never change either.
     pub hindrances: Vec<Hindrance>,
+}
+
+impl Paving {
+    pub fn tile(&self, kind: KindId) -> Option<TileId> {
+        *self.tiles.get(kind.index())?
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -114,10 +114,7 @@ impl Whereabouts<'_> {
 
     /// `it.row == R and it.col == C`.
     fn by_coordinates(&self, conditions: &[&Expr]) -> Option<List> {
-        let along = |axis| {
-            let is_own = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && self.is_its_cell(cell));
-            conditions.iter().find_map(|condition| other_side(condition, is_own)).cloned()
-        };
+        let along = |axis| conditions.iter().find_map(|it| self.coordinate(axis, it)).cloned();
         let (row, col) = (along(Axis::Row)?, along(Axis::Col)?);
         let expr = |kind| Expr { kind, span: conditions[0].span };
         let floor =
@@ -125,11 +122,17 @@ impl Whereabouts<'_> {
         Some(cells(conditions[0], vec![expr(ExprKind::Cell(Box::new([floor, row, col])))]))
     }
 
+    /// The `R` of `it.row == R`, and likewise for the other axes.
+    pub fn coordinate<'c>(&self, axis: Axis, condition: &'c Expr) -> Option<&'c Expr> {
+        other_side(
+            condition,
+            |side| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && self.is_its_cell(cell)),
+        )
+    }
+
     fn is_its_cell(&self, cell: &Expr) -> bool {
-        match &cell.kind {
-            ExprKind::Unary(Unary::CellOf, piece) => piece.is_local(self.binding.local),
-            _ => self.binding.set.element == Scalar::Cell && cell.is_local(self.binding.local),
-        }
+        let Binding { local, set, .. } = self.binding;
+        cell.is_cell_of(*local) || set.element == Scalar::Cell && cell.is_local(*local)
     }
 }
 
