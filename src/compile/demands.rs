@@ -41,8 +41,6 @@ pub enum Demand {
     FreeMoves,
     /// Layers are doing worse than another mechanism would.
     NoLayers(Obstacle),
-    /// So are decision trees.
-    NoTrees(Obstacle),
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +58,6 @@ pub struct Demands {
     pub freedom: bool,
     pub free_moves: bool,
     pub no_layers: Option<Obstacle>,
-    pub no_trees: Option<Obstacle>,
 }
 
 impl Demands {
@@ -78,7 +75,6 @@ impl Demands {
             freedom: false,
             free_moves: false,
             no_layers: None,
-            no_trees: None,
         }
     }
 
@@ -106,7 +102,6 @@ impl Demands {
             Demand::Freedom => self.freedom = true,
             Demand::FreeMoves => self.free_moves = true,
             Demand::NoLayers(obstacle) => self.no_layers = Some(obstacle),
-            Demand::NoTrees(obstacle) => self.no_trees = Some(obstacle),
         }
     }
 }

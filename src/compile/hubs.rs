@@ -16,7 +16,7 @@ use crate::search::Cost;
 use crate::world::PieceId;
 
 /// A choice with no more options than this is not worth a hub.
-const FEW: usize = 8;
+pub const FEW: usize = 8;
 
 #[derive(Default)]
 pub struct Hubs<'a> {

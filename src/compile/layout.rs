@@ -7,13 +7,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::bits::{Allocator, Bits, Flags};
-use super::class::Class;
+use super::class::{Class, Pose};
 use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::sites::{StoredSite, stored_sites};
 use super::{Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
-use crate::rules::{Form, Id, MeterId, Point, VarId};
+use crate::rules::{Form, Id, KindSet, MeterId, Point, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Domain, Level, Look, Piece, PieceId, Site, State};
 
@@ -39,6 +39,8 @@ pub struct Layout<'a> {
     constant_groups: usize,
     /// For each piece of the template.
     group_numbers: Vec<usize>,
+    /// The kinds whose pieces in the template are always all in play.
+    pub steady: KindSet,
     /// The bits below this are those of everything but the groups.
     pub context_bits: usize,
     pub bits: usize,
@@ -94,6 +96,7 @@ impl<'a> Layout<'a> {
             groups: Vec::new(),
             constant_groups: 0,
             group_numbers: Vec::new(),
+            steady: steady(level, opening, &classes),
             context_bits: bits.used,
             bits: 0,
         };
@@ -154,14 +157,15 @@ impl<'a> Layout<'a> {
         self.groups.split_at(self.groups.partition_point(|group| group.class.is_fixture(rules)))
     }
 
+    /// The groups that are not always as the template has them.
+    pub fn stored_groups(&self) -> &[Group] {
+        &self.groups[self.constant_groups..]
+    }
+
     /// `None` for a piece that has been added since the state was unpacked.
     #[inline]
     pub fn group_number(&self, piece: PieceId) -> Option<usize> {
         self.group_numbers.get(piece).copied()
-    }
-
-    pub fn group_of(&self, piece: PieceId) -> Option<&Group> {
-        Some(&self.groups[self.group_number(piece)?])
     }
 
     /// How many pieces can move.
@@ -361,7 +365,7 @@ impl<'a> Layout<'a> {
 
     #[inline]
     fn unpack_pieces(&self, words: &[u64], state: &mut State) {
-        for group in &self.groups[self.constant_groups..] {
+        for group in self.stored_groups() {
             group.unpack(group.class.domains(self.level), words, state);
         }
     }
@@ -400,6 +404,17 @@ impl<'a> Layout<'a> {
             }
         }
     }
+}
+
+fn steady(level: &Level, opening: &Opening, classes: &[Class]) -> KindSet {
+    let survey = &level.rules.survey;
+    let begins_short = |class: &&Class| {
+        let mut starts = opening.starts.iter();
+        starts.any(|(start, _)| class.poses_in(level, start).any(|pose| pose == Pose::GONE))
+    };
+    let short: KindSet = classes.iter().filter(begins_short).map(|class| class.kind).collect();
+    let on_board = if survey.open_edge { survey.fixtures } else { KindSet::ALL };
+    on_board.without(survey.removed | survey.spawned | short)
 }
 
 fn stored_meters(demands: &Demands, bits: &mut Allocator) -> Vec<StoredMeter> {

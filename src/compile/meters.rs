@@ -20,7 +20,7 @@ pub struct Precision {
 impl Precision {
     pub const NONE: Self = Self { exact: 0, period: 1, because: None, extensions: 0 };
     /// No meter gets this far, so a meter that is exact below it is always exact.
-    const ALWAYS: u64 = Value::MAX as u64;
+    pub const ALWAYS: u64 = Value::MAX as u64;
 
     pub fn values(self) -> u64 {
         self.exact + self.period

@@ -1,10 +1,12 @@
 //! From a level to a space that can be searched: what is state, how it is packed, and fast ways to
 //! find a state's successors.
 //!
-//! Every mechanism learns the rules by running the evaluator, so none has a meaning of its own.
+//! Layers and tables learn the rules by running the evaluator. Bytecode is compiled from them, and is
+//! held against the evaluator state by state.
 
 mod backdrops;
 mod bits;
+pub mod bytecode;
 mod class;
 mod demands;
 mod direct;
@@ -18,8 +20,6 @@ mod pieces;
 mod sites;
 mod surroundings;
 mod tables;
-pub mod traces;
-pub mod trees;
 
 pub use backdrops::Backdrops;
 pub use class::Pose;
@@ -30,7 +30,6 @@ pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};
-pub use surroundings::Walker;
 pub use tables::{Draft, Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -46,8 +45,7 @@ pub struct Mechanisms {
     pub layers: bool,
     pub tables: bool,
     pub bounds: bool,
-    pub trees: bool,
-    pub traces: bool,
+    pub bytecode: bool,
     pub hubs: bool,
     pub backdrops: bool,
     /// Whether a deadline may be left out of the state.
@@ -62,8 +60,7 @@ impl Mechanisms {
         layers: false,
         tables: false,
         bounds: false,
-        trees: false,
-        traces: false,
+        bytecode: false,
         hubs: false,
         backdrops: false,
         deadlines: false,
@@ -78,8 +75,7 @@ impl Default for Mechanisms {
             layers: true,
             tables: true,
             bounds: true,
-            trees: true,
-            traces: true,
+            bytecode: true,
             hubs: true,
             backdrops: true,
             deadlines: true,
@@ -107,7 +103,7 @@ impl Obstacle {
         Self { why, span: Some(span) }
     }
 
-    /// Tables and traces keep what a move does at each place, for the next state with a piece there.
+    /// Tables keep what a move does at each place, for the next state with a piece there.
     fn to_keeping_moves(layout: &Layout, opening: &Opening) -> Option<Self> {
         let has_many_parts = |stored: &StoredVariable| !matches!(stored, StoredVariable::Values(fields) if fields.len() == 1);
         let can_change = |group: &Group| group.places.len() > 1 || !group.class.fields.is_empty();
@@ -129,7 +125,7 @@ impl Obstacle {
 
     /// The faster mechanisms learn a turn apart from its cost so far, and judge a state apart from
     /// the turn that led to it.
-    fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
+    pub fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
         let rules = &level.rules;
         let Conditions { losses, goals } = rules.turn_conditions();
         let is_deadline = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.deadline);

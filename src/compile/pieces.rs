@@ -138,11 +138,6 @@ impl Group {
         }
     }
 
-    /// Whether it is several pieces whose variables lie in their slots, and so move as they are sorted.
-    pub fn has_fields_in_order(&self) -> bool {
-        matches!(&self.storage, Storage::Slots(slots) if slots.len() > 1 && !slots[0].fields.is_empty())
-    }
-
     /// The words and masks that hold it, less the variables of a lone piece.
     pub fn parts(&self) -> impl Iterator<Item = (usize, u64)> {
         let (slots, flags) = match &self.storage {
@@ -152,15 +147,6 @@ impl Group {
         let fields = slots.iter().filter(|_| slots.len() > 1).flat_map(|slot| &slot.fields);
         let numbers = slots.iter().map(|slot| &slot.place).chain(fields);
         numbers.map(|bits| (bits.word, bits.mask)).chain(flags.into_iter().flat_map(Flags::parts))
-    }
-
-    /// Visits the number of each piece's place. Removed pieces may be left out.
-    #[inline]
-    pub fn for_each_place(&self, words: &[u64], mut visit: impl FnMut(u64)) {
-        match &self.storage {
-            Storage::Slots(slots) => slots.iter().for_each(|slot| visit(slot.place.get(words))),
-            Storage::Occupancy(flags) => flags.for_each(words, visit),
-        }
     }
 
     /// Moves one of its pieces, if they are stored in ascending order.

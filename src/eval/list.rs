@@ -25,7 +25,7 @@ pub struct Store {
     numbers: HashMap<Rc<[Value]>, Value>,
 }
 
-type Index = HashMap<Value, Rc<[Value]>>;
+pub type Index = HashMap<Value, Rc<[Value]>>;
 
 impl Store {
     pub fn new(memos: usize) -> Self {
@@ -246,6 +246,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.scratch.truncate(scratch);
         self.observer.absolute();
         if found == Err(Halt::Fault) { Ok(None) } else { found }
+    }
+
+    /// The members of a [`Keyed`] set by their keys, in a frame of `size` locals.
+    pub fn index_in(&mut self, size: u32, keyed: &'a Keyed) -> Run<Index> {
+        self.in_frame(size, &[], |machine| machine.index(keyed))
     }
 
     #[cold]

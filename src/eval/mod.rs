@@ -1,8 +1,9 @@
 //! The plain evaluator: the definition of the language.
 //!
 //! A [`Machine`] holds one full [`State`] and runs rules on it. Every change goes on a trail, so a
-//! failed `try` or a finished turn can be taken back. Nothing else runs a rule: the faster engines
-//! learn what the rules do by watching a machine through an [`Observer`].
+//! failed `try` or a finished turn can be taken back. Layers and tables learn what the rules do by
+//! watching a machine through an [`Observer`]. A change of meaning here must also be made in
+//! `compile::bytecode`, whose tests compare the two.
 
 pub mod code;
 mod distance;
@@ -14,7 +15,7 @@ mod laps;
 mod list;
 mod motion;
 mod observer;
-mod operator;
+pub mod operator;
 mod pieces;
 mod query;
 mod ray;
@@ -30,6 +31,7 @@ mod variable;
 use std::sync::Arc;
 
 pub use gangs::Gangs;
+pub use list::Index;
 pub use observer::{Extent, Observer, Part, Plain};
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};

@@ -61,12 +61,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn front_first(&mut self, first: usize, d: Point) {
         let (board, pieces) = (&self.board, &self.state.pieces);
-        let lead = |cell: Point| {
-            let at = board.between(Point::STILL, cell);
-            // A hex board's axes are 60 degrees apart, which adds a cross term.
-            let skew = if board.topology.hex { at.row() * d.col() + at.col() * d.row() } else { 0 };
-            2 * (at.floor() * d.floor() + at.row() * d.row() + at.col() * d.col()) + skew
-        };
+        let lead = |cell| board.lead(cell, d);
         let key = |&id: &Value| (Reverse(pieces[id as PieceId].cells(board).map(lead).max()), id);
         let mut keyed: SmallVec<[_; 16]> = self.scratch[first..].iter().map(key).collect();
         keyed.sort_by_key(|&(lead, _)| lead);

@@ -43,10 +43,6 @@ pub trait Observer: Sized {
     /// Whether the state is only supposed, and perhaps one that play never reaches. It then holds only
     /// some pieces, under other numbers than variables know them by.
     const SUPPOSES: bool = false;
-    /// It would rather be asked which pieces are on up to this many cells than where all of them are.
-    const FEW_CELLS: usize = 10;
-    /// The same, of the cells of a row or a column, which hold pieces in more ways than a few others.
-    const SHORT_LINE: usize = 0;
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]

@@ -5,53 +5,34 @@ use std::ops::Range;
 use super::{Fault, Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Comparison, INFINITE, NO_GLYPH, Point, Unary, Value, character};
+use crate::world::Board;
 
 impl<O: Observer> Machine<'_, O> {
     #[inline]
     pub(super) fn unary(&mut self, operator: Unary, value: Value, span: Span) -> Run<Value> {
-        let point = Point(value);
-        let result = match operator {
-            Unary::Not => Some(value ^ 1),
-            Unary::Negate => value.checked_neg().filter(|_| value != INFINITE),
-            Unary::Abs => value.checked_abs(),
-            Unary::Sign => Some(value.signum()),
-            Unary::Reverse => Some(-value),
-            Unary::Clockwise => self.board.clockwise(point).map(|turned| turned.0),
-            Unary::Coordinate(axis) => {
-                self.observer.absolute();
-                Some(point.along(axis))
-            }
-            Unary::Absolute => {
-                self.observer.absolute();
-                Some(value)
-            }
-            Unary::RelativeCoordinate(axis) | Unary::Component(axis) => Some(point.along(axis)),
+        match operator {
             Unary::CellOf => {
                 let piece = &self.state.pieces[value as usize];
                 if !piece.in_play() {
                     return self.raise(span, Fault::RemovedPiece(piece.kind));
                 }
-                Some(piece.at.0)
+                return Ok(piece.at.0);
             }
             Unary::CellGlyph => {
-                let site = self.board.site(point);
-                self.observer.glyph(point, site)?;
-                Some(
-                    site.map_or(NO_GLYPH, |site| {
-                        self.state.terrain.glyphs()[self.gangs.leader(site)]
-                    })
-                    .into(),
-                )
+                let site = self.board.site(Point(value));
+                self.observer.glyph(Point(value), site)?;
+                let glyph = |site| self.state.terrain.glyphs()[self.gangs.leader(site)];
+                return Ok(site.map_or(NO_GLYPH, glyph).into());
             }
-            Unary::PieceGlyph(_) => Some(self.state.pieces[value as usize].glyph.into()),
-            Unary::Digit => match character(value).and_then(|glyph| glyph.to_digit(10)) {
-                Some(digit) => Some(digit.into()),
-                None => return self.raise(span, Fault::NotADigit(value)),
-            },
-            Unary::Lower => Some(change_case(value, char::to_lowercase)),
-            Unary::Upper => Some(change_case(value, char::to_uppercase)),
-        };
-        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
+            Unary::PieceGlyph(_) => return Ok(self.state.pieces[value as usize].glyph.into()),
+            Unary::Coordinate(_) | Unary::Absolute => self.observer.absolute(),
+            _ => {}
+        }
+        match unary(&self.board, operator, value) {
+            Some(result) => Ok(result),
+            None if operator == Unary::Digit => self.raise(span, Fault::NotADigit(value)),
+            None => self.raise(span, Fault::Overflow),
+        }
     }
 
     /// The order of two cells, and the direction between them, depend on where a board wraps.
@@ -70,63 +51,78 @@ impl<O: Observer> Machine<'_, O> {
         b: Value,
         span: Span,
     ) -> Run<Value> {
-        let finite = a != INFINITE && b != INFINITE;
-        let bounded = |p: Point| Point::checked(p.floor(), p.row(), p.col()).map(|p| p.0);
-        let result = match operator {
-            Binary::Compare(comparison) => Some(compare(comparison, a, b).into()),
+        match operator {
             Binary::CompareAlong { comparison, axis, rising } => {
                 match leeway(comparison, a, b, rising) {
                     Some(distances) => self.observer.leeway(axis, distances),
                     None => self.observer.absolute(),
                 }
-                Some(compare(comparison, a, b).into())
             }
-            Binary::RemainderAlong(slope) => {
-                self.observer.stripe(slope, b);
-                return self.remainder(a, b, span);
-            }
-            Binary::Remainder => return self.remainder(a, b, span),
-            Binary::Add if finite => a.checked_add(b),
-            Binary::Subtract if finite => a.checked_sub(b),
-            Binary::Multiply if finite => a.checked_mul(b),
-            Binary::Divide if b == 0 => {
-                return self.raise(span, Fault::DivisionByZero);
-            }
-            Binary::Divide if finite => a.checked_div_euclid(b),
-            Binary::Add => Some(INFINITE),
-            Binary::Multiply => (a > 0 && b > 0).then_some(INFINITE),
-            Binary::Subtract => (b != INFINITE).then_some(INFINITE),
-            Binary::Divide => (b != INFINITE && b > 0).then_some(INFINITE),
-            Binary::Min => Some(a.min(b)),
-            Binary::Max => Some(a.max(b)),
-            Binary::Shift => bounded(self.board.shift(Point(a), Point(b))),
-            Binary::Combine => bounded(Point(a + b)),
-            Binary::Between => {
-                self.mind_the_seam();
-                bounded(self.board.between(Point(b), Point(a)))
-            }
-            Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
-            Binary::Proximity(reach) => {
-                self.observer.proximity(Point(a), Point(b), reach.into());
-                let steps = if reach == 0 {
-                    (a != b).into()
-                } else {
-                    self.board.manhattan(Point(a), Point(b))
-                };
-                Some(steps.min(Value::from(reach) + 1))
-            }
-            Binary::Manhattan => Some(self.board.manhattan(Point(a), Point(b))),
-        };
-        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
-    }
-
-    #[inline]
-    fn remainder(&mut self, a: Value, b: Value, span: Span) -> Run<Value> {
-        if b == 0 {
-            return self.raise(span, Fault::DivisionByZero);
+            Binary::RemainderAlong(slope) => self.observer.stripe(slope, b),
+            Binary::Between => self.mind_the_seam(),
+            Binary::Proximity(reach) => self.observer.proximity(Point(a), Point(b), reach.into()),
+            _ => {}
         }
-        let result = a.checked_rem_euclid(b).filter(|_| a != INFINITE && b != INFINITE);
-        result.map_or_else(|| self.raise(span, Fault::Overflow), Ok)
+        match (binary(&self.board, operator, a, b), operator) {
+            (Some(result), _) => Ok(result),
+            (None, Binary::Divide | Binary::Remainder | Binary::RemainderAlong(_)) if b == 0 => {
+                self.raise(span, Fault::DivisionByZero)
+            }
+            (None, _) => self.raise(span, Fault::Overflow),
+        }
+    }
+}
+
+/// `None` for a fault, and for an operator that looks at the state.
+#[inline(always)]
+pub fn unary(board: &Board, operator: Unary, value: Value) -> Option<Value> {
+    match operator {
+        Unary::Not => Some(value ^ 1),
+        Unary::Negate => value.checked_neg().filter(|_| value != INFINITE),
+        Unary::Abs => value.checked_abs(),
+        Unary::Sign => Some(value.signum()),
+        Unary::Reverse => Some(-value),
+        Unary::Clockwise => board.clockwise(Point(value)).map(|turned| turned.0),
+        Unary::Absolute => Some(value),
+        Unary::Coordinate(axis) | Unary::RelativeCoordinate(axis) | Unary::Component(axis) => {
+            Some(Point(value).along(axis))
+        }
+        Unary::Digit => character(value)?.to_digit(10).map(Value::from),
+        Unary::Lower => Some(change_case(value, char::to_lowercase)),
+        Unary::Upper => Some(change_case(value, char::to_uppercase)),
+        Unary::CellOf | Unary::CellGlyph | Unary::PieceGlyph(_) => None,
+    }
+}
+
+/// `None` for a fault.
+#[inline(always)]
+pub fn binary(board: &Board, operator: Binary, a: Value, b: Value) -> Option<Value> {
+    let finite = a != INFINITE && b != INFINITE;
+    let bounded = |p: Point| Point::checked(p.floor(), p.row(), p.col()).map(|p| p.0);
+    match operator {
+        Binary::Compare(comparison) | Binary::CompareAlong { comparison, .. } => {
+            Some(compare(comparison, a, b).into())
+        }
+        Binary::Remainder | Binary::RemainderAlong(_) => a.checked_rem_euclid(b).filter(|_| finite),
+        Binary::Add if finite => a.checked_add(b),
+        Binary::Subtract if finite => a.checked_sub(b),
+        Binary::Multiply if finite => a.checked_mul(b),
+        Binary::Divide if finite => a.checked_div_euclid(b),
+        Binary::Add => Some(INFINITE),
+        Binary::Multiply => (a > 0 && b > 0).then_some(INFINITE),
+        Binary::Subtract => (b != INFINITE).then_some(INFINITE),
+        Binary::Divide => (b != INFINITE && b > 0).then_some(INFINITE),
+        Binary::Min => Some(a.min(b)),
+        Binary::Max => Some(a.max(b)),
+        Binary::Shift => bounded(board.shift(Point(a), Point(b))),
+        Binary::Combine => bounded(Point(a + b)),
+        Binary::Between => bounded(board.between(Point(b), Point(a))),
+        Binary::Scale => scale(Point(a), b).map(|scaled| scaled.0),
+        Binary::Proximity(0) => Some((a != b).into()),
+        Binary::Proximity(reach) => {
+            Some(board.manhattan(Point(a), Point(b)).min(Value::from(reach) + 1))
+        }
+        Binary::Manhattan => Some(board.manhattan(Point(a), Point(b))),
     }
 }
 

@@ -7,6 +7,9 @@ use crate::diagnostic::Span;
 use crate::rules::{Expr, Glyph, KindSet, List, ListKind, Point, Rules, Scalar, Value};
 use crate::world::Piece;
 
+/// Observers would rather be asked which pieces are on so many cells than where all of them are.
+const FEW_CELLS: usize = 10;
+
 impl<'a, O: Observer> Machine<'a, O> {
     /// Pushes the pieces of some kinds: all of them, or those drawn with a glyph.
     #[inline]
@@ -51,7 +54,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let is_long = self.are_many(cells);
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
-        if is_long || gathered == Err(Halt::Fault) || end - first > O::FEW_CELLS {
+        if is_long || gathered == Err(Halt::Fault) || end - first > FEW_CELLS {
             self.scratch.truncate(first);
             return self.gather_pieces(kinds, None, Extent::All, cells.span);
         }
@@ -68,14 +71,12 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn are_many(&mut self, cells: &'a List) -> bool {
         match &cells.kind {
             ListKind::Memo(memo, inner) => {
-                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > O::FEW_CELLS)
+                self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > FEW_CELLS)
             }
             ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
-                self.breadth(pieces) > O::FEW_CELLS
+                self.breadth(pieces) > FEW_CELLS
             }
-            ListKind::Keyed(_) => {
-                self.board.rows.max(self.board.cols) * self.board.floors > O::SHORT_LINE
-            }
+            ListKind::Keyed(_) => true,
             _ => false,
         }
     }

@@ -202,7 +202,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// A rough measure of how much of the state going through a set of cells would look at.
     #[inline]
-    pub(super) fn breadth(&self, list: &List) -> usize {
+    pub fn breadth(&self, list: &List) -> usize {
         match &list.kind {
             ListKind::Set(_) | ListKind::Local(_) => 0,
             ListKind::Pieces(kinds) => {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use smallvec::SmallVec;
+
 use super::Cost;
 
 /// Most moves cost little, so most states land within this many buckets of the least.
@@ -11,7 +13,8 @@ pub struct Buckets<T> {
     /// `near[i]` holds the promise `least + i`, and the first also any lesser promise.
     least: Cost,
     near: VecDeque<Vec<T>>,
-    far: BTreeMap<Cost, Vec<T>>,
+    /// Where costs vary widely, most of these hold one state.
+    far: BTreeMap<Cost, SmallVec<[T; 1]>>,
     /// How many states are in `near`, and in all.
     near_count: usize,
     count: usize,
@@ -49,16 +52,18 @@ impl<T> Buckets<T> {
             if self.near_count == 0 {
                 self.least = *self.far.first_key_value()?.0;
             } else {
+                let empty = self.near.iter().take_while(|states| states.is_empty()).count();
                 self.near[0].shrink_to(1 << 12);
-                self.near.rotate_left(1);
-                self.least += 1;
+                self.near.rotate_left(empty);
+                self.least += empty as Cost;
             }
             while let Some(entry) =
                 self.far.first_entry().filter(|entry| *entry.key() - self.least < NEAR as Cost)
             {
                 let (promise, states) = entry.remove_entry();
                 self.near_count += states.len();
-                self.near[(promise - self.least) as usize] = states;
+                let bucket = &mut self.near[(promise - self.least) as usize];
+                if states.spilled() { *bucket = states.into_vec() } else { bucket.extend(states) }
             }
         }
         Some(self.least)

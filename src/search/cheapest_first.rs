@@ -32,7 +32,7 @@ fn search<S: Space, const W: usize>(
     let mut search = Search::<S, W> {
         intake: Intake::new(space, watch),
         open: Buckets::default(),
-        recent: Recent::new(None),
+        recent: Recent::new(([0; W], Cost::MAX)),
         best: starts.win.map(|cost| (cost, None)),
     };
     let end = search.run(starts).unwrap_or_else(Some)?;
@@ -48,7 +48,7 @@ struct Search<'a, 'w, S, const W: usize> {
     intake: Intake<'a, 'w, S, W>,
     open: Buckets<Waiting<W>>,
     /// States that lately came to wait, each with its cost.
-    recent: Recent<Option<([u64; W], Cost)>>,
+    recent: Recent<([u64; W], Cost)>,
     /// The cheapest win seen, and the state from which it is made.
     best: Option<(Cost, Option<u32>)>,
 }
@@ -97,15 +97,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             let states = chunk.as_chunks::<W>().0;
             let cost = |index| so_far + next.costs.get(first + index).copied().unwrap_or(1);
             let is_news = |index: usize| {
-                let recent = self.recent.get(states[index][0]);
-                recent.is_none_or(|(state, waits_at)| {
-                    state != states[index] || cost(index) < waits_at
-                })
+                let (state, waits_at) = self.recent.get(states[index][0]);
+                (state != states[index]) | (cost(index) < waits_at)
             };
             let store = &self.intake.store;
             for index in ones(store.unknown(chunk, sift(0..states.len(), is_news))) {
                 let (state, cost) = (states[index], cost(index));
-                self.recent.set(state[0], Some((state, cost)));
+                self.recent.set(state[0], (state, cost));
                 self.open.push(cost, Waiting(state, next.source(first + index)));
             }
         }

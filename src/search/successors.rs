@@ -62,14 +62,14 @@ impl Successors {
         self.costs.push(cost);
     }
 
-    /// The same for a state of one word, with no branch on whether it `is_kept`.
+    /// Lists a state of one word, but not its cost.
     #[inline(always)]
-    pub fn push_if(&mut self, is_kept: bool, state: u64, cost: Cost) {
-        let costs = self.costs.len() + usize::from(is_kept);
-        self.room(1, 1).0[0] = state;
-        self.keep(is_kept.into());
-        self.costs.push(cost);
-        self.costs.truncate(costs);
+    pub fn push_word(&mut self, state: u64) {
+        match self.buffer.get_mut(self.filled) {
+            Some(word) => *word = state,
+            None => self.room(1, 1).0[0] = state,
+        }
+        self.filled += 1;
     }
 
     #[inline]

@@ -3,9 +3,10 @@
 use std::cell::{Cell, RefCell};
 
 use super::MechanismNote;
+use crate::compile::bytecode::{Compiled, Meanwhile};
 use crate::compile::{
     Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled,
-    Tables, Trouble, Walker, layers, traces, trees,
+    Tables, Trouble, layers,
 };
 use crate::diagnostic::counted;
 use crate::rules::MoveId;
@@ -21,14 +22,9 @@ pub struct Strategy<'a> {
     mechanisms: Mechanisms,
     layers: Result<layers::Plan, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
-    trees: Result<Walker, Obstacle>,
-    traces: Result<(), Obstacle>,
-    /// The first move whose traces did not pay.
-    untraced: Cell<Option<MoveId>>,
-    /// Whether layers may give way to tables, should they turn out to learn too little.
-    has_fallback: bool,
-    /// The same, of trees and traces.
-    has_traces_to_spare: bool,
+    bytecode: Result<(), Obstacle>,
+    /// The first move that the bytecode often left to the evaluator.
+    evaluated: Cell<Option<MoveId>>,
     /// Whether the file's own lower bound is in use.
     estimated: bool,
     /// Whether the costs so far can be told from the order of arrival.
@@ -38,7 +34,7 @@ pub struct Strategy<'a> {
 type Found = Finding<Trouble>;
 
 impl<'a> Strategy<'a> {
-    /// Searches with the first that applies of layers, tables, trees, traces and the evaluator alone.
+    /// Searches with the first that applies of layers, tables, bytecode and the evaluator alone.
     pub fn search(
         level: &'a Level,
         opening: &Opening,
@@ -50,18 +46,13 @@ impl<'a> Strategy<'a> {
         let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
         let layers =
             if_on(mechanisms.layers).and_then(|()| layers::plan(&general, opening, demands));
-        let traces = if_on(mechanisms.traces)
-            .and_then(|()| traces::obstacle(&general, opening, mechanisms).map_or(Ok(()), Err));
+        let bytecode = if_on(mechanisms.bytecode)
+            .and_then(|()| Obstacle::to_judging_states(level, opening).map_or(Ok(()), Err));
         let mut strategy = Self {
             mechanisms,
             tables: Err(Obstacle::TURNED_OFF),
-            trees: if_on(mechanisms.trees).and_then(|()| trees::walker(&general, opening, demands)),
-            traces,
-            has_traces_to_spare: traces.is_ok(),
-            untraced: Cell::new(None),
-            has_fallback: layers.is_ok()
-                && mechanisms.tables
-                && Tables::may_apply(&general, opening, demands),
+            bytecode,
+            evaluated: Cell::new(None),
             estimated: mechanisms.estimate && level.rules.estimate.is_some(),
             uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
             layers,
@@ -71,7 +62,6 @@ impl<'a> Strategy<'a> {
             && mechanisms.tables
             && let Some(found) = strategy.make_tables(opening, demands, watch)?
         {
-            strategy.trees = strategy.trees.and(Err(Obstacle::plain("Traces were done first.")));
             return Ok((strategy, found));
         }
         strategy.keep_the_first();
@@ -79,8 +69,8 @@ impl<'a> Strategy<'a> {
         Ok((strategy, found))
     }
 
-    /// Where that takes long, traces search meanwhile, with an equal share of the work. If they are
-    /// done first, this gives what they found.
+    /// Where that takes long, bytecode searches meanwhile, with an equal share of the work. If it is
+    /// done first, this gives what it found.
     fn make_tables(
         &mut self,
         opening: &Opening,
@@ -89,7 +79,7 @@ impl<'a> Strategy<'a> {
     ) -> Result<Option<Found>, Trouble> {
         let mut draft = Draft::new(&self.general, opening, demands);
         draft.advance_all(0, watch)?;
-        let is_race = draft.is_pending() && self.traces.is_ok();
+        let is_race = draft.is_pending() && self.bytecode.is_ok();
         if is_race {
             let shared = RefCell::new(&mut draft);
             let keep_up = |work| {
@@ -98,7 +88,7 @@ impl<'a> Strategy<'a> {
                 if draft.is_ready() { Err(Limit::Interrupted.into()) } else { Ok(draft.bytes()) }
             };
             let starts = self.general.pack_opening(opening)?;
-            let found = self.search_space(|| self.traced(Some(&keep_up)), &starts, watch);
+            let found = self.search_space(|| self.compiled(Some(&keep_up)), &starts, watch);
             // With their bounds, the tables may need far fewer states.
             let is_full =
                 matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
@@ -109,7 +99,7 @@ impl<'a> Strategy<'a> {
         }
         self.tables = draft.finish(self.mechanisms.bounds, watch)?;
         if is_race && self.tables.is_ok() {
-            self.traces = Err(Obstacle::plain("They search only until the tables are ready."));
+            self.bytecode = Err(Obstacle::plain("It searches only until the tables are ready."));
         }
         Ok(None)
     }
@@ -122,12 +112,9 @@ impl<'a> Strategy<'a> {
         } else if self.tables.is_ok() {
             Obstacle::plain("Transition tables are faster here.")
         } else {
-            let faster = Obstacle::plain("Decision trees are faster here.");
-            self.traces = self.traces.and(self.trees.map_or(Ok(()), |_| Err(faster)));
             return;
         };
-        self.trees = self.trees.and(Err(faster));
-        self.traces = self.traces.and(Err(faster));
+        self.bytecode = self.bytecode.and(Err(faster));
     }
 
     /// Whether a lower bound orders the search.
@@ -145,22 +132,18 @@ impl<'a> Strategy<'a> {
         let starts = self.layout().pack_opening(opening)?;
         let (layout, mechanisms) = (&self.general, self.mechanisms);
         Ok(if let Ok(plan) = self.layers {
-            layers::flood(layout, plan, mechanisms, &starts, wanted, self.has_fallback, watch)
+            layers::flood(layout, plan, mechanisms, &starts, wanted, watch)
         } else if let Ok(tables) = &self.tables {
             self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
-        } else if let Ok(walker) = self.trees {
-            let decided =
-                || trees::Decided::new(layout, walker, mechanisms, self.has_traces_to_spare);
-            self.search_space(decided, &starts, watch)
-        } else if self.traces.is_ok() {
-            self.search_space(|| self.traced(None), &starts, watch)
+        } else if self.bytecode.is_ok() {
+            self.search_space(|| self.compiled(None), &starts, watch)
         } else {
             self.search_space(|| Direct::new(layout, mechanisms), &starts, watch)
         })
     }
 
-    fn traced<'t>(&'t self, meanwhile: Option<&'t traces::Meanwhile>) -> traces::Traced<'t> {
-        traces::Traced::new(&self.general, self.mechanisms, &self.untraced, meanwhile)
+    fn compiled<'t>(&'t self, meanwhile: Option<&'t Meanwhile>) -> Compiled<'t> {
+        Compiled::new(&self.general, self.mechanisms, &self.evaluated, meanwhile)
     }
 
     fn search_space<S: Space<Error = Trouble>>(
@@ -230,15 +213,11 @@ impl<'a> Strategy<'a> {
         let bounds = tables
             .map_err(|_| Obstacle::plain("They are read off the transition tables."))
             .and_then(describe_bounds);
-        let trees = self.trees.map(|_| {
-            "Each move of the one piece is evaluated once for each kind of surroundings.".into()
-        });
         let mut notes = vec![
             self.with_caveat(note("bit-parallel layers", layers)),
             self.with_loss_caveat(note("transition tables", rows)),
             note("derived bounds", bounds),
-            self.with_caveat(note("decision trees", trees)),
-            self.describe_traces(),
+            self.describe_bytecode(),
         ];
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
@@ -261,13 +240,12 @@ impl<'a> Strategy<'a> {
         notes
     }
 
-    fn describe_traces(&self) -> MechanismNote {
-        let kept =
-            "What a move did is kept for the next state that is alike wherever the move looked.";
-        let mut note = note("traces", self.traces.map(|()| kept.into()));
-        if let Some(rule) = self.untraced.get().filter(|_| note.applies) {
+    fn describe_bytecode(&self) -> MechanismNote {
+        let effect = "The rules are compiled for this level, and run on each state.";
+        let mut note = note("bytecode", self.bytecode.map(|()| effect.into()));
+        if let Some(rule) = self.evaluated.get().filter(|_| note.applies) {
             note.note +=
-                " This move looks at so much that few states are, and is left to the evaluator.";
+                " This move often does what only the evaluator can, and is then left to it.";
             note.because = Some(self.general.level.rules[rule].span);
         }
         note
@@ -283,7 +261,7 @@ impl<'a> Strategy<'a> {
         note
     }
 
-    /// For a mechanism that learns from surroundings, adds a rule that keeps it from doing so.
+    /// Adds a rule that keeps layers from learning by surroundings.
     fn with_caveat(&self, mut note: MechanismNote) -> MechanismNote {
         if let Some(span) = self.general.level.rules.coordinate_use().filter(|_| note.applies) {
             note.note += " Wherever this number is needed, each cell is evaluated by itself.";

@@ -128,6 +128,15 @@ impl Board {
         Point(to.0.wrapping_sub(from.0).wrapping_sub(skew))
     }
 
+    /// A number that is greater for a cell that lies further in a direction.
+    #[inline]
+    pub fn lead(&self, cell: Point, d: Point) -> i64 {
+        let at = self.between(Point::STILL, cell);
+        // A hex board's axes are 60 degrees apart, which adds a cross term.
+        let skew = if self.topology.hex { at.row() * d.col() + at.col() * d.row() } else { 0 };
+        2 * (at.floor() * d.floor() + at.row() * d.row() + at.col() * d.col()) + skew
+    }
+
     /// The fewest steps between neighbours from one cell to another, were the board empty.
     pub fn manhattan(&self, from: Point, to: Point) -> i64 {
         let length = |to: Point| {

@@ -51,18 +51,14 @@ fn layers_give_way_to_tables_where_they_learn_nothing() {
 }
 
 #[test]
-fn trees_give_way_to_traces_where_they_learn_nothing() {
-    let map = format!("@kkkkk{}{}", ".".repeat(24), format!("\n{}", ".".repeat(30)).repeat(29));
+fn layers_give_way_to_bytecode_where_there_are_no_tables() {
+    let map = format!("@{}{}", ".".repeat(39), format!("\n{}", ".".repeat(40)).repeat(39));
     let used = |test: &str| {
-        let rules = format!(
-            "board wraps\ntile floor '.'\ntile start '@'\ntile key 'k'\n\
-             var at: cell = start\nvar held: set of key = {{}}\nwin when count held > 5\n\
-             move walk(d in orthogonal) {{ at = at + d; require {test}; if at in key {{ held += at }} }}"
-        );
+        let rules = format!("{MAZE}after move {{ require {test} }}");
         mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
     };
-    assert_eq!(used("at not in start"), ["decision trees"]);
-    assert_eq!(used("at.row * at.col != 7"), ["traces"]);
+    assert_eq!(used("you.row != 7"), ["bit-parallel layers"]);
+    assert_eq!(used("you.row * you.col != 7"), ["bytecode"]);
 }
 
 #[test]
@@ -181,7 +177,8 @@ fn explain_says_when_a_counter_gives_the_dead_squares() {
 
 #[test]
 fn one_small_mechanic_keeps_the_layers() {
-    let map = format!("@kg.....\n{}.......G", ".xxxxxx.\n".repeat(8));
+    let (floor, row) = (".".repeat(37), format!(".{}.\n", "x".repeat(38)));
+    let map = format!("@kg{floor}\n{}{floor}..G", row.repeat(38));
     for mechanic in [
         "tile key 'k' on enter { set door to floor }\ntile door 'x' blocks\ntile other 'g'",
         "piece key 'k' passable on enter { remove door }\npiece door 'x'\ntile other 'g'",
@@ -220,7 +217,7 @@ fn a_lower_bound_allows_for_a_free_move_not_yet_met() {
 }
 
 #[test]
-fn traces_search_while_slow_tables_are_made() {
+fn bytecode_searches_while_slow_tables_are_made() {
     let rules = format!(
         "{MAZE}piece ball 'x' on bump by you {{ slide this heading }}\n\
          move shove(d in orthogonal) {{ slide you d }}"
@@ -229,27 +226,31 @@ fn traces_search_while_slow_tables_are_made() {
         let map = format!("{first_row}\n..x...x..x.#{}", "\n............".repeat(10));
         mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
     };
-    assert_eq!(used("@G.........."), ["traces"]);
+    assert_eq!(used("@G.........."), ["bytecode"]);
     assert_eq!(used("@.........#G"), ["transition tables", "derived bounds"]);
 }
 
 #[test]
-fn explain_points_at_the_move_whose_traces_do_not_pay() {
+fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\n\
-         move tilt(d in orthogonal) {{ for b in ball {{ try {{ step b d }} }}; require you.row < 9 }}"
+         move tilt {{ for b in ball {{ choose d in {{left, down}}; try {{ step b d }} }} }}"
     );
     let map = format!("@.x...#G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
     let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-    let traces = &explained[0]["mechanisms"][4];
-    assert!(traces["note"].as_str().unwrap().contains("left to the evaluator"), "{traces}");
-    assert!(traces["rule"].as_str().unwrap().contains("a.puzzle:8"), "{traces}");
+    let bytecode = &explained[0]["mechanisms"][3];
+    assert!(bytecode["note"].as_str().unwrap().contains("only the evaluator"), "{bytecode}");
+    assert!(bytecode["rule"].as_str().unwrap().contains("a.puzzle:8"), "{bytecode}");
 }
 
 #[test]
 fn layers_keep_their_lower_bound_wherever_a_limit_stops_them() {
-    let rules = format!("{MAZE}after move {{ require you.row * you.col < 99999 }}");
+    // Each cell is evaluated by itself, and only the hub keeps the layers from giving way.
+    let rules = format!(
+        "{MAZE}after move {{ require you.row * you.col < 99999 }}\n\
+         move jump(c in goal) {{ require you on goal; place you at c }}"
+    );
     let line = ".".repeat(99);
     let map = format!("@{line}\n{}{line}G", format!("{line}.\n").repeat(98));
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);

@@ -30,10 +30,11 @@ pub struct Plan {
 
 /// How to flood the board, or why it cannot be done.
 pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Plan, Obstacle> {
-    let walker = surroundings::walker(layout, opening, |walker| {
-        let is_few = free_bits(layout, walker) <= MAX_CONTEXT_BITS;
-        is_few.then_some(()).ok_or(surroundings::TOO_MUCH_CONTEXT)
-    })?;
+    let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
+    if free_bits(layout, walker) > MAX_CONTEXT_BITS {
+        return Err(Obstacle::plain("The state holds too much besides the piece."));
+    }
+    Obstacle::to_judging_states(layout.level, opening).map_or(Ok(()), Err)?;
     let rules = &layout.level.rules;
     if !opening.is_free() {
         Err(Obstacle::plain("They need a start that costs nothing."))

@@ -10,7 +10,7 @@ use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout};
 use crate::world::{Board, Site};
 
-/// Each is one more answer at every branch of a tree.
+/// Each is looked at in every context.
 const MAX_FAMILIES: usize = 64;
 /// A family costs a board, and so must save about one run for this many cells.
 const CELLS_PER_MEMBER: usize = 1 << 14;
@@ -61,10 +61,6 @@ impl Families {
     #[inline]
     pub fn standing(&self, site: Site) -> Standing {
         self.standings.get(site).copied().unwrap_or(Standing::Plain)
-    }
-
-    pub fn len(&self) -> usize {
-        self.fields.len()
     }
 
     /// Whether all of a family's sites are alike in a packed state.

@@ -78,11 +78,6 @@ impl<'a> Learner<'a> {
         &self.machine.observer
     }
 
-    /// The units of work that the latest run took.
-    pub fn work_done(&self) -> u64 {
-        self.machine.work_done()
-    }
-
     /// Gives the piece's cell.
     fn load(&mut self, state: &[u64], cost: Cost) -> Point {
         let machine = &mut self.machine;

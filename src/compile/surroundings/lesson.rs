@@ -21,7 +21,7 @@ const MAX_SIGHTS: usize = 48;
 /// Nor does a lesson with more exceptions than this save much.
 const MAX_EXCEPTIONS: usize = 1 << 10;
 
-/// What a run saw at a cell or fence, or of the piece's own place.
+/// What a run saw at a cell, or of the piece's own place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sight {
     Outside,
@@ -92,11 +92,6 @@ impl<'a> Lesson<'a> {
     /// The cells among a gambit's choices are counted from the piece.
     pub fn begin_move(&mut self) {
         self.anchors.current = Anchor::Walker;
-    }
-
-    /// Whether the sights alone tell where it holds.
-    pub fn holds_everywhere(&self) -> bool {
-        self.is_local && self.exceptions.is_empty()
     }
 
     /// Unlike a piece, a variable is given a cell without a look at whether the board has one there.

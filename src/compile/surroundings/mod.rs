@@ -1,4 +1,4 @@
-//! What layers and decision trees share: learning the moves of the piece that the player walks about.
+//! Learns, for layers, the moves of the piece that the player walks about.
 //!
 //! A state is the piece's cell and a *context*, which is all the rest. A run that looks only at
 //! cells that never change, and names them only by their direction from the piece, goes the same
@@ -21,24 +21,10 @@ pub use lesson::Sight;
 pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 
-use super::{Group, Layout, Obstacle, Opening};
+use super::{Group, Layout, Obstacle};
 
 /// A packed state.
 pub type Words = smallvec::SmallVec<[u64; 2]>;
-
-/// `affords` says whether the mechanism can deal with all that a state holds besides the piece.
-pub fn walker(
-    layout: &Layout,
-    opening: &Opening,
-    affords: impl Fn(Walker) -> Result<(), Obstacle>,
-) -> Result<Walker, Obstacle> {
-    let walker = Walker::of(layout).ok_or_else(|| too_many_movers(layout))?;
-    affords(walker)?;
-    Obstacle::to_judging_states(layout.level, opening).map_or(Ok(walker), Err)
-}
-
-pub const TOO_MUCH_CONTEXT: Obstacle =
-    Obstacle::plain("The state holds too much besides the piece.");
 
 pub fn too_many_movers(layout: &Layout) -> Obstacle {
     let (rules, movers) = (&layout.level.rules, layout.fixtures_and_movers().1);

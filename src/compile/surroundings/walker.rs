@@ -91,32 +91,18 @@ impl Walker {
         })
     }
 
-    /// The fields that hold its place, the later one first. One of them may be empty.
+    /// The fields that hold its place. One of them may be empty.
     #[inline(always)]
     fn fields(&self) -> [Bits; 2] {
         match self.body {
             Body::Piece(.., place) | Body::Variable(_, place) => [place, Bits::default()],
-            Body::Numbers([a, b]) if a.bits.shift > b.bits.shift => [a.bits, b.bits],
-            Body::Numbers([a, b]) => [b.bits, a.bits],
+            Body::Numbers([row, col]) => [row.bits, col.bits],
         }
     }
 
     /// How many bits of a state are not its place.
     pub fn context_bits(&self, layout: &Layout) -> usize {
         layout.bits - self.fields().map(Bits::width).iter().sum::<usize>()
-    }
-
-    /// Those bits of a state of one word, side by side.
-    #[inline(always)]
-    pub fn context(&self, state: u64) -> usize {
-        let close_up = |state: u64, gap: Bits| {
-            let below = (1 << gap.shift) - 1;
-            state & below | state >> gap.width() & !below
-        };
-        match self.body {
-            Body::Piece(.., place) | Body::Variable(_, place) => close_up(state, place) as usize,
-            Body::Numbers(_) => self.fields().into_iter().fold(state, close_up) as usize,
-        }
     }
 
     /// Its cell in a packed state, if it is on the board.

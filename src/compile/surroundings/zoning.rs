@@ -19,13 +19,6 @@ impl Zoning {
         (1..=MAX_STRIPES).contains(&period).then_some(Self::Stripes { weights, period })
     }
 
-    pub fn zones(self) -> usize {
-        match self {
-            Self::Halves { .. } => 2,
-            Self::Stripes { period, .. } => period.into(),
-        }
-    }
-
     #[inline]
     pub fn zone_of(self, cell: Point) -> u8 {
         match self {

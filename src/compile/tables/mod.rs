@@ -159,11 +159,6 @@ impl<'a> Tables<'a> {
         }
     }
 
-    /// Whether they are worth trying to build.
-    pub fn may_apply(layout: &Layout, opening: &Opening, demands: &Demands) -> bool {
-        obstacle(layout, opening, demands).is_none()
-    }
-
     pub fn row_count(&self) -> usize {
         self.rows.count
     }

@@ -10,6 +10,7 @@ use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
 use super::terms::Terms;
 use super::verdicts::Verdicts;
+use crate::compile::bytecode::Routines;
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
@@ -17,6 +18,7 @@ use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
 pub struct Tabled<'a> {
     tables: &'a Tables<'a>,
     direct: Direct<'a>,
+    routines: Routines<'a>,
     is_unit: bool,
     /// The words in a state, if sweeps are likely to take most states.
     swept_words: Option<usize>,
@@ -61,6 +63,7 @@ impl<'a> Tabled<'a> {
             terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
             measures: always_consults || has_goal || tables.bounds_can_guide(),
+            routines: Routines::new(&tables.layout, mechanisms),
             direct,
             idle_estimates: 0,
             view: vec![0; tables.rows.view_words],
@@ -239,7 +242,7 @@ impl<'a> Tabled<'a> {
         }
         let may_win = self.may_win(state, remaining);
         if may_win || !self.direct.lasting_losses().is_empty() {
-            let mut judge = || self.direct.outcome(state, cost, may_win);
+            let mut judge = || self.routines.outcome(&mut self.direct, state, cost, may_win);
             let outcome = match &mut self.verdicts[usize::from(may_win)] {
                 Some(verdicts) => verdicts.on(state, judge),
                 None => judge(),
@@ -264,7 +267,8 @@ impl<'a> Tabled<'a> {
             return Ok(derived);
         }
         let tabled = self.terms.as_mut().and_then(|terms| terms.estimate(state));
-        let estimate = tabled.map_or_else(|| self.direct.estimate(state, cost), Ok)?;
+        let estimate =
+            tabled.map_or_else(|| self.routines.estimate(&mut self.direct, state, cost), Ok)?;
         debug_assert_eq!(self.direct.estimate(state, cost).ok(), Some(estimate));
         if estimate > derived {
             self.idle_estimates = 0;

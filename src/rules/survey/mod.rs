@@ -33,8 +33,9 @@ pub struct Survey {
     pub reassigned: KindSet,
     /// Kinds that a quantifier goes through in the rules as written, and so may well be several.
     pub quantified: KindSet,
-    /// Kinds that `add` can make.
+    /// Kinds that `add` can make, and those that it can other than in `start`.
     pub added: KindSet,
+    pub spawned: KindSet,
     /// Kinds that `remove` can take away, and those of which it may take one piece and leave others.
     pub removed: KindSet,
     pub removed_singly: KindSet,
@@ -164,6 +165,7 @@ impl Survey {
                 survey.note_all(rules, Node::Expr(value));
             }
         }
+        survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);
         survey.trace_terrain(rules);
@@ -280,6 +282,16 @@ fn counts_down(statement: &Stmt) -> bool {
         if matches!(&value.kind, ExprKind::Binary(Binary::Subtract, from, by)
             if matches!(from.kind, ExprKind::Variable(it) if it == *own)
                 && by.constant().is_some_and(|by| by >= 0)))
+}
+
+fn spawned(rules: &Rules) -> KindSet {
+    let turns = rules.moves.iter().map(|rule| &rule.body).chain([&rules.after_move.code]);
+    let blocks = turns.chain(rules.triggers().map(|trigger| &trigger.body.code));
+    let added = |node| match node {
+        Node::Stmt(&Stmt { kind: StmtKind::Add { kind, .. }, .. }) => Some(kind),
+        _ => None,
+    };
+    blocks.flatten().map(Node::Stmt).flat_map(Node::descendants).filter_map(added).collect()
 }
 
 /// The kinds that a rule can set going. What a trigger does to its `mover` adds none.

@@ -4,6 +4,7 @@ mod composer;
 mod inventor;
 mod mechanics;
 mod reference;
+mod routines;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -38,7 +39,7 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
     (0..count).filter_map(both).collect()
 }
 
-fn every_way() -> [Mechanisms; 8] {
+fn every_way() -> [Mechanisms; 7] {
     let all = Mechanisms { paving: false, ..Mechanisms::default() };
     let tables = Mechanisms { layers: false, ..all };
     [
@@ -47,8 +48,7 @@ fn every_way() -> [Mechanisms; 8] {
         tables,
         Mechanisms { bounds: false, ..tables },
         Mechanisms { tables: false, ..tables },
-        Mechanisms { tables: false, trees: false, ..tables },
-        Mechanisms { tables: false, trees: false, traces: false, ..tables },
+        Mechanisms { tables: false, bytecode: false, ..tables },
         Mechanisms::NONE,
     ]
 }
@@ -108,17 +108,21 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
     truth
 }
 
-/// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` runs it for longer.
+/// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` tries more.
+fn seeds() -> std::ops::Range<u64> {
+    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..250".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_rules() {
     stacker::grow(super::memory::STACK_BYTES, agree_on_invented_rules);
 }
 
 fn agree_on_invented_rules() {
-    let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..250".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let mut tally = BTreeMap::new();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in seeds() {
         let text =
             format!("// seed {seed}\n{}", inventor::puzzle(&mut fastrand::Rng::with_seed(seed)));
         for (written, level) in levels(&text) {
@@ -155,8 +159,7 @@ fn agree_on_invented_rules() {
         "layers of two numbers",
         "transition tables",
         "derived bounds",
-        "decision trees",
-        "traces",
+        "bytecode",
         "hubs",
         "paving",
     ] {

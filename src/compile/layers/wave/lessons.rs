@@ -45,6 +45,7 @@ impl Wave<'_> {
                 gambits.into_iter().map(|gambit| (gambit, Boards::NONE)).collect()
             }
         };
+        self.most_gambits = self.most_gambits.max(gambits.len());
         let mut all_known = Boards::ALL;
         for (index, (gambit, known)) in gambits.iter_mut().enumerate() {
             // There may be thousands, and each can make a few boards.
@@ -71,6 +72,8 @@ impl Wave<'_> {
     /// Evaluates a gambit at one state of the latest layer, and says whether it can win.
     pub(super) fn play(&mut self, gambit: &Gambit, node: Node) -> Result<bool, Halt> {
         let (state, cost) = (self.pack(node), self.cost_before());
+        self.check_plays(gambit.span(&self.direct))
+            .map_err(|it| Halt::Expanding(node, it.into()))?;
         let win = self.learner.play(gambit, &state, cost, &mut self.direct);
         let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
         win.map_or(Ok(()), |cost| self.note_win(node, cost, gambit.span(&self.direct)))?;
@@ -149,7 +152,7 @@ impl Wave<'_> {
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| is_near(offset(to)));
         let Some(alike) = is_shift.then(|| self.cells_alike()).flatten() else {
             self.link(from, targets);
-            return self.waste.as_mut().map_or(Ok(()), |waste| waste.note(from, span, self.states));
+            return Ok(());
         };
         *known = self.boards.either(*known, alike);
         self.except(from.0, |context| &mut context.odd_moves);

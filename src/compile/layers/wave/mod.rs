@@ -24,7 +24,6 @@ use crate::rules::Point;
 use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
-use thrift::Waste;
 
 /// A context's number, and a cell.
 type Node = (usize, Spot);
@@ -126,23 +125,21 @@ struct Wave<'a> {
     delays: Delays,
     states: u64,
     has_exceptions: bool,
-    /// `None` if there are no tables to give way to.
-    waste: Option<Waste>,
+    /// How often the evaluator has played a gambit, and the most gambits that a context has.
+    plays: u64,
+    most_gambits: usize,
 }
 
-/// Searches a layout to which layers apply. If it `may_give_way`, it may demand tables instead.
+/// Searches a layout to which layers apply. Where they do not pay, it demands another mechanism.
 pub fn flood(
     layout: &Layout,
     plan: Plan,
     mechanisms: Mechanisms,
     starts: &Successors,
     wanted: Wanted,
-    may_give_way: bool,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
     let mut wave = Wave::new(layout, plan, mechanisms);
-    // Tables have no hubs.
-    wave.waste = (may_give_way && wave.direct.hubs().jumps.is_empty()).then(Waste::default);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let (depth, cost) = (wave.depth(), wave.cost());
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
@@ -199,7 +196,8 @@ impl<'a> Wave<'a> {
             delays: Delays::default(),
             states: 0,
             has_exceptions: false,
-            waste: None,
+            plays: 0,
+            most_gambits: 0,
         }
     }
 

@@ -1,10 +1,7 @@
 //! What the wave holds, and when it should give way to another mechanism.
 
-use foldhash::HashMap;
-
-use super::{Node, Wave};
+use super::Wave;
 use crate::compile::layers::MAX_CONTEXT_BITS;
-use crate::compile::layers::boards::Spot;
 use crate::compile::{Demand, Obstacle, Trouble};
 use crate::diagnostic::Span;
 use crate::search::{Limit, Progress, Watch};
@@ -17,6 +14,10 @@ const MAX_SHIFTS_PER_STATE: usize = 16;
 const MAX_BYTES_PER_STATE: usize = 20;
 /// Learning a context takes about as long as evaluating this many states.
 const MIN_STATES_PER_CONTEXT: usize = 16;
+/// The evaluator plays one gambit in the time that bytecode plays this many.
+const GAMBITS_PER_PLAY: u64 = 12;
+/// Where there are more gambits than this, most of the rest are illegal, which bytecode soon sees.
+const MOST_GAMBITS: u64 = 32;
 
 const TOO_MANY_CONTEXTS: Demand = Demand::NoLayers(Obstacle::plain(
     "The rest of the state takes too many values for a layer to hold many cells of each.",
@@ -58,6 +59,19 @@ impl Wave<'_> {
         if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
     }
 
+    /// Counts a gambit of the move at `span` that the evaluator has played, and refuses to go on once
+    /// those take longer than bytecode would for all the states. Hubs are no faster there.
+    pub(super) fn check_plays(&mut self, span: Span) -> Result<(), Demand> {
+        let (gambits, cells) = (self.most_gambits as u64, self.layout.level.board().cell_count());
+        let to_learn = 256 + 4 * gambits + (self.contexts.len() * cells / 64) as u64;
+        self.plays += 1;
+        let pay = self.plays
+            <= to_learn + self.states * gambits.min(MOST_GAMBITS) / GAMBITS_PER_PLAY
+            || !self.direct.hubs().jumps.is_empty();
+        let why = "This move depends on more than the piece's near surroundings.";
+        if pay { Ok(()) } else { Err(Demand::NoLayers(Obstacle::at(span, why))) }
+    }
+
     /// Whether that was sure from the outset.
     fn has_few_contexts(&self) -> bool {
         self.walker.company.is_empty() && self.walker.context_bits(self.layout) <= MAX_CONTEXT_BITS
@@ -81,29 +95,6 @@ impl Wave<'_> {
             + self.boards.bytes()
             + 2 * self.history_bytes()
             + self.delays.bytes()
-            + self.waste.as_ref().map_or(0, Waste::bytes)
             + self.direct.hubs().bytes
-    }
-}
-
-/// Counts the runs that taught nothing, at cells where one had taught nothing in another context.
-#[derive(Default)]
-pub struct Waste {
-    first_contexts: HashMap<Spot, usize>,
-    runs: u64,
-}
-
-impl Waste {
-    fn bytes(&self) -> usize {
-        2 * self.first_contexts.capacity() * size_of::<(Spot, usize)>()
-    }
-
-    /// Tables are called for once such runs take most of the time.
-    pub fn note(&mut self, (context, spot): Node, span: Span, states: u64) -> Result<(), Demand> {
-        let first = *self.first_contexts.entry(spot).or_insert(context);
-        self.runs += u64::from(first != context);
-        let obstacle =
-            Obstacle::at(span, "This move depends on more than the piece's near surroundings.");
-        if self.runs > 256 + states / 4 { Err(Demand::NoLayers(obstacle)) } else { Ok(()) }
     }
 }

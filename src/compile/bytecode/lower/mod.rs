@@ -1,0 +1,366 @@
+//! Compiles one routine for one level.
+//!
+//! Rules are run as far as the level settles them: a loop over a few known values is unrolled, a
+//! trigger is written out where it fires, and what is left becomes instructions. Each method does
+//! what the evaluator's does. Whatever is rare jumps to [`BAIL`], so code may bail where the
+//! evaluator would go on, but never goes on where the evaluator would meet a fault.
+
+mod change;
+mod condition;
+mod expr;
+mod list;
+mod motion;
+mod pieces;
+mod statement;
+mod stretch;
+mod trigger;
+mod turn;
+
+use foldhash::HashMap;
+
+use super::assembler::{Assembler, BAIL, Label};
+use super::op::{Instruction, ListId, OUTSIDE, Op, Reg, enter};
+use super::run::Runner;
+use crate::compile::{Direct, Layout};
+use crate::eval::{Machine, Plain};
+use crate::rules::{
+    Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Rules, Stmt, StmtKind, Target,
+    TileSet, Trigger, Value, VarId,
+};
+use crate::world::{Board, PieceId};
+use list::Members;
+
+/// What a routine does.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// Lists the successors.
+    Move(MoveId),
+    /// Ends with the number of the first list in which a condition holds, or else with 2.
+    FirstOf([&'a [Frame<Expr>]; 2]),
+    Value(&'a Frame<Expr>),
+}
+
+/// How far a routine is written out.
+#[derive(Clone, Copy)]
+struct Allowance {
+    /// How many copies unrolling may make of any code.
+    copies: usize,
+    /// How many triggers may run inside each other.
+    nesting: usize,
+}
+
+/// Each is tried if the one before makes too much code.
+const ALLOWANCES: [Allowance; 4] = [
+    Allowance { copies: 64, nesting: 6 },
+    Allowance { copies: 8, nesting: 4 },
+    Allowance { copies: 1, nesting: 3 },
+    Allowance { copies: 1, nesting: 1 },
+];
+
+/// What the routines of one level share.
+pub struct Compiler<'a> {
+    /// Works out what depends only on the level.
+    folder: Machine<'a, Plain>,
+    are_deadlines_free: bool,
+    constants: HashMap<Value, Reg>,
+    fixed_lists: HashMap<FixedList, Option<ListId>>,
+    indexes: HashMap<MemoId, Option<u32>>,
+    grounds: HashMap<(TileSet, bool), u32>,
+    crowds: HashMap<Vec<PieceId>, u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum FixedList {
+    Memo(MemoId),
+    Param(VarId),
+    Sorted(ListId),
+    /// The cells that may hold one of some tiles.
+    Candidates(TileSet),
+    PieceGlyphs,
+    PieceSorts,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(layout: &Layout<'a>, are_deadlines_free: bool) -> Self {
+        Self {
+            folder: Machine::new(layout.level, Plain::default()),
+            are_deadlines_free,
+            constants: HashMap::default(),
+            fixed_lists: HashMap::default(),
+            indexes: HashMap::default(),
+            grounds: HashMap::default(),
+            crowds: HashMap::default(),
+        }
+    }
+
+    pub fn compile(
+        &mut self,
+        subject: Subject<'a>,
+        runner: &mut Runner<'a>,
+        direct: &Direct<'a>,
+    ) -> Vec<Instruction> {
+        let layout = runner.core.layout;
+        let attempt = |allowance| {
+            let mut lowering = Lowering {
+                shared: self,
+                runner,
+                direct,
+                layout,
+                rules: &layout.level.rules,
+                board: *layout.level.board(),
+                allowance,
+                code: Assembler::new(),
+                locals: Locals::default(),
+                kinds: HashMap::default(),
+                scopes: Vec::new(),
+                choices: 0,
+                stop: BAIL,
+                writes: 0,
+                disturbed: KindSet::EMPTY,
+                shifts: 0,
+                running: Vec::new(),
+                asking: 0,
+                clock: None,
+                is_looking_back: false,
+            };
+            lowering.routine(subject);
+            lowering.code.finish()
+        };
+        // Running off the end of a routine bails.
+        ALLOWANCES.into_iter().find_map(attempt).unwrap_or_default()
+    }
+}
+
+/// Where a value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Operand {
+    Const(Value),
+    /// It stays as it is for as long as the value is in scope.
+    Temp(Reg),
+    /// A statement may change it.
+    Live(Reg),
+}
+
+use Operand::{Const, Live, Temp};
+
+#[derive(Default)]
+struct Locals {
+    bound: Vec<Bound>,
+    assigned: Vec<LocalId>,
+}
+
+#[derive(Clone)]
+enum Bound {
+    Nothing,
+    Value(Operand),
+    /// With the number of scopes that were open when it was made.
+    Assignable(Reg, usize),
+    List(Members),
+}
+
+/// Code whose failure is caught: a `try`, a step of a slide, or one way of choosing.
+struct Scope {
+    /// Where a failure goes before anything has been changed, and afterwards.
+    clean: Label,
+    dirty: Label,
+    writes: usize,
+}
+
+struct Lowering<'l, 'a> {
+    shared: &'l mut Compiler<'a>,
+    runner: &'l mut Runner<'a>,
+    direct: &'l Direct<'a>,
+    layout: &'a Layout<'a>,
+    rules: &'a Rules,
+    board: Board,
+    /// What is left of it.
+    allowance: Allowance,
+    code: Assembler,
+    locals: Locals,
+    /// What the pieces in some registers can be.
+    kinds: HashMap<Reg, KindSet>,
+    scopes: Vec<Scope>,
+    /// How many of the first scopes are choices.
+    choices: usize,
+    stop: Label,
+    /// Grows whenever the trail may have. It is 0 only where the trail is empty.
+    writes: usize,
+    /// The kinds whose pieces may not be as they were loaded.
+    disturbed: KindSet,
+    /// Grows whenever a piece may have moved.
+    shifts: usize,
+    /// The triggers being written out, each with its `this`, and the calls of `blocked`.
+    running: Vec<(&'a Trigger, Operand)>,
+    asking: usize,
+    /// `None` until the move has advanced the meters.
+    clock: Option<turn::Clock>,
+    is_looking_back: bool,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn temp(&mut self) -> Reg {
+        enter(&mut self.runner.registers, 0)
+    }
+
+    fn reg(&mut self, operand: Operand) -> Reg {
+        match operand {
+            Temp(register) | Live(register) => register,
+            Const(value) => *self
+                .shared
+                .constants
+                .entry(value)
+                .or_insert_with(|| enter(&mut self.runner.registers, value)),
+        }
+    }
+
+    /// Emits an instruction that gives a value in a new register.
+    fn make(&mut self, op: impl FnOnce(Reg) -> Op) -> Operand {
+        let to = self.temp();
+        self.code.emit(op(to));
+        Temp(to)
+    }
+
+    /// The same, unless the value is at hand. It may depend on the state, as that was loaded.
+    fn compute(&mut self, inputs: [Reg; 2], op: impl Fn(Reg) -> Op) -> Operand {
+        if self.writes > 0 {
+            return self.make(op);
+        }
+        Temp(self.code.recall(op(0)).unwrap_or_else(|| {
+            let to = self.temp();
+            self.code.remember(op(0), inputs, to);
+            self.code.emit(op(to));
+            to
+        }))
+    }
+
+    fn copy(&mut self, to: Reg, from: Operand) {
+        self.code.forget(to);
+        let from = self.reg(from);
+        self.code.emit(Op::Copy { to, from });
+    }
+
+    fn copied(&mut self, from: Operand) -> Reg {
+        let to = self.temp();
+        self.copy(to, from);
+        to
+    }
+
+    /// The value as it is now, whatever changes later.
+    fn pin(&mut self, operand: Operand) -> Operand {
+        if let Live(_) = operand { Temp(self.copied(operand)) } else { operand }
+    }
+
+    /// Gives a stand-in for a value that no run will see.
+    fn bail(&mut self) -> Operand {
+        self.code.jump(BAIL);
+        Const(0)
+    }
+
+    fn new_list(&mut self, members: Vec<Value>) -> ListId {
+        enter(&mut self.runner.core.tables.lists, members)
+    }
+
+    /// `None` if making it is a fault.
+    fn fixed_list(
+        &mut self,
+        key: FixedList,
+        make: impl FnOnce(&mut Self) -> Option<Vec<Value>>,
+    ) -> Option<ListId> {
+        if let Some(&known) = self.shared.fixed_lists.get(&key) {
+            return known;
+        }
+        let list = make(self).map(|members| self.new_list(members));
+        self.shared.fixed_lists.insert(key, list);
+        list
+    }
+
+    fn ground(&mut self, tiles: TileSet, outside: bool) -> u32 {
+        *self.shared.grounds.entry((tiles, outside)).or_insert_with(|| {
+            let mut ground = [false; 256];
+            tiles.iter().for_each(|tile| ground[tile.index()] = true);
+            ground[usize::from(OUTSIDE)] = outside;
+            enter(&mut self.runner.core.tables.grounds, ground)
+        })
+    }
+
+    /// Compiles code that has `size` locals of its own, of which `block` may assign some.
+    fn in_frame<T>(&mut self, size: u32, block: &[Stmt], lower: impl FnOnce(&mut Self) -> T) -> T {
+        let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
+        let assigned = nodes.filter_map(|node| match node {
+            Node::Stmt(Stmt {
+                kind: StmtKind::Assign { target: Target::Local(local), .. },
+                ..
+            }) => Some(*local),
+            _ => None,
+        });
+        let bound = vec![Bound::Nothing; size.max(LocalId::HEADING.0 + 1) as usize];
+        let outer =
+            std::mem::replace(&mut self.locals, Locals { bound, assigned: assigned.collect() });
+        let result = lower(self);
+        self.locals = outer;
+        result
+    }
+
+    fn bind(&mut self, local: LocalId, value: Operand) {
+        self.locals.bound[local.index()] = match self.locals.assigned.contains(&local) {
+            true => Bound::Assignable(self.copied(value), self.scopes.len()),
+            false => Bound::Value(self.pin(value)),
+        };
+    }
+
+    /// Compiles code that may fail. What comes next is reached, with all of it undone, if it does
+    /// fail or if it runs to its end.
+    fn catching(&mut self, lower: impl FnOnce(&mut Self)) {
+        let (clean, dirty) = (self.code.label(), self.code.label());
+        let room = (self.writes > 0).then(|| self.code.reserve());
+        self.scopes.push(Scope { clean, dirty, writes: self.writes });
+        lower(self);
+        self.code.jump(self.failure());
+        self.scopes.pop();
+        if self.code.is_used(dirty) {
+            let mark = if room.is_some() { self.temp() } else { self.reg(Const(0)) };
+            room.into_iter().for_each(|room| self.code.fill(room, Op::Mark(mark)));
+            self.code.bind(dirty);
+            self.code.emit(Op::Undo(mark));
+        }
+        self.code.bind(clean);
+    }
+
+    /// Where a failure goes from here.
+    fn failure(&self) -> Label {
+        self.way_out_of(self.scopes.len())
+    }
+
+    /// The same, to the last of the first so many scopes.
+    fn way_out_of(&self, scopes: usize) -> Label {
+        let exit = |it: &Scope| if self.writes > it.writes { it.dirty } else { it.clean };
+        self.scopes[..scopes].last().map_or(BAIL, exit)
+    }
+
+    /// Is called before a loop of statements, whose later passes see what the earlier ones did.
+    fn expect_changes(&mut self) {
+        self.writes += 1;
+        self.disturbed = KindSet::ALL;
+    }
+
+    /// Compiles code that a run skips if `test` sends it to the second label, and not to the first.
+    fn only_if(
+        &mut self,
+        test: impl FnOnce(&mut Self, Label, Label),
+        then: impl FnOnce(&mut Self),
+    ) {
+        let skip = self.code.label();
+        self.unless(skip, test);
+        if self.code.is_live() {
+            then(self);
+        }
+        self.code.bind(skip);
+    }
+
+    /// Goes to `no` unless a test holds.
+    fn unless(&mut self, no: Label, test: impl FnOnce(&mut Self, Label, Label)) {
+        let yes = self.code.label();
+        test(self, yes, no);
+        self.code.bind(yes);
+    }
+}

@@ -1,0 +1,191 @@
+//! Statements that steer a run.
+
+use super::list::{Manner, Member, Members};
+use super::{BAIL, Bound, Const, Lowering, Op, Reg, Temp};
+use crate::compile::bytecode::op::Order;
+use crate::rules::{Binding, Expr, Id, ListKind, Stmt, StmtKind, Value};
+
+/// A `while` is checked for going round in a circle once in so many passes, or more in a large state.
+const PASSES_TO_A_LAP: Value = 8;
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn block(&mut self, block: &'a [Stmt]) {
+        block.iter().for_each(|statement| self.statement(statement));
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Stmt) {
+        if !self.code.proceeds() {
+            return;
+        }
+        match &statement.kind {
+            StmtKind::Step { pieces, direction } => self.drive(pieces, direction, Self::step),
+            StmtKind::Slide { pieces, direction } => self.drive(pieces, direction, Self::slide),
+            StmtKind::Glide { pieces, direction, over } => {
+                self.skip_passes(pieces, direction, *over)
+            }
+            StmtKind::Afresh => {}
+            StmtKind::Require(condition) => self.require(condition, self.failure()),
+            StmtKind::Try { body, otherwise } => self.attempt(body, |this| this.block(otherwise)),
+            StmtKind::Place { piece, kinds, at } => {
+                let (piece, at) = (self.value(piece), self.value(at));
+                self.place(piece, *kinds, at)
+            }
+            StmtKind::Remove(pieces) => self.for_each(pieces, &mut Self::remove),
+            StmtKind::Add { kind, at } => {
+                self.for_each(at, &mut |this, cell| this.add(*kind, cell))
+            }
+            StmtKind::SetTile { cells, tile } => self.set_tiles(cells, *tile),
+            StmtKind::Assign { target, value } => self.assign(target, value),
+            StmtKind::AssignList { variable, value } => self.assign_whole(*variable, value),
+            StmtKind::Include { variable, members, present } => self
+                .for_each(members, &mut |this, member| this.include(*variable, member, *present)),
+            StmtKind::Advance { meter, by } => {
+                let by = self.value(by);
+                self.advance(*meter, by)
+            }
+            StmtKind::Let { local, value } => {
+                let value = self.value(value);
+                self.bind(*local, value)
+            }
+            StmtKind::LetList { local, value } => {
+                self.locals.bound[local.index()] = Bound::List(self.members(value))
+            }
+            StmtKind::If { condition, then, otherwise } => {
+                let end = self.code.label();
+                self.provided(condition, |this| {
+                    this.block(then);
+                    this.code.jump(end);
+                });
+                self.block(otherwise);
+                self.code.bind(end);
+            }
+            StmtKind::For { binder, body } => self.run_for(binder, body),
+            StmtKind::Repeat { times, body } => self.repeat(times, body),
+            StmtKind::While { condition, body } if !self.rules.survey.loops_can_stray => {
+                self.run_while(condition, body)
+            }
+            StmtKind::Stop => self.code.jump(self.stop),
+            StmtKind::Lose => self.code.jump(self.way_out_of(self.choices)),
+            // These are a choice in a loop, a `try` or a trigger, and the few turns that win.
+            StmtKind::Choose(_) | StmtKind::Win | StmtKind::While { .. } | StmtKind::Setup(_) => {
+                self.code.jump(BAIL)
+            }
+        }
+    }
+
+    /// The binder is worked out in full before the first pass.
+    fn run_for(&mut self, binder: &'a [Binding], body: &'a [Stmt]) {
+        if let [binding] = binder {
+            let passing = self.passing(binding);
+            return self.act_on(passing, binding.set.element, &mut |this, value| {
+                this.bind(binding.local, value);
+                this.block(body);
+            });
+        }
+        let list = self.empty_list();
+        self.search(binder, Manner::InOrder, &mut |this| {
+            for binding in binder {
+                let value = this.local(binding.local);
+                this.push(list, value);
+            }
+        });
+        self.expect_changes();
+        let (cursor, end, top) = (self.copied(Const(0)), self.code.label(), self.code.here());
+        for binding in binder {
+            let to = self.temp();
+            self.code.jump_if(Op::Next { to, list, cursor }, false, end);
+            let value = self.typed(Temp(to), binding.set.element);
+            self.bind(binding.local, value);
+        }
+        self.block(body);
+        self.code.jump(top);
+        self.code.bind(end);
+    }
+
+    /// The members that pass a binding's `where`.
+    fn passing(&mut self, binding: &'a Binding) -> Members {
+        let Some(filter) = &binding.filter else { return self.members(&binding.set) };
+        let members = match binding.set.kind {
+            ListKind::Pieces(kinds) => self.pieces_in_order(kinds),
+            ListKind::PiecesOn(..) | ListKind::PiecesMoved(_) | ListKind::PiecesDrawn(..) => None,
+            _ => Some(self.members(&binding.set)),
+        };
+        let Some(members) = members else {
+            // Only those that pass need to be put in order.
+            let list = self.empty_list();
+            self.search(std::slice::from_ref(binding), Manner::Anyhow, &mut |this| {
+                let piece = this.local(binding.local);
+                this.push(list, piece);
+            });
+            self.code.emit(Op::Tidy { list, order: Order::Pieces });
+            return Members::Made(list);
+        };
+        let Some(few) = self.unrolled(&members) else {
+            let list = self.empty_list();
+            self.walk(members, binding.set.element, &mut |this, value| {
+                this.bind(binding.local, value);
+                this.provided(filter, |this| this.push(list, value));
+            });
+            return Members::Made(list);
+        };
+        let judged = |Member { value, is_there }| {
+            let is_there = self.truth(|this, yes, no| {
+                this.unless(no, |this, yes, no| this.is_true(is_there, yes, no));
+                this.bind(binding.local, value);
+                this.condition(filter, yes, no);
+            });
+            Member { value, is_there }
+        };
+        Members::Few(few.into_iter().map(judged).collect())
+    }
+
+    /// One that seems to come back to where it has been is left to the evaluator.
+    fn run_while(&mut self, condition: &'a Expr, body: &'a [Stmt]) {
+        self.expect_changes();
+        let assignable = |bound: &Bound| {
+            if let Bound::Assignable(it, _) = *bound { Some(it.into()) } else { None }
+        };
+        let locals = self.new_list(self.locals.bound.iter().filter_map(assignable).collect());
+        let passes = PASSES_TO_A_LAP.max(Value::from(self.runner.core.map.past_pieces) / 4);
+        let (memory, counter, last) =
+            (self.lap_memory(), self.copied(Const(1)), self.reg(Const(passes)));
+        let (top, at) = (self.code.here(), self.temp());
+        self.provided(condition, |this| {
+            this.block(body);
+            this.code.jump_if(Op::Count { counter, last }, true, top);
+            this.copy(counter, Const(1));
+            this.code.emit(Op::Digest { to: at, locals });
+            this.code.branch(Op::Lap { memory, at, heading: at }, top, BAIL);
+        });
+    }
+
+    /// The registers for an [`Op::Lap`].
+    pub(super) fn lap_memory(&mut self) -> Reg {
+        let [memory, ..] = [(); 3].map(|()| self.temp());
+        self.copy(memory, Const(0));
+        memory
+    }
+
+    fn repeat(&mut self, times: &'a Expr, body: &'a [Stmt]) {
+        let (times, end) = (self.value(times), self.code.label());
+        self.expect_changes();
+        self.count_through(Const(1), times, &mut |this, _| match body {
+            // What has failed once would fail again.
+            [Stmt { kind: StmtKind::Try { body, otherwise }, .. }] if otherwise.is_empty() => {
+                this.attempt(body, |this| this.code.jump(end))
+            }
+            _ => this.block(body),
+        });
+        self.code.bind(end);
+    }
+
+    fn attempt(&mut self, body: &'a [Stmt], otherwise: impl FnOnce(&mut Self)) {
+        let end = self.code.label();
+        self.catching(|this| {
+            this.block(body);
+            this.code.jump(end);
+        });
+        otherwise(self);
+        self.code.bind(end);
+    }
+}

@@ -1,0 +1,230 @@
+//! Whole routines: a move with all its choices, or a verdict.
+
+use super::list::Manner;
+use super::stretch::Stretch;
+use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, Subject, Temp, enter};
+use crate::compile::bytecode::op::Price;
+use crate::compile::hubs;
+use crate::rules::{
+    Binding, Comparison, Expr, Frame, Id, MeterId, MeterSet, Move, Node, Stmt, StmtKind, Value,
+};
+
+/// A move that always takes less than this cannot make a meter too large by itself.
+const MODEST: Value = 1 << 30;
+
+/// The meters during a move.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    takes: Operand,
+    /// The meters that have their values in registers. The others gain only what the move takes.
+    kept: MeterSet,
+    /// How many scopes were open when those were set.
+    scopes: usize,
+    price: Price,
+}
+
+impl Clock {
+    fn gain(self, meter: MeterId) -> Operand {
+        match meter {
+            MeterId::TIME => self.takes,
+            _ => Const((meter == MeterId::MOVES).into()),
+        }
+    }
+}
+
+/// Compiles the rest of a turn. It may be called any number of times.
+type Rest<'r, L> = &'r dyn Fn(&mut L);
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn routine(&mut self, subject: Subject<'a>) {
+        let result = match subject {
+            Subject::Move(id) => {
+                let rule = &self.rules[id];
+                self.in_frame(rule.locals, &rule.body, |this| {
+                    this.option(|this| {
+                        match Stretch::of(rule).filter(|it| !this.may_fault(Node::Expr(it.longest)))
+                        {
+                            Some(stretch) => this.choose(stretch.before, &|this| {
+                                this.choose(stretch.after, &|this| this.stretch(rule, &stretch))
+                            }),
+                            None => this.choose(&rule.binder, &|this| this.make_move(rule)),
+                        }
+                    })
+                });
+                Const(0)
+            }
+            Subject::FirstOf(lists) => {
+                for (number, conditions) in (0..).zip(lists) {
+                    let number = self.reg(Const(number));
+                    self.if_any(conditions, |this| this.code.emit(Op::End(number)));
+                }
+                Const(lists.len() as Value)
+            }
+            Subject::Value(expr) => self.in_frame(expr.locals, &[], |this| this.value(&expr.code)),
+        };
+        let result = self.reg(result);
+        self.code.emit(Op::End(result));
+    }
+
+    fn if_any(&mut self, conditions: &'a [Frame<Expr>], then: impl Fn(&mut Self)) {
+        for condition in conditions {
+            self.in_frame(condition.locals, &[], |this| this.provided(&condition.code, &then));
+        }
+    }
+
+    /// Compiles one way of choosing, after which all is as it was.
+    fn option(&mut self, lower: impl FnOnce(&mut Self)) {
+        let before = (self.writes, self.disturbed, self.clock);
+        self.choices += 1;
+        self.catching(lower);
+        self.choices -= 1;
+        (self.writes, self.disturbed, self.clock) = before;
+    }
+
+    fn choose(&mut self, binder: &'a [Binding], rest: Rest<Self>) {
+        let Some((binding, later)) = binder.split_first() else { return rest(self) };
+        let mut take = |this: &mut Self, value| {
+            this.option(|this| {
+                this.bind(binding.local, value);
+                binding.filter.iter().for_each(|filter| this.require(filter, this.failure()));
+                this.choose(later, rest);
+            })
+        };
+        if !self.direct.hubs().serves(binding) {
+            return self.visit(&binding.set, Manner::Anyhow, &mut take);
+        }
+        let targets = self.members(&binding.set);
+        let (count, few) = (self.length(&targets), Const(hubs::FEW as Value));
+        self.unless(BAIL, |this, yes, no| {
+            this.compare(Comparison::LessOrEqual, count, few, yes, no)
+        });
+        self.walk(targets, binding.set.element, &mut take);
+    }
+
+    fn make_move(&mut self, rule: &'a Move) {
+        let takes = self.value(&rule.takes);
+        self.start_clock(takes);
+        self.play(&rule.body, &Self::after_move);
+    }
+
+    /// Makes each length of a move by one more pass after the length before.
+    fn stretch(&mut self, rule: &'a Move, stretch: &Stretch<'a>) {
+        let (takes, longest) = (self.value(&rule.takes), self.value(stretch.longest));
+        self.start_clock(takes);
+        self.expect_changes();
+        self.count_through(Const(1), longest, &mut |this, length| {
+            this.block(stretch.pass);
+            this.option(|this| {
+                let (shortest, no) = (Const(stretch.shortest), this.failure());
+                this.unless(no, |this, yes, no| {
+                    this.compare(Comparison::LessOrEqual, shortest, length, yes, no)
+                });
+                this.bind(stretch.length, length);
+                this.play(stretch.rest, &Self::after_move);
+            });
+        });
+    }
+
+    fn after_move(&mut self) {
+        let after = &self.rules.after_move;
+        self.in_frame(after.locals, &after.code, |this| this.play(&after.code, &Self::end_turn));
+    }
+
+    fn end_turn(&mut self) {
+        let (conditions, lost) = (self.rules.turn_conditions(), self.failure());
+        self.if_any(conditions.losses, |this| this.code.jump(lost));
+        self.if_any(conditions.goals, |this| this.code.jump(BAIL));
+        let Some(Clock { price, .. }) = self.clock else { return self.code.jump(BAIL) };
+        let (map, registers) = (&self.runner.core.map, &self.runner.registers);
+        let is_constant =
+            |index: Reg| self.shared.constants.get(&registers[index as usize]) == Some(&index);
+        let moved = self.code.merge(|last| {
+            let Op::Put { base, index, from } = last else { return None };
+            let place = base + registers[index as usize] as Reg;
+            let is_cell =
+                !is_constant(from) && is_constant(index) && map.lone_cell(place).is_some();
+            is_cell.then_some(Op::EmitMoved { place, cell: from, price })
+        });
+        self.writes -= usize::from(moved.is_some());
+        self.code.emit(moved.unwrap_or(Op::Emit(price)));
+    }
+
+    /// Compiles statements among which the player may have to choose, and what follows them.
+    fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
+        let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
+        for (index, statement) in block.iter().enumerate() {
+            let onward = |this: &mut Self| this.play(&block[index + 1..], rest);
+            match &statement.kind {
+                _ if !self.code.proceeds() => return,
+                StmtKind::Choose(binder) => return self.choose(binder, &onward),
+                StmtKind::If { condition, then, otherwise }
+                    if Node::Stmt(statement).descendants().any(is_choice) =>
+                {
+                    self.provided(condition, |this| {
+                        this.play(then, &onward);
+                        this.code.jump(this.failure());
+                    });
+                    return self.play(otherwise, &onward);
+                }
+                _ => self.statement(statement),
+            }
+        }
+        rest(self)
+    }
+
+    fn start_clock(&mut self, takes: Operand) {
+        let (survey, objective) = (&self.rules.survey, self.runner.core.objective);
+        let objectives: MeterSet = survey.objectives.iter().copied().collect();
+        let takes = self.pin(takes);
+        let mut clock = Clock {
+            takes,
+            kept: survey.advanced,
+            scopes: self.scopes.len(),
+            price: Price::Metered,
+        };
+        if !matches!(takes, Const(0..MODEST)) {
+            clock.kept |= MeterSet::of(MeterId::TIME);
+        }
+        if (clock.kept & objectives).is_empty() {
+            let gain = |index| {
+                if let Const(gain) = clock.gain(MeterId::from_index(index)) { gain } else { 0 }
+            };
+            let gains: Vec<Value> = (0..self.rules.meters.len()).map(gain).collect();
+            let cost = objective.between(&vec![0; gains.len()], &gains);
+            clock.price = Price::Fixed(enter(&mut self.runner.core.tables.costs, cost));
+        } else {
+            clock.kept |= objectives;
+        }
+        clock.kept |= self.layout.meters.iter().map(|stored| stored.meter).collect();
+        for meter in clock.kept.iter() {
+            let (by, map) = (self.reg(clock.gain(meter)), &self.runner.core.map);
+            self.code.forget(map.meter_now(meter));
+            self.code.emit(Op::Advance {
+                to: map.meter_now(meter),
+                from: map.meter_before(meter),
+                by,
+            });
+        }
+        self.clock = Some(clock);
+    }
+
+    pub(super) fn meter(&mut self, meter: MeterId) -> Operand {
+        let map = &self.runner.core.map;
+        let (from, now) = (map.meter_before(meter), map.meter_now(meter));
+        match self.clock.filter(|_| !self.is_looking_back) {
+            None => Temp(from),
+            Some(clock) if clock.kept.contains(meter) => Live(now),
+            Some(clock) => {
+                let by = self.reg(clock.gain(meter));
+                self.make(|to| Op::Advance { to, from, by })
+            }
+        }
+    }
+
+    pub(super) fn advance(&mut self, meter: MeterId, by: Operand) {
+        let Some(clock) = self.clock else { return self.code.jump(BAIL) };
+        let (from, by) = (self.runner.core.map.meter_now(meter), self.reg(by));
+        let total = self.make(|to| Op::Advance { to, from, by });
+        self.reassign(from, clock.scopes, total);
+    }
+}

@@ -1,0 +1,140 @@
+//! The space that finds successors by running compiled routines.
+
+use std::cell::Cell;
+
+use super::Routines;
+use crate::compile::{Direct, Layout, Mechanisms, Trouble};
+use crate::eval::Outcome;
+use crate::rules::{Id, MoveId};
+use crate::search::{Cost, Space, Successors, Verdict};
+
+/// A unit of work is about half a successor, or so many passes of a loop or units of the evaluator's.
+const SMALL_UNITS: u64 = 4;
+/// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
+const OFTEN: (u64, u64) = (16, 8);
+
+/// Is told the units of work that a search has done so far, and gives the bytes that it holds itself.
+pub type Meanwhile<'m> = dyn Fn(u64) -> Result<usize, Trouble> + 'm;
+
+pub struct Compiled<'a> {
+    direct: Direct<'a>,
+    routines: Routines<'a>,
+    has_conditions: bool,
+    has_estimate: bool,
+    /// The moves that bailed in the latest state, and how often each has.
+    bailed: Vec<MoveId>,
+    bails: Vec<u64>,
+    expanded: u64,
+    /// Is given the first move that often bails.
+    evaluated: &'a Cell<Option<MoveId>>,
+    meanwhile: Option<&'a Meanwhile<'a>>,
+    work: u64,
+    other_bytes: usize,
+}
+
+impl<'a> Compiled<'a> {
+    pub fn new(
+        layout: &'a Layout<'a>,
+        mechanisms: Mechanisms,
+        evaluated: &'a Cell<Option<MoveId>>,
+        meanwhile: Option<&'a Meanwhile<'a>>,
+    ) -> Self {
+        let (rules, direct) =
+            (&*layout.level.rules, Direct::new(layout, mechanisms).leaving_states_unjudged());
+        Self {
+            routines: Routines::new(layout, mechanisms),
+            has_conditions: !(direct.lasting_losses().is_empty()
+                && rules.state_conditions().goals.is_empty()),
+            has_estimate: rules.estimate.is_some(),
+            bailed: Vec::new(),
+            bails: vec![0; rules.moves.len()],
+            expanded: 0,
+            evaluated,
+            meanwhile,
+            work: 0,
+            other_bytes: 0,
+            direct,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn bails(&self) -> u64 {
+        self.bails.iter().sum()
+    }
+
+    /// Leaves the moves that bailed to the evaluator.
+    #[cold]
+    fn evaluate(
+        &mut self,
+        state: &[u64],
+        cost: Cost,
+        next: &mut Successors,
+    ) -> Result<(), Trouble> {
+        for &rule in self.bailed.iter().filter(|_| self.routines.has_moves()) {
+            self.bails[rule.index()] += 1;
+            if self.bails[rule.index()] >= OFTEN.0.max(self.expanded / OFTEN.1) {
+                self.evaluated.set(self.evaluated.get().or(Some(rule)));
+            }
+        }
+        self.direct.expand_some(self.bailed.drain(..), None, state, cost, next)?;
+        if self.direct.objective.is_unit() {
+            next.costs.clear();
+        }
+        self.work += self.direct.work_done() / SMALL_UNITS;
+        Ok(())
+    }
+}
+
+impl Space for Compiled<'_> {
+    type Error = Trouble;
+
+    fn bits(&self) -> usize {
+        self.direct.layout.bits
+    }
+
+    fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
+        let first = next.word_count();
+        self.routines.expand(&self.direct, state, cost, next, &mut self.bailed);
+        self.expanded += 1;
+        if !self.bailed.is_empty() {
+            self.evaluate(state, cost, next)?;
+        }
+        if let Some(meanwhile) = self.meanwhile {
+            let successors = ((next.word_count() - first) / state.len()) as u64;
+            self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
+            self.other_bytes = meanwhile(self.work)?;
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
+        let Self { direct, routines, .. } = self;
+        direct.objective.check(cost)?;
+        if !direct.is_in_time(cost, 0) {
+            return Ok(Verdict::Dead);
+        }
+        Ok(
+            match if self.has_conditions {
+                routines.outcome(direct, state, cost, true)?
+            } else {
+                Outcome::Playing
+            } {
+                Outcome::Lost => Verdict::Dead,
+                Outcome::Won => Verdict::Goal,
+                Outcome::Playing if !self.has_estimate => Verdict::Open(0),
+                Outcome::Playing => {
+                    let remaining = routines.estimate(direct, state, cost)?;
+                    Verdict::Open(direct.objective.of_first(remaining))
+                }
+            },
+        )
+    }
+
+    fn headline(&self, cost: Cost) -> u64 {
+        self.direct.objective.first(cost)
+    }
+
+    fn bytes(&self) -> usize {
+        self.direct.bytes() + self.other_bytes
+    }
+}

@@ -1,0 +1,134 @@
+//! Holds the bytecode against the evaluator state by state, which is stricter than by answers.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use super::{inventor, levels, seeds};
+use crate::bundled;
+use crate::compile::bytecode::Compiled;
+use crate::compile::{Demands, Direct, Layout, Mechanisms, Opening, Trouble};
+use crate::eval::Outcome;
+use crate::search::{Cost, Limits, Space, Successors, Verdict, Watch};
+use crate::solve::memory::STACK_BYTES;
+use crate::world::Level;
+
+const STATES_OF_A_LEVEL: usize = 150;
+
+#[derive(Default, Debug)]
+struct Tally {
+    moves: u64,
+    bails: u64,
+}
+
+fn listed(next: &Successors, words: usize) -> BTreeSet<(Vec<u64>, Cost)> {
+    let costs = next.costs.iter().copied().chain(std::iter::repeat(1));
+    next.words().chunks(words).map(<[u64]>::to_vec).zip(costs).collect()
+}
+
+fn verdict(direct: &mut Direct, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
+    direct.objective.check(cost)?;
+    if !direct.is_in_time(cost, 0) {
+        return Ok(Verdict::Dead);
+    }
+    match direct.outcome(state, cost, true)? {
+        Outcome::Lost => Ok(Verdict::Dead),
+        Outcome::Won => Ok(Verdict::Goal),
+        Outcome::Playing => direct.judge(state, cost),
+    }
+}
+
+/// Visits states at random, since those near the start are much alike.
+fn compare_in(
+    layout: &Layout,
+    opening: &Opening,
+    tally: &mut Tally,
+    text: &str,
+) -> Result<(), Trouble> {
+    let mechanisms = Mechanisms { hubs: false, ..Mechanisms::default() };
+    let mut direct = Direct::new(layout, mechanisms).leaving_states_unjudged();
+    let evaluated = Cell::new(None);
+    let mut compiled = Compiled::new(layout, mechanisms, &evaluated, None);
+    let mut open: Vec<_> =
+        listed(&layout.pack_opening(opening)?, layout.words()).into_iter().collect();
+    let (mut seen, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
+    while !open.is_empty() && seen.len() < STATES_OF_A_LEVEL {
+        let (state, cost) = open.swap_remove(rng.usize(open.len().saturating_sub(6)..open.len()));
+        if !seen.insert(state.clone()) {
+            continue;
+        }
+        let context = || {
+            let mut whole = layout.template.clone();
+            layout.unpack(&state, &mut whole);
+            format!(
+                "level {} at {:?} {:?} in\n{text}",
+                layout.level.number, whole.pieces, whole.variables
+            )
+        };
+        let (wanted, found) = (verdict(&mut direct, &state, cost), compiled.judge(&state, cost));
+        assert_eq!(found.as_ref().ok(), wanted.as_ref().ok(), "{}", context());
+        if !matches!(wanted?, Verdict::Open(_)) {
+            continue;
+        }
+        let (mut wanted, mut found) = (Successors::default(), Successors::default());
+        let (bails, expanded) = (compiled.bails(), direct.expand(&state, cost, &mut wanted));
+        assert_eq!(
+            compiled.expand(&state, cost, &mut found).is_ok(),
+            expanded.is_ok(),
+            "{expanded:?} on {}",
+            context()
+        );
+        expanded?;
+        let successors = listed(&wanted, state.len());
+        assert_eq!(
+            (&listed(&found, state.len()), found.win),
+            (&successors, wanted.win),
+            "{}",
+            context()
+        );
+        open.extend(successors.into_iter().map(|(state, step)| (state, cost + step)));
+        tally.bails += compiled.bails() - bails;
+        tally.moves += layout.level.rules.moves.len() as u64;
+    }
+    Ok(())
+}
+
+fn compare(text: &str, tally: &mut Tally) {
+    let limits = Limits { max_states: Some(1000), ..Limits::default() };
+    let mut compare_on = |level: &Level| {
+        let opening = Opening::of(level, &mut Watch::new(&limits)).ok()?;
+        let mut demands = Demands::new(&level.rules);
+        for _ in 0..12 {
+            let layout = Layout::new(level, &opening, &demands).ok()?;
+            let Err(Trouble::Cramped(demand)) = compare_in(&layout, &opening, tally, text) else {
+                break;
+            };
+            demands.meet(demand);
+        }
+        Some(())
+    };
+    for (written, simplified) in levels(text) {
+        compare_on(&written);
+        compare_on(&simplified);
+    }
+}
+
+#[test]
+fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_rules() {
+    let mut tally = Tally::default();
+    for seed in seeds() {
+        let text =
+            format!("// seed {seed}\n{}", inventor::puzzle(&mut fastrand::Rng::with_seed(seed)));
+        stacker::grow(STACK_BYTES, || compare(&text, &mut tally));
+    }
+    // A move that bails is sure to agree.
+    assert!(tally.bails < tally.moves / 5, "{tally:?}");
+    println!("{tally:?}");
+}
+
+#[test]
+fn bytecode_agrees_with_the_evaluator_in_each_state_of_the_bundled_puzzles() {
+    let mut tally = Tally::default();
+    bundled::ALL.iter().for_each(|puzzle| compare(puzzle.text, &mut tally));
+    assert!(tally.bails < tally.moves / 20, "{tally:?}");
+    println!("{tally:?}");
+}
