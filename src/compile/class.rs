@@ -1,7 +1,7 @@
 //! Classes of alike pieces, and the poses by which their members differ.
 
 use super::bits::Bits;
-use crate::rules::{Glyph, Id, KindId, Point, Rules, Value};
+use crate::rules::{Glyph, Id, KindId, KindSet, Point, Rules, Value};
 use crate::world::{Domain, Level, Piece, PieceId, Shape, State};
 
 /// Variables with more values than this between them are kept out of poses.
@@ -25,6 +25,7 @@ impl Pose {
 /// Pieces that no rule can tell apart, and which are therefore stored as a set.
 #[derive(Clone, Debug)]
 pub struct Class {
+    /// That of its first member. The kinds of the others may differ from it, but only in name.
     pub kind: KindId,
     pub glyph: Glyph,
     pub shape: Shape,
@@ -63,6 +64,12 @@ impl Class {
         if self.members.len() > 1 && (1..=MAX_VARIANTS).contains(&variants) {
             self.posed = domains.to_vec();
         }
+    }
+
+    /// Those of its members.
+    pub fn kinds(&self, level: &Level) -> KindSet {
+        let drawn = self.members.iter().filter_map(|&id| level.initial.pieces.get(id));
+        drawn.map(|piece| piece.kind).chain([self.kind]).collect()
     }
 
     /// How many poses a piece can have at one point.
@@ -104,11 +111,13 @@ impl Class {
         rules.survey.fixtures.contains(self.kind)
     }
 
-    /// Pieces that `may_meet` on a cell are put in order there by any glyph that a rule reads.
+    /// Pieces that `may_meet` on a cell are put in order there by kind, and by any glyph that a rule
+    /// reads.
     pub(super) fn admits(&self, rules: &Rules, piece: &Piece, may_meet: bool) -> bool {
         let survey = &rules.survey;
         let is_unnamed = |glyph| !may_meet && survey.glyph_tests.passes_over(glyph);
-        (self.kind, &self.shape) == (piece.kind, &piece.shape)
+        (self.kind == piece.kind || !may_meet && survey.are_twins(self.kind, piece.kind))
+            && self.shape == piece.shape
             && (self.glyph == piece.glyph
                 || !survey.glyph_read.contains(self.kind)
                 || is_unnamed(self.glyph) && is_unnamed(piece.glyph))

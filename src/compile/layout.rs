@@ -412,7 +412,8 @@ fn steady(level: &Level, opening: &Opening, classes: &[Class]) -> KindSet {
         let mut starts = opening.starts.iter();
         starts.any(|(start, _)| class.poses_in(level, start).any(|pose| pose == Pose::GONE))
     };
-    let short: KindSet = classes.iter().filter(begins_short).map(|class| class.kind).collect();
+    let short: KindSet =
+        classes.iter().filter(begins_short).flat_map(|class| class.kinds(level).iter()).collect();
     let on_board = if survey.open_edge { survey.fixtures } else { KindSet::ALL };
     on_board.without(survey.removed | survey.spawned | short)
 }

@@ -18,7 +18,6 @@ mod objective;
 mod opening;
 mod pieces;
 mod sites;
-mod surroundings;
 mod tables;
 
 pub use backdrops::Backdrops;

@@ -69,7 +69,8 @@ impl Opening {
         let mut classes: Vec<Class> = Vec::new();
         let may_stack = rules.survey.may_stack()
             || rules.survey.open_edge
-            || !rules.survey.glyph_read.is_empty() && self.has_overlap(level);
+            || (rules.survey.has_twins() || !rules.survey.glyph_read.is_empty())
+                && self.has_overlap(level);
         for (id, piece) in drawn.iter().enumerate() {
             let stands_alone = (rules.survey.held | rules.survey.fixtures).contains(piece.kind);
             let peers = if stands_alone { &mut [] } else { classes.as_mut_slice() };

@@ -1,20 +1,20 @@
 //! `distance`: the length of a shortest route over the level's fixed terrain.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{Machine, Observer, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Distance, INFINITE, List, ListKind, MemoId, Point, Value};
+use crate::rules::{Distance, INFINITE, List, ListKind, MemoId, Point, Rules, Value};
+use crate::world::{Board, Terrain};
 
 const UNREACHED: u32 = u32::MAX;
-/// How many distances are kept before all are forgotten.
-const MAX_KEPT: usize = 1 << 24;
 
 /// The distances to every cell, for each set of sources and of passable cells met so far.
 #[derive(Default)]
-pub struct Fields(HashMap<(Cells, Cells), Vec<u32>>);
+pub struct Fields(HashMap<(Cells, Cells), Field>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Cells {
@@ -45,9 +45,9 @@ impl<'a, O: Observer> Machine<'a, O> {
                 let (sources, through) =
                     (self.members(sources)?, self.fixed_members(&distance.through)?);
                 self.spend(self.board.cell_count(), span)?;
-                let field = self.spread(&sources, &through);
+                let field = self.maze(&through).spread(&sources);
                 let nearest = self.nearest(&field, first);
-                if self.distances.0.len() * (field.len() + 2 * through.len()) > MAX_KEPT {
+                if self.distances.0.len() * (field.0.len() + 2 * through.len()) > Field::MAX_KEPT {
                     self.distances.0.clear();
                 }
                 if !O::SETS_UP {
@@ -79,25 +79,41 @@ impl<'a, O: Observer> Machine<'a, O> {
         members
     }
 
-    /// The least distance to the cells on the scratch stack from `first` on.
-    fn nearest(&self, field: &[u32], first: usize) -> Value {
-        let sites =
-            self.scratch[first..].iter().filter_map(|&cell| self.board.cell_site(Point(cell)));
-        sites
-            .map(|site| field[site])
-            .min()
-            .filter(|&steps| steps != UNREACHED)
-            .map_or(INFINITE, Value::from)
+    fn maze(&self, through: &[Value]) -> Maze<'a> {
+        let mut passable = vec![false; self.board.cell_count()];
+        let sites = through.iter().filter_map(|&cell| self.board.cell_site(Point(cell)));
+        sites.for_each(|site| passable[site] = true);
+        Maze { rules: self.rules, board: self.board, terrain: self.fixed.clone(), passable }
     }
 
-    /// A cell outside `through` gets a distance, since a route may end there, but leads nowhere.
-    fn spread(&self, sources: &[Value], through: &[Value]) -> Vec<u32> {
+    /// For a `through` from a frame of `size` locals, of which it reads none.
+    pub fn maze_in(&mut self, size: u32, through: &'a List) -> Run<Maze<'a>> {
+        let through = self.in_frame(size, &[], |machine| machine.fixed_members(through))?;
+        Ok(self.maze(&through))
+    }
+
+    /// The least distance to the cells on the scratch stack from `first` on.
+    fn nearest(&self, field: &Field, first: usize) -> Value {
+        let each = self.scratch[first..].iter().map(|&cell| field.at(&self.board, cell));
+        each.min().unwrap_or(INFINITE)
+    }
+}
+
+/// The ground that routes may take.
+pub struct Maze<'a> {
+    rules: &'a Rules,
+    board: Board,
+    terrain: Arc<Terrain>,
+    passable: Vec<bool>,
+}
+
+impl Maze<'_> {
+    /// A cell that is not passable gets a distance, since a route may end there, but leads nowhere.
+    pub fn spread(&self, sources: &[Value]) -> Field {
         let board = &self.board;
-        let site_of = |&cell: &Value| board.cell_site(Point(cell));
-        let mut passable = vec![false; board.cell_count()];
-        through.iter().filter_map(site_of).for_each(|site| passable[site] = true);
         let mut field = vec![UNREACHED; board.cell_count()];
-        let mut queue: VecDeque<_> = sources.iter().filter_map(site_of).collect();
+        let mut queue: VecDeque<_> =
+            sources.iter().filter_map(|&cell| board.cell_site(Point(cell))).collect();
         queue.iter().for_each(|&site| field[site] = 0);
 
         let directions = board.topology.adjacent();
@@ -106,14 +122,28 @@ impl<'a, O: Observer> Machine<'a, O> {
             for &direction in &directions {
                 let fence = board.fence(cell, direction).and_then(|fence| board.site(fence));
                 let walled = fence
-                    .is_some_and(|fence| self.rules[self.fixed.tiles()[fence]].always_blocks());
+                    .is_some_and(|fence| self.rules[self.terrain.tiles()[fence]].always_blocks());
                 let next = board.cell_site(board.shift(cell, direction));
                 if let Some(next) = next.filter(|&next| !walled && field[next] == UNREACHED) {
                     field[next] = field[site] + 1;
-                    queue.extend(passable[next].then_some(next));
+                    queue.extend(self.passable[next].then_some(next));
                 }
             }
         }
-        field
+        Field(field)
+    }
+}
+
+/// The distance of each cell from the nearest of some sources.
+pub struct Field(Vec<u32>);
+
+impl Field {
+    /// How many distances may be kept, in all fields together, before they are forgotten.
+    pub const MAX_KEPT: usize = 1 << 24;
+
+    #[inline]
+    pub fn at(&self, board: &Board, cell: Value) -> Value {
+        let steps = board.cell_site(Point(cell)).map(|site| self.0[site]);
+        steps.filter(|&steps| steps != UNREACHED).map_or(INFINITE, Value::from)
     }
 }

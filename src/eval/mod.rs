@@ -30,6 +30,7 @@ mod variable;
 
 use std::sync::Arc;
 
+pub use distance::{Field, Maze};
 pub use gangs::Gangs;
 pub use list::Index;
 pub use observer::{Extent, Observer, Part, Plain};

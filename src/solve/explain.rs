@@ -91,10 +91,11 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
     let (kind, count) = (&level.rules[class.kind], class.members.len() * groups.len());
     let piece =
         |group: &&Group| describe::piece(&level.rules, &layout.template, group.class.members[0]);
+    let kinds: Vec<_> = class.kinds(level).iter().map(|it| &*level.rules[it].name).collect();
     let name = match count {
         1 => piece(&group),
         _ if class.takes_added => format!("{} (up to {count})", kind.name),
-        _ => format!("{} ({count})", kind.name),
+        _ => format!("{} ({count})", kinds.join(" | ")),
     };
     let (is_fixture, place) = (class.is_fixture(&level.rules), place_name(group));
     let mut why = match &group.storage {

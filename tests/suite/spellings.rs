@@ -132,6 +132,21 @@ fn a_route_names_the_same_pieces_after_paving() {
 }
 
 #[test]
+fn kinds_that_differ_only_in_name_are_stored_as_one_set() {
+    let run = |command, goal: &str| {
+        let rules = format!(
+            "tile floor '.'\ntile goal 'G'\npiece red 'r'\npiece blue 'b'\nwin when {goal} on goal\n\
+             move roll(p in red | blue, d in orthogonal) {{ slide p d }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "r..\n.bG"))]);
+        folder.gridwise(&[command, "--json", "a.puzzle"]).exits(0).json().remove(0)
+    };
+    assert!(run("explain", "red | blue").to_string().contains("red | blue (2)"));
+    assert_eq!(run("solve", "red | blue")["moves"], serde_json::json!(["roll(blue,right)"]));
+    assert_eq!(run("solve", "red")["answer"], 2);
+}
+
+#[test]
 fn tables_leave_only_the_odd_place_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\nmove kick(d in orthogonal) {{ step ball d }}\n\

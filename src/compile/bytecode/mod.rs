@@ -5,6 +5,7 @@
 //! to be worth code. The evaluator then runs that move, so it alone reports faults and makes demands.
 
 mod assembler;
+mod atlas;
 mod crowd;
 mod lower;
 mod op;

@@ -1,5 +1,6 @@
 //! The instructions, and the tables that they refer to.
 
+use super::atlas::Atlas;
 use super::crowd::Crowd;
 use crate::eval::Index;
 use crate::rules::{Axis, Binary, FieldId, KindId, TileId, Unary, Value, VarId};
@@ -66,6 +67,8 @@ pub enum Op {
     Unary { to: Reg, operator: u32, from: Reg },
     Cell { to: Reg, floor: Reg, row: Reg, col: Reg },
     Glyph { to: Reg, at: Reg },
+    /// By one of [`Tables::atlases`].
+    Distance { to: Reg, atlas: u32, source: Reg, target: Reg },
     /// A meter's next value.
     Advance { to: Reg, from: Reg, by: Reg },
     /// Copies the register that is `index` past `base`.
@@ -137,11 +140,12 @@ pub type Ground = [bool; 256];
 pub const OUTSIDE: u8 = u8::MAX;
 
 #[derive(Default)]
-pub struct Tables {
+pub struct Tables<'a> {
     /// Some are fixed for the level, and each of the others is filled by one place in the code.
     pub lists: Vec<Vec<Value>>,
     pub grounds: Vec<Ground>,
     pub crowds: Vec<Crowd>,
+    pub atlases: Vec<Atlas<'a>>,
     pub indexes: Vec<Index>,
     pub operators: Vec<Unary>,
     pub costs: Vec<Cost>,

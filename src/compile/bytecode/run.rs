@@ -29,7 +29,7 @@ pub struct Runner<'a> {
 pub struct Core<'a> {
     pub layout: &'a Layout<'a>,
     pub map: RegisterMap<'a>,
-    pub tables: Tables,
+    pub tables: Tables<'a>,
     pub objective: Objective<'a>,
     /// Whether the successors' costs are listed, as they need not be where every move costs 1.
     lists_costs: bool,
@@ -225,6 +225,10 @@ impl Core<'_> {
                 Op::Glyph { to, at } => {
                     let site = self.board.site(Point(r![at]));
                     r![to] = site.map_or(NO_GLYPH, |site| self.look(registers, site).glyph).into()
+                }
+                Op::Distance { to, atlas, source, target } => {
+                    let atlas = &mut self.tables.atlases[atlas as usize];
+                    r![to] = atlas.distance(&self.board, r![source], r![target])
                 }
                 Op::Advance { to, from, by } => {
                     r![to] =

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::surroundings::{Families, Sight, Standing, Zoning};
+use crate::compile::layers::surroundings::{Families, Sight, Standing, Zoning};
 use crate::rules::Point;
 use crate::search::sift;
 

@@ -9,13 +9,15 @@
 
 mod boards;
 mod landing;
+mod surroundings;
 mod wave;
 
 use super::bits::Bits;
-use super::surroundings::{self, Walker};
+
 use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
 use crate::rules::Id;
 use crate::search::Cost;
+use surroundings::Walker;
 pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.

@@ -147,16 +147,6 @@ impl<'a> Assumptions<'a> {
         })
     }
 
-    /// Whether a solid piece that is not known could cover a cell.
-    pub fn may_hide_solid(&self, cell: Point) -> bool {
-        let mut hiding = (0..self.unknown.len())
-            .filter(|&class| self.unknown[class] > 0 && self.is_solid(class));
-        hiding.any(|class| {
-            let mut offsets = self.layout.groups[class].class.shape.offsets().iter();
-            offsets.any(|offset| self.may_be_at(class, self.board.shift(cell, Point(-offset.0))))
-        })
-    }
-
     pub fn may_be_at(&self, class: ClassId, at: Point) -> bool {
         let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, pose, .. } if (other, pose.at) == (class, at));
         let fits = |cell| {

@@ -58,7 +58,7 @@ pub struct Chart {
     numbers: Vec<Vec<u32>>,
     /// A move that some leaf leaves to the evaluator, and that may therefore do anything; and why.
     pub uncharted: Option<(MoveId, Obstacle)>,
-    /// A move that may leave two solid pieces on one cell.
+    /// A move that may leave two solid pieces, or two alike, on one cell.
     pub stacks: Option<MoveId>,
     /// For each class, whether the leaves hold only while no two of its pieces are at one point.
     pub assumes_apart: Vec<bool>,

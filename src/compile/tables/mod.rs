@@ -1,7 +1,8 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
 //! 1. `probe` runs the evaluator on partly known states, while `inquiry` adds to its `assumptions`.
-//! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`.
+//! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`, and
+//!    `stacking` checks that pieces stay apart.
 //! 3. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs` finds
 //!    dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`.
@@ -31,6 +32,7 @@ mod regroup;
 mod rows;
 mod solo;
 mod space;
+mod stacking;
 mod stock;
 mod surveyor;
 mod tally;
@@ -42,7 +44,6 @@ pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
 use crate::rules::KindSet;
-use crate::world::Piece;
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
 use cursor::Cursor;
@@ -88,7 +89,7 @@ impl<'a> Tables<'a> {
         with_bounds: bool,
         (mut probe, mut chart): (Probe<'p>, Chart),
     ) -> Self {
-        let stacking = stacking(layout, opening, &chart);
+        let stacking = stacking::obstacle(layout, opening, &chart);
         let uncharted = chart.uncharted.map(|(rule, _)| {
             Obstacle::at(
                 layout.level.rules[rule].span,
@@ -137,7 +138,7 @@ impl<'a> Tables<'a> {
         Self {
             bounded_kinds: groups()
                 .filter(|(_, class)| is_bounded(*class))
-                .map(|(group, _)| group.class.kind)
+                .flat_map(|(group, _)| group.class.kinds(layout.level).iter())
                 .collect(),
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
@@ -215,28 +216,5 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
         Some(Obstacle::TOO_LARGE)
     } else {
         demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
-    }
-}
-
-/// Why pieces may come to share a cell in a way that the chart, which assumes otherwise, misses.
-fn stacking(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
-    let rules = &layout.level.rules;
-    let is_solid = |piece: &&Piece| !rules[piece.kind].passable;
-    let crowd = layout
-        .groups
-        .iter()
-        .find(|group| group.class.members.len() > 1 && rules[group.class.kind].passable);
-    let solids = layout.template.pieces.iter().filter(is_solid).count();
-    let uncharted = chart.uncharted.map(|(rule, _)| rule);
-    let placing = chart.stacks.or(uncharted.filter(|_| rules.survey.may_stack()));
-    if let Some(group) = crowd {
-        Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
-    } else if let Some(rule) = placing.filter(|_| solids > 1) {
-        let span = rules.survey.intrusion.unwrap_or(rules[rule].span);
-        Some(Obstacle::at(span, "This can put one piece on top of another."))
-    } else {
-        opening
-            .has_overlap(layout.level)
-            .then_some(Obstacle::plain("Two pieces begin on one cell."))
     }
 }

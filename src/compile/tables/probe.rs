@@ -220,25 +220,26 @@ impl<'a> Probe<'a> {
         Some(ends)
     }
 
-    /// Whether two solid pieces might share a cell, now that the known ones have these poses.
-    pub fn may_have_stacked(&self, ends: &[Pose]) -> bool {
-        let observer = &self.machine.observer;
-        let covered = |poses: &mut dyn Iterator<Item = (ClassId, Pose)>| {
-            let solids =
-                poses.filter(|&(class, pose)| observer.is_solid(class) && pose != Pose::GONE);
-            let shape = |class: ClassId| &observer.layout.groups[class].class.shape;
-            let mut cells: Vec<_> = solids
-                .flat_map(|(class, pose)| shape(class).cells(&observer.board, pose.at))
-                .collect();
-            cells.sort_unstable();
-            cells.windows(2).all(|pair| pair[0] != pair[1]).then_some(cells)
-        };
-        // Pieces that overlap already are left to the evaluator.
-        let Some(before) = covered(&mut self.known().iter().copied()) else { return false };
-        let classes = self.known().iter().map(|&(class, _)| class);
-        covered(&mut classes.zip(ends.iter().copied())).is_none_or(|after| {
-            after.into_iter().any(|cell| !before.contains(&cell) && observer.may_hide_solid(cell))
-        })
+    /// Whether a `lose when` holds after the latest run, whatever is not known. It may be told of one
+    /// more piece, which the run has not met.
+    pub fn is_surely_lost(&mut self, bystander: Option<(ClassId, Pose)>) -> bool {
+        let rules = &self.machine.observer.layout.level.rules;
+        let losses = &rules.state_conditions().losses[rules.survey.fixed_deadlines..];
+        // The known pieces must come first, and so none can follow one that was added.
+        if losses.is_empty() || self.machine.state.pieces.len() > self.known().len() {
+            return false;
+        }
+        bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));
+        let purpose = std::mem::replace(&mut self.machine.observer.purpose, Purpose::Condition);
+        let forks = self.machine.observer.forks.len();
+        let is_lost = losses.iter().any(|loss| {
+            let holds = self.machine.evaluate(loss, &[]).is_ok_and(|value| value != 0);
+            let has_assumed = self.machine.observer.forks.drain(forks..).count() > 0;
+            holds && !has_assumed
+        });
+        self.machine.observer.purpose = purpose;
+        bystander.into_iter().for_each(|_| self.forget_piece());
+        is_lost
     }
 
     /// Gives the latest fork one of its values.

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
+use super::stacking;
 use crate::compile::{Layout, Pose};
 use crate::rules::{ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Unary, Value};
 use crate::world::{Board, Look, Shape, Site};
@@ -74,7 +75,7 @@ impl Recall {
             && layout.fixtures_and_movers().0.is_empty()
             && layout.groups.iter().all(|group| group.class.posed.is_empty());
         // A kept entry does not say whether pieces may stack, nor what the conditions looked at.
-        let is_simple = !rules.survey.may_stack() && rules.turn_conditions().is_empty();
+        let is_simple = !stacking::is_conceivable(layout) && rules.turn_conditions().is_empty();
         if !is_bare || !is_simple || board.cell_count() > MAX_CELLS || solids.count() < 2 {
             return None;
         }

@@ -280,14 +280,11 @@ impl<'a> Tabled<'a> {
     fn defer(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         // The only places left out of a complete chart are those from which nothing can be won.
         let ignored = self.tables.bounds_obstacle.is_none().then_some(Demand::Freedom);
-        let costs = next.costs.len();
-        self.direct.expand_some(
-            self.tables.layout.level.rules.move_ids(),
-            ignored,
-            state,
-            cost,
-            next,
-        )?;
+        let (costs, mut bailed) = (next.costs.len(), Vec::new());
+        self.routines.expand(&self.direct, state, cost, next, &mut bailed);
+        if !bailed.is_empty() {
+            self.direct.expand_some(bailed.into_iter(), ignored, state, cost, next)?;
+        }
         next.costs.truncate(if self.is_unit { costs } else { usize::MAX });
         Ok(())
     }

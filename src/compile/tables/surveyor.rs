@@ -5,6 +5,7 @@ use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::fact::{ClassId, Fact};
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
+use super::stacking::{self, Collision};
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose};
 use crate::eval::{Change, Ending, Halt};
@@ -49,6 +50,8 @@ pub struct Surveyor<'a> {
     waiting: Vec<usize>,
     /// How many moves have been left to the evaluator in every state of their entry.
     total_gaps: usize,
+    /// Whether pieces might come to share a cell, and have not yet been seen to.
+    minds_collisions: bool,
     runs: usize,
     work: u64,
     /// The part of that which another level may have done already, and so must decide nothing.
@@ -68,6 +71,7 @@ impl<'a> Surveyor<'a> {
             queue: Vec::new(),
             waiting: Vec::new(),
             total_gaps: 0,
+            minds_collisions: stacking::is_conceivable(layout),
             runs: 0,
             work: 0,
             recallable_work: 0,
@@ -209,10 +213,16 @@ impl<'a> Surveyor<'a> {
                     Ok(Ending::Illegal | Ending::Lost) => {}
                     Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
                     Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
-                        if rules.survey.may_stack() && self.probe.may_have_stacked(&ends) {
-                            self.chart.stacks.get_or_insert(rule);
+                        let collision = match self.minds_collisions {
+                            true => stacking::collision(&mut self.probe, &ends),
+                            false => Collision::None,
+                        };
+                        if collision == Collision::Possible {
+                            (self.chart.stacks, self.minds_collisions) = (Some(rule), false);
                         }
-                        self.note_turn(&ends, phase, first)?
+                        if collision != Collision::Fatal {
+                            self.note_turn(&ends, phase, first)?
+                        }
                     }
                     // Whether `lose when` overrules a win is for the evaluator to say.
                     Ok(Ending::Won)

@@ -42,11 +42,15 @@ fn insert_below(node: NodeMut, glyphs: &Glyphs, survey: &mut Survey) {
     });
 }
 
-/// Whether a condition only compares locals and variables. A step leaves those as they were.
+/// Whether a condition only compares locals, variables and how many there are of some tiles or
+/// pieces. A plain step leaves those as they were.
 fn is_flag(condition: &Expr) -> bool {
     match &condition.kind {
         ExprKind::Const(_) | ExprKind::Local(_) | ExprKind::Variable(_) => true,
         ExprKind::Unary(Unary::Not, inner) => is_flag(inner),
+        ExprKind::IsEmpty(list) | ExprKind::Count(list) => {
+            matches!(list.kind, ListKind::Pieces(_) | ListKind::Tiles(_))
+        }
         ExprKind::Binary(Binary::Compare(_), a, b) | ExprKind::Or(a, b) => is_flag(a) && is_flag(b),
         _ => false,
     }
@@ -167,6 +171,13 @@ impl Pass<'_> {
         match &condition.kind {
             ExprKind::Const(value) => Some(*value != 0),
             ExprKind::Unary(Unary::Not, inner) => Some(!self.holds(inner)?),
+            ExprKind::IsEmpty(pieces) => self.is_piece_in(pieces).then_some(false),
+            ExprKind::And(left, right) if is_flag(left) && self.holds(right) == Some(false) => {
+                Some(false)
+            }
+            ExprKind::Or(left, right) if is_flag(left) && self.holds(right) == Some(true) => {
+                Some(true)
+            }
             ExprKind::And(left, right) => Some(self.holds(left)? && self.holds(right)?),
             ExprKind::Or(left, right) => Some(self.holds(left)? || self.holds(right)?),
             ExprKind::Blocked { piece, direction } => {

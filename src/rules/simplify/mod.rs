@@ -19,6 +19,7 @@ mod paving;
 mod quantifiers;
 mod roster;
 mod scans;
+mod twins;
 mod updates;
 mod whereabouts;
 
@@ -49,6 +50,7 @@ impl Rules {
 
     fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
+        survey.twins = twins::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));

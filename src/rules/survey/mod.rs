@@ -44,6 +44,8 @@ pub struct Survey {
     /// Kinds whose pieces a rule can tell apart by their glyphs.
     pub glyph_read: KindSet,
     pub glyph_tests: GlyphTests,
+    /// For each kind, the first that differs from it only in name. Empty until rules are simplified.
+    pub(super) twins: Vec<KindId>,
     /// Whether a rule can tell apart two cells of one tile by their glyphs.
     pub cell_glyph_read: bool,
     /// Kinds whose pieces a variable can hold, and those that a rule can take out of one, and not
@@ -179,6 +181,15 @@ impl Survey {
     #[inline]
     pub fn listeners(&self, event: Event, mover: KindId) -> KindSet {
         self.listeners[mover.index()][event as usize]
+    }
+
+    /// Whether two kinds differ only in name.
+    pub fn are_twins(&self, a: KindId, b: KindId) -> bool {
+        self.twins.get(a.index()).is_some_and(|first| *first == self.twins[b.index()])
+    }
+
+    pub fn has_twins(&self) -> bool {
+        self.twins.windows(2).any(|pair| pair[0] == pair[1])
     }
 
     /// The tiles that are, or could become, one of these.

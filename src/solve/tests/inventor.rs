@@ -109,6 +109,9 @@ pub fn puzzle(rng: &mut Rng) -> String {
         };
         lines = lines.iter().map(about_home).collect();
     }
+    if (boxes.is_empty() || boxes == "rigid") && rng.bool() {
+        lines = with_twins(rng, lines);
+    }
     let needs_boxes = a.contains("by box")
         || lines.iter().any(|line| line.starts_with("win") && line.contains("box"));
     let ground =
@@ -128,7 +131,17 @@ pub fn puzzle(rng: &mut Rng) -> String {
     lines.join("\n")
 }
 
-fn map(
+/// Parts the boxes into two kinds, which most rules then name together.
+fn with_twins(rng: &mut Rng, lines: Vec<String>) -> Vec<String> {
+    let respell = |line: String| match line.strip_prefix("piece box 'x', 'y', 'z'") {
+        Some(traits) => format!("piece box 'x' {traits}\npiece twin 'y', 'z' {traits}"),
+        None if rng.u8(..12) == 0 || line.contains(" by ") || line.contains("add box") => line,
+        None => line.replace(" box", " (box | twin)"),
+    };
+    lines.into_iter().map(respell).collect()
+}
+
+pub fn map(
     rng: &mut Rng,
     board: &str,
     ground: &str,

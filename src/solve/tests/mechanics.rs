@@ -134,6 +134,8 @@ pub const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { for p in box where p on you + d { step p d }; step you d }",
     "(d in adjacent where d != -you.facing) { you.facing = d; step you d }",
     "(d in adjacent) { step you d; while you on a { step you d } }",
+    "(d in adjacent) { let going = true; while going and any you and count b != 2 { if any box and you on a { n = 1 }; if no you or blocked(you, d) { going = false } else { step you d } } }",
+    "(d in adjacent) { while (n == 1 or you not on b) and not blocked(you, d) and any a { step you d; if n == 0 and you on a { set you.cell to floor } } }",
     "(d in adjacent) takes if d == left then 3 else 1 { step you d; if you on b { win } }",
     "(d in adjacent) { for p in box { if p on you + d { step p d } }; step you d }",
     "(d in adjacent) { for p in box { if p.cell == you.cell + d { slide p d; cost += 1 } }; step you d }",
@@ -273,6 +275,9 @@ pub const GOALS: &[&str] = &[
 ];
 
 pub const EXTRAS: &[&str] = &[
+    "lose when distance(box, you, through: floor | a) == 2",
+    "lose when distance(you + right, b, through: cells - a - wall) + distance(home, box) == 3",
+    "after move { for p in box, d in adjacent where distance(p + d, you) < distance(p, you) { try { step p d } } }",
     "outside kills",
     "outside on enter { cost += 1 }",
     "lose when no you",

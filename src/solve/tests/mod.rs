@@ -1,5 +1,6 @@
 //! Holds every mechanism against the plain evaluator.
 
+mod collisions;
 mod composer;
 mod inventor;
 mod mechanics;

@@ -78,7 +78,7 @@ impl<'a> Lowering<'_, 'a> {
             ExprKind::Fold { fold: Fold::Max, binder, body } => {
                 self.fold(Binary::Max, Value::MIN, binder, body)
             }
-            ExprKind::Distance(_) => self.bail(),
+            ExprKind::Distance(distance) => self.distance(distance),
             ExprKind::Periodic(periodic) => self.periodic(periodic),
             ExprKind::And(..)
             | ExprKind::Or(..)

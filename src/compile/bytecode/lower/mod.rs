@@ -7,6 +7,7 @@
 
 mod change;
 mod condition;
+mod distance;
 mod expr;
 mod list;
 mod motion;
@@ -65,6 +66,8 @@ pub struct Compiler<'a> {
     constants: HashMap<Value, Reg>,
     fixed_lists: HashMap<FixedList, Option<ListId>>,
     indexes: HashMap<MemoId, Option<u32>>,
+    /// By their ground, and their sources if those are fixed.
+    atlases: HashMap<(MemoId, Option<ListId>), Option<u32>>,
     grounds: HashMap<(TileSet, bool), u32>,
     crowds: HashMap<Vec<PieceId>, u32>,
 }
@@ -88,6 +91,7 @@ impl<'a> Compiler<'a> {
             constants: HashMap::default(),
             fixed_lists: HashMap::default(),
             indexes: HashMap::default(),
+            atlases: HashMap::default(),
             grounds: HashMap::default(),
             crowds: HashMap::default(),
         }

@@ -4,10 +4,10 @@
 use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
-use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
 use crate::compile::layers::landing::NEIGHBOURS;
-use crate::compile::surroundings::{Gambit, Words};
+use crate::compile::layers::surroundings::{Gambit, Words};
+use crate::compile::{Demand, Trouble};
 use crate::diagnostic::Span;
 use crate::eval::Outcome;
 use crate::rules::Point;
@@ -17,6 +17,8 @@ use crate::search::{Cost, Watch, ones};
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
+/// After so many verdicts that teach nothing, bytecode gives all but one in so many.
+const PATIENCE: u64 = if cfg!(test) { 4 } else { 64 };
 
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
@@ -196,28 +198,38 @@ impl Wave<'_> {
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
             let node = (context, Spot { block, bit: bit as u8 });
-            let outcome = self.learner.judge(&self.pack(node), self.cost(), true);
-            let outcome = outcome.map_err(|trouble| Halt::Judging(node, trouble))?;
-            let alike = (usual >> bit & 1 == 1).then(|| self.cells_alike()).flatten();
-            if alike.is_some() {
-                self.except(context, |context| &mut context.odd_verdicts);
-            }
-            if outcome == Outcome::Lost {
-                cells &= !(1 << bit);
-            }
-            match (outcome, alike) {
-                (Outcome::Won, _) => return Err(Halt::Won(node)),
-                (Outcome::Playing, Some(alike)) => {
-                    self.contexts[context].safe = self.boards.either(safe, alike)
+            let is_worth_watching = usual >> bit & 1 == 1 && {
+                self.idle_verdicts += 1;
+                self.idle_verdicts < PATIENCE || self.idle_verdicts.is_multiple_of(PATIENCE)
+            };
+            let outcome = match is_worth_watching {
+                true => self.learn_verdict(node),
+                false => {
+                    let (state, cost) = (self.pack(node), self.cost());
+                    self.routines.outcome(&mut self.direct, &state, cost, true)
                 }
-                (Outcome::Lost, Some(alike)) => {
-                    self.contexts[context].lost = self.boards.either(lost, alike)
-                }
-                (Outcome::Playing, None) => {
-                    self.always_safe[index] |= u64::from(!self.learner.lesson().read_context) << bit
-                }
-                (Outcome::Lost, None) => {}
+            };
+            match outcome.map_err(|trouble| Halt::Judging(node, trouble))? {
+                Outcome::Won => return Err(Halt::Won(node)),
+                Outcome::Lost => cells &= !(1 << bit),
+                Outcome::Playing => {}
             }
         }
+    }
+
+    fn learn_verdict(&mut self, node @ (context, spot): Node) -> Result<Outcome, Trouble> {
+        let outcome = self.learner.judge(&self.pack(node), self.cost())?;
+        if let Some(alike) = self.cells_alike() {
+            self.except(context, |context| &mut context.odd_verdicts);
+            let Context { safe, lost, .. } = &mut self.contexts[context];
+            let board = if outcome == Outcome::Lost { lost } else { safe };
+            (*board, self.idle_verdicts) = (self.boards.either(*board, alike), 0);
+        } else if outcome == Outcome::Playing && !self.learner.lesson().read_context {
+            self.always_safe[spot.block as usize] |= 1 << spot.bit;
+            if self.contexts.len() > 1 {
+                self.idle_verdicts = 0;
+            }
+        }
+        Ok(outcome)
     }
 }

@@ -15,10 +15,11 @@ use std::ops::Range;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::compile::bytecode::Routines;
 use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
+use crate::compile::layers::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
@@ -106,6 +107,9 @@ struct Wave<'a> {
     boards: Boards<'a>,
     learner: Learner<'a>,
     direct: Direct<'a>,
+    routines: Routines<'a>,
+    /// How many states have been judged since that last taught anything about others.
+    idle_verdicts: u64,
     contexts: Vec<Context>,
     numbers: HashMap<Words, usize>,
     /// The cells at which the game goes on in any context.
@@ -184,6 +188,8 @@ impl<'a> Wave<'a> {
             boards,
             learner,
             direct,
+            routines: Routines::new(layout, mechanisms),
+            idle_verdicts: 0,
             contexts: Vec::new(),
             numbers: HashMap::default(),
             arriving: Vec::new(),

@@ -179,10 +179,10 @@ impl<'a> Learner<'a> {
         }
     }
 
-    /// The verdict on a state that is in time. `win when` is passed over unless it `may_win`.
-    pub fn judge(&mut self, state: &[u64], cost: Cost, may_win: bool) -> Result<Outcome, Trouble> {
+    /// The verdict on a state that is in time.
+    pub fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Outcome, Trouble> {
         self.load(state, cost);
-        self.machine.judge_state(self.lose_when, may_win).map_err(|_| trouble(&mut self.machine))
+        self.machine.judge_state(self.lose_when, true).map_err(|_| trouble(&mut self.machine))
     }
 }
 

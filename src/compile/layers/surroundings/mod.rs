@@ -1,4 +1,4 @@
-//! Learns, for layers, the moves of the piece that the player walks about.
+//! Learns the moves of the piece that the player walks about.
 //!
 //! A state is the piece's cell and a *context*, which is all the rest. A run that looks only at
 //! cells that never change, and names them only by their direction from the piece, goes the same
@@ -21,7 +21,7 @@ pub use lesson::Sight;
 pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 
-use super::{Group, Layout, Obstacle};
+use crate::compile::{Group, Layout, Obstacle};
 
 /// A packed state.
 pub type Words = smallvec::SmallVec<[u64; 2]>;

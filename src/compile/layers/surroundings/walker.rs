@@ -42,7 +42,9 @@ pub struct Coordinate {
 impl Walker {
     pub fn of(layout: &Layout) -> Option<Self> {
         let (fixtures, movers) = layout.fixtures_and_movers();
-        let kinds = |groups: &[Group]| groups.iter().map(|it| it.class.kind).collect::<KindSet>();
+        let kinds = |groups: &[Group]| {
+            groups.iter().flat_map(|it| it.class.kinds(layout.level).iter()).collect::<KindSet>()
+        };
         let survey = &layout.level.rules.survey;
         let (body, company) = match movers {
             [] => (Self::in_variables(layout)?, KindSet::EMPTY),

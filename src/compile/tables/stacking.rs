@@ -1,0 +1,120 @@
+//! Whether two pieces can come to share a cell where the chart takes one to be alone.
+//!
+//! It takes that of all solid pieces together, and of each class of passable ones. If that holds at
+//! the start, and no move ends it without losing the game, it always holds.
+
+use smallvec::SmallVec;
+
+use super::assumptions::{Assumptions, Subject};
+use super::chart::Chart;
+use super::fact::{ClassId, Fact};
+use super::probe::Probe;
+use crate::compile::{Group, Layout, Obstacle, Opening, Pose};
+use crate::rules::Point;
+use crate::world::State;
+
+/// What a run has done to that.
+#[derive(PartialEq, Eq)]
+pub enum Collision {
+    None,
+    /// Two pieces share a cell, and a `lose when` holds.
+    Fatal,
+    Possible,
+}
+
+/// A cell with room for one solid piece or, with a class, for the first cell of one of its pieces.
+type Berth = (Option<ClassId>, Point);
+
+/// Whether it is worth asking after each run.
+pub fn is_conceivable(layout: &Layout) -> bool {
+    layout.level.rules.survey.may_stack() || passable_crowds(layout).next().is_some()
+}
+
+fn passable_crowds<'l>(layout: &'l Layout) -> impl Iterator<Item = &'l Group> {
+    let is_passable = |group: &&Group| layout.level.rules[group.class.kind].passable;
+    layout.groups.iter().filter(|group| group.class.members.len() > 1).filter(is_passable)
+}
+
+/// Judges the latest run, which has left the known pieces at `ends`. Where an unknown piece in the
+/// way would lose the game, the run is taken to have found that there is none.
+pub fn collision(probe: &mut Probe, ends: &[Pose]) -> Collision {
+    let assumed = &probe.machine.observer;
+    // Pieces that overlap already are left to the evaluator.
+    let Some(before) = berths(assumed, probe.known().iter().copied()) else {
+        return Collision::None;
+    };
+    let classes = probe.known().iter().map(|&(class, _)| class);
+    let Some(after) = berths(assumed, classes.zip(ends.iter().copied())) else {
+        return if probe.is_surely_lost(None) { Collision::Fatal } else { Collision::Possible };
+    };
+    for berth in after.into_iter().filter(|berth| !before.contains(berth)) {
+        while let Some((class, at)) = rival(&probe.machine.observer, berth) {
+            let mut variants = 0..probe.machine.observer.layout.groups[class].class.variants();
+            if !variants.all(|variant| probe.is_surely_lost(Some((class, Pose { at, variant })))) {
+                return Collision::Possible;
+            }
+            let absent = Fact::Piece { class, pose: Pose::first_at(at), present: false };
+            probe.machine.observer.fork(absent, Subject::Stated, 1);
+        }
+    }
+    Collision::None
+}
+
+/// `None` if two of the pieces have the same one.
+fn berths(
+    assumed: &Assumptions,
+    pieces: impl Iterator<Item = (ClassId, Pose)>,
+) -> Option<SmallVec<[Berth; 8]>> {
+    let mut berths = SmallVec::<[Berth; 8]>::new();
+    for (class, pose) in pieces.filter(|&(_, pose)| pose != Pose::GONE) {
+        if assumed.is_solid(class) {
+            let cells = assumed.layout.groups[class].class.shape.cells(&assumed.board, pose.at);
+            berths.extend(cells.map(|cell| (None, cell)));
+        } else {
+            berths.push((Some(class), pose.at));
+        }
+    }
+    berths.sort_unstable();
+    berths.windows(2).all(|pair| pair[0] != pair[1]).then_some(berths)
+}
+
+/// The class and first cell of a piece that is not known, and could have a berth already.
+fn rival(assumed: &Assumptions, (owner, cell): Berth) -> Option<(ClassId, Point)> {
+    let is_open = |&(class, at): &_| assumed.unknown[class] > 0 && assumed.may_be_at(class, at);
+    if let Some(class) = owner {
+        return Some((class, cell)).filter(is_open);
+    }
+    let covering = |class: ClassId| {
+        let offsets = assumed.layout.groups[class].class.shape.offsets().iter();
+        offsets.map(move |offset| (class, assumed.board.shift(cell, Point(-offset.0))))
+    };
+    let solids = (0..assumed.unknown.len()).filter(|&class| assumed.is_solid(class));
+    solids.flat_map(covering).find(is_open)
+}
+
+/// Why pieces may come to share a cell.
+pub fn obstacle(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
+    let rules = &layout.level.rules;
+    let solids = layout.template.pieces.iter().filter(|it| !rules[it.kind].passable).count();
+    let uncharted = chart.uncharted.map(|(rule, _)| rule);
+    let begins_stacked = |group: &Group| {
+        opening.starts.iter().any(|(start, _): &(State, _)| {
+            let poses = group.class.poses_in(layout.level, start);
+            let mut cells: Vec<_> = poses.map(|it| it.at).filter(|&at| at != Point::GONE).collect();
+            cells.sort_unstable();
+            cells.windows(2).any(|pair| pair[0] == pair[1])
+        })
+    };
+    let may_meet = |group: &&Group| chart.stacks.or(uncharted).is_some() || begins_stacked(group);
+    let placing = chart.stacks.or(uncharted.filter(|_| rules.survey.may_stack()));
+    if let Some(group) = passable_crowds(layout).find(may_meet) {
+        Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
+    } else if let Some(rule) = placing.filter(|_| solids > 1) {
+        let span = rules.survey.intrusion.unwrap_or(rules[rule].span);
+        Some(Obstacle::at(span, "This can put one piece on top of another."))
+    } else {
+        opening
+            .has_overlap(layout.level)
+            .then_some(Obstacle::plain("Two pieces begin on one cell."))
+    }
+}
