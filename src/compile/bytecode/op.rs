@@ -58,6 +58,8 @@ pub enum Op {
     Offset { to: Reg, a: Reg, b: Reg },
     Add { to: Reg, a: Reg, b: Reg },
     Subtract { to: Reg, a: Reg, b: Reg },
+    Multiply { to: Reg, a: Reg, b: Reg },
+    Remainder { to: Reg, a: Reg, b: Reg },
     /// A direction times a number.
     Scale { to: Reg, direction: Reg, by: Reg },
     Binary { to: Reg, operator: Binary, a: Reg, b: Reg },

@@ -8,7 +8,7 @@ use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
 use crate::search::{Cost, Space, Successors, Verdict};
 
-/// A unit of work is about half a successor, or so many passes of a loop or units of the evaluator's.
+/// A unit of work is about half a successor, one pass of a loop, or so many of the evaluator's units.
 const SMALL_UNITS: u64 = 4;
 /// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
 const OFTEN: (u64, u64) = (16, 8);
@@ -101,7 +101,7 @@ impl Space for Compiled<'_> {
         }
         if let Some(meanwhile) = self.meanwhile {
             let successors = ((next.word_count() - first) / state.len()) as u64;
-            self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
+            self.work += 2 + 2 * successors + u64::from(self.routines.passes());
             self.other_bytes = meanwhile(self.work)?;
         }
         Ok(())

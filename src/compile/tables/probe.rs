@@ -232,14 +232,18 @@ impl<'a> Probe<'a> {
         bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));
         let purpose = std::mem::replace(&mut self.machine.observer.purpose, Purpose::Condition);
         let forks = self.machine.observer.forks.len();
-        let is_lost = losses.iter().any(|loss| {
-            let holds = self.machine.evaluate(loss, &[]).is_ok_and(|value| value != 0);
+        let is_lost = losses.iter().find_map(|loss| {
+            let ran = self.machine.evaluate(loss, &[]);
             let has_assumed = self.machine.observer.forks.drain(forks..).count() > 0;
-            holds && !has_assumed
+            match ran {
+                // The search is to meet it.
+                Err(Halt::Fault) => Some(false),
+                _ => (ran.is_ok_and(|holds| holds != 0) && !has_assumed).then_some(true),
+            }
         });
         self.machine.observer.purpose = purpose;
         bystander.into_iter().for_each(|_| self.forget_piece());
-        is_lost
+        is_lost == Some(true)
     }
 
     /// Gives the latest fork one of its values.

@@ -5,8 +5,8 @@ use fastrand::Rng;
 use super::reference::Truth;
 use super::{assert_agreement, inventor, levels, options, seeds};
 use crate::compile::Mechanisms;
-use crate::solve::explain;
 use crate::solve::memory::STACK_BYTES;
+use crate::solve::{explain, solve};
 
 const BOXES: &[&str] = &[
     "passable",
@@ -85,4 +85,14 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_collisions() {
         });
     }
     assert!(bounded >= 20 && stacking >= 20, "{bounded} have bounds, and {stacking} stack");
+}
+
+#[test]
+fn a_fatal_collision_does_not_hide_a_fault_in_an_earlier_loss() {
+    let text = "tile floor '.'\ntile goal 'G'\npiece ball 'x' passable\n\
+                move roll(p in ball, d in orthogonal) { step p d }\n\
+                lose when any p in ball, q in ball: p != q and 10 / manhattan(p, q) > 10\n\
+                lose when any p in ball, q in ball: p != q and p on q\n\
+                win when all ball on goal\nlevel { map \"\"\"\nxx...G\n.....G\n\"\"\" }";
+    assert!(solve(&levels(text)[0].1, &options(Mechanisms::default(), 1000)).is_err());
 }

@@ -110,6 +110,10 @@ impl<'a> Lowering<'_, 'a> {
         let (Some(first), additions) = (map.added(kind).next(), map.additions(kind)) else {
             return self.code.jump(BAIL);
         };
+        // `old` sees a new piece's variables as they start, which the trail does not keep.
+        if self.rules.survey.old.is_some() && !self.rules[kind].fields.is_empty() {
+            return self.code.jump(BAIL);
+        }
         self.leave_if_equal(Live(additions), Const(ADDED_IN_A_TURN as Value), BAIL);
         let piece = self.binary(Binary::Add, Const(first as Value), Live(additions));
         let piece = self.pin(piece);

@@ -18,6 +18,14 @@ impl<'a> Lowering<'_, 'a> {
         }
         match &expr.kind {
             ExprKind::Unary(Unary::Not, inner) => self.condition(inner, no, yes),
+            ExprKind::Binary(Binary::Compare(comparison), apart, zero)
+                if let ExprKind::Binary(Binary::Proximity(0), left, right) = &apart.kind
+                    && matches!(comparison, Comparison::Equal | Comparison::NotEqual)
+                    && zero.constant() == Some(0) =>
+            {
+                let (left, right) = (self.value(left), self.value(right));
+                self.compare(*comparison, left, right, yes, no)
+            }
             ExprKind::Binary(
                 Binary::Compare(comparison) | Binary::CompareAlong { comparison, .. },
                 left,

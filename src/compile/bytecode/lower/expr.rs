@@ -352,6 +352,8 @@ fn binary_op(topology: Topology, operator: Binary, to: Reg, [a, b]: [Reg; 2]) ->
     match operator {
         Binary::Add => Op::Add { to, a, b },
         Binary::Subtract => Op::Subtract { to, a, b },
+        Binary::Multiply => Op::Multiply { to, a, b },
+        Binary::Remainder | Binary::RemainderAlong(_) => Op::Remainder { to, a, b },
         Binary::Scale => Op::Scale { to, direction: a, by: b },
         Binary::Shift if !(topology.hex || topology.wraps) => Op::Offset { to, a, b },
         Binary::Combine => Op::Offset { to, a, b },

@@ -4,8 +4,8 @@ use super::{Bound, Const, FixedList, ListId, Lowering, Op, Operand, Temp, enter}
 use crate::compile::bytecode::op::Order;
 use crate::compile::bytecode::run::make_set;
 use crate::rules::{
-    Binary, Binding, Comparison, Form, Id, Keyed, KindSet, List, ListKind, Scalar, TileSet, Value,
-    VarId,
+    Binary, Binding, Comparison, Form, Id, Keyed, KindSet, List, ListKind, Rules, Scalar, TileSet,
+    Value, VarId,
 };
 
 /// A list as it was at some point of a run, in the evaluator's order.
@@ -69,7 +69,9 @@ impl<'a> Lowering<'_, 'a> {
             return;
         }
         let is_ordered = matches!(list.kind, ListKind::Cells | ListKind::Range(..));
-        if manner == Manner::InOrder && !is_ordered || manner == Manner::Once && may_repeat(list) {
+        if manner == Manner::InOrder && !is_ordered
+            || manner == Manner::Once && may_repeat(self.rules, list)
+        {
             let members = self.members(list);
             return self.walk(members, list.element, visit);
         }
@@ -465,15 +467,34 @@ fn constants(few: &[Member]) -> Option<Vec<Value>> {
 }
 
 /// Whether a visit that is made anyhow may come to a member of a set twice.
-fn may_repeat(list: &List) -> bool {
+fn may_repeat(rules: &Rules, list: &List) -> bool {
     match &list.kind {
         ListKind::Set(items) => items.len() > 1,
-        ListKind::Difference(inner, _) | ListKind::Bind { body: inner, .. } => may_repeat(inner),
-        ListKind::Comprehension(binder) => binder.len() > 1,
+        ListKind::Difference(inner, _) | ListKind::Bind { body: inner, .. } => {
+            may_repeat(rules, inner)
+        }
+        ListKind::Comprehension(binder) => {
+            !matches!(&binder[..], [only] if is_surely_set(rules, &only.set))
+        }
         ListKind::Union(..)
         | ListKind::CellsOf(_)
         | ListKind::PiecesOn(..)
         | ListKind::Shifted(..) => true,
         _ => false,
+    }
+}
+
+/// Whether it cannot be an array, which may hold a value twice.
+fn is_surely_set(rules: &Rules, list: &List) -> bool {
+    match &list.kind {
+        ListKind::Bind { body: inner, .. } | ListKind::Old(inner) | ListKind::Memo(_, inner) => {
+            is_surely_set(rules, inner)
+        }
+        ListKind::Keyed(keyed) => is_surely_set(rules, &keyed.set),
+        ListKind::Variable(id) => matches!(rules[*id].form, Form::Set),
+        ListKind::Array(_) | ListKind::Filled { .. } | ListKind::Local(_) | ListKind::If { .. } => {
+            false
+        }
+        _ => true,
     }
 }

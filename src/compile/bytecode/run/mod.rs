@@ -1,19 +1,22 @@
 //! Runs a routine.
 
+mod lists;
+mod state;
+
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::hash::{BuildHasher, Hasher};
 
 use bytemuck::cast_slice;
 
-use super::op::{Instruction, OUTSIDE, Op, Order, Price, Reg, Tables};
+use super::op::{Instruction, Op, Price, Reg, Tables};
 use super::registers::{RegisterMap, Trail, site_of};
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Objective, StoredVariable, stored_domain};
+use crate::compile::{Layout, Objective, stored_domain};
 use crate::eval::operator;
-use crate::rules::{Binary, Id, MeterId, NO_GLYPH, Point, TileId, Value, VarId};
+use crate::rules::{Binary, Id, MeterId, NO_GLYPH, Point, TileId, Value};
 use crate::search::{Cost, Successors};
-use crate::world::{Board, Domain, Look, PieceId, Site};
+use crate::world::{Board, Domain, Site};
+use lists::are_same;
+pub use lists::make_set;
 
 /// A run whose loops make more passes than this is left to the evaluator, which knows when to give up.
 const MAX_PASSES: u32 = 1 << 22;
@@ -209,6 +212,12 @@ impl Core<'_> {
                 Op::Subtract { to, a, b } => {
                     r![to] = operator::binary(&self.board, Binary::Subtract, r![a], r![b])?
                 }
+                Op::Multiply { to, a, b } => {
+                    r![to] = operator::binary(&self.board, Binary::Multiply, r![a], r![b])?
+                }
+                Op::Remainder { to, a, b } => {
+                    r![to] = operator::binary(&self.board, Binary::Remainder, r![a], r![b])?
+                }
                 Op::Scale { to, direction, by } => {
                     r![to] = scale(r![direction], r![by])
                         .or_else(|| self.binary(Binary::Scale, r![direction], r![by]))?
@@ -308,212 +317,6 @@ impl Core<'_> {
         operator::unary(&self.board, self.tables.operators[operator as usize], value)
     }
 
-    #[inline(always)]
-    fn look(&self, registers: &[Value], site: Site) -> Look {
-        match self.layout.site_number(site).map(|number| &self.layout.terrain[number]) {
-            Some(stored) => stored.looks[stored.bits.get(cast_slice(registers)) as usize],
-            None => self.layout.template.terrain.look(site),
-        }
-    }
-
-    #[inline(always)]
-    fn tile_at(&self, registers: &[Value], at: Point) -> u8 {
-        match site_of(&self.board, at).or_else(|| self.board.site(at)) {
-            Some(site) if self.is_terrain_stored => self.look(registers, site).tile.0,
-            Some(site) => self.tiles[site].0,
-            None => OUTSIDE,
-        }
-    }
-
-    #[inline(never)]
-    fn glide(&self, registers: &[Value], line: (Value, Value), ground: u32, crowd: u32) -> Value {
-        let ground = &self.tables.grounds[ground as usize];
-        let is_open = |cell| ground[usize::from(self.tile_at(registers, cell))];
-        if !is_open(Point(line.0)) {
-            return line.0;
-        }
-        self.tables.crowds[crowd as usize].glide(&self.board, registers, line, is_open)
-    }
-
-    #[inline(always)]
-    fn bits_of(&self, variable: VarId, index: Value) -> Option<Bits> {
-        match &self.layout.variables[variable.index()] {
-            Some(StoredVariable::Values(fields)) => fields.get(index as usize).copied(),
-            _ => None,
-        }
-    }
-
-    /// `None` for a value that the set cannot hold.
-    #[inline(always)]
-    fn bit_of(&self, set: VarId, member: Value) -> Option<Bits> {
-        match &self.layout.variables[set.index()] {
-            Some(StoredVariable::Members(flags)) => {
-                Some(flags.bit(self.domains[set.index()].index_of(member)?))
-            }
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    fn put_bits(&mut self, registers: &mut [Value], bits: Bits, number: u64) {
-        self.trail.push((bits.word as Reg, registers[bits.word]));
-        bits.put(bytemuck::cast_slice_mut(registers), number);
-    }
-
-    #[inline(never)]
-    fn empty(&mut self, registers: &mut [Value], set: VarId) -> Option<()> {
-        let Some(StoredVariable::Members(flags)) = &self.layout.variables[set.index()] else {
-            return None;
-        };
-        flags
-            .parts()
-            .for_each(|(word, mask)| self.put_bits(registers, Bits { word, shift: 0, mask }, 0));
-        Some(())
-    }
-
-    #[inline(never)]
-    fn paint(&mut self, registers: &mut [Value], at: Point, tile: TileId) -> Option<()> {
-        let (site, rules) = (self.board.site(at)?, &*self.layout.level.rules);
-        if self.look(registers, site).is_like(Look::plain(rules, tile), rules) {
-            return Some(());
-        }
-        let number = self.layout.site_number(site)?;
-        (self.layout.terrain[number].sites.len() == 1).then_some(())?;
-        self.paint_stored(registers, number, tile)
-    }
-
-    fn paint_stored(&mut self, registers: &mut [Value], number: usize, tile: TileId) -> Option<()> {
-        let (stored, rules) = (&self.layout.terrain[number], &*self.layout.level.rules);
-        let look =
-            stored.looks.iter().position(|it| it.is_like(Look::plain(rules, tile), rules))?;
-        self.put_bits(registers, stored.bits, look as u64);
-        Some(())
-    }
-
-    #[inline(never)]
-    fn repaint(
-        &mut self,
-        registers: &mut [Value],
-        sites: u32,
-        ground: u32,
-        tile: TileId,
-    ) -> Option<()> {
-        for index in 0..self.tables.lists[sites as usize].len() {
-            let number = self.tables.lists[sites as usize][index] as usize;
-            let now = self.look(registers, self.layout.terrain[number].sites[0]).tile;
-            if self.tables.grounds[ground as usize][now.index()] {
-                self.paint_stored(registers, number, tile)?;
-            }
-        }
-        Some(())
-    }
-
-    #[inline(never)]
-    fn digest(&self, registers: &[Value], locals: u32) -> Value {
-        let locals = self.tables.lists[locals as usize].iter().map(|&it| &registers[it as usize]);
-        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-        registers[..self.map.past_pieces as usize]
-            .iter()
-            .chain(locals)
-            .for_each(|&it| hasher.write_i64(it));
-        hasher.finish() as Value
-    }
-
-    #[inline(never)]
-    fn gather(&mut self, registers: &[Value], list: u32, cell: Value, crowd: u32) {
-        let list = &mut self.tables.lists[list as usize];
-        list.clear();
-        self.tables.crowds[crowd as usize].any_on(&self.board, registers, cell, |place| {
-            list.push(self.map.piece_at(place));
-            false
-        });
-    }
-
-    #[inline(never)]
-    fn members(&mut self, registers: &[Value], list: u32, variable: VarId) -> Option<()> {
-        let (list, words) = (&mut self.tables.lists[list as usize], cast_slice(registers));
-        let domain = &self.domains[variable.index()];
-        list.clear();
-        match self.layout.variables[variable.index()].as_ref()? {
-            StoredVariable::Values(fields) => {
-                list.extend(fields.iter().map(|bits| domain.value(bits.get(words))))
-            }
-            StoredVariable::Members(flags) => {
-                flags.for_each(words, |number| list.push(domain.value(number)))
-            }
-        }
-        Some(())
-    }
-
-    #[inline(never)]
-    fn look_up(&mut self, list: u32, index: u32, key: Value) {
-        let members = self.tables.indexes[index as usize].get(&key);
-        members.map_or(&[][..], |it| it).clone_into(&mut self.tables.lists[list as usize]);
-    }
-
-    /// Gives `None` where it would take the pieces' variables to put them in order.
-    #[inline(never)]
-    fn tidy(&mut self, registers: &[Value], list: u32, order: Order) -> Option<()> {
-        let (list, map) = (&mut self.tables.lists[list as usize], &self.map);
-        let at = |id: Value| registers[map.place(id as PieceId) as usize];
-        match order {
-            Order::Written => make_set(list),
-            Order::Cells => list.sort_unstable(),
-            Order::Pieces => list.sort_unstable_by_key(|&id| (at(id), id)),
-        }
-        list.dedup();
-        if order == Order::Pieces && list.windows(2).any(|pair| at(pair[0]) == at(pair[1])) {
-            let glyph_read = self.layout.level.rules.survey.glyph_read;
-            let likeness = |id: Value| {
-                let piece = map.piece(id as PieceId);
-                (
-                    at(id),
-                    piece.kind,
-                    &piece.shape,
-                    glyph_read.contains(piece.kind).then_some(piece.glyph),
-                )
-            };
-            list.sort_by_key(|&id| (likeness(id), map.origin(id as PieceId)));
-            let has_fields = |id: Value| !map.piece(id as PieceId).fields.is_empty();
-            if list.windows(2).any(|it| has_fields(it[0]) && likeness(it[0]) == likeness(it[1])) {
-                return None;
-            }
-        }
-        Some(())
-    }
-
-    #[inline(never)]
-    fn front_first(&mut self, registers: &[Value], list: u32, heading: Point) {
-        self.tables.lists[list as usize].sort_by_key(|&id| {
-            let at = Point(registers[self.map.place(id as PieceId) as usize]);
-            let cells = self.map.piece(id as PieceId).shape.cells(&self.board, at);
-            Reverse(cells.map(|cell| self.board.lead(cell, heading)).max())
-        });
-    }
-
-    #[inline(always)]
-    fn undo(&mut self, registers: &mut [Value], mark: usize) {
-        while self.trail.len() > mark
-            && let Some((register, value)) = self.trail.pop()
-        {
-            registers[register as usize] = value;
-        }
-    }
-
-    /// Locals keep their values.
-    #[inline(never)]
-    fn look_back(&mut self, registers: &mut [Value], is_on: bool) {
-        let of_state = self.trail.iter_mut().filter(|change| change.0 < self.map.past_pieces);
-        let exchange = |(register, value): &mut (Reg, Value)| {
-            std::mem::swap(&mut registers[*register as usize], value)
-        };
-        match (std::mem::replace(&mut self.is_looking_back, is_on), is_on) {
-            (false, true) => of_state.rev().for_each(exchange),
-            (true, false) => of_state.for_each(exchange),
-            _ => {}
-        }
-    }
-
     #[inline(never)]
     fn pack_wide(
         &mut self,
@@ -570,20 +373,4 @@ fn scale(direction: Value, by: Value) -> Option<Value> {
     const FULL: Point = Point::new(3, 3, 3);
     (direction.wrapping_add(HALF.0) & !FULL.0 == 0 && by.unsigned_abs() < 1 << 10)
         .then(|| direction * by)
-}
-
-/// Keeps the first of each value.
-pub fn make_set(members: &mut Vec<Value>) {
-    let mut seen = foldhash::HashSet::default();
-    members.retain(|&member| seen.insert(member));
-}
-
-#[inline(never)]
-fn are_same(left: &[Value], right: &[Value], ordered: bool) -> bool {
-    let sorted = |members: &[Value]| {
-        let mut members = members.to_vec();
-        members.sort_unstable();
-        members
-    };
-    left == right || !ordered && left.len() == right.len() && sorted(left) == sorted(right)
 }

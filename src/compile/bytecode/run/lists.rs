@@ -1,0 +1,106 @@
+//! What the instructions for lists do.
+
+use std::cmp::Reverse;
+
+use bytemuck::cast_slice;
+
+use super::Core;
+use crate::compile::StoredVariable;
+use crate::compile::bytecode::op::Order;
+use crate::rules::{Id, Point, Value, VarId};
+use crate::world::PieceId;
+
+impl Core<'_> {
+    #[inline(never)]
+    pub(super) fn gather(&mut self, registers: &[Value], list: u32, cell: Value, crowd: u32) {
+        let list = &mut self.tables.lists[list as usize];
+        list.clear();
+        self.tables.crowds[crowd as usize].any_on(&self.board, registers, cell, |place| {
+            list.push(self.map.piece_at(place));
+            false
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn members(
+        &mut self,
+        registers: &[Value],
+        list: u32,
+        variable: VarId,
+    ) -> Option<()> {
+        let (list, words) = (&mut self.tables.lists[list as usize], cast_slice(registers));
+        let domain = &self.domains[variable.index()];
+        list.clear();
+        match self.layout.variables[variable.index()].as_ref()? {
+            StoredVariable::Values(fields) => {
+                list.extend(fields.iter().map(|bits| domain.value(bits.get(words))))
+            }
+            StoredVariable::Members(flags) => {
+                flags.for_each(words, |number| list.push(domain.value(number)))
+            }
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    pub(super) fn look_up(&mut self, list: u32, index: u32, key: Value) {
+        let members = self.tables.indexes[index as usize].get(&key);
+        members.map_or(&[][..], |it| it).clone_into(&mut self.tables.lists[list as usize]);
+    }
+
+    /// Gives `None` where it would take the pieces' variables to put them in order.
+    #[inline(never)]
+    pub(super) fn tidy(&mut self, registers: &[Value], list: u32, order: Order) -> Option<()> {
+        let (list, map) = (&mut self.tables.lists[list as usize], &self.map);
+        let at = |id: Value| registers[map.place(id as PieceId) as usize];
+        match order {
+            Order::Written => make_set(list),
+            Order::Cells => list.sort_unstable(),
+            Order::Pieces => list.sort_unstable_by_key(|&id| (at(id), id)),
+        }
+        list.dedup();
+        if order == Order::Pieces && list.windows(2).any(|pair| at(pair[0]) == at(pair[1])) {
+            let glyph_read = self.layout.level.rules.survey.glyph_read;
+            let likeness = |id: Value| {
+                let piece = map.piece(id as PieceId);
+                (
+                    at(id),
+                    piece.kind,
+                    &piece.shape,
+                    glyph_read.contains(piece.kind).then_some(piece.glyph),
+                )
+            };
+            list.sort_by_key(|&id| (likeness(id), map.origin(id as PieceId)));
+            let has_fields = |id: Value| !map.piece(id as PieceId).fields.is_empty();
+            if list.windows(2).any(|it| has_fields(it[0]) && likeness(it[0]) == likeness(it[1])) {
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    pub(super) fn front_first(&mut self, registers: &[Value], list: u32, heading: Point) {
+        self.tables.lists[list as usize].sort_by_key(|&id| {
+            let at = Point(registers[self.map.place(id as PieceId) as usize]);
+            let cells = self.map.piece(id as PieceId).shape.cells(&self.board, at);
+            Reverse(cells.map(|cell| self.board.lead(cell, heading)).max())
+        });
+    }
+}
+
+/// Keeps the first of each value.
+pub fn make_set(members: &mut Vec<Value>) {
+    let mut seen = foldhash::HashSet::default();
+    members.retain(|&member| seen.insert(member));
+}
+
+#[inline(never)]
+pub(super) fn are_same(left: &[Value], right: &[Value], ordered: bool) -> bool {
+    let sorted = |members: &[Value]| {
+        let mut members = members.to_vec();
+        members.sort_unstable();
+        members
+    };
+    left == right || !ordered && left.len() == right.len() && sorted(left) == sorted(right)
+}
