@@ -209,6 +209,24 @@ fn one_small_mechanic_keeps_the_layers() {
 }
 
 #[test]
+fn layers_learn_a_rule_that_goes_through_the_cameras() {
+    let row = format!("{}\n", ".....x....".repeat(4));
+    let floor = ".".repeat(39);
+    let map = format!("@{floor}\n{}{floor}G", (row + &format!(".{floor}\n").repeat(9)).repeat(4));
+    for cameras in [
+        "tile camera 'x' blocks\n\
+         after move { require no c in camera: c + [left, right][time % 2] == you.cell }",
+        "piece camera 'x' with way: orthogonal = up\n\
+         after move { for c in camera { c.way = clockwise(c.way) } }\n\
+         lose when any c in camera: c + c.way == you.cell",
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{cameras}"), "", &map);
+        let used = mechanisms(&Folder::with(&[("a.puzzle", &puzzle)]), "a.puzzle");
+        assert_eq!(used[0], "bit-parallel layers", "{cameras}");
+    }
+}
+
+#[test]
 fn a_glyph_that_no_rule_reads_makes_no_new_state() {
     let count = |rule: &str| {
         let rules = format!(

@@ -63,7 +63,8 @@ fn free_bits(layout: &Layout, walker: Walker) -> usize {
     let variables = variables.filter(|&(index, _)| is_free(Id::from_index(index)));
     let variables = variables.flat_map(|(_, stored)| stored).map(StoredVariable::width);
     let removed_singly = walker.others & layout.level.rules.survey.removed_singly;
-    let groups = layout.groups.iter().filter(|group| !walker.company.contains(group.class.kind));
+    let unbidden = walker.company | walker.others & layout.level.rules.survey.ticking;
+    let groups = layout.groups.iter().filter(|group| !unbidden.contains(group.class.kind));
     let of_pieces = groups.flat_map(|group| {
         let place = group.lone().filter(|_| removed_singly.contains(group.class.kind));
         group.class.fields.iter().copied().chain(place.map(|slot| slot.place))

@@ -186,7 +186,12 @@ impl Narrowing<'_> {
             });
         let repainted = if own_glyphs_stay { Default::default() } else { survey.repainted };
         let reads = Reads::of(Node::Expr(key_of), &Survey { repainted, ..survey.clone() });
-        let indexable = set.element == Scalar::Cell
+        // As in `i in 0..n where row[i] == you.row`. Any other range could be vast.
+        let is_element =
+            |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Element { .. }, .. }));
+        let numbers_an_array = matches!(set.kind, ListKind::Range(..))
+            && Node::Expr(key_of).descendants().any(is_element);
+        let indexable = (set.element == Scalar::Cell || numbers_an_array)
             && Reads::of(Node::List(set), survey).nothing()
             && (!reads.position && !reads.meters && reads.locals == [*local])
             && self.is_known(Node::Expr(key), survey);

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use crate::rules::{
     Binary, Binding, Block, Expr, ExprKind, KindId, KindSet, List, ListKind, LocalId, Node, Rules,
-    Scalar, Stmt, StmtKind, Survey, Unary, VarId,
+    Scalar, Stmt, StmtKind, Survey, Target, Unary, VarId,
 };
 
 /// Statements in a row, at the top of a move or of `after move`.
@@ -39,6 +39,7 @@ pub fn find_company(rules: &Rules, survey: &mut Survey) {
         survey.company |= part.driven().without(part.met_by(lead));
         if !part.names(lead) && !part.is_steered {
             survey.clockwork.extend(part.nodes().filter_map(assigned_variable));
+            survey.ticking |= part.nodes().flat_map(assigned_kinds).collect();
         }
     }
     survey.lead = Some(lead);
@@ -47,8 +48,29 @@ pub fn find_company(rules: &Rules, survey: &mut Survey) {
 /// Whether anything but the lead has a cell to follow.
 pub fn are_worth_marking(rules: &Rules, survey: &Survey) -> bool {
     let holds_cells = |&variable: &VarId| rules[variable].element == Scalar::Cell;
-    (!survey.company.is_empty() || survey.clockwork.iter().any(holds_cells))
+    let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    (!(survey.company | survey.ticking).is_empty()
+        || survey.clockwork.iter().any(holds_cells)
+        || survey.lead.is_some_and(|lead| nodes().any(|node| scans_for(lead, node, survey))))
         && !chooses_place(&rules.after_move.code)
+}
+
+/// Whether it goes through some cells, fixtures or entries of an array, such as cameras, to see if one
+/// reaches the lead.
+fn scans_for(lead: KindId, node: Node, survey: &Survey) -> bool {
+    let (Node::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
+    | Node::List(List { kind: ListKind::Comprehension(binder), .. })
+    | Node::Stmt(Stmt { kind: StmtKind::For { binder, .. }, .. })) = node
+    else {
+        return false;
+    };
+    let stays_put = |Binding { set, .. }: &Binding| match set.kind {
+        ListKind::Pieces(kinds) => kinds.without(survey.fixtures).is_empty(),
+        ListKind::Range(_, ref last) => last.constant().is_none(),
+        ListKind::Variable(_) => true,
+        _ => set.is_terrain(),
+    };
+    binder.iter().any(stays_put) && node.descendants().any(|it| is_set_of(lead, it))
 }
 
 /// Puts a mark before each part.
@@ -204,4 +226,15 @@ fn nodes(statements: &[Stmt]) -> impl Iterator<Item = Node<'_>> {
 
 fn assigned_variable(node: Node) -> Option<VarId> {
     if let Node::Stmt(statement) = node { statement.assigned() } else { None }
+}
+
+/// Those whose `with` variable a statement assigns.
+fn assigned_kinds(node: Node<'_>) -> impl Iterator<Item = KindId> {
+    let ids = match node {
+        Node::Stmt(Stmt {
+            kind: StmtKind::Assign { target: Target::Field(field), .. }, ..
+        }) => &field.ids[..],
+        _ => &[],
+    };
+    ids.iter().map(|&(kind, _)| kind)
 }

@@ -64,6 +64,8 @@ pub struct Survey {
     pub company: KindSet,
     /// Variables that change in such turns whatever the player chooses, and wherever the lead is.
     pub clockwork: Vec<VarId>,
+    /// Kinds with a `with` variable that does.
+    pub ticking: KindSet,
     /// Where no piece moves, the variables that hold a row and a column.
     pub coordinates: Option<[VarId; 2]>,
     /// Meters that `+=` adds to, and those that count moves.

@@ -275,6 +275,16 @@ pub const GOALS: &[&str] = &[
 ];
 
 pub const EXTRAS: &[&str] = &[
+    "lose when count (x in [you.row, 2, 2] where x > 0) == 2",
+    "lose when (sum y in (x in row where x < you.col): y + 1) == 3",
+    "param ys: [int; 3] = [1, 0, 1]\nlose when any i in 0..count ys: ys[i] == you.row and (i + time) % 4 == you.col",
+    "param ys: [int; 3] = [1, 0, 1]\nafter move { for i in 0..min(rows, 3) { if you on cell(ys[i], (i + time) % 3) { n = (n + 1) % 3 } } }",
+    "param ys: [int; 3] = [1, 0, 1]\nmove warp(i in 0..rows where i < 3 and cell(ys[i], i) == you.cell) { place you at cell(rows - 1, i) }",
+    "lose when any c in a, k in 1..=2: c + k * [right, down_left, left][time % 3] == you.cell",
+    "lose when any c in b: cell((c.row + time % 2) % rows, c.col) == you.cell and you + left not on wall",
+    "after move { require no c in b: c + (if n == 0 then right else left) == you.cell }",
+    "after move { for c in a { if c + right == you.cell { n = (n + 1) % 3 } else if manhattan(c, you) == 2 { cost += 1 } } }",
+    "after move { for c in b where you.cell != c + left and time % 2 == 0 { if c + left in a { set c to floor } } }",
     "lose when distance(box, you, through: floor | a) == 2",
     "lose when distance(you + right, b, through: cells - a - wall) + distance(home, box) == 3",
     "after move { for p in box, d in adjacent where distance(p + d, you) < distance(p, you) { try { step p d } } }",
@@ -426,6 +436,9 @@ pub const LOAD_GOALS: &[&str] = &[
 
 /// The traits of pieces that mostly never change, and rules that speak of those.
 pub const POSTS: &[&str] = &[
+    "with way: {left, right} = left\nafter move { for p in post { p.way = -p.way } }\nlose when any p in post: you on p + p.way",
+    "with lit: bool = this.col % 2 == 0 passable on enter { require not this.lit }\nafter move { for p in post { p.lit = not p.lit } }",
+    "with lit: bool = false on bump { this.lit = not this.lit; stop }\nafter move { for p in post where p.lit and p.cell + right in floor { p.lit = false; n = 1 } }",
     "",
     "",
     "passable",

@@ -83,7 +83,7 @@ fn sites_under(fixture: &Group, board: &Board) -> impl Iterator<Item = Site> {
 }
 
 /// Sorts the special sites, given how many fixtures cover each. It leaves out those under several, or
-/// under a part of one, or under one that a variable can tell from the rest.
+/// under a part of one, or under one that a variable can tell from the rest or that changes unbidden.
 fn alike_sites(layout: &Layout, depths: &[u8]) -> Vec<Alike> {
     let (mut numbers, mut sorted) = (HashMap::default(), Vec::<Alike>::new());
     let mut add = |sites: &[Site], cover: Option<_>| {
@@ -109,8 +109,8 @@ fn alike_sites(layout: &Layout, depths: &[u8]) -> Vec<Alike> {
         add(&bare, None);
     }
     for group in layout.fixtures_and_movers().0 {
-        let class = &group.class;
-        if class.shape.is_single() && !layout.level.rules.survey.held.contains(class.kind) {
+        let (class, survey) = (&group.class, &layout.level.rules.survey);
+        if class.shape.is_single() && !(survey.held | survey.ticking).contains(class.kind) {
             let alone = sites_under(group, layout.level.board()).filter(|&site| depths[site] == 1);
             alone.for_each(|site| add(&[site], Some(group)));
         }

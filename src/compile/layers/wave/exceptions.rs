@@ -2,7 +2,8 @@
 //!
 //! What is learned is kept on boards that all contexts share, so these are kept apart from them.
 
-use super::{Context, Front, Halt, Wave};
+use super::{Context, Front, Halt, Node, Wave};
+use crate::compile::Demand;
 use crate::compile::layers::boards::Spot;
 use crate::search::ones;
 
@@ -47,6 +48,9 @@ impl Wave<'_> {
             let odd = cells & self.contexts[front.context].odd_moves.in_block(block);
             self.blocks[index].1 ^= odd;
             for node in ones(odd).map(|bit| (front.context, Spot { block, bit: bit as u8 })) {
+                if self.run_routines(node).map_err(|it| Halt::Expanding(node, it.into()))? {
+                    continue;
+                }
                 for (gambit, _) in gambits.iter().flatten() {
                     self.play(gambit, node)?;
                     let targets = self.targets(gambit.span(&self.direct));
@@ -56,5 +60,26 @@ impl Wave<'_> {
         }
         self.contexts[front.context].gambits = gambits;
         Ok(())
+    }
+
+    /// Makes every move of a state by bytecode, and says whether that could.
+    fn run_routines(&mut self, from: Node) -> Result<bool, Demand> {
+        let (state, cost) = (self.pack(from), self.cost_before());
+        let (mut next, mut bailed) = (std::mem::take(&mut self.successors), Vec::new());
+        next.clear();
+        self.routines.expand(&self.direct, &state, cost, &mut next, &mut bailed);
+        let rule = self.layout.level.rules.moves.first().filter(|_| bailed.is_empty());
+        if let Some(rule) = rule {
+            // Bytecode does not say which move it was.
+            let span = self.delays.costly.unwrap_or(rule.span);
+            self.check_plays(span)?;
+            let costs = next.costs.iter().copied().chain(std::iter::repeat(1));
+            let targets = (next.words().chunks(state.len()).zip(costs))
+                .map(|(state, cost)| Ok((self.node(state)?, self.admit_cost(cost, span)?)))
+                .collect::<Result<_, _>>()?;
+            self.link(from, targets);
+        }
+        self.successors = next;
+        Ok(rule.is_some())
     }
 }

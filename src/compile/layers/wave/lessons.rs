@@ -18,7 +18,9 @@ const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
 /// After so many verdicts that teach nothing, bytecode gives all but one in so many.
-const PATIENCE: u64 = if cfg!(test) { 4 } else { 64 };
+const PATIENCE: u64 = if cfg!(test) { 4 } else { 256 };
+/// Bytecode judges a cell in so many contexts while the evaluator does in one.
+const MANY_CONTEXTS: usize = 8;
 
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
@@ -105,7 +107,7 @@ impl Wave<'_> {
     }
 
     /// Gives back the cost of the move at `span`, unless that is less than was thought possible.
-    fn admit_cost(&mut self, cost: Cost, span: Span) -> Result<Cost, Demand> {
+    pub(super) fn admit_cost(&mut self, cost: Cost, span: Span) -> Result<Cost, Demand> {
         if cost > self.least_cost {
             self.delays.costly = Some(span);
         }
@@ -198,11 +200,7 @@ impl Wave<'_> {
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
             let node = (context, Spot { block, bit: bit as u8 });
-            let is_worth_watching = usual >> bit & 1 == 1 && {
-                self.idle_verdicts += 1;
-                self.idle_verdicts < PATIENCE || self.idle_verdicts.is_multiple_of(PATIENCE)
-            };
-            let outcome = match is_worth_watching {
+            let outcome = match usual >> bit & 1 == 1 && self.is_worth_watching(node.1) {
                 true => self.learn_verdict(node),
                 false => {
                     let (state, cost) = (self.pack(node), self.cost());
@@ -217,6 +215,18 @@ impl Wave<'_> {
         }
     }
 
+    /// Whether a verdict may teach enough to repay the evaluator.
+    fn is_worth_watching(&mut self, Spot { block, bit }: Spot) -> bool {
+        self.idle_verdicts += 1;
+        let watched = &mut self.watched[block as usize];
+        // Once is enough to see whether a cell is safe in every context.
+        let is_worth_it = self.idle_verdicts < PATIENCE
+            || self.idle_verdicts.is_multiple_of(PATIENCE)
+            || *watched >> bit & 1 == 0 && self.contexts.len() >= MANY_CONTEXTS;
+        *watched |= u64::from(is_worth_it) << bit;
+        is_worth_it
+    }
+
     fn learn_verdict(&mut self, node @ (context, spot): Node) -> Result<Outcome, Trouble> {
         let outcome = self.learner.judge(&self.pack(node), self.cost())?;
         if let Some(alike) = self.cells_alike() {
@@ -226,9 +236,6 @@ impl Wave<'_> {
             (*board, self.idle_verdicts) = (self.boards.either(*board, alike), 0);
         } else if outcome == Outcome::Playing && !self.learner.lesson().read_context {
             self.always_safe[spot.block as usize] |= 1 << spot.bit;
-            if self.contexts.len() > 1 {
-                self.idle_verdicts = 0;
-            }
         }
         Ok(outcome)
     }

@@ -108,8 +108,12 @@ struct Wave<'a> {
     learner: Learner<'a>,
     direct: Direct<'a>,
     routines: Routines<'a>,
+    /// Room for what those list.
+    successors: Successors,
     /// How many states have been judged since that last taught anything about others.
     idle_verdicts: u64,
+    /// The cells at which the evaluator has judged a state.
+    watched: Vec<u64>,
     contexts: Vec<Context>,
     numbers: HashMap<Words, usize>,
     /// The cells at which the game goes on in any context.
@@ -184,11 +188,13 @@ impl<'a> Wave<'a> {
             layout,
             walker,
             grid: boards.grid,
+            watched: vec![0; always_safe.len()],
             always_safe,
             boards,
             learner,
             direct,
             routines: Routines::new(layout, mechanisms),
+            successors: Successors::default(),
             idle_verdicts: 0,
             contexts: Vec::new(),
             numbers: HashMap::default(),
