@@ -10,6 +10,7 @@ mod generate;
 mod level_faults;
 mod library;
 mod lsp;
+mod mechanisms;
 #[cfg(unix)]
 mod play;
 mod puzzles;

@@ -1,0 +1,255 @@
+//! Which mechanism searches a level, when it gives way, and what `explain` says of that.
+
+use crate::support::{Folder, MAZE, with_level};
+
+/// Those that are used on the puzzle's last level.
+pub fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
+    let levels = folder.gridwise(&["explain", "--json", puzzle]).exits(0).json();
+    let all = levels.last().unwrap()["mechanisms"].as_array().unwrap();
+    all.iter()
+        .filter(|it| it["applies"] == true)
+        .map(|it| it["name"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn layers_give_way_to_tables_where_they_learn_nothing() {
+    let map = format!(
+        "@kkk{}\n{}{}G",
+        ".".repeat(16),
+        "....................\n".repeat(18),
+        "#".repeat(19)
+    );
+    let used = |rule: &str| {
+        let rules = format!("{MAZE}tile key 'k' on enter {{ become floor }}\n{rule}");
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    assert_eq!(used("after move { require you.row != 19 }"), ["bit-parallel layers"]);
+    assert_eq!(used("after move { require you.row * you.col < 361 }")[0], "transition tables");
+}
+
+#[test]
+fn layers_give_way_to_bytecode_where_there_are_no_tables() {
+    let map = format!("@{}{}", ".".repeat(39), format!("\n{}", ".".repeat(40)).repeat(39));
+    let used = |test: &str| {
+        let rules = format!("{MAZE}after move {{ require {test} }}");
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    assert_eq!(used("you.row != 7"), ["bit-parallel layers"]);
+    assert_eq!(used("you.row * you.col != 7"), ["bytecode"]);
+}
+
+#[test]
+fn explain_points_at_the_rule_that_holds_layers_back() {
+    for (rule, applies, note) in [
+        ("move leap { slide you right }", false, "looks too far ahead"),
+        ("move leap { require you.row * you.col > 0 }", true, "each cell is evaluated by itself"),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", "@..G"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let layers = &explained[0]["mechanisms"][0];
+        assert_eq!(layers["applies"], applies, "{layers}");
+        assert!(layers["note"].as_str().unwrap().contains(note), "{layers}");
+        assert!(layers["rule"].as_str().unwrap().contains("a.puzzle:7"), "{layers}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_declaration_that_prevents_tables() {
+    let wide = format!("@xx{}G", ".".repeat(300));
+    for (rules, note) in [
+        ("piece ball 'x'\nafter move { slide ball right }", "goes through all of these"),
+        (
+            "piece ball\nstart { add ball at cell(0, 9) }\nafter move { step ball right }\ntile mark 'x'",
+            "too many places",
+        ),
+        (
+            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1) }\npiece ball 'x' on bump { step this heading }",
+            "too many values",
+        ),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rules}"), "", &wide))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let tables = &explained[0]["mechanisms"][1];
+        assert!(tables["note"].as_str().unwrap().contains(note), "{tables}");
+        assert!(tables["rule"].as_str().unwrap().contains("a.puzzle:7"), "{tables}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_rule_that_prevents_paving() {
+    for (rule, note) in [
+        ("lose when you + up on post", None),
+        ("move vault(p in post) { place you at p + right }", Some("the pieces themselves")),
+        ("piece ghost passable\nafter move { step ghost up }", Some("would block these too")),
+        ("var last: you = you", Some("A variable holds these")),
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{rule}\npiece post 'x'"), "", "@.G.x.");
+        let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let paving = explained[0]["mechanisms"].as_array().unwrap().last().unwrap();
+        assert_eq!(
+            (&paving["name"], &paving["applies"]),
+            (&"paving".into(), &note.is_none().into())
+        );
+        assert!(paving["note"].as_str().unwrap().contains(note.unwrap_or("as tiles")), "{paving}");
+        assert_eq!(paving["rule"].is_string(), note.is_some(), "{paving}");
+    }
+}
+
+#[test]
+fn a_route_names_the_same_pieces_after_paving() {
+    let rules = "tile floor '.'\ntile goal 'G'\npiece post '#'\npiece ball 'a', 'b'\n\
+                 move roll(p in ball, d in orthogonal) { slide p d }\nwin when ball on goal";
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "#a#.#\n#b.G#"))]);
+    assert!(mechanisms(&folder, "a.puzzle").contains(&"paving".into()));
+    let solved = folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json();
+    assert_eq!(solved[0]["moves"], serde_json::json!(["roll(b,right)"]));
+}
+
+#[test]
+fn kinds_that_differ_only_in_name_are_stored_as_one_set() {
+    let run = |command, goal: &str| {
+        let rules = format!(
+            "tile floor '.'\ntile goal 'G'\npiece red 'r'\npiece blue 'b'\nwin when {goal} on goal\n\
+             move roll(p in red | blue, d in orthogonal) {{ slide p d }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "r..\n.bG"))]);
+        folder.gridwise(&[command, "--json", "a.puzzle"]).exits(0).json().remove(0)
+    };
+    assert!(run("explain", "red | blue").to_string().contains("red | blue (2)"));
+    assert_eq!(run("solve", "red | blue")["moves"], serde_json::json!(["roll(blue,right)"]));
+    assert_eq!(run("solve", "red")["answer"], 2);
+}
+
+#[test]
+fn tables_leave_only_the_odd_place_to_the_evaluator() {
+    let rules = format!(
+        "{MAZE}piece ball 'x'\nmove kick(d in orthogonal) {{ step ball d }}\n\
+         move call {{ require you.col == 0; require ball.col == 9; win }}"
+    );
+    let puzzle = with_level(&rules, "", &format!("@x{}G", ".".repeat(300)));
+    let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+    assert_eq!(mechanisms(&folder, "a.puzzle"), ["transition tables"]);
+    assert_eq!(folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json()[0]["answer"], 9);
+}
+
+#[test]
+fn one_small_mechanic_keeps_the_layers() {
+    let (floor, row) = (".".repeat(37), format!(".{}.\n", "x".repeat(38)));
+    let map = format!("@kg{floor}\n{}{floor}..G", row.repeat(38));
+    for mechanic in [
+        "tile key 'k' on enter { set door to floor }\ntile door 'x' blocks\ntile other 'g'",
+        "piece key 'k' passable on enter { remove door }\npiece door 'x'\ntile other 'g'",
+        "tile mud 'x', 'k', 'g'\nmeter wet\nminimize time, wet\nafter move { if you on mud { wet += 1 } }",
+        "tile mud 'x', 'k', 'g' on enter { wet += 1000 }\nmeter wet\nminimize wet",
+        "piece guard 'g'\ntile other 'x', 'k'\nafter move { try { step guard down } }",
+        "piece twin 'g'\ntile other 'x', 'k'\nmove both(d in orthogonal) { step you d; step twin -d }",
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{mechanic}"), "", &map);
+        let used = mechanisms(&Folder::with(&[("a.puzzle", &puzzle)]), "a.puzzle");
+        assert_eq!(used[0], "bit-parallel layers", "{mechanic}");
+    }
+}
+
+#[test]
+fn layers_learn_a_rule_that_goes_through_the_cameras() {
+    let row = format!("{}\n", ".....x....".repeat(4));
+    let floor = ".".repeat(39);
+    let map = format!("@{floor}\n{}{floor}G", (row + &format!(".{floor}\n").repeat(9)).repeat(4));
+    for cameras in [
+        "tile camera 'x' blocks\n\
+         after move { require no c in camera: c + [left, right][time % 2] == you.cell }",
+        "piece camera 'x' with way: orthogonal = up\n\
+         after move { for c in camera { c.way = clockwise(c.way) } }\n\
+         lose when any c in camera: c + c.way == you.cell",
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{cameras}"), "", &map);
+        let used = mechanisms(&Folder::with(&[("a.puzzle", &puzzle)]), "a.puzzle");
+        assert_eq!(used[0], "bit-parallel layers", "{cameras}");
+    }
+}
+
+#[test]
+fn a_glyph_that_no_rule_reads_makes_no_new_state() {
+    let count = |rule: &str| {
+        let rules = format!(
+            "tile floor '.', ','\ntile goal 'G'\npiece you '@'\n{rule}\n\
+             move walk(d in orthogonal) {{ step you d; if you on floor {{ set you.cell to floor }} }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", ",@,G"))]);
+        folder.gridwise(&["analyze", "--json", "a.puzzle"]).exits(0).json()[0]["states"].clone()
+    };
+    assert_eq!(count("win when you on goal"), 4);
+    assert_eq!(count("win when you on goal and glyph(cell(0, 0)) != 'G'"), 10);
+}
+
+#[test]
+fn a_lower_bound_allows_for_a_free_move_not_yet_met() {
+    let rules =
+        format!("{MAZE}tile ice 'i'\nmove skate takes 0 {{ require you on ice; step you right }}");
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@.iG"))]);
+    let given_up = folder.gridwise(&["solve", "--json", "--max-states", "2", "a.puzzle"]).json();
+    assert_eq!(given_up[0]["lower_bound"], 2);
+}
+
+#[test]
+fn bytecode_searches_while_slow_tables_are_made() {
+    let rules = format!(
+        "{MAZE}piece ball 'x' on bump by you {{ slide this heading }}\n\
+         move shove(d in orthogonal) {{ slide you d }}"
+    );
+    let used = |first_row: &str| {
+        let map = format!("{first_row}\n..x...x..x.#{}", "\n............".repeat(10));
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    assert_eq!(used("@G.........."), ["bytecode"]);
+    assert_eq!(used("@.........#G"), ["transition tables", "derived bounds"]);
+}
+
+#[test]
+fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
+    let rules = format!(
+        "{MAZE}piece ball 'x'\n\
+         move tilt {{ for b in ball {{ choose d in {{left, down}}; try {{ step b d }} }} }}"
+    );
+    let map = format!("@.x...#G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let bytecode = &explained[0]["mechanisms"][3];
+    assert!(bytecode["note"].as_str().unwrap().contains("only the evaluator"), "{bytecode}");
+    assert!(bytecode["rule"].as_str().unwrap().contains("a.puzzle:8"), "{bytecode}");
+}
+
+#[test]
+fn layers_keep_their_lower_bound_wherever_a_limit_stops_them() {
+    // Each cell is evaluated by itself, and only the hub keeps the layers from giving way.
+    let rules = format!(
+        "{MAZE}after move {{ require you.row * you.col < 99999 }}\n\
+         move jump(c in goal) {{ require you on goal; place you at c }}"
+    );
+    let line = ".".repeat(99);
+    let map = format!("@{line}\n{}{line}G", format!("{line}.\n").repeat(98));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    for memory in ["200K", "300K", "400K"] {
+        let given_up =
+            folder.gridwise(&["solve", "--json", "--max-memory", memory, "a.puzzle"]).json();
+        assert!((20..198).contains(&given_up[0]["lower_bound"].as_u64().unwrap()), "{given_up:?}");
+    }
+}
+
+#[test]
+fn explain_says_when_its_trial_was_cut_short() {
+    let search = |puzzle| {
+        let explained =
+            Folder::with(&[]).gridwise(&["explain", "--json", puzzle, "-l", "1"]).json();
+        explained[0]["search"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        search(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/growth.puzzle"))
+            .contains("short trial")
+    );
+    assert!(!search("sokoban").contains("short trial"));
+}
