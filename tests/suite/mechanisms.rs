@@ -173,6 +173,16 @@ fn layers_learn_a_rule_that_goes_through_the_cameras() {
 }
 
 #[test]
+fn looking_up_an_entry_of_an_array_hides_no_fault_in_takes() {
+    let rules = format!(
+        "{MAZE}param lanes: [int; 2] = [5, 0]\n\
+         move ride(i in 0..2) takes 1 / i {{ require lanes[i] == you.row; step you right }}"
+    );
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@.G"))]);
+    assert!(folder.gridwise(&["solve", "a.puzzle"]).transcript().contains("division_by_zero"));
+}
+
+#[test]
 fn a_glyph_that_no_rule_reads_makes_no_new_state() {
     let count = |rule: &str| {
         let rules = format!(

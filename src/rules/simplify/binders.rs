@@ -18,7 +18,11 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
         narrow_binder(binder, required, (topology, purpose), survey)
     };
     for rule in &mut rules.moves {
-        narrow(&mut rule.binder, leading_requirements(&rule.body), Purpose::Choice);
+        // `takes` comes before the body, and may be a fault for a number that the body refuses.
+        let is_number = |it: &Binding| matches!(it.set.kind, ListKind::Range(..));
+        let may_fault = rule.takes.constant().is_none() && rule.binder.iter().any(is_number);
+        let required = if may_fault { Vec::new() } else { leading_requirements(&rule.body) };
+        narrow(&mut rule.binder, required, Purpose::Choice);
     }
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
@@ -187,8 +191,7 @@ impl Narrowing<'_> {
         let repainted = if own_glyphs_stay { Default::default() } else { survey.repainted };
         let reads = Reads::of(Node::Expr(key_of), &Survey { repainted, ..survey.clone() });
         // As in `i in 0..n where row[i] == you.row`. Any other range could be vast.
-        let is_element =
-            |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Element { .. }, .. }));
+        let is_element = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Element { index, .. }, .. }) if self.is_bound(index));
         let numbers_an_array = matches!(set.kind, ListKind::Range(..))
             && Node::Expr(key_of).descendants().any(is_element);
         let indexable = (set.element == Scalar::Cell || numbers_an_array)

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::fs::{read_dir, read_to_string};
+use std::path::Path;
 
 use super::{inventor, levels, seeds};
 use crate::bundled;
@@ -131,4 +133,17 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_the_bundled_puzzles() {
     bundled::ALL.iter().for_each(|puzzle| compare(puzzle.text, &mut tally));
     assert!(tally.bails < tally.moves / 20, "{tally:?}");
     println!("{tally:?}");
+}
+
+#[test]
+fn bytecode_agrees_with_the_evaluator_in_each_state_of_the_language_tests() {
+    let entries = |folder: &Path| read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let (topics, mut tally) =
+        (entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/language")), Tally::default());
+    for file in topics.flat_map(|topic| entries(&topic)) {
+        if file.extension().is_some_and(|it| it == "puzzle") {
+            stacker::grow(STACK_BYTES, || compare(&read_to_string(&file).unwrap(), &mut tally));
+        }
+    }
+    assert!(tally.bails < tally.moves / 2, "{tally:?}");
 }

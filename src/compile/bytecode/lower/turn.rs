@@ -141,8 +141,15 @@ impl<'a> Lowering<'_, 'a> {
         let moved = self.code.merge(|last| {
             let Op::Put { base, index, from } = last else { return None };
             let place = base + registers[index as usize] as Reg;
-            let is_cell =
-                !is_constant(from) && is_constant(index) && map.lone_cell(place).is_some();
+            // One that has just been removed would be packed without its variables.
+            let is_whole = || {
+                let piece = map.piece(map.piece_at(place) as usize);
+                piece.fields.is_empty() || self.layout.steady.contains(piece.kind)
+            };
+            let is_cell = !is_constant(from)
+                && is_constant(index)
+                && map.lone_cell(place).is_some()
+                && is_whole();
             is_cell.then_some(Op::EmitMoved { place, cell: from, price })
         });
         self.writes -= usize::from(moved.is_some());
