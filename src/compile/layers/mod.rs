@@ -13,7 +13,6 @@ mod surroundings;
 mod wave;
 
 use super::bits::Bits;
-
 use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
 use crate::rules::Id;
 use crate::search::Cost;

@@ -54,8 +54,6 @@ pub struct Lesson<'a> {
     /// Whether the piece's own cell is among the exceptions.
     pub met: bool,
     pub read_context: bool,
-    /// Whether it met a test of a meter that was settled for good, as it may not be at a lesser cost.
-    pub came_late: bool,
 }
 
 impl<'a> Lesson<'a> {
@@ -75,7 +73,6 @@ impl<'a> Lesson<'a> {
             is_local: true,
             met: false,
             read_context: false,
-            came_late: false,
         }
     }
 
@@ -84,7 +81,7 @@ impl<'a> Lesson<'a> {
         self.words = Words::from_slice(words);
         self.sights.clear();
         self.exceptions.clear();
-        (self.anchors, self.met, self.came_late) = (Anchors::default(), false, false);
+        (self.anchors, self.met) = (Anchors::default(), false);
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
         self.origin
     }
@@ -353,7 +350,6 @@ impl Observer for Lesson<'_> {
     /// A deadline that has not passed yet may have by the next layer.
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
         self.is_local &= !test.deadline || ahead == 0;
-        self.came_late |= ahead == 0;
         self.guard.threshold(test, ahead, state)
     }
 }

@@ -74,9 +74,7 @@ impl Wave<'_> {
             let span = self.delays.costly.unwrap_or(rule.span);
             self.check_plays(span)?;
             let costs = next.costs.iter().copied().chain(std::iter::repeat(1));
-            let targets = (next.words().chunks(state.len()).zip(costs))
-                .map(|(state, cost)| Ok((self.node(state)?, self.admit_cost(cost, span)?)))
-                .collect::<Result<_, _>>()?;
+            let targets = self.admit(next.words().chunks(state.len()).zip(costs), span)?;
             self.link(from, targets);
         }
         self.successors = next;

@@ -88,9 +88,16 @@ impl Wave<'_> {
     pub(super) fn targets(&mut self, span: Span) -> Result<Targets, Demand> {
         let results = self.learner.results().map(|(state, cost)| (Words::from_slice(state), cost));
         let results: SmallVec<[_; 4]> = results.collect();
-        (results.into_iter())
-            .map(|(state, cost)| Ok((self.node(&state)?, self.admit_cost(cost, span)?)))
-            .collect()
+        self.admit(results.iter().map(|(state, cost)| (&state[..], *cost)), span)
+    }
+
+    /// The nodes of some packed states, to which the move at `span` leads at these costs.
+    pub(super) fn admit<'s>(
+        &mut self,
+        results: impl Iterator<Item = (&'s [u64], Cost)>,
+        span: Span,
+    ) -> Result<Targets, Demand> {
+        results.map(|(state, cost)| Ok((self.node(state)?, self.admit_cost(cost, span)?))).collect()
     }
 
     pub(super) fn link(&mut self, from: Node, targets: Targets) {
@@ -107,7 +114,7 @@ impl Wave<'_> {
     }
 
     /// Gives back the cost of the move at `span`, unless that is less than was thought possible.
-    pub(super) fn admit_cost(&mut self, cost: Cost, span: Span) -> Result<Cost, Demand> {
+    fn admit_cost(&mut self, cost: Cost, span: Span) -> Result<Cost, Demand> {
         if cost > self.least_cost {
             self.delays.costly = Some(span);
         }
