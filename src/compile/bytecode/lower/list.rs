@@ -246,6 +246,17 @@ impl<'a> Lowering<'_, 'a> {
                     is_there: Temp(is_there),
                 }])
             }
+            // The pieces of a local, or of `old`, keep the order that they had then.
+            ListKind::Difference(left, right) if order == Order::Pieces => {
+                let made = self.empty_list();
+                self.visit(left, Manner::InOrder, &mut |this, member| {
+                    this.only_if(
+                        |this, yes, no| this.contains(right, member, no, yes),
+                        |this| this.push(made, member),
+                    )
+                });
+                Members::Made(made)
+            }
             _ => {
                 let made = self.empty_list();
                 self.visit(list, Manner::Anyhow, &mut |this, member| this.push(made, member));
