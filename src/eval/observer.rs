@@ -257,7 +257,7 @@ pub trait Observer: Sized {
         true
     }
 
-    /// While setting up: a piece was added, at a cell that has yet to be checked.
+    /// A piece was added. While setting up, its cell has yet to be checked.
     fn added(&mut self, _piece: PieceId, _span: Span) {}
 
     /// While setting up: runs a statement that only `level` and `input` may hold.

@@ -206,11 +206,8 @@ impl<'a, O: Observer> Machine<'a, O> {
         });
         self.change(Change::Added);
         self.place(id, at, span)?;
-        if O::SETS_UP {
-            self.observer.added(id, span);
-            return Ok(());
-        }
-        self.initialise_fields(id)
+        self.observer.added(id, span);
+        if O::SETS_UP { Ok(()) } else { self.initialise_fields(id) }
     }
 
     fn set_tile(&mut self, cell: Point, tile: TileId, span: Span) -> Run<()> {

@@ -298,6 +298,11 @@ impl Observer for Lesson<'_> {
         self.is_local &= standing == Standing::Apart || self.anchors.retouch();
     }
 
+    /// Neither the walker nor its company is followed to a new piece.
+    fn added(&mut self, _piece: PieceId, _span: Span) {
+        self.is_local = false;
+    }
+
     /// A fixture is part of its site.
     #[inline]
     fn altering(&mut self, piece: PieceId) {
