@@ -114,7 +114,7 @@ impl Place {
         use Reading::{Blocking, Meter, Past, Solution, Variable};
         match (self, reading) {
             (Self::Type | Self::ParamDefault, Variable | Blocking | Meter | Past) => {
-                Some("it is fixed for the level, so build it from params and the map")
+                Some("only a `param` and the map are sure to be fixed for the level, so use those")
             }
             (Self::FieldStart(_), Variable | Blocking | Meter | Past)
             | (Self::VarStart, Blocking | Meter | Past) => {
