@@ -13,7 +13,7 @@ use super::pieces::{Group, Places};
 use super::sites::{StoredSite, stored_sites};
 use super::{Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
-use crate::rules::{Form, Id, KindSet, MeterId, Point, VarId};
+use crate::rules::{Form, Id, KindSet, MeterId, Point, Value, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Domain, Level, Look, Piece, PieceId, Site, State};
 
@@ -30,6 +30,8 @@ pub struct Layout<'a> {
     pub precisions: Vec<Precision>,
     /// For each param and var.
     pub variables: Vec<Option<StoredVariable>>,
+    /// For each, the first values of its type, as far as play can reach.
+    pub domains: Vec<Cow<'a, Domain>>,
     /// In order of their first sites.
     pub terrain: Vec<StoredSite>,
     /// For each site, its place in `terrain` plus 1, or 0. Empty if no site is stored.
@@ -71,7 +73,9 @@ impl<'a> Layout<'a> {
         }
         let mut bits = Allocator::default();
         let meters = stored_meters(demands, &mut bits);
-        let variables = stored_variables(level, &mut bits)?;
+        let domains: Vec<_> =
+            (0..level.rules.variables.len()).map(|it| stored_domain(level, it)).collect();
+        let variables = stored_variables(level, &domains, &mut bits)?;
         let terrain = stored_sites(level, &template, opening, demands, &mut bits);
         let mut site_numbers =
             vec![0; if terrain.is_empty() { 0 } else { level.board().site_count() }];
@@ -91,6 +95,7 @@ impl<'a> Layout<'a> {
             meters,
             precisions: demands.meters.clone(),
             variables,
+            domains,
             terrain,
             site_numbers,
             groups: Vec::new(),
@@ -428,20 +433,14 @@ fn stored_meters(demands: &Demands, bits: &mut Allocator) -> Vec<StoredMeter> {
     .collect()
 }
 
-/// The first values of a variable's domain, as far as play can reach. One that only counts down
-/// never has more than it begins with.
-#[inline]
-pub fn stored_domain(level: &Level, variable: usize) -> Cow<'_, Domain> {
+fn stored_domain(level: &Level, variable: usize) -> Cow<'_, Domain> {
     let (survey, domain) = (&level.rules.survey, &level.domains.variables[variable]);
     // A walker is tried out on cells that it may never reach.
     let is_coordinate = || survey.coordinates.iter().flatten().any(|it| it.index() == variable);
-    match (domain, level.initial.variables[variable].as_slice()) {
-        (&Domain::Range(low, high), &[first])
-            if survey.assigned[variable].is_some()
-                && !survey.may_rise[variable]
-                && !is_coordinate() =>
-        {
-            Cow::Owned(Domain::Range(low, first.max(low.saturating_add(1)).min(high)))
+    match (domain, survey.assigned[variable].and(survey.ceilings[variable])) {
+        (&Domain::Range(low, high), Some(ceiling)) if !is_coordinate() => {
+            let most = level.initial.variables[variable].iter().copied().fold(ceiling, Value::max);
+            Cow::Owned(Domain::Range(low, most.max(low.saturating_add(1)).min(high)))
         }
         _ => Cow::Borrowed(domain),
     }
@@ -449,10 +448,11 @@ pub fn stored_domain(level: &Level, variable: usize) -> Cow<'_, Domain> {
 
 fn stored_variables(
     level: &Level,
+    domains: &[Cow<Domain>],
     bits: &mut Allocator,
 ) -> Result<Vec<Option<StoredVariable>>, Limit> {
     let stored = level.rules.variables.iter().enumerate().map(|(index, variable)| {
-        let values = stored_domain(level, index).len();
+        let values = domains[index].len();
         Ok(match variable.form {
             _ if level.rules.survey.assigned[index].is_none() => None,
             Form::Set if values > MAX_BITS => return Err(Limit::Memory),

@@ -24,7 +24,7 @@ pub use backdrops::Backdrops;
 pub use class::Pose;
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
-pub use layout::{Layout, StoredVariable, stored_domain};
+pub use layout::{Layout, StoredVariable};
 pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;
@@ -40,7 +40,8 @@ use crate::world::Level;
 /// Which ways of saving work may be used. None of them changes an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mechanisms {
-    pub paving: bool,
+    /// Whether pieces may be paved over, and losses restated.
+    pub stand_in: bool,
     pub layers: bool,
     pub tables: bool,
     pub bounds: bool,
@@ -55,7 +56,7 @@ pub struct Mechanisms {
 
 impl Mechanisms {
     pub const NONE: Self = Self {
-        paving: false,
+        stand_in: false,
         layers: false,
         tables: false,
         bounds: false,
@@ -70,7 +71,7 @@ impl Mechanisms {
 impl Default for Mechanisms {
     fn default() -> Self {
         Self {
-            paving: true,
+            stand_in: true,
             layers: true,
             tables: true,
             bounds: true,

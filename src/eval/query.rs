@@ -1,7 +1,10 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
 use super::{Extent, Machine, Observer, Part, Run};
-use crate::rules::{Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, TileSet, Value};
+use crate::diagnostic::Span;
+use crate::rules::{
+    Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, TileSet, Value, VarId,
+};
 use crate::world::Piece;
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -254,6 +257,13 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     pub(super) fn same(&mut self, left: &'a List, right: &'a List, ordered: bool) -> Run<bool> {
         for (one, other) in [(left, right), (right, left)] {
+            if let ListKind::Variable(array) = one.kind
+                && ordered
+                && !O::SETS_UP
+                && self.rules.survey.assigned[array.index()].is_some()
+            {
+                return self.holds_in_order(array, other, one.span);
+            }
             if self.any_supposed(one, &mut |machine, it| Ok(!machine.contains(other, it)?))? {
                 return Ok(false);
             }
@@ -264,6 +274,16 @@ impl<'a, O: Observer> Machine<'a, O> {
             right.sort_unstable();
         }
         Ok(left == right)
+    }
+
+    /// Reads the array only up to the first element that differs, so that an observer can follow it.
+    fn holds_in_order(&mut self, array: VarId, wanted: &'a List, span: Span) -> Run<bool> {
+        let wanted = self.members(wanted)?;
+        let mut is_same = wanted.len() == self.state.variables[array.index()].len();
+        for (index, wanted) in (0..).zip(wanted) {
+            is_same = is_same && self.read_element(array, index, span)? == wanted;
+        }
+        Ok(is_same)
     }
 
     /// Whether the value now bound passes the binding's `where`.

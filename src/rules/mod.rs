@@ -11,7 +11,7 @@ mod walk;
 
 pub use code::*;
 pub use ids::*;
-pub use simplify::Paving;
+pub use simplify::{Paving, StandIn};
 pub use survey::{SplitEstimate, Summed, Survey};
 pub use value::*;
 pub use walk::Node;
@@ -54,7 +54,7 @@ pub struct Rules {
     /// Empty until [`Rules::simplify`] has run, as it must before any rule does.
     pub survey: Survey,
     /// Likewise empty until then.
-    pub paving: Paving,
+    pub stand_in: StandIn,
 }
 
 /// Some of the `lose when` and `win when` conditions.

@@ -1,9 +1,7 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
-use super::{Explanation, Failure, Options, Setback, StoredField, Task, paved};
-use crate::compile::{
-    Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable, stored_domain,
-};
+use super::{Explanation, Failure, Options, Setback, StoredField, Task, stand_in};
+use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
 use crate::search::{End, Limits, Wanted, Watch};
@@ -18,11 +16,11 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let limits =
         Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let (mut explanation, is_paved) = task.paved_first(
+    let (mut explanation, is_used) = task.by_stand_in(
         |task| Ok((describe_task(task, &limits)?, false)),
         |_, (explanation, _)| Some((explanation, true)),
     )?;
-    explanation.mechanisms.extend(paved::describe(level, is_paved));
+    explanation.mechanisms.extend(stand_in::describe(level, is_used));
     Ok(explanation)
 }
 
@@ -190,7 +188,7 @@ fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> 
     let (level, rules) = (layout.level, &*layout.level.rules);
     rules.variables.iter().enumerate().filter_map(move |(index, variable)| {
         let values =
-            describe::domain(rules, &level.initial, variable.element, &stored_domain(level, index));
+            describe::domain(rules, &level.initial, variable.element, &layout.domains[index]);
         let stored = layout.variables[index].as_ref()?;
         let range = match (stored, &variable.form) {
             (StoredVariable::Members(_), _) => format!("any set of {values}"),
@@ -204,9 +202,9 @@ fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> 
             name: variable.name.clone(),
             range,
             bits: stored.width(),
-            why: match rules.survey.may_rise[index] {
-                true => "A rule assigns it.".into(),
-                false => "A rule counts it down, and none raises it.".into(),
+            why: match layout.domains[index].len() < level.domains.variables[index].len() {
+                true => "A rule assigns it, but none gives it a higher value than this.".into(),
+                false => "A rule assigns it.".into(),
             },
             because,
         })

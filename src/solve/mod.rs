@@ -4,9 +4,9 @@ pub mod code;
 mod explain;
 pub mod graph;
 pub mod memory;
-mod paved;
 mod report;
 mod route;
+mod stand_in;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -20,8 +20,8 @@ use crate::eval::game::Game;
 use crate::rules::{Scalar, Value};
 use crate::search::{Cost, End, Finding, Limit, Limits, Wanted, Watch};
 use crate::world::{Level, State, describe};
-use paved::Paved;
 use route::Replay;
+use stand_in::Substitute;
 use strategy::Strategy;
 
 /// Finds a cheapest solution, proves that there is none, or reaches a limit.
@@ -43,7 +43,7 @@ pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Fai
             Ok((objective.first(cost) as Value, None))
         })
     };
-    task.paved_first(least, |_, report| Some(report))
+    task.by_stand_in(least, |_, report| Some(report))
 }
 
 /// The same as [`solve`] from a state that play has reached. The route holds only the moves still to be made,
@@ -72,23 +72,25 @@ enum Setback {
 impl Task<'_> {
     fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
         let mut watch = Watch::new(limits);
-        self.paved_first(
+        self.by_stand_in(
             |task| task.solve_warily(&mut watch),
-            |paved, report| paved.restore(self.from, report),
+            |substitute, report| substitute.restore(self.from, report),
         )
     }
 
-    /// Does some work on the paved level, if there is one. A failure is left for the real level to
+    /// Does some work under the stand-in rules, if they serve. A failure is left for the real level to
     /// meet again, and to tell in its own terms.
-    fn paved_first<T>(
+    fn by_stand_in<T>(
         self,
         mut work: impl FnMut(Task) -> Result<T, Box<Failure>>,
-        restore: impl FnOnce(&Paved, T) -> Option<T>,
+        restore: impl FnOnce(&Substitute, T) -> Option<T>,
     ) -> Result<T, Box<Failure>> {
-        if let Some(paved) = self.mechanisms.paving.then(|| Paved::of(self.level)).flatten() {
-            let from = self.from.map(|state| paved.state(state));
-            let done = work(Task { level: &paved.level, from: from.as_ref(), ..self });
-            if let Some(restored) = done.ok().and_then(|done| restore(&paved, done)) {
+        if self.mechanisms.stand_in
+            && let Some(substitute) = Substitute::of(self.level, self.from)
+        {
+            let (level, from) = (&substitute.level, substitute.from.as_ref());
+            let done = work(Task { level, from, ..self });
+            if let Some(restored) = done.ok().and_then(|done| restore(&substitute, done)) {
                 return Ok(restored);
             }
         }

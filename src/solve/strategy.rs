@@ -272,19 +272,35 @@ impl<'a> Strategy<'a> {
 }
 
 fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
-    let (rules, (kinds, additive)) = (&tables.layout.level.rules, tables.bounded());
+    let rules = &tables.layout.level.rules;
     tables.bounds_obstacle.map_or(Ok(()), Err)?;
+    let tokens = tables.tokens.as_ref().map(|tokens| {
+        let share = match tokens.most_at_once {
+            1 => String::new(),
+            most => format!(", divided by the {most} that one move can carry"),
+        };
+        let array = &rules[tokens.array].name;
+        format!(
+            "The sum of the distances of the values in `{array}` from where they belong{share}."
+        )
+    });
     let ruinous = (tables.ruinous_rows() > 0).then(|| {
         let rows = counted(tables.ruinous_rows(), "row");
         format!(
             "No win can follow what {rows} would do to a tile or variable, so no such move is made."
         )
     });
-    if kinds.is_empty() {
-        let span = rules.win_when.first().map(|condition| condition.code.span);
-        let why = "The goal was not found to rule out any place of a piece or value of a variable.";
-        return ruinous.ok_or(Obstacle { why, span });
-    }
+    let notes: Vec<_> =
+        [describe_distances(tables), tokens, ruinous].into_iter().flatten().collect();
+    (!notes.is_empty()).then(|| notes.join(" ")).ok_or(Obstacle {
+        why: "The goal was not found to rule out any place of a piece or value of a variable.",
+        span: rules.win_when.first().map(|condition| condition.code.span),
+    })
+}
+
+fn describe_distances(tables: &Tables) -> Option<String> {
+    let (rules, (kinds, additive)) = (&tables.layout.level.rules, tables.bounded());
+    (!kinds.is_empty()).then_some(())?;
     let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
     let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });
     let distance = if tables.bounded_pieces() == 1 {
@@ -298,12 +314,11 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
             format!(" No win is possible from {}, so no move goes there.", counted(places, "place"))
         }
     };
-    let ruinous = ruinous.map(|note| format!(" {note}")).unwrap_or_default();
     let tally = match tables.has_tally {
         true => " The goal's variable only counts where pieces are, and so tells which places win.",
         false => "",
     };
-    Ok(format!("{distance} from a winning place, other pieces aside.{tally}{dropped}{ruinous}"))
+    Some(format!("{distance} from a winning place, other pieces aside.{tally}{dropped}"))
 }
 
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {

@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
             output: output?,
             levels: levels?,
             survey: Survey::default(),
-            paving: Default::default(),
+            stand_in: Default::default(),
         };
         if !self.findings.has_errors() {
             self.lint(&rules);

@@ -14,7 +14,8 @@ use super::goal::Goal;
 use super::needs::Needs;
 use super::probe::Probe;
 use super::tally::Tally;
-use crate::compile::{Layout, Objective, Pose};
+use super::tokens::Tokens;
+use crate::compile::{Layout, Objective, Opening, Pose};
 
 /// The distance from a place where the game is as good as lost.
 pub const HOPELESS: u64 = u64::MAX;
@@ -26,16 +27,19 @@ pub struct Bounds {
     pub additive: bool,
     /// What every state on the way to a win needs of its other fields.
     pub needs: Needs,
+    pub tokens: Option<Tokens>,
 }
 
 impl Bounds {
     pub fn none(chart: &Chart) -> Self {
-        Self { distances: vec![None; chart.places.len()], additive: true, needs: Needs::default() }
+        let distances = vec![None; chart.places.len()];
+        Self { distances, additive: true, needs: Needs::default(), tokens: None }
     }
 
     pub fn derive<'a>(
         probe: &mut Probe<'a>,
         layout: &Layout,
+        opening: &Opening,
         chart: &Chart,
         goals: &[Goal<'a>],
         tallies: &[Tally],
@@ -43,7 +47,7 @@ impl Bounds {
         let distances: Vec<_> = (0..chart.places.len())
             .map(|class| {
                 let winning = winning_places(probe, layout, chart, class, goals, tallies)?;
-                Some(distances(layout, chart, class, &winning))
+                Some(distances(arrivals(layout, chart, class), &winning))
             })
             .collect();
         let additive = chart.leaves.iter().all(|leaf| {
@@ -53,11 +57,9 @@ impl Bounds {
                 .count()
                 <= 1
         });
-        Self {
-            distances,
-            additive,
-            needs: Needs::on_the_way(goals.iter().map(|goal| goal.needs.clone()), layout, chart),
-        }
+        let win = Needs::at_the_end(goals.iter().map(|goal| goal.needs.clone()), chart);
+        let tokens = Tokens::find(layout, opening, chart, &win);
+        Self { distances, additive, needs: win.on_the_way(layout, chart), tokens }
     }
 
     /// Whether a constrained piece has a move that needs no other piece to be at hand.
@@ -121,7 +123,15 @@ fn winning_places<'a>(
     winning.contains(&false).then_some(winning)
 }
 
-fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -> Vec<u64> {
+/// A way to get from one place to another.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub to: u32,
+    pub from: u32,
+    pub cost: u64,
+}
+
+fn arrivals(layout: &Layout, chart: &Chart, class: ClassId) -> Vec<Arrival> {
     let objective = Objective::new(&layout.level.rules);
     let mut arrivals = Vec::new();
     for leaf in &chart.leaves {
@@ -132,12 +142,17 @@ fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -
                 (chart.number(layout, class, from), chart.number(layout, class, to))
                 && chart.is_possible(layout, leaf)
             {
-                arrivals.push((to as u32, from as u32, objective.first(leaf.cost)));
+                let cost = objective.first(leaf.cost);
+                arrivals.push(Arrival { to: to as u32, from: from as u32, cost });
             }
         }
     }
-    arrivals.sort_unstable_by_key(|&(to, ..)| to);
+    arrivals
+}
 
+/// From each place to the nearest that wins.
+pub fn distances(mut arrivals: Vec<Arrival>, winning: &[bool]) -> Vec<u64> {
+    arrivals.sort_unstable_by_key(|it| it.to);
     let mut distances: Vec<_> =
         winning.iter().map(|&wins| if wins { 0 } else { HOPELESS }).collect();
     let mut open: BinaryHeap<_> = (0..)
@@ -146,8 +161,9 @@ fn distances(layout: &Layout, chart: &Chart, class: ClassId, winning: &[bool]) -
         .map(|(place, _)| Reverse((0, place)))
         .collect();
     while let Some(Reverse((distance, place))) = open.pop() {
-        let first = arrivals.partition_point(|&(to, ..)| to < place);
-        for &(_, from, cost) in arrivals[first..].iter().take_while(|&&(to, ..)| to == place) {
+        let first = arrivals.partition_point(|it| it.to < place);
+        for &Arrival { from, cost, .. } in arrivals[first..].iter().take_while(|it| it.to == place)
+        {
             let through = cost.saturating_add(distance).min(HOPELESS - 1);
             if through < distances[from as usize] {
                 distances[from as usize] = through;

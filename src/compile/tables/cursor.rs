@@ -1,11 +1,12 @@
 //! Finds a position that is kept in variables, such as a row and a column.
 //!
 //! The chart has leaves for all their values, walls included. Those that no play reaches are dropped,
-//! as the places of a piece are, and rows are looked up by what is left.
+//! as the places of a piece are, and rows are looked up by what is left. So are those that contradict
+//! what always goes with a position, as an array's 0 goes with a variable that says where it is.
 
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::chart::{Chart, Leaf};
 use crate::compile::bits::Bits;
@@ -63,32 +64,88 @@ impl Cursor {
 
     /// The chart must list every move.
     pub fn drop_unreached(self, layout: &Layout, opening: &Opening, chart: &mut Chart) {
-        let mut steps = Vec::new();
-        for leaf in &chart.leaves {
-            let mut flips = chart.flips[leaf.flips.clone()].iter();
-            match self.values(chart, leaf) {
-                Some(step) => steps.push(step),
-                None if flips
-                    .any(|&(word, bits)| word == self.0.word && bits & self.0.mask != 0) =>
-                {
-                    return;
-                }
-                None => {}
-            }
-        }
-        steps.sort_unstable();
-        let Ok(starts) = layout.pack_opening(opening) else { return };
-        let mut open: Vec<_> =
-            starts.words().chunks(layout.words()).map(|start| self.0.get(start)).collect();
-        let mut reached = HashSet::default();
-        while let Some(value) = open.pop() {
-            if reached.insert(value) {
-                let onward = &steps[steps.partition_point(|step| step.0 < value)..];
-                open.extend(onward.iter().take_while(|step| step.0 == value).map(|step| step.1));
-            }
-        }
+        let Some(reached) = self.explore(layout, opening, chart) else { return };
         chart.retain(|chart, _, leaf| {
-            self.values(chart, leaf).is_none_or(|it| reached.contains(&it.0))
+            self.values(chart, leaf).is_none_or(|(value, _)| {
+                reached.get(&value).is_some_and(|known| known.agrees(Known::by(chart, leaf)))
+            })
         });
     }
+
+    /// Each value that play may reach, with the bits that are the same in all states that have it.
+    fn explore(
+        self,
+        layout: &Layout,
+        opening: &Opening,
+        chart: &Chart,
+    ) -> Option<HashMap<u64, Known>> {
+        let (mut steps, mut untracked) = (Vec::new(), 0);
+        for leaf in &chart.leaves {
+            let flips = &chart.flips[leaf.flips.clone()];
+            let flipped = flips.iter().fold(0, |all, &(word, bits)| all | widened(word, bits));
+            match self.values(chart, leaf) {
+                Some((from, to)) => steps.push((from, to, Known::by(chart, leaf), flipped)),
+                None if flips.iter().any(|it| it.0 == self.0.word && it.1 & self.0.mask != 0) => {
+                    return None;
+                }
+                None => untracked |= flipped,
+            }
+        }
+        steps.sort_unstable_by_key(|step| step.0);
+        let starts = layout.pack_opening(opening).ok()?;
+        let at_start = |start: &[u64]| {
+            let values = (0..).zip(start).fold(0, |all, (word, &bits)| all | widened(word, bits));
+            (self.0.get(start), Known { mask: !untracked, values })
+        };
+        let mut open: Vec<_> = starts.words().chunks(layout.words()).map(at_start).collect();
+        let mut reached = HashMap::<u64, Known>::default();
+        while let Some((value, arriving)) = open.pop() {
+            let known = reached.get(&value).map_or(arriving, |known| known.or(arriving));
+            if reached.insert(value, known).is_some_and(|before| before.mask == known.mask) {
+                continue;
+            }
+            let onward = &steps[steps.partition_point(|step| step.0 < value)..];
+            for &(_, to, facts, flipped) in onward.iter().take_while(|step| step.0 == value) {
+                if known.agrees(facts) {
+                    let mask = (known.mask | facts.mask) & !untracked;
+                    let values = (known.values & known.mask | facts.values) ^ flipped;
+                    match open.last_mut().filter(|last| last.0 == to) {
+                        Some((_, last)) => *last = last.or(Known { mask, values }),
+                        None => open.push((to, Known { mask, values })),
+                    }
+                }
+            }
+        }
+        Some(reached)
+    }
+}
+
+/// Some bits of a state's first two words, and their values.
+#[derive(Clone, Copy)]
+struct Known {
+    mask: u128,
+    values: u128,
+}
+
+impl Known {
+    /// The facts of a leaf.
+    fn by(chart: &Chart, leaf: &Leaf) -> Self {
+        chart.fields(leaf).fold(Self { mask: 0, values: 0 }, |all, (bits, value, _)| Self {
+            mask: all.mask | widened(bits.word, bits.mask),
+            values: all.values | widened(bits.word, value << bits.shift),
+        })
+    }
+
+    fn agrees(self, other: Self) -> bool {
+        (self.values ^ other.values) & self.mask & other.mask == 0
+    }
+
+    /// What is known if either holds.
+    fn or(self, other: Self) -> Self {
+        Self { mask: self.mask & other.mask & !(self.values ^ other.values), ..self }
+    }
+}
+
+fn widened(word: usize, bits: u64) -> u128 {
+    if word < 2 { u128::from(bits) << (64 * word) } else { 0 }
 }

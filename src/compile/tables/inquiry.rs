@@ -3,7 +3,7 @@
 use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
 use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
-use crate::compile::{Obstacle, Pose, StoredVariable, stored_domain};
+use crate::compile::{Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run};
 use crate::rules::{Glyph, Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
@@ -149,16 +149,16 @@ impl Observer for Assumptions<'_> {
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
         self.glimpse = None;
-        let domain = stored_domain(self.layout.level, variable.index());
+        let domain = &self.layout.domains[variable.index()];
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
             (Some(StoredVariable::Values(fields)), _) => {
-                let wanted = fields
-                    .iter()
-                    .enumerate()
-                    .filter(|(index, _)| [Part::Whole, Part::Element(*index)].contains(&part));
-                wanted.into_iter().try_for_each(|(index, bits)| {
-                    self.ask_field(*bits, Subject::Element(variable, index), domain.len())
+                let mut wanted = match part {
+                    Part::Element(index) => index..index.saturating_add(1).min(fields.len()),
+                    _ => 0..fields.len(),
+                };
+                wanted.try_for_each(|index| {
+                    self.ask_field(fields[index], Subject::Element(variable, index), domain.len())
                 })
             }
             (Some(StoredVariable::Members(_)), Part::Whole) if self.supposes_member => {

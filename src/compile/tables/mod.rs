@@ -3,7 +3,7 @@
 //! 1. `probe` runs the evaluator on partly known states, while `inquiry` adds to its `assumptions`.
 //! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`, and
 //!    `stacking` checks that pieces stay apart.
-//! 3. From that and the `goal`, `bounds` derives distances, with help from `tally`, and `needs` finds
+//! 3. From that and the `goal`, `bounds` derives distances, with help from `tally` and `tokens`, and `needs` finds
 //!    dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`.
 //!    A `cursor` is a position that variables hold.
@@ -37,6 +37,7 @@ mod stock;
 mod surveyor;
 mod tally;
 mod terms;
+mod tokens;
 mod verdicts;
 
 pub use draft::Draft;
@@ -54,6 +55,7 @@ use probe::Probe;
 use rows::{Rows, Test};
 use stock::Stock;
 use tally::Tally;
+use tokens::Tokens;
 
 /// Each entry is worked out once for every value of the stored meters.
 const MAX_PHASE_BITS: usize = 10;
@@ -72,6 +74,7 @@ pub struct Tables<'a> {
     additive: bool,
     /// Whether one of those pieces moves by itself, or most moves shift one.
     bounded_kinds_move: bool,
+    pub tokens: Option<Tokens>,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
     /// Whether the goal tests a variable that only counts where pieces are.
@@ -116,7 +119,7 @@ impl<'a> Tables<'a> {
                     goal.needs = stock.share_out(std::mem::take(&mut goal.needs));
                 }
             }
-            Bounds::derive(&mut probe, layout, &chart, &goals, &tallies)
+            Bounds::derive(&mut probe, layout, opening, &chart, &goals, &tallies)
         } else {
             Bounds::none(&chart)
         };
@@ -157,6 +160,7 @@ impl<'a> Tables<'a> {
             bytes: rows.bytes(),
             rows,
             layout: regrouped.layout,
+            tokens: bounds.tokens,
         }
     }
 
@@ -189,6 +193,7 @@ impl<'a> Tables<'a> {
         self.bounded_kinds_move
             && self.layout.mover_count() > 1
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
+            || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
     }
 }
 

@@ -62,6 +62,11 @@ impl Needs {
         self.0.contains_key(&bits)
     }
 
+    /// The value that a field must have, if just one will do.
+    pub fn only_value(&self, bits: Bits) -> Option<u64> {
+        if let [value] = self.0.get(&bits)?[..] { Some(value) } else { None }
+    }
+
     /// Whether one of a range of values will do for a field.
     pub fn allow_any(&self, bits: Bits, range: RangeInclusive<i64>) -> bool {
         self.0.get(&bits).is_none_or(|values| values.iter().any(|&it| range.contains(&(it as i64))))
@@ -78,11 +83,16 @@ impl Needs {
         is_new
     }
 
-    /// From what each `win when` needs, what every state on the way to a win needs.
-    pub fn on_the_way(goals: impl Iterator<Item = Self>, layout: &Layout, chart: &Chart) -> Self {
+    /// From what each `win when` needs, what a state needs to be won or to have a winning move.
+    pub fn at_the_end(goals: impl Iterator<Item = Self>, chart: &Chart) -> Self {
         let endings = chart.leaves.iter().filter(|leaf| leaf.effect != Effect::Changes);
         let endings = endings.map(|leaf| Self::of(chart.facts[leaf.facts.clone()].iter().copied()));
-        let mut needs = Self::any_of(goals.chain(endings));
+        Self::any_of(goals.chain(endings))
+    }
+
+    /// What every state needs from which one that has these can be reached.
+    pub fn on_the_way(self, layout: &Layout, chart: &Chart) -> Self {
+        let mut needs = self;
         if needs.0.is_empty() {
             return needs;
         }

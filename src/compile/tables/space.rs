@@ -42,9 +42,7 @@ impl<'a> Tabled<'a> {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
         let rules = &tables.layout.level.rules;
         let conditions = rules.state_conditions();
-        let always_consults = !conditions.losses.is_empty()
-            || rules.estimate.is_some()
-            || !direct.objective.is_unit();
+        let always_consults = !conditions.losses.is_empty() || rules.estimate.is_some();
         let has_goal = !conditions.goals.is_empty();
         Self {
             tables,
@@ -62,7 +60,10 @@ impl<'a> Tabled<'a> {
             }),
             terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
-            measures: always_consults || has_goal || tables.bounds_can_guide(),
+            measures: always_consults
+                || has_goal
+                || !direct.objective.is_unit()
+                || tables.bounds_can_guide(),
             routines: Routines::new(&tables.layout, mechanisms),
             direct,
             idle_estimates: 0,
@@ -236,7 +237,6 @@ impl<'a> Tabled<'a> {
     /// The verdict on a state that the tables alone cannot settle.
     #[inline(never)]
     fn consult(&mut self, state: &[u64], cost: Cost, remaining: u64) -> Result<Verdict, Trouble> {
-        self.direct.objective.check(cost)?;
         if remaining == HOPELESS || !self.direct.is_in_time(cost, remaining) {
             return Ok(Verdict::Dead);
         }
@@ -321,7 +321,9 @@ impl Tables<'_> {
             (sum, most) =
                 (sum.saturating_add(self.distances[place]), most.max(self.distances[place]));
         });
-        if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most }
+        let of_pieces =
+            if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most };
+        self.tokens.as_ref().map_or(of_pieces, |tokens| of_pieces.max(tokens.remaining(state)))
     }
 }
 
@@ -361,11 +363,12 @@ impl Space for Tabled<'_> {
         if !self.measures {
             return Ok(Verdict::Open(0));
         }
+        self.direct.objective.check(cost)?;
         let remaining = self.tables.remaining(state);
         if self.always_consults || remaining == HOPELESS || self.may_win(state, remaining) {
             return self.consult(state, cost, remaining);
         }
-        Ok(Verdict::Open(remaining.into()))
+        Ok(Verdict::Open(self.direct.objective.of_first(remaining)))
     }
 
     fn has_verdicts(&self) -> bool {

@@ -10,7 +10,7 @@ use super::fact::ClassId;
 use super::inquiry::MAX_FORKS;
 use super::regions::Regions;
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Opening, Pose, StoredVariable, stored_domain};
+use crate::compile::{Layout, Opening, Pose, StoredVariable};
 use crate::world::State;
 
 pub struct Tally {
@@ -29,7 +29,7 @@ impl Tally {
         for (variable, stored) in layout.variables.iter().enumerate() {
             let Some(StoredVariable::Values(fields)) = stored else { continue };
             let [bits] = fields[..] else { continue };
-            let domain = stored_domain(layout.level, variable);
+            let domain = &layout.domains[variable];
             if !(2..=MAX_FORKS).contains(&domain.len()) {
                 continue;
             }

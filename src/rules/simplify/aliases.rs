@@ -5,8 +5,8 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::rules::walk::NodeMut;
-use crate::rules::{Block, Expr, ExprKind, List, ListKind, LocalId, Node, Rules};
-use crate::rules::{Stmt, StmtKind};
+use crate::rules::{Binary, Block, Expr, ExprKind, List, ListKind, LocalId, Node, Rules};
+use crate::rules::{Stmt, StmtKind, Unary};
 
 type Aliases = HashMap<LocalId, ExprKind>;
 
@@ -16,7 +16,10 @@ pub fn resolve(rules: &mut Rules) {
         roots.into_iter().for_each(|root| root.visit(&mut |node| replace(node, aliases)));
     }
     let moves = rules.moves.iter_mut().map(|rule| &mut rule.body);
-    moves.chain([&mut rules.after_move.code]).for_each(drop_unused);
+    for block in moves.chain([&mut rules.after_move.code]) {
+        drop_unused(block);
+        inline_last_test(block);
+    }
 }
 
 fn find(roots: &[Node]) -> Aliases {
@@ -85,4 +88,36 @@ fn drop_unused(block: &mut Block) {
         }
         _ => true,
     });
+}
+
+/// Writes `let n = E; if n == 0 { … }` at the end of a block as `if E == 0 { … }`.
+fn inline_last_test(block: &mut Block) {
+    if let [.., Stmt { kind: StmtKind::Let { local, value }, .. }, last] = block.as_mut_slice()
+        && Node::Stmt(last).descendants().filter(|it| it.local_used() == Some(*local)).count() == 1
+        && let StmtKind::If { condition, .. } | StmtKind::Require(condition) = &mut last.kind
+        && let operand = first_operand(condition)
+        && operand.is_local(*local)
+    {
+        *operand = *value.take();
+        block.remove(block.len() - 2);
+    }
+}
+
+/// The part of a condition that is worked out first.
+fn first_operand(condition: &mut Expr) -> &mut Expr {
+    use ExprKind::{And, Or};
+    let is_compound = matches!(
+        condition.kind,
+        And(..)
+            | Or(..)
+            | ExprKind::Unary(Unary::Not, _)
+            | ExprKind::Binary(Binary::Compare(_), ..)
+    );
+    if !is_compound {
+        return condition;
+    }
+    match NodeMut::Expr(condition).children().swap_remove(0) {
+        NodeMut::Expr(first) => first_operand(first),
+        _ => unreachable!("the operands of these are values"),
+    }
 }

@@ -44,6 +44,28 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     }
 }
 
+/// Whether it goes through pieces, cells or the entries of an array, with no way to look them up by place.
+pub fn is_scan(node: Node, topology: Topology) -> bool {
+    let (binder, test) = match node {
+        Node::Expr(Expr { kind: ExprKind::Fold { fold, binder, body }, .. }) => {
+            (binder, telling_test(*fold, binder, body))
+        }
+        Node::List(List { kind: ListKind::Comprehension(binder), .. }) => (binder, None),
+        _ => return false,
+    };
+    let filters = binder.iter().filter_map(|binding| binding.filter.as_ref());
+    let conditions: Vec<_> = filters.chain(&test).flat_map(Expr::conjuncts).collect();
+    binder.iter().any(|binding| {
+        let is_long = match &binding.set.kind {
+            ListKind::Pieces(_) | ListKind::Variable(_) => true,
+            ListKind::Range(_, last) => last.constant().is_none(),
+            _ => binding.set.is_terrain(),
+        };
+        let whereabouts = Whereabouts { binding, topology, purpose: Purpose::Scan };
+        is_long && whereabouts.under(&conditions).is_empty()
+    })
+}
+
 /// What holds of each member that makes a difference to a quantifier.
 fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
     match fold {

@@ -12,6 +12,7 @@ mod deadlines;
 mod estimates;
 mod glides;
 mod idioms;
+mod losses;
 mod memos;
 mod movers;
 mod parts;
@@ -25,6 +26,8 @@ mod whereabouts;
 
 pub use paving::Paving;
 
+use std::sync::Arc;
+
 use super::survey::is_old;
 use super::walk::NodeMut;
 use super::{
@@ -33,11 +36,32 @@ use super::{
 };
 use crate::diagnostic::Span;
 
+/// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
+/// as how an error is worded, so nothing else runs them.
+#[derive(Clone, Debug, Default)]
+pub struct StandIn {
+    pub rules: Option<Arc<Rules>>,
+    pub paving: Paving,
+    /// The statements that have become a `lose when`.
+    pub restated: Vec<Span>,
+}
+
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
-        self.paving = paving::plan(&self, &survey);
+        self.stand_in = self.make_stand_in(&survey);
         self.specialise(survey)
+    }
+
+    fn make_stand_in(&self, survey: &Survey) -> StandIn {
+        let mut rules = self.clone();
+        let restated = losses::restate(&mut rules, survey);
+        let (paving, paved) = paving::plan(&rules, survey);
+        let rules = paved.or((!restated.is_empty()).then_some(rules)).map(|mut rules| {
+            let survey = rules.normalise();
+            Arc::new(rules.specialise(survey))
+        });
+        StandIn { rules, paving, restated }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

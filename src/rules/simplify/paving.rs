@@ -3,8 +3,6 @@
 //! Each such piece stands alone on the ground, so its cell can stand for it. A kind is paved over only
 //! if the rules use nothing of its pieces but their cells and their number.
 
-use std::sync::Arc;
-
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
@@ -16,8 +14,6 @@ use crate::rules::{
 
 #[derive(Clone, Debug, Default)]
 pub struct Paving {
-    /// Rules with the same meaning, for a level that has had its pieces of some kinds made into tiles.
-    pub rules: Option<Arc<Rules>>,
     /// For each kind, the tile that stands for one of its pieces on the ground.
     tiles: Vec<Option<TileId>>,
     /// Why other kinds are not paved over, though their pieces never change either.
@@ -37,7 +33,8 @@ pub struct Hindrance {
     pub span: Span,
 }
 
-pub fn plan(rules: &Rules, survey: &Survey) -> Paving {
+/// Also gives rules with the same meaning, for a level that has had those pieces made into tiles.
+pub fn plan(rules: &Rules, survey: &Survey) -> (Paving, Option<Rules>) {
     let steady = rules.kinds_where(|kind| !kind.rigid && kind.fields.is_empty());
     let mut kinds = steady & survey.fixtures & survey.lasting;
     let (mut paving, mut found) = (Paving::default(), differences(rules, survey));
@@ -51,15 +48,13 @@ pub fn plan(rules: &Rules, survey: &Survey) -> Paving {
         if kinds.is_empty() {
             break;
         }
-        let (mut paved, paver) = attempt(rules, kinds);
+        let (paved, paver) = attempt(rules, kinds);
         found = paver.refusals;
         if found.is_empty() {
-            let survey = paved.normalise();
-            (paving.rules, paving.tiles) = (Some(paved.specialise(survey).into()), paver.tiles);
-            break;
+            return (Paving { tiles: paver.tiles, ..paving }, Some(paved));
         }
     }
-    paving
+    (paving, None)
 }
 
 /// The ways in which a tile would not do just what a piece does.

@@ -1,5 +1,6 @@
 //! What the rules can and cannot do on any level, worked out once per file.
 
+mod ceilings;
 mod glyphs;
 mod pace;
 mod terrain;
@@ -8,7 +9,8 @@ use super::{
     Binary, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
 use super::{
-    Form, Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, VarId,
+    Form, Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, Value,
+    VarId,
 };
 use crate::diagnostic::Span;
 use glyphs::GlyphTests;
@@ -27,8 +29,9 @@ pub struct Survey {
     pub repainted: TileSet,
     /// For each variable, the first rule that assigns it once the level is set up.
     pub assigned: Vec<Option<Span>>,
-    /// For each variable, whether a rule changes it other than by subtracting a fixed amount.
-    pub may_rise: Vec<bool>,
+    /// For each variable that only gets values no higher than it has held or than a constant, that
+    /// constant.
+    pub ceilings: Vec<Option<Value>>,
     /// Kinds with a `with` variable that a rule assigns once the level is set up.
     pub reassigned: KindSet,
     /// Kinds that a quantifier goes through in the rules as written, and so may well be several.
@@ -132,7 +135,7 @@ impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
-            may_rise: vec![false; rules.variables.len()],
+            ceilings: ceilings::find(rules),
             held: rules
                 .variables
                 .iter()
@@ -234,7 +237,6 @@ impl Survey {
             Node::Stmt(statement) => match &statement.kind {
                 _ if let Some(variable) = statement.assigned() => {
                     self.assigned[variable.index()].get_or_insert(statement.span);
-                    self.may_rise[variable.index()] |= !counts_down(statement);
                 }
                 StmtKind::Assign { target: Target::Field(field), .. } => {
                     self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
@@ -287,14 +289,6 @@ impl Rules {
             _ => None,
         })
     }
-}
-
-/// Whether it is like `fuel -= 1`.
-fn counts_down(statement: &Stmt) -> bool {
-    matches!(&statement.kind, StmtKind::Assign { target: Target::Variable(own), value }
-        if matches!(&value.kind, ExprKind::Binary(Binary::Subtract, from, by)
-            if matches!(from.kind, ExprKind::Variable(it) if it == *own)
-                && by.constant().is_some_and(|by| by >= 0)))
 }
 
 fn spawned(rules: &Rules) -> KindSet {

@@ -112,6 +112,9 @@ pub const BOXES: &[&str] = &[
 ];
 
 pub const MAIN_MOVES: &[&str] = &[
+    "(d in adjacent) { require time <= 6; step you d }",
+    "(d in adjacent) { step you d; require all c in b: c.col != you.col + n }",
+    "(d in adjacent) { let to = you.cell + d; require to in floor | goal | a; remove you; add you at to }",
     "(d in adjacent) { step you d }",
     "(d in adjacent) { step you d }",
     "(d in adjacent) { step you d }",
@@ -288,6 +291,12 @@ pub const EXTRAS: &[&str] = &[
     "lose when distance(box, you, through: floor | a) == 2",
     "lose when distance(you + right, b, through: cells - a - wall) + distance(home, box) == 3",
     "after move { for p in box, d in adjacent where distance(p + d, you) < distance(p, you) { try { step p d } } }",
+    "after move { for c in a { let seen = c + [right, left][time % 2]; if you on seen { lose } } }",
+    "after move { n = (n + 1) % 3; if n == 1 { for c in b { require c.row != you.row } } else { require you not on a } }",
+    "after move { let late = time > 5; if late { lose }; if you on b { win } }",
+    "after move { if you on b { win }; require time <= 5 }",
+    "after move { require time != 0 and time < 7 }",
+    "after move { let left_over = count p in box where p not on goal; if left_over == 0 { win } }",
     "outside kills",
     "outside on enter { cost += 1 }",
     "lose when no you",

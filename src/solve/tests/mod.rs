@@ -6,6 +6,7 @@ mod inventor;
 mod mechanics;
 mod reference;
 mod routines;
+mod shuffles;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,7 +42,7 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
 }
 
 fn every_way() -> [Mechanisms; 7] {
-    let all = Mechanisms { paving: false, ..Mechanisms::default() };
+    let all = Mechanisms { stand_in: false, ..Mechanisms::default() };
     let tables = Mechanisms { layers: false, ..all };
     [
         Mechanisms::default(),
@@ -62,7 +63,7 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
-    let is_distinct = |it: &Mechanisms| !it.paving || level.rules.paving.rules.is_some();
+    let is_distinct = |it: &Mechanisms| !it.stand_in || level.rules.stand_in.rules.is_some();
     for mechanisms in every_way()
         .into_iter()
         .filter(is_distinct)
@@ -163,6 +164,7 @@ fn agree_on_invented_rules() {
         "bytecode",
         "hubs",
         "paving",
+        "restated losses",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");
     }

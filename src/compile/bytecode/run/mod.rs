@@ -10,7 +10,7 @@ use bytemuck::cast_slice;
 use super::op::{Instruction, Op, Price, Reg, Tables};
 use super::registers::{RegisterMap, Trail, site_of};
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Objective, stored_domain};
+use crate::compile::{Layout, Objective};
 use crate::eval::operator;
 use crate::rules::{Binary, Id, MeterId, NO_GLYPH, Point, TileId, Value};
 use crate::search::{Cost, Successors};
@@ -40,7 +40,7 @@ pub struct Core<'a> {
     words: usize,
     tiles: &'a [TileId],
     is_terrain_stored: bool,
-    domains: Vec<Cow<'a, Domain>>,
+    domains: &'a [Cow<'a, Domain>],
     trail: Trail,
     is_looking_back: bool,
     passes_left: u32,
@@ -60,9 +60,7 @@ impl<'a> Runner<'a> {
             words: layout.words(),
             is_terrain_stored: !layout.terrain.is_empty(),
             tiles: layout.template.terrain.tiles(),
-            domains: (0..layout.variables.len())
-                .map(|it| stored_domain(layout.level, it))
-                .collect(),
+            domains: &layout.domains,
             trail: Trail::new(),
             is_looking_back: false,
             passes_left: MAX_PASSES,

@@ -1,26 +1,29 @@
-//! A level whose unchanging pieces have been made into tiles, which cost nothing to have by the
-//! thousand. It is searched in place of the real one.
+//! A level under its rules' stand-in, which is searched in place of the real one. Its unchanging pieces
+//! have been made into tiles, which cost nothing to have by the thousand.
 
 use std::sync::Arc;
 
 use super::route::DISAGREES;
 use super::{MechanismNote, Report, Solution, Status};
 use crate::eval::{Machine, Outcome, Plain};
-use crate::rules::{Id, KindSet, Paving, Scalar, TileId, Value};
+use crate::rules::{Id, KindSet, Paving, Scalar, StandIn, TileId, Value};
 use crate::world::{Level, Look, State};
 
-pub struct Paved<'a> {
+pub struct Substitute<'a> {
     real: &'a Level,
     paving: &'a Paving,
     pub level: Level,
+    /// The counterpart of the state that play has reached, if it has begun.
+    pub from: Option<State>,
 }
 
-impl<'a> Paved<'a> {
-    /// `None` unless each such piece stands alone on the ground. A level that has none is paved all
-    /// the same, since what is kept from level to level holds for one set of rules.
-    pub fn of(real: &'a Level) -> Option<Self> {
-        let paving = &real.rules.paving;
-        let (rules, initial) = (paving.rules.clone()?, pave(paving, &real.initial)?);
+impl<'a> Substitute<'a> {
+    /// `None` unless each such piece stands alone on the ground, and no restated loss holds at the
+    /// outset. A level that has no such piece is paved all the same, since what is kept from level to
+    /// level holds for one set of rules.
+    pub fn of(real: &'a Level, from: Option<&State>) -> Option<Self> {
+        let StandIn { rules, paving, restated } = &real.rules.stand_in;
+        let (rules, initial) = (rules.clone()?, pave(paving, &real.initial)?);
         let is_paved = |cell| {
             let tile = real.board().cell_site(cell).map(|site| initial.terrain.tiles()[site]);
             tile.is_some_and(|tile| tile.index() >= real.rules.tiles.len())
@@ -36,12 +39,22 @@ impl<'a> Paved<'a> {
             initial,
             ..*real
         };
-        Some(Self { real, paving, level })
+        let from = from.map(|state| {
+            pave(paving, state).expect("neither those pieces nor the ground under them can change")
+        });
+        let substitute = Self { real, paving, level, from };
+        (restated.is_empty() || substitute.begins_unlost()).then_some(substitute)
     }
 
-    /// The counterpart of a state that play has reached.
-    pub fn state(&self, real: &State) -> State {
-        pave(self.paving, real).expect("neither those pieces nor the ground under them can change")
+    /// Whether play has one beginning, at which no `lose when` holds.
+    fn begins_unlost(&self) -> bool {
+        let mut machine = Machine::new(&self.level, Plain::default());
+        match &self.from {
+            Some(state) => machine.state.clone_from(state),
+            None if machine.attempt_start().is_err() || machine.choice_count() > 0 => return false,
+            None => machine.commit(),
+        }
+        machine.any_holds(&self.level.rules.lose_when) == Ok(false)
     }
 
     /// Plays its solution again on the real level, from a state or else from the beginning. Gives
@@ -77,22 +90,43 @@ impl<'a> Paved<'a> {
     }
 }
 
+pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
+    let note = match is_used {
+        true => "This is searched as a `lose when`, which judges each state only once.",
+        false => "This could be searched as a `lose when`, but not on this level.",
+    };
+    let restated = level.rules.stand_in.restated.iter().map(|&span| MechanismNote {
+        name: "restated losses",
+        applies: is_used,
+        note: note.into(),
+        because: Some(span),
+    });
+    describe_paving(level, is_used).into_iter().chain(restated).collect()
+}
+
 /// Says what became of a level's unchanging pieces, if it has any.
-pub fn describe(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
-    let (rules, pieces) = (&level.rules, &level.initial.pieces);
+fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
+    let (rules, pieces, paving) =
+        (&level.rules, &level.initial.pieces, &level.rules.stand_in.paving);
     let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
     let names = |kinds: KindSet| {
         kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
     };
     let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
-    let paved: KindSet = present.iter().filter(|&kind| rules.paving.tile(kind).is_some()).collect();
+    let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
     let effect = match is_paved {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
         }
+        false if !rules.stand_in.restated.is_empty() => {
+            format!(
+                "Some piece of {} is not alone on the ground, or a loss holds at the start.",
+                names(paved)
+            )
+        }
         false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
     };
-    let hindered = rules.paving.hindrances.iter().filter(|it| !(it.kinds & present).is_empty());
+    let hindered = paving.hindrances.iter().filter(|it| !(it.kinds & present).is_empty());
     let hindered = hindered.map(|it| {
         let why = format!(
             "The pieces of {} never change, but are not made into tiles. {}",

@@ -1,0 +1,126 @@
+//! Restates as a `lose when` the statements that only end a turn badly, where that is faster.
+//!
+//! A scan of hazards is then made once for each state, not for each move, and a deadline needs no
+//! state. To a search, a move that is refused and one that loses are alike. The two forms differ only
+//! at the start, where a `lose when` counts too, so the new rules serve only where it is false there.
+
+use super::binders;
+use super::memos::Reads;
+use crate::diagnostic::Span;
+use crate::rules::survey::is_old;
+use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKind, Survey};
+use crate::rules::{MeterSet, Topology, Unary};
+
+/// Each statement of a run makes its condition one deeper, and code may recurse over that.
+const MAX_STATEMENTS: usize = 8;
+
+/// Gives the first statement of each run that it has restated.
+pub fn restate(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
+    let first_meter = MeterSet::of(rules.minimize[0]);
+    let finder = Finder { survey, topology: rules.topology, first_meter };
+    let wins = Node::of_turns(rules).into_iter().flat_map(Node::descendants).filter(is_win).count();
+    let mut losses = Vec::new();
+    let mut keep = |locals, found: Option<Expr>| {
+        losses.extend(found.map(|code| Frame { locals, code }));
+    };
+    if let [only] = rules.moves.as_mut_slice() {
+        keep(only.locals, finder.take_leading_deadline(&mut only.body));
+    }
+    keep(rules.after_move.locals, finder.take_ending(&mut rules.after_move.code, wins));
+    if let ([only], []) = (rules.moves.as_mut_slice(), rules.after_move.code.as_slice()) {
+        keep(only.locals, finder.take_ending(&mut only.body, wins));
+    }
+    let spans = losses.iter().map(|loss| loss.code.span).collect();
+    rules.lose_when.splice(..0, losses);
+    spans
+}
+
+struct Finder<'a> {
+    survey: &'a Survey,
+    topology: Topology,
+    first_meter: MeterSet,
+}
+
+impl Finder<'_> {
+    /// One that reads nothing that the rest of the turn could change.
+    fn take_leading_deadline(&self, block: &mut Block) -> Option<Expr> {
+        let loss = self.closed_loss(block.get(..1)?).filter(|loss| {
+            !Reads::of(Node::Expr(loss), self.survey).position
+                && self.survey.advanced.is_empty()
+                && Node::Expr(loss).descendants().any(|node| self.is_bound_on_cost(node))
+        })?;
+        block.remove(0);
+        Some(loss)
+    }
+
+    /// A `win` passes over the statements after it, though not over a `lose when`. So the only one of
+    /// the rules' `wins` must come last.
+    fn take_ending(&self, block: &mut Block, wins: usize) -> Option<Expr> {
+        let goals = usize::from(block.last().is_some_and(is_goal));
+        let end = (wins == goals).then(|| block.len() - goals)?;
+        let is_slow =
+            |node: Node| binders::is_scan(node, self.topology) || self.is_bound_on_cost(node);
+        let (first, loss) = (end.saturating_sub(MAX_STATEMENTS)..end).find_map(|first| {
+            let loss = self.closed_loss(&block[first..end])?;
+            // The goal may need a local that is made there.
+            let is_shared = goals > 0 && block[first..end].iter().any(is_let);
+            (!is_shared && Node::Expr(&loss).descendants().any(is_slow)).then_some((first, loss))
+        })?;
+        block.drain(first..end);
+        Some(loss)
+    }
+
+    fn closed_loss(&self, statements: &[Stmt]) -> Option<Expr> {
+        loss(statements).filter(|loss| {
+            Reads::of(Node::Expr(loss), self.survey).locals.is_empty()
+                && !Node::Expr(loss).descendants().any(is_old)
+        })
+    }
+
+    fn is_bound_on_cost(&self, node: Node) -> bool {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.meters == self.first_meter)
+    }
+}
+
+/// What holds just where some statements lose or fail, if they can do nothing else.
+fn loss(statements: &[Stmt]) -> Option<Expr> {
+    let (first, rest) = statements.split_first().filter(|it| it.1.len() < MAX_STATEMENTS)?;
+    let boxed = |kind| Box::new(Expr { kind, span: first.span });
+    let own = match &first.kind {
+        StmtKind::Let { local, value } => {
+            let (value, body) = (value.clone().into(), loss(rest)?.into());
+            return Some(*boxed(ExprKind::Bind { local: *local, value, body }));
+        }
+        StmtKind::Lose => ExprKind::Const(1),
+        StmtKind::Require(condition) => ExprKind::Unary(Unary::Not, condition.clone().into()),
+        StmtKind::For { binder, body } => {
+            ExprKind::Fold { fold: Fold::Any, binder: binder.clone(), body: loss(body)?.into() }
+        }
+        StmtKind::If { condition, then, otherwise } => match (loss(then)?, otherwise.is_empty()) {
+            (then, true) if then.constant() == Some(1) => condition.kind.clone(),
+            (then, true) => ExprKind::And(condition.clone().into(), then.into()),
+            (then, false) => ExprKind::If {
+                condition: condition.clone().into(),
+                then: then.into(),
+                otherwise: loss(otherwise)?.into(),
+            },
+        },
+        _ => return None,
+    };
+    let own = boxed(own);
+    Some(if rest.is_empty() { *own } else { *boxed(ExprKind::Or(own, loss(rest)?.into())) })
+}
+
+/// Whether it is `if … { win }`.
+fn is_goal(statement: &Stmt) -> bool {
+    matches!(&statement.kind, StmtKind::If { then, otherwise, .. }
+        if otherwise.is_empty() && matches!(then[..], [Stmt { kind: StmtKind::Win, .. }]))
+}
+
+fn is_win(node: &Node) -> bool {
+    matches!(node, Node::Stmt(Stmt { kind: StmtKind::Win, .. }))
+}
+
+fn is_let(statement: &Stmt) -> bool {
+    matches!(statement.kind, StmtKind::Let { .. })
+}
