@@ -37,8 +37,9 @@ pub trait Observer: Sized {
     const SETS_UP: bool = false;
     /// Whether the trail should also hold [`Happening`](super::Happening)s.
     const RECORDS: bool = false;
-    /// Whether to choose among the pieces on a few cells by first choosing the cell. Each run then
-    /// looks at only one of them, but has a choice that the player does not make.
+    /// Whether to choose among the pieces on a few cells by first choosing the cell, and in a set that
+    /// can change by first choosing what might be a member. Each run then looks at only one of them, but
+    /// has a choice that the player does not make.
     const CHOOSES_BY_CELL: bool = false;
     /// Whether the state is only supposed, and perhaps one that play never reaches. It then holds only
     /// some pieces, under other numbers than variables know them by.

@@ -4,7 +4,7 @@
 //! and between runs it advances like an odometer, the last choice fastest.
 
 use super::{Extent, Halt, Machine, Observer, Refusal, Run};
-use crate::rules::{Binding, List, ListKind, Point, Scalar, Value};
+use crate::rules::{Binding, Id, List, ListKind, Point, Scalar, Value};
 
 /// Work charged for each choice point, so that the limit on work also bounds the script's memory.
 const WORK_PER_CHOICE: usize = 40;
@@ -133,6 +133,12 @@ impl<'a, O: Observer> Machine<'a, O> {
             *self.local(binding.local) = self.take_option(&binding.set, on_cell)?;
             return Ok(());
         }
+        if O::CHOOSES_BY_CELL && self.catchers == 0 && self.is_worth_guessing(&binding.set) {
+            let set = &binding.set;
+            let guess = self.take_option(set, |machine| machine.gather_guesses(set))?;
+            *self.local(binding.local) = guess;
+            return if self.contains(set, guess)? { Ok(()) } else { Err(Halt::Fail) };
+        }
         if self.script.passed < self.script.points.len() && self.catchers > 0 {
             // A choice with no options leaves no point, so the next one may be another choice's.
             let first = self.scratch.len();
@@ -143,6 +149,33 @@ impl<'a, O: Observer> Machine<'a, O> {
         let options = |machine: &mut Self| machine.gather_options(binding, later);
         *self.local(binding.local) = self.take_option(&binding.set, options)?;
         Ok(())
+    }
+
+    /// Whether the state says of each possible member by itself if it is one, and they are not too many.
+    fn is_worth_guessing(&mut self, set: &List) -> bool {
+        const MAX_GUESSES: usize = 1 << 10;
+        match set.kind {
+            ListKind::Tiles(tiles) => self.candidates(tiles).len() <= MAX_GUESSES,
+            ListKind::Variable(set) => {
+                self.rules.is_changing_set(set)
+                    && self.domains.variables[set.index()].len() <= MAX_GUESSES as u64
+            }
+            _ => false,
+        }
+    }
+
+    /// Pushes all that could be a member of such a set.
+    fn gather_guesses(&mut self, set: &List) -> Run<()> {
+        self.observer.absolute();
+        let first = self.scratch.len();
+        if let ListKind::Variable(set) = set.kind {
+            let domain = &self.domains.variables[set.index()];
+            self.scratch.extend((0..domain.len()).map(|index| domain.value(index)));
+        } else if let Some(tiles) = set.named_tiles() {
+            let sites = self.candidates(tiles);
+            self.scratch.extend(sites.iter().map(|&site| self.board.point(site as usize).0));
+        }
+        self.spend_on_members(self.scratch.len() - first, set.span)
     }
 
     /// The value that the script gives the next choice. If that is new, `gather` pushes its options.

@@ -12,6 +12,7 @@ mod op;
 mod registers;
 mod routines;
 mod run;
+mod runway;
 mod space;
 
 pub use routines::Routines;

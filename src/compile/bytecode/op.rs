@@ -2,6 +2,7 @@
 
 use super::atlas::Atlas;
 use super::crowd::Crowd;
+use super::runway::Runway;
 use crate::eval::Index;
 use crate::rules::{Axis, Binary, FieldId, KindId, TileId, Unary, Value, VarId};
 use crate::search::Cost;
@@ -82,6 +83,9 @@ pub enum Op {
     Length { to: Reg, list: ListId },
     /// The last cell that can be reached along a line over some ground, without meeting a crowd.
     Glide { at: Reg, heading: Reg, ground: u32, crowd: u32 },
+    /// The first cell of a line that is not on one of [`Tables::runways`], or the one before that if it
+    /// `looks_ahead`. It stays where it is on a line that skips cells.
+    Ray { to: Reg, from: Reg, heading: Reg, runway: u32, looks_ahead: bool },
 
     // Lists.
     Clear(ListId),
@@ -147,6 +151,7 @@ pub struct Tables<'a> {
     pub lists: Vec<Vec<Value>>,
     pub grounds: Vec<Ground>,
     pub crowds: Vec<Crowd>,
+    pub runways: Vec<Runway>,
     pub atlases: Vec<Atlas<'a>>,
     pub indexes: Vec<Index>,
     pub operators: Vec<Unary>,

@@ -21,6 +21,8 @@ use crate::world::Site;
 
 /// In an entry with more rows than this, looking one up is faster than testing them all.
 const MAX_QUICK_ROWS: usize = 64;
+/// A board of more cells takes more than a word. The tests' levels are small.
+const MAX_NARROW_CELLS: usize = if cfg!(test) { 9 } else { 64 };
 
 pub fn rows(
     whole: &Layout,
@@ -47,6 +49,7 @@ pub fn rows(
         chart,
         regrouped,
         solid_board: None,
+        negates: needs_no_board(layout, chart),
         coverable: coverable_cells(layout),
         anchor_boards: boards.clone(),
         boards,
@@ -71,6 +74,8 @@ struct Builder<'b> {
     /// Where in the view, in bits, the board of covered cells begins, and each group's board.
     solid_board: Option<usize>,
     boards: Vec<Option<usize>>,
+    /// Whether a piece's absence is told from its own field, and not from a board.
+    negates: bool,
     /// The sites of the cells on the board of covered cells, in order, unless it has them all.
     coverable: Option<Vec<Site>>,
     /// For a passable group that must not stack unnoticed, the board of its pieces' first cells.
@@ -206,7 +211,7 @@ impl<'b> Builder<'b> {
             self.add_quick_row(tests, &flips, leaf.cost);
         } else {
             // A test that wants some bit set is the likeliest to fail.
-            let gate = tests.iter().position(|test| test.value != 0).unwrap_or(0);
+            let gate = tests.iter().position(|it| it.value != 0 && !it.is_negated).unwrap_or(0);
             let gate = if tests.is_empty() { Test::default() } else { tests.swap_remove(gate) };
             let rows = &mut self.rows;
             let (tests, flips) =
@@ -260,7 +265,7 @@ impl<'b> Builder<'b> {
             Fact::Field { bits, value } => Test::add(tests, bits, value),
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
                 Some(None) => (!covered).then_some(()),
-                Some(Some(bit)) => Test::add(tests, bit, covered.into()),
+                Some(Some(field)) => Test::add_either(tests, field, covered),
                 None => match self.solid_offset(cell) {
                     Some(offset) => {
                         Test::add(tests, Bits::at(self.solid_board() + offset), covered.into())
@@ -296,16 +301,14 @@ impl<'b> Builder<'b> {
 
     fn require_absent(&mut self, spot: Spot, tests: &mut Tests) -> Option<()> {
         let group = &self.groups()[spot.group];
-        match (group.lone(), group.places.len()) {
-            // With at most one other place, not being here is being there.
-            (Some(_), 1) => None,
-            (Some(slot), 2) => Test::add(tests, slot.place, 1 - spot.place),
-            _ => Test::add(tests, self.piece_bit(spot), 0),
+        match group.lone().filter(|_| self.negates || group.places.len() <= 2) {
+            Some(slot) => Test::add_either(tests, (slot.place, spot.place), false),
+            None => Test::add(tests, self.piece_bit(spot), 0),
         }
     }
 
-    /// Where one bit of the state, or none, stands for all that could cover a cell besides the focus.
-    fn sole_coverer(&self, cell: Point, focus: Option<Spot>) -> Option<Option<Bits>> {
+    /// Where one value of one field, or none, stands for all that could cover a cell besides the focus.
+    fn sole_coverer(&self, cell: Point, focus: Option<Spot>) -> Option<Option<(Bits, u64)>> {
         if self.solid_board.is_some() {
             return None;
         }
@@ -318,12 +321,11 @@ impl<'b> Builder<'b> {
                 continue;
             }
             for place in group.class.shape.is_single().then(|| group.places_at(cell))? {
-                match &group.storage {
-                    Storage::Occupancy(flags) if coverer.is_none() => {
-                        coverer = Some(flags.bit(place))
-                    }
-                    _ => return None,
-                }
+                let field = match &group.storage {
+                    Storage::Occupancy(flags) => (flags.bit(place), 1),
+                    _ => (group.lone().filter(|_| self.negates)?.place, place),
+                };
+                coverer.replace(field).is_none().then_some(())?;
             }
         }
         Some(coverer)
@@ -391,6 +393,17 @@ impl<'b> Builder<'b> {
         }
         self.rows = rows;
     }
+}
+
+/// Whether there are two pieces on a board of several words, and no leaf asks about more than one cell.
+fn needs_no_board(layout: &Layout, chart: &Chart) -> bool {
+    let is_question =
+        |fact: &&Fact| matches!(fact, Fact::Solid { .. } | Fact::Piece { present: false, .. });
+    let asks_once =
+        |leaf: &Leaf| chart.facts[leaf.facts.clone()].iter().filter(is_question).count() <= 1;
+    layout.mover_count() == 2
+        && layout.level.board().cell_count() > MAX_NARROW_CELLS
+        && chart.leaves.iter().all(asks_once)
 }
 
 /// The cells that a solid piece can cover, if they fit in one word and the whole board does not.

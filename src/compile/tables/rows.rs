@@ -25,17 +25,37 @@ pub struct Test {
     pub mask: u64,
     pub value: u64,
     pub word: u32,
+    /// Whether it passes on every other value instead.
+    pub is_negated: bool,
 }
 
-/// At most one for each word.
+/// At most one for each word, besides those that are negated.
 pub type Tests = SmallVec<[Test; 8]>;
 
 impl Test {
+    fn of(bits: Bits, value: u64) -> Self {
+        let (mask, word) = (bits.mask, bits.word as u32);
+        Self { mask, value: value << bits.shift, word, is_negated: false }
+    }
+
+    /// Adds a test that a field has a value, or that it has not. Gives `None` if that cannot be.
+    pub fn add_either(tests: &mut Tests, (bits, value): (Bits, u64), has: bool) -> Option<()> {
+        match bits.width() {
+            _ if has => Self::add(tests, bits, value),
+            0 => None,
+            1 => Self::add(tests, bits, 1 - value),
+            _ => {
+                tests.push(Self { is_negated: true, ..Self::of(bits, value) });
+                Some(())
+            }
+        }
+    }
+
     /// Adds a test of a field. Gives `None` if the tests so far want other values of the same bits.
     #[inline]
     pub fn add(tests: &mut Tests, bits: Bits, value: u64) -> Option<()> {
-        let new = Self { mask: bits.mask, value: value << bits.shift, word: bits.word as u32 };
-        match tests.iter_mut().find(|test| test.word == new.word) {
+        let new = Self::of(bits, value);
+        match tests.iter_mut().find(|test| test.word == new.word && !test.is_negated) {
             Some(test) if (test.value ^ new.value) & test.mask & new.mask != 0 => return None,
             Some(test) => (test.mask, test.value) = (test.mask | new.mask, test.value | new.value),
             None => tests.push(new),
@@ -45,7 +65,7 @@ impl Test {
 
     #[inline(always)]
     pub fn passes(self, view: &[u64]) -> bool {
-        view[self.word as usize] & self.mask == self.value
+        (view[self.word as usize] & self.mask == self.value) != self.is_negated
     }
 }
 
@@ -53,7 +73,9 @@ impl Test {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct QuickTests {
-    pub word: usize,
+    pub word: u32,
+    /// A bit for each that is negated.
+    pub negated: u32,
     pub masks: [u64; 4],
     pub values: [u64; 4],
 }
@@ -61,19 +83,20 @@ pub struct QuickTests {
 impl QuickTests {
     /// Whether a test can be one of them.
     pub fn has_room_for(&self, test: Test) -> bool {
-        test.mask == 0 || self.word == test.word as usize || self.masks == [0; 4]
+        test.mask == 0 || self.word == test.word || self.masks == [0; 4]
     }
 
     pub fn set(&mut self, row: usize, test: Test) {
-        self.word = if test.mask == 0 { self.word } else { test.word as usize };
+        self.word = if test.mask == 0 { self.word } else { test.word };
+        self.negated |= u32::from(test.is_negated) << row;
         (self.masks[row], self.values[row]) = (test.mask, test.value);
     }
 
     /// A bit for each that passes.
     #[inline(always)]
     pub fn passing(&self, view: &[u64]) -> u64 {
-        let word = view[self.word];
-        sift(0..4, |row| word & self.masks[row] == self.values[row])
+        let word = view[self.word as usize];
+        sift(0..4, |row| word & self.masks[row] == self.values[row]) ^ u64::from(self.negated)
     }
 }
 
@@ -87,11 +110,12 @@ pub struct QuickRows {
 
 impl QuickRows {
     pub const NONE: Self = Self {
-        tests: QuickTests { word: 0, masks: [0; 4], values: [1; 4] },
+        tests: QuickTests { word: 0, negated: 0, masks: [0; 4], values: [1; 4] },
         flips: [[0; 4]; QUICK_WORDS],
     };
 
-    /// Each row's result on a state of one word, or the state itself where the row fails.
+    /// Each row's result on a state of one word, or the state itself where the row fails. No test
+    /// may be negated.
     #[inline(always)]
     pub fn apply_to(&self, state: u64) -> [u64; 4] {
         let QuickTests { masks, values, .. } = &self.tests;

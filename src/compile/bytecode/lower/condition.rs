@@ -5,7 +5,7 @@ use super::{Const, FixedList, Label, Lowering, Op, Operand};
 use crate::eval::operator::compare;
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, Form, Id, KindSet, List, ListKind, LocalId,
-    Node, TileSet, Unary,
+    Node, Point, TileSet, Unary,
 };
 
 /// A fixed list with more members than this is searched by halving.
@@ -150,6 +150,15 @@ impl<'a> Lowering<'_, 'a> {
         if tiles.is_empty() && !outside {
             return self.code.jump(no);
         }
+        if let Const(at) = at {
+            let Some(site) = self.board.site(Point(at)) else {
+                return self.code.jump(if outside { yes } else { no });
+            };
+            if self.layout.site_number(site).is_none() {
+                let tile = self.layout.template.terrain.tiles()[site];
+                return self.code.jump(if tiles.contains(tile) { yes } else { no });
+            }
+        }
         let (at, ground) = (self.reg(at), self.ground(tiles, outside));
         let onto = self.code.merge(|last| match last {
             Op::Offset { to, a, b } if to == at => Some(Op::Onto { to, a, b, ground }),
@@ -159,6 +168,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn is_on_board(&mut self, cell: Operand, yes: Label, no: Label) {
+        if let Const(cell) = cell {
+            return self.code.jump(self.board.cell_site(Point(cell)).map_or(no, |_| yes));
+        }
         let cell = self.reg(cell);
         self.code.branch(Op::OnBoard(cell), yes, no)
     }

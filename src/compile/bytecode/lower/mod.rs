@@ -12,6 +12,7 @@ mod expr;
 mod list;
 mod motion;
 mod pieces;
+mod ray;
 mod statement;
 mod stretch;
 mod trigger;

@@ -254,6 +254,11 @@ impl Core<'_> {
                 Op::Glide { at, heading, ground, crowd } => {
                     r![at] = self.glide(registers, (r![at], r![heading]), ground, crowd)
                 }
+                Op::Ray { to, from, heading, runway, looks_ahead } => {
+                    let lead = r![heading] * Value::from(looks_ahead);
+                    let end = self.ray(registers, (offset(r![from], lead)?, r![heading]), runway);
+                    r![to] = end.map_or(r![from], |end| end - lead)
+                }
 
                 Op::Clear(list) => self.tables.lists[list as usize].clear(),
                 Op::Push { list, from } => self.tables.lists[list as usize].push(r![from]),

@@ -5,20 +5,25 @@ use std::hash::{BuildHasher, Hasher};
 use bytemuck::cast_slice;
 
 use super::Core;
-use crate::compile::StoredVariable;
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::{OUTSIDE, Reg};
 use crate::compile::bytecode::registers::site_of;
+use crate::compile::{Layout, StoredVariable};
 use crate::rules::{Id, Point, TileId, Value, VarId};
 use crate::world::{Look, Site};
+
+#[inline(always)]
+fn look(layout: &Layout, registers: &[Value], site: Site) -> Look {
+    match layout.site_number(site).map(|number| &layout.terrain[number]) {
+        Some(stored) => stored.looks[stored.bits.get(cast_slice(registers)) as usize],
+        None => layout.template.terrain.look(site),
+    }
+}
 
 impl Core<'_> {
     #[inline(always)]
     pub(super) fn look(&self, registers: &[Value], site: Site) -> Look {
-        match self.layout.site_number(site).map(|number| &self.layout.terrain[number]) {
-            Some(stored) => stored.looks[stored.bits.get(cast_slice(registers)) as usize],
-            None => self.layout.template.terrain.look(site),
-        }
+        look(self.layout, registers, site)
     }
 
     #[inline(always)]
@@ -44,6 +49,18 @@ impl Core<'_> {
             return line.0;
         }
         self.tables.crowds[crowd as usize].glide(&self.board, registers, line, is_open)
+    }
+
+    #[inline(never)]
+    pub(super) fn ray(
+        &mut self,
+        registers: &[Value],
+        line: (Value, Value),
+        runway: u32,
+    ) -> Option<Value> {
+        let (layout, runway) = (self.layout, &mut self.tables.runways[runway as usize]);
+        let tiles = runway.tiles;
+        runway.end(layout, line, |site| tiles.contains(look(layout, registers, site).tile))
     }
 
     #[inline(always)]

@@ -1,0 +1,73 @@
+//! Finds loops that only take a cell along a line, like `while c in floor { c += d }`.
+
+use super::{Bound, Lowering, Op, Temp, enter};
+use crate::compile::bytecode::runway::Runway;
+use crate::rules::{Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Stmt, StmtKind, Target};
+use crate::rules::{TileSet, Topology, Unary};
+
+impl<'a> Lowering<'_, 'a> {
+    /// Takes at once all the passes that such a loop makes on the board.
+    pub(super) fn skip_along(&mut self, condition: &'a Expr, body: &'a [Stmt]) -> Option<()> {
+        let Topology { hex: false, wraps: false, fenced: false, .. } = self.board.topology else {
+            return None;
+        };
+        let [Stmt { kind: StmtKind::Assign { target: Target::Local(cell), value }, .. }] = body
+        else {
+            return None;
+        };
+        let (way, Bound::Assignable(register, scopes)) =
+            (way_from(*cell, value)?, &self.locals.bound[cell.index()])
+        else {
+            return None;
+        };
+        let (register, scopes) = (*register, *scopes);
+        let is_next = |it: &Expr| way_from(*cell, it).is_some_and(|own| is_same(own, way));
+        let here = passed(condition, &|it| it.is_local(*cell));
+        let tiles = here.or_else(|| passed(condition, &is_next))?;
+
+        let runways = &mut self.runner.core.tables.runways;
+        let known = runways.iter().position(|it| it.tiles == tiles);
+        let runway = known.map_or_else(|| enter(runways, Runway::new(tiles)), |it| it as u32);
+        let (heading, at) = (self.value(way), self.temp());
+        let (heading, looks_ahead) = (self.reg(heading), here.is_none());
+        self.code.emit(Op::Ray { to: at, from: register, heading, runway, looks_ahead });
+        self.reassign(register, scopes, Temp(at));
+        Some(())
+    }
+}
+
+/// The `d` of `cell + d`, if it is a constant or another local.
+fn way_from(cell: LocalId, value: &Expr) -> Option<&Expr> {
+    let ExprKind::Binary(Binary::Shift, from, way) = &value.kind else { return None };
+    (from.is_local(cell) && matches!(way.kind, ExprKind::Const(_) | ExprKind::Local(_)))
+        .then_some(way)
+}
+
+fn is_same(a: &Expr, b: &Expr) -> bool {
+    match a.kind {
+        ExprKind::Local(local) => b.is_local(local),
+        _ => a.constant() == b.constant(),
+    }
+}
+
+/// The tiles on which a condition holds, if all that it asks is the tile of one cell of the board.
+fn passed(condition: &Expr, is_cell: &dyn Fn(&Expr) -> bool) -> Option<TileSet> {
+    match &condition.kind {
+        ExprKind::Contains { list, member } if is_cell(member) => tiles_of(list),
+        ExprKind::Unary(Unary::Not, inner) => Some(TileSet::ALL.without(passed(inner, is_cell)?)),
+        ExprKind::And(a, b) => Some(passed(a, is_cell)? & passed(b, is_cell)?),
+        ExprKind::Or(a, b) => Some(passed(a, is_cell)? | passed(b, is_cell)?),
+        _ => None,
+    }
+}
+
+fn tiles_of(cells: &List) -> Option<TileSet> {
+    match &cells.kind {
+        ListKind::Cells => Some(TileSet::ALL),
+        ListKind::Tiles(tiles) => Some(*tiles),
+        ListKind::Memo(_, inner) => tiles_of(inner),
+        ListKind::Union(a, b) => Some(tiles_of(a)? | tiles_of(b)?),
+        ListKind::Difference(a, b) => Some(tiles_of(a)?.without(tiles_of(b)?)),
+        _ => None,
+    }
+}
