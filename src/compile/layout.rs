@@ -35,7 +35,7 @@ pub struct Layout<'a> {
     /// In order of their first sites.
     pub terrain: Vec<StoredSite>,
     /// For each site, its place in `terrain` plus 1, or 0. Empty if no site is stored.
-    site_numbers: Vec<u32>,
+    pub site_numbers: Vec<u32>,
     pub groups: Vec<Group>,
     /// How many of the first groups take no bits, and are as the template has them.
     constant_groups: usize,

@@ -46,6 +46,8 @@ pub struct Mechanisms {
     pub tables: bool,
     pub bounds: bool,
     pub bytecode: bool,
+    /// Whether bytecode may become machine code.
+    pub native: bool,
     pub hubs: bool,
     pub backdrops: bool,
     /// Whether a deadline may be left out of the state.
@@ -61,6 +63,7 @@ impl Mechanisms {
         tables: false,
         bounds: false,
         bytecode: false,
+        native: false,
         hubs: false,
         backdrops: false,
         deadlines: false,
@@ -76,6 +79,7 @@ impl Default for Mechanisms {
             tables: true,
             bounds: true,
             bytecode: true,
+            native: true,
             hubs: true,
             backdrops: true,
             deadlines: true,

@@ -48,6 +48,12 @@ impl Crowd {
             || self.has_others() && self.any_other_on(board, registers, Point(cell), &mut test)
     }
 
+    /// The registers of its pieces, if comparing a cell with each is all that it takes to find them.
+    #[cfg(target_arch = "x86_64")]
+    pub fn if_all_single(&self) -> Option<&[Reg]> {
+        (!self.has_others()).then_some(&self.singles)
+    }
+
     #[inline(always)]
     fn has_others(&self) -> bool {
         !(self.rigid.is_empty() && self.posts.is_empty())
@@ -67,21 +73,20 @@ impl Crowd {
             || self.rigid.iter().any(|(it, shape)| shape.covers(board, at(*it), cell) && test(*it))
     }
 
-    /// Where a straight way from a cell ends, if it goes on while cells are open and hold no piece.
+    /// Where a straight way from a cell ends, if it goes on for some steps or until it meets a piece.
     #[inline(always)]
     pub fn glide(
         &self,
         board: &Board,
         registers: &[Value],
         (from, heading): (Value, Value),
-        is_open: impl Fn(Point) -> bool,
+        steps: Value,
     ) -> Value {
+        let cell = |step| Point(from + step * heading);
         let is_taken =
-            |cell| self.has_others() && self.any_other_on(board, registers, cell, &mut |_| true);
-        let mut to = from;
-        while is_open(Point(to + heading)) && !is_taken(Point(to + heading)) {
-            to += heading;
-        }
+            |&step: &Value| self.any_other_on(board, registers, cell(step), &mut |_| true);
+        let taken = self.has_others().then(|| (1..=steps).find(is_taken)).flatten();
+        let mut to = cell(taken.map_or(steps, |step| step - 1)).0;
         for &place in &self.singles {
             let at = registers[place as usize];
             if at != from && from.min(to) <= at && at <= from.max(to) && (at - from) % heading == 0

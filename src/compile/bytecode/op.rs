@@ -3,6 +3,7 @@
 use super::atlas::Atlas;
 use super::crowd::Crowd;
 use super::runway::Runway;
+use super::stack::Stack;
 use crate::eval::Index;
 use crate::rules::{Axis, Binary, FieldId, KindId, TileId, Unary, Value, VarId};
 use crate::search::Cost;
@@ -81,11 +82,8 @@ pub enum Op {
     /// A hash of the state, and of the registers that a list numbers.
     Digest { to: Reg, locals: ListId },
     Length { to: Reg, list: ListId },
-    /// The last cell that can be reached along a line over some ground, without meeting a crowd.
-    Glide { at: Reg, heading: Reg, ground: u32, crowd: u32 },
-    /// The first cell of a line that is not on one of [`Tables::runways`], or the one before that if it
-    /// `looks_ahead`. It stays where it is on a line that skips cells.
-    Ray { to: Reg, from: Reg, heading: Reg, runway: u32, looks_ahead: bool },
+    /// Takes a cell some way along one of [`Tables::runways`], without meeting a crowd.
+    Glide { at: Reg, heading: Reg, runway: u32, crowd: u32 },
 
     // Lists.
     Clear(ListId),
@@ -148,7 +146,7 @@ pub const OUTSIDE: u8 = u8::MAX;
 #[derive(Default)]
 pub struct Tables<'a> {
     /// Some are fixed for the level, and each of the others is filled by one place in the code.
-    pub lists: Vec<Vec<Value>>,
+    pub lists: Vec<Stack<Value>>,
     pub grounds: Vec<Ground>,
     pub crowds: Vec<Crowd>,
     pub runways: Vec<Runway>,

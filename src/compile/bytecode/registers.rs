@@ -7,6 +7,7 @@ use bytemuck::cast_slice_mut;
 use smallvec::SmallVec;
 
 use super::op::Reg;
+use super::stack::Stack;
 use crate::compile::bits::{Bits, Flags};
 use crate::compile::pieces::Slot;
 use crate::compile::{Group, Layout, Places, Pose, Storage};
@@ -17,7 +18,14 @@ use crate::world::{Board, Piece, PieceId, Shape, Site, State};
 pub const ADDED_IN_A_TURN: usize = 3;
 
 /// A register that has been changed, and what it held.
-pub type Trail = Vec<(Reg, Value)>;
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Overwritten {
+    pub register: Reg,
+    pub value: Value,
+}
+
+pub type Trail = Stack<Overwritten>;
 
 pub struct RegisterMap<'a> {
     layout: &'a Layout<'a>,
@@ -271,7 +279,7 @@ impl<'a> RegisterMap<'a> {
     ) -> Option<()> {
         copy_words(&bytemuck::cast_slice(registers)[..words.len()], words);
         let mut latest = None;
-        for &(register, _) in trail {
+        for &Overwritten { register, .. } in trail.iter() {
             let Some(keeper) = self.keeper(register) else { continue };
             if let Some(bits) = keeper.cell
                 && let Some(site) = site_of(&self.board, Point(registers[register as usize]))

@@ -1,38 +1,92 @@
-//! A level's routines. Each is compiled once the evaluator has been asked for it often enough.
+//! A level's routines. Each is compiled once the evaluator has been asked for it often enough, and
+//! made native once it has run often enough.
 
 use super::lower::{Compiler, Subject};
-use super::op::Instruction;
-use super::run::Runner;
+use super::native::Native;
+use super::run::{Code, Runner};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Value};
 use crate::search::{Cost, Successors};
 
-/// Compiling takes about as long as this many runs of the evaluator. The tests' levels are small.
-const PATIENCE: u64 = if cfg!(test) { 0 } else { 24 };
+/// Each step takes about as long as this many runs before it, and the second as many more as it takes
+/// to perform so many instructions. The tests' levels are small.
+const RUNS_BEFORE_BYTECODE: u64 = if cfg!(test) { 0 } else { 24 };
+const WORK_BEFORE_NATIVE: (u64, u64) = if cfg!(test) { (0, 0) } else { (48, 1 << 14) };
+const NEVER: u64 = u64::MAX;
 
-enum Routine {
-    /// With how many more times it is left to the evaluator.
-    Pending(u64),
-    Ready(Vec<Instruction>),
+struct Routine<'a> {
+    /// `None` while it is left to the evaluator.
+    code: Option<Code<'a>>,
+    /// How many more times it runs as it is.
+    runs_left: u64,
 }
+
+/// `None` until something is compiled.
+type Engine<'a> = Option<(Runner<'a>, Compiler<'a>)>;
 
 pub struct Routines<'a> {
     layout: &'a Layout<'a>,
     mechanisms: Mechanisms,
-    /// `None` until something is compiled.
-    engine: Option<(Runner<'a>, Compiler<'a>)>,
-    moves: Vec<Routine>,
+    engine: Engine<'a>,
+    moves: Vec<Routine<'a>>,
     /// The verdicts on a state that cannot be won and on one that may be, and the `estimate`.
-    verdicts: [Routine; 2],
-    estimate: Routine,
+    verdicts: [Routine<'a>; 2],
+    estimate: Routine<'a>,
     /// For the routines that list nothing.
     nowhere: Successors,
 }
 
+impl<'a> Routine<'a> {
+    /// Counts a run, and says whether it is time for faster code.
+    #[inline(always)]
+    fn is_due(&mut self) -> bool {
+        self.runs_left = self.runs_left.wrapping_sub(1);
+        self.runs_left == NEVER
+    }
+
+    #[cold]
+    fn improve(
+        &mut self,
+        subject: Subject<'a>,
+        engine: &mut Engine<'a>,
+        direct: &Direct<'a>,
+        mechanisms: Mechanisms,
+    ) {
+        let layout = direct.layout;
+        let (runner, compiler) = engine.get_or_insert_with(|| {
+            (Runner::new(layout), Compiler::new(layout, mechanisms.deadlines))
+        });
+        if self.code.is_none() {
+            let code = compiler.compile(subject, runner, direct);
+            let runs = WORK_BEFORE_NATIVE.0 + WORK_BEFORE_NATIVE.1 / (1 + code.len() as u64);
+            self.runs_left = if mechanisms.native { runs } else { NEVER };
+            self.code = Some(Code::Interpreted(code));
+        } else if let Some(Code::Interpreted(code)) = &self.code
+            && let Some(native) = Native::new(code, runner, &|it| compiler.is_constant(runner, it))
+        {
+            self.code = Some(Code::Native(native));
+        }
+    }
+
+    /// For one that lists nothing.
+    #[inline(always)]
+    fn value(
+        &self,
+        engine: &mut Engine<'a>,
+        (state, cost): (&[u64], Cost),
+        nowhere: &mut Successors,
+    ) -> Option<Value> {
+        let ((runner, _), code) = (engine.as_mut()?, self.code.as_ref()?);
+        runner.load(state, cost);
+        runner.run(code, nowhere)
+    }
+}
+
 impl<'a> Routines<'a> {
     pub fn new(layout: &'a Layout<'a>, mechanisms: Mechanisms) -> Self {
-        let pending = || Routine::Pending(if mechanisms.bytecode { PATIENCE } else { u64::MAX });
+        let runs_left = if mechanisms.bytecode { RUNS_BEFORE_BYTECODE } else { NEVER };
+        let pending = || Routine { code: None, runs_left };
         Self {
             layout,
             mechanisms,
@@ -41,27 +95,6 @@ impl<'a> Routines<'a> {
             verdicts: [pending(), pending()],
             estimate: pending(),
             nowhere: Successors::default(),
-        }
-    }
-
-    #[cold]
-    fn wait(
-        &mut self,
-        direct: &Direct<'a>,
-        subject: Subject<'a>,
-        routine: impl Fn(&mut Self) -> &mut Routine,
-    ) {
-        match routine(self) {
-            Routine::Ready(_) => {}
-            Routine::Pending(0) => {
-                let (layout, deadlines) = (self.layout, self.mechanisms.deadlines);
-                let (runner, compiler) = self
-                    .engine
-                    .get_or_insert_with(|| (Runner::new(layout), Compiler::new(layout, deadlines)));
-                let code = compiler.compile(subject, runner, direct);
-                *routine(self) = Routine::Ready(code);
-            }
-            Routine::Pending(left) => *left -= 1,
         }
     }
 
@@ -75,9 +108,10 @@ impl<'a> Routines<'a> {
         next: &mut Successors,
         left: &mut Vec<MoveId>,
     ) {
-        if let Some(Routine::Pending(_)) = self.moves.first() {
-            for id in self.layout.level.rules.move_ids() {
-                self.wait(direct, Subject::Move(id), |this| &mut this.moves[id.index()]);
+        for (index, routine) in self.moves.iter_mut().enumerate() {
+            if routine.is_due() {
+                let subject = Subject::Move(MoveId::from_index(index));
+                routine.improve(subject, &mut self.engine, direct, self.mechanisms);
             }
         }
         let Some((runner, _)) = &mut self.engine else {
@@ -86,7 +120,7 @@ impl<'a> Routines<'a> {
         runner.load(state, cost);
         for (index, routine) in self.moves.iter().enumerate() {
             let before = (next.word_count(), next.costs.len());
-            if !matches!(routine, Routine::Ready(code) if runner.run(code, next).is_some()) {
+            if routine.code.as_ref().and_then(|code| runner.run(code, next)).is_none() {
                 next.truncate(before.0, before.1);
                 left.push(MoveId::from_index(index));
             }
@@ -94,7 +128,7 @@ impl<'a> Routines<'a> {
     }
 
     pub fn has_moves(&self) -> bool {
-        matches!(self.moves.first(), Some(Routine::Ready(_)))
+        self.moves.first().is_some_and(|routine| routine.code.is_some())
     }
 
     /// The passes that loops made on the latest state.
@@ -111,15 +145,14 @@ impl<'a> Routines<'a> {
         cost: Cost,
         may_win: bool,
     ) -> Result<Outcome, Trouble> {
-        let index = usize::from(may_win);
-        if let Routine::Pending(_) = self.verdicts[index] {
+        let routine = &mut self.verdicts[usize::from(may_win)];
+        if routine.is_due() {
             let goals =
                 if may_win { self.layout.level.rules.state_conditions().goals } else { &[] };
-            self.wait(direct, Subject::FirstOf([direct.lasting_losses(), goals]), |this| {
-                &mut this.verdicts[index]
-            });
+            let subject = Subject::FirstOf([direct.lasting_losses(), goals]);
+            routine.improve(subject, &mut self.engine, direct, self.mechanisms);
         }
-        match run(&mut self.engine, &self.verdicts[index], state, cost, &mut self.nowhere) {
+        match routine.value(&mut self.engine, (state, cost), &mut self.nowhere) {
             Some(0) => Ok(Outcome::Lost),
             Some(1) => Ok(Outcome::Won),
             Some(_) => Ok(Outcome::Playing),
@@ -137,25 +170,17 @@ impl<'a> Routines<'a> {
     ) -> Result<u64, Trouble> {
         let estimate = self.layout.level.rules.estimate.as_ref();
         let Some(estimate) = estimate.filter(|_| self.mechanisms.estimate) else { return Ok(0) };
-        if let Routine::Pending(_) = self.estimate {
-            self.wait(direct, Subject::Value(estimate), |this| &mut this.estimate);
+        if self.estimate.is_due() {
+            self.estimate.improve(
+                Subject::Value(estimate),
+                &mut self.engine,
+                direct,
+                self.mechanisms,
+            );
         }
-        match run(&mut self.engine, &self.estimate, state, cost, &mut self.nowhere) {
+        match self.estimate.value(&mut self.engine, (state, cost), &mut self.nowhere) {
             Some(remaining) => Ok(remaining.max(0) as u64),
             None => direct.estimate(state, cost),
         }
     }
-}
-
-#[inline(always)]
-fn run(
-    engine: &mut Option<(Runner, Compiler)>,
-    routine: &Routine,
-    state: &[u64],
-    cost: Cost,
-    nowhere: &mut Successors,
-) -> Option<Value> {
-    let (Some((runner, _)), Routine::Ready(code)) = (engine, routine) else { return None };
-    runner.load(state, cost);
-    runner.run(code, nowhere)
 }

@@ -3,12 +3,10 @@
 use super::registers::site_of;
 use crate::compile::Layout;
 use crate::rules::{Point, TileSet, Value};
-use crate::world::Site;
 
 pub struct Runway {
     pub tiles: TileSet,
-    /// For each direction to a neighbour and each cell, 1 more than the cells from there on that are
-    /// always of those tiles, or 0 until that is known. A longer stretch is crossed in several goes.
+    /// For each direction to a neighbour and each cell, 1 more than its steps, or 0 until that is known.
     lengths: [Vec<u8>; 9],
 }
 
@@ -17,46 +15,47 @@ impl Runway {
         Self { tiles, lengths: Default::default() }
     }
 
-    /// The first cell of a line that is off the board or not of the tiles. `is_now` is asked about
-    /// those that can change. `None` unless the line leads from each cell to a neighbour.
+    /// Some steps that can be taken along a line, from and onto cells that are always of the tiles and
+    /// across such fences. They are all that can, unless those are hundreds or the line skips cells.
     #[inline(always)]
-    pub fn end(
-        &mut self,
-        layout: &Layout,
-        (mut at, heading): (Value, Value),
-        is_now: impl Fn(Site) -> bool,
-    ) -> Option<Value> {
-        let (board, way) = (layout.level.board(), number_of(Point(heading))?);
-        while let Some(site) = site_of(board, Point(at)) {
-            match self.lengths[way].get(site).copied().unwrap_or(0) {
-                0 => self.measure(layout, (at, heading), way),
-                1 if layout.site_number(site).is_some() && is_now(site) => at += heading,
-                1 => break,
-                length => at += Value::from(length - 1) * heading,
-            }
+    pub fn steps(&mut self, layout: &Layout, from: Value, heading: Value) -> Value {
+        let site = site_of(layout.level.board(), Point(from));
+        let Some((site, way)) = site.zip(number_of(Point(heading))) else { return 0 };
+        match self.lengths[way].get(site) {
+            None | Some(0) => self.measure(layout, (from, heading), way),
+            Some(&length) => Value::from(length - 1),
         }
-        Some(at)
     }
 
     /// Fills in the lengths from a cell on, as far as one that is known or ends the stretch.
     #[inline(never)]
-    fn measure(&mut self, layout: &Layout, (from, heading): (Value, Value), way: usize) {
+    fn measure(&mut self, layout: &Layout, (from, heading): (Value, Value), way: usize) -> Value {
         let (board, lengths) = (layout.level.board(), &mut self.lengths[way]);
         lengths.resize(board.cell_count(), 0);
-        let (tiles, mut at, mut length) = (layout.template.terrain.tiles(), from, 1);
-        while let Some(site) = site_of(board, Point(at)) {
-            if !self.tiles.contains(tiles[site]) || layout.site_number(site).is_some() {
-                lengths[site] = 1;
-            }
-            if lengths[site] != 0 {
-                length = lengths[site];
+        let tiles = layout.template.terrain.tiles();
+        let is_clear =
+            |&site: &usize| self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
+        let cell = |at| site_of(board, Point(at)).filter(is_clear);
+        let is_unfenced = |at| {
+            let fence = board.fence(Point(at), Point(heading));
+            fence.is_none_or(|fence| board.site(fence).as_ref().is_some_and(is_clear))
+        };
+        let (mut at, mut length) = (from, 1);
+        while cell(at).is_some()
+            && let Some(next) = cell(at + heading).filter(|_| is_unfenced(at))
+        {
+            at += heading;
+            if lengths[next] != 0 {
+                length = lengths[next];
                 break;
             }
-            at += heading;
         }
-        while at != from {
-            (at, length) = (at - heading, length.saturating_add(1));
+        loop {
             site_of(board, Point(at)).into_iter().for_each(|site| lengths[site] = length);
+            if at == from {
+                return Value::from(length - 1);
+            }
+            (at, length) = (at - heading, length.saturating_add(1));
         }
     }
 }

@@ -43,10 +43,11 @@ fn verdict(direct: &mut Direct, state: &[u64], cost: Cost) -> Result<Verdict, Tr
 fn compare_in(
     layout: &Layout,
     opening: &Opening,
+    native: bool,
     tally: &mut Tally,
     text: &str,
 ) -> Result<(), Trouble> {
-    let mechanisms = Mechanisms { hubs: false, ..Mechanisms::default() };
+    let mechanisms = Mechanisms { native, hubs: false, ..Mechanisms::default() };
     let mut direct = Direct::new(layout, mechanisms).leaving_states_unjudged();
     let evaluated = Cell::new(None);
     let mut compiled = Compiled::new(layout, mechanisms, &evaluated, None);
@@ -96,12 +97,13 @@ fn compare_in(
 
 fn compare(text: &str, tally: &mut Tally) {
     let limits = Limits { max_states: Some(1000), ..Limits::default() };
-    let mut compare_on = |level: &Level| {
+    let mut compare_on = |level: &Level, native| {
         let opening = Opening::of(level, &mut Watch::new(&limits)).ok()?;
         let mut demands = Demands::new(&level.rules);
         for _ in 0..12 {
             let layout = Layout::new(level, &opening, &demands).ok()?;
-            let Err(Trouble::Cramped(demand)) = compare_in(&layout, &opening, tally, text) else {
+            let Err(Trouble::Cramped(demand)) = compare_in(&layout, &opening, native, tally, text)
+            else {
                 break;
             };
             demands.meet(demand);
@@ -109,8 +111,10 @@ fn compare(text: &str, tally: &mut Tally) {
         Some(())
     };
     for (written, simplified) in levels(text) {
-        compare_on(&written);
-        compare_on(&simplified);
+        for native in [false, true] {
+            compare_on(&written, native);
+            compare_on(&simplified, native);
+        }
     }
 }
 

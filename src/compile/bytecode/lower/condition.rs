@@ -325,7 +325,7 @@ impl<'a> Lowering<'_, 'a> {
                     Binary::Divide | Binary::Remainder | Binary::RemainderAlong(_),
                     _,
                     by,
-                ) => by.constant().is_none_or(|by| by == 0),
+                ) => !matches!(by.kind, ExprKind::Size(_) | ExprKind::Const(1..)),
                 ExprKind::Blocked { .. } => self
                     .rules
                     .tiles_and_outside()

@@ -2,7 +2,7 @@
 
 use super::{Bound, Const, FixedList, ListId, Lowering, Op, Operand, Temp, enter};
 use crate::compile::bytecode::op::Order;
-use crate::compile::bytecode::run::make_set;
+use crate::compile::bytecode::run::first_of_each;
 use crate::rules::{
     Binary, Binding, Comparison, Form, Id, Keyed, KindSet, List, ListKind, Rules, Scalar, TileSet,
     Value, VarId,
@@ -33,7 +33,7 @@ impl Member {
     }
 }
 
-/// What a visit to a list's members must keep to. Only `InOrder` works the list out before it begins.
+/// What a visit to a list's members must keep to. The visits change nothing that it reads.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {
     /// Cells and pieces may come in any order, and any member more than once.
@@ -68,7 +68,8 @@ impl<'a> Lowering<'_, 'a> {
         if !self.code.proceeds() {
             return;
         }
-        let is_ordered = matches!(list.kind, ListKind::Cells | ListKind::Range(..));
+        let is_ordered =
+            matches!(list.kind, ListKind::Cells | ListKind::Tiles(_) | ListKind::Range(..));
         if manner == Manner::InOrder && !is_ordered
             || manner == Manner::Once && may_repeat(self.rules, list)
         {
@@ -367,7 +368,8 @@ impl<'a> Lowering<'_, 'a> {
         if let Members::Few(few) = &members
             && let Some(mut values) = constants(few).filter(|_| order != Order::Pieces)
         {
-            make_set(&mut values);
+            let mut is_first = first_of_each();
+            values.retain(|&value| is_first(value));
             if order == Order::Cells {
                 values.sort_unstable();
             }

@@ -23,6 +23,7 @@ use foldhash::HashMap;
 use super::assembler::{Assembler, BAIL, Label};
 use super::op::{Instruction, ListId, OUTSIDE, Op, Reg, enter};
 use super::run::Runner;
+use super::stack::Stack;
 use crate::compile::{Direct, Layout};
 use crate::eval::{Machine, Plain};
 use crate::rules::{
@@ -96,6 +97,11 @@ impl<'a> Compiler<'a> {
             grounds: HashMap::default(),
             crowds: HashMap::default(),
         }
+    }
+
+    /// Whether a register always holds what it does now.
+    pub fn is_constant(&self, runner: &Runner, register: Reg) -> bool {
+        self.constants.get(&runner.registers[register as usize]) == Some(&register)
     }
 
     pub fn compile(
@@ -262,7 +268,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn new_list(&mut self, members: Vec<Value>) -> ListId {
-        enter(&mut self.runner.core.tables.lists, members)
+        enter(&mut self.runner.core.tables.lists, Stack::new(members))
     }
 
     /// `None` if making it is a fault.

@@ -2,7 +2,8 @@
 
 use super::list::Members;
 use super::trigger::Subject;
-use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp};
+use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
+use crate::compile::bytecode::runway::Runway;
 use crate::eval::Owner;
 use crate::rules::{
     Binary, Comparison, Event, Expr, KindId, KindSet, List, ListKind, Point, Scalar, Tile, TileSet,
@@ -131,7 +132,6 @@ impl<'a> Lowering<'_, 'a> {
         let (survey, topology) = (&self.rules.survey, self.board.topology);
         if topology.wraps
             || topology.hex
-            || topology.fenced
             || !self.piece(mover.sample).shape.is_single()
             || !survey.listeners(Event::Leave, mover.kind).is_empty()
         {
@@ -140,13 +140,27 @@ impl<'a> Lowering<'_, 'a> {
         let end = self.code.label();
         self.leave_if_at_rest(mover, end);
         let in_the_way = self.solid_to(mover) | survey.listeners(Event::Enter, mover.kind);
-        let crowd = self.crowd(self.others(in_the_way, Some(mover.piece)));
-        let from = self.position(mover.piece);
-        let (at, heading, ground) =
-            (self.copied(from), self.reg(mover.heading), self.ground(over, false));
-        self.code.emit(Op::Glide { at, heading, ground, crowd });
-        self.put_at(mover.piece, Temp(at));
+        let (from, others) =
+            (self.position(mover.piece), self.others(in_the_way, Some(mover.piece)));
+        let to = self.glide_from(from, mover.heading, over, others);
+        self.put_at(mover.piece, to);
         self.code.bind(end);
+    }
+
+    /// A cell further along a line, to which the way is over some tiles and clear of some pieces.
+    pub(super) fn glide_from(
+        &mut self,
+        from: Operand,
+        heading: Operand,
+        over: TileSet,
+        pieces: Vec<PieceId>,
+    ) -> Operand {
+        let runways = &mut self.runner.core.tables.runways;
+        let known = runways.iter().position(|it| it.tiles == over);
+        let runway = known.map_or_else(|| enter(runways, Runway::new(over)), |it| it as u32);
+        let (at, heading, crowd) = (self.copied(from), self.reg(heading), self.crowd(pieces));
+        self.code.emit(Op::Glide { at, heading, runway, crowd });
+        Temp(at)
     }
 
     pub(super) fn blocked(&mut self, piece: Operand, heading: Operand, yes: Label, no: Label) {

@@ -198,14 +198,20 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The pieces of some kinds, if they are sure to be in order. Those of one group are when they
-    /// are loaded.
+    /// are loaded, and those that never move can be put so.
     pub(super) fn pieces_in_order(&mut self, kinds: KindSet) -> Option<Members> {
-        let ids = self.ids_of(kinds);
+        let mut ids = self.ids_of(kinds);
+        let are_posts = kinds.without(self.rules.survey.fixtures & self.layout.steady).is_empty();
+        if are_posts {
+            ids.sort_by_key(|&id| self.piece(id).at);
+        }
+        let are_apart = || ids.windows(2).all(|it| self.piece(it[0]).at != self.piece(it[1]).at);
         let is_as_loaded = |&id: &PieceId| {
             !self.disturbed.contains(self.piece(id).kind)
                 && self.layout.group_number(id) == self.layout.group_number(ids[0])
         };
-        (ids.len() <= 1 || ids.iter().all(is_as_loaded)).then_some(())?;
+        (ids.len() <= 1 || are_posts && are_apart() || ids.iter().all(is_as_loaded))
+            .then_some(())?;
         let member = |id: PieceId| {
             let value = Const(id as Value);
             if !self.may_be_gone(id) {

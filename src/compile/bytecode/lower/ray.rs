@@ -1,14 +1,13 @@
 //! Finds loops that only take a cell along a line, like `while c in floor { c += d }`.
 
-use super::{Bound, Lowering, Op, Temp, enter};
-use crate::compile::bytecode::runway::Runway;
+use super::{Bound, Live, Lowering};
 use crate::rules::{Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Stmt, StmtKind, Target};
 use crate::rules::{TileSet, Topology, Unary};
 
 impl<'a> Lowering<'_, 'a> {
-    /// Takes at once all the passes that such a loop makes on the board.
+    /// Takes at once the first passes of such a loop, which mostly leaves just one.
     pub(super) fn skip_along(&mut self, condition: &'a Expr, body: &'a [Stmt]) -> Option<()> {
-        let Topology { hex: false, wraps: false, fenced: false, .. } = self.board.topology else {
+        let Topology { hex: false, wraps: false, .. } = self.board.topology else {
             return None;
         };
         let [Stmt { kind: StmtKind::Assign { target: Target::Local(cell), value }, .. }] = body
@@ -22,16 +21,11 @@ impl<'a> Lowering<'_, 'a> {
         };
         let (register, scopes) = (*register, *scopes);
         let is_next = |it: &Expr| way_from(*cell, it).is_some_and(|own| is_same(own, way));
-        let here = passed(condition, &|it| it.is_local(*cell));
-        let tiles = here.or_else(|| passed(condition, &is_next))?;
-
-        let runways = &mut self.runner.core.tables.runways;
-        let known = runways.iter().position(|it| it.tiles == tiles);
-        let runway = known.map_or_else(|| enter(runways, Runway::new(tiles)), |it| it as u32);
-        let (heading, at) = (self.value(way), self.temp());
-        let (heading, looks_ahead) = (self.reg(heading), here.is_none());
-        self.code.emit(Op::Ray { to: at, from: register, heading, runway, looks_ahead });
-        self.reassign(register, scopes, Temp(at));
+        let tiles =
+            passed(condition, &|it| it.is_local(*cell)).or_else(|| passed(condition, &is_next))?;
+        let heading = self.value(way);
+        let to = self.glide_from(Live(register), heading, tiles, Vec::new());
+        self.reassign(register, scopes, to);
         Some(())
     }
 }

@@ -141,10 +141,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// One that seems to come back to where it has been is left to the evaluator.
     fn run_while(&mut self, condition: &'a Expr, body: &'a [Stmt]) {
-        let end = self.code.label();
-        if self.skip_along(condition, body).is_some() {
-            self.require(condition, end);
-        }
+        self.skip_along(condition, body);
         self.expect_changes();
         let assignable = |bound: &Bound| {
             if let Bound::Assignable(it, _) = *bound { Some(it.into()) } else { None }
@@ -161,7 +158,6 @@ impl<'a> Lowering<'_, 'a> {
             this.code.emit(Op::Digest { to: at, locals });
             this.code.branch(Op::Lap { memory, at, heading: at }, top, BAIL);
         });
-        self.code.bind(end);
     }
 
     /// The registers for an [`Op::Lap`].

@@ -136,8 +136,7 @@ impl<'a> Lowering<'_, 'a> {
         self.if_any(conditions.goals, |this| this.code.jump(BAIL));
         let Some(Clock { price, .. }) = self.clock else { return self.code.jump(BAIL) };
         let (map, registers) = (&self.runner.core.map, &self.runner.registers);
-        let is_constant =
-            |index: Reg| self.shared.constants.get(&registers[index as usize]) == Some(&index);
+        let is_constant = |register| self.shared.is_constant(self.runner, register);
         let moved = self.code.merge(|last| {
             let Op::Put { base, index, from } = last else { return None };
             let place = base + registers[index as usize] as Reg;

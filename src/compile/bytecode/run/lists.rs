@@ -33,7 +33,7 @@ impl Core<'_> {
         list.clear();
         match self.layout.variables[variable.index()].as_ref()? {
             StoredVariable::Values(fields) => {
-                list.extend(fields.iter().map(|bits| domain.value(bits.get(words))))
+                fields.iter().for_each(|bits| list.push(domain.value(bits.get(words))))
             }
             StoredVariable::Members(flags) => {
                 flags.for_each(words, |number| list.push(domain.value(number)))
@@ -45,7 +45,9 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn look_up(&mut self, list: u32, index: u32, key: Value) {
         let members = self.tables.indexes[index as usize].get(&key);
-        members.map_or(&[][..], |it| it).clone_into(&mut self.tables.lists[list as usize]);
+        let list = &mut self.tables.lists[list as usize];
+        list.clear();
+        members.iter().flat_map(|members| members.iter()).for_each(|&member| list.push(member));
     }
 
     /// Gives `None` where it would take the pieces' variables to put them in order.
@@ -54,11 +56,12 @@ impl Core<'_> {
         let (list, map) = (&mut self.tables.lists[list as usize], &self.map);
         let at = |id: Value| registers[map.place(id as PieceId) as usize];
         match order {
-            Order::Written => make_set(list),
+            Order::Written => list.retain(first_of_each()),
             Order::Cells => list.sort_unstable(),
             Order::Pieces => list.sort_unstable_by_key(|&id| (at(id), id)),
         }
-        list.dedup();
+        let mut last = None;
+        list.retain(|member| last.replace(member) != Some(member));
         if order == Order::Pieces && list.windows(2).any(|pair| at(pair[0]) == at(pair[1])) {
             let glyph_read = self.layout.level.rules.survey.glyph_read;
             let likeness = |id: Value| {
@@ -89,10 +92,10 @@ impl Core<'_> {
     }
 }
 
-/// Keeps the first of each value.
-pub fn make_set(members: &mut Vec<Value>) {
+/// A test that passes each value once.
+pub fn first_of_each() -> impl FnMut(Value) -> bool {
     let mut seen = foldhash::HashSet::default();
-    members.retain(|&member| seen.insert(member));
+    move |member| seen.insert(member)
 }
 
 #[inline(never)]

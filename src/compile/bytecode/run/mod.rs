@@ -7,8 +7,9 @@ use std::borrow::Cow;
 
 use bytemuck::cast_slice;
 
+use super::native::Native;
 use super::op::{Instruction, Op, Price, Reg, Tables};
-use super::registers::{RegisterMap, Trail, site_of};
+use super::registers::{Overwritten, RegisterMap, Trail, site_of};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Objective};
 use crate::eval::operator;
@@ -16,7 +17,7 @@ use crate::rules::{Binary, Id, MeterId, NO_GLYPH, Point, TileId, Value};
 use crate::search::{Cost, Successors};
 use crate::world::{Board, Domain, Site};
 use lists::are_same;
-pub use lists::make_set;
+pub use lists::first_of_each;
 
 /// A run whose loops make more passes than this is left to the evaluator, which knows when to give up.
 const MAX_PASSES: u32 = 1 << 22;
@@ -26,6 +27,18 @@ pub struct Runner<'a> {
     /// The register that is set to the cost so far, if a routine has a deadline to read it.
     clock: Option<Reg>,
     pub core: Core<'a>,
+}
+
+pub enum Code<'a> {
+    Interpreted(Vec<Instruction>),
+    Native(Native<'a>),
+}
+
+/// How an instruction ends, unless it bails.
+pub enum Flow {
+    Onward,
+    Tested(bool),
+    Ended(Value),
 }
 
 /// All but the registers.
@@ -61,7 +74,7 @@ impl<'a> Runner<'a> {
             is_terrain_stored: !layout.terrain.is_empty(),
             tiles: layout.template.terrain.tiles(),
             domains: &layout.domains,
-            trail: Trail::new(),
+            trail: Trail::new(Vec::new()),
             is_looking_back: false,
             passes_left: MAX_PASSES,
         };
@@ -89,8 +102,11 @@ impl<'a> Runner<'a> {
 
     /// Gives what the routine ends with, or `None` if it bails. The state is then as it was loaded.
     #[inline(always)]
-    pub fn run(&mut self, code: &[Instruction], next: &mut Successors) -> Option<Value> {
-        let result = self.core.execute(&mut self.registers, code, next);
+    pub fn run(&mut self, code: &Code<'a>, next: &mut Successors) -> Option<Value> {
+        let result = match code {
+            Code::Interpreted(code) => self.core.execute(&mut self.registers, code, next),
+            Code::Native(code) => code.run(self, next),
+        };
         if result.is_none() {
             self.core.look_back(&mut self.registers, false);
             self.core.undo(&mut self.registers, 0);
@@ -100,6 +116,11 @@ impl<'a> Runner<'a> {
 }
 
 impl Core<'_> {
+    #[cfg(target_arch = "x86_64")]
+    pub const TRAIL: i32 = std::mem::offset_of!(Self, trail) as i32;
+    #[cfg(target_arch = "x86_64")]
+    pub const PASSES_LEFT: i32 = std::mem::offset_of!(Self, passes_left) as i32;
+
     #[inline(never)]
     fn execute(
         &mut self,
@@ -107,201 +128,209 @@ impl Core<'_> {
         code: &[Instruction],
         next: &mut Successors,
     ) -> Option<Value> {
+        let mut rest = code.iter();
+        loop {
+            let Instruction { op, when, target } = rest.next()?;
+            match self.perform(registers, op, next)? {
+                Flow::Tested(holds) if holds == *when => rest = code[*target as usize..].iter(),
+                Flow::Tested(_) | Flow::Onward => {}
+                Flow::Ended(result) => return Some(result),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn perform(
+        &mut self,
+        registers: &mut [Value],
+        op: &Op,
+        next: &mut Successors,
+    ) -> Option<Flow> {
         macro_rules! r {
             ($register:expr) => {
                 registers[$register as usize]
             };
         }
-        let mut rest = code.iter();
-        loop {
-            let instruction = rest.next()?;
-            let mut test = |holds: bool| {
-                if holds == instruction.when {
-                    rest = code[instruction.target as usize..].iter();
+        let test = |holds| Some(Flow::Tested(holds));
+        match *op {
+            Op::Always => return test(true),
+            Op::Equal(a, b) => return test(r![a] == r![b]),
+            Op::Less(a, b) => return test(r![a] < r![b]),
+            Op::OnBoard(cell) => return test(site_of(&self.board, Point(r![cell])).is_some()),
+            Op::Onto { to, a, b, ground } => {
+                let at = offset(r![a], r![b])?;
+                r![to] = at;
+                let tile = self.tile_at(registers, Point(at));
+                return test(self.tables.grounds[ground as usize][usize::from(tile)]);
+            }
+            Op::On { at, ground } => {
+                let tile = self.tile_at(registers, Point(r![at]));
+                return test(self.tables.grounds[ground as usize][usize::from(tile)]);
+            }
+            Op::Covered { cell, crowd, except } => {
+                let is_other = |place| self.map.piece_at(place) != r![except];
+                let crowd = &self.tables.crowds[crowd as usize];
+                return test(crowd.any_on(&self.board, registers, r![cell], is_other));
+            }
+            Op::Find { to, cell, crowd, except } => {
+                let mut found = None;
+                let is_second = |place| {
+                    let piece = self.map.piece_at(place);
+                    piece != r![except] && found.replace(piece).is_some()
+                };
+                if self.tables.crowds[crowd as usize].any_on(
+                    &self.board,
+                    registers,
+                    r![cell],
+                    is_second,
+                ) {
+                    return None;
                 }
-            };
-            match instruction.op {
-                Op::Always => test(true),
-                Op::Equal(a, b) => test(r![a] == r![b]),
-                Op::Less(a, b) => test(r![a] < r![b]),
-                Op::OnBoard(cell) => test(site_of(&self.board, Point(r![cell])).is_some()),
-                Op::Onto { to, a, b, ground } => {
-                    let at = offset(r![a], r![b])?;
-                    r![to] = at;
-                    let tile = self.tile_at(registers, Point(at));
-                    test(self.tables.grounds[ground as usize][usize::from(tile)])
-                }
-                Op::On { at, ground } => {
-                    let tile = self.tile_at(registers, Point(r![at]));
-                    test(self.tables.grounds[ground as usize][usize::from(tile)])
-                }
-                Op::Covered { cell, crowd, except } => {
-                    let is_other = |place| self.map.piece_at(place) != r![except];
-                    let crowd = &self.tables.crowds[crowd as usize];
-                    test(crowd.any_on(&self.board, registers, r![cell], is_other))
-                }
-                Op::Find { to, cell, crowd, except } => {
-                    let mut found = None;
-                    let is_second = |place| {
-                        let piece = self.map.piece_at(place);
-                        piece != r![except] && found.replace(piece).is_some()
-                    };
-                    if self.tables.crowds[crowd as usize].any_on(
-                        &self.board,
-                        registers,
-                        r![cell],
-                        is_second,
-                    ) {
-                        return None;
-                    }
-                    r![to] = found.unwrap_or_default();
-                    test(found.is_some())
-                }
-                Op::Fence { to, cell, heading } => {
-                    let fence = self.board.fence(Point(r![cell]), Point(r![heading]));
-                    r![to] = fence.unwrap_or_default().0;
-                    test(fence.is_some())
-                }
-                Op::Has { set, member } => {
-                    let bit = self.bit_of(set, r![member]);
-                    test(bit.is_some_and(|bit| bit.get(cast_slice(registers)) == 1))
-                }
-                Op::Listed { list, member } => {
-                    test(self.tables.lists[list as usize].binary_search(&r![member]).is_ok())
-                }
-                Op::Same { left, right, ordered } => {
-                    let lists = &self.tables.lists;
-                    test(are_same(&lists[left as usize], &lists[right as usize], ordered))
-                }
-                Op::Fits { kind, field, value } => test(
+                r![to] = found.unwrap_or_default();
+                return test(found.is_some());
+            }
+            Op::Fence { to, cell, heading } => {
+                let fence = self.board.fence(Point(r![cell]), Point(r![heading]));
+                r![to] = fence.unwrap_or_default().0;
+                return test(fence.is_some());
+            }
+            Op::Has { set, member } => {
+                let bit = self.bit_of(set, r![member]);
+                return test(bit.is_some_and(|bit| bit.get(cast_slice(registers)) == 1));
+            }
+            Op::Listed { list, member } => {
+                return test(self.tables.lists[list as usize].binary_search(&r![member]).is_ok());
+            }
+            Op::Same { left, right, ordered } => {
+                let lists = &self.tables.lists;
+                return test(are_same(&lists[left as usize], &lists[right as usize], ordered));
+            }
+            Op::Fits { kind, field, value } => {
+                return test(
                     self.layout.level.domains.fields[kind.index()][field.index()]
                         .contains(r![value]),
-                ),
-                Op::Next { to, list, cursor } => {
-                    let member = self.tables.lists[list as usize].get(r![cursor] as usize).copied();
-                    r![to] = member.unwrap_or_default();
-                    r![cursor] += 1;
-                    self.pass()?;
-                    test(member.is_some())
-                }
-                Op::Count { counter, last } => {
-                    let goes_on = r![counter] < r![last];
-                    r![counter] += Value::from(goes_on);
-                    self.pass()?;
-                    test(goes_on)
-                }
-                Op::Lap { memory, at, heading } => {
-                    // By Brent's method: each pass is compared with the one at the last power of two.
-                    let now = (r![at], r![heading]);
-                    let is_new = r![memory] == 0 || now != (r![memory + 1], r![memory + 2]);
-                    r![memory] += 1;
-                    if (r![memory] as u64).is_power_of_two() {
-                        (r![memory + 1], r![memory + 2]) = now;
-                    }
-                    self.pass()?;
-                    test(is_new)
-                }
-
-                Op::Copy { to, from } => r![to] = r![from],
-                Op::Offset { to, a, b } => r![to] = offset(r![a], r![b])?,
-                Op::Add { to, a, b } => {
-                    r![to] = operator::binary(&self.board, Binary::Add, r![a], r![b])?
-                }
-                Op::Subtract { to, a, b } => {
-                    r![to] = operator::binary(&self.board, Binary::Subtract, r![a], r![b])?
-                }
-                Op::Multiply { to, a, b } => {
-                    r![to] = operator::binary(&self.board, Binary::Multiply, r![a], r![b])?
-                }
-                Op::Remainder { to, a, b } => {
-                    r![to] = operator::binary(&self.board, Binary::Remainder, r![a], r![b])?
-                }
-                Op::Scale { to, direction, by } => {
-                    r![to] = scale(r![direction], r![by])
-                        .or_else(|| self.binary(Binary::Scale, r![direction], r![by]))?
-                }
-                Op::Binary { to, operator, a, b } => {
-                    r![to] = self.binary(operator, r![a], r![b])?
-                }
-                Op::Sign { to, from } => r![to] = r![from].signum(),
-                Op::Along { to, axis, point } => r![to] = Point(r![point]).along(axis),
-                Op::Unary { to, operator, from } => r![to] = self.unary(operator, r![from])?,
-                Op::Cell { to, floor, row, col } => {
-                    r![to] = self.board.wrap(Point::checked(r![floor], r![row], r![col])?).0
-                }
-                Op::Glyph { to, at } => {
-                    let site = self.board.site(Point(r![at]));
-                    r![to] = site.map_or(NO_GLYPH, |site| self.look(registers, site).glyph).into()
-                }
-                Op::Distance { to, atlas, source, target } => {
-                    let atlas = &mut self.tables.atlases[atlas as usize];
-                    r![to] = atlas.distance(&self.board, r![source], r![target])
-                }
-                Op::Advance { to, from, by } => {
-                    r![to] =
-                        r![from].checked_add(r![by]).filter(|&it| r![by] >= 0 && it < Value::MAX)?
-                }
-                Op::Load { to, base, index } => r![to] = r![base + r![index] as Reg],
-                Op::Read { to, variable, index } => {
-                    let number = self.bits_of(variable, r![index])?.get(cast_slice(registers));
-                    r![to] = self.domains[variable.index()].value(number)
-                }
-                Op::Item { to, list, index } => {
-                    r![to] = *self.tables.lists[list as usize].get(r![index] as usize)?
-                }
-                Op::Digest { to, locals } => r![to] = self.digest(registers, locals),
-                Op::Length { to, list } => r![to] = self.tables.lists[list as usize].len() as Value,
-                Op::Glide { at, heading, ground, crowd } => {
-                    r![at] = self.glide(registers, (r![at], r![heading]), ground, crowd)
-                }
-                Op::Ray { to, from, heading, runway, looks_ahead } => {
-                    let lead = r![heading] * Value::from(looks_ahead);
-                    let end = self.ray(registers, (offset(r![from], lead)?, r![heading]), runway);
-                    r![to] = end.map_or(r![from], |end| end - lead)
-                }
-
-                Op::Clear(list) => self.tables.lists[list as usize].clear(),
-                Op::Push { list, from } => self.tables.lists[list as usize].push(r![from]),
-                Op::Gather { list, cell, crowd } => self.gather(registers, list, r![cell], crowd),
-                Op::Members { list, variable } => self.members(registers, list, variable)?,
-                Op::Lookup { list, index, key } => self.look_up(list, index, r![key]),
-                Op::Tidy { list, order } => self.tidy(registers, list, order)?,
-                Op::FrontFirst { list, heading } => {
-                    self.front_first(registers, list, Point(r![heading]))
-                }
-
-                Op::Put { base, index, from } => {
-                    let (register, value) = (base + r![index] as Reg, r![from]);
-                    self.trail.push((register, std::mem::replace(&mut r![register], value)));
-                }
-                Op::Write { variable, index, from } => {
-                    let number = self.domains[variable.index()].index_of(r![from])?;
-                    self.put_bits(registers, self.bits_of(variable, r![index])?, number)
-                }
-                Op::Include { set, member, present } => match self.bit_of(set, r![member]) {
-                    Some(bit) => self.put_bits(registers, bit, present.into()),
-                    None if present => return None,
-                    None => {}
-                },
-                Op::Empty(set) => self.empty(registers, set)?,
-                Op::Paint { at, tile } => self.paint(registers, Point(r![at]), tile)?,
-                Op::Repaint { sites, ground, tile } => {
-                    self.repaint(registers, sites, ground, tile)?
-                }
-
-                Op::Mark(mark) => r![mark] = self.trail.len() as Value,
-                Op::Undo(mark) => self.undo(registers, r![mark] as usize),
-                Op::LookBack(is_on) => self.look_back(registers, is_on),
-                Op::Emit(price) => self.emit(registers, None, price, next)?,
-                Op::EmitMoved { place, cell, price } => {
-                    let moved =
-                        (self.map.lone_cell(place)?, site_of(&self.board, Point(r![cell]))?);
-                    self.emit(registers, Some(moved), price, next)?
-                }
-                Op::End(result) => return Some(r![result]),
-                Op::Bail => return None,
+                );
             }
+            Op::Next { to, list, cursor } => {
+                let member = self.tables.lists[list as usize].get(r![cursor] as usize).copied();
+                r![to] = member.unwrap_or_default();
+                r![cursor] += 1;
+                self.pass()?;
+                return test(member.is_some());
+            }
+            Op::Count { counter, last } => {
+                let goes_on = r![counter] < r![last];
+                r![counter] += Value::from(goes_on);
+                self.pass()?;
+                return test(goes_on);
+            }
+            Op::Lap { memory, at, heading } => {
+                // By Brent's method: each pass is compared with the one at the last power of two.
+                let now = (r![at], r![heading]);
+                let is_new = r![memory] == 0 || now != (r![memory + 1], r![memory + 2]);
+                r![memory] += 1;
+                if (r![memory] as u64).is_power_of_two() {
+                    (r![memory + 1], r![memory + 2]) = now;
+                }
+                self.pass()?;
+                return test(is_new);
+            }
+
+            Op::Copy { to, from } => r![to] = r![from],
+            Op::Offset { to, a, b } => r![to] = offset(r![a], r![b])?,
+            Op::Add { to, a, b } => {
+                r![to] = operator::binary(&self.board, Binary::Add, r![a], r![b])?
+            }
+            Op::Subtract { to, a, b } => {
+                r![to] = operator::binary(&self.board, Binary::Subtract, r![a], r![b])?
+            }
+            Op::Multiply { to, a, b } => {
+                r![to] = operator::binary(&self.board, Binary::Multiply, r![a], r![b])?
+            }
+            Op::Remainder { to, a, b } => {
+                r![to] = operator::binary(&self.board, Binary::Remainder, r![a], r![b])?
+            }
+            Op::Scale { to, direction, by } => {
+                r![to] = scale(r![direction], r![by])
+                    .or_else(|| self.binary(Binary::Scale, r![direction], r![by]))?
+            }
+            Op::Binary { to, operator, a, b } => r![to] = self.binary(operator, r![a], r![b])?,
+            Op::Sign { to, from } => r![to] = r![from].signum(),
+            Op::Along { to, axis, point } => r![to] = Point(r![point]).along(axis),
+            Op::Unary { to, operator, from } => r![to] = self.unary(operator, r![from])?,
+            Op::Cell { to, floor, row, col } => {
+                r![to] = self.board.wrap(Point::checked(r![floor], r![row], r![col])?).0
+            }
+            Op::Glyph { to, at } => {
+                let site = self.board.site(Point(r![at]));
+                r![to] = site.map_or(NO_GLYPH, |site| self.look(registers, site).glyph).into()
+            }
+            Op::Distance { to, atlas, source, target } => {
+                let atlas = &mut self.tables.atlases[atlas as usize];
+                r![to] = atlas.distance(&self.board, r![source], r![target])
+            }
+            Op::Advance { to, from, by } => {
+                r![to] =
+                    r![from].checked_add(r![by]).filter(|&it| r![by] >= 0 && it < Value::MAX)?
+            }
+            Op::Load { to, base, index } => r![to] = r![base + r![index] as Reg],
+            Op::Read { to, variable, index } => {
+                let number = self.bits_of(variable, r![index])?.get(cast_slice(registers));
+                r![to] = self.domains[variable.index()].value(number)
+            }
+            Op::Item { to, list, index } => {
+                r![to] = *self.tables.lists[list as usize].get(r![index] as usize)?
+            }
+            Op::Digest { to, locals } => r![to] = self.digest(registers, locals),
+            Op::Length { to, list } => r![to] = self.tables.lists[list as usize].len() as Value,
+            Op::Glide { at, heading, runway, crowd } => {
+                let (from, heading, Tables { runways, crowds, .. }) =
+                    (r![at], r![heading], &mut self.tables);
+                let steps = runways[runway as usize].steps(self.layout, from, heading);
+                r![at] =
+                    crowds[crowd as usize].glide(&self.board, registers, (from, heading), steps)
+            }
+
+            Op::Clear(list) => self.tables.lists[list as usize].clear(),
+            Op::Push { list, from } => self.tables.lists[list as usize].push(r![from]),
+            Op::Gather { list, cell, crowd } => self.gather(registers, list, r![cell], crowd),
+            Op::Members { list, variable } => self.members(registers, list, variable)?,
+            Op::Lookup { list, index, key } => self.look_up(list, index, r![key]),
+            Op::Tidy { list, order } => self.tidy(registers, list, order)?,
+            Op::FrontFirst { list, heading } => {
+                self.front_first(registers, list, Point(r![heading]))
+            }
+
+            Op::Put { base, index, from } => {
+                let (register, new) = (base + r![index] as Reg, r![from]);
+                let value = std::mem::replace(&mut r![register], new);
+                self.trail.push(Overwritten { register, value });
+            }
+            Op::Write { variable, index, from } => {
+                let number = self.domains[variable.index()].index_of(r![from])?;
+                self.put_bits(registers, self.bits_of(variable, r![index])?, number)
+            }
+            Op::Include { set, member, present } => match self.bit_of(set, r![member]) {
+                Some(bit) => self.put_bits(registers, bit, present.into()),
+                None if present => return None,
+                None => {}
+            },
+            Op::Empty(set) => self.empty(registers, set)?,
+            Op::Paint { at, tile } => self.paint(registers, Point(r![at]), tile)?,
+            Op::Repaint { sites, ground, tile } => self.repaint(registers, sites, ground, tile)?,
+
+            Op::Mark(mark) => r![mark] = self.trail.len() as Value,
+            Op::Undo(mark) => self.undo(registers, r![mark] as usize),
+            Op::LookBack(is_on) => self.look_back(registers, is_on),
+            Op::Emit(price) => self.emit(registers, None, price, next)?,
+            Op::EmitMoved { place, cell, price } => {
+                let moved = (self.map.lone_cell(place)?, site_of(&self.board, Point(r![cell]))?);
+                self.emit(registers, Some(moved), price, next)?
+            }
+            Op::End(result) => return Some(Flow::Ended(r![result])),
+            Op::Bail => return None,
         }
+        Some(Flow::Onward)
     }
 
     #[inline(always)]
@@ -360,20 +389,28 @@ impl Core<'_> {
     }
 }
 
-/// `None` well before a coordinate is too large to hold.
+/// The points that have only the bits of the second, once the first is added to them. These are
+/// well within what can be held.
+pub const SAFE_POINTS: [Point; 2] = [
+    Point::new(1 << 11, 1 << 21, 1 << 21),
+    Point::new(Point::MAX_FLOOR, Point::MAX_COORDINATE, Point::MAX_COORDINATE),
+];
+/// Likewise, the directions that stay so when they are scaled by up to a factor.
+pub const SMALL_DIRECTIONS: [Point; 2] = [Point::new(2, 2, 2), Point::new(3, 3, 3)];
+pub const SAFE_FACTOR: i32 = (1 << 10) - 1;
+
 #[inline(always)]
-fn offset(a: Value, b: Value) -> Option<Value> {
-    const HALF: Point = Point::new(1 << 11, 1 << 21, 1 << 21);
-    const FULL: Point = Point::new(Point::MAX_FLOOR, Point::MAX_COORDINATE, Point::MAX_COORDINATE);
-    let sum = a.wrapping_add(b);
-    (sum.wrapping_add(HALF.0) & !FULL.0 == 0).then_some(sum)
+fn is_within(point: Value, [half, full]: [Point; 2]) -> bool {
+    point.wrapping_add(half.0) & !full.0 == 0
 }
 
-/// `None` unless both are so small that no coordinate can be too large.
+#[inline(always)]
+fn offset(a: Value, b: Value) -> Option<Value> {
+    Some(a.wrapping_add(b)).filter(|&sum| is_within(sum, SAFE_POINTS))
+}
+
 #[inline(always)]
 fn scale(direction: Value, by: Value) -> Option<Value> {
-    const HALF: Point = Point::new(2, 2, 2);
-    const FULL: Point = Point::new(3, 3, 3);
-    (direction.wrapping_add(HALF.0) & !FULL.0 == 0 && by.unsigned_abs() < 1 << 10)
+    (is_within(direction, SMALL_DIRECTIONS) && by.unsigned_abs() <= SAFE_FACTOR as u64)
         .then(|| direction * by)
 }

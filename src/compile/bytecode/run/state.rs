@@ -5,25 +5,20 @@ use std::hash::{BuildHasher, Hasher};
 use bytemuck::cast_slice;
 
 use super::Core;
+use crate::compile::StoredVariable;
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::{OUTSIDE, Reg};
-use crate::compile::bytecode::registers::site_of;
-use crate::compile::{Layout, StoredVariable};
+use crate::compile::bytecode::registers::{Overwritten, site_of};
 use crate::rules::{Id, Point, TileId, Value, VarId};
 use crate::world::{Look, Site};
-
-#[inline(always)]
-fn look(layout: &Layout, registers: &[Value], site: Site) -> Look {
-    match layout.site_number(site).map(|number| &layout.terrain[number]) {
-        Some(stored) => stored.looks[stored.bits.get(cast_slice(registers)) as usize],
-        None => layout.template.terrain.look(site),
-    }
-}
 
 impl Core<'_> {
     #[inline(always)]
     pub(super) fn look(&self, registers: &[Value], site: Site) -> Look {
-        look(self.layout, registers, site)
+        match self.layout.site_number(site).map(|number| &self.layout.terrain[number]) {
+            Some(stored) => stored.looks[stored.bits.get(cast_slice(registers)) as usize],
+            None => self.layout.template.terrain.look(site),
+        }
     }
 
     #[inline(always)]
@@ -33,34 +28,6 @@ impl Core<'_> {
             Some(site) => self.tiles[site].0,
             None => OUTSIDE,
         }
-    }
-
-    #[inline(never)]
-    pub(super) fn glide(
-        &self,
-        registers: &[Value],
-        line: (Value, Value),
-        ground: u32,
-        crowd: u32,
-    ) -> Value {
-        let ground = &self.tables.grounds[ground as usize];
-        let is_open = |cell| ground[usize::from(self.tile_at(registers, cell))];
-        if !is_open(Point(line.0)) {
-            return line.0;
-        }
-        self.tables.crowds[crowd as usize].glide(&self.board, registers, line, is_open)
-    }
-
-    #[inline(never)]
-    pub(super) fn ray(
-        &mut self,
-        registers: &[Value],
-        line: (Value, Value),
-        runway: u32,
-    ) -> Option<Value> {
-        let (layout, runway) = (self.layout, &mut self.tables.runways[runway as usize]);
-        let tiles = runway.tiles;
-        runway.end(layout, line, |site| tiles.contains(look(layout, registers, site).tile))
     }
 
     #[inline(always)]
@@ -84,7 +51,7 @@ impl Core<'_> {
 
     #[inline(always)]
     pub(super) fn put_bits(&mut self, registers: &mut [Value], bits: Bits, number: u64) {
-        self.trail.push((bits.word as Reg, registers[bits.word]));
+        self.trail.push(Overwritten { register: bits.word as Reg, value: registers[bits.word] });
         bits.put(bytemuck::cast_slice_mut(registers), number);
     }
 
@@ -150,7 +117,7 @@ impl Core<'_> {
     #[inline(always)]
     pub(super) fn undo(&mut self, registers: &mut [Value], mark: usize) {
         while self.trail.len() > mark
-            && let Some((register, value)) = self.trail.pop()
+            && let Some(Overwritten { register, value }) = self.trail.pop()
         {
             registers[register as usize] = value;
         }
@@ -159,8 +126,9 @@ impl Core<'_> {
     /// Locals keep their values.
     #[inline(never)]
     pub(super) fn look_back(&mut self, registers: &mut [Value], is_on: bool) {
-        let of_state = self.trail.iter_mut().filter(|change| change.0 < self.map.past_pieces);
-        let exchange = |(register, value): &mut (Reg, Value)| {
+        let of_state =
+            self.trail.iter_mut().filter(|change| change.register < self.map.past_pieces);
+        let exchange = |Overwritten { register, value }: &mut Overwritten| {
             std::mem::swap(&mut registers[*register as usize], value)
         };
         match (std::mem::replace(&mut self.is_looking_back, is_on), is_on) {

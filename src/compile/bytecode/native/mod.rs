@@ -1,0 +1,124 @@
+//! A routine as x86-64 machine code, which spares it the interpreter's dispatch.
+//!
+//! Each instruction's usual case is written out. Anything else, down to every fault, goes to the
+//! instruction's *slow path*, which has the interpreter perform it. So the code for an instruction
+//! changes nothing until it is sure not to need that.
+//!
+//! This file holds all of the project's `unsafe` code. It rests on what [`Emitter`] promises.
+
+mod cells;
+mod emitter;
+mod numbers;
+mod state;
+
+use std::marker::PhantomData;
+
+use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
+
+use super::op::{Instruction, Op, Reg};
+use super::run::{Core, Flow, Runner};
+use super::stack::Stack;
+use crate::rules::Value;
+use crate::search::Successors;
+use emitter::Emitter;
+
+pub struct Native<'a> {
+    machine_code: ExecutableBuffer,
+    code: Vec<Instruction>,
+    /// How many registers and lists it takes a runner to have.
+    needs: [usize; 2],
+    /// It reads the layout's tiles and glyphs.
+    level: PhantomData<&'a ()>,
+}
+
+/// What the slow paths need.
+struct Frame<'f, 'a> {
+    core: *mut Core<'a>,
+    registers: *mut [Value],
+    code: &'f [Instruction],
+    next: &'f mut Successors,
+}
+
+#[repr(C)]
+struct Ending {
+    has_ended: bool,
+    result: Value,
+}
+
+type Entry =
+    unsafe extern "sysv64" fn(*mut Frame, *mut Value, *mut Core, *mut Stack<Value>) -> Ending;
+
+/// What [`perform`] gives, besides the 0 or 1 of a test.
+const BAILED: u32 = 2;
+
+impl<'a> Native<'a> {
+    /// `None` if the system does not let a program make code.
+    pub fn new(
+        code: &[Instruction],
+        runner: &Runner<'a>,
+        is_constant: &dyn Fn(Reg) -> bool,
+    ) -> Option<Self> {
+        let bytes = Emitter::translate(code, runner, is_constant)?;
+        let mut buffer = MutableBuffer::new(bytes.len()).ok()?;
+        buffer.set_len(bytes.len());
+        buffer.copy_from_slice(&bytes);
+        Some(Self {
+            machine_code: buffer.make_exec().ok()?,
+            code: code.to_vec(),
+            needs: [runner.registers.len(), runner.core.tables.lists.len()],
+            level: PhantomData,
+        })
+    }
+
+    /// Gives what the routine ends with, or `None` if it bails.
+    #[inline(always)]
+    pub fn run(&self, runner: &mut Runner<'a>, next: &mut Successors) -> Option<Value> {
+        let Runner { registers, core, .. } = runner;
+        assert!(registers.len() >= self.needs[0] && core.tables.lists.len() >= self.needs[1]);
+        let (registers, lists) = (&raw mut registers[..], core.tables.lists.as_mut_ptr());
+        let mut frame = Frame { core, registers, code: &self.code, next };
+        // SAFETY: the buffer begins with a function of this type. It keeps within the registers and
+        // lists, of which there are enough, and nothing else uses those while it runs. No instruction
+        // adds a register or a list, so neither vector moves.
+        let ending = unsafe {
+            let entry = std::mem::transmute::<*const u8, Entry>(self.machine_code.as_ptr());
+            entry(&raw mut frame, registers.cast(), frame.core, lists)
+        };
+        ending.has_ended.then_some(ending.result)
+    }
+}
+
+/// The commonest instructions that are always left to the interpreter have numbers of their own.
+#[inline(always)]
+fn family(op: &Op) -> u8 {
+    match op {
+        Op::Emit(_) => 1,
+        Op::EmitMoved { .. } => 2,
+        Op::Glide { .. } => 3,
+        Op::Fence { .. } => 4,
+        Op::Lap { .. } => 5,
+        _ => 0,
+    }
+}
+
+/// The address of a function that performs an instruction, with no code for those of other families.
+fn performer(op: &Op) -> usize {
+    let all = [perform::<0>, perform::<1>, perform::<2>, perform::<3>, perform::<4>, perform::<5>];
+    all[usize::from(family(op))] as usize
+}
+
+/// Has the interpreter perform one instruction, which is not an `End`.
+extern "sysv64" fn perform<const FAMILY: u8>(frame: &mut Frame, number: u32) -> u32 {
+    let op = &frame.code[number as usize].op;
+    if FAMILY != 0 && family(op) != FAMILY {
+        return BAILED;
+    }
+    // SAFETY: `Native::run` made these from references that it holds, and the machine code that shares
+    // them is waiting for this to return.
+    let (core, registers) = unsafe { (&mut *frame.core, &mut *frame.registers) };
+    match core.perform(registers, op, frame.next) {
+        Some(Flow::Tested(holds)) => holds.into(),
+        Some(Flow::Onward) => 0,
+        Some(Flow::Ended(_)) | None => BAILED,
+    }
+}

@@ -1,0 +1,95 @@
+//! Machine code for comparisons and sums.
+
+use dynasmrt::{DynasmApi, DynasmLabelApi};
+
+use super::emitter::{Emitter, Flag, RAX, RCX, asm};
+use crate::compile::bytecode::op::{Op, Reg};
+use crate::rules::{Binary, Comparison, INFINITE, Unary};
+
+impl Emitter<'_, '_> {
+    pub(super) fn arithmetic(&mut self, op: Op) -> Option<()> {
+        match op {
+            Op::Equal(a, b) | Op::Less(a, b) => {
+                self.load(RAX, a);
+                self.compare_with(b);
+                self.branch(if let Op::Less(..) = op { Flag::Less } else { Flag::Equal })
+            }
+            Op::Copy { to, from } => {
+                self.load(RAX, from);
+                self.store(to)
+            }
+            Op::Sign { to, from } => {
+                self.load(RCX, from);
+                asm!(self; xor eax, eax; test rcx, rcx; setg al; sar rcx, 63; or rax, rcx);
+                self.store(to)
+            }
+            Op::Advance { to, from, by } => {
+                let slow = self.slow();
+                self.load(RAX, from);
+                self.load(RCX, by);
+                asm!(self; test rcx, rcx; js =>slow; add rax, rcx; jo =>slow; cmp rax, r14; je =>slow);
+                self.store(to)
+            }
+            Op::Add { to, a, b } => self.binary(Binary::Add, to, a, b)?,
+            Op::Subtract { to, a, b } => self.binary(Binary::Subtract, to, a, b)?,
+            Op::Multiply { to, a, b } => self.binary(Binary::Multiply, to, a, b)?,
+            Op::Remainder { to, a, b } => self.binary(Binary::Remainder, to, a, b)?,
+            Op::Binary { to, operator, a, b } => self.binary(operator, to, a, b)?,
+            Op::Unary { to, operator, from } => {
+                self.unary(self.core.tables.operators[operator as usize], to, from)?
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn unary(&mut self, operator: Unary, to: Reg, from: Reg) -> Option<()> {
+        let slow = self.slow();
+        self.load(RAX, from);
+        match operator {
+            Unary::Not => asm!(self; xor rax, 1),
+            Unary::Negate | Unary::Reverse => {
+                asm!(self; cmp rax, r14; je =>slow; neg rax; jo =>slow)
+            }
+            Unary::Abs => asm!(self; mov rcx, rax; neg rax; jo =>slow; cmovs rax, rcx),
+            _ => return None,
+        }
+        self.store(to);
+        Some(())
+    }
+
+    fn binary(&mut self, operator: Binary, to: Reg, a: Reg, b: Reg) -> Option<()> {
+        let slow = self.slow();
+        for (register, operand) in [(RAX, a), (RCX, b)] {
+            self.load(register, operand);
+            if matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply)
+                && self.constant(operand).is_none_or(|it| it == INFINITE)
+            {
+                asm!(self; cmp Rq(register), r14; je =>slow);
+            }
+        }
+        match operator {
+            Binary::Add => asm!(self; add rax, rcx; jo =>slow),
+            Binary::Subtract => asm!(self; sub rax, rcx; jo =>slow),
+            Binary::Multiply => asm!(self; imul rax, rcx; jo =>slow),
+            Binary::Divide | Binary::Remainder => {
+                // Both must fit in 32 bits, and so `rdx` is left 0.
+                asm!(self; mov rdx, rax; or rdx, rcx; shr rdx, 32; jnz =>slow
+                    ; test ecx, ecx; jz =>slow; div ecx);
+                if operator == Binary::Remainder {
+                    asm!(self; mov eax, edx);
+                }
+            }
+            Binary::Min => asm!(self; cmp rcx, rax; cmovl rax, rcx),
+            Binary::Max => asm!(self; cmp rcx, rax; cmovg rax, rcx),
+            Binary::Compare(Comparison::Equal) => asm!(self; cmp rax, rcx; sete al; movzx eax, al),
+            Binary::Compare(Comparison::NotEqual) => {
+                asm!(self; cmp rax, rcx; setne al; movzx eax, al)
+            }
+            Binary::Between | Binary::Manhattan => self.measure(operator)?,
+            _ => return None,
+        }
+        self.store(to);
+        Some(())
+    }
+}

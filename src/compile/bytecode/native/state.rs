@@ -1,0 +1,275 @@
+//! Machine code for lists, for the variables in a packed state, and for the trail.
+
+use bytemuck::cast_slice;
+use dynasmrt::{DynasmApi, DynasmLabelApi};
+
+use super::emitter::{Emitter, Flag, RAX, RCX, RSI, Table, asm};
+use crate::compile::StoredVariable;
+use crate::compile::bits::Bits;
+use crate::compile::bytecode::op::{ListId, Op, Reg};
+use crate::compile::bytecode::registers::{Overwritten, Trail};
+use crate::compile::bytecode::run::Core;
+use crate::compile::bytecode::stack::Stack;
+use crate::rules::{Id, Point, Value, VarId};
+use crate::world::{Domain, Look};
+
+type List = Stack<Value>;
+
+/// A value is compared with so many listed ones in line, and a wider field has no table of values.
+const MAX_LISTED: (usize, usize) = (32, 12);
+const TRAIL_LEN: i32 = Core::TRAIL + Trail::LEN;
+const _: () = assert!(size_of::<Overwritten>() == 16);
+
+impl Emitter<'_, '_> {
+    pub(super) fn change(&mut self, op: Op) -> Option<()> {
+        self.of_lists(op).or_else(|| self.of_state(op))
+    }
+
+    fn of_lists(&mut self, op: Op) -> Option<()> {
+        match op {
+            Op::Clear(list) => asm!(self; mov QWORD [r13 + self.list(list) + List::LEN], 0),
+            Op::Length { to, list } => {
+                asm!(self; mov rax, [r13 + self.list(list) + List::LEN]);
+                self.store(to)
+            }
+            Op::Push { list, from } => {
+                let (list, slow) = (self.list(list), self.slow());
+                self.load(RAX, from);
+                asm!(self; mov rcx, [r13 + list + List::LEN]; cmp rcx, [r13 + list + List::CAPACITY]
+                    ; jae =>slow; mov rdx, [r13 + list + List::ADDRESS]; mov [rdx + rcx * 8], rax
+                    ; inc rcx; mov [r13 + list + List::LEN], rcx);
+            }
+            Op::Item { to, list, index } => {
+                let (list, slow) = (self.list(list), self.slow());
+                self.load(RCX, index);
+                asm!(self; cmp rcx, [r13 + list + List::LEN]; jae =>slow
+                    ; mov rdx, [r13 + list + List::ADDRESS]; mov rax, [rdx + rcx * 8]);
+                self.store(to)
+            }
+            Op::Next { to, list, cursor } => {
+                let (list, no) = (self.list(list), self.exit(false));
+                self.pass();
+                self.load(RCX, cursor);
+                asm!(self; cmp rcx, [r13 + list + List::LEN]; jae =>no
+                    ; mov rdx, [r13 + list + List::ADDRESS]; mov rax, [rdx + rcx * 8]
+                    ; inc rcx; mov [rbx + self.at(cursor)], rcx);
+                self.store(to);
+                self.conclude(true)
+            }
+            Op::Count { counter, last } => {
+                self.pass();
+                self.load(RAX, counter);
+                self.compare_with(last);
+                asm!(self; jge =>self.exit(false); inc rax);
+                self.store(counter);
+                self.conclude(true)
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn of_state(&mut self, op: Op) -> Option<()> {
+        let (layout, rules) = (self.core.layout, &*self.core.layout.level.rules);
+        match op {
+            Op::Load { to, base, index } => {
+                self.find_register(base, index);
+                asm!(self; mov rax, [rbx + rsi * 8]);
+                self.store(to)
+            }
+            Op::Put { base, index, from } => {
+                self.find_register(base, index);
+                self.load(RAX, from);
+                self.remember();
+                asm!(self; mov [rbx + rsi * 8], rax);
+            }
+            Op::Read { to, variable, index } => {
+                let mask = self.find_element(variable, index)?;
+                self.read(mask);
+                self.value_of(variable, mask)?;
+                self.store(to)
+            }
+            Op::Write { variable, index, from } => {
+                let mask = self.find_element(variable, index)?;
+                self.number_of(&layout.domains[variable.index()], from)?;
+                self.write(mask)
+            }
+            Op::Has { set, member } => {
+                self.find_member(set, member)?;
+                asm!(self; mov rax, [rbx + rsi * 8]; bt rax, rcx);
+                self.branch(Flag::Carry)
+            }
+            Op::Include { set, member, present } => {
+                self.find_member(set, member)?;
+                asm!(self; mov eax, present.into());
+                self.write(1)
+            }
+            Op::Fits { kind, field, value } => {
+                self.number_of(&layout.level.domains.fields[kind.index()][field.index()], value)?;
+                self.conclude(true)
+            }
+            Op::Paint { at, tile } => {
+                let site = self.board().site(Point(self.constant(at)?))?;
+                let stored = Some(&layout.terrain[layout.site_number(site)?]);
+                let stored = stored.filter(|stored| stored.sites.len() == 1)?;
+                let is_wanted = |look: &Look| look.is_like(Look::plain(rules, tile), rules);
+                let (look, mask) =
+                    (stored.looks.iter().position(is_wanted)?, self.find(stored.bits)?);
+                asm!(self; mov eax, look as i32);
+                self.write(mask)
+            }
+            Op::Mark(mark) => {
+                asm!(self; mov rax, [r12 + TRAIL_LEN]);
+                self.store(mark)
+            }
+            // Each register on the trail had its number checked as it was put there.
+            Op::Undo(mark) => {
+                self.load(RAX, mark);
+                asm!(self; mov rcx, [r12 + TRAIL_LEN]; cmp rcx, rax; jbe >undone
+                    ; mov [r12 + TRAIL_LEN], rax; mov r8, [r12 + Core::TRAIL + Trail::ADDRESS]
+                    ; again:; dec rcx; lea rdx, [rcx + rcx]
+                    ; mov esi, [r8 + rdx * 8]; mov rdi, [r8 + rdx * 8 + 8]; mov [rbx + rsi * 8], rdi
+                    ; cmp rcx, rax; ja <again; undone:);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// A list's offset from `r13`.
+    fn list(&self, list: ListId) -> i32 {
+        assert!((list as usize) < self.core.tables.lists.len());
+        size_of::<List>() as i32 * list as i32
+    }
+
+    /// Counts a pass of a loop. The slow path must not follow.
+    fn pass(&mut self) {
+        let slow = self.slow();
+        asm!(self; mov eax, [r12 + Core::PASSES_LEFT]; sub eax, 1; jb =>slow
+            ; mov [r12 + Core::PASSES_LEFT], eax);
+    }
+
+    /// Puts in `rsi` the number of the register that is so far past `base`.
+    fn find_register(&mut self, base: Reg, index: Reg) {
+        let (slow, base) = (self.slow(), self.at(base) / 8);
+        self.load(RSI, index);
+        asm!(self; add rsi, base; cmp rsi, self.registers.len() as i32; jae =>slow);
+    }
+
+    /// Puts the register in `rsi` on the trail. The slow path must not follow.
+    fn remember(&mut self) {
+        let slow = self.slow();
+        asm!(self; mov rdx, [r12 + TRAIL_LEN]; cmp rdx, [r12 + Core::TRAIL + Trail::CAPACITY]
+            ; jae =>slow; lea r8, [rdx + 1]; mov [r12 + TRAIL_LEN], r8
+            ; shl rdx, 4; add rdx, [r12 + Core::TRAIL + Trail::ADDRESS]
+            ; mov r8, [rbx + rsi * 8]; mov [rdx], esi; mov [rdx + 8], r8);
+    }
+
+    /// Puts a field's word in `rsi` and its shift in `rcx`, and gives the mask of its values.
+    fn find(&mut self, bits: Bits) -> Option<i32> {
+        asm!(self; mov esi, self.at(bits.word as Reg) / 8; mov ecx, bits.shift as i32);
+        (bits.mask >> bits.shift).try_into().ok()
+    }
+
+    /// Likewise.
+    fn find_element(&mut self, variable: VarId, index: Reg) -> Option<i32> {
+        let Some(StoredVariable::Values(fields)) = &self.core.layout.variables[variable.index()]
+        else {
+            return None;
+        };
+        if let Some(index) = self.constant(index) {
+            return self.find(*fields.get(index as usize)?);
+        }
+        // They are in order, and all as wide.
+        let (mask, slow) = (self.find(*fields.last()?)?, self.slow());
+        self.table(Table::Offsets(variable), || {
+            fields.iter().flat_map(|it| (64 * it.word as u32 + it.shift).to_le_bytes()).collect()
+        });
+        self.load(RAX, index);
+        asm!(self; cmp rax, fields.len() as i32; jae =>slow; mov ecx, [rdx + rax * 4]);
+        self.split_offset();
+        Some(mask)
+    }
+
+    /// Likewise, but for one bit.
+    fn find_member(&mut self, set: VarId, member: Reg) -> Option<()> {
+        let layout = self.core.layout;
+        let Some(StoredVariable::Members(flags)) = &layout.variables[set.index()] else {
+            return None;
+        };
+        let (domain, first) = (&layout.domains[set.index()], flags.bit(0));
+        let first = 64 * first.word as u64 + u64::from(first.shift);
+        assert!(first + domain.len() <= 64 * self.registers.len() as u64);
+        self.number_of(domain, member)?;
+        asm!(self; lea ecx, [rax + first as i32]);
+        self.split_offset();
+        Some(())
+    }
+
+    fn split_offset(&mut self) {
+        asm!(self; mov esi, ecx; shr esi, 6; and ecx, 63);
+    }
+
+    /// Puts a field's number in `rax`.
+    pub(super) fn read_field(&mut self, bits: Bits) -> Option<()> {
+        self.find(bits).map(|mask| self.read(mask))
+    }
+
+    fn read(&mut self, mask: i32) {
+        asm!(self; mov rax, [rbx + rsi * 8]; shr rax, cl; and eax, mask);
+    }
+
+    /// Sets the field that has been found to the number in `rax`.
+    fn write(&mut self, mask: i32) {
+        self.remember();
+        asm!(self; mov edx, mask; shl rdx, cl; not rdx; and rdx, r8
+            ; shl rax, cl; or rax, rdx; mov [rbx + rsi * 8], rax);
+    }
+
+    /// Turns the number in `rax`, which has passed a mask, into a variable's value.
+    fn value_of(&mut self, variable: VarId, mask: i32) -> Option<()> {
+        match &*self.core.layout.domains[variable.index()] {
+            Domain::Range(0, _) => {}
+            Domain::Range(low, _) => asm!(self; mov rcx, QWORD *low; add rax, rcx),
+            Domain::Cells(board) if board.floors == 1 && board.cols > 0 => {
+                asm!(self; xor edx, edx; mov ecx, board.cols as i32; div ecx; shl rax, 24; add rax, rdx)
+            }
+            Domain::Listed(values) if mask < 1 << MAX_LISTED.1 => {
+                self.table(Table::Values(variable), || {
+                    let mut values = values.clone();
+                    values.resize(mask as usize + 1, 0);
+                    cast_slice(&values).into()
+                });
+                asm!(self; mov rax, [rdx + rax * 8]);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// Puts in `rax` the number of a value, which is below the domain's size. It keeps `rcx` and `rsi`.
+    fn number_of(&mut self, domain: &Domain, value: Reg) -> Option<()> {
+        let (slow, size) = (self.slow(), i32::try_from(domain.len()).ok()?);
+        if let Some(value) = self.constant(value) {
+            let number = domain.index_of(value)?;
+            asm!(self; mov eax, number as i32);
+            return Some(());
+        }
+        self.load(RAX, value);
+        match domain {
+            Domain::Range(low, _) => {
+                asm!(self; mov rdx, QWORD *low; sub rax, rdx; cmp rax, size; jae =>slow)
+            }
+            Domain::Cells(board) if board == self.board() => self.site(slow),
+            Domain::Listed(values) if values.len() <= MAX_LISTED.0 => {
+                asm!(self; mov rdi, rax);
+                for (number, &listed) in (0..).zip(values) {
+                    asm!(self; mov eax, number; mov rdx, QWORD listed; cmp rdi, rdx; je >found);
+                }
+                asm!(self; jmp =>slow; found:);
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
