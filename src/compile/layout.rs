@@ -74,7 +74,7 @@ impl<'a> Layout<'a> {
         let mut bits = Allocator::default();
         let meters = stored_meters(demands, &mut bits);
         let domains: Vec<_> =
-            (0..level.rules.variables.len()).map(|it| stored_domain(level, it)).collect();
+            (0..level.rules.variables.len()).map(|it| stored_domain(level, opening, it)).collect();
         let variables = stored_variables(level, &domains, &mut bits)?;
         let terrain = stored_sites(level, &template, opening, demands, &mut bits);
         let mut site_numbers =
@@ -433,13 +433,14 @@ fn stored_meters(demands: &Demands, bits: &mut Allocator) -> Vec<StoredMeter> {
     .collect()
 }
 
-fn stored_domain(level: &Level, variable: usize) -> Cow<'_, Domain> {
+fn stored_domain<'a>(level: &'a Level, opening: &Opening, variable: usize) -> Cow<'a, Domain> {
     let (survey, domain) = (&level.rules.survey, &level.domains.variables[variable]);
     // A walker is tried out on cells that it may never reach.
     let is_coordinate = || survey.coordinates.iter().flatten().any(|it| it.index() == variable);
     match (domain, survey.assigned[variable].and(survey.ceilings[variable])) {
         (&Domain::Range(low, high), Some(ceiling)) if !is_coordinate() => {
-            let most = level.initial.variables[variable].iter().copied().fold(ceiling, Value::max);
+            let first = opening.starts.iter().flat_map(|(start, _)| &start.variables[variable]);
+            let most = first.copied().fold(ceiling, Value::max);
             Cow::Owned(Domain::Range(low, most.max(low.saturating_add(1)).min(high)))
         }
         _ => Cow::Borrowed(domain),

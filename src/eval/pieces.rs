@@ -76,7 +76,6 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => {
                 self.breadth(pieces) > FEW_CELLS
             }
-            ListKind::Keyed(_) => true,
             _ => false,
         }
     }

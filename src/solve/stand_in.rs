@@ -118,11 +118,8 @@ fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
         }
-        false if !rules.stand_in.restated.is_empty() => {
-            format!(
-                "Some piece of {} is not alone on the ground, or a loss holds at the start.",
-                names(paved)
-            )
+        false if pave(paving, &level.initial).is_some() && !rules.stand_in.restated.is_empty() => {
+            "It goes along with restated losses, which this level cannot have.".into()
         }
         false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
     };

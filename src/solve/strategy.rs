@@ -31,6 +31,9 @@ pub struct Strategy<'a> {
     uniform: bool,
 }
 
+/// For each unit of work that bytecode does meanwhile, the making of tables gets this many.
+const TABLES_SHARE: u64 = 3;
+
 type Found = Finding<Trouble>;
 
 impl<'a> Strategy<'a> {
@@ -69,7 +72,7 @@ impl<'a> Strategy<'a> {
         Ok((strategy, found))
     }
 
-    /// Where that takes long, bytecode searches meanwhile, with an equal share of the work. If it is
+    /// Where that takes long, bytecode searches meanwhile, with a smaller share of the work. If it is
     /// done first, this gives what it found.
     fn make_tables(
         &mut self,
@@ -82,9 +85,9 @@ impl<'a> Strategy<'a> {
         let is_race = draft.is_pending() && self.bytecode.is_ok();
         if is_race {
             let shared = RefCell::new(&mut draft);
-            let keep_up = |work| {
+            let keep_up = |work: u64| {
                 let mut draft = shared.borrow_mut();
-                while draft.advance(work)? {}
+                while draft.advance(TABLES_SHARE * work)? {}
                 if draft.is_ready() { Err(Limit::Interrupted.into()) } else { Ok(draft.bytes()) }
             };
             let starts = self.general.pack_opening(opening)?;

@@ -263,3 +263,25 @@ fn explain_says_when_its_trial_was_cut_short() {
     );
     assert!(!search("sokoban").contains("short trial"));
 }
+
+#[test]
+fn explain_blames_the_variables_that_make_a_move_go_too_many_ways() {
+    let rules = format!(
+        "{MAZE}var a: 0..200 = 0\nvar b: 0..150 = 0\npiece ball 'x' on bump {{ step this heading }}\n\
+         move mix {{ a = (a + b + 1) % 200; b = (a + b) % 150 }}"
+    );
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@x.#G"))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let tables = &explained[0]["mechanisms"][1];
+    assert!(tables["note"].as_str().unwrap().contains("each value of the variables"), "{tables}");
+    assert!(tables["rule"].as_str().unwrap().contains("var a"), "{tables}");
+}
+
+#[test]
+fn a_deadline_in_a_statement_takes_no_room_in_a_state() {
+    let rules = format!("{MAZE}after move {{ require time <= 5000 }}");
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..#G"))]);
+    assert!(mechanisms(&folder, "a.puzzle").contains(&"restated losses".into()));
+    let solved = folder.gridwise(&["solve", "--json", "a.puzzle"]).json();
+    assert_eq!(solved[0]["states"], 3, "{solved:?}");
+}

@@ -3,6 +3,7 @@
 use super::registers::site_of;
 use crate::compile::Layout;
 use crate::rules::{Point, TileSet, Value};
+use crate::world::Site;
 
 pub struct Runway {
     pub tiles: TileSet,
@@ -16,47 +17,55 @@ impl Runway {
     }
 
     /// Some steps that can be taken along a line, from and onto cells that are always of the tiles and
-    /// across such fences. They are all that can, unless those are hundreds or the line skips cells.
+    /// across such fences. They are all that can, unless those are hundreds, or the line skips cells
+    /// or changes floors.
     #[inline(always)]
     pub fn steps(&mut self, layout: &Layout, from: Value, heading: Value) -> Value {
         let site = site_of(layout.level.board(), Point(from));
         let Some((site, way)) = site.zip(number_of(Point(heading))) else { return 0 };
         match self.lengths[way].get(site) {
-            None | Some(0) => self.measure(layout, (from, heading), way),
+            None | Some(0) => self.measure(layout, (from, heading), (site, way)),
             Some(&length) => Value::from(length - 1),
         }
     }
 
     /// Fills in the lengths from a cell on, as far as one that is known or ends the stretch.
     #[inline(never)]
-    fn measure(&mut self, layout: &Layout, (from, heading): (Value, Value), way: usize) -> Value {
+    fn measure(
+        &mut self,
+        layout: &Layout,
+        (from, heading): (Value, Value),
+        (first, way): (Site, usize),
+    ) -> Value {
         let (board, lengths) = (layout.level.board(), &mut self.lengths[way]);
         lengths.resize(board.cell_count(), 0);
         let tiles = layout.template.terrain.tiles();
         let is_clear =
-            |&site: &usize| self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
-        let cell = |at| site_of(board, Point(at)).filter(is_clear);
+            |site: Site| self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
         let is_unfenced = |at| {
             let fence = board.fence(Point(at), Point(heading));
-            fence.is_none_or(|fence| board.site(fence).as_ref().is_some_and(is_clear))
+            fence.is_none_or(|fence| board.site(fence).is_some_and(is_clear))
         };
-        let (mut at, mut length) = (from, 1);
-        while cell(at).is_some()
-            && let Some(next) = cell(at + heading).filter(|_| is_unfenced(at))
+        let stride =
+            Point(heading).row() as isize * board.cols as isize + Point(heading).col() as isize;
+        let (mut at, mut site, mut length) = (from, first, 1);
+        while is_clear(first)
+            && let Some(next) = site_of(board, Point(at + heading))
+            && is_clear(next)
+            && is_unfenced(at)
         {
-            at += heading;
+            (at, site) = (at + heading, next);
             if lengths[next] != 0 {
                 length = lengths[next];
                 break;
             }
         }
-        loop {
-            site_of(board, Point(at)).into_iter().for_each(|site| lengths[site] = length);
-            if at == from {
-                return Value::from(length - 1);
-            }
-            (at, length) = (at - heading, length.saturating_add(1));
+        while site != first {
+            lengths[site] = length;
+            (site, length) = (site.wrapping_add_signed(-stride), length.saturating_add(1));
         }
+        lengths[first] = length;
+        Value::from(length - 1)
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Goal<'a> {
             )
         };
         for (index, stored) in layout.variables.iter().enumerate() {
-            let (set, domain) = (VarId::from_index(index), &layout.level.domains.variables[index]);
+            let (set, domain) = (VarId::from_index(index), &layout.domains[index]);
             if let Some(StoredVariable::Members(flags)) = stored
                 && layout.level.rules.is_changing_set(set)
                 && mentions(set)

@@ -323,7 +323,8 @@ impl Tables<'_> {
         });
         let of_pieces =
             if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most };
-        self.tokens.as_ref().map_or(of_pieces, |tokens| of_pieces.max(tokens.remaining(state)))
+        let Some(tokens) = &self.tokens else { return of_pieces };
+        of_pieces.max(tokens.remaining(state))
     }
 }
 

@@ -22,7 +22,7 @@ impl Stock {
     /// The chart must list every move.
     pub fn find_all(layout: &Layout, opening: &Opening, chart: &Chart) -> Vec<Self> {
         let moves = || chart.leaves.iter().filter(|leaf| leaf.effect == Effect::Changes);
-        let variables = layout.variables.iter().zip(&layout.level.domains.variables).enumerate();
+        let variables = layout.variables.iter().zip(&layout.domains).enumerate();
         let candidates = variables.filter_map(|(variable, (stored, domain))| {
             let (flags, is_array) = match stored.as_ref()? {
                 StoredVariable::Members(set) => {

@@ -1,15 +1,16 @@
 //! Draws the chart, by probing every move from each place as it is found.
 
-use super::assumptions::{Abandoned, Purpose};
+use super::assumptions::{Abandoned, Purpose, Subject};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::fact::{ClassId, Fact};
+use super::inquiry::MAX_FORKS;
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
 use super::stacking::{self, Collision};
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose};
 use crate::eval::{Change, Ending, Halt};
-use crate::rules::Id;
+use crate::rules::{Id, MoveId};
 
 /// Beyond these, charting would cost more than it is likely to save.
 const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
@@ -205,8 +206,7 @@ impl<'a> Surveyor<'a> {
                 // This comes first, since a run that has used up the machine's work proves nothing.
                 self.runs += 1;
                 if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
-                    let why = "This move can go too many ways on this level for all to be listed.";
-                    return Err(Stop::Obstacle(obstacle(why)));
+                    return Err(Stop::Obstacle(self.why_too_many_ways(rule)));
                 }
                 match ran {
                     _ if !self.probe.is_own() => {}
@@ -252,6 +252,29 @@ impl<'a> Surveyor<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Blames a variable, if the latest run is one of very many for the values of such.
+    fn why_too_many_ways(&self, rule: MoveId) -> Obstacle {
+        let (rules, forks) = (&self.layout.level.rules, &self.probe.machine.observer.forks);
+        let of_variables = || {
+            forks.iter().filter_map(|fork| match fork.subject {
+                Subject::Element(id, _) | Subject::Member(id, _) => Some((fork.options, id)),
+                _ => None,
+            })
+        };
+        let ways = of_variables().fold(1_u64, |ways, (options, _)| ways.saturating_mul(options));
+        match of_variables().max().filter(|_| ways > MAX_FORKS) {
+            Some((_, variable)) => Obstacle::at(
+                rules[variable].span,
+                "A move must be listed for each value of the variables that it looks at, such as \
+                 this, and they have too many. A piece is followed only to where it can get.",
+            ),
+            None => Obstacle::at(
+                rules[rule].span,
+                "This move can go too many ways on this level for all to be listed.",
+            ),
+        }
     }
 
     /// Half of the entries may be of no use, and a few more early on; but not that of no piece,

@@ -1,7 +1,8 @@
 //! Lower bounds for an array whose values are carried from element to element, like pieces.
 //!
 //! A value is a *token* if no move makes more of it, and the goal has a use for every one that there
-//! is. Each must then travel to an element that wants it, by the steps that the chart lists.
+//! is. Each must then travel to an element that wants it, by the steps that the chart lists. A move that
+//! destroys one may lower the bound by more than it costs, but no win can follow such a move.
 
 use smallvec::SmallVec;
 
@@ -107,7 +108,7 @@ impl Tokens {
     }
 
     /// A lower bound on what remains of the first minimised meter.
-    #[inline]
+    #[inline(never)]
     pub fn remaining(&self, state: &[u64]) -> u64 {
         let (mut sum, mut most) = (0_u64, 0);
         self.elements.for_each::<0>(state, |number| {

@@ -3,19 +3,23 @@
 //! The conditions stay where they are, so any set between the true one and the whole is right.
 
 use super::memos::Reads;
+use super::strides::{Beam, Singles};
 use super::whereabouts::{Purpose, Whereabouts, other_side};
 use super::{movers, scans};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Axis, Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
+    Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
     LocalId,
 };
 use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddlers) = (rules.topology, scans::meddlers(rules));
+    let small = rules.kinds_where(|kind| !kind.rigid);
+    let singles =
+        Singles { small, lone: small.without(survey.quantified | survey.added | survey.fixtures) };
     let mut narrow = |binder: &mut Binder, required: Vec<&Expr>, purpose| {
-        narrow_binder(binder, required, (topology, purpose), survey)
+        narrow_binder(binder, required, (topology, purpose, singles), survey)
     };
     for rule in &mut rules.moves {
         // `takes` comes before the body, and may be a fault for a number that the body refuses.
@@ -37,7 +41,7 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
             }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
                 let test = scans::steady_test(binder, body, meddlers);
-                narrow(binder, test.into_iter().collect(), Purpose::Loop)
+                narrow(binder, test.into_iter().collect(), Purpose::Scan)
             }
             _ => {}
         });
@@ -92,7 +96,7 @@ fn leading_requirements(body: &Block) -> Vec<&Expr> {
 fn narrow_binder(
     binder: &mut Binder,
     required: Vec<&Expr>,
-    (topology, purpose): (Topology, Purpose),
+    (topology, purpose, singles): (Topology, Purpose, Singles),
     survey: &mut Survey,
 ) {
     for index in 0..binder.len() {
@@ -111,15 +115,12 @@ fn narrow_binder(
             Purpose::Choice => None,
             _ => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
         };
-        let narrowed = nearby.or_else(by_key).or_else(by_glyph).or_else(|| {
-            let is_wanted = purpose == Purpose::Loop && !survey.open_edge;
-            conditions.iter().filter(|_| is_wanted).find_map(|condition| {
-                let line = |axis| Some((axis, whereabouts.coordinate(axis, condition)?));
-                let (axis, key) = line(Axis::Row).or_else(|| line(Axis::Col))?;
-                narrowing.to_line(axis, key.clone(), survey)
-            })
-        });
-        if let Some(kind) = narrowed {
+        let is_straight = purpose == Purpose::Scan && !topology.hex && !topology.wraps;
+        let by_length = |survey: &Survey| {
+            let mut conditions = conditions.iter().filter(|_| is_straight);
+            conditions.find_map(|condition| narrowing.by_length(condition, singles, survey))
+        };
+        if let Some(kind) = nearby.or_else(by_key).or_else(by_glyph).or_else(|| by_length(survey)) {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
             }
@@ -168,29 +169,15 @@ impl Narrowing<'_> {
         Some(ListKind::PiecesDrawn(kinds, glyph.constant()?.try_into().ok()?))
     }
 
-    /// The pieces in the row or column whose number is `key`.
-    fn to_line(&self, axis: Axis, key: Expr, survey: &mut Survey) -> Option<ListKind> {
-        let Binding { local, set, .. } = self.binding;
-        let ListKind::Pieces(kinds) = set.kind else { return None };
-        // A fixed line would be worked out beforehand, however large the board.
-        let varies = !Reads::of(Node::Expr(&key), survey).nothing();
-        (varies && self.is_known(Node::Expr(&key), survey)).then(|| {
-            // Until the first piece is bound, its local is free to hold each cell.
-            let expr = |kind| Expr { kind, span: set.span };
-            let key_of = expr(ExprKind::Unary(
-                Unary::Coordinate(axis),
-                expr(ExprKind::Local(*local)).into(),
-            ));
-            let cells = |kind| List { kind, element: Scalar::Cell, span: set.span };
-            let line = Keyed {
-                memo: survey.new_memo(),
-                local: *local,
-                set: cells(ListKind::Cells),
-                key_of,
-                key,
-            };
-            ListKind::PiecesOn(kinds, cells(ListKind::Keyed(line.into())).into())
-        })
+    fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {
+        let beam = Beam::of(condition, self.binding.local, singles)?;
+        let is_ready = |part| {
+            Reads::of(Node::Expr(part), survey).locals.iter().all(|it| !self.unbound.contains(it))
+        };
+        [&beam.from, &beam.way, &beam.to]
+            .into_iter()
+            .all(is_ready)
+            .then(|| beam.narrow(self.binding))?
     }
 
     fn by_key(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {

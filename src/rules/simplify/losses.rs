@@ -1,8 +1,8 @@
 //! Restates as a `lose when` the statements that only end a turn badly, where that is faster.
 //!
 //! A scan of hazards is then made once for each state, not for each move, and a deadline needs no
-//! state. To a search, a move that is refused and one that loses are alike. The two forms differ only
-//! at the start, where a `lose when` counts too, so the new rules serve only where it is false there.
+//! state. To a search, a move that is refused and one that loses are alike. But a `lose when` counts at
+//! the start too, so the new rules serve only where it is false there.
 
 use super::binders;
 use super::memos::Reads;
@@ -94,7 +94,9 @@ fn loss(statements: &[Stmt]) -> Option<Expr> {
         StmtKind::Lose => ExprKind::Const(1),
         StmtKind::Require(condition) => ExprKind::Unary(Unary::Not, condition.clone().into()),
         StmtKind::For { binder, body } => {
-            ExprKind::Fold { fold: Fold::Any, binder: binder.clone(), body: loss(body)?.into() }
+            let mut body = loss(body)?;
+            hide_later_tests(&mut body);
+            ExprKind::Fold { fold: Fold::Any, binder: binder.clone(), body: body.into() }
         }
         StmtKind::If { condition, then, otherwise } => match (loss(then)?, otherwise.is_empty()) {
             (then, true) if then.constant() == Some(1) => condition.kind.clone(),
@@ -109,6 +111,17 @@ fn loss(statements: &[Stmt]) -> Option<Expr> {
     };
     let own = boxed(own);
     Some(if rest.is_empty() { *own } else { *boxed(ExprKind::Or(own, loss(rest)?.into())) })
+}
+
+/// A quantifier may pass over a member that fails any of its tests, and so miss a fault in an earlier
+/// one. A `for` may not.
+fn hide_later_tests(condition: &mut Expr) {
+    if let ExprKind::And(first, later) = &mut condition.kind {
+        hide_later_tests(first);
+        let [then, otherwise] =
+            [1, 0].map(|it| Box::new(Expr { kind: ExprKind::Const(it), span: later.span }));
+        later.kind = ExprKind::If { condition: later.take(), then, otherwise };
+    }
 }
 
 /// Whether it is `if … { win }`.

@@ -20,6 +20,7 @@ mod paving;
 mod quantifiers;
 mod roster;
 mod scans;
+mod strides;
 mod twins;
 mod updates;
 mod whereabouts;

@@ -21,8 +21,6 @@ pub enum Purpose {
     Choice,
     /// All the values are gone through.
     Scan,
-    /// The same, by a `for`.
-    Loop,
 }
 
 impl Whereabouts<'_> {
@@ -123,7 +121,7 @@ impl Whereabouts<'_> {
     }
 
     /// The `R` of `it.row == R`, and likewise for the other axes.
-    pub fn coordinate<'c>(&self, axis: Axis, condition: &'c Expr) -> Option<&'c Expr> {
+    fn coordinate<'c>(&self, axis: Axis, condition: &'c Expr) -> Option<&'c Expr> {
         other_side(
             condition,
             |side| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(own), cell) if *own == axis && self.is_its_cell(cell)),

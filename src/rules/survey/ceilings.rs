@@ -1,4 +1,4 @@
-//! Finds the variables that never get a higher value than the level or a constant gives them.
+//! Finds the variables that never get a higher value than they begin play with, or than a constant.
 //!
 //! Fuel that only counts down is one, and so is an array whose elements are only shuffled.
 
@@ -14,10 +14,11 @@ struct Bound {
     source: Option<VarId>,
 }
 
-/// For each variable, the highest value that a rule can give it beyond those that it has held.
+/// For each variable, the highest value that a turn can give it beyond those that it has held.
 pub fn find(rules: &Rules) -> Vec<Option<Value>> {
     let mut ceilings = vec![Some(Value::MIN); rules.variables.len()];
-    for frame in Node::frames_of_play(rules) {
+    let is_start = |root: &Node| matches!(root, Node::Stmt(it) if rules.start.code.element_offset(it).is_some());
+    for frame in Node::frames_of_play(rules).into_iter().filter(|it| !it.iter().any(is_start)) {
         let nodes = || frame.iter().flat_map(|root| root.descendants());
         let reassigned: HashSet<_> = nodes().filter_map(Node::assigned_local).collect();
         let mut locals = Locals::default();

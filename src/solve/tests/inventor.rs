@@ -56,6 +56,12 @@ pub fn puzzle(rng: &mut Rng) -> String {
         }
         // Few of the other moves go through a hub.
         4 if !composes => other = Some("(c in a) { require you on b; place you at c }".into()),
+        5 | 6 => {
+            more.push(ENDINGS[rng.usize(..ENDINGS.len())].into());
+            if rng.bool() {
+                (main, other) = ("(d in adjacent) { step you d }".into(), None);
+            }
+        }
         _ => {}
     }
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];

@@ -277,6 +277,16 @@ pub const GOALS: &[&str] = &[
     "(p in box where glyph(p) == 'x') on cell(0, 1)",
 ];
 
+/// Most of these may be restated as a `lose when` or a `win when`.
+pub const ENDINGS: &[&str] = &[
+    "after move { for c in a { let seen = c + [right, left][time % 2]; if you on seen { lose } } }",
+    "after move { n = (n + 1) % 3; if n == 1 { for c in b { require c.row != you.row } } else { require you not on a } }",
+    "after move { let late = time > 5; if late { lose }; if you on b { win } }",
+    "after move { if you on b { win }; require time <= 5 }",
+    "after move { require time != 0 and time < 7 }",
+    "after move { let left_over = count p in box where p not on goal; if left_over == 0 { win } }",
+];
+
 pub const EXTRAS: &[&str] = &[
     "lose when count (x in [you.row, 2, 2] where x > 0) == 2",
     "lose when (sum y in (x in row where x < you.col): y + 1) == 3",
@@ -291,17 +301,15 @@ pub const EXTRAS: &[&str] = &[
     "lose when distance(box, you, through: floor | a) == 2",
     "lose when distance(you + right, b, through: cells - a - wall) + distance(home, box) == 3",
     "after move { for p in box, d in adjacent where distance(p + d, you) < distance(p, you) { try { step p d } } }",
-    "after move { for c in a { let seen = c + [right, left][time % 2]; if you on seen { lose } } }",
-    "after move { n = (n + 1) % 3; if n == 1 { for c in b { require c.row != you.row } } else { require you not on a } }",
-    "after move { let late = time > 5; if late { lose }; if you on b { win } }",
-    "after move { if you on b { win }; require time <= 5 }",
-    "after move { require time != 0 and time < 7 }",
-    "after move { let left_over = count p in box where p not on goal; if left_over == 0 { win } }",
     "after move { for d in adjacent { let c = you.cell + d; while c in floor | goal { c += d }; if c in a { n = 1 } } }",
     "after move { for d in {left, 2 * down} { let c = you.cell; while c + d in cells and c + d not in wall | b { c += d }; if c in a { n = c.col % 3 } } }",
     "move beam(d in adjacent) { let c = you.cell + d; while c in cells - a - wall { c += d }; require c in a; set c to floor }",
     "move shove(c in a, d in adjacent where c + d in floor) { require you on c - d; set c to floor; set c + d to a }",
     "move trade(k in bag) { require you on b; bag -= k; n = k }",
+    "lose when any c in a, k in 1..=cols: c + k * [right, down_left, still, 2 * up][time % 4] == you.cell and no j in 1..k: c + j * right in wall",
+    "lose when any c in b, k in -1..=rows + n: you on c + k * (if n == 0 then down else up_right) and k != 2",
+    "lose when not (all p in box, k in 2..=20: p + k * left not on you)",
+    "after move { for c in a, k in 1..cols where you.cell == c + k * right { n = k % 3 } }",
     "outside kills",
     "outside on enter { cost += 1 }",
     "lose when no you",

@@ -183,6 +183,17 @@ fn every_mechanism_agrees_with_the_evaluator_on_the_bundled_puzzles() {
     }
 }
 
+#[test]
+fn a_restated_loop_still_meets_a_fault_at_a_piece_that_is_elsewhere() {
+    let text = "tile floor '.'\npiece you 'S'\npiece trap 'T' with k: 0..=1 = 0 passable\n\
+                move walk { step you right }\nwin when you.col == 9\n\
+                after move { for t in trap { if 10 / t.k > 1 and t on you { lose } }; require time < 50 }\n\
+                level { map \"\"\"\nS..\n..T\n\"\"\" }";
+    let level = &levels(text)[0].1;
+    assert!(!level.rules.stand_in.restated.is_empty());
+    assert!(solve(level, &options(Mechanisms::default(), 1000)).is_err());
+}
+
 /// Invented boards are too small for a state to be so wide.
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {

@@ -132,6 +132,43 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_rules() {
 }
 
 #[test]
+fn bytecode_agrees_with_the_evaluator_on_numbers_of_every_size() {
+    const SUMS: &[&str] = &[
+        "a + b",
+        "a - b",
+        "a * b",
+        "a / b",
+        "a % b",
+        "a / -3 + b % 4",
+        "min(a, b) - max(a, -5)",
+        "abs(a) + sign(b)",
+        "-a",
+        "if a < b then 1 else if a == -1 then 2 else 3",
+        "(a * down + b * left).row + (a * up_right).col",
+        "manhattan(cell(a, b), cell(b, 1))",
+        "(cell(a, 1) - cell(2, b)).col",
+        "if cell(a, b) in floor then [4, 5, 6][a] else 7",
+    ];
+    let sizes = [0, 1, 2, 3, 7, 1 << 10, 1 << 21, 1 << 22, 1 << 30, 1 << 31, 1 << 32, i64::MAX - 2];
+    let (mut rng, mut tally) = (fastrand::Rng::with_seed(0), Tally::default());
+    for sum in SUMS.iter().cycle().take(60 * SUMS.len()) {
+        let [a, b] = [(); 2].map(|()| {
+            let among = rng.usize(5..=sizes.len());
+            (sizes[rng.usize(..among)] + rng.i64(-1..=1)) * [1, -1][rng.usize(..2)]
+        });
+        // The first run of a move is never native, so the numbers come only after it.
+        let text = format!(
+            "tile floor\nvar a: {{{a}, 9}} = 9\nvar b: {{{b}, 9}} = 9\nvar out: 0..1009 = 0\n\
+             move load {{ a = {a}; b = {b} }}\nmove sum {{ out = ({sum}) % 1009 }}\n\
+             win when out == 1008\nlevel {{ rows = 3; cols = 4 }}"
+        );
+        assert_eq!(levels(&text).len(), 1, "{text}");
+        compare(&text, &mut tally);
+    }
+    assert!(tally.bails < tally.moves / 10, "{tally:?}");
+}
+
+#[test]
 fn bytecode_agrees_with_the_evaluator_in_each_state_of_the_bundled_puzzles() {
     let mut tally = Tally::default();
     bundled::ALL.iter().for_each(|puzzle| compare(puzzle.text, &mut tally));

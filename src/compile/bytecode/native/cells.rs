@@ -1,8 +1,9 @@
 //! Machine code for cells, directions and what lies on the board.
 
+use dynasmrt::x64::Rq::{self, RAX, RCX};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
-use super::emitter::{Emitter, Flag, RAX, RCX, Table, asm};
+use super::emitter::{Emitter, Flag, Table, asm};
 use crate::compile::bytecode::op::{OUTSIDE, Op, Reg};
 use crate::compile::bytecode::run::{SAFE_FACTOR, SAFE_POINTS, SMALL_DIRECTIONS};
 use crate::rules::{Axis, Binary, Glyph, Point, TileId};
@@ -154,7 +155,7 @@ impl<'a> Emitter<'_, 'a> {
         asm!(self; mov rdx, QWORD half.0; mov rsi, QWORD !full.0; add rdx, rax; test rdx, rsi; jnz =>slow);
     }
 
-    fn along(&mut self, point: u8, axis: Axis) -> Option<()> {
+    fn along(&mut self, point: Rq, axis: Axis) -> Option<()> {
         match axis {
             Axis::Col => asm!(self; shl Rq(point), 40; sar Rq(point), 40),
             Axis::Row => asm!(self; add Rq(point), 1 << 23; shl Rq(point), 16; sar Rq(point), 40),

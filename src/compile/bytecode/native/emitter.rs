@@ -4,7 +4,7 @@
 //! frame, and `r14` holds [`INFINITE`]. No other processor register is kept from one instruction to the
 //! next.
 
-use dynasmrt::x64::X64Relocation;
+use dynasmrt::x64::{Rq, X64Relocation};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use foldhash::HashMap;
 
@@ -17,11 +17,6 @@ macro_rules! asm {
     ($emitter:expr; $($code:tt)*) => { dynasmrt::dynasm!($emitter.asm; .arch x64; $($code)*) };
 }
 pub(super) use asm;
-
-/// The numbers of the processor's registers.
-pub const RAX: u8 = 0;
-pub const RCX: u8 = 1;
-pub const RSI: u8 = 6;
 
 /// Every offset from a pointer must fit in 32 bits.
 const MAX_REGISTERS: usize = 1 << 24;
@@ -176,7 +171,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         (self.is_constant)(register).then(|| self.registers[register as usize])
     }
 
-    pub fn load(&mut self, to: u8, from: Reg) {
+    pub fn load(&mut self, to: Rq, from: Reg) {
         match self.constant(from).map(i32::try_from) {
             Some(Ok(small)) => asm!(self; mov Rq(to), small),
             _ => asm!(self; mov Rq(to), [rbx + self.at(from)]),

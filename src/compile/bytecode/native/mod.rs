@@ -2,7 +2,7 @@
 //!
 //! Each instruction's usual case is written out. Anything else, down to every fault, goes to the
 //! instruction's *slow path*, which has the interpreter perform it. So the code for an instruction
-//! changes nothing until it is sure not to need that.
+//! changes nothing that the instruction reads until it is sure not to need that.
 //!
 //! This file holds all of the project's `unsafe` code. It rests on what [`Emitter`] promises.
 

@@ -1,8 +1,9 @@
 //! Machine code for comparisons and sums.
 
+use dynasmrt::x64::Rq::{RAX, RCX};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
-use super::emitter::{Emitter, Flag, RAX, RCX, asm};
+use super::emitter::{Emitter, Flag, asm};
 use crate::compile::bytecode::op::{Op, Reg};
 use crate::rules::{Binary, Comparison, INFINITE, Unary};
 
@@ -73,11 +74,17 @@ impl Emitter<'_, '_> {
             Binary::Subtract => asm!(self; sub rax, rcx; jo =>slow),
             Binary::Multiply => asm!(self; imul rax, rcx; jo =>slow),
             Binary::Divide | Binary::Remainder => {
-                // Both must fit in 32 bits, and so `rdx` is left 0.
-                asm!(self; mov rdx, rax; or rdx, rcx; shr rdx, 32; jnz =>slow
-                    ; test ecx, ecx; jz =>slow; div ecx);
-                if operator == Binary::Remainder {
-                    asm!(self; mov eax, edx);
+                // Small numbers divide faster, and cannot overflow.
+                for operand in [RAX, RCX] {
+                    asm!(self; lea rdx, [Rq(operand) + (1 << 30)]; shr rdx, 31; jnz =>slow);
+                }
+                // A remainder is never negative, and the quotient is rounded to match.
+                asm!(self; test ecx, ecx; jz =>slow; cdq; idiv ecx; test edx, edx; jns >rounded
+                    ; test ecx, ecx; js >negative; add edx, ecx; dec eax; jmp >rounded
+                    ; negative:; sub edx, ecx; inc eax; rounded:);
+                match operator {
+                    Binary::Divide => asm!(self; movsxd rax, eax),
+                    _ => asm!(self; mov eax, edx),
                 }
             }
             Binary::Min => asm!(self; cmp rcx, rax; cmovl rax, rcx),

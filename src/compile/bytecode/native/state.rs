@@ -1,9 +1,10 @@
 //! Machine code for lists, for the variables in a packed state, and for the trail.
 
 use bytemuck::cast_slice;
+use dynasmrt::x64::Rq::{RAX, RCX, RSI};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
-use super::emitter::{Emitter, Flag, RAX, RCX, RSI, Table, asm};
+use super::emitter::{Emitter, Flag, Table, asm};
 use crate::compile::StoredVariable;
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::{ListId, Op, Reg};

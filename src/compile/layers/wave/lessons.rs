@@ -227,9 +227,13 @@ impl Wave<'_> {
         self.idle_verdicts += 1;
         let watched = &mut self.watched[block as usize];
         // Once is enough to see whether a cell is safe in every context.
+        let is_first_look = *watched >> bit & 1 == 0
+            && self.contexts.len() >= MANY_CONTEXTS
+            && self.futile_looks < PATIENCE;
         let is_worth_it = self.idle_verdicts < PATIENCE
             || self.idle_verdicts.is_multiple_of(PATIENCE)
-            || *watched >> bit & 1 == 0 && self.contexts.len() >= MANY_CONTEXTS;
+            || is_first_look;
+        self.futile_looks += u64::from(is_first_look);
         *watched |= u64::from(is_worth_it) << bit;
         is_worth_it
     }
@@ -243,6 +247,7 @@ impl Wave<'_> {
             (*board, self.idle_verdicts) = (self.boards.either(*board, alike), 0);
         } else if outcome == Outcome::Playing && !self.learner.lesson().read_context {
             self.always_safe[spot.block as usize] |= 1 << spot.bit;
+            self.futile_looks = 0;
         }
         Ok(outcome)
     }

@@ -114,6 +114,8 @@ struct Wave<'a> {
     idle_verdicts: u64,
     /// The cells at which the evaluator has judged a state.
     watched: Vec<u64>,
+    /// How many have been added to those since one was found safe in every context.
+    futile_looks: u64,
     contexts: Vec<Context>,
     numbers: HashMap<Words, usize>,
     /// The cells at which the game goes on in any context.
@@ -196,6 +198,7 @@ impl<'a> Wave<'a> {
             routines: Routines::new(layout, mechanisms),
             successors: Successors::default(),
             idle_verdicts: 0,
+            futile_looks: 0,
             contexts: Vec::new(),
             numbers: HashMap::default(),
             arriving: Vec::new(),
