@@ -328,7 +328,7 @@ impl<'a> Layout<'a> {
         let is_alike = |other: &Look| look.is_like(*other, &self.level.rules);
         match self.site_number(site).map(|number| &self.terrain[number]) {
             Some(stored) => {
-                let value = stored.looks.iter().position(is_alike).ok_or(demand)? as u64;
+                let value = stored.value_for(look, &self.level.rules).ok_or(demand)?;
                 let went_along = |&other: &Site| is_alike(&state.terrain.look(other));
                 let may_part = !stored.is_wholesale && value != stored.bits.get(words);
                 if may_part && !stored.sites.iter().all(went_along) {

@@ -28,6 +28,12 @@ impl StoredSite {
         self.looks.iter().any(|look| tiles.contains(look.tile) != is_first)
     }
 
+    /// The value of its field that stands for a look, if any does.
+    #[inline]
+    pub fn value_for(&self, look: Look, rules: &Rules) -> Option<u64> {
+        self.looks.iter().position(|own| own.is_like(look, rules)).map(|value| value as u64)
+    }
+
     /// Its sites are alike beforehand, as they are in any state that could be packed.
     #[inline]
     pub fn unpack(&self, value: u64, terrain: &mut Terrain) {

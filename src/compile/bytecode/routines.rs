@@ -9,10 +9,11 @@ use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Value};
 use crate::search::{Cost, Successors};
 
-/// Each step takes about as long as this many runs before it, and the second as many more as it takes
-/// to perform so many instructions. The tests' levels are small.
+/// Each step takes about as long as this many runs before it. The tests' levels are small.
 const RUNS_BEFORE_BYTECODE: u64 = if cfg!(test) { 0 } else { 24 };
-const WORK_BEFORE_NATIVE: (u64, u64) = if cfg!(test) { (0, 0) } else { (48, 1 << 14) };
+const RUNS_BEFORE_NATIVE: u64 = if cfg!(test) { 0 } else { 48 };
+/// Getting memory for machine code takes about as long as interpreting this many instructions.
+const MAPPING_WORK: u64 = if cfg!(test) { 0 } else { 1 << 14 };
 const NEVER: u64 = u64::MAX;
 
 struct Routine<'a> {
@@ -59,7 +60,7 @@ impl<'a> Routine<'a> {
         });
         if self.code.is_none() {
             let code = compiler.compile(subject, runner, direct);
-            let runs = WORK_BEFORE_NATIVE.0 + WORK_BEFORE_NATIVE.1 / (1 + code.len() as u64);
+            let runs = RUNS_BEFORE_NATIVE + MAPPING_WORK / (1 + code.len() as u64);
             self.runs_left = if mechanisms.native { runs } else { NEVER };
             self.code = Some(Code::Interpreted(code));
         } else if let Some(Code::Interpreted(code)) = &self.code

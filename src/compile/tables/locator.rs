@@ -45,6 +45,16 @@ impl Locator {
         (self.slots.len() == 1 && self.flags.is_empty()).then(|| self.slots[0])
     }
 
+    /// The sum and the greatest of the distances of the places that it reads.
+    #[inline(always)]
+    pub fn measure(&self, state: &[u64], distances: &[u64]) -> (u64, u64) {
+        let (mut sum, mut most) = (0_u64, 0);
+        self.for_each::<0>(state, |place| {
+            (sum, most) = (sum.saturating_add(distances[place]), most.max(distances[place]));
+        });
+        (sum, most)
+    }
+
     /// Visits each piece's place. `W` is the number of words in the state, or 0 for any.
     #[inline(always)]
     pub fn for_each<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(usize)) {

@@ -316,11 +316,7 @@ impl Tables<'_> {
     /// A lower bound on what remains of the first minimised meter.
     #[inline(always)]
     fn remaining(&self, state: &[u64]) -> u64 {
-        let (mut sum, mut most) = (0_u64, 0);
-        self.bounded.for_each::<0>(state, |place| {
-            (sum, most) =
-                (sum.saturating_add(self.distances[place]), most.max(self.distances[place]));
-        });
+        let (sum, most) = self.bounded.measure(state, &self.distances);
         let of_pieces =
             if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most };
         let Some(tokens) = &self.tokens else { return of_pieces };

@@ -110,11 +110,7 @@ impl Tokens {
     /// A lower bound on what remains of the first minimised meter.
     #[inline(never)]
     pub fn remaining(&self, state: &[u64]) -> u64 {
-        let (mut sum, mut most) = (0_u64, 0);
-        self.elements.for_each::<0>(state, |number| {
-            let distance = self.distances[number];
-            (sum, most) = (sum.saturating_add(distance), most.max(distance));
-        });
+        let (sum, most) = self.elements.measure(state, &self.distances);
         most.max(sum.min(HOPELESS - 1).div_ceil(self.most_at_once))
     }
 }

@@ -123,6 +123,15 @@ impl List {
         }
     }
 
+    /// Whether it is the level that says how many members it has.
+    pub fn is_long(&self) -> bool {
+        match &self.kind {
+            ListKind::Pieces(_) | ListKind::Variable(_) => true,
+            ListKind::Range(_, last) => last.constant().is_none(),
+            _ => self.is_terrain(),
+        }
+    }
+
     /// Whether a member can be recognised without going through the list.
     pub fn has_direct_test(&self) -> bool {
         match &self.kind {

@@ -23,6 +23,13 @@ impl Stmt {
         }
     }
 
+    /// The condition of `if … { win }`.
+    pub fn as_goal(&self) -> Option<&Expr> {
+        let StmtKind::If { condition, then, otherwise } = &self.kind else { return None };
+        matches!((&then[..], &otherwise[..]), ([Self { kind: StmtKind::Win, .. }], []))
+            .then_some(condition)
+    }
+
     /// The variable that it changes, or changes a part of.
     pub fn assigned(&self) -> Option<VarId> {
         match self.kind {

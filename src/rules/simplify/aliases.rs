@@ -105,19 +105,11 @@ fn inline_last_test(block: &mut Block) {
 
 /// The part of a condition that is worked out first.
 fn first_operand(condition: &mut Expr) -> &mut Expr {
-    use ExprKind::{And, Or};
-    let is_compound = matches!(
-        condition.kind,
-        And(..)
-            | Or(..)
-            | ExprKind::Unary(Unary::Not, _)
-            | ExprKind::Binary(Binary::Compare(_), ..)
-    );
-    if !is_compound {
-        return condition;
-    }
-    match NodeMut::Expr(condition).children().swap_remove(0) {
-        NodeMut::Expr(first) => first_operand(first),
-        _ => unreachable!("the operands of these are values"),
+    match condition.kind {
+        ExprKind::And(ref mut first, _)
+        | ExprKind::Or(ref mut first, _)
+        | ExprKind::Unary(Unary::Not, ref mut first)
+        | ExprKind::Binary(Binary::Compare(_), ref mut first, _) => first_operand(first),
+        _ => condition,
     }
 }

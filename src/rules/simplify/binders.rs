@@ -60,13 +60,8 @@ pub fn is_scan(node: Node, topology: Topology) -> bool {
     let filters = binder.iter().filter_map(|binding| binding.filter.as_ref());
     let conditions: Vec<_> = filters.chain(&test).flat_map(Expr::conjuncts).collect();
     binder.iter().any(|binding| {
-        let is_long = match &binding.set.kind {
-            ListKind::Pieces(_) | ListKind::Variable(_) => true,
-            ListKind::Range(_, last) => last.constant().is_none(),
-            _ => binding.set.is_terrain(),
-        };
         let whereabouts = Whereabouts { binding, topology, purpose: Purpose::Scan };
-        is_long && whereabouts.under(&conditions).is_empty()
+        binding.set.is_long() && whereabouts.under(&conditions).is_empty()
     })
 }
 
@@ -115,9 +110,12 @@ fn narrow_binder(
             Purpose::Choice => None,
             _ => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
         };
-        let is_straight = purpose == Purpose::Scan && !topology.hex && !topology.wraps;
+        let may_be_length = purpose == Purpose::Scan
+            && matches!(binder[index].set.kind, ListKind::Range(..))
+            && !topology.hex
+            && !topology.wraps;
         let by_length = |survey: &Survey| {
-            let mut conditions = conditions.iter().filter(|_| is_straight);
+            let mut conditions = conditions.iter().filter(|_| may_be_length);
             conditions.find_map(|condition| narrowing.by_length(condition, singles, survey))
         };
         if let Some(kind) = nearby.or_else(by_key).or_else(by_glyph).or_else(|| by_length(survey)) {

@@ -105,11 +105,7 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
         [only] if rules.after_move.code.is_empty() => (only.locals, &mut only.body),
         _ => (rules.after_move.locals, &mut rules.after_move.code),
     };
-    if let Some(StmtKind::If { condition, then, otherwise }) = block.last().map(|last| &last.kind)
-        && matches!(
-            (then.as_slice(), otherwise.as_slice()),
-            ([Stmt { kind: StmtKind::Win, .. }], [])
-        )
+    if let Some(condition) = block.last().and_then(Stmt::as_goal)
         && Reads::of(Node::Expr(condition), survey).locals.is_empty()
         && !Node::Expr(condition).descendants().any(is_old)
         && (survey.old.is_none() || rules.win_when.is_empty())

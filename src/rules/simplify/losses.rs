@@ -56,7 +56,7 @@ impl Finder<'_> {
     /// A `win` passes over the statements after it, though not over a `lose when`. So the only one of
     /// the rules' `wins` must come last.
     fn take_ending(&self, block: &mut Block, wins: usize) -> Option<Expr> {
-        let goals = usize::from(block.last().is_some_and(is_goal));
+        let goals = usize::from(block.last().and_then(Stmt::as_goal).is_some());
         let end = (wins == goals).then(|| block.len() - goals)?;
         let is_slow =
             |node: Node| binders::is_scan(node, self.topology) || self.is_bound_on_cost(node);
@@ -122,12 +122,6 @@ fn hide_later_tests(condition: &mut Expr) {
             [1, 0].map(|it| Box::new(Expr { kind: ExprKind::Const(it), span: later.span }));
         later.kind = ExprKind::If { condition: later.take(), then, otherwise };
     }
-}
-
-/// Whether it is `if … { win }`.
-fn is_goal(statement: &Stmt) -> bool {
-    matches!(&statement.kind, StmtKind::If { then, otherwise, .. }
-        if otherwise.is_empty() && matches!(then[..], [Stmt { kind: StmtKind::Win, .. }]))
 }
 
 fn is_win(node: &Node) -> bool {

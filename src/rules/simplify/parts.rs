@@ -66,9 +66,7 @@ fn scans_for(lead: KindId, node: Node, survey: &Survey) -> bool {
     };
     let stays_put = |Binding { set, .. }: &Binding| match set.kind {
         ListKind::Pieces(kinds) => kinds.without(survey.fixtures).is_empty(),
-        ListKind::Range(_, ref last) => last.constant().is_none(),
-        ListKind::Variable(_) => true,
-        _ => set.is_terrain(),
+        _ => set.is_long(),
     };
     binder.iter().any(stays_put) && node.descendants().any(|it| is_set_of(lead, it))
 }

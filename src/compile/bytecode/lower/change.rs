@@ -1,6 +1,7 @@
 //! Statements that change the state, other than by steps.
 
-use super::list::{Members, Visit};
+use super::list::Visit;
+use super::members::Members;
 use super::{BAIL, Bound, Const, Live, Lowering, Op, Operand, Reg};
 use crate::compile::bytecode::registers::ADDED_IN_A_TURN;
 use crate::rules::{

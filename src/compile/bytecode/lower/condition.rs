@@ -1,6 +1,7 @@
 //! Conditions. Each sends a run to one of two labels.
 
-use super::list::{Manner, Members};
+use super::list::Manner;
+use super::members::Members;
 use super::{Const, FixedList, Label, Lowering, Op, Operand};
 use crate::eval::operator::compare;
 use crate::rules::{

@@ -1,6 +1,6 @@
 //! `distance`, as the least over each source and each target.
 
-use super::list::Members;
+use super::members::Members;
 use super::{Const, ListId, Lowering, Op, Operand, Temp, enter};
 use crate::compile::bytecode::atlas::Atlas;
 use crate::rules::{Binary, Distance, INFINITE, List, ListKind, Scalar};

@@ -1,6 +1,7 @@
 //! Expressions that give values.
 
-use super::list::{Manner, Members};
+use super::list::Manner;
+use super::members::Members;
 use super::{BAIL, Bound, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::meters::Precision;
 use crate::eval::operator;

@@ -10,6 +10,7 @@ mod condition;
 mod distance;
 mod expr;
 mod list;
+mod members;
 mod motion;
 mod pieces;
 mod ray;
@@ -31,7 +32,7 @@ use crate::rules::{
     TileSet, Trigger, Value, VarId,
 };
 use crate::world::{Board, PieceId};
-use list::Members;
+use members::Members;
 
 /// What a routine does.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! `step`, `slide` and `blocked`.
 
-use super::list::Members;
+use super::members::Members;
 use super::trigger::Subject;
 use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::bytecode::runway::Runway;

@@ -1,6 +1,7 @@
 //! Pieces: which ones a value can be, where they are, and their variables.
 
-use super::list::{Member, Members, Visit};
+use super::list::Visit;
+use super::members::{Member, Members};
 use super::{BAIL, Const, FixedList, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::bytecode::crowd::Crowd;
 use crate::rules::{Binary, Comparison, Field, FieldId, Id, KindId, KindSet, Point, Scalar, Value};

@@ -1,6 +1,7 @@
 //! Statements that steer a run.
 
-use super::list::{Manner, Member, Members};
+use super::list::Manner;
+use super::members::{Member, Members};
 use super::{BAIL, Bound, Const, Lowering, Op, Reg, Temp};
 use crate::compile::bytecode::op::Order;
 use crate::rules::{Binding, Expr, Id, ListKind, Stmt, StmtKind, Value};

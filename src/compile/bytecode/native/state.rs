@@ -16,8 +16,10 @@ use crate::world::{Domain, Look};
 
 type List = Stack<Value>;
 
-/// A value is compared with so many listed ones in line, and a wider field has no table of values.
-const MAX_LISTED: (usize, usize) = (32, 12);
+/// A value is compared with so many listed ones in line.
+const MAX_COMPARED: usize = 32;
+/// A wider field than this has no table of its values.
+const MAX_TABLED_BITS: usize = 12;
 const TRAIL_LEN: i32 = Core::TRAIL + Trail::LEN;
 const _: () = assert!(size_of::<Overwritten>() == 16);
 
@@ -113,9 +115,8 @@ impl Emitter<'_, '_> {
                 let site = self.board().site(Point(self.constant(at)?))?;
                 let stored = Some(&layout.terrain[layout.site_number(site)?]);
                 let stored = stored.filter(|stored| stored.sites.len() == 1)?;
-                let is_wanted = |look: &Look| look.is_like(Look::plain(rules, tile), rules);
-                let (look, mask) =
-                    (stored.looks.iter().position(is_wanted)?, self.find(stored.bits)?);
+                let look = stored.value_for(Look::plain(rules, tile), rules)?;
+                let mask = self.find(stored.bits)?;
                 asm!(self; mov eax, look as i32);
                 self.write(mask)
             }
@@ -235,7 +236,7 @@ impl Emitter<'_, '_> {
             Domain::Cells(board) if board.floors == 1 && board.cols > 0 => {
                 asm!(self; xor edx, edx; mov ecx, board.cols as i32; div ecx; shl rax, 24; add rax, rdx)
             }
-            Domain::Listed(values) if mask < 1 << MAX_LISTED.1 => {
+            Domain::Listed(values) if mask < 1 << MAX_TABLED_BITS => {
                 self.table(Table::Values(variable), || {
                     let mut values = values.clone();
                     values.resize(mask as usize + 1, 0);
@@ -262,7 +263,7 @@ impl Emitter<'_, '_> {
                 asm!(self; mov rdx, QWORD *low; sub rax, rdx; cmp rax, size; jae =>slow)
             }
             Domain::Cells(board) if board == self.board() => self.site(slow),
-            Domain::Listed(values) if values.len() <= MAX_LISTED.0 => {
+            Domain::Listed(values) if values.len() <= MAX_COMPARED => {
                 asm!(self; mov rdi, rax);
                 for (number, &listed) in (0..).zip(values) {
                     asm!(self; mov eax, number; mov rdx, QWORD listed; cmp rdi, rdx; je >found);

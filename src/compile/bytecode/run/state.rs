@@ -79,9 +79,7 @@ impl Core<'_> {
 
     fn paint_stored(&mut self, registers: &mut [Value], number: usize, tile: TileId) -> Option<()> {
         let (stored, rules) = (&self.layout.terrain[number], &*self.layout.level.rules);
-        let look =
-            stored.looks.iter().position(|it| it.is_like(Look::plain(rules, tile), rules))?;
-        self.put_bits(registers, stored.bits, look as u64);
+        self.put_bits(registers, stored.bits, stored.value_for(Look::plain(rules, tile), rules)?);
         Some(())
     }
 
