@@ -13,7 +13,7 @@ use super::pieces::{Group, Places};
 use super::sites::{StoredSite, stored_sites};
 use super::{Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
-use crate::rules::{Form, Id, KindSet, MeterId, Point, Value, VarId};
+use crate::rules::{Form, Id, KindSet, MeterId, Point, VarId};
 use crate::search::{Limit, Successors, words_for};
 use crate::world::{Domain, Level, Look, Piece, PieceId, Site, State};
 
@@ -439,8 +439,7 @@ fn stored_domain<'a>(level: &'a Level, opening: &Opening, variable: usize) -> Co
     let is_coordinate = || survey.coordinates.iter().flatten().any(|it| it.index() == variable);
     match (domain, survey.assigned[variable].and(survey.ceilings[variable])) {
         (&Domain::Range(low, high), Some(ceiling)) if !is_coordinate() => {
-            let first = opening.starts.iter().flat_map(|(start, _)| &start.variables[variable]);
-            let most = first.copied().fold(ceiling, Value::max);
+            let most = opening.highest[variable].max(ceiling);
             Cow::Owned(Domain::Range(low, most.max(low.saturating_add(1)).min(high)))
         }
         _ => Cow::Borrowed(domain),

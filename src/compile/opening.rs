@@ -3,7 +3,7 @@
 use super::class::Class;
 use super::{Objective, Trouble};
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{Id, Point};
+use crate::rules::{Id, Point, Value};
 use crate::search::{Cost, Progress, Watch};
 use crate::world::{Level, Piece, Shape, State};
 
@@ -12,13 +12,16 @@ pub struct Opening {
     pub starts: Vec<(State, Cost)>,
     /// The cost of the cheapest start that is already won.
     pub won: Option<Cost>,
+    /// For each variable, the highest value that it has after any start, won and lost ones too.
+    pub highest: Vec<Value>,
 }
 
 impl Opening {
     pub fn of(level: &Level, watch: &mut Watch) -> Result<Self, Trouble> {
         let objective = Objective::new(&level.rules);
         let mut machine = Machine::new(level, Plain::default());
-        let (mut opening, mut bytes) = (Self { starts: Vec::new(), won: None }, 0);
+        let highest = vec![Value::MIN; level.rules.variables.len()];
+        let (mut opening, mut bytes) = (Self { starts: Vec::new(), won: None, highest }, 0);
         loop {
             let outcome = machine.attempt_start().and_then(|ending| match ending {
                 Ending::Illegal => Ok(Outcome::Lost),
@@ -31,6 +34,8 @@ impl Opening {
                 Outcome::Won => opening.won = Some(opening.won.map_or(cost, |best| best.min(cost))),
                 Outcome::Lost => {}
             }
+            let raised = opening.highest.iter_mut().zip(highest_in(&machine.state));
+            raised.for_each(|(most, own)| *most = own.max(*most));
             bytes += machine.state.bytes_beyond(&level.initial);
             machine.rewind();
             if !machine.next_choices(0) {
@@ -44,7 +49,11 @@ impl Opening {
     /// Play that goes on from a state.
     pub fn at(level: &Level, state: &State) -> Self {
         let cost = Objective::new(&level.rules).between(&level.initial.meters, &state.meters);
-        Self { starts: vec![(state.clone(), cost)], won: None }
+        Self {
+            starts: vec![(state.clone(), cost)],
+            won: None,
+            highest: highest_in(state).collect(),
+        }
     }
 
     /// Whether beginning costs nothing, whichever way it goes.
@@ -113,4 +122,8 @@ impl Opening {
         classes.sort_by_key(|class| !class.is_fixture(rules));
         classes
     }
+}
+
+fn highest_in(state: &State) -> impl Iterator<Item = Value> {
+    state.variables.iter().map(|values| values.iter().copied().fold(Value::MIN, Value::max))
 }
