@@ -140,7 +140,6 @@ fn arrivals(layout: &Layout, chart: &Chart, class: ClassId) -> Vec<Arrival> {
         {
             if let (Some(from), Some(to)) =
                 (chart.number(layout, class, from), chart.number(layout, class, to))
-                && chart.is_possible(layout, leaf)
             {
                 let cost = objective.first(leaf.cost);
                 arrivals.push(Arrival { to: to as u32, from: from as u32, cost });

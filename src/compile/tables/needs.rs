@@ -96,7 +96,7 @@ impl Needs {
         if needs.0.is_empty() {
             return needs;
         }
-        let changes = |leaf: &&Leaf| !leaf.flips.is_empty() && chart.is_possible(layout, leaf);
+        let changes = |leaf: &&Leaf| !leaf.flips.is_empty();
         let mut pending: Vec<_> = chart.leaves.iter().filter(changes).collect();
         // A leaf that inverts a bit whatever its value may mend anything there.
         let unseen = chart.unseen_flips(layout, pending.iter().copied());

@@ -92,6 +92,9 @@ impl<'a> Surveyor<'a> {
 
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
         self.recall.into_iter().for_each(Recall::put_back);
+        if !self.waiting.is_empty() {
+            self.chart.retain(|chart, _, leaf| chart.is_possible(self.layout, leaf));
+        }
         self.chart.assumes_apart = self.probe.sought().to_vec();
         (self.probe, self.chart)
     }

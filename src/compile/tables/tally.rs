@@ -94,7 +94,7 @@ fn narrowing(
 ) -> Option<Vec<(i64, i64)>> {
     let count = chart.places[class].len();
     let mut regions = Regions::new(count);
-    let is_move = |leaf: &&Leaf| leaf.effect == Effect::Changes && chart.is_possible(layout, leaf);
+    let is_move = |leaf: &&Leaf| leaf.effect == Effect::Changes;
     let number = |pose| chart.number(layout, class, pose);
     for leaf in chart.leaves.iter().filter(is_move) {
         let change =
