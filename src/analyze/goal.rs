@@ -70,7 +70,7 @@ fn terms(expr: &Expr, locals: u32) -> Vec<Term<'_>> {
             ListKind::Pieces(named)
             | ListKind::PiecesOn(named, _)
             | ListKind::PiecesMoved(named)
-            | ListKind::PiecesDrawn(named, _) => kinds |= named,
+            | ListKind::PiecesMarked(named, ..) => kinds |= named,
             _ => {}
         }
     }

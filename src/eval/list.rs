@@ -95,8 +95,9 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::Pieces(kinds) => self.gather_pieces(*kinds, None, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
-            ListKind::PiecesDrawn(kinds, glyph) => {
-                self.gather_pieces(*kinds, Some(*glyph), Extent::All, span)?
+            ListKind::PiecesMarked(kinds, mark, value) => {
+                let tag = self.tag(*mark, value)?;
+                self.gather_pieces(*kinds, tag, Extent::All, span)?
             }
             ListKind::PiecesMoved(kinds) => self.gather_moved(*kinds, span)?,
             ListKind::Among { set, few } => self.gather_among(set, few)?,

@@ -34,6 +34,7 @@ pub use distance::{Field, Maze};
 pub use gangs::Gangs;
 pub use list::Index;
 pub use observer::{Extent, Observer, Part, Plain};
+pub use pieces::Tag;
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};
 pub use trigger::MAX_TRIGGER_DEPTH;

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::{Machine, Run};
+use super::{Machine, Run, Tag};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, Glyph, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet,
-    Value, VarId,
+    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet, Value,
+    VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -98,12 +98,12 @@ pub trait Observer: Sized {
         Ok(())
     }
 
-    /// Where the pieces of some kinds are. Given a glyph, the run uses only those drawn with it.
+    /// Where the pieces of some kinds are. Given a tag, the run uses only those that have it.
     #[inline]
     fn pieces(
         &mut self,
         _kinds: KindSet,
-        _glyph: Option<Glyph>,
+        _tag: Option<Tag>,
         _extent: Extent,
         _state: &State,
     ) -> Run<()> {

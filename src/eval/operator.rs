@@ -159,7 +159,10 @@ fn scale(d: Point, by: Value) -> Option<Point> {
 }
 
 /// A glyph whose other case is not a single character stays as it is.
-fn change_case<I: ExactSizeIterator<Item = char>>(glyph: Value, convert: fn(char) -> I) -> Value {
+pub(super) fn change_case<I: ExactSizeIterator<Item = char>>(
+    glyph: Value,
+    convert: fn(char) -> I,
+) -> Value {
     let converted = character(glyph).map(convert).filter(|converted| converted.len() == 1);
     converted.and_then(|mut converted| converted.next()).map_or(glyph, |other| other as Value)
 }

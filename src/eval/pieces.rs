@@ -2,31 +2,62 @@
 
 use std::cmp::Ordering;
 
+use super::operator::change_case;
 use super::{Change, Extent, Halt, Machine, Observer, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Expr, Glyph, KindSet, List, ListKind, Point, Rules, Scalar, Value};
+use crate::rules::{Expr, Glyph, Id, KindSet, List, ListKind, Mark, Point, Rules, Scalar, Value};
 use crate::world::Piece;
 
 /// Observers would rather be asked which pieces are on so many cells than where all of them are.
 const FEW_CELLS: usize = 10;
 
+/// A mark, with the value that is wanted of it.
+#[derive(Clone, Copy)]
+pub struct Tag {
+    pub mark: Mark,
+    pub value: Value,
+}
+
+impl Tag {
+    /// Whether a piece may have it. While a level is set up, its variables may have no values yet.
+    #[inline]
+    pub fn fits(self, glyph: Glyph, fields: &[Value]) -> bool {
+        let own = match self.mark {
+            Mark::Glyph => glyph.into(),
+            Mark::Lower => change_case(glyph.into(), char::to_lowercase),
+            Mark::Upper => change_case(glyph.into(), char::to_uppercase),
+            Mark::Field(field) => fields.get(field.index()).copied().unwrap_or(self.value),
+        };
+        own == self.value
+    }
+}
+
 impl<'a, O: Observer> Machine<'a, O> {
-    /// Pushes the pieces of some kinds: all of them, or those drawn with a glyph.
+    /// `None` for a fault, which the binder's own `where` might never meet.
+    #[inline(never)]
+    pub(super) fn tag(&mut self, mark: Mark, value: &'a Expr) -> Run<Option<Tag>> {
+        let first = self.scratch.len();
+        let value = self.eval(value);
+        self.scratch.truncate(first);
+        if value == Err(Halt::Fault) { Ok(None) } else { Ok(Some(Tag { mark, value: value? })) }
+    }
+
+    /// Pushes the pieces of some kinds: all of them, or those with a tag.
     #[inline]
     pub(super) fn gather_pieces(
         &mut self,
         kinds: KindSet,
-        glyph: Option<Glyph>,
+        tag: Option<Tag>,
         extent: Extent,
         span: Span,
     ) -> Run<()> {
-        self.observer.pieces(kinds, glyph, extent, &self.state)?;
+        self.observer.pieces(kinds, tag, extent, &self.state)?;
         self.spend(self.state.pieces.len(), span)?;
         let first = self.scratch.len();
         for (id, piece) in self.state.pieces.iter().enumerate() {
             if kinds.contains(piece.kind)
                 && piece.in_play()
-                && glyph.is_none_or(|it| it == piece.glyph)
+                && tag.is_none_or(|tag| tag.fits(piece.glyph, &piece.fields))
             {
                 self.scratch.push(id as Value);
             }

@@ -101,9 +101,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                 }
                 Some((kinds, None))
             }
-            &ListKind::PiecesDrawn(kinds, glyph) if !spread => {
-                self.gather_pieces(kinds, Some(glyph), Extent::Sample, list.span)?;
-                Some((kinds, Some(glyph)))
+            ListKind::PiecesMarked(kinds, mark, value) if !spread => {
+                let tag = self.tag(*mark, value)?;
+                self.gather_pieces(*kinds, tag, Extent::Sample, list.span)?;
+                Some((*kinds, tag))
             }
             ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(cells) => {
                 self.gather_pieces(*kinds, None, Extent::Sample, cells.span)?;
@@ -123,8 +124,8 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
         }
         self.scratch.truncate(first);
-        if let Some((kinds, glyph)) = sampled.filter(|_| !found) {
-            self.observer.pieces(kinds, glyph, Extent::All, &self.state)?;
+        if let Some((kinds, tag)) = sampled.filter(|_| !found) {
+            self.observer.pieces(kinds, tag, Extent::All, &self.state)?;
         }
         Ok(found)
     }

@@ -9,7 +9,7 @@ pub struct Roster {
     kinds: Vec<(usize, Point)>,
     /// Whether there can never be a second solid piece.
     pub has_one_solid: bool,
-    /// For each cell, whether a piece that never moves and has a trigger begins on it. Empty if none does.
+    /// For each cell, whether a piece that never moves begins on it. Empty if there is none.
     posts: Vec<bool>,
 }
 
@@ -24,8 +24,7 @@ impl Roster {
         let solids = rules.kinds_where(|kind| !kind.passable);
         let has_one_solid = (survey.added & solids).is_empty()
             && state.pieces.iter().filter(|piece| solids.contains(piece.kind)).count() == 1;
-        let posted = survey.fixtures & rules.kinds_where(|kind| !kind.triggers.is_empty());
-        let is_posted = |piece: &&Piece| posted.contains(piece.kind);
+        let is_posted = |piece: &&Piece| survey.fixtures.contains(piece.kind);
         let mut posts = Vec::new();
         for cell in in_play().filter(is_posted).flat_map(|piece| piece.cells(board)) {
             posts.resize(board.cell_count(), false);
@@ -39,7 +38,7 @@ impl Roster {
         kinds.iter().map(|kind| self.kinds[kind.index()].0).sum()
     }
 
-    /// Whether a piece that never moves may greet one that enters or leaves a cell.
+    /// Whether a piece that never moves may be on a cell.
     #[inline(always)]
     pub fn is_posted(&self, board: &Board, cell: Point) -> bool {
         !self.posts.is_empty() && board.cell_site(cell).is_some_and(|site| self.posts[site])

@@ -194,7 +194,7 @@ impl Changes {
         match &list.kind {
             ListKind::Tiles(tiles) => self.tiles(*tiles, list.span, Need::Tile),
             ListKind::Pieces(kinds)
-            | ListKind::PiecesDrawn(kinds, _)
+            | ListKind::PiecesMarked(kinds, ..)
             | ListKind::PiecesMoved(kinds) => self.pieces(*kinds, list.span),
             ListKind::PiecesOn(kinds, cells) => {
                 Need::All(vec![self.pieces(*kinds, list.span), self.member(cells)])

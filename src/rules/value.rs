@@ -108,6 +108,11 @@ pub struct Topology {
 }
 
 impl Topology {
+    /// Whether a cell is just a row and a column, to which a step adds those of its direction.
+    pub fn is_flat(self) -> bool {
+        !(self.hex || self.wraps || self.floors)
+    }
+
     /// The directions that have a name on this board.
     pub fn directions(self) -> Vec<(&'static str, Point)> {
         let mut named = if self.hex {

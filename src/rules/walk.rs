@@ -1,8 +1,8 @@
 //! Visiting every node of the typed core.
 
 use super::{
-    Binder, Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, ReadTarget, Rules, Scalar,
-    Setup, Stmt, StmtKind, Target, Tile, Trigger,
+    Binder, Block, Expr, ExprKind, Frame, Initial, KindSet, List, ListKind, LocalId, ReadTarget,
+    Rules, Scalar, Setup, Stmt, StmtKind, Target, Tile, Trigger,
 };
 
 /// Defines a kind of reference to a node, and the way to its children, once for `&` and `&mut`.
@@ -80,10 +80,11 @@ macro_rules! node {
                 use ListKind::*;
                 use $node::{Expr as E, List as L};
                 match & $($mutable)? list.kind {
-                    Cells | Tiles(_) | Pieces(_) | PiecesDrawn(..) | PiecesMoved(_) | Variable(_) | Local(_) => vec![],
+                    Cells | Tiles(_) | Pieces(_) | PiecesMoved(_) | Variable(_) | Local(_) => vec![],
                     Set(items) | Array(items) => items.$iter().map(E).collect(),
                     Filled { value: a, length: b } | Range(a, b) => vec![E(a), E(b)],
                     PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],
+                    PiecesMarked(_, _, value) => vec![E(value)],
                     Shifted(cells, direction) => vec![L(cells), E(direction)],
                     Union(left, right) | Difference(left, right) => vec![L(left), L(right)],
                     Among { set, few } => vec![L(few), L(set)],
@@ -182,6 +183,16 @@ impl Clone for Node<'_> {
 impl Copy for Node<'_> {}
 
 impl<'a> Node<'a> {
+    /// The starting values of `with` variables, which an added piece gets during play.
+    pub fn of_field_starts(rules: &'a Rules, kinds: KindSet) -> Vec<Self> {
+        let starts = kinds.iter().flat_map(|kind| &rules[kind].fields).flat_map(|it| &it.start);
+        let value = |start: &'a Frame<Initial>| match &start.code {
+            Initial::Value(value) => Self::Expr(value),
+            Initial::List(list) => Self::List(list),
+        };
+        starts.map(value).collect()
+    }
+
     /// The local that this node reads or assigns.
     pub fn local_used(self) -> Option<LocalId> {
         match self {

@@ -17,18 +17,26 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
         Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
     let (mut explanation, is_used) = task.by_stand_in(
-        |task| Ok((describe_task(task, &limits)?, false)),
+        |task| {
+            let is_real = std::ptr::eq(task.level, level);
+            let replaced = if is_real { Vec::new() } else { stand_in::replaced(&level.rules) };
+            Ok((describe_task(task, &limits, &replaced)?, false))
+        },
         |_, (explanation, _)| Some((explanation, true)),
     )?;
     explanation.mechanisms.extend(stand_in::describe(level, is_used));
     Ok(explanation)
 }
 
-fn describe_task(task: Task, limits: &Limits) -> Result<Explanation, Box<Failure>> {
+fn describe_task(
+    task: Task,
+    limits: &Limits,
+    replaced: &[Span],
+) -> Result<Explanation, Box<Failure>> {
     let explained =
         task.search(Wanted::Cost, &mut Watch::new(limits), |strategy, finding| Explanation {
             fields: fields(strategy.layout()),
-            left_out: left_out(strategy.layout()),
+            left_out: left_out(strategy.layout(), replaced),
             search: match finding.end {
                 End::Limited { .. } => format!("{} {UNFINISHED}", strategy.describe_search()),
                 _ => strategy.describe_search(),
@@ -237,7 +245,8 @@ fn terrain_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> +
     })
 }
 
-fn left_out(layout: &Layout) -> Vec<String> {
+/// Says nothing of the variables that are declared at `replaced`.
+fn left_out(layout: &Layout, replaced: &[Span]) -> Vec<String> {
     let rules = &*layout.level.rules;
     let cells = layout.level.board().cell_count();
     let fixed = cells - layout.stored_sites().filter(|&site| site < cells).count();
@@ -245,8 +254,10 @@ fn left_out(layout: &Layout) -> Vec<String> {
     if fixed > 0 {
         notes.push(format!("The terrain of {}: no rule changes it.", counted(fixed, "cell")));
     }
+    let is_kept = |variable: &Variable| !replaced.contains(&variable.span);
+    let variables = rules.variables.iter().enumerate();
     for (index, variable) in
-        rules.variables.iter().enumerate().filter(|(index, _)| layout.variables[*index].is_none())
+        variables.filter(|it| layout.variables[it.0].is_none() && is_kept(it.1))
     {
         let value = match (&variable.form, layout.template.variables[index].as_slice()) {
             (Form::Single, &[value]) => {
@@ -261,7 +272,7 @@ fn left_out(layout: &Layout) -> Vec<String> {
     for kind in kinds.iter().map(|kind| &rules[kind]) {
         let note =
             |field: &Variable| format!("`{}.{}`: no rule changes it.", kind.name, field.name);
-        notes.extend(kind.fields.iter().map(note));
+        notes.extend(kind.fields.iter().filter(|it| is_kept(it)).map(note));
     }
     let unstored = |meter: &&MeterId| layout.meters.iter().all(|stored| stored.meter != **meter);
     notes.extend(rules.minimize.iter().filter(unstored).map(|&meter| match deadline(rules) {

@@ -1,13 +1,15 @@
 //! A level under its rules' stand-in, which is searched in place of the real one. Its unchanging pieces
-//! have been made into tiles, which cost nothing to have by the thousand.
+//! may have been made into tiles, which cost nothing to have by the thousand, and a position into a pawn.
 
 use std::sync::Arc;
 
 use super::route::DISAGREES;
 use super::{MechanismNote, Report, Solution, Status};
+use crate::diagnostic::Span;
 use crate::eval::{Machine, Outcome, Plain};
-use crate::rules::{Id, KindSet, Paving, Scalar, StandIn, TileId, Value};
-use crate::world::{Level, Look, State};
+use crate::rules::{Id, KindSet, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
+use crate::rules::{TileId, Value, VarId};
+use crate::world::{Level, Look, Piece, Shape, State};
 
 pub struct Substitute<'a> {
     real: &'a Level,
@@ -18,12 +20,12 @@ pub struct Substitute<'a> {
 }
 
 impl<'a> Substitute<'a> {
-    /// `None` unless each such piece stands alone on the ground, and no restated loss holds at the
-    /// outset. A level that has no such piece is paved all the same, since what is kept from level to
+    /// `None` unless each such piece stands alone on the ground, a pawn fits, and no restated loss holds
+    /// at the outset. A level that has no such piece is paved all the same, since what is kept from level to
     /// level holds for one set of rules.
     pub fn of(real: &'a Level, from: Option<&State>) -> Option<Self> {
-        let StandIn { rules, paving, restated } = &real.rules.stand_in;
-        let (rules, initial) = (rules.clone()?, pave(paving, &real.initial)?);
+        let StandIn { rules, paving, restated, pawn, .. } = &real.rules.stand_in;
+        let (rules, mut initial) = (rules.clone()?, pave(paving, &real.initial)?);
         let is_paved = |cell| {
             let tile = real.board().cell_site(cell).map(|site| initial.terrain.tiles()[site]);
             tile.is_some_and(|tile| tile.index() >= real.rules.tiles.len())
@@ -31,17 +33,18 @@ impl<'a> Substitute<'a> {
         if initial.pieces.iter().any(|piece| piece.cells(real.board()).any(is_paved)) {
             return None;
         }
-        let level = Level {
-            rules,
-            name: real.name.clone(),
-            domains: real.domains.clone(),
-            expectations: Vec::new(),
-            initial,
-            ..*real
-        };
-        let from = from.map(|state| {
+        let mut from = from.map(|state| {
             pave(paving, state).expect("neither those pieces nor the ground under them can change")
         });
+        let mut domains = real.domains.clone();
+        if let Some(pawn) = pawn {
+            for state in from.iter_mut().chain([&mut initial]) {
+                state.pieces.push(piece_for(pawn, real, state)?);
+            }
+            domains.fields.push(Vec::new());
+        }
+        let name = real.name.clone();
+        let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
         let substitute = Self { real, paving, level, from };
         (restated.is_empty() || substitute.begins_unlost()).then_some(substitute)
     }
@@ -91,17 +94,42 @@ impl<'a> Substitute<'a> {
 }
 
 pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
-    let note = match is_used {
-        true => "This is searched as a `lose when`, which judges each state only once.",
-        false => "This could be searched as a `lose when`, but not on this level.",
+    let StandIn { restated, localised, pawn, .. } = &level.rules.stand_in;
+    let note = |name, span, form: &str, gain: &str| {
+        let note = match is_used {
+            true => format!("This is searched {form}, {gain}."),
+            false => format!("This could be searched {form}, but not on this level."),
+        };
+        MechanismNote { name, applies: is_used, note, because: Some(span) }
     };
-    let restated = level.rules.stand_in.restated.iter().map(|&span| MechanismNote {
-        name: "restated losses",
-        applies: is_used,
-        note: note.into(),
-        because: Some(span),
-    });
-    describe_paving(level, is_used).into_iter().chain(restated).collect()
+    let mut notes = describe_paving(level, is_used);
+    notes.extend(restated.iter().map(|&span| {
+        note("restated losses", span, "as a `lose when`", "which judges each state only once")
+    }));
+    notes.extend(localised.iter().map(|&span| {
+        note(
+            "scratch variables",
+            span,
+            "as a local",
+            "since no turn reads what an earlier one left in it",
+        )
+    }));
+    notes.extend(pawn.map(|pawn| {
+        note(
+            "pawn",
+            pawn.span,
+            "with a piece in place of the position that it changes",
+            "which is followed only to where it can get",
+        )
+    }));
+    notes
+}
+
+/// The declarations of the variables that the stand-in has no use for.
+pub fn replaced(rules: &Rules) -> Vec<Span> {
+    let StandIn { localised, pawn, .. } = &rules.stand_in;
+    let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
+    localised.iter().copied().chain(of_pawn).collect()
 }
 
 /// Says what became of a level's unchanging pieces, if it has any.
@@ -114,12 +142,13 @@ fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
     };
     let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
     let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
+    let goes_with_more = !rules.stand_in.restated.is_empty() || rules.stand_in.pawn.is_some();
     let effect = match is_paved {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
         }
-        false if pave(paving, &level.initial).is_some() && !rules.stand_in.restated.is_empty() => {
-            "It goes along with restated losses, which this level cannot have.".into()
+        false if pave(paving, &level.initial).is_some() && goes_with_more => {
+            "It goes along with other changes to the rules, which this level cannot have.".into()
         }
         false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
     };
@@ -149,4 +178,22 @@ fn pave(paving: &Paving, real: &State) -> Option<State> {
     }
     let pieces = real.pieces.iter().filter(|it| paving.tile(it.kind).is_none()).cloned().collect();
     Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
+}
+
+/// `None` unless the position is on the board, and its variables could hold any other there.
+fn piece_for(pawn: &Pawn, level: &Level, state: &State) -> Option<Piece> {
+    let (board, value) = (level.board(), |id: VarId| state.variables[id.index()][0]);
+    let at = match pawn.position {
+        Position::Cell(id) => Point(value(id)),
+        Position::Numbers([row, col]) => {
+            let coordinate = |(id, least): (VarId, Value), size: usize| {
+                let domain = &level.domains.variables[id.index()];
+                let is_roomy = (least..).take(size).all(|number| domain.contains(number));
+                value(id).checked_sub(least).filter(|_| is_roomy)
+            };
+            Point::checked(0, coordinate(row, board.rows)?, coordinate(col, board.cols)?)?
+        }
+    };
+    let (kind, glyph, shape) = (pawn.kind, NO_GLYPH, Shape::SINGLE);
+    board.cell_site(at).map(|_| Piece { kind, glyph, at, shape, fields: Vec::new() })
 }

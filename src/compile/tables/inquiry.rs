@@ -5,8 +5,8 @@ use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
 use crate::compile::{Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
-use crate::eval::{Extent, Halt, Observer, Part, Run};
-use crate::rules::{Glyph, Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
+use crate::eval::{Extent, Halt, Observer, Part, Run, Tag};
+use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
 use crate::world::{PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
@@ -197,16 +197,17 @@ impl Observer for Assumptions<'_> {
     fn pieces(
         &mut self,
         kinds: KindSet,
-        glyph: Option<Glyph>,
+        tag: Option<Tag>,
         extent: Extent,
         state: &State,
     ) -> Run<()> {
         let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
-        let Some(glyph) = glyph else { return self.headcount(kinds, extent, state) };
-        // A glyph that a rule names is never shared with another in one class.
+        let Some(tag) = tag else { return self.headcount(kinds, extent, state) };
+        // The pieces of one class differ in nothing that a rule asks.
         let groups = &self.layout.groups;
+        let fits = |&it: &ClassId| tag.fits(groups[it].class.glyph, &groups[it].class.constants);
         self.glimpse = None;
-        self.look_for(self.classes(kinds).filter(|&it| groups[it].class.glyph == glyph), extent)
+        self.look_for(self.classes(kinds).filter(fits), extent)
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::{Binder, Expr, ExprKind};
 use crate::diagnostic::Span;
-use crate::rules::{Glyph, KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
+use crate::rules::{FieldId, KindSet, LocalId, MemoId, Scalar, TileSet, VarId};
 
 /// Gives a set or an array.
 ///
@@ -32,8 +32,9 @@ pub enum ListKind {
     Pieces(KindSet),
     /// The pieces of these kinds that cover one of the cells. Only `simplify` makes these.
     PiecesOn(KindSet, Box<List>),
-    /// The pieces of these kinds that are drawn with a glyph. Only `simplify` makes these.
-    PiecesDrawn(KindSet, Glyph),
+    /// The pieces of these kinds whose mark has a value, or all of them. The binder's `where` passes
+    /// the same of either. Only `simplify` makes these.
+    PiecesMarked(KindSet, Mark, Box<Expr>),
     /// The pieces of these kinds that are in play, and have been anywhere else during this turn. Only
     /// `simplify` makes these.
     PiecesMoved(KindSet),
@@ -84,6 +85,18 @@ impl List {
         match &self.kind {
             ListKind::Tiles(tiles) => Some(*tiles),
             ListKind::Union(a, b) => Some(a.named_tiles()? | b.named_tiles()?),
+            _ => None,
+        }
+    }
+
+    /// The tiles of its cells, if nothing else decides which cells of the board it has.
+    pub fn tiles(&self) -> Option<TileSet> {
+        match &self.kind {
+            ListKind::Cells => Some(TileSet::ALL),
+            ListKind::Tiles(tiles) => Some(*tiles),
+            ListKind::Memo(_, inner) => inner.tiles(),
+            ListKind::Union(a, b) => Some(a.tiles()? | b.tiles()?),
+            ListKind::Difference(a, b) => Some(a.tiles()?.without(b.tiles()?)),
             _ => None,
         }
     }
@@ -145,6 +158,16 @@ impl List {
             _ => false,
         }
     }
+}
+
+/// Something about a piece that never changes.
+#[derive(Clone, Copy, Debug)]
+pub enum Mark {
+    Glyph,
+    /// The glyph, in one case.
+    Lower,
+    Upper,
+    Field(FieldId),
 }
 
 #[derive(Clone, Debug)]

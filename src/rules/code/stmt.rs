@@ -30,6 +30,25 @@ impl Stmt {
             .then_some(condition)
     }
 
+    /// Those directly inside it.
+    pub fn blocks(&self) -> Vec<&Block> {
+        use StmtKind::*;
+        match &self.kind {
+            If { then: a, otherwise: b, .. } | Try { body: a, otherwise: b } => vec![a, b],
+            For { body, .. } | Repeat { body, .. } | While { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        use StmtKind::*;
+        match &mut self.kind {
+            If { then: a, otherwise: b, .. } | Try { body: a, otherwise: b } => vec![a, b],
+            For { body, .. } | Repeat { body, .. } | While { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
     /// The variable that it changes, or changes a part of.
     pub fn assigned(&self) -> Option<VarId> {
         match self.kind {
@@ -56,7 +75,7 @@ pub enum StmtKind {
         direction: Expr,
     },
     /// Ends the body of a `while`, and may take at once the next passes, which over these tiles
-    /// would only step one piece. Only `simplify` makes these.
+    /// and short of any fixture would only step one piece. Only `simplify` makes these.
     Glide {
         pieces: List,
         direction: Expr,

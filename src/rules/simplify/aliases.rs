@@ -65,16 +65,7 @@ fn replace(node: NodeMut, aliases: &Aliases) {
             }
             _ => {}
         },
-        NodeMut::Stmt(statement) => match &mut statement.kind {
-            StmtKind::If { then: first, otherwise: second, .. }
-            | StmtKind::Try { body: first, otherwise: second } => {
-                [first, second].into_iter().for_each(drop_unused)
-            }
-            StmtKind::For { body, .. }
-            | StmtKind::Repeat { body, .. }
-            | StmtKind::While { body, .. } => drop_unused(body),
-            _ => {}
-        },
+        NodeMut::Stmt(statement) => statement.blocks_mut().into_iter().for_each(drop_unused),
     }
 }
 

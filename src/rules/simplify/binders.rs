@@ -4,8 +4,8 @@
 
 use super::memos::Reads;
 use super::strides::{Beam, Singles};
-use super::whereabouts::{Purpose, Whereabouts, other_side};
-use super::{movers, scans};
+use super::whereabouts::{Purpose, Whereabouts};
+use super::{marks, movers, scans};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
@@ -15,6 +15,7 @@ use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary}
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddlers) = (rules.topology, scans::meddlers(rules));
+    let unmarked = marks::unmarked(survey);
     let small = rules.kinds_where(|kind| !kind.rigid);
     let singles =
         Singles { small, lone: small.without(survey.quantified | survey.added | survey.fixtures) };
@@ -40,7 +41,7 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
                 narrow(binder, vec![], Purpose::Choice)
             }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
-                let test = scans::steady_test(binder, body, meddlers);
+                let test = scans::steady_test(binder, body, meddlers, unmarked);
                 narrow(binder, test.into_iter().collect(), Purpose::Scan)
             }
             _ => {}
@@ -106,9 +107,9 @@ fn narrow_binder(
         let by_place = || places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));
         let nearby = by_motion.or_else(by_place);
         let by_key = || conditions.iter().find_map(|condition| narrowing.by_key(condition, survey));
-        let by_glyph = || match purpose {
+        let by_mark = |survey: &Survey| match purpose {
             Purpose::Choice => None,
-            _ => conditions.iter().find_map(|condition| narrowing.by_glyph(condition)),
+            _ => conditions.iter().find_map(|condition| narrowing.by_mark(condition, survey)),
         };
         let may_be_length = purpose == Purpose::Scan
             && matches!(binder[index].set.kind, ListKind::Range(..))
@@ -118,7 +119,9 @@ fn narrow_binder(
             let mut conditions = conditions.iter().filter(|_| may_be_length);
             conditions.find_map(|condition| narrowing.by_length(condition, singles, survey))
         };
-        if let Some(kind) = nearby.or_else(by_key).or_else(by_glyph).or_else(|| by_length(survey)) {
+        if let Some(kind) =
+            nearby.or_else(by_key).or_else(|| by_mark(survey).or_else(|| by_length(survey)))
+        {
             if matches!(kind, ListKind::Among { .. }) {
                 test_membership(&mut binder[index]);
             }
@@ -157,14 +160,13 @@ impl Narrowing<'_> {
         }
     }
 
-    /// `glyph(it) == 'A'`, of a piece.
-    fn by_glyph(&self, condition: &Expr) -> Option<ListKind> {
+    /// `glyph(it) == 'A'` or `it.id == i`, of a piece.
+    fn by_mark(&self, condition: &Expr, survey: &Survey) -> Option<ListKind> {
         let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
-        let glyph = other_side(
-            condition,
-            |side| matches!(&side.kind, ExprKind::Unary(Unary::PieceGlyph(_), it) if self.is_bound(it)),
-        )?;
-        Some(ListKind::PiecesDrawn(kinds, glyph.constant()?.try_into().ok()?))
+        let (mark, value) =
+            marks::compared(condition, self.binding.local, marks::unmarked(survey))?;
+        self.is_known(Node::Expr(value), survey)
+            .then(|| ListKind::PiecesMarked(kinds, mark, value.clone().into()))
     }
 
     fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {

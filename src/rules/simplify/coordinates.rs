@@ -29,7 +29,7 @@ pub fn relate(rules: &mut Rules, survey: &mut Survey) {
     if hex || wraps {
         return;
     }
-    survey.coordinates = position_in_numbers(rules, survey).filter(|_| !floors);
+    survey.coordinates = position_in_numbers(rules, survey);
     for mut roots in NodeMut::frames_of_play(rules) {
         let mut tracer = Tracer { floors, position: survey.coordinates, ..Tracer::default() };
         for root in &mut roots {
@@ -44,10 +44,11 @@ pub fn relate(rules: &mut Rules, survey: &mut Survey) {
 }
 
 /// The first two variables from which a cell is made, if nothing else goes about the board.
-fn position_in_numbers(rules: &Rules, survey: &Survey) -> Option<[VarId; 2]> {
+pub fn position_in_numbers(rules: &Rules, survey: &Survey) -> Option<[VarId; 2]> {
     let changes_as =
         |id: VarId, ty| survey.assigned[id.index()].is_some() && rules[id].element == ty;
-    if survey.fixtures != rules.kinds_where(|_| true)
+    if !rules.topology.is_flat()
+        || survey.fixtures != rules.kinds_where(|_| true)
         || (0..rules.variables.len())
             .any(|index| changes_as(VarId::from_index(index), Scalar::Cell))
     {

@@ -39,7 +39,7 @@ fn term_of(binding: &Binding, body: &Expr) -> Expr {
 }
 
 fn summed(Binding { local, set, .. }: &Binding, term: &Expr, survey: &Survey) -> Option<Summed> {
-    if let ListKind::Pieces(kinds) | ListKind::PiecesDrawn(kinds, _) = set.kind {
+    if let ListKind::Pieces(kinds) | ListKind::PiecesMarked(kinds, ..) = set.kind {
         let are_alike = (kinds & (survey.reassigned | survey.added)).is_empty();
         return (are_alike && sees_only(*local, term, survey)).then_some(Summed::Pieces(kinds));
     }

@@ -13,19 +13,24 @@ mod estimates;
 mod glides;
 mod idioms;
 mod losses;
+mod marks;
 mod memos;
 mod movers;
 mod parts;
+mod passes;
 mod paving;
+mod pawns;
 mod quantifiers;
 mod roster;
 mod scans;
+mod scratch;
 mod strides;
 mod twins;
 mod updates;
 mod whereabouts;
 
 pub use paving::Paving;
+pub use pawns::{Pawn, Position};
 
 use std::sync::Arc;
 
@@ -45,6 +50,9 @@ pub struct StandIn {
     pub paving: Paving,
     /// The statements that have become a `lose when`.
     pub restated: Vec<Span>,
+    /// The variables that have become locals.
+    pub localised: Vec<Span>,
+    pub pawn: Option<Pawn>,
 }
 
 impl Rules {
@@ -56,13 +64,19 @@ impl Rules {
 
     fn make_stand_in(&self, survey: &Survey) -> StandIn {
         let mut rules = self.clone();
+        let localised = scratch::localise(&mut rules, survey);
+        let survey = &if localised.is_empty() { survey.clone() } else { rules.normalise() };
         let restated = losses::restate(&mut rules, survey);
         let (paving, paved) = paving::plan(&rules, survey);
-        let rules = paved.or((!restated.is_empty()).then_some(rules)).map(|mut rules| {
+        let is_paved = paved.is_some();
+        let mut rules = paved.unwrap_or(rules);
+        let pawn = pawns::introduce(&mut rules, survey);
+        let differs = is_paved || pawn.is_some() || !(localised.is_empty() && restated.is_empty());
+        let rules = differs.then(|| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
         });
-        StandIn { rules, paving, restated }
+        StandIn { rules, paving, restated, localised, pawn }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

@@ -3,6 +3,7 @@
 //! A `where` is tested before the first pass and an `if` in its own. They agree if no pass can move
 //! another of the loop's pieces, or change the cells.
 
+use super::marks;
 use crate::rules::{Binding, Block, Expr, ExprKind, KindSet, ListKind, LocalId, Node, Rules};
 use crate::rules::{Scalar, Stmt, StmtKind, Target, Unary};
 
@@ -13,7 +14,12 @@ pub fn meddlers(rules: &Rules) -> KindSet {
 }
 
 /// The test that opens every pass of a loop over pieces, if no pass can change it for another.
-pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -> Option<&'b Expr> {
+pub fn steady_test<'b>(
+    binder: &[Binding],
+    body: &'b Block,
+    meddlers: KindSet,
+    unmarked: KindSet,
+) -> Option<&'b Expr> {
     let ([binding], [only]) = (binder, body.as_slice()) else { return None };
     let (&ListKind::Pieces(kinds), StmtKind::If { condition, otherwise, .. }) =
         (&binding.set.kind, &only.kind)
@@ -21,6 +27,8 @@ pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -
         return None;
     };
     let test = *condition.conjuncts().first()?;
+    // A mark never changes, so only what it is compared with need be looked at.
+    let varying = marks::compared(test, binding.local, unmarked).map_or(test, |(_, value)| value);
     let is_steady = |node| match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Unary(Unary::CellOf, piece) => {
@@ -51,7 +59,7 @@ pub fn steady_test<'b>(binder: &[Binding], body: &'b Block, meddlers: KindSet) -
     };
     let is_alone =
         otherwise.is_empty() && binding.filter.is_none() && (kinds & meddlers).is_empty();
-    (is_alone && keeps_to(binding.local, body) && Node::Expr(test).descendants().all(is_steady))
+    (is_alone && keeps_to(binding.local, body) && Node::Expr(varying).descendants().all(is_steady))
         .then_some(test)
 }
 

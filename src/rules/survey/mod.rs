@@ -9,8 +9,7 @@ use super::{
     Binary, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
 };
 use super::{
-    Form, Initial, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, Value,
-    VarId,
+    Form, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, Value, VarId,
 };
 use crate::diagnostic::Span;
 use glyphs::GlyphTests;
@@ -165,12 +164,8 @@ impl Survey {
             ..Self::default()
         };
         Node::of_play(rules).into_iter().for_each(|root| survey.note_all(rules, root));
-        // The variables of a piece that is added get their first values during play.
-        let fields = survey.added.iter().flat_map(|kind| &rules[kind].fields);
-        for start in fields.filter_map(|field| field.start.as_ref()) {
-            if let Initial::Value(value) = &start.code {
-                survey.note_all(rules, Node::Expr(value));
-            }
+        for start in Node::of_field_starts(rules, survey.added) {
+            survey.note_all(rules, start);
         }
         survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());

@@ -63,6 +63,11 @@ const GRAMMAR: &[(&str, &[&str], &[&str])] = &[
         "if <number> in 1..rows { r = 1 }", "let x = <number>; if x in 1..cols { c = x }", "if r + 2 < rows and <reckoning> { r += 2 }",
         "try { c += 1; require <reckoning> and c < cols }", "<reckon>; <reckon>", "for e in {<spot>} where e in a { set e to b }",
     ]),
+    ("beyond", &["nr < 0", "nr < 1", "nr <= 0", "nr >= rows", "nr > rows", "rows - 1 < nr", "nr == rows", "nc not in 0..cols", "nc not in 1..=cols", "nc > cols - 2", "nc == -1"], &["<beyond> or <beyond>"]),
+    ("aim", &["aim = d", "aim = d", "aim = -d", "if n == 1 { aim = d }", "if n == 1 { aim = d; try { step you aim } }; aim = right", "try { aim = d; require n == 0 }"], &["<aim>; <aim>", "aim = <dir>"]),
+    ("aimed", &["step you aim", "slide you aim", "while aim != still { if you on a { aim = clockwise(aim) }; try { step you aim } else { aim = still } }"], &[
+        "<aimed>; <do>", "let w = aim; <do>; step you w", "try { <aimed> }; <aim>", "<aimed>; if old(aim) == left { n = 1 }",
+    ]),
     ("do", &["step it d", "cost += 1", "n = (n + 1) % 3", "time += 1"], &[
         "step <pieces> <dir>", "slide <pieces> <dir>", "try { step <pieces> <dir> }",
         "n = <small>", "cost += <small>", "bag += <small>", "bag -= <small>", "row[<small>] = n % 2",
@@ -123,9 +128,27 @@ pub fn reckoning(rng: &mut Rng, first: usize) -> String {
     let step = format!(
         "let to = cell(r - {first}, c - {first}) + d; require to in cells - wall; r = to.row + {first}; c += d.col"
     );
-    let body = [format!("{step}; <reckon>"), format!("<reckon>; {step}"), step];
+    let slide = format!(
+        "let go = true; while go {{ let nr = r + d.row; let nc = d.col + c; let to = cell(nr - {first}, nc - {first}); \
+         if <beyond> or to not in cells - wall {{ go = false }} else {{ r = nr; c = nc; if to in b {{ <reckon> }} }} }}"
+    );
+    let body =
+        [format!("{step}; <reckon>"), format!("<reckon>; {step}"), step, slide.clone(), slide];
     let body = &body[rng.usize(..body.len())];
     format!("(d in orthogonal) {{ {} }}", fill(rng, body, 2))
+}
+
+/// A move that keeps its direction in `aim`, and perhaps leaves the rest to `after move`.
+pub fn aiming(rng: &mut Rng) -> String {
+    const BOUND: &str = "let here = you.cell; let it = you";
+    let body = match rng.u8(..3) {
+        0 => format!("{BOUND}; <aim> }}\nafter move {{ {BOUND}; let d = up_left; <aimed>"),
+        1 => format!(
+            "{BOUND}; <aim> }}\nmove on_right {{ aim = right }}\nafter move {{ slide you aim }}\nafter move {{ if you on b {{ n = 1 }}"
+        ),
+        _ => format!("{BOUND}; <aim>; <aimed>"),
+    };
+    format!("(d in adjacent) {{ {} }}", fill(rng, &body, 1))
 }
 
 /// What a `win when` or a `lose when` could say.

@@ -62,6 +62,16 @@ pub fn puzzle(rng: &mut Rng) -> String {
                 (main, other) = ("(d in adjacent) { step you d }".into(), None);
             }
         }
+        7 => {
+            main = composer::aiming(rng);
+            if rng.u8(..3) == 0 {
+                main = main.replace("aim", "you.facing").replace("still", "right");
+            }
+        }
+        8 if !composes => {
+            (main, other) = (SLIDES_OF_HOME[rng.usize(..SLIDES_OF_HOME.len())].into(), None);
+            (a, boxes, goal) = (String::new(), "passable".into(), "home in goal".into());
+        }
         _ => {}
     }
     let mut pick = |options: &[&'static str]| options[rng.usize(..options.len())];
@@ -99,8 +109,12 @@ pub fn puzzle(rng: &mut Rng) -> String {
         lines.push(format!("piece post 'p', 'P' over a {}", POSTS[rng.usize(..POSTS.len())]));
         lines.push(ABOUT_POSTS[rng.usize(..ABOUT_POSTS.len())].into());
     }
-    // Merely declaring one of these tells the boxes apart.
-    for (name, rest) in [("got", "set of box = {}"), ("pet", "you | box = you")] {
+    // Merely declaring one of the first two tells the boxes apart.
+    for (name, rest) in [
+        ("got", "set of box = {}"),
+        ("pet", "you | box = you"),
+        ("aim", "adjacent | {still} = still"),
+    ] {
         let is_used = lines.iter().any(|line| line.contains(name));
         lines.extend(is_used.then(|| format!("var {name}: {rest}")));
     }

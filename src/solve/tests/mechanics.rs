@@ -112,6 +112,9 @@ pub const BOXES: &[&str] = &[
 ];
 
 pub const MAIN_MOVES: &[&str] = &[
+    "(g in 'x'..='z', d in adjacent) { for p in box where glyph(p) == g { step p d }; try { step you d } }",
+    "(g in {'X', 'Y'}, d in adjacent) { step (p in you | box where upper(glyph(p)) == g) d }",
+    "(d in adjacent) { for p in box { if glyph(p) == 'x' + 2 / n { try { step p d } } }; step you d }",
     "(d in adjacent) { require time <= 6; step you d }",
     "(d in adjacent) { step you d; require all c in b: c.col != you.col + n }",
     "(d in adjacent) { let to = you.cell + d; require to in floor | goal | a; remove you; add you at to }",
@@ -375,6 +378,12 @@ pub const EXTRAS: &[&str] = &[
 /// Tile `a`, the box, the main move and the goal, where they seldom make sense apart.
 pub const THEMES: &[[&str; 4]] = &[
     [
+        "stops",
+        "with id: 0..=1 = this.col % 2",
+        "(i in 0..=2, d in adjacent) { for p in box { if p.id == i { slide p d } }; if i == 2 { step you d } }",
+        "any p in box: p.id == n and p on goal",
+    ],
+    [
         "blocks",
         "",
         "(d in adjacent) { let to = you.cell + d; if to in a { require to + d in floor | b; set to + d to if to + d in b then wall else a; set to to floor }; step you d }",
@@ -440,6 +449,13 @@ pub const MEETINGS: &[&str] = &[
 ];
 
 /// Boxes that are only members of a set, and goals for them.
+pub const SLIDES_OF_HOME: &[&str] = &[
+    "(d in adjacent) { while home + d in cells - wall { home += d; if home in a { set home to floor } } }",
+    "(d in adjacent) { let w = d; while home + w in floor | a | goal { let to = home + w; home = to; if to in a { w = clockwise(w) } } }",
+    "(d in adjacent) { while home + d not in wall and home + d in cells { home = home + d; remove (p in box where p on home); if home in goal and no box { win } } }",
+    "(d in adjacent) { while home + d in floor | goal { home += d }; if home == old(home) { home = you.cell } }",
+];
+
 pub const PUSH_LOAD: &str = "(d in adjacent) { let to = you.cell + d; if to in loads { require to + d in cells - wall - loads; loads -= to; if to + d not in a { loads += to + d } }; step you d }";
 pub const LOAD_GOALS: &[&str] = &[
     "loads == goal",
@@ -476,6 +492,9 @@ pub const POSTS: &[&str] = &[
     "on bump { if any p in post: p != this and p.row == this.row { n = 1 } }",
 ];
 pub const ABOUT_POSTS: &[&str] = &[
+    "move sweep(d in adjacent) { while not blocked(you, d) { step you d; remove (p in post where p on you) } }",
+    "move dart(d in adjacent) { while you + d not on post and you + d in floor { step you d; for p in post { if p on you { n = 1 } } } }",
+    "move rush(d in adjacent) { while you + d in floor { if you on post { n = 2 }; place you at you + d; if any p in post: p.cell == you.cell { cost += 1 } } }",
     "",
     "lose when you + up on post and time % 2 == 1",
     "lose when any p in post: manhattan(p, you) == 1 and n == 1",

@@ -165,6 +165,8 @@ fn agree_on_invented_rules() {
         "hubs",
         "paving",
         "restated losses",
+        "scratch variables",
+        "pawn",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");
     }

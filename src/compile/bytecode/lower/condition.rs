@@ -302,7 +302,7 @@ impl<'a> Lowering<'_, 'a> {
                 it.set.kind,
                 ListKind::Pieces(_)
                     | ListKind::PiecesOn(..)
-                    | ListKind::PiecesDrawn(..)
+                    | ListKind::PiecesMarked(..)
                     | ListKind::PiecesMoved(_)
             )
         };

@@ -89,9 +89,8 @@ impl<'a> Lowering<'_, 'a> {
             | ListKind::PiecesOn(kinds, _) => {
                 self.visit_pieces(self.ids_of(*kinds), list.element, visit)
             }
-            ListKind::PiecesDrawn(kinds, glyph) => {
-                let mut ids = self.ids_of(*kinds);
-                ids.retain(|&id| self.piece(id).glyph == *glyph);
+            ListKind::PiecesMarked(kinds, mark, value) => {
+                let ids = self.ids_marked(*kinds, *mark, value);
                 self.visit_pieces(ids, list.element, visit)
             }
             ListKind::Among { set, few } => self.visit(

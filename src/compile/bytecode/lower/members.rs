@@ -56,7 +56,11 @@ impl<'a> Lowering<'_, 'a> {
                     _ => Members::Few(few),
                 }
             }
-            ListKind::Pieces(kinds) if let Some(members) = self.pieces_in_order(*kinds) => members,
+            &ListKind::Pieces(kinds)
+                if let Some(members) = self.pieces_in_order(kinds, self.ids_of(kinds)) =>
+            {
+                members
+            }
             ListKind::Keyed(keyed) => self.keyed(keyed),
             &ListKind::Variable(variable) => match self.held_by(variable) {
                 members

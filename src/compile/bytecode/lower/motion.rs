@@ -105,7 +105,7 @@ impl<'a> Lowering<'_, 'a> {
         let quiet = self.tiles_where(|owner, tile| {
             tile.blocks.is_none() && tile.turns.is_none() && !has_trigger(owner)
         });
-        self.glide(mover, quiet.declared);
+        self.glide(mover, quiet.declared, KindSet::EMPTY);
         self.catching(|this| {
             this.stride(mover, Exits { stopped: end, blocked: Some(end), is_slide: true });
             let at = this.position(mover.piece);
@@ -123,12 +123,13 @@ impl<'a> Lowering<'_, 'a> {
         };
         let heading = self.value(direction);
         self.by_sort(piece, KindSet::ALL, &mut |this, piece, sample| {
-            this.glide(Mover { piece, kind: this.piece(sample).kind, sample, heading }, over)
+            let mover = Mover { piece, kind: this.piece(sample).kind, sample, heading };
+            this.glide(mover, over, this.rules.survey.fixtures)
         });
     }
 
-    /// Takes at once all the next steps in which nothing can happen.
-    fn glide(&mut self, mover: Mover, over: TileSet) {
+    /// Takes at once all the next steps in which nothing can happen, and no piece of some kinds is met.
+    fn glide(&mut self, mover: Mover, over: TileSet, shunned: KindSet) {
         let (survey, topology) = (&self.rules.survey, self.board.topology);
         if topology.wraps
             || topology.hex
@@ -139,7 +140,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         let end = self.code.label();
         self.leave_if_at_rest(mover, end);
-        let in_the_way = self.solid_to(mover) | survey.listeners(Event::Enter, mover.kind);
+        let in_the_way =
+            self.solid_to(mover) | survey.listeners(Event::Enter, mover.kind) | shunned;
         let (from, others) =
             (self.position(mover.piece), self.others(in_the_way, Some(mover.piece)));
         let to = self.glide_from(from, mover.heading, over, others);

@@ -4,7 +4,10 @@ use super::list::Visit;
 use super::members::{Member, Members};
 use super::{BAIL, Const, FixedList, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::bytecode::crowd::Crowd;
-use crate::rules::{Binary, Comparison, Field, FieldId, Id, KindId, KindSet, Point, Scalar, Value};
+use crate::eval::Tag;
+use crate::rules::{
+    Binary, Comparison, Expr, Field, FieldId, Id, KindId, KindSet, Mark, Point, Scalar, Value,
+};
 use crate::world::{Piece, PieceId};
 
 /// A cell is compared with so many pieces one by one.
@@ -198,10 +201,29 @@ impl<'a> Lowering<'_, 'a> {
         });
     }
 
-    /// The pieces of some kinds, if they are sure to be in order. Those of one group are when they
-    /// are loaded, and those that never move can be put so.
-    pub(super) fn pieces_in_order(&mut self, kinds: KindSet) -> Option<Members> {
+    /// The pieces of some kinds that may have a mark with this value.
+    pub(super) fn ids_marked(
+        &mut self,
+        kinds: KindSet,
+        mark: Mark,
+        value: &'a Expr,
+    ) -> Vec<PieceId> {
         let mut ids = self.ids_of(kinds);
+        if let Const(value) = self.value(value) {
+            ids.retain(|&id| {
+                Tag { mark, value }.fits(self.piece(id).glyph, &self.piece(id).fields)
+            });
+        }
+        ids
+    }
+
+    /// Pieces of some kinds, if they are sure to be in order. Those of one group are when they are
+    /// loaded, and those that never move can be put so.
+    pub(super) fn pieces_in_order(
+        &mut self,
+        kinds: KindSet,
+        mut ids: Vec<PieceId>,
+    ) -> Option<Members> {
         let are_posts = kinds.without(self.rules.survey.fixtures & self.layout.steady).is_empty();
         if are_posts {
             ids.sort_by_key(|&id| self.piece(id).at);

@@ -1,7 +1,7 @@
 //! Finds loops that only take a cell along a line, like `while c in floor { c += d }`.
 
 use super::{Bound, Live, Lowering};
-use crate::rules::{Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Stmt, StmtKind, Target};
+use crate::rules::{Binary, Expr, ExprKind, Id, LocalId, Stmt, StmtKind, Target};
 use crate::rules::{TileSet, Topology, Unary};
 
 impl<'a> Lowering<'_, 'a> {
@@ -47,21 +47,10 @@ fn is_same(a: &Expr, b: &Expr) -> bool {
 /// The tiles on which a condition holds, if all that it asks is the tile of one cell of the board.
 fn passed(condition: &Expr, is_cell: &dyn Fn(&Expr) -> bool) -> Option<TileSet> {
     match &condition.kind {
-        ExprKind::Contains { list, member } if is_cell(member) => tiles_of(list),
+        ExprKind::Contains { list, member } if is_cell(member) => list.tiles(),
         ExprKind::Unary(Unary::Not, inner) => Some(TileSet::ALL.without(passed(inner, is_cell)?)),
         ExprKind::And(a, b) => Some(passed(a, is_cell)? & passed(b, is_cell)?),
         ExprKind::Or(a, b) => Some(passed(a, is_cell)? | passed(b, is_cell)?),
-        _ => None,
-    }
-}
-
-fn tiles_of(cells: &List) -> Option<TileSet> {
-    match &cells.kind {
-        ListKind::Cells => Some(TileSet::ALL),
-        ListKind::Tiles(tiles) => Some(*tiles),
-        ListKind::Memo(_, inner) => tiles_of(inner),
-        ListKind::Union(a, b) => Some(tiles_of(a)? | tiles_of(b)?),
-        ListKind::Difference(a, b) => Some(tiles_of(a)?.without(tiles_of(b)?)),
         _ => None,
     }
 }

@@ -107,8 +107,12 @@ impl<'a> Lowering<'_, 'a> {
     fn passing(&mut self, binding: &'a Binding) -> Members {
         let Some(filter) = &binding.filter else { return self.members(&binding.set) };
         let members = match binding.set.kind {
-            ListKind::Pieces(kinds) => self.pieces_in_order(kinds),
-            ListKind::PiecesOn(..) | ListKind::PiecesMoved(_) | ListKind::PiecesDrawn(..) => None,
+            ListKind::Pieces(kinds) => self.pieces_in_order(kinds, self.ids_of(kinds)),
+            ListKind::PiecesMarked(kinds, mark, ref value) => {
+                let ids = self.ids_marked(kinds, mark, value);
+                self.pieces_in_order(kinds, ids)
+            }
+            ListKind::PiecesOn(..) | ListKind::PiecesMoved(_) => None,
             _ => Some(self.members(&binding.set)),
         };
         let Some(members) = members else {

@@ -9,7 +9,7 @@ use super::{Body, Walker, Words, Zoning};
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
-use crate::eval::{Extent, Observer, Part, Run};
+use crate::eval::{Extent, Observer, Part, Run, Tag};
 use crate::rules::{
     Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, TileSet,
     Value, VarId,
@@ -212,7 +212,7 @@ impl Observer for Lesson<'_> {
     fn pieces(
         &mut self,
         kinds: KindSet,
-        _glyph: Option<Glyph>,
+        _tag: Option<Tag>,
         extent: Extent,
         state: &State,
     ) -> Run<()> {

@@ -1,0 +1,33 @@
+//! Finds the conditions that pick a piece out by something that never changes, such as its glyph.
+
+use crate::rules::{Binary, Comparison, Expr, ExprKind, KindSet, LocalId, Mark, Survey, Unary};
+
+/// The kinds whose `with` variables are no marks, since they may get new values during play.
+pub fn unmarked(survey: &Survey) -> KindSet {
+    survey.reassigned | survey.added
+}
+
+/// The mark of the piece that a local holds, and the value that a condition says it has.
+pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(Mark, &Expr)> {
+    let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
+        return None;
+    };
+    [(a, b), (b, a)]
+        .into_iter()
+        .find_map(|(own, value)| Some((read(own, piece, unmarked)?, &**value)))
+}
+
+fn read(expr: &Expr, piece: LocalId, unmarked: KindSet) -> Option<Mark> {
+    let is_glyph = |expr: &Expr| matches!(&expr.kind, ExprKind::Unary(Unary::PieceGlyph(_), of) if of.is_local(piece));
+    match &expr.kind {
+        ExprKind::Unary(Unary::Lower, glyph) => is_glyph(glyph).then_some(Mark::Lower),
+        ExprKind::Unary(Unary::Upper, glyph) => is_glyph(glyph).then_some(Mark::Upper),
+        ExprKind::Field(field) if field.piece.is_local(piece) => {
+            let &(_, first) = field.ids.first()?;
+            let is_mark =
+                field.ids.iter().all(|&(kind, id)| id == first && !unmarked.contains(kind));
+            is_mark.then_some(Mark::Field(first))
+        }
+        _ => is_glyph(expr).then_some(Mark::Glyph),
+    }
+}

@@ -1,0 +1,268 @@
+//! Makes locals of the variables that carry nothing from one turn to the next.
+//!
+//! Each turn that reads such a variable has assigned it first, so a state need not hold it.
+
+use super::memos::Reads;
+use crate::diagnostic::Span;
+use crate::rules::survey::is_old;
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Block, Event, Expr, ExprKind, Field, FieldId, Form, Id, KindId, List, ListKind,
+};
+use crate::rules::{
+    LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, VarId, Variable,
+};
+
+/// `after move` is copied into each move, and locals into each frame.
+const MAX_MOVES: usize = 16;
+const MAX_VARIABLES: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    Variable(VarId),
+    /// Of the only piece of a kind.
+    Field(KindId, FieldId),
+}
+
+/// Gives the declaration of each variable that it has replaced.
+pub fn localise(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
+    // In such a loop it matters on which lap the state is first seen to repeat.
+    if survey.loops_can_stray || rules.moves.len() > MAX_MOVES {
+        return Vec::new();
+    }
+    let mut replaced = Vec::new();
+    for holder in candidates(rules, survey).into_iter().take(MAX_VARIABLES) {
+        let declared = holder.declared(rules);
+        let is_fixed = |it: &List| Reads::of(Node::List(it), survey).nothing();
+        if let Some(values) =
+            declared.values.clone().filter(|it| it.locals == 0 && is_fixed(&it.code))
+            && matches!(declared.form, Form::Single)
+            && !matches!(declared.element, Scalar::Piece(_))
+            && holder.is_scratch(rules, survey)
+        {
+            replaced.push(declared.span);
+            bring_forward(rules, holder);
+            rules.moves.iter_mut().for_each(|rule| holder.replace(rule, &values.code));
+        }
+    }
+    replaced
+}
+
+fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
+    let variables = (0..rules.variables.len()).filter(|&index| survey.assigned[index].is_some());
+    // The piece must stay the only one, or else a later use of its name would be a fault.
+    let outlives_edge = survey.open_edge && !edge_kills(rules);
+    let kinds = survey.reassigned.without(survey.added | survey.removed);
+    let fields = kinds.iter().filter(|_| !outlives_edge).flat_map(|kind| {
+        (0..rules[kind].fields.len()).map(move |it| Holder::Field(kind, FieldId::from_index(it)))
+    });
+    variables.map(|index| Holder::Variable(VarId::from_index(index))).chain(fields).collect()
+}
+
+fn edge_kills(rules: &Rules) -> bool {
+    matches!(&rules.outside.triggers[..], [only] if only.event == Event::Enter
+        && rules.kinds_where(|_| true).without(only.by).is_empty()
+        && matches!(only.body.code[..], [Stmt { kind: StmtKind::Lose, .. }]))
+}
+
+/// Moves to the end of each move as much of `after move` as has to do with the variable.
+fn bring_forward(rules: &mut Rules, holder: Holder) {
+    let after = &mut rules.after_move;
+    let Some(last) = after.code.iter().rposition(|it| holder.is_in(Node::Stmt(it))) else { return };
+    let makes_local =
+        |it: &Stmt| matches!(it.kind, StmtKind::Let { .. } | StmtKind::LetList { .. });
+    let end = if after.code[..=last].iter().any(makes_local) { after.code.len() } else { last + 1 };
+    let taken: Block = after.code.drain(..end).collect();
+    for rule in &mut rules.moves {
+        let mut copy = taken.clone();
+        for root in NodeMut::of_block(&mut copy) {
+            root.visit(&mut |node| node.locals().into_iter().for_each(|it| it.0 += rule.locals));
+        }
+        rule.body.append(&mut copy);
+        rule.locals += after.locals;
+    }
+}
+
+impl Holder {
+    fn declared(self, rules: &Rules) -> &Variable {
+        match self {
+            Self::Variable(id) => &rules[id],
+            Self::Field(kind, field) => &rules[kind].fields[field.index()],
+        }
+    }
+
+    fn is_field(self, field: &Field) -> bool {
+        field.ids.iter().any(|&(kind, id)| self == Self::Field(kind, id))
+    }
+
+    fn is_read_by(self, node: Node) -> bool {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => self == Self::Variable(*id),
+            Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => self.is_field(field),
+            _ => false,
+        }
+    }
+
+    fn is_assigned_by(self, node: Node) -> bool {
+        match node {
+            Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => match target {
+                Target::Variable(id) => self == Self::Variable(*id),
+                Target::Field(field) => self.is_field(field),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    fn uses(self, roots: Vec<Node>) -> usize {
+        let nodes = roots.into_iter().flat_map(Node::descendants);
+        nodes.filter(|&node| self.is_read_by(node) || self.is_assigned_by(node)).count()
+    }
+
+    fn is_in(self, node: Node) -> bool {
+        self.uses(vec![node]) > 0
+    }
+
+    fn is_scratch(self, rules: &Rules, survey: &Survey) -> bool {
+        let bodies = || rules.moves.iter().map(|rule| &rule.body);
+        let after = &rules.after_move.code;
+        let in_turns = || bodies().chain([after]).flatten().map(Node::Stmt);
+        let at_start = self.uses(Node::of_block(&rules.start.code));
+        let own = self.uses(in_turns().collect());
+        own > 0
+            && bodies().all(|body| self.is_assigned_first(body.iter().chain(after)))
+            && self.uses(Node::of_play(rules)) == own + at_start
+            && self.uses(Node::of_field_starts(rules, survey.added)) == 0
+            && !in_turns().flat_map(Node::descendants).any(|node| self.is_misused_by(node))
+    }
+
+    /// By `old`, or by way of anything but the name of the piece's kind.
+    fn is_misused_by(self, node: Node) -> bool {
+        let field = match node {
+            Node::Expr(Expr { kind: ExprKind::Field(field), .. })
+            | Node::Stmt(Stmt {
+                kind: StmtKind::Assign { target: Target::Field(field), .. },
+                ..
+            }) => field,
+            _ => return is_old(node) && self.is_in(node),
+        };
+        let is_named = matches!(&field.piece.kind, ExprKind::Only(it) if matches!(it.kind, ListKind::Pieces(_)));
+        self.is_field(field) && !(is_named && field.ids.len() == 1)
+    }
+
+    /// Whether some statements read it only after assigning it.
+    fn is_assigned_first<'s>(self, statements: impl IntoIterator<Item = &'s Stmt>) -> bool {
+        for statement in statements {
+            let is_unread = |node: Node| !node.descendants().any(|it| self.is_read_by(it));
+            let heads = Node::Stmt(statement).children().into_iter();
+            if !heads.filter(|it| !matches!(it, Node::Stmt(_))).all(is_unread) {
+                return false;
+            }
+            if self.is_assigned_by(Node::Stmt(statement)) {
+                return true;
+            }
+            if !statement.blocks().into_iter().all(|block| self.is_assigned_first(block)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn replace(self, rule: &mut Move, values: &List) {
+        let Some(first) = rule.body.iter().position(|it| self.is_in(Node::Stmt(it))) else {
+            return;
+        };
+        let (span, is_assignment) =
+            (rule.body[first].span, self.is_assigned_by(Node::Stmt(&rule.body[first])));
+        let local = rule.new_local();
+        let mut block = rule.body.split_off(first);
+        self.rewrite(&mut block, (local, values), rule);
+        let unread = Expr { kind: ExprKind::Const(0), span };
+        let value = match &mut block[0].kind {
+            StmtKind::Assign { value, .. } if is_assignment => {
+                let value = *value.take();
+                block.remove(0);
+                value
+            }
+            _ => unread,
+        };
+        rule.body.push(Stmt { kind: StmtKind::Let { local, value }, span });
+        rule.body.append(&mut block);
+    }
+
+    /// Each assignment is followed by the faults that it could have been.
+    fn rewrite(self, block: &mut Block, (local, values): (LocalId, &List), rule: &mut Move) {
+        for mut statement in std::mem::take(block) {
+            let inner = statement.blocks_mut().into_iter();
+            inner.for_each(|inner| self.rewrite(inner, (local, values), rule));
+            let (span, is_assignment) =
+                (statement.span, self.is_assigned_by(Node::Stmt(&statement)));
+            let heads = NodeMut::Stmt(&mut statement).children().into_iter();
+            for head in heads.filter(|it| !matches!(it, NodeMut::Stmt(_))) {
+                head.visit(&mut |node| match node {
+                    NodeMut::Expr(expr) if self.is_read_by(Node::Expr(expr)) => {
+                        expr.kind = ExprKind::Local(local)
+                    }
+                    _ => {}
+                });
+            }
+            let mut checks = Vec::new();
+            if let StmtKind::Assign { target, .. } = &mut statement.kind
+                && is_assignment
+            {
+                if let Target::Field(field) = std::mem::replace(target, Target::Local(local)) {
+                    checks.push(StmtKind::Let { local: rule.new_local(), value: field.piece });
+                }
+                checks.push(StmtKind::Require(true_or_fault(local, values, span)));
+            }
+            block.push(statement);
+            block.extend(checks.into_iter().map(|kind| Stmt { kind, span }));
+        }
+    }
+}
+
+/// True if a local holds one of some values. Otherwise it is the one member of an empty set, a fault.
+fn true_or_fault(local: LocalId, values: &List, span: Span) -> Expr {
+    let expr = |kind| Box::new(Expr { kind, span });
+    let is_member =
+        ExprKind::Contains { list: values.clone().into(), member: expr(ExprKind::Local(local)) };
+    let nothing = List { kind: ListKind::Set(Vec::new()), element: Scalar::Bool, span };
+    *expr(ExprKind::Or(expr(is_member), expr(ExprKind::Only(nothing.into()))))
+}
+
+impl Move {
+    fn new_local(&mut self) -> LocalId {
+        self.locals += 1;
+        LocalId(self.locals - 1)
+    }
+}
+
+impl<'a> NodeMut<'a> {
+    /// Those that the node itself binds, reads or assigns.
+    fn locals(self) -> Vec<&'a mut LocalId> {
+        match self {
+            Self::Expr(Expr {
+                kind: ExprKind::Local(local) | ExprKind::Bind { local, .. },
+                ..
+            })
+            | Self::List(List {
+                kind: ListKind::Local(local) | ListKind::Bind { local, .. },
+                ..
+            })
+            | Self::Stmt(Stmt {
+                kind:
+                    StmtKind::Let { local, .. }
+                    | StmtKind::LetList { local, .. }
+                    | StmtKind::Assign { target: Target::Local(local), .. },
+                ..
+            }) => vec![local],
+            Self::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
+            | Self::List(List { kind: ListKind::Comprehension(binder), .. })
+            | Self::Stmt(Stmt {
+                kind: StmtKind::Choose(binder) | StmtKind::For { binder, .. },
+                ..
+            }) => binder.iter_mut().map(|binding| &mut binding.local).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
