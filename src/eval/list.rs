@@ -96,7 +96,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             ListKind::Pieces(kinds) => self.gather_pieces(*kinds, None, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
             ListKind::PiecesMarked(kinds, mark, value) => {
-                let tag = self.tag(*mark, value)?;
+                let tag = self.tag(*kinds, *mark, value)?;
                 self.gather_pieces(*kinds, tag, Extent::All, span)?
             }
             ListKind::PiecesMoved(kinds) => self.gather_moved(*kinds, span)?,

@@ -35,7 +35,14 @@ impl Tag {
 impl<'a, O: Observer> Machine<'a, O> {
     /// `None` for a fault, which the binder's own `where` might never meet.
     #[inline(never)]
-    pub(super) fn tag(&mut self, mark: Mark, value: &'a Expr) -> Run<Option<Tag>> {
+    pub(super) fn tag(&mut self, kinds: KindSet, mark: Mark, value: &'a Expr) -> Run<Option<Tag>> {
+        if let Mark::Field(field) = mark
+            && kinds
+                .iter()
+                .any(|kind| self.rules[kind].fields[field.index()].element == Scalar::Cell)
+        {
+            self.observer.absolute();
+        }
         let first = self.scratch.len();
         let value = self.eval(value);
         self.scratch.truncate(first);

@@ -102,7 +102,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Some((kinds, None))
             }
             ListKind::PiecesMarked(kinds, mark, value) if !spread => {
-                let tag = self.tag(*mark, value)?;
+                let tag = self.tag(*kinds, *mark, value)?;
                 self.gather_pieces(*kinds, tag, Extent::Sample, list.span)?;
                 Some((*kinds, tag))
             }

@@ -71,6 +71,13 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.script.points.len()
     }
 
+    /// What share of the ways to make the first `count` choices have been begun.
+    pub fn share_begun(&self, count: usize) -> f64 {
+        self.script.points.iter().take(count).rev().fold(1.0, |inner, point| {
+            ((point.taken - point.options.start) as f64 + inner) / point.options.len() as f64
+        })
+    }
+
     /// Makes the next runs begin with these choices, which must be among the options.
     pub fn force(&mut self, choices: &[Choice]) {
         self.script.clear();

@@ -100,6 +100,60 @@ fn explain_points_at_the_rule_that_prevents_paving() {
 }
 
 #[test]
+fn a_variable_is_left_out_only_if_each_turn_assigns_it_before_reading_it() {
+    for (rule, is_scratch) in [
+        ("move dash(d in orthogonal) { way = d; slide you way }", true),
+        ("move dash(d in orthogonal) { slide you way; way = d }", false),
+        ("move dash(d in orthogonal) { way = d }\nafter move { slide you way }", false),
+        ("move dash(d in orthogonal) { way = d; slide you old(way) }", false),
+    ] {
+        let puzzle = with_level(&format!("{MAZE}var way: orthogonal = up\n{rule}"), "", "@..G");
+        let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+        let is_used = mechanisms(&folder, "a.puzzle").contains(&"scratch variables".into());
+        assert_eq!(is_used, is_scratch, "{rule}");
+    }
+}
+
+#[test]
+fn a_scratch_variable_keeps_its_type_and_its_last_value() {
+    let run = |values: &str| {
+        let rules = format!(
+            "tile floor '.'\ntile goal 'G'\npiece you '@'\nvar way: {values} = up\nwin when you on goal\n\
+             move walk(d in orthogonal) {{ way = d; step you way }}\noutput \"{{answer}} {{way}}\" else \"no\""
+        );
+        Folder::with(&[("a.puzzle", &rules), ("in", "@..G\n")]).gridwise(&["run", "a.puzzle", "in"])
+    };
+    assert_eq!(run("orthogonal").exits(0).stdout, "3 right\n");
+    assert!(run("{up, right}").exits(2).stderr.contains("`way`"));
+}
+
+#[test]
+fn a_scratch_variable_is_out_of_range_even_in_a_move_that_is_refused_or_idle() {
+    for rule in [
+        "var to: floor = you.cell\nmove hop(c in cells) { to = c; require manhattan(c, you) == 1; place you at to }",
+        "var n: 0..=3 = 0\nmove dial { n = 4 }\npiece box on bump { step this heading }\nstart { add box at cell(0, 1) }",
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", "@...G.#"))]);
+        assert!(folder.gridwise(&["solve", "a.puzzle"]).exits(2).stderr.contains("cannot hold"));
+    }
+}
+
+#[test]
+fn a_position_in_numbers_may_leave_the_board_where_a_pawn_cannot() {
+    let solve = |columns: &str| {
+        let rules = format!(
+            "tile floor '.'\nvar r: 0..rows = 0\nvar c: {columns} = 0\nwin when c == 3\n\
+             move run {{ while cell(r, c) in floor {{ c += 1 }} }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "..."))]);
+        folder.gridwise(&["solve", "--json", "a.puzzle"])
+    };
+    assert_eq!(solve("0..=cols").exits(0).json()[0]["answer"], 1);
+    solve("0..cols").exits(2);
+}
+
+#[test]
 fn a_route_names_the_same_pieces_after_paving() {
     let rules = "tile floor '.'\ntile goal 'G'\npiece post '#'\npiece ball 'a', 'b'\n\
                  move roll(p in ball, d in orthogonal) { slide p d }\nwin when ball on goal";

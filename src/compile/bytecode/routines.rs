@@ -4,6 +4,7 @@
 use super::lower::{Compiler, Subject};
 use super::native::Native;
 use super::run::{Code, Runner};
+use super::runway::Runway;
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Value};
@@ -130,6 +131,12 @@ impl<'a> Routines<'a> {
 
     pub fn has_moves(&self) -> bool {
         self.moves.first().is_some_and(|routine| routine.code.is_some())
+    }
+
+    /// Those that grow with the board.
+    pub fn bytes(&self) -> usize {
+        let runways = self.engine.iter().flat_map(|(runner, _)| &runner.core.tables.runways);
+        runways.map(Runway::bytes).sum()
     }
 
     /// The passes that loops made on the latest state.

@@ -16,6 +16,10 @@ impl Runway {
         Self { tiles, lengths: Default::default() }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.lengths.iter().map(Vec::len).sum()
+    }
+
     /// Some steps that can be taken along a line, from and onto cells that are always of the tiles and
     /// across such fences. They are all that can, unless those are hundreds, or the line skips cells
     /// or changes floors.

@@ -135,6 +135,6 @@ impl Space for Compiled<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.direct.bytes() + self.other_bytes
+        self.direct.bytes() + self.routines.bytes() + self.other_bytes
     }
 }

@@ -168,6 +168,11 @@ impl<'a> Probe<'a> {
         }
     }
 
+    /// How far the runs have got through the choices that come before any assumption.
+    pub fn share_begun(&self) -> f64 {
+        self.machine.share_begun(self.machine.observer.forks.first().map_or(0, |it| it.choices))
+    }
+
     /// Why the latest run was abandoned.
     pub fn abandoned(&self) -> Abandoned {
         self.machine.observer.abandoned

@@ -17,6 +17,9 @@ const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
+/// After each so many runs, a move is given up if its choices so far promise so many in all.
+const RUNS_PER_FORECAST: usize = 1 << 10;
+const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
 
 pub enum Stop {
     Obstacle(Obstacle),
@@ -204,11 +207,15 @@ impl<'a> Surveyor<'a> {
         let allowed_work = MAX_WORK_PER_ENTRY.min(MAX_WORK.saturating_sub(self.work));
         for rule in rules.move_ids() {
             let obstacle = |why| Obstacle::at(rules[rule].span, why);
-            loop {
+            for runs in 1.. {
                 let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
                 // This comes first, since a run that has used up the machine's work proves nothing.
                 self.runs += 1;
-                if self.runs > allowed || self.probe.machine.work_done() > allowed_work {
+                if self.runs > allowed
+                    || self.probe.machine.work_done() > allowed_work
+                    || runs % RUNS_PER_FORECAST == 0
+                        && runs as f64 > HOPELESS_RUNS * self.probe.share_begun()
+                {
                     return Err(Stop::Obstacle(self.why_too_many_ways(rule)));
                 }
                 match ran {

@@ -70,13 +70,11 @@ impl Stepper {
             _ => None,
         };
         let way = |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Binary(Binary::Shift, from, way), .. }) => {
-                matches!(from.kind, ExprKind::Unary(Unary::CellOf, _) | ExprKind::Cell(_))
-                    .then(|| (**way).clone())
-            }
-            Node::Expr(Expr { kind: ExprKind::Unary(Unary::Component(_), way), .. }) => {
-                Some((**way).clone())
-            }
+            Node::Expr(Expr {
+                kind:
+                    ExprKind::Binary(Binary::Shift, _, way) | ExprKind::Unary(Unary::Component(_), way),
+                ..
+            }) => Some((**way).clone()),
             _ => None,
         };
         stepped.or_else(|| {

@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 
 use crate::rules::{
-    Axis, Binary, Binding, Comparison, Expr, ExprKind, Fold, Id, KindSet, List, ListKind,
+    Axis, Binary, Binding, Comparison, Expr, ExprKind, Fold, Glyph, Id, KindSet, List, ListKind,
 };
 use crate::rules::{LocalId, Rules, Stmt, StmtKind, Survey, Target, TileId, Unary, Value};
 
 /// What holds of every pass of every loop.
 pub struct Setting {
     /// The glyphs that cells of each tile can have.
-    glyphs: Vec<(TileId, RangeInclusive<Value>)>,
+    glyphs: Vec<Vec<RangeInclusive<Glyph>>>,
     /// A glide stops short of these.
     fixtures: KindSet,
     /// Whether a step adds its direction's row and column to the cell's.
@@ -19,11 +19,15 @@ pub struct Setting {
 
 impl Setting {
     pub fn of(rules: &Rules, survey: &Survey) -> Self {
-        let drawn = rules.legend.iter().filter(|entry| entry.piece.is_none());
-        let drawn = drawn.map(|entry| (entry.tile, *entry.glyphs.start(), *entry.glyphs.end()));
-        let plain = rules.tiles.iter().enumerate();
-        let plain = plain.map(|(index, tile)| (TileId::from_index(index), tile.glyph, tile.glyph));
-        let glyphs = drawn.chain(plain).map(|(tile, low, high)| (tile, low.into()..=high.into()));
+        let of_tile = |tile: TileId| {
+            let drawn = rules.legend.iter().filter(move |it| it.tile == tile && it.piece.is_none());
+            drawn.map(|entry| entry.glyphs.clone()).chain([rules[tile].glyph..=rules[tile].glyph])
+        };
+        let glyphs = (0..rules.tiles.len()).map(TileId::from_index).map(|tile| {
+            // One that no map draws may be paving, which leaves the glyph of the ground.
+            let is_drawn = rules.legend.iter().any(|entry| entry.tile == tile);
+            of_tile(tile).chain(of_tile(TileId::GROUND).filter(|_| !is_drawn)).collect()
+        });
         Self {
             glyphs: glyphs.collect(),
             fixtures: survey.fixtures,
@@ -148,7 +152,7 @@ impl Pass<'_> {
             ExprKind::Contains { list, member } => match &list.kind {
                 ListKind::Range(low, high) => Some(
                     self.compares(member, Comparison::GreaterOrEqual, low)?
-                        && self.compares(member, Comparison::LessOrEqual, high)?,
+                        & self.compares(member, Comparison::LessOrEqual, high)?,
                 ),
                 _ => self.has(list, self.cell(member)?),
             },
@@ -217,7 +221,8 @@ impl Pass<'_> {
         let (Known::Glyph(end), wanted) = (self.value(glyph)?, wanted.constant()?) else {
             return None;
         };
-        let own = || self.setting.glyphs.iter().filter(|it| it.0 == self.tile(end)).map(|it| &it.1);
+        let (own, wanted) =
+            (|| self.setting.glyphs[self.tile(end).index()].iter(), wanted.try_into().ok()?);
         let is_sure = own().all(|range| *range == (wanted..=wanted));
         (is_sure || !own().any(|range| range.contains(&wanted))).then_some(is_sure)
     }

@@ -190,7 +190,8 @@ impl Holder {
         rule.body.append(&mut block);
     }
 
-    /// Each assignment is followed by the faults that it could have been.
+    /// Each assignment is followed by the faults that it could have been. Those are in a `let`, since a
+    /// `require` may be passed over.
     fn rewrite(self, block: &mut Block, (local, values): (LocalId, &List), rule: &mut Move) {
         for mut statement in std::mem::take(block) {
             let inner = statement.blocks_mut().into_iter();
@@ -211,12 +212,14 @@ impl Holder {
                 && is_assignment
             {
                 if let Target::Field(field) = std::mem::replace(target, Target::Local(local)) {
-                    checks.push(StmtKind::Let { local: rule.new_local(), value: field.piece });
+                    checks.push(field.piece);
                 }
-                checks.push(StmtKind::Require(true_or_fault(local, values, span)));
+                checks.push(true_or_fault(local, values, span));
             }
             block.push(statement);
-            block.extend(checks.into_iter().map(|kind| Stmt { kind, span }));
+            let lets =
+                checks.into_iter().map(|value| StmtKind::Let { local: rule.new_local(), value });
+            block.extend(lets.map(|kind| Stmt { kind, span }));
         }
     }
 }
