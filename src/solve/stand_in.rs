@@ -1,31 +1,47 @@
-//! A level under its rules' stand-in, which is searched in place of the real one. Its unchanging pieces
-//! may have been made into tiles, which cost nothing to have by the thousand, and a position into a pawn.
+//! A level under its rules' stand-in, which is searched in place of the real one. Its `start` may have
+//! been run, its unchanging pieces made into tiles, and a position into a pawn.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::route::DISAGREES;
 use super::{MechanismNote, Report, Solution, Status};
 use crate::diagnostic::Span;
-use crate::eval::{Machine, Outcome, Plain};
+use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{Id, KindSet, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::rules::{TileId, Value, VarId};
 use crate::world::{Level, Look, Piece, Shape, State};
 
 pub struct Substitute<'a> {
     real: &'a Level,
-    paving: &'a Paving,
+    /// The real number of each piece that it has, and then of the first to be added in play.
+    numbers: Vec<usize>,
     pub level: Level,
     /// The counterpart of the state that play has reached, if it has begun.
     pub from: Option<State>,
 }
 
 impl<'a> Substitute<'a> {
-    /// `None` unless each such piece stands alone on the ground, a pawn fits, and no restated loss holds
-    /// at the outset. A level that has no such piece is paved all the same, since what is kept from level to
-    /// level holds for one set of rules.
+    /// `None` unless `start` goes just one way, each paved piece stands alone on the ground, a pawn fits,
+    /// and no restated loss holds at the outset. A level that has no such piece is paved all the same,
+    /// since what is kept from level to level holds for one set of rules.
     pub fn of(real: &'a Level, from: Option<&State>) -> Option<Self> {
-        let StandIn { rules, paving, restated, pawn, .. } = &real.rules.stand_in;
-        let (rules, mut initial) = (rules.clone()?, pave(paving, &real.initial)?);
+        let StandIn { rules, paving, restated, pawn, prelude, .. } = &real.rules.stand_in;
+        let rules = rules.clone()?;
+        let first = match prelude {
+            Some(_) => Cow::Owned(after_start(real).filter(|it| it.meters == real.initial.meters)?),
+            None => Cow::Borrowed(&real.initial),
+        };
+        let has_same_pieces = || {
+            first.pieces.len() == real.initial.pieces.len()
+                && first.pieces.iter().all(Piece::in_play)
+        };
+        (from.is_none() || has_same_pieces()).then_some(())?;
+        let mut initial = pave(paving, &first)?;
+        initial.pieces.retain(Piece::in_play);
+        let is_kept = |piece: &Piece| piece.in_play() && paving.tile(piece.kind).is_none();
+        let kept = (0..first.pieces.len()).filter(|&id| is_kept(&first.pieces[id]));
+        let numbers = kept.chain([first.pieces.len()]).collect();
         let is_paved = |cell| {
             let tile = real.board().cell_site(cell).map(|site| initial.terrain.tiles()[site]);
             tile.is_some_and(|tile| tile.index() >= real.rules.tiles.len())
@@ -45,18 +61,17 @@ impl<'a> Substitute<'a> {
         }
         let name = real.name.clone();
         let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
-        let substitute = Self { real, paving, level, from };
+        let substitute = Self { real, numbers, level, from };
         (restated.is_empty() || substitute.begins_unlost()).then_some(substitute)
     }
 
     /// Whether play has one beginning, at which no `lose when` holds.
     fn begins_unlost(&self) -> bool {
+        let Some(state) = self.from.clone().or_else(|| after_start(&self.level)) else {
+            return false;
+        };
         let mut machine = Machine::new(&self.level, Plain::default());
-        match &self.from {
-            Some(state) => machine.state.clone_from(state),
-            None if machine.attempt_start().is_err() || machine.choice_count() > 0 => return false,
-            None => machine.commit(),
-        }
+        machine.state = state;
         machine.any_holds(&self.level.rules.lose_when) == Ok(false)
     }
 
@@ -66,21 +81,14 @@ impl<'a> Substitute<'a> {
         let Status::Solved(Solution { route, end, .. }) = &mut report.status else {
             return Some(report);
         };
-        let drawn = &self.real.initial.pieces;
-        let kept: Vec<_> = (0..)
-            .zip(drawn)
-            .filter(|it| self.paving.tile(it.1.kind).is_none())
-            .map(|it| it.0)
-            .collect();
-        let gone = (drawn.len() - kept.len()) as Value;
         let mut machine = Machine::new(self.real, Plain::default());
         from.into_iter().for_each(|state| machine.state.clone_from(state));
         let mut outcome = Outcome::Playing;
         for action in route {
             assert_eq!(outcome, Outcome::Playing, "{DISAGREES}");
             for choice in action.choices.iter_mut().filter(|it| matches!(it.ty, Scalar::Piece(_))) {
-                choice.value =
-                    kept.get(choice.value as usize).copied().unwrap_or(choice.value + gone);
+                let (own, added) = (choice.value as usize, self.numbers.len() - 1);
+                choice.value = (self.numbers[own.min(added)] + own.saturating_sub(added)) as Value;
             }
             machine.force(&action.choices);
             machine.refresh();
@@ -93,8 +101,15 @@ impl<'a> Substitute<'a> {
     }
 }
 
+/// `None` unless `start` offers no choice, and neither fails nor ends the game.
+fn after_start(level: &Level) -> Option<State> {
+    let mut machine = Machine::new(level, Plain::default());
+    (machine.attempt_start() == Ok(Ending::Open) && machine.choice_count() == 0)
+        .then_some(machine.state)
+}
+
 pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
-    let StandIn { restated, localised, pawn, .. } = &level.rules.stand_in;
+    let StandIn { restated, localised, pawn, prelude, .. } = &level.rules.stand_in;
     let note = |name, span, form: &str, gain: &str| {
         let note = match is_used {
             true => format!("This is searched {form}, {gain}."),
@@ -103,6 +118,14 @@ pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
         MechanismNote { name, applies: is_used, note, because: Some(span) }
     };
     let mut notes = describe_paving(level, is_used);
+    notes.extend(prelude.map(|span| {
+        note(
+            "prelude",
+            span,
+            "as a part of the level",
+            "so that what only `start` changes is fixed",
+        )
+    }));
     notes.extend(restated.iter().map(|&span| {
         note("restated losses", span, "as a `lose when`", "which judges each state only once")
     }));
@@ -142,7 +165,8 @@ fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
     };
     let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
     let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
-    let goes_with_more = !rules.stand_in.restated.is_empty() || rules.stand_in.pawn.is_some();
+    let StandIn { restated, pawn, prelude, .. } = &rules.stand_in;
+    let goes_with_more = !restated.is_empty() || pawn.is_some() || prelude.is_some();
     let effect = match is_paved {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
@@ -166,8 +190,8 @@ fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
 
 fn pave(paving: &Paving, real: &State) -> Option<State> {
     let mut terrain = real.terrain.clone();
-    let mut paved =
-        real.pieces.iter().filter_map(|it| Some((it.at, paving.tile(it.kind)?))).peekable();
+    let in_play = real.pieces.iter().filter(|it| it.in_play());
+    let mut paved = in_play.filter_map(|it| Some((it.at, paving.tile(it.kind)?))).peekable();
     if paved.peek().is_some() {
         let terrain = Arc::make_mut(&mut terrain);
         for (cell, tile) in paved {

@@ -1,6 +1,6 @@
 //! Code that changes the state, or sets a level up.
 
-use super::{Axis, Binder, Expr, Field, List};
+use super::{Axis, Binder, Expr, ExprKind, Field, Fold, List};
 use crate::diagnostic::Span;
 use crate::rules::{KindId, KindSet, LocalId, MeterId, Scalar, TileId, TileSet, VarId};
 
@@ -23,11 +23,24 @@ impl Stmt {
         }
     }
 
-    /// The condition of `if … { win }`.
-    pub fn as_goal(&self) -> Option<&Expr> {
-        let StmtKind::If { condition, then, otherwise } = &self.kind else { return None };
-        matches!((&then[..], &otherwise[..]), ([Self { kind: StmtKind::Win, .. }], []))
-            .then_some(condition)
+    /// What must hold for it to win, if it is `if … { win }`, perhaps in another `if` or a `for`.
+    pub fn as_goal(&self) -> Option<Expr> {
+        let kind = match (&self.kind, &self.blocks()[..]) {
+            (StmtKind::If { condition, .. }, [then, otherwise]) if otherwise.is_empty() => {
+                match &then[..] {
+                    [Self { kind: StmtKind::Win, .. }] => return Some(condition.clone()),
+                    [inner] => ExprKind::And(condition.clone().into(), inner.as_goal()?.into()),
+                    _ => return None,
+                }
+            }
+            (StmtKind::For { binder, .. }, [body]) if let [inner] = &body[..] => ExprKind::Fold {
+                fold: Fold::Any,
+                binder: binder.clone(),
+                body: inner.as_goal()?.into(),
+            },
+            _ => return None,
+        };
+        Some(Expr { kind, span: self.span })
     }
 
     /// Those directly inside it.

@@ -3,6 +3,7 @@
 //! The conditions stay where they are, so any set between the true one and the whole is right.
 
 use super::memos::Reads;
+use super::scans::Meddling;
 use super::strides::{Beam, Singles};
 use super::whereabouts::{Purpose, Whereabouts};
 use super::{marks, movers, scans};
@@ -14,8 +15,7 @@ use crate::rules::{
 use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
-    let (topology, meddlers) = (rules.topology, scans::meddlers(rules));
-    let unmarked = marks::unmarked(survey);
+    let (topology, meddling) = (rules.topology, Meddling::of(rules, survey));
     let small = rules.kinds_where(|kind| !kind.rigid);
     let singles =
         Singles { small, lone: small.without(survey.quantified | survey.added | survey.fixtures) };
@@ -41,7 +41,7 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
                 narrow(binder, vec![], Purpose::Choice)
             }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
-                let test = scans::steady_test(binder, body, meddlers, unmarked);
+                let test = scans::steady_test(binder, body, &meddling);
                 narrow(binder, test.into_iter().collect(), Purpose::Scan)
             }
             _ => {}
@@ -165,8 +165,8 @@ impl Narrowing<'_> {
         let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
         let (mark, value) =
             marks::compared(condition, self.binding.local, marks::unmarked(survey))?;
-        self.is_known(Node::Expr(value), survey)
-            .then(|| ListKind::PiecesMarked(kinds, mark, value.clone().into()))
+        self.is_known(Node::Expr(&value), survey)
+            .then(|| ListKind::PiecesMarked(kinds, mark, value.into()))
     }
 
     fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {

@@ -2,7 +2,9 @@
 
 use super::passes::{Setting, Stepper, is_flag};
 use crate::rules::walk::NodeMut;
-use crate::rules::{Binary, Expr, ExprKind, List, Node, Rules, Scalar, Stmt, StmtKind, Survey};
+use crate::rules::{
+    Axis, Binary, Expr, ExprKind, List, Node, Rules, Scalar, Stmt, StmtKind, Survey,
+};
 use crate::rules::{TileId, TileSet, Unary};
 
 pub fn insert(rules: &mut Rules, survey: &mut Survey) {
@@ -48,7 +50,8 @@ fn quiet_tiles(
 }
 
 impl Stepper {
-    /// By its first `step`, or else its first `place` and the first direction that is added to anything.
+    /// By its first `step`, or else its first `place` and the first direction, or pair of
+    /// numbers, that is added to a position.
     fn of(body: &[Stmt]) -> Option<Self> {
         let nodes = || body.iter().map(Node::Stmt).flat_map(Node::descendants);
         let stepped = nodes().find_map(|node| match node {
@@ -77,8 +80,23 @@ impl Stepper {
             }) => Some((**way).clone()),
             _ => None,
         };
+        let stride = |axis| {
+            let is_own = |it: &Expr| {
+                Node::Expr(it).descendants().any(|node| {
+                matches!(node, Node::Expr(&Expr { kind: ExprKind::Unary(Unary::Coordinate(own), _), .. }) if own == axis)
+            })
+            };
+            nodes().find_map(|node| match node {
+                Node::Expr(Expr { kind: ExprKind::Binary(Binary::Add, own, by), .. }) => {
+                    (is_own(own) && by.constant().is_none()).then_some(&**by)
+                }
+                _ => None,
+            })
+        };
+        let by_numbers = || Some(Self::direction_of(stride(Axis::Row)?, stride(Axis::Col)?));
         stepped.or_else(|| {
-            Some(Self { pieces: nodes().find_map(placed)?, direction: nodes().find_map(way)? })
+            let pieces = nodes().find_map(placed)?;
+            Some(Self { pieces, direction: nodes().find_map(way).or_else(by_numbers)? })
         })
     }
 }

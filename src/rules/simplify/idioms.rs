@@ -106,11 +106,11 @@ pub fn lift_goal(rules: &mut Rules, survey: &mut Survey) {
         _ => (rules.after_move.locals, &mut rules.after_move.code),
     };
     if let Some(condition) = block.last().and_then(Stmt::as_goal)
-        && Reads::of(Node::Expr(condition), survey).locals.is_empty()
-        && !Node::Expr(condition).descendants().any(is_old)
+        && Reads::of(Node::Expr(&condition), survey).locals.is_empty()
+        && !Node::Expr(&condition).descendants().any(is_old)
         && (survey.old.is_none() || rules.win_when.is_empty())
     {
-        rules.win_when.push(Frame { locals, code: condition.clone() });
+        rules.win_when.push(Frame { locals, code: condition });
         survey.late_goals += 1;
         block.pop();
     }

@@ -8,13 +8,22 @@ pub fn unmarked(survey: &Survey) -> KindSet {
 }
 
 /// The mark of the piece that a local holds, and the value that a condition says it has.
-pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(Mark, &Expr)> {
+pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(Mark, Expr)> {
     let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
         return None;
     };
-    [(a, b), (b, a)]
-        .into_iter()
-        .find_map(|(own, value)| Some((read(own, piece, unmarked)?, &**value)))
+    [(a, b), (b, a)].into_iter().find_map(|(own, value)| {
+        let (own, inverse, by) = match &own.kind {
+            ExprKind::Binary(Binary::Add, own, by) => (own, Binary::Subtract, by),
+            ExprKind::Binary(Binary::Subtract, own, by) => (own, Binary::Add, by),
+            _ => return Some((read(own, piece, unmarked)?, (**value).clone())),
+        };
+        let mark = read(own, piece, unmarked).filter(|_| by.constant().is_some())?;
+        Some((
+            mark,
+            Expr { kind: ExprKind::Binary(inverse, value.clone(), by.clone()), span: value.span },
+        ))
+    })
 }
 
 fn read(expr: &Expr, piece: LocalId, unmarked: KindSet) -> Option<Mark> {

@@ -20,6 +20,7 @@ mod parts;
 mod passes;
 mod paving;
 mod pawns;
+mod prelude;
 mod quantifiers;
 mod roster;
 mod scans;
@@ -53,6 +54,8 @@ pub struct StandIn {
     /// The variables that have become locals.
     pub localised: Vec<Span>,
     pub pawn: Option<Pawn>,
+    /// The `start` that must have been run already.
+    pub prelude: Option<Span>,
 }
 
 impl Rules {
@@ -63,20 +66,27 @@ impl Rules {
     }
 
     fn make_stand_in(&self, survey: &Survey) -> StandIn {
-        let mut rules = self.clone();
-        let localised = scratch::localise(&mut rules, survey);
-        let survey = &if localised.is_empty() { survey.clone() } else { rules.normalise() };
-        let restated = losses::restate(&mut rules, survey);
-        let (paving, paved) = paving::plan(&rules, survey);
+        let (mut rules, mut survey) = (self.clone(), survey.clone());
+        let localised = scratch::localise(&mut rules, &survey);
+        if !localised.is_empty() {
+            survey = rules.normalise();
+        }
+        let prelude = prelude::take_out(&mut rules, &survey);
+        if prelude.is_some() {
+            survey = rules.normalise();
+        }
+        let restated = losses::restate(&mut rules, &survey);
+        let (paving, paved) = paving::plan(&rules, &survey);
         let is_paved = paved.is_some();
         let mut rules = paved.unwrap_or(rules);
-        let pawn = pawns::introduce(&mut rules, survey);
-        let differs = is_paved || pawn.is_some() || !(localised.is_empty() && restated.is_empty());
-        let rules = differs.then(|| {
+        let pawn = pawns::introduce(&mut rules, &survey);
+        let is_same =
+            localised.is_empty() && prelude.is_none() && restated.is_empty() && pawn.is_none();
+        let rules = (is_paved || !is_same).then(|| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
         });
-        StandIn { rules, paving, restated, localised, pawn }
+        StandIn { rules, paving, restated, localised, pawn, prelude }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

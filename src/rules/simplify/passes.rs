@@ -43,6 +43,26 @@ pub struct Stepper {
 }
 
 impl Stepper {
+    /// The direction that goes so many rows and columns.
+    pub fn direction_of(rows: &Expr, cols: &Expr) -> Expr {
+        let expr = |kind| Expr { kind, span: rows.span };
+        let zero = || expr(ExprKind::Const(0));
+        let cell = expr(ExprKind::Cell([zero(), rows.clone(), cols.clone()].into()));
+        expr(ExprKind::Binary(Binary::Between, cell.into(), zero().into()))
+    }
+
+    /// One of those numbers, if that is how the direction is made.
+    fn stride(&self, axis: Axis) -> Option<&Expr> {
+        match &self.direction.kind {
+            ExprKind::Binary(Binary::Between, cell, origin)
+                if let ExprKind::Cell(numbers) = &cell.kind =>
+            {
+                (origin.constant() == Some(0)).then(|| &numbers[axis as usize])
+            }
+            _ => None,
+        }
+    }
+
     /// Whether a pass from one tile to another is just that step, if the loop's flags let it go on.
     pub fn only_steps(
         &self,
@@ -265,18 +285,19 @@ impl Pass<'_> {
         }
     }
 
-    fn sum(&self, number: &Expr, other: &Expr) -> Option<Known> {
-        let is_term =
-            matches!(other.kind, ExprKind::Const(_) | ExprKind::Unary(Unary::Component(_), _));
-        let Known::Number(end, axis, more) = is_term.then(|| self.value(number))?? else {
-            return None;
+    fn sum(&self, number: &Expr, term: &Expr) -> Option<Known> {
+        let is_stride = |axis| match &term.kind {
+            ExprKind::Unary(Unary::Component(own), way) => *own == axis && self.is_direction(way),
+            _ => self.stepper.stride(axis).is_some_and(|stride| self.is_same(stride, term)),
         };
-        match &other.kind {
-            ExprKind::Unary(Unary::Component(own), way) => {
-                (end == End::From && *own == axis && self.is_direction(way))
-                    .then_some(Known::Number(End::To, axis, more))
+        let stride = [Axis::Row, Axis::Col].map(is_stride);
+        (small(term).is_some() || stride.contains(&true)).then_some(())?;
+        let Known::Number(end, axis, more) = self.value(number)? else { return None };
+        match small(term) {
+            Some(term) => Some(Known::Number(end, axis, more + term)),
+            None => {
+                (end == End::From && is_stride(axis)).then_some(Known::Number(End::To, axis, more))
             }
-            _ => Some(Known::Number(end, axis, more + small(other)?)),
         }
     }
 
@@ -318,16 +339,28 @@ impl Pass<'_> {
     }
 
     fn is_direction(&self, direction: &Expr) -> bool {
-        match (&direction.kind, &self.stepper.direction.kind) {
-            (ExprKind::Const(a), ExprKind::Const(b)) => a == b,
-            (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
-            (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
-            (ExprKind::Bind { local, value, body }, _) => {
+        match &direction.kind {
+            ExprKind::Bind { local, value, body } => {
                 self.with(*local, value).is_some_and(|pass| pass.is_direction(body))
             }
-            (ExprKind::If { condition, then, otherwise }, _) => self
+            ExprKind::If { condition, then, otherwise } => self
                 .holds(condition)
                 .is_some_and(|holds| self.is_direction(if holds { then } else { otherwise })),
+            _ => self.is_same(direction, &self.stepper.direction),
+        }
+    }
+
+    /// Whether both are the same constant, variable or element, or a local from outside the pass.
+    fn is_same(&self, a: &Expr, b: &Expr) -> bool {
+        use ExprKind::{Const, Element, Local, Variable};
+        match (&a.kind, &b.kind) {
+            (Const(a), Const(b)) => a == b,
+            (Local(a), Local(b)) => a == b && self.locals.iter().all(|it| it.0 != *a),
+            (Variable(a), Variable(b)) => a == b,
+            (Element { array, index }, Element { array: other, index: place }) => {
+                matches!((&array.kind, &other.kind), (ListKind::Variable(a), ListKind::Variable(b)) if a == b)
+                    && self.is_same(index, place)
+            }
             _ => false,
         }
     }

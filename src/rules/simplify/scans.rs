@@ -5,20 +5,40 @@
 
 use super::marks;
 use crate::rules::{Binding, Block, Expr, ExprKind, KindSet, ListKind, LocalId, Node, Rules};
-use crate::rules::{Scalar, Stmt, StmtKind, Target, Unary};
+use crate::rules::{Scalar, Stmt, StmtKind, Survey, Target, Unary, VarId};
 
-/// The kinds whose steps can set off a trigger that disturbs more than the piece itself.
-pub fn meddlers(rules: &Rules) -> KindSet {
-    let meddling = rules.triggers().filter(|it| !keeps_to(LocalId::MOVER, &it.body.code));
-    meddling.fold(KindSet::EMPTY, |kinds, trigger| kinds | trigger.by)
+/// What a pass may change that its own statements do not show.
+pub struct Meddling {
+    /// The kinds whose steps can set off a trigger that disturbs more than the piece itself.
+    kinds: KindSet,
+    /// Those that a trigger assigns.
+    variables: Vec<VarId>,
+    unmarked: KindSet,
+}
+
+impl Meddling {
+    pub fn of(rules: &Rules, survey: &Survey) -> Self {
+        let meddling = rules.triggers().filter(|it| !keeps_to(LocalId::MOVER, &it.body.code));
+        Self {
+            kinds: meddling.fold(KindSet::EMPTY, |kinds, trigger| kinds | trigger.by),
+            variables: rules.triggers().flat_map(|it| assigned_in(&it.body.code)).collect(),
+            unmarked: marks::unmarked(survey),
+        }
+    }
+}
+
+fn assigned_in(block: &Block) -> impl Iterator<Item = VarId> {
+    Node::of_block(block).into_iter().flat_map(Node::descendants).filter_map(|node| match node {
+        Node::Stmt(statement) => statement.assigned(),
+        _ => None,
+    })
 }
 
 /// The test that opens every pass of a loop over pieces, if no pass can change it for another.
 pub fn steady_test<'b>(
     binder: &[Binding],
     body: &'b Block,
-    meddlers: KindSet,
-    unmarked: KindSet,
+    meddling: &Meddling,
 ) -> Option<&'b Expr> {
     let ([binding], [only]) = (binder, body.as_slice()) else { return None };
     let (&ListKind::Pieces(kinds), StmtKind::If { condition, otherwise, .. }) =
@@ -28,11 +48,15 @@ pub fn steady_test<'b>(
     };
     let test = *condition.conjuncts().first()?;
     // A mark never changes, so only what it is compared with need be looked at.
-    let varying = marks::compared(test, binding.local, unmarked).map_or(test, |(_, value)| value);
+    let compared = marks::compared(test, binding.local, meddling.unmarked);
+    let varying = compared.as_ref().map_or(test, |(_, value)| value);
     let is_steady = |node| match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Unary(Unary::CellOf, piece) => {
                 !matches!(piece.kind, ExprKind::Local(_)) || piece.is_local(binding.local)
+            }
+            ExprKind::Variable(id) => {
+                !meddling.variables.contains(id) && assigned_in(body).all(|it| it != *id)
             }
             kind => matches!(
                 kind,
@@ -58,7 +82,7 @@ pub fn steady_test<'b>(
         Node::Stmt(_) => false,
     };
     let is_alone =
-        otherwise.is_empty() && binding.filter.is_none() && (kinds & meddlers).is_empty();
+        otherwise.is_empty() && binding.filter.is_none() && (kinds & meddling.kinds).is_empty();
     (is_alone && keeps_to(binding.local, body) && Node::Expr(varying).descendants().all(is_steady))
         .then_some(test)
 }

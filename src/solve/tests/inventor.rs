@@ -83,6 +83,8 @@ pub fn puzzle(rng: &mut Rng) -> String {
         "var bag: set of 0..=2 = {}".into(),
         "var row: [0..=1; 3] = [0, 0, 1]".into(),
         "var home: cell = you.cell".into(),
+        "param dirs: [adjacent; 4] = [left, right, left, right]".into(),
+        "param dr: [int; 4] = [-1, 1, 0, 0]".into(),
         "tile floor '.'".into(),
         composer::HELPERS.into(),
         "tile wall '#' blocks".into(),
@@ -104,6 +106,9 @@ pub fn puzzle(rng: &mut Rng) -> String {
     let has_patrol = more.iter().any(|line| line.contains("box"));
     lines.extend(more);
     lines.extend(extras.into_iter().filter(|_| rng.u8(..5) < 2).map(String::from));
+    lines.extend(
+        (rng.u8(..8) == 0).then(|| format!("start {{ {} }}", STARTS[rng.usize(..STARTS.len())])),
+    );
     let has_posts = rng.u8(..4) == 0;
     if has_posts {
         lines.push(format!("piece post 'p', 'P' over a {}", POSTS[rng.usize(..POSTS.len())]));

@@ -112,6 +112,12 @@ pub const BOXES: &[&str] = &[
 ];
 
 pub const MAIN_MOVES: &[&str] = &[
+    "(i in 0..3, d in adjacent) { for p in box where glyph(p) - 'x' == i { slide p d }; try { step you d } }",
+    "(d in adjacent) { while you on floor and you.col < 4 and you + right in floor { let j = you.col; if blocked(you, dirs[j]) { lose }; step you dirs[j] }; try { step you d } }",
+    "(d in adjacent) { step you d; for p in box { if p on home { try { step p d }; if n == 1 { home = you.cell } } } }",
+    "(d in adjacent) { home = you.cell; for p in box { if p on home + d { step p d } }; step you d }",
+    "(i in 0..4) { let j = i; while you on floor and not blocked(you, dirs[j]) { step you dirs[j]; if you on a { j += 1 } }; try { step you dirs[i] } }",
+    "(i in 0..4) { let go = true; while go { let y = you.row + dr[i]; let x = you.col + dr[3 - i]; if y < 0 or x not in 0..cols or cell(y, x) not in floor | goal | a { go = false } else { place you at cell(y, x); if you on a { go = false } } } }",
     "(g in 'x'..='z', d in adjacent) { for p in box where glyph(p) == g { step p d }; try { step you d } }",
     "(g in {'X', 'Y'}, d in adjacent) { step (p in you | box where upper(glyph(p)) == g) d }",
     "(d in adjacent) { for p in box { if glyph(p) == 'x' + 2 / n { try { step p d } } }; step you d }",
@@ -282,6 +288,7 @@ pub const GOALS: &[&str] = &[
 
 /// Most of these may be restated as a `lose when` or a `win when`.
 pub const ENDINGS: &[&str] = &[
+    "after move { for p in box { if n != 1 { if p on b { win } } } }",
     "after move { for c in a { let seen = c + [right, left][time % 2]; if you on seen { lose } } }",
     "after move { n = (n + 1) % 3; if n == 1 { for c in b { require c.row != you.row } } else { require you not on a } }",
     "after move { let late = time > 5; if late { lose }; if you on b { win } }",
@@ -449,6 +456,14 @@ pub const MEETINGS: &[&str] = &[
 ];
 
 /// Boxes that are only members of a set, and goals for them.
+pub const STARTS: &[&str] = &[
+    "for c in a { row[c.col % 3] = 1 }; n = rows % 3; home = cell(0, 1)",
+    "remove (p in box where p.row == 0); fuel = 2",
+    "for c in b where c.row == 0 and c not on you | box { add box at c }; set b to floor",
+    "try { step box right }; set a to wall; if you on goal + left { win }",
+    "slide you left; bag = {0, 2}; if cols == 4 { cost += 1 }",
+];
+
 pub const SLIDES_OF_HOME: &[&str] = &[
     "(d in adjacent) { while home + d in cells - wall { home += d; if home in a { set home to floor } } }",
     "(d in adjacent) { let w = d; while home + w in floor | a | goal { let to = home + w; home = to; if to in a { w = clockwise(w) } } }",

@@ -167,6 +167,7 @@ fn agree_on_invented_rules() {
         "restated losses",
         "scratch variables",
         "pawn",
+        "prelude",
     ] {
         assert!(tally.get(name).is_some_and(|&count| count >= 10), "{name} is rare in {tally:?}");
     }
