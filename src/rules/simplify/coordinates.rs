@@ -29,7 +29,10 @@ pub fn relate(rules: &mut Rules, survey: &mut Survey) {
     if hex || wraps {
         return;
     }
-    survey.coordinates = position_in_numbers(rules, survey);
+    let mut variables = rules.variables.iter().zip(&survey.assigned);
+    let moves_cells =
+        variables.any(|(it, assigned)| it.element == Scalar::Cell && assigned.is_some());
+    survey.coordinates = position_in_numbers(rules, survey).filter(|_| !moves_cells);
     for mut roots in NodeMut::frames_of_play(rules) {
         let mut tracer = Tracer { floors, position: survey.coordinates, ..Tracer::default() };
         for root in &mut roots {
@@ -43,15 +46,9 @@ pub fn relate(rules: &mut Rules, survey: &mut Survey) {
     }
 }
 
-/// The first two variables from which a cell is made, if nothing else goes about the board.
+/// The first two variables from which a cell is made, if no piece goes about the board.
 pub fn position_in_numbers(rules: &Rules, survey: &Survey) -> Option<[VarId; 2]> {
-    let changes_as =
-        |id: VarId, ty| survey.assigned[id.index()].is_some() && rules[id].element == ty;
-    if !rules.topology.is_flat()
-        || survey.fixtures != rules.kinds_where(|_| true)
-        || (0..rules.variables.len())
-            .any(|index| changes_as(VarId::from_index(index), Scalar::Cell))
-    {
+    if !rules.topology.is_flat() || survey.fixtures != rules.kinds_where(|_| true) {
         return None;
     }
     Node::frames_of_play(rules).into_iter().find_map(|roots| {
@@ -60,7 +57,8 @@ pub fn position_in_numbers(rules: &Rules, survey: &Survey) -> Option<[VarId; 2]>
             let source = |number| {
                 Node::Expr(number).descendants().find_map(|node| match node {
                     Node::Expr(&Expr { kind: ExprKind::Variable(id), .. }) => {
-                        changes_as(id, Scalar::Int).then_some(id)
+                        (survey.assigned[id.index()].is_some() && rules[id].element == Scalar::Int)
+                            .then_some(id)
                     }
                     Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => *sources.get(local)?,
                     _ => None,
