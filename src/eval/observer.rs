@@ -171,9 +171,16 @@ pub trait Observer: Sized {
         Ok(())
     }
 
-    /// Only whether any of them does. Says whether one that the state leaves out does.
+    /// Only whether any of them does, which `is_known` of one in the state. Says whether one that the
+    /// state leaves out does.
     #[inline]
-    fn any_piece_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<bool> {
+    fn any_piece_on(
+        &mut self,
+        cell: Point,
+        kinds: KindSet,
+        state: &State,
+        _is_known: bool,
+    ) -> Run<bool> {
         self.pieces_on(cell, kinds, state).map(|()| false)
     }
 

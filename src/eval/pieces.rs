@@ -147,16 +147,14 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<bool> {
         let first = self.scratch.len();
         self.gather_items(spared)?;
-        let is_hidden = self.observer.any_piece_on(cell, kinds, &self.state)?;
         self.spend(self.state.pieces.len(), span)?;
-        let is_covered = is_hidden
-            || (0..).zip(&self.state.pieces).any(|(id, piece)| {
-                kinds.contains(piece.kind)
-                    && piece.covers(&self.board, cell)
-                    && !self.scratch[first..].contains(&id)
-            });
+        let is_known = (0..).zip(&self.state.pieces).any(|(id, piece)| {
+            kinds.contains(piece.kind)
+                && piece.covers(&self.board, cell)
+                && !self.scratch[first..].contains(&id)
+        });
         self.scratch.truncate(first);
-        Ok(is_covered)
+        Ok(self.observer.any_piece_on(cell, kinds, &self.state, is_known)? || is_known)
     }
 
     /// Replaces the pieces from `first` on by the cells that they cover.

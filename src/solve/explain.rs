@@ -16,15 +16,15 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let limits =
         Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let (mut explanation, is_used) = task.by_stand_in(
+    let (mut explanation, searched) = task.by_stand_in(
         |task| {
             let is_real = std::ptr::eq(task.level, level);
             let replaced = if is_real { Vec::new() } else { stand_in::replaced(&level.rules) };
-            Ok((describe_task(task, &limits, &replaced)?, false))
+            Ok((describe_task(task, &limits, &replaced)?, task.level.rules.clone()))
         },
-        |_, (explanation, _)| Some((explanation, true)),
+        |_, described| Some(described),
     )?;
-    explanation.mechanisms.extend(stand_in::describe(level, is_used));
+    explanation.mechanisms.extend(stand_in::describe(level, &searched));
     Ok(explanation)
 }
 

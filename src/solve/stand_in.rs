@@ -22,24 +22,37 @@ pub struct Substitute<'a> {
 }
 
 impl<'a> Substitute<'a> {
-    /// `None` unless `start` goes just one way, each paved piece stands alone on the ground, a pawn fits,
-    /// and no restated loss holds at the outset. A level that has no such piece is paved all the same,
-    /// since what is kept from level to level holds for one set of rules.
+    /// A level that has no piece to pave is paved all the same, since what is kept from level to level
+    /// holds for one set of rules.
     pub fn of(real: &'a Level, from: Option<&State>) -> Option<Self> {
-        let StandIn { rules, paving, restated, pawn, prelude, .. } = &real.rules.stand_in;
-        let rules = rules.clone()?;
+        let StandIn { paved, unpaved, paving, .. } = &real.rules.stand_in;
+        let none = Paving::default();
+        let under = |rules: &Option<_>, paving| Self::under(rules.clone()?, paving, real, from);
+        under(paved, paving).or_else(|| under(unpaved, &none))
+    }
+
+    /// `None` unless `start` goes just one way, each paved piece stands alone on the ground, a pawn fits,
+    /// and no restated loss holds at the outset.
+    fn under(
+        rules: Arc<Rules>,
+        paving: &Paving,
+        real: &'a Level,
+        from: Option<&State>,
+    ) -> Option<Self> {
+        let StandIn { restated, pawn, prelude, .. } = &real.rules.stand_in;
         let first = match prelude {
             Some(_) => Cow::Owned(after_start(real).filter(|it| it.meters == real.initial.meters)?),
             None => Cow::Borrowed(&real.initial),
         };
+        // Removed pieces may be left out only where no variable holds a piece, as is so with a prelude.
+        let is_left_out = |piece: &Piece| prelude.is_some() && !piece.in_play();
         let has_same_pieces = || {
-            first.pieces.len() == real.initial.pieces.len()
-                && first.pieces.iter().all(Piece::in_play)
+            first.pieces.len() == real.initial.pieces.len() && !first.pieces.iter().any(is_left_out)
         };
         (from.is_none() || has_same_pieces()).then_some(())?;
         let mut initial = pave(paving, &first)?;
-        initial.pieces.retain(Piece::in_play);
-        let is_kept = |piece: &Piece| piece.in_play() && paving.tile(piece.kind).is_none();
+        initial.pieces.retain(|piece| !is_left_out(piece));
+        let is_kept = |piece: &Piece| !is_left_out(piece) && paving.tile(piece.kind).is_none();
         let kept = (0..first.pieces.len()).filter(|&id| is_kept(&first.pieces[id]));
         let numbers = kept.chain([first.pieces.len()]).collect();
         let is_paved = |cell| {
@@ -108,8 +121,10 @@ fn after_start(level: &Level) -> Option<State> {
         .then_some(machine.state)
 }
 
-pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
+/// `searched` is the rules that the level is searched under.
+pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
     let StandIn { restated, localised, pawn, prelude, .. } = &level.rules.stand_in;
+    let is_used = !Arc::ptr_eq(searched, &level.rules);
     let note = |name, span, form: &str, gain: &str| {
         let note = match is_used {
             true => format!("This is searched {form}, {gain}."),
@@ -117,7 +132,7 @@ pub fn describe(level: &Level, is_used: bool) -> Vec<MechanismNote> {
         };
         MechanismNote { name, applies: is_used, note, because: Some(span) }
     };
-    let mut notes = describe_paving(level, is_used);
+    let mut notes = describe_paving(level, searched.tiles.len() > level.rules.tiles.len(), is_used);
     notes.extend(prelude.map(|span| {
         note(
             "prelude",
@@ -156,7 +171,7 @@ pub fn replaced(rules: &Rules) -> Vec<Span> {
 }
 
 /// Says what became of a level's unchanging pieces, if it has any.
-fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
+fn describe_paving(level: &Level, is_paved: bool, is_rest_used: bool) -> Vec<MechanismNote> {
     let (rules, pieces, paving) =
         (&level.rules, &level.initial.pieces, &level.rules.stand_in.paving);
     let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
@@ -165,13 +180,11 @@ fn describe_paving(level: &Level, is_paved: bool) -> Vec<MechanismNote> {
     };
     let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
     let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
-    let StandIn { restated, pawn, prelude, .. } = &rules.stand_in;
-    let goes_with_more = !restated.is_empty() || pawn.is_some() || prelude.is_some();
     let effect = match is_paved {
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
         }
-        false if pave(paving, &level.initial).is_some() && goes_with_more => {
+        false if rules.stand_in.unpaved.is_some() && !is_rest_used => {
             "It goes along with other changes to the rules, which this level cannot have.".into()
         }
         false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),

@@ -23,8 +23,8 @@ pub struct Level {
     pub name: Option<String>,
     /// Its name, or the first line of its case.
     pub span: Span,
-    /// The position before `start` runs. Every piece is on the board, every variable is within its
-    /// domain, and the meters are 0.
+    /// The position before `start` runs. Every piece is on the board or removed, every variable is
+    /// within its domain, and the meters are 0.
     pub initial: State,
     pub domains: Domains,
     pub expectations: Vec<(Expectation, Span)>,

@@ -61,7 +61,7 @@ fn explain_points_at_the_declaration_that_prevents_tables() {
     for (rules, note) in [
         ("piece ball 'x'\nafter move { slide ball right }", "goes through all of these"),
         (
-            "piece ball\nstart { add ball at cell(0, 9) }\nafter move { step ball right }\ntile mark 'x'",
+            "piece ball\nstart { choose n in 8..=9; add ball at cell(0, n) }\nafter move { step ball right }\ntile mark 'x'",
             "too many places",
         ),
         (

@@ -283,11 +283,23 @@ impl Observer for Assumptions<'_> {
         Ok(())
     }
 
-    fn any_piece_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<bool> {
+    fn any_piece_on(
+        &mut self,
+        cell: Point,
+        kinds: KindSet,
+        state: &State,
+        is_known: bool,
+    ) -> Run<bool> {
         let Some(crush) =
             self.crush.filter(|it| self.purpose == Purpose::Moves && it.is_all(kinds))
         else {
-            return self.pieces_on(cell, kinds, state).map(|()| false);
+            self.glimpse = None;
+            // Others on the cell would make no difference, and could be there in any combination.
+            return if is_known {
+                Ok(false)
+            } else {
+                self.pieces_on(cell, kinds, state).map(|()| false)
+            };
         };
         self.glimpse.take_if(|_| !crush.is_always_all(kinds));
         Ok(self.hidden_cover(cell).unwrap_or_else(|| {

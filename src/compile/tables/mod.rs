@@ -3,8 +3,8 @@
 //! 1. `probe` runs the evaluator on partly known states, while `inquiry` adds to its `assumptions`.
 //! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`, and
 //!    `stacking` checks that pieces stay apart.
-//! 3. From that and the `goal`, `bounds` derives distances, with help from `tally` and `tokens`, and
-//!    `needs` finds dead ends among tiles and variables, with help from `stock`.
+//! 3. From that and the `goal`, `bounds` derives distances, with help from `flags`, `tally` and
+//!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`.
 //!    A `cursor` is a position that variables hold.
 //! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits.
@@ -19,6 +19,7 @@ mod crush;
 mod cursor;
 mod draft;
 mod fact;
+mod flags;
 mod goal;
 mod inquiry;
 mod locator;
@@ -110,6 +111,8 @@ impl<'a> Tables<'a> {
             if let Some(cursor) = cursor {
                 cursor.drop_unreached(layout, opening, &mut chart);
             }
+            let is_in_goal = |bits| goals.iter().any(|goal| goal.needs.limit(bits));
+            flags::drop_unreached(layout, opening, &mut chart, is_in_goal);
             tallies = Tally::find_all(layout, opening, &chart);
             for tally in &tallies {
                 chart.retain(|chart, focus, leaf| tally.admits(layout, chart, focus, leaf));

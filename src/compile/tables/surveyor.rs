@@ -222,6 +222,10 @@ impl<'a> Surveyor<'a> {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
                     Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
+                    // An entry that is kept for other levels must depend on no more than its runs saw.
+                    Ok(Ending::Open)
+                        if self.probe.machine.observer.glimpse.is_none()
+                            && self.probe.is_surely_lost(None) => {}
                     Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
                         let collision = match self.minds_collisions {
                             true => stacking::collision(&mut self.probe, &ends),

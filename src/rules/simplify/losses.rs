@@ -8,8 +8,8 @@ use super::binders;
 use super::memos::Reads;
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
+use crate::rules::{Binding, ListKind, MeterSet, Topology, Unary};
 use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKind, Survey};
-use crate::rules::{MeterSet, Topology, Unary};
 
 /// Each statement of a run makes its condition one deeper, and code may recurse over that.
 const MAX_STATEMENTS: usize = 8;
@@ -58,8 +58,11 @@ impl Finder<'_> {
     fn take_ending(&self, block: &mut Block, wins: usize) -> Option<Expr> {
         let goals = usize::from(block.last().and_then(Stmt::as_goal).is_some());
         let end = (wins == goals).then(|| block.len() - goals)?;
-        let is_slow =
-            |node: Node| binders::is_scan(node, self.topology) || self.is_bound_on_cost(node);
+        let is_slow = |node: Node| {
+            binders::is_scan(node, self.topology)
+                || self.is_about_ground(node)
+                || self.is_bound_on_cost(node)
+        };
         let (first, loss) = (end.saturating_sub(MAX_STATEMENTS)..end).find_map(|first| {
             let loss = self.closed_loss(&block[first..end])?;
             // The goal may need a local that is made there.
@@ -75,6 +78,16 @@ impl Finder<'_> {
             Reads::of(Node::Expr(loss), self.survey).locals.is_empty()
                 && !Node::Expr(loss).descendants().any(is_old)
         })
+    }
+
+    /// Whether it goes through moving pieces to see if one is on some tiles, which are too many to look on.
+    fn is_about_ground(&self, node: Node) -> bool {
+        let Node::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. }) = node else {
+            return false;
+        };
+        let moves = |it: &Binding| matches!(it.set.kind, ListKind::Pieces(kinds) if !kinds.without(self.survey.fixtures).is_empty());
+        binder.iter().any(moves)
+            && node.descendants().any(|it| matches!(it, Node::List(list) if list.is_terrain()))
     }
 
     fn is_bound_on_cost(&self, node: Node) -> bool {

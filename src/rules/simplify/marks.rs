@@ -1,6 +1,8 @@
 //! Finds the conditions that pick a piece out by something that never changes, such as its glyph.
 
-use crate::rules::{Binary, Comparison, Expr, ExprKind, KindSet, LocalId, Mark, Survey, Unary};
+use crate::rules::{
+    Binary, Comparison, Expr, ExprKind, Glyph, KindSet, LocalId, Mark, Survey, Unary,
+};
 
 /// The kinds whose `with` variables are no marks, since they may get new values during play.
 pub fn unmarked(survey: &Survey) -> KindSet {
@@ -18,7 +20,12 @@ pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(
             ExprKind::Binary(Binary::Subtract, own, by) => (own, Binary::Add, by),
             _ => return Some((read(own, piece, unmarked)?, (**value).clone())),
         };
-        let mark = read(own, piece, unmarked).filter(|_| by.constant().is_some())?;
+        // The sum must be a fault for no piece, since it is no longer worked out for each.
+        let is_safe = |mark: &Mark| {
+            !matches!(mark, Mark::Field(_))
+                && by.constant().is_some_and(|it| Glyph::try_from(it).is_ok())
+        };
+        let mark = read(own, piece, unmarked).filter(is_safe)?;
         Some((
             mark,
             Expr { kind: ExprKind::Binary(inverse, value.clone(), by.clone()), span: value.span },

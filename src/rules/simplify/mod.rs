@@ -47,7 +47,9 @@ use crate::diagnostic::Span;
 /// as how an error is worded, so nothing else runs them.
 #[derive(Clone, Debug, Default)]
 pub struct StandIn {
-    pub rules: Option<Arc<Rules>>,
+    /// With all that follows, and with all but the paving. Each is `None` if it would add nothing.
+    pub paved: Option<Arc<Rules>>,
+    pub unpaved: Option<Arc<Rules>>,
     pub paving: Paving,
     /// The statements that have become a `lose when`.
     pub restated: Vec<Span>,
@@ -76,17 +78,19 @@ impl Rules {
             survey = rules.normalise();
         }
         let restated = losses::restate(&mut rules, &survey);
-        let (paving, paved) = paving::plan(&rules, &survey);
-        let is_paved = paved.is_some();
-        let mut rules = paved.unwrap_or(rules);
-        let pawn = pawns::introduce(&mut rules, &survey);
+        let (paving, mut paved) = paving::plan(&rules, &survey);
+        let pawn = Pawn::find(&rules, &survey);
+        if let Some(pawn) = pawn {
+            paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
+        }
         let is_same =
             localised.is_empty() && prelude.is_none() && restated.is_empty() && pawn.is_none();
-        let rules = (is_paved || !is_same).then(|| {
+        let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
-        });
-        StandIn { rules, paving, restated, localised, pawn, prelude }
+        };
+        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
+        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

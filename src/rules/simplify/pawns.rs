@@ -27,78 +27,54 @@ pub enum Position {
 
 const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
 
-pub fn introduce(rules: &mut Rules, survey: &Survey) -> Option<Pawn> {
-    let is_still = survey.fixtures == rules.kinds_where(|_| true);
-    (is_still && rules.kinds.len() < KindSet::CAPACITY).then_some(())?;
-    let is_cell = |id: &VarId| {
-        let variable = &rules[*id];
-        let values = variable.values.as_ref().map(|it| &it.code.kind);
-        matches!((&variable.form, values), (Form::Single, Some(ListKind::Cells)))
-    };
-    let cells = (0..rules.variables.len()).map(VarId::from_index).filter(is_cell);
-    let numbers = coordinates::position_in_numbers(rules, survey);
-    let numbers = numbers.map(|ids| Position::Numbers(ids.map(|id| (id, first_value(rules, id)))));
-    let mut positions = cells.map(Position::Cell).chain(numbers);
-    let (position, span) = positions.find_map(|it| Some((it, loop_that_changes(rules, it)?)))?;
-
-    let pawn = Pawn { kind: KindId::from_index(rules.kinds.len()), position, span };
-    let names: Vec<_> = position.variables().iter().map(|&id| &*rules[id].name).collect();
-    rules.kinds.push(Kind {
-        name: names.join(", "),
-        span: rules[position.variables()[0]].span,
-        glyph: NO_GLYPH,
-        rigid: false,
-        passable: true,
-        fields: Vec::new(),
-        triggers: Vec::new(),
-        color: None,
-    });
-    let bodies = rules.moves.iter_mut().map(|rule| &mut rule.body);
-    bodies
-        .chain([&mut rules.start.code, &mut rules.after_move.code])
-        .for_each(|it| pawn.place_in(it));
-    for root in NodeMut::of_play(rules) {
-        root.visit(&mut |node| {
-            if let NodeMut::Expr(expr) = node
-                && let ExprKind::Variable(id) = expr.kind
-                && let Some(value) = pawn.value_of(id, expr.span)
-            {
-                *expr = value;
-            }
-        });
-    }
-    Some(pawn)
-}
-
-/// Rows are counted from 0 or from 1.
-fn first_value(rules: &Rules, id: VarId) -> Value {
-    let values = rules[id].values.as_ref().map(|it| &it.code.kind);
-    matches!(values, Some(ListKind::Range(low, _)) if low.constant() == Some(1)).into()
-}
-
-/// With no piece that moves, no trigger ever runs.
-fn loop_that_changes(rules: &Rules, position: Position) -> Option<Span> {
-    let variables = position.variables();
-    let changes = |node| matches!(node, Node::Stmt(it) if it.assigned().is_some_and(|id| variables.contains(&id)));
-    let roots = rules.moves.iter().flat_map(|rule| &rule.body).chain(&rules.after_move.code);
-    roots.map(Node::Stmt).flat_map(Node::descendants).find_map(|node| match node {
-        Node::Stmt(Stmt { kind: StmtKind::While { .. }, span }) => {
-            node.descendants().any(changes).then_some(*span)
-        }
-        _ => None,
-    })
-}
-
-impl Position {
-    pub fn variables(self) -> Vec<VarId> {
-        match self {
-            Self::Cell(id) => vec![id],
-            Self::Numbers(numbers) => numbers.map(|(id, _)| id).into(),
-        }
-    }
-}
-
 impl Pawn {
+    pub(super) fn find(rules: &Rules, survey: &Survey) -> Option<Self> {
+        let is_still = survey.fixtures == rules.kinds_where(|_| true);
+        (is_still && rules.kinds.len() < KindSet::CAPACITY).then_some(())?;
+        let is_cell = |id: &VarId| {
+            let variable = &rules[*id];
+            let values = variable.values.as_ref().map(|it| &it.code.kind);
+            matches!((&variable.form, values), (Form::Single, Some(ListKind::Cells)))
+        };
+        let cells = (0..rules.variables.len()).map(VarId::from_index).filter(is_cell);
+        let numbers = coordinates::position_in_numbers(rules, survey);
+        let numbers =
+            numbers.map(|ids| Position::Numbers(ids.map(|id| (id, first_value(rules, id)))));
+        let mut positions = cells.map(Position::Cell).chain(numbers);
+        let (position, span) =
+            positions.find_map(|it| Some((it, loop_that_changes(rules, it)?)))?;
+        Some(Self { kind: KindId::from_index(rules.kinds.len()), position, span })
+    }
+
+    pub(super) fn introduce(self, rules: &mut Rules) {
+        let position = self.position;
+        let names: Vec<_> = position.variables().iter().map(|&id| &*rules[id].name).collect();
+        rules.kinds.push(Kind {
+            name: names.join(", "),
+            span: rules[position.variables()[0]].span,
+            glyph: NO_GLYPH,
+            rigid: false,
+            passable: true,
+            fields: Vec::new(),
+            triggers: Vec::new(),
+            color: None,
+        });
+        let bodies = rules.moves.iter_mut().map(|rule| &mut rule.body);
+        bodies
+            .chain([&mut rules.start.code, &mut rules.after_move.code])
+            .for_each(|it| self.place_in(it));
+        for root in NodeMut::of_play(rules) {
+            root.visit(&mut |node| {
+                if let NodeMut::Expr(expr) = node
+                    && let ExprKind::Variable(id) = expr.kind
+                    && let Some(value) = self.value_of(id, expr.span)
+                {
+                    *expr = value;
+                }
+            });
+        }
+    }
+
     fn piece(self, span: Span) -> Expr {
         let kinds = KindSet::of(self.kind);
         let named = List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span };
@@ -154,6 +130,34 @@ impl Pawn {
         });
         let floor = Expr { kind: ExprKind::Const(0), span };
         Expr { kind: ExprKind::Cell([floor, row, col].into()), span }
+    }
+}
+
+/// Rows are counted from 0 or from 1.
+fn first_value(rules: &Rules, id: VarId) -> Value {
+    let values = rules[id].values.as_ref().map(|it| &it.code.kind);
+    matches!(values, Some(ListKind::Range(low, _)) if low.constant() == Some(1)).into()
+}
+
+/// With no piece that moves, no trigger ever runs.
+fn loop_that_changes(rules: &Rules, position: Position) -> Option<Span> {
+    let variables = position.variables();
+    let changes = |node| matches!(node, Node::Stmt(it) if it.assigned().is_some_and(|id| variables.contains(&id)));
+    let roots = rules.moves.iter().flat_map(|rule| &rule.body).chain(&rules.after_move.code);
+    roots.map(Node::Stmt).flat_map(Node::descendants).find_map(|node| match node {
+        Node::Stmt(Stmt { kind: StmtKind::While { .. }, span }) => {
+            node.descendants().any(changes).then_some(*span)
+        }
+        _ => None,
+    })
+}
+
+impl Position {
+    pub fn variables(self) -> Vec<VarId> {
+        match self {
+            Self::Cell(id) => vec![id],
+            Self::Numbers(numbers) => numbers.map(|(id, _)| id).into(),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::rules::{Scalar, Stmt, StmtKind, Survey, Target, Unary, VarId};
 pub struct Meddling {
     /// The kinds whose steps can set off a trigger that disturbs more than the piece itself.
     kinds: KindSet,
-    /// Those that a trigger assigns.
+    /// Those that a trigger assigns, and those that may hold a piece that a pass moves.
     variables: Vec<VarId>,
     unmarked: KindSet,
 }
@@ -21,7 +21,11 @@ impl Meddling {
         let meddling = rules.triggers().filter(|it| !keeps_to(LocalId::MOVER, &it.body.code));
         Self {
             kinds: meddling.fold(KindSet::EMPTY, |kinds, trigger| kinds | trigger.by),
-            variables: rules.triggers().flat_map(|it| assigned_in(&it.body.code)).collect(),
+            variables: rules
+                .triggers()
+                .flat_map(|it| assigned_in(&it.body.code))
+                .chain(survey.holders.clone())
+                .collect(),
             unmarked: marks::unmarked(survey),
         }
     }

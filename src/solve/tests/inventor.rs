@@ -118,6 +118,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
     for (name, rest) in [
         ("got", "set of box = {}"),
         ("pet", "you | box = you"),
+        ("docked", "bool = false"),
         ("aim", "adjacent | {still} = still"),
     ] {
         let is_used = lines.iter().any(|line| line.contains(name));

@@ -112,6 +112,7 @@ pub const BOXES: &[&str] = &[
 ];
 
 pub const MAIN_MOVES: &[&str] = &[
+    "(d in adjacent) { for p in you | box { if manhattan(p.cell, pet.cell) <= 1 { try { step p d } } } }",
     "(i in 0..3, d in adjacent) { for p in box where glyph(p) - 'x' == i { slide p d }; try { step you d } }",
     "(d in adjacent) { while you on floor and you.col < 4 and you + right in floor { let j = you.col; if blocked(you, dirs[j]) { lose }; step you dirs[j] }; try { step you d } }",
     "(d in adjacent) { step you d; for p in box { if p on home { try { step p d }; if n == 1 { home = you.cell } } } }",
@@ -298,6 +299,7 @@ pub const ENDINGS: &[&str] = &[
 ];
 
 pub const EXTRAS: &[&str] = &[
+    "lose when you on b or any box on a",
     "lose when count (x in [you.row, 2, 2] where x > 0) == 2",
     "lose when (sum y in (x in row where x < you.col): y + 1) == 3",
     "param ys: [int; 3] = [1, 0, 1]\nlose when any i in 0..count ys: ys[i] == you.row and (i + time) % 4 == you.col",
@@ -384,6 +386,18 @@ pub const EXTRAS: &[&str] = &[
 
 /// Tile `a`, the box, the main move and the goal, where they seldom make sense apart.
 pub const THEMES: &[[&str; 4]] = &[
+    [
+        "on enter by you { docked = true } on leave by you { docked = false }",
+        "",
+        "(p in you | box, d in adjacent) { slide p d }",
+        "docked",
+    ],
+    [
+        "on enter { docked = not docked }",
+        "on bump by you { step this heading }",
+        "(d in adjacent) { step you d; require no box on b }",
+        "docked and you on goal",
+    ],
     [
         "stops",
         "with id: 0..=1 = this.col % 2",

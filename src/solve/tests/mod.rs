@@ -11,7 +11,7 @@ mod shuffles;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Options, Status, explain, solve};
+use super::{Options, Status, Substitute, explain, solve};
 use crate::compile::Mechanisms;
 use crate::diagnostic::Sources;
 use crate::eval::Outcome;
@@ -63,7 +63,7 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
-    let is_distinct = |it: &Mechanisms| !it.stand_in || level.rules.stand_in.rules.is_some();
+    let is_distinct = |it: &Mechanisms| !it.stand_in || Substitute::of(level, None).is_some();
     for mechanisms in every_way()
         .into_iter()
         .filter(is_distinct)
