@@ -154,6 +154,21 @@ fn a_position_in_numbers_may_leave_the_board_where_a_pawn_cannot() {
 }
 
 #[test]
+fn a_solution_does_not_depend_on_what_an_earlier_level_left_to_recall() {
+    let rules = "tile floor '.'\ntile goal 'G'\ntile trap '~'\npiece you '@'\npiece box 'a', 'b'\n\
+                 move go(p in you | box, d in adjacent) { repeat manhattan(cell(0, 0), cell(0, 1)) { step p d } }\n\
+                 lose when any box on trap\nwin when all box on goal";
+    let puzzle = with_level(&with_level(rules, "", "..GG\n@ab~\n...."), "", "..GG\n@..~\na..b");
+    let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+    let solve = |levels| {
+        let arguments = ["solve", "--json", "--jobs", "1", "a.puzzle", "-l", levels];
+        let last = folder.gridwise(&arguments).exits(0).json().pop().unwrap();
+        (last["moves"].clone(), last["states"].clone())
+    };
+    assert_eq!(solve("1..2"), solve("2"));
+}
+
+#[test]
 fn a_route_names_the_same_pieces_after_paving() {
     let rules = "tile floor '.'\ntile goal 'G'\npiece post '#'\npiece ball 'a', 'b'\n\
                  move roll(p in ball, d in orthogonal) { slide p d }\nwin when ball on goal";

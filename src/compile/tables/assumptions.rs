@@ -80,6 +80,8 @@ pub struct Assumptions<'a> {
     /// What the runs have seen of the level since the focus was set, for as long as that is wanted and
     /// is all that they have depended on, besides which cells are covered.
     pub glimpse: Option<Glimpse>,
+    /// The same, as it was when each of the memos that are being worked out was begun.
+    pub before_memos: Vec<Option<Glimpse>>,
 }
 
 impl<'a> Assumptions<'a> {

@@ -333,6 +333,14 @@ impl Observer for Assumptions<'_> {
         self.glimpse = None;
     }
 
+    /// Which run is the first to need a memo depends on what earlier levels have left to recall.
+    fn memoizing(&mut self, begins: bool) {
+        match begins {
+            true => self.before_memos.push(self.glimpse.take()),
+            false => self.glimpse = self.before_memos.pop().flatten(),
+        }
+    }
+
     #[inline]
     fn ignores_idle_turns(&self) -> bool {
         let rules = &self.layout.level.rules;

@@ -54,6 +54,7 @@ impl<'a> Probe<'a> {
             choices: 0,
             abandoned: Abandoned::Foreign,
             glimpse: None,
+            before_memos: Vec::new(),
         };
         let mut machine = layout.machine(observer);
         machine.state.pieces.clear();

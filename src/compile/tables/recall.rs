@@ -178,7 +178,7 @@ impl Recall {
     }
 }
 
-/// A memo is evaluated once, so only the first run to need it is seen to depend on the level. One that
+/// A memo is evaluated once, so the runs that use it are not seen to depend on the level. One that
 /// just names tiles is the exception: every run that uses it says which cells it looks at.
 fn memos_are_constant(rules: &Rules) -> bool {
     let is_memo = |node: &Node| match node {

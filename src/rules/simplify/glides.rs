@@ -80,23 +80,23 @@ impl Stepper {
             }) => Some((**way).clone()),
             _ => None,
         };
-        let stride = |axis| {
-            let is_own = |it: &Expr| {
-                Node::Expr(it).descendants().any(|node| {
-                matches!(node, Node::Expr(&Expr { kind: ExprKind::Unary(Unary::Coordinate(own), _), .. }) if own == axis)
-            })
-            };
-            nodes().find_map(|node| match node {
-                Node::Expr(Expr { kind: ExprKind::Binary(Binary::Add, own, by), .. }) => {
-                    (is_own(own) && by.constant().is_none()).then_some(&**by)
-                }
-                _ => None,
-            })
-        };
+        let stride = |axis| nodes().find_map(|node| added_along(axis, node));
         let by_numbers = || Some(Self::direction_of(stride(Axis::Row)?, stride(Axis::Col)?));
         stepped.or_else(|| {
             let pieces = nodes().find_map(placed)?;
             Some(Self { pieces, direction: nodes().find_map(way).or_else(by_numbers)? })
         })
     }
+}
+
+/// What a node adds to a row or a column, unless that is a constant.
+fn added_along(axis: Axis, node: Node<'_>) -> Option<&Expr> {
+    let Node::Expr(Expr { kind: ExprKind::Binary(Binary::Add, number, by), .. }) = node else {
+        return None;
+    };
+    let is_coordinate = |node| match node {
+        Node::Expr(&Expr { kind: ExprKind::Unary(Unary::Coordinate(own), _), .. }) => own == axis,
+        _ => false,
+    };
+    (by.constant().is_none() && Node::Expr(number).descendants().any(is_coordinate)).then_some(by)
 }

@@ -110,8 +110,7 @@ enum Known {
 }
 
 /// One pass, of which all that is known is two tiles, and that the second is clear of solid pieces and
-/// fixtures.
-/// Its methods give `None` for anything that this does not settle.
+/// fixtures. Its methods give `None` for anything that this does not settle.
 struct Pass<'a> {
     stepper: &'a Stepper,
     setting: &'a Setting,
@@ -241,8 +240,8 @@ impl Pass<'_> {
         let (Known::Glyph(end), wanted) = (self.value(glyph)?, wanted.constant()?) else {
             return None;
         };
-        let (own, wanted) =
-            (|| self.setting.glyphs[self.tile(end).index()].iter(), wanted.try_into().ok()?);
+        let wanted = Glyph::try_from(wanted).ok()?;
+        let own = || self.setting.glyphs[self.tile(end).index()].iter();
         let is_sure = own().all(|range| *range == (wanted..=wanted));
         (is_sure || !own().any(|range| range.contains(&wanted))).then_some(is_sure)
     }
@@ -270,7 +269,8 @@ impl Pass<'_> {
             ExprKind::Unary(Unary::Coordinate(axis), cell) => {
                 Some(Known::Number(self.cell(cell)?, *axis, 0))
             }
-            ExprKind::Binary(Binary::Add, a, b) => self.sum(a, b).or_else(|| self.sum(b, a)),
+            ExprKind::Binary(Binary::Add, a, b) if self.is_term(b) => self.sum(a, b),
+            ExprKind::Binary(Binary::Add, a, b) => self.sum(b, a),
             ExprKind::Binary(Binary::Subtract, a, b) => {
                 let Known::Number(end, axis, more) = self.value(a)? else { return None };
                 Some(Known::Number(end, axis, more - small(b)?))
@@ -285,19 +285,29 @@ impl Pass<'_> {
         }
     }
 
-    fn sum(&self, number: &Expr, term: &Expr) -> Option<Known> {
-        let is_stride = |axis| match &term.kind {
-            ExprKind::Unary(Unary::Component(own), way) => *own == axis && self.is_direction(way),
+    fn is_term(&self, term: &Expr) -> bool {
+        small(term).is_some() || self.is_stride(term, Axis::Row) || self.is_stride(term, Axis::Col)
+    }
+
+    /// Whether it is what the step adds along an axis.
+    fn is_stride(&self, term: &Expr, axis: Axis) -> bool {
+        match &term.kind {
+            ExprKind::Unary(Unary::Component(own), way) => {
+                *own == axis && self.is_same(way, &self.stepper.direction)
+            }
             _ => self.stepper.stride(axis).is_some_and(|stride| self.is_same(stride, term)),
-        };
-        let stride = [Axis::Row, Axis::Col].map(is_stride);
-        (small(term).is_some() || stride.contains(&true)).then_some(())?;
+        }
+    }
+
+    fn sum(&self, number: &Expr, term: &Expr) -> Option<Known> {
         let Known::Number(end, axis, more) = self.value(number)? else { return None };
         match small(term) {
             Some(term) => Some(Known::Number(end, axis, more + term)),
-            None => {
-                (end == End::From && is_stride(axis)).then_some(Known::Number(End::To, axis, more))
-            }
+            None => (end == End::From && self.is_stride(term, axis)).then_some(Known::Number(
+                End::To,
+                axis,
+                more,
+            )),
         }
     }
 
