@@ -142,6 +142,6 @@ impl Class {
 }
 
 fn constants<'p>(rules: &Rules, piece: &'p Piece) -> &'p [Value] {
-    let may_differ = (rules.survey.reassigned | rules.survey.added).contains(piece.kind);
+    let may_differ = rules.survey.varying().contains(piece.kind);
     if may_differ { &[] } else { &piece.fields }
 }

@@ -119,6 +119,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         Ok(value)
     }
 
+    /// Evaluates ahead of the rules as written. Gives `None` for a fault, which they might never meet.
+    pub(super) fn eval_ahead(&mut self, expr: &'a Expr) -> Run<Option<Value>> {
+        let first = self.scratch.len();
+        let value = self.eval(expr);
+        self.scratch.truncate(first);
+        if value == Err(Halt::Fault) { Ok(None) } else { value.map(Some) }
+    }
+
     /// Works out something that is to be kept.
     pub(super) fn once_per_level<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.observer.memoizing(true);

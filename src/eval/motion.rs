@@ -107,16 +107,8 @@ impl<'a, O: Observer> Machine<'a, O> {
         let only = if let [id] = self.scratch[first..] { Some(id as PieceId) } else { None };
         self.scratch.truncate(first);
         let Some(id) = only else { return Ok(()) };
-        let heading = match self.eval(direction) {
-            Ok(heading) => Point(heading),
-            // The loop may end before it would meet that.
-            Err(Halt::Fault) => {
-                self.scratch.truncate(first);
-                return Ok(());
-            }
-            Err(halt) => return Err(halt),
-        };
-        let mover = Mover { id, heading, span };
+        let Some(heading) = self.eval_ahead(direction)? else { return Ok(()) };
+        let mover = Mover { id, heading: Point(heading), span };
         if self.may_glide(&mover) { self.glide(&mover, over) } else { Ok(()) }
     }
 

@@ -43,10 +43,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         {
             self.observer.absolute();
         }
-        let first = self.scratch.len();
-        let value = self.eval(value);
-        self.scratch.truncate(first);
-        if value == Err(Halt::Fault) { Ok(None) } else { Ok(Some(Tag { mark, value: value? })) }
+        Ok(self.eval_ahead(value)?.map(|value| Tag { mark, value }))
     }
 
     /// Pushes the pieces of some kinds: all of them, or those with a tag.

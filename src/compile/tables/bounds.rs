@@ -112,11 +112,7 @@ fn winning_places<'a>(
         for leaf in
             chart.leaves[entry.leaves.clone()].iter().filter(|leaf| leaf.effect != Effect::Changes)
         {
-            let (_, pose) = entry
-                .focus
-                .into_iter()
-                .chain(chart.present(leaf))
-                .find(|(other, _)| *other == class && is_lone)?;
+            let pose = chart.pose_of(class, entry.focus, leaf).filter(|_| is_lone)?;
             chart.number(layout, class, pose).into_iter().for_each(|number| winning[number] = true);
         }
     }

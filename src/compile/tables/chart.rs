@@ -106,6 +106,16 @@ impl Chart {
         })
     }
 
+    /// Where a leaf of some focus takes the one piece of a class to be, if anywhere.
+    pub fn pose_of(
+        &self,
+        class: ClassId,
+        focus: Option<(ClassId, Pose)>,
+        leaf: &Leaf,
+    ) -> Option<Pose> {
+        focus.into_iter().chain(self.present(leaf)).find(|it| it.0 == class).map(|it| it.1)
+    }
+
     /// Each field that a leaf looks at, with its value before and after.
     pub fn fields(&self, leaf: &Leaf) -> impl Iterator<Item = (Bits, u64, u64)> {
         let flips = &self.flips[leaf.flips.clone()];

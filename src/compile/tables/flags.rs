@@ -6,7 +6,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::chart::{Chart, Leaf};
+use super::chart::Chart;
 use super::fact::ClassId;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening, Pose, StoredVariable};
@@ -33,7 +33,7 @@ pub fn drop_unreached(
             let flag = Flag { bits, class };
             let Some(reached) = flag.reached(layout, chart, starts.collect()) else { continue };
             chart.retain(|chart, focus, leaf| {
-                let assumed = flag.pose(chart, focus, leaf).zip(chart.field(leaf, bits));
+                let assumed = chart.pose_of(class, focus, leaf).zip(chart.field(leaf, bits));
                 assumed.is_none_or(|(pose, (value, _))| reached.contains(&(pose, value)))
             });
         }
@@ -48,10 +48,6 @@ struct Flag {
 }
 
 impl Flag {
-    fn pose(self, chart: &Chart, focus: Option<(ClassId, Pose)>, leaf: &Leaf) -> Option<Pose> {
-        focus.into_iter().chain(chart.present(leaf)).find(|it| it.0 == self.class).map(|it| it.1)
-    }
-
     /// The poses and values that may go together. `None` if the flag can change with the piece unseen.
     fn reached(
         self,
@@ -64,7 +60,7 @@ impl Flag {
         for entry in &chart.entries {
             for leaf in &chart.leaves[entry.leaves.clone()] {
                 let values = chart.field(leaf, self.bits);
-                let Some(from) = self.pose(chart, entry.focus, leaf) else {
+                let Some(from) = chart.pose_of(self.class, entry.focus, leaf) else {
                     values.is_none_or(|(before, after)| before == after).then_some(())?;
                     continue;
                 };

@@ -163,8 +163,7 @@ impl Narrowing<'_> {
     /// `glyph(it) == 'A'` or `it.id == i`, of a piece.
     fn by_mark(&self, condition: &Expr, survey: &Survey) -> Option<ListKind> {
         let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
-        let (mark, value) =
-            marks::compared(condition, self.binding.local, marks::unmarked(survey))?;
+        let (mark, value) = marks::compared(condition, self.binding.local, survey.varying())?;
         self.is_known(Node::Expr(&value), survey)
             .then(|| ListKind::PiecesMarked(kinds, mark, value.into()))
     }

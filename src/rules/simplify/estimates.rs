@@ -40,7 +40,7 @@ fn term_of(binding: &Binding, body: &Expr) -> Expr {
 
 fn summed(Binding { local, set, .. }: &Binding, term: &Expr, survey: &Survey) -> Option<Summed> {
     if let ListKind::Pieces(kinds) | ListKind::PiecesMarked(kinds, ..) = set.kind {
-        let are_alike = (kinds & (survey.reassigned | survey.added)).is_empty();
+        let are_alike = (kinds & survey.varying()).is_empty();
         return (are_alike && sees_only(*local, term, survey)).then_some(Summed::Pieces(kinds));
     }
     let (mut without_element, mut read) = (term.clone(), None);

@@ -1,16 +1,10 @@
 //! Finds the conditions that pick a piece out by something that never changes, such as its glyph.
 
-use crate::rules::{
-    Binary, Comparison, Expr, ExprKind, Glyph, KindSet, LocalId, Mark, Survey, Unary,
-};
+use crate::rules::{Binary, Comparison, Expr, ExprKind, Glyph, KindSet, LocalId, Mark, Unary};
 
-/// The kinds whose `with` variables are no marks, since they may get new values during play.
-pub fn unmarked(survey: &Survey) -> KindSet {
-    survey.reassigned | survey.added
-}
-
-/// The mark of the piece that a local holds, and the value that a condition says it has.
-pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(Mark, Expr)> {
+/// The mark of the piece that a local holds, and the value that a condition says it has. The `with`
+/// variables of `varying` kinds are no marks.
+pub fn compared(condition: &Expr, piece: LocalId, varying: KindSet) -> Option<(Mark, Expr)> {
     let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
         return None;
     };
@@ -18,14 +12,14 @@ pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(
         let (own, inverse, by) = match &own.kind {
             ExprKind::Binary(Binary::Add, own, by) => (own, Binary::Subtract, by),
             ExprKind::Binary(Binary::Subtract, own, by) => (own, Binary::Add, by),
-            _ => return Some((read(own, piece, unmarked)?, (**value).clone())),
+            _ => return Some((read(own, piece, varying)?, (**value).clone())),
         };
         // The sum must be a fault for no piece, since it is no longer worked out for each.
         let is_safe = |mark: &Mark| {
             !matches!(mark, Mark::Field(_))
                 && by.constant().is_some_and(|it| Glyph::try_from(it).is_ok())
         };
-        let mark = read(own, piece, unmarked).filter(is_safe)?;
+        let mark = read(own, piece, varying).filter(is_safe)?;
         Some((
             mark,
             Expr { kind: ExprKind::Binary(inverse, value.clone(), by.clone()), span: value.span },
@@ -33,7 +27,7 @@ pub fn compared(condition: &Expr, piece: LocalId, unmarked: KindSet) -> Option<(
     })
 }
 
-fn read(expr: &Expr, piece: LocalId, unmarked: KindSet) -> Option<Mark> {
+fn read(expr: &Expr, piece: LocalId, varying: KindSet) -> Option<Mark> {
     let is_glyph = |expr: &Expr| matches!(&expr.kind, ExprKind::Unary(Unary::PieceGlyph(_), of) if of.is_local(piece));
     match &expr.kind {
         ExprKind::Unary(Unary::Lower, glyph) => is_glyph(glyph).then_some(Mark::Lower),
@@ -41,7 +35,7 @@ fn read(expr: &Expr, piece: LocalId, unmarked: KindSet) -> Option<Mark> {
         ExprKind::Field(field) if field.piece.is_local(piece) => {
             let &(_, first) = field.ids.first()?;
             let is_mark =
-                field.ids.iter().all(|&(kind, id)| id == first && !unmarked.contains(kind));
+                field.ids.iter().all(|&(kind, id)| id == first && !varying.contains(kind));
             is_mark.then_some(Mark::Field(first))
         }
         _ => is_glyph(expr).then_some(Mark::Glyph),

@@ -13,7 +13,7 @@ pub struct Meddling {
     kinds: KindSet,
     /// Those that a trigger assigns, and those that may hold a piece that a pass moves.
     variables: Vec<VarId>,
-    unmarked: KindSet,
+    varying: KindSet,
 }
 
 impl Meddling {
@@ -26,7 +26,7 @@ impl Meddling {
                 .flat_map(|it| assigned_in(&it.body.code))
                 .chain(survey.holders.clone())
                 .collect(),
-            unmarked: marks::unmarked(survey),
+            varying: survey.varying(),
         }
     }
 }
@@ -52,8 +52,8 @@ pub fn steady_test<'b>(
     };
     let test = *condition.conjuncts().first()?;
     // A mark never changes, so only what it is compared with need be looked at.
-    let compared = marks::compared(test, binding.local, meddling.unmarked);
-    let varying = compared.as_ref().map_or(test, |(_, value)| value);
+    let compared = marks::compared(test, binding.local, meddling.varying);
+    let unsettled = compared.as_ref().map_or(test, |(_, value)| value);
     let is_steady = |node| match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Unary(Unary::CellOf, piece) => {
@@ -87,8 +87,10 @@ pub fn steady_test<'b>(
     };
     let is_alone =
         otherwise.is_empty() && binding.filter.is_none() && (kinds & meddling.kinds).is_empty();
-    (is_alone && keeps_to(binding.local, body) && Node::Expr(varying).descendants().all(is_steady))
-        .then_some(test)
+    (is_alone
+        && keeps_to(binding.local, body)
+        && Node::Expr(unsettled).descendants().all(is_steady))
+    .then_some(test)
 }
 
 /// Whether a block changes no local, and the place of no piece but the one that a local holds.

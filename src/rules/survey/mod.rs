@@ -208,6 +208,11 @@ impl Survey {
         changeable.fold(TileSet::EMPTY, |all, results| all | *results)
     }
 
+    /// The kinds whose `with` variables may get new values during play. Those of the others are constants.
+    pub fn varying(&self) -> KindSet {
+        self.reassigned | self.added
+    }
+
     /// Whether any rule puts a piece on a cell without regard to what is there.
     pub fn may_stack(&self) -> bool {
         self.intrusion.is_some() || !self.added.is_empty()

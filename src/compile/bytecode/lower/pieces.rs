@@ -339,7 +339,7 @@ impl<'a> Lowering<'_, 'a> {
         if let [(kind, id)] = field.ids[..] {
             let (piece, survey) = (self.value(&field.piece), &self.rules.survey);
             return match self.suspects(piece, KindSet::ALL)[..] {
-                [only] if !(survey.reassigned | survey.added).contains(kind) => {
+                [only] if !survey.varying().contains(kind) => {
                     Const(self.piece(only).fields[id.index()])
                 }
                 _ => self.indexed(self.runner.core.map.field(0, id.index()), piece),

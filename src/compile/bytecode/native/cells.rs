@@ -167,7 +167,7 @@ impl<'a> Emitter<'_, 'a> {
     /// The direction to the cell in `rax` from the one in `rcx`, or the steps between them.
     pub(super) fn measure(&mut self, operator: Binary) -> Option<()> {
         let topology = self.board().topology;
-        (!topology.hex && !topology.wraps && !topology.floors && !topology.fenced).then_some(())?;
+        (topology.is_flat() && !topology.fenced).then_some(())?;
         asm!(self; sub rax, rcx);
         self.require_within(SAFE_POINTS);
         if operator == Binary::Manhattan {
