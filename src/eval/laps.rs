@@ -22,7 +22,7 @@ impl<T: Eq + Hash> Laps<T> {
     #[inline]
     pub fn new<O: Observer>(machine: &Machine<O>, extra: T) -> Self {
         let mark = machine.trail.len();
-        if machine.rules.survey.loops_can_stray && !O::SETS_UP {
+        if machine.rules.survey.straying.is_some() && !O::SETS_UP {
             return Self::All(HashMap::from_iter([(extra, vec![mark])]));
         }
         Self::Sampled { mark, extra, passes: 0 }

@@ -117,7 +117,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let (survey, kind) = (&self.rules.survey, self.state.pieces[mover.id].kind);
         let greeters = survey.listeners(Event::Enter, kind) | survey.listeners(Event::Leave, kind);
         !O::RECORDS
-            && !survey.loops_can_stray
+            && survey.straying.is_none()
             && self.size_of(mover) == 1
             && !self.board.topology.wraps
             && greeters.without(survey.fixtures).is_empty()

@@ -11,7 +11,7 @@ mod walk;
 
 pub use code::*;
 pub use ids::*;
-pub use simplify::{Paving, Pawn, Position, StandIn};
+pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
 pub use survey::{SplitEstimate, Summed, Survey};
 pub use value::*;
 pub use walk::Node;

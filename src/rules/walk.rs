@@ -4,6 +4,7 @@ use super::{
     Binder, Block, Expr, ExprKind, Frame, Initial, KindSet, List, ListKind, LocalId, ReadTarget,
     Rules, Scalar, Setup, Stmt, StmtKind, Target, Tile, Trigger,
 };
+use crate::diagnostic::Span;
 
 /// Defines a kind of reference to a node, and the way to its children, once for `&` and `&mut`.
 macro_rules! node {
@@ -191,6 +192,14 @@ impl<'a> Node<'a> {
             Initial::List(list) => Self::List(list),
         };
         starts.map(value).collect()
+    }
+
+    pub fn span(self) -> Span {
+        match self {
+            Self::Expr(Expr { span, .. })
+            | Self::List(List { span, .. })
+            | Self::Stmt(Stmt { span, .. }) => *span,
+        }
     }
 
     /// The local that this node reads or assigns.

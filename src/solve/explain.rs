@@ -1,6 +1,6 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
-use super::{Explanation, Failure, Options, Setback, StoredField, Task, stand_in};
+use super::{Explanation, Failure, Options, Setback, StoredField, Task, rewrites};
 use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
@@ -19,12 +19,12 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let (mut explanation, searched) = task.by_stand_in(
         |task| {
             let is_real = std::ptr::eq(task.level, level);
-            let replaced = if is_real { Vec::new() } else { stand_in::replaced(&level.rules) };
+            let replaced = if is_real { Vec::new() } else { rewrites::replaced(&level.rules) };
             Ok((describe_task(task, &limits, &replaced)?, task.level.rules.clone()))
         },
         |_, described| Some(described),
     )?;
-    explanation.mechanisms.extend(stand_in::describe(level, &searched));
+    explanation.mechanisms.extend(rewrites::describe(level, &searched));
     Ok(explanation)
 }
 

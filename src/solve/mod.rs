@@ -5,6 +5,7 @@ mod explain;
 pub mod graph;
 pub mod memory;
 mod report;
+mod rewrites;
 mod route;
 mod stand_in;
 mod strategy;
@@ -86,7 +87,7 @@ impl Task<'_> {
         restore: impl FnOnce(&Substitute, T) -> Option<T>,
     ) -> Result<T, Box<Failure>> {
         if self.mechanisms.stand_in
-            && let Some(substitute) = Substitute::of(self.level, self.from)
+            && let Ok(substitute) = Substitute::of(self.level, self.from)
         {
             let (level, from) = (&substitute.level, substitute.from.as_ref());
             let done = work(Task { level, from, ..self });

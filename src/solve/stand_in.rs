@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::route::DISAGREES;
-use super::{MechanismNote, Report, Solution, Status};
-use crate::diagnostic::Span;
+use super::{Report, Solution, Status};
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{Id, KindSet, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
+use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::rules::{TileId, Value, VarId};
 use crate::world::{Level, Look, Piece, Shape, State};
 
@@ -21,27 +20,41 @@ pub struct Substitute<'a> {
     pub from: Option<State>,
 }
 
+/// Why a level is searched under its own rules.
+#[derive(Clone, Copy)]
+pub enum Unfit {
+    Needless,
+    Start,
+    Paving,
+    Pawn,
+    Losses,
+}
+
 impl<'a> Substitute<'a> {
     /// A level that has no piece to pave is paved all the same, since what is kept from level to level
     /// holds for one set of rules.
-    pub fn of(real: &'a Level, from: Option<&State>) -> Option<Self> {
+    pub fn of(real: &'a Level, from: Option<&State>) -> Result<Self, Unfit> {
         let StandIn { paved, unpaved, paving, .. } = &real.rules.stand_in;
         let none = Paving::default();
-        let under = |rules: &Option<_>, paving| Self::under(rules.clone()?, paving, real, from);
-        under(paved, paving).or_else(|| under(unpaved, &none))
+        let under = |rules: &Option<_>, paving| {
+            Self::under(rules.clone().ok_or(Unfit::Needless)?, paving, real, from)
+        };
+        under(paved, paving).or_else(|_| under(unpaved, &none))
     }
 
-    /// `None` unless `start` goes just one way, each paved piece stands alone on the ground, a pawn fits,
-    /// and no restated loss holds at the outset.
     fn under(
         rules: Arc<Rules>,
         paving: &Paving,
         real: &'a Level,
         from: Option<&State>,
-    ) -> Option<Self> {
+    ) -> Result<Self, Unfit> {
         let StandIn { restated, pawn, prelude, .. } = &real.rules.stand_in;
         let first = match prelude {
-            Some(_) => Cow::Owned(after_start(real).filter(|it| it.meters == real.initial.meters)?),
+            Some(_) => Cow::Owned(
+                after_start(real)
+                    .filter(|it| it.meters == real.initial.meters)
+                    .ok_or(Unfit::Start)?,
+            ),
             None => Cow::Borrowed(&real.initial),
         };
         // Removed pieces may be left out only where no variable holds a piece, as is so with a prelude.
@@ -49,8 +62,8 @@ impl<'a> Substitute<'a> {
         let has_same_pieces = || {
             first.pieces.len() == real.initial.pieces.len() && !first.pieces.iter().any(is_left_out)
         };
-        (from.is_none() || has_same_pieces()).then_some(())?;
-        let mut initial = pave(paving, &first)?;
+        (from.is_none() || has_same_pieces()).then_some(()).ok_or(Unfit::Start)?;
+        let mut initial = pave(paving, &first).ok_or(Unfit::Paving)?;
         initial.pieces.retain(|piece| !is_left_out(piece));
         let is_kept = |piece: &Piece| !is_left_out(piece) && paving.tile(piece.kind).is_none();
         let kept = (0..first.pieces.len()).filter(|&id| is_kept(&first.pieces[id]));
@@ -60,7 +73,7 @@ impl<'a> Substitute<'a> {
             tile.is_some_and(|tile| tile.index() >= real.rules.tiles.len())
         };
         if initial.pieces.iter().any(|piece| piece.cells(real.board()).any(is_paved)) {
-            return None;
+            return Err(Unfit::Paving);
         }
         let mut from = from.map(|state| {
             pave(paving, state).expect("neither those pieces nor the ground under them can change")
@@ -68,14 +81,16 @@ impl<'a> Substitute<'a> {
         let mut domains = real.domains.clone();
         if let Some(pawn) = pawn {
             for state in from.iter_mut().chain([&mut initial]) {
-                state.pieces.push(piece_for(pawn, real, state)?);
+                state.pieces.push(piece_for(pawn, real, state).ok_or(Unfit::Pawn)?);
             }
             domains.fields.push(Vec::new());
         }
         let name = real.name.clone();
         let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
         let substitute = Self { real, numbers, level, from };
-        (restated.is_empty() || substitute.begins_unlost()).then_some(substitute)
+        (restated.is_empty() || substitute.begins_unlost())
+            .then_some(substitute)
+            .ok_or(Unfit::Losses)
     }
 
     /// Whether play has one beginning, at which no `lose when` holds.
@@ -119,86 +134,6 @@ fn after_start(level: &Level) -> Option<State> {
     let mut machine = Machine::new(level, Plain::default());
     (machine.attempt_start() == Ok(Ending::Open) && machine.choice_count() == 0)
         .then_some(machine.state)
-}
-
-/// `searched` is the rules that the level is searched under.
-pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
-    let StandIn { restated, localised, pawn, prelude, .. } = &level.rules.stand_in;
-    let is_used = !Arc::ptr_eq(searched, &level.rules);
-    let note = |name, span, form: &str, gain: &str| {
-        let note = match is_used {
-            true => format!("This is searched {form}, {gain}."),
-            false => format!("This could be searched {form}, but not on this level."),
-        };
-        MechanismNote { name, applies: is_used, note, because: Some(span) }
-    };
-    let mut notes = describe_paving(level, searched.tiles.len() > level.rules.tiles.len(), is_used);
-    notes.extend(prelude.map(|span| {
-        note(
-            "prelude",
-            span,
-            "as a part of the level",
-            "so that what only `start` changes is fixed",
-        )
-    }));
-    notes.extend(restated.iter().map(|&span| {
-        note("restated losses", span, "as a `lose when`", "which judges each state only once")
-    }));
-    notes.extend(localised.iter().map(|&span| {
-        note(
-            "scratch variables",
-            span,
-            "as a local",
-            "since no turn reads what an earlier one left in it",
-        )
-    }));
-    notes.extend(pawn.map(|pawn| {
-        note(
-            "pawn",
-            pawn.span,
-            "with a piece in place of the position that it changes",
-            "which is followed only to where it can get",
-        )
-    }));
-    notes
-}
-
-/// The declarations of the variables that the stand-in has no use for.
-pub fn replaced(rules: &Rules) -> Vec<Span> {
-    let StandIn { localised, pawn, .. } = &rules.stand_in;
-    let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
-    localised.iter().copied().chain(of_pawn).collect()
-}
-
-/// Says what became of a level's unchanging pieces, if it has any.
-fn describe_paving(level: &Level, is_paved: bool, is_rest_used: bool) -> Vec<MechanismNote> {
-    let (rules, pieces, paving) =
-        (&level.rules, &level.initial.pieces, &level.rules.stand_in.paving);
-    let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
-    let names = |kinds: KindSet| {
-        kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
-    };
-    let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
-    let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
-    let effect = match is_paved {
-        true => {
-            format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
-        }
-        false if rules.stand_in.unpaved.is_some() && !is_rest_used => {
-            "It goes along with other changes to the rules, which this level cannot have.".into()
-        }
-        false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
-    };
-    let hindered = paving.hindrances.iter().filter(|it| !(it.kinds & present).is_empty());
-    let hindered = hindered.map(|it| {
-        let why = format!(
-            "The pieces of {} never change, but are not made into tiles. {}",
-            names(it.kinds & present),
-            it.why
-        );
-        note(false, why, Some(it.span))
-    });
-    (!paved.is_empty()).then(|| note(is_paved, effect, None)).into_iter().chain(hindered).collect()
 }
 
 fn pave(paving: &Paving, real: &State) -> Option<State> {

@@ -5,6 +5,7 @@ mod commands;
 mod docs;
 mod drawing;
 mod errors;
+mod explain;
 mod fmt;
 mod generate;
 mod level_faults;

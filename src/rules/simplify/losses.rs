@@ -4,8 +4,8 @@
 //! state. To a search, a move that is refused and one that loses are alike. But a `lose when` counts at
 //! the start too, so the new rules serve only where it is false there.
 
-use super::binders;
 use super::memos::Reads;
+use super::{Miss, Rewrite, binders};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::{Binding, ListKind, MeterSet, Topology, Unary};
@@ -15,10 +15,10 @@ use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKi
 const MAX_STATEMENTS: usize = 8;
 
 /// Gives the first statement of each run that it has restated.
-pub fn restate(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
+pub fn restate(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Vec<Span> {
     let first_meter = MeterSet::of(rules.minimize[0]);
     let finder = Finder { survey, topology: rules.topology, first_meter };
-    let wins = Node::of_turns(rules).into_iter().flat_map(Node::descendants).filter(is_win).count();
+    let wins = wins(rules).count();
     let mut losses = Vec::new();
     let mut keep = |locals, found: Option<Expr>| {
         losses.extend(found.map(|code| Frame { locals, code }));
@@ -30,6 +30,7 @@ pub fn restate(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
     if let ([only], []) = (rules.moves.as_mut_slice(), rules.after_move.code.as_slice()) {
         keep(only.locals, finder.take_ending(&mut only.body, wins));
     }
+    misses.extend(finder.first_miss(rules));
     let spans = losses.iter().map(|loss| loss.code.span).collect();
     rules.lose_when.splice(..0, losses);
     spans
@@ -58,19 +59,51 @@ impl Finder<'_> {
     fn take_ending(&self, block: &mut Block, wins: usize) -> Option<Expr> {
         let goals = usize::from(block.last().and_then(Stmt::as_goal).is_some());
         let end = (wins == goals).then(|| block.len() - goals)?;
-        let is_slow = |node: Node| {
-            binders::is_scan(node, self.topology)
-                || self.is_about_ground(node)
-                || self.is_bound_on_cost(node)
-        };
         let (first, loss) = (end.saturating_sub(MAX_STATEMENTS)..end).find_map(|first| {
             let loss = self.closed_loss(&block[first..end])?;
             // The goal may need a local that is made there.
             let is_shared = goals > 0 && block[first..end].iter().any(is_let);
-            (!is_shared && Node::Expr(&loss).descendants().any(is_slow)).then_some((first, loss))
+            (!is_shared && self.is_slow(&loss)).then_some((first, loss))
         })?;
         block.drain(first..end);
         Some(loss)
+    }
+
+    /// A slow loss that is left in `after move`, or at the end of a move.
+    fn first_miss(&self, rules: &Rules) -> Option<Miss> {
+        let after = &rules.after_move.code;
+        let in_after = after.iter().enumerate().map(|(index, it)| (it, index + 1 < after.len()));
+        let endings =
+            rules.moves.iter().filter_map(|it| Some((it.body.last()?, !after.is_empty())));
+        let (loss, is_followed) =
+            in_after.chain(endings).find_map(|(statement, is_followed)| {
+                let loss =
+                    loss(std::slice::from_ref(statement)).filter(|loss| self.is_slow(loss))?;
+                Some((loss, is_followed))
+            })?;
+        let old = Node::Expr(&loss).descendants().find(|&node| is_old(node));
+        let (why, span) = if let Some(old) = old {
+            ("this looks back", old.span())
+        } else if !Reads::of(Node::Expr(&loss), self.survey).locals.is_empty() {
+            ("it reads a local", loss.span)
+        } else if is_followed {
+            ("the turn goes on after it", loss.span)
+        } else if let Some(win) = wins(rules).next() {
+            ("this may end the turn before it", win.span())
+        } else {
+            ("it ends only one of the moves", loss.span)
+        };
+        let why =
+            format!("A test that only loses or fails would be faster as a `lose when`, but {why}.");
+        Some(Miss { rewrite: Rewrite::Losses, why, span })
+    }
+
+    fn is_slow(&self, loss: &Expr) -> bool {
+        Node::Expr(loss).descendants().any(|node| {
+            binders::is_scan(node, self.topology)
+                || self.is_about_ground(node)
+                || self.is_bound_on_cost(node)
+        })
     }
 
     fn closed_loss(&self, statements: &[Stmt]) -> Option<Expr> {
@@ -137,8 +170,9 @@ fn hide_later_tests(condition: &mut Expr) {
     }
 }
 
-fn is_win(node: &Node) -> bool {
-    matches!(node, Node::Stmt(Stmt { kind: StmtKind::Win, .. }))
+fn wins(rules: &Rules) -> impl Iterator<Item = Node<'_>> {
+    let nodes = Node::of_turns(rules).into_iter().flat_map(Node::descendants);
+    nodes.filter(|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Win, .. })))
 }
 
 fn is_let(statement: &Stmt) -> bool {

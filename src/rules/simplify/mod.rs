@@ -58,6 +58,24 @@ pub struct StandIn {
     pub pawn: Option<Pawn>,
     /// The `start` that must have been run already.
     pub prelude: Option<Span>,
+    pub misses: Vec<Miss>,
+}
+
+/// The ways in which a stand-in may differ, besides its paving.
+#[derive(Clone, Copy, Debug)]
+pub enum Rewrite {
+    Scratch,
+    Prelude,
+    Losses,
+    Pawn,
+}
+
+/// A rewrite that the rules call for, and the rule that prevents it.
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub rewrite: Rewrite,
+    pub why: String,
+    pub span: Span,
 }
 
 impl Rules {
@@ -69,17 +87,18 @@ impl Rules {
 
     fn make_stand_in(&self, survey: &Survey) -> StandIn {
         let (mut rules, mut survey) = (self.clone(), survey.clone());
-        let localised = scratch::localise(&mut rules, &survey);
+        let mut misses = Vec::new();
+        let localised = scratch::localise(&mut rules, &survey, &mut misses);
         if !localised.is_empty() {
             survey = rules.normalise();
         }
-        let prelude = prelude::take_out(&mut rules, &survey);
+        let prelude = prelude::take_out(&mut rules, &survey, &mut misses);
         if prelude.is_some() {
             survey = rules.normalise();
         }
-        let restated = losses::restate(&mut rules, &survey);
+        let restated = losses::restate(&mut rules, &survey, &mut misses);
         let (paving, mut paved) = paving::plan(&rules, &survey);
-        let pawn = Pawn::find(&rules, &survey);
+        let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {
             paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
         }
@@ -90,7 +109,7 @@ impl Rules {
             Arc::new(rules.specialise(survey))
         };
         let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
-        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude }
+        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude, misses }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

@@ -2,7 +2,7 @@
 //!
 //! A variable must be tried with every value of its type, but a piece only where it can get to.
 
-use super::coordinates;
+use super::{Miss, Rewrite, coordinates};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Axis, Binary, Block, Expr, ExprKind, Form, Id, Kind, KindId, KindSet, List};
@@ -28,9 +28,8 @@ pub enum Position {
 const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
 
 impl Pawn {
-    pub(super) fn find(rules: &Rules, survey: &Survey) -> Option<Self> {
-        let is_still = survey.fixtures == rules.kinds_where(|_| true);
-        (is_still && rules.kinds.len() < KindSet::CAPACITY).then_some(())?;
+    pub(super) fn find(rules: &Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Self> {
+        (rules.kinds.len() < KindSet::CAPACITY).then_some(())?;
         let is_cell = |id: &VarId| {
             let variable = &rules[*id];
             let values = variable.values.as_ref().map(|it| &it.code.kind);
@@ -43,6 +42,14 @@ impl Pawn {
         let mut positions = cells.map(Position::Cell).chain(numbers);
         let (position, span) =
             positions.find_map(|it| Some((it, loop_that_changes(rules, it)?)))?;
+        if let Some(mover) = rules.kinds_where(|_| true).without(survey.fixtures).iter().next() {
+            let why = format!(
+                "A loop takes `{}` along, but no piece can take its place where these move too.",
+                rules[position.variables()[0]].name
+            );
+            misses.push(Miss { rewrite: Rewrite::Pawn, why, span: rules[mover].span });
+            return None;
+        }
         Some(Self { kind: KindId::from_index(rules.kinds.len()), position, span })
     }
 

@@ -2,30 +2,43 @@
 //!
 //! What only `start` changes, such as a table that it fills in, is then fixed for the level.
 
+use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, Node, Rules, Stmt, StmtKind, Survey};
 
 /// Gives its first statement, if it has been taken out.
-pub fn take_out(rules: &mut Rules, survey: &Survey) -> Option<Span> {
+pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Span> {
     let span = rules.start.code.first()?.span;
-    let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
-    let chooses =
-        Node::of_block(&rules.start.code).into_iter().flat_map(Node::descendants).any(is_choice);
-    // `distance` goes by the terrain as it was before, and variables know pieces by their numbers.
-    let is_distance = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Distance(_), .. }));
-    let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
-    let measures = roots.into_iter().flat_map(Node::descendants).any(is_distance);
-    if chooses || measures && !survey.repainted.is_empty() || !survey.held.is_empty() {
-        return None;
-    }
-    let start = std::mem::take(&mut rules.start);
+    let (obstacle, start) = (obstacle(rules, survey), std::mem::take(&mut rules.start));
     let changes = |it: &Survey| {
         let assigned = it.assigned.iter().flatten().count();
         (assigned, it.repainted, [it.reassigned, it.added, it.removed, it.fixtures])
     };
-    if changes(&Survey::of(rules)) == changes(survey) {
-        rules.start = start;
-        return None;
+    if changes(&Survey::of(rules)) != changes(survey) {
+        let Some((why, span)) = obstacle else { return Some(span) };
+        let why = format!("What only `start` changes is not fixed for the level, since {why}.");
+        misses.push(Miss { rewrite: Rewrite::Prelude, why, span });
     }
-    Some(span)
+    rules.start = start;
+    None
+}
+
+fn obstacle(rules: &Rules, survey: &Survey) -> Option<(&'static str, Span)> {
+    let first = |roots: Vec<Node>, test: fn(&Node) -> bool| {
+        roots.into_iter().flat_map(Node::descendants).find(test).map(Node::span)
+    };
+    let choice = first(Node::of_block(&rules.start.code), |node| {
+        matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }))
+    });
+    let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
+    let distance =
+        first(roots, |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Distance(_), .. })));
+    let distance = distance.filter(|_| !survey.repainted.is_empty());
+    let holder = survey.holders.first().map(|&id| rules[id].span);
+    let causes = [
+        ("it offers a choice", choice),
+        ("this goes by the terrain as it was before any `set`", distance),
+        ("this knows pieces by their numbers, which could change", holder),
+    ];
+    causes.into_iter().find_map(|(why, span)| Some((why, span?)))
 }

@@ -2,7 +2,10 @@
 //!
 //! Each turn that reads such a variable has assigned it first, so a state need not hold it.
 
+use foldhash::HashSet;
+
 use super::memos::Reads;
+use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
@@ -25,24 +28,25 @@ enum Holder {
 }
 
 /// Gives the declaration of each variable that it has replaced.
-pub fn localise(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
-    // In such a loop it matters on which lap the state is first seen to repeat.
-    if survey.loops_can_stray || rules.moves.len() > MAX_MOVES {
-        return Vec::new();
-    }
+pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Vec<Span> {
     let mut replaced = Vec::new();
     for holder in candidates(rules, survey).into_iter().take(MAX_VARIABLES) {
         let declared = holder.declared(rules);
-        let is_fixed = |it: &List| Reads::of(Node::List(it), survey).nothing();
-        if let Some(values) =
-            declared.values.clone().filter(|it| it.locals == 0 && is_fixed(&it.code))
-            && matches!(declared.form, Form::Single)
-            && !matches!(declared.element, Scalar::Piece(_))
-            && holder.is_scratch(rules, survey)
-        {
-            replaced.push(declared.span);
-            bring_forward(rules, holder);
-            rules.moves.iter_mut().for_each(|rule| holder.replace(rule, &values.code));
+        if !(matches!(declared.form, Form::Single) && holder.is_fresh_in_turns(rules)) {
+            continue;
+        }
+        match holder.values_as_local(rules, survey) {
+            Ok(values) => {
+                replaced.push(declared.span);
+                bring_forward(rules, holder);
+                rules.moves.iter_mut().for_each(|rule| holder.replace(rule, &values));
+            }
+            // Any other does carry something from one turn to the next.
+            Err((why, span)) if holder.is_always_assigned(rules) => {
+                let why = format!("Every turn assigns `{}` afresh, but {why}.", declared.name);
+                misses.push(Miss { rewrite: Rewrite::Scratch, why, span });
+            }
+            Err(_) => {}
         }
     }
     replaced
@@ -57,6 +61,15 @@ fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
         (0..rules[kind].fields.len()).map(move |it| Holder::Field(kind, FieldId::from_index(it)))
     });
     variables.map(|index| Holder::Variable(VarId::from_index(index))).chain(fields).collect()
+}
+
+/// The statements of each move, followed by those of `after move`.
+fn turns(rules: &Rules) -> impl Iterator<Item = impl Iterator<Item = &Stmt>> {
+    rules.moves.iter().map(|rule| rule.body.iter().chain(&rules.after_move.code))
+}
+
+fn own_statements(rules: &Rules) -> impl Iterator<Item = &Stmt> {
+    rules.moves.iter().flat_map(|rule| &rule.body).chain(&rules.after_move.code)
 }
 
 fn edge_kills(rules: &Rules) -> bool {
@@ -114,26 +127,60 @@ impl Holder {
         }
     }
 
-    fn uses(self, roots: Vec<Node>) -> usize {
+    fn uses<'n>(self, roots: impl IntoIterator<Item = Node<'n>>) -> impl Iterator<Item = Node<'n>> {
         let nodes = roots.into_iter().flat_map(Node::descendants);
-        nodes.filter(|&node| self.is_read_by(node) || self.is_assigned_by(node)).count()
+        nodes.filter(move |&node| self.is_read_by(node) || self.is_assigned_by(node))
     }
 
     fn is_in(self, node: Node) -> bool {
-        self.uses(vec![node]) > 0
+        self.uses([node]).next().is_some()
     }
 
-    fn is_scratch(self, rules: &Rules, survey: &Survey) -> bool {
-        let bodies = || rules.moves.iter().map(|rule| &rule.body);
-        let after = &rules.after_move.code;
-        let in_turns = || bodies().chain([after]).flatten().map(Node::Stmt);
-        let at_start = self.uses(Node::of_block(&rules.start.code));
-        let own = self.uses(in_turns().collect());
-        own > 0
-            && bodies().all(|body| self.is_assigned_first(body.iter().chain(after)))
-            && self.uses(Node::of_play(rules)) == own + at_start
-            && self.uses(Node::of_field_starts(rules, survey.added)) == 0
-            && !in_turns().flat_map(Node::descendants).any(|node| self.is_misused_by(node))
+    /// Whether the moves and `after move` use it, and read it only after assigning it.
+    fn is_fresh_in_turns(self, rules: &Rules) -> bool {
+        own_statements(rules).any(|it| self.is_in(Node::Stmt(it)))
+            && turns(rules).all(|turn| self.is_assigned_first(turn))
+    }
+
+    fn is_always_assigned(self, rules: &Rules) -> bool {
+        turns(rules).all(|mut turn| turn.any(|it| self.is_assigned_by(Node::Stmt(it))))
+    }
+
+    /// Its type, if a local can take its place. Otherwise it says what prevents that.
+    fn values_as_local(self, rules: &Rules, survey: &Survey) -> Result<List, (&'static str, Span)> {
+        let (declared, refuse) = (self.declared(rules), |why, span: Option<Span>| {
+            span.map_or(Ok(()), |it| Err((why, it)))
+        });
+        // In such a loop it matters on which lap the state is first seen to repeat.
+        refuse("this may change the course of a loop", survey.straying)?;
+        let last_move = rules.moves.get(MAX_MOVES).map(|rule| rule.span);
+        refuse("there are too many moves", last_move)?;
+        refuse(
+            "this use of it is neither in a move nor in `after move`",
+            self.other_use(rules, survey),
+        )?;
+        let mut nodes = own_statements(rules).map(Node::Stmt).flat_map(Node::descendants);
+        let misuse = nodes.find(|&it| self.is_misused_by(it));
+        let why = match misuse.is_some_and(is_old) {
+            true => "this reads its earlier value",
+            false => "this does not name the piece by its kind",
+        };
+        refuse(why, misuse.map(Node::span))?;
+        let holds_piece = matches!(declared.element, Scalar::Piece(_));
+        refuse("it holds a piece", holds_piece.then_some(declared.span))?;
+        let values = declared.values.as_ref().filter(|it| it.locals == 0);
+        let values = values.filter(|it| Reads::of(Node::List(&it.code), survey).nothing());
+        values.map(|it| it.code.clone()).ok_or(("its type is not a plain set", declared.span))
+    }
+
+    /// One that is not in a move's body, `after move` or `start`.
+    fn other_use(self, rules: &Rules, survey: &Survey) -> Option<Span> {
+        let own = own_statements(rules).chain(&rules.start.code);
+        let own: HashSet<_> = own.map(std::ptr::from_ref).collect();
+        let is_own =
+            |root: &Node| matches!(*root, Node::Stmt(it) if own.contains(&std::ptr::from_ref(it)));
+        let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
+        self.uses(roots.into_iter().filter(|root| !is_own(root))).next().map(Node::span)
     }
 
     /// By `old`, or by way of anything but the name of the piece's kind.

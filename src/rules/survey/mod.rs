@@ -96,8 +96,8 @@ pub struct Survey {
     pub inert: TileSet,
     /// Whether any `blocks` reads a meter, as `blocked` then does.
     pub timed_gates: bool,
-    /// Whether a choice or a meter could make a `slide` or `while` go otherwise on a second lap.
-    pub loops_can_stray: bool,
+    /// A choice or a meter that could make a `slide` or `while` go otherwise on a second lap.
+    pub straying: Option<Span>,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
     pub split_estimate: Option<SplitEstimate>,
@@ -152,7 +152,7 @@ impl Survey {
                 .flat_map(|tile| &tile.blocks)
                 .flat_map(|blocks| Node::Expr(&blocks.code).descendants())
                 .any(|node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(_), .. }))),
-            loops_can_stray: loops_can_stray(rules),
+            straying: straying(rules),
             holders: (0..rules.variables.len())
                 .map(VarId::from_index)
                 .filter(|&id| matches!(rules[id].element, Scalar::Piece(_)))
@@ -358,7 +358,7 @@ fn held_in(rules: &Rules, node: Node) -> KindSet {
     }
 }
 
-fn loops_can_stray(rules: &Rules) -> bool {
+fn straying(rules: &Rules) -> Option<Span> {
     let tests = rules.tiles_and_outside().flat_map(|tile| tile.blocks.iter().chain(&tile.turns));
     let triggers = rules.triggers().flat_map(|trigger| Node::of_block(&trigger.body.code));
     let whiles = Node::of_play(rules)
@@ -366,18 +366,18 @@ fn loops_can_stray(rules: &Rules) -> bool {
         .flat_map(Node::descendants)
         .filter(|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::While { .. }, .. })));
     let in_loops = tests.map(|test| Node::Expr(&test.code)).chain(triggers).chain(whiles);
-    let (mut advanced, mut read) = (MeterSet::EMPTY, MeterSet::EMPTY);
+    let (mut advanced, mut read) = (MeterSet::EMPTY, Vec::new());
     for node in in_loops.flat_map(Node::descendants) {
         match node {
-            Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }) => return true,
+            Node::Stmt(Stmt { kind: StmtKind::Choose(_), span }) => return Some(*span),
             Node::Stmt(&Stmt { kind: StmtKind::Advance { meter, .. }, .. }) => {
                 advanced |= MeterSet::of(meter)
             }
-            Node::Expr(&Expr { kind: ExprKind::Meter(meter), .. }) => read |= MeterSet::of(meter),
+            Node::Expr(&Expr { kind: ExprKind::Meter(meter), span }) => read.push((meter, span)),
             _ => {}
         }
     }
-    !(advanced & read).is_empty()
+    read.into_iter().find_map(|(meter, span)| advanced.contains(meter).then_some(span))
 }
 
 fn listeners(rules: &Rules, mover: KindId) -> [KindSet; 3] {

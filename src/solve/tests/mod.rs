@@ -63,7 +63,7 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
-    let is_distinct = |it: &Mechanisms| !it.stand_in || Substitute::of(level, None).is_some();
+    let is_distinct = |it: &Mechanisms| !it.stand_in || Substitute::of(level, None).is_ok();
     for mechanisms in every_way()
         .into_iter()
         .filter(is_distinct)

@@ -93,7 +93,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn slide(&mut self, mover: Mover) {
-        if self.rules.survey.loops_can_stray {
+        if self.rules.survey.straying.is_some() {
             return self.code.jump(BAIL);
         }
         self.expect_changes();

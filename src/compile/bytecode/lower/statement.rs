@@ -62,7 +62,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             StmtKind::For { binder, body } => self.run_for(binder, body),
             StmtKind::Repeat { times, body } => self.repeat(times, body),
-            StmtKind::While { condition, body } if !self.rules.survey.loops_can_stray => {
+            StmtKind::While { condition, body } if self.rules.survey.straying.is_none() => {
                 self.run_while(condition, body)
             }
             StmtKind::Stop => self.code.jump(self.stop),

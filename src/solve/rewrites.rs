@@ -1,0 +1,116 @@
+//! Says how a level's stand-in differs from its rules, and what prevents other such changes.
+
+use std::sync::Arc;
+
+use super::MechanismNote;
+use super::stand_in::{Substitute, Unfit};
+use crate::diagnostic::Span;
+use crate::rules::{KindSet, Rewrite, Rules, StandIn};
+use crate::world::Level;
+
+/// `searched` is the rules that the level is searched under.
+pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
+    let StandIn { restated, localised, pawn, prelude, misses, .. } = &level.rules.stand_in;
+    let is_used = !Arc::ptr_eq(searched, &level.rules);
+    let refusal = (!is_used).then(|| why_unused(level));
+    let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
+        .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
+        .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
+        .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
+    let mut notes = describe_paving(level, searched.tiles.len() > level.rules.tiles.len(), is_used);
+    notes.extend(made.map(|(rewrite, span)| {
+        let Wording { name, form, gain } = wording(rewrite);
+        let note = match refusal {
+            None => format!("This is searched {form}, {gain}."),
+            Some(why) => format!("This could be searched {form}, but on this level {why}."),
+        };
+        MechanismNote { name, applies: is_used, note, because: Some(span) }
+    }));
+    notes.extend(misses.iter().map(|miss| MechanismNote {
+        name: wording(miss.rewrite).name,
+        applies: false,
+        note: miss.why.clone(),
+        because: Some(miss.span),
+    }));
+    notes
+}
+
+struct Wording {
+    name: &'static str,
+    form: &'static str,
+    gain: &'static str,
+}
+
+fn wording(rewrite: Rewrite) -> Wording {
+    match rewrite {
+        Rewrite::Prelude => Wording {
+            name: "prelude",
+            form: "as a part of the level",
+            gain: "so that what only `start` changes is fixed",
+        },
+        Rewrite::Losses => Wording {
+            name: "restated losses",
+            form: "as a `lose when`",
+            gain: "which judges each state only once",
+        },
+        Rewrite::Scratch => Wording {
+            name: "scratch variables",
+            form: "as a local",
+            gain: "since no turn reads what an earlier one left in it",
+        },
+        Rewrite::Pawn => Wording {
+            name: "pawn",
+            form: "with a piece in place of the position that it changes",
+            gain: "which is followed only to where it can get",
+        },
+    }
+}
+
+fn why_unused(level: &Level) -> &'static str {
+    match Substitute::of(level, None) {
+        Err(Unfit::Start) => "`start` costs something, fails or ends the game",
+        Err(Unfit::Pawn) => "the position's type and the board do not match",
+        Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
+        Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
+            "the changed rules met a case that they leave out"
+        }
+    }
+}
+
+/// The declarations of the variables that the stand-in has no use for.
+pub fn replaced(rules: &Rules) -> Vec<Span> {
+    let StandIn { localised, pawn, .. } = &rules.stand_in;
+    let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
+    localised.iter().copied().chain(of_pawn).collect()
+}
+
+/// Says what became of a level's unchanging pieces, if it has any.
+fn describe_paving(level: &Level, is_paved: bool, is_rest_used: bool) -> Vec<MechanismNote> {
+    let (rules, pieces, paving) =
+        (&level.rules, &level.initial.pieces, &level.rules.stand_in.paving);
+    let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
+    let names = |kinds: KindSet| {
+        kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
+    };
+    let note = |applies, note, because| MechanismNote { name: "paving", applies, note, because };
+    let paved: KindSet = present.iter().filter(|&kind| paving.tile(kind).is_some()).collect();
+    let effect = match is_paved {
+        true => {
+            format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
+        }
+        false if rules.stand_in.unpaved.is_some() && !is_rest_used => {
+            "It goes along with other changes to the rules, which this level cannot have.".into()
+        }
+        false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),
+    };
+    let hindered = paving.hindrances.iter().filter(|it| !(it.kinds & present).is_empty());
+    let hindered = hindered.map(|it| {
+        let why = format!(
+            "The pieces of {} never change, but are not made into tiles. {}",
+            names(it.kinds & present),
+            it.why
+        );
+        note(false, why, Some(it.span))
+    });
+    (!paved.is_empty()).then(|| note(is_paved, effect, None)).into_iter().chain(hindered).collect()
+}

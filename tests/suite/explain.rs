@@ -1,0 +1,173 @@
+//! What `explain` says of a mechanism that does not apply.
+
+use crate::support::{Folder, MAZE, with_level};
+
+#[test]
+fn explain_points_at_the_rule_that_holds_layers_back() {
+    for (rule, applies, note) in [
+        ("move leap { slide you right }", false, "looks too far ahead"),
+        ("move leap { require you.row * you.col > 0 }", true, "each cell is evaluated by itself"),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", "@..G"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let layers = &explained[0]["mechanisms"][0];
+        assert_eq!(layers["applies"], applies, "{layers}");
+        assert!(layers["note"].as_str().unwrap().contains(note), "{layers}");
+        assert!(layers["rule"].as_str().unwrap().contains("a.puzzle:7"), "{layers}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_declaration_that_prevents_tables() {
+    let wide = format!("@xx{}G", ".".repeat(300));
+    for (rules, note) in [
+        ("piece ball 'x'\nafter move { slide ball right }", "goes through all of these"),
+        (
+            "piece ball\nstart { choose n in 8..=9; add ball at cell(0, n) }\nafter move { step ball right }\ntile mark 'x'",
+            "too many places",
+        ),
+        (
+            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1) }\npiece ball 'x' on bump { step this heading }",
+            "too many values",
+        ),
+    ] {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rules}"), "", &wide))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let tables = &explained[0]["mechanisms"][1];
+        assert!(tables["note"].as_str().unwrap().contains(note), "{tables}");
+        assert!(tables["rule"].as_str().unwrap().contains("a.puzzle:7"), "{tables}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_rule_that_prevents_paving() {
+    for (rule, note) in [
+        ("lose when you + up on post", None),
+        ("move vault(p in post) { place you at p + right }", Some("the pieces themselves")),
+        ("piece ghost passable\nafter move { step ghost up }", Some("would block these too")),
+        ("var last: you = you", Some("A variable holds these")),
+    ] {
+        let puzzle = with_level(&format!("{MAZE}{rule}\npiece post 'x'"), "", "@.G.x.");
+        let folder = Folder::with(&[("a.puzzle", &puzzle)]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let paving = explained[0]["mechanisms"].as_array().unwrap().last().unwrap();
+        assert_eq!(
+            (&paving["name"], &paving["applies"]),
+            (&"paving".into(), &note.is_none().into())
+        );
+        assert!(paving["note"].as_str().unwrap().contains(note.unwrap_or("as tiles")), "{paving}");
+        assert_eq!(paving["rule"].is_string(), note.is_some(), "{paving}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
+    let rules = format!(
+        "{MAZE}piece ball 'x'\n\
+         move tilt {{ for b in ball {{ choose d in {{left, down}}; try {{ step b d }} }} }}"
+    );
+    let map = format!("@.x...#G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let bytecode = &explained[0]["mechanisms"][3];
+    assert!(bytecode["note"].as_str().unwrap().contains("only the evaluator"), "{bytecode}");
+    assert!(bytecode["rule"].as_str().unwrap().contains("a.puzzle:8"), "{bytecode}");
+}
+
+#[test]
+fn explain_says_when_its_trial_was_cut_short() {
+    let search = |puzzle| {
+        let explained =
+            Folder::with(&[]).gridwise(&["explain", "--json", puzzle, "-l", "1"]).json();
+        explained[0]["search"].as_str().unwrap().to_owned()
+    };
+    assert!(
+        search(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/growth.puzzle"))
+            .contains("short trial")
+    );
+    assert!(!search("sokoban").contains("short trial"));
+}
+
+#[test]
+fn explain_blames_the_variables_that_make_a_move_go_too_many_ways() {
+    let rules = format!(
+        "{MAZE}var a: 0..200 = 0\nvar b: 0..150 = 0\npiece ball 'x' on bump {{ step this heading }}\n\
+         move mix {{ a = (a + b + 1) % 200; b = (a + b) % 150 }}"
+    );
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@x.#G"))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let tables = &explained[0]["mechanisms"][1];
+    assert!(tables["note"].as_str().unwrap().contains("each value of the variables"), "{tables}");
+    assert!(tables["rule"].as_str().unwrap().contains("var a"), "{tables}");
+}
+
+#[test]
+fn explain_points_at_the_rule_that_prevents_a_rewrite() {
+    let way = "tile floor '.'\ntile goal 'G'\npiece you '@'\nwin when you on goal\n\
+               var way: orthogonal = up\nmove dash(d in orthogonal) { way = d; step you way }\n";
+    let table = format!("{MAZE}var n: 0..=9 = 0\nlose when you.col > n + 5\n");
+    let shot = format!("{MAZE}var shot: cell = you.cell\n");
+    let deadline = "require time <= 99";
+    for (rules, name, why, culprit) in [
+        (
+            format!("{way}lose when way == left"),
+            "scratch variables",
+            "neither in a move",
+            "lose when",
+        ),
+        (
+            format!("{way}after move {{ require way != -old(way) }}"),
+            "scratch variables",
+            "earlier value",
+            "old(way)",
+        ),
+        (
+            format!("{way}tile ice on enter {{ choose k in 0..2 }}"),
+            "scratch variables",
+            "course of a loop",
+            "choose k",
+        ),
+        (
+            format!("{table}start {{ choose k in 1..3; n = k }}"),
+            "prelude",
+            "offers a choice",
+            "choose k",
+        ),
+        (
+            format!("{table}start {{ n = 2 }}\nvar me: you = you"),
+            "prelude",
+            "their numbers",
+            "var me",
+        ),
+        (format!("{table}start {{ n = 2; time += 1 }}"), "prelude", "costs something", "start {"),
+        (
+            format!("{shot}move fire {{ while shot + right in cells {{ shot = shot + right }} }}"),
+            "pawn",
+            "`shot`",
+            "piece you",
+        ),
+        (
+            format!("{MAZE}after move {{ {deadline}; try {{ step you down }} }}"),
+            "restated losses",
+            "goes on after",
+            deadline,
+        ),
+        (format!("{MAZE}move wait {{ {deadline} }}"), "restated losses", "only one of", deadline),
+        (
+            format!("{MAZE}after move {{ {deadline} }}\ntile exit on enter {{ win }}"),
+            "restated losses",
+            "may end the turn",
+            "tile exit",
+        ),
+    ] {
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..G"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let notes = explained[0]["mechanisms"].as_array().unwrap();
+        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        assert_eq!(note["applies"], false, "{note}");
+        assert!(note["note"].as_str().unwrap().contains(why), "{note}");
+        assert!(note["rule"].as_str().unwrap().contains(culprit), "{note}");
+    }
+}
