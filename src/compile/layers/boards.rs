@@ -149,6 +149,8 @@ pub struct Boards<'a> {
     pub grid: Grid,
     /// The boards, one after another.
     words: Vec<u64>,
+    /// How many cells some of them have.
+    sizes: HashMap<BoardId, usize>,
     made: HashMap<Recipe, BoardId>,
 }
 
@@ -167,6 +169,7 @@ impl<'a> Boards<'a> {
             families,
             grid,
             words,
+            sizes: HashMap::default(),
             made: HashMap::with_capacity_and_hasher(128, Default::default()),
         }
     }
@@ -174,6 +177,14 @@ impl<'a> Boards<'a> {
     #[inline]
     pub fn get(&self, id: BoardId) -> &[u64] {
         &self.words[id.0 as usize * self.grid.blocks..][..self.grid.blocks]
+    }
+
+    pub fn size(&mut self, id: BoardId) -> usize {
+        let words = &self.words[id.0 as usize * self.grid.blocks..][..self.grid.blocks];
+        *self
+            .sizes
+            .entry(id)
+            .or_insert_with(|| words.iter().map(|it| it.count_ones() as usize).sum())
     }
 
     pub fn bytes(&self) -> usize {

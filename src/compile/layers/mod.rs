@@ -21,12 +21,16 @@ pub use wave::flood;
 
 /// With many more contexts than this, each holds too few states to repay its boards.
 const MAX_CONTEXT_BITS: usize = 14;
+/// On a board of so few cells, that is so already with this many. The tests' boards are small.
+const SMALL_BOARD: (usize, usize) = (if cfg!(test) { 0 } else { 128 }, 4);
 
 #[derive(Clone, Copy)]
 pub struct Plan {
     walker: Walker,
     /// No move costs less, and no total lies between two that differ by this.
     least_cost: Cost,
+    /// Whether tables, and not bytecode, are likely to take over if the layers give way.
+    has_tables: bool,
 }
 
 /// How to flood the board, or why it cannot be done.
@@ -34,6 +38,14 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
     let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
     if free_bits(layout, walker) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
+    }
+    if layout.level.board().cell_count() <= SMALL_BOARD.0
+        && walker.company.is_empty()
+        && walker.context_bits(layout) > SMALL_BOARD.1
+    {
+        return Err(Obstacle::plain(
+            "The state holds too much besides the piece for so small a board.",
+        ));
     }
     Obstacle::to_judging_states(layout.level, opening).map_or(Ok(()), Err)?;
     let rules = &layout.level.rules;
@@ -49,7 +61,9 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
         Err(Obstacle::plain("Play can go on while the piece is off the board."))
     } else {
         let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
-        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 } })
+        let has_tables =
+            walker.company.is_empty() && Obstacle::to_keeping_moves(layout, opening).is_none();
+        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables })
     }
 }
 

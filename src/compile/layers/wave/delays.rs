@@ -20,6 +20,9 @@ pub struct Delays {
     spare: Vec<Arrivals>,
     /// Room for the blocks that one edge reaches.
     found: Vec<(u32, u32, u64)>,
+    /// The first front of the latest total, and room to merge such.
+    first_front: usize,
+    merged: Vec<u64>,
     /// How many blocks and links are due.
     held: usize,
     /// The cost of the cheapest win, and the state from which it is made.
@@ -87,6 +90,38 @@ impl Delays {
 }
 
 impl Wave<'_> {
+    /// Where moves may be free, the others are made once for all the layers of a total. Together
+    /// those fill their blocks far better, and less of what they lead to is still unseen.
+    pub(super) fn follow_costly_edges(&mut self) {
+        let (cost, first) =
+            (self.cost(), std::mem::replace(&mut self.delays.first_front, self.fronts.len()));
+        if self.least_cost > 0 {
+            return;
+        }
+        let (mut fronts, mut merged): (Vec<_>, _) =
+            (self.fronts[first..].iter().collect(), Vec::new());
+        fronts.sort_by_key(|front| front.context);
+        for alike in fronts.chunk_by(|a, b| a.context == b.context) {
+            let blocks = if let [only] = alike {
+                &self.blocks[only.blocks.clone()]
+            } else {
+                let board = &mut self.delays.merged;
+                let all = || alike.iter().flat_map(|front| &self.blocks[front.blocks.clone()]);
+                board.resize(self.grid.blocks, 0);
+                all().for_each(|&(block, cells)| board[block as usize] |= cells);
+                let taken =
+                    all().map(|&(block, _)| (block, std::mem::take(&mut board[block as usize])));
+                merged.clear();
+                merged.extend(taken.filter(|&(_, cells)| cells != 0));
+                &merged
+            };
+            for edge in self.contexts[alike[0].context].edges.iter().filter(|edge| edge.cost > 0) {
+                let boards = [self.boards.get(edge.from), &self.contexts[edge.to].seen];
+                self.delays.hold_blocks(cost + edge.cost, blocks, edge, boards);
+            }
+        }
+    }
+
     /// Puts what is due into the layer that has just been begun.
     pub(super) fn release_delayed(&mut self) {
         let cost = self.cost();

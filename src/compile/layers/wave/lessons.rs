@@ -22,6 +22,9 @@ const PATIENCE: u64 = if cfg!(test) { 4 } else { 256 };
 /// Bytecode judges a cell in so many contexts while the evaluator does in one.
 const MANY_CONTEXTS: usize = 8;
 
+/// To make an edge and follow it over so many cells takes about as long as to play a gambit.
+const CELLS_PER_PLAY: usize = 1 << 10;
+
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
 impl Wave<'_> {
@@ -161,7 +164,11 @@ impl Wave<'_> {
         }
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| is_near(offset(to)));
-        let Some(alike) = is_shift.then(|| self.cells_alike()).flatten() else {
+        let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
+        let alike = is_shift.then(|| self.cells_alike()).flatten();
+        let Some(alike) =
+            alike.filter(|&it| self.contexts.len() < MANY_CONTEXTS || self.boards.size(it) > few)
+        else {
             self.link(from, targets);
             return Ok(());
         };

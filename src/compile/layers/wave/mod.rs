@@ -138,6 +138,7 @@ struct Wave<'a> {
     /// How often the evaluator has played a gambit, and the most gambits that a context has.
     plays: u64,
     most_gambits: usize,
+    has_tables: bool,
 }
 
 /// Searches a layout to which layers apply. Where they do not pay, it demands another mechanism.
@@ -174,7 +175,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         layout: &'a Layout<'a>,
-        Plan { walker, least_cost }: Plan,
+        Plan { walker, least_cost, has_tables }: Plan,
         mechanisms: Mechanisms,
     ) -> Self {
         let direct = Direct::new(layout, mechanisms);
@@ -213,6 +214,7 @@ impl<'a> Wave<'a> {
             has_exceptions: false,
             plays: 0,
             most_gambits: 0,
+            has_tables,
         }
     }
 
@@ -234,6 +236,7 @@ impl<'a> Wave<'a> {
     /// Begins the layer after one with these fronts, if anything may be in it.
     fn open_layer(&mut self, fronts: &Range<usize>) -> Option<Cost> {
         if fronts.is_empty() {
+            self.follow_costly_edges();
             let (depth, cost) = (self.depth(), self.delays.next()?);
             self.layers[depth].cost = cost;
         } else {
@@ -358,8 +361,10 @@ impl<'a> Wave<'a> {
             if let [edge, ..] = edges
                 && edge.cost > self.least_cost
             {
-                let boards = [self.boards.get(edge.from), &self.contexts[edge.to].seen];
-                self.delays.hold_blocks(self.cost_before() + edge.cost, blocks, edge, boards);
+                if self.least_cost > 0 {
+                    let boards = [self.boards.get(edge.from), &self.contexts[edge.to].seen];
+                    self.delays.hold_blocks(self.cost_before() + edge.cost, blocks, edge, boards);
+                }
                 continue;
             }
             let landing = &mut self.contexts[edges[0].to].landing;

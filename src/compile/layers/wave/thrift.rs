@@ -8,14 +8,22 @@ use crate::search::{Limit, Progress, Watch};
 
 /// Each cost needs boards of its own.
 const MAX_COSTS: usize = 32;
-/// Dijkstra's search is faster than this many steps of a block along an edge for each state.
-const MAX_SHIFTS_PER_STATE: usize = 16;
+/// Dijkstra's search is faster than this many steps of a block along an edge for each successor.
+const MAX_SHIFTS_PER_MOVE: usize = 4;
 /// Any other search takes less room than this.
 const MAX_BYTES_PER_STATE: usize = 20;
+/// So few are learned soon enough in any case. The tests' boards are small.
+const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
 /// Learning a context takes about as long as evaluating this many states.
 const MIN_STATES_PER_CONTEXT: usize = 16;
 /// The evaluator plays one gambit in the time that bytecode plays this many.
 const GAMBITS_PER_PLAY: u64 = 12;
+/// How many tables and bytecode play in the time that learning one takes, all its upkeep included.
+const GAMBITS_PER_LESSON: [u64; 2] = [128, 32];
+/// Tables take about as long to make as this many lessons for each cell.
+const LESSONS_PER_PLACE: u64 = 1;
+/// More moves than this cannot all lead to near cells, and so would be played at every cell.
+const MAX_GAMBITS: u64 = 512;
 /// Where there are more gambits than this, most of the rest are illegal, which bytecode soon sees.
 const MOST_GAMBITS: u64 = 32;
 
@@ -42,7 +50,7 @@ impl Wave<'_> {
     pub(super) fn check_costs(&self) -> Result<(), Demand> {
         let (states, bytes) = (self.states as usize, self.history_bytes() + self.delays.bytes());
         let pay = self.costs.len() <= MAX_COSTS
-            && self.delays.shifts <= 4096 + MAX_SHIFTS_PER_STATE * states
+            && self.delays.shifts <= 4096 + MAX_SHIFTS_PER_MOVE * self.most_gambits.max(4) * states
             && bytes <= (1 << 20) + MAX_BYTES_PER_STATE * states;
         let why = "The cost of this move varies too much for a layer to hold many states.";
         let culprit = self.delays.costly.filter(|_| !pay);
@@ -65,11 +73,20 @@ impl Wave<'_> {
         let (gambits, cells) = (self.most_gambits as u64, self.layout.level.board().cell_count());
         let to_learn = 256 + 4 * gambits + (self.contexts.len() * cells / 64) as u64;
         self.plays += 1;
-        let pay = self.plays
-            <= to_learn + self.states * gambits.min(MOST_GAMBITS) / GAMBITS_PER_PLAY
-            || !self.direct.hubs().jumps.is_empty();
-        let why = "This move depends on more than the piece's near surroundings.";
-        if pay { Ok(()) } else { Err(Demand::NoLayers(Obstacle::at(span, why))) }
+        if !self.direct.hubs().jumps.is_empty() {
+            return Ok(());
+        }
+        let (tried, cells) = (gambits.min(MOST_GAMBITS), cells as u64);
+        if gambits > MAX_GAMBITS || self.plays > to_learn + self.states * tried / GAMBITS_PER_PLAY {
+            let why = "This move depends on more than the piece's near surroundings.";
+            return Err(Demand::NoLayers(Obstacle::at(span, why)));
+        }
+        // Each context is learned anew, so even one that came to hold every cell might not repay that.
+        let rival = self.contexts.len() as u64 * cells * tried
+            / GAMBITS_PER_LESSON[usize::from(!self.has_tables)];
+        let to_begin = 256 + 4 * gambits + u64::from(self.has_tables) * LESSONS_PER_PLACE * cells;
+        let pay = self.contexts.len() < FEW_CONTEXTS || self.plays <= to_begin + rival;
+        if pay { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
     }
 
     /// Whether that was sure from the outset.
