@@ -20,6 +20,8 @@ const MAX_WORK: u64 = 1 << 28;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
 const RUNS_PER_FORECAST: usize = 1 << 10;
 const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
+/// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
+const MAX_WHOLE_RUNS: usize = 1 << 7;
 
 pub enum Stop {
     Obstacle(Obstacle),
@@ -57,6 +59,7 @@ pub struct Surveyor<'a> {
     /// Whether pieces might come to share a cell, and have not yet been seen to.
     minds_collisions: bool,
     runs: usize,
+    whole_runs: usize,
     work: u64,
     /// The part of that which another level may have done already, and so must decide nothing.
     recallable_work: u64,
@@ -77,6 +80,7 @@ impl<'a> Surveyor<'a> {
             total_gaps: 0,
             minds_collisions: stacking::is_conceivable(layout),
             runs: 0,
+            whole_runs: 0,
             work: 0,
             recallable_work: 0,
             recall: Recall::take(layout),
@@ -218,6 +222,11 @@ impl<'a> Surveyor<'a> {
                 {
                     return Err(Stop::Obstacle(self.why_too_many_ways(rule)));
                 }
+                self.whole_runs += usize::from(self.has_met_all());
+                if self.whole_runs > MAX_WHOLE_RUNS.max(self.runs / 2) {
+                    let why = "This move looks at every piece, so nothing would be used twice.";
+                    return Err(Stop::Obstacle(obstacle(why)));
+                }
                 match ran {
                     _ if !self.probe.is_own() => {}
                     Ok(Ending::Illegal | Ending::Lost) => {}
@@ -266,6 +275,12 @@ impl<'a> Surveyor<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the latest run has met each of several pieces, which are nearly all of the state.
+    fn has_met_all(&self) -> bool {
+        let (layout, known) = (self.layout, self.probe.known().len());
+        known > 3 && layout.context_bits <= 2 && known == layout.template.pieces.len()
     }
 
     /// Blames a variable, if the latest run is one of very many for the values of such.
