@@ -91,7 +91,7 @@ impl Backdrops {
             short[start + 1..].copy_from_slice(&whole[end..]);
             next.keep(self.short_words());
         }
-        next.costs.extend_from_slice(&results.costs);
+        next.costs.extend(results.costs.iter().copied());
         results.win.into_iter().for_each(|cost| next.push_win(cost));
         Ok(())
     }

@@ -55,7 +55,7 @@ struct Search<'a, 'w, S, const W: usize> {
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, starts: &Successors) -> Result<Option<End<S::Error>>, End<S::Error>> {
-        for (&state, &cost) in starts.words().as_chunks().0.iter().zip(&starts.costs) {
+        for (&state, &cost) in starts.words().as_chunks().0.iter().zip(&*starts.costs) {
             self.open.push(cost, Waiting(state, u32::MAX));
         }
         let (mut next, mut words, mut parents) = (Successors::default(), Vec::new(), Vec::new());

@@ -12,6 +12,7 @@ mod limits;
 mod pages;
 mod recent;
 mod spares;
+mod stack;
 mod store;
 mod successors;
 
@@ -20,6 +21,7 @@ pub use breadth_first::breadth_first;
 pub use cheapest_first::cheapest_first;
 pub use limits::{Allowance, Limit, Limits, Progress, Watch};
 pub use recent::{ones, sift};
+pub use stack::Stack;
 pub use store::{Lookup, Store};
 pub use successors::Successors;
 

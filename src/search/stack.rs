@@ -27,17 +27,34 @@ impl<T: Copy + Default> Stack<T> {
     #[inline(always)]
     pub fn push(&mut self, item: T) {
         if self.len == self.capacity {
-            self.grow();
+            self.reserve(8.max(self.len));
         }
         self.room[self.len] = item;
         self.len += 1;
     }
 
+    /// Makes room for so many more items.
     #[cold]
-    fn grow(&mut self) {
-        self.room.resize(8.max(2 * self.capacity), T::default());
+    pub fn reserve(&mut self, more: usize) {
+        self.room.resize(self.capacity.max(self.len + more), T::default());
         (self.address, self.capacity) =
             (self.room.as_mut_ptr().expose_provenance(), self.room.len());
+    }
+
+    /// The room after the last item, of which [`Stack::keep`] keeps the first part.
+    #[inline(always)]
+    pub fn spare(&mut self) -> &mut [T] {
+        &mut self.room[self.len..]
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, more: usize) {
+        self.len = self.capacity.min(self.len + more);
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     #[inline(always)]
@@ -57,6 +74,26 @@ impl<T: Copy + Default> Stack<T> {
             self.room[self.len] = item;
             self.len += usize::from(keep(item));
         }
+    }
+}
+
+impl<T: Copy + Default> Default for Stack<T> {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+impl<T: Copy + Default> Extend<T> for Stack<T> {
+    #[inline(always)]
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        items.into_iter().for_each(|item| self.push(item));
+    }
+}
+
+impl<T> Stack<T> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
     }
 }
 

@@ -1,29 +1,33 @@
 //! The caller's buffer for the results of moves.
 
-use super::Cost;
+use super::{Cost, Stack};
 
 #[derive(Default)]
 pub struct Successors {
-    /// The states, one after another, then room for more.
-    buffer: Vec<u64>,
-    filled: usize,
-    /// For each state, which of the batch's states it came from.
+    /// The states, one after another.
+    words: Stack<u64>,
+    /// For each state that there is room for, which of the batch's states it came from.
     sources: Vec<u32>,
     /// The cost of each one's move. A space whose moves all cost 1 may leave this empty.
-    pub costs: Vec<Cost>,
+    pub costs: Stack<Cost>,
     /// The cheapest move that is itself known to win.
     pub win: Option<Cost>,
 }
 
 impl Successors {
+    #[cfg(target_arch = "x86_64")]
+    pub const WORDS: i32 = std::mem::offset_of!(Self, words) as i32;
+    #[cfg(target_arch = "x86_64")]
+    pub const COSTS: i32 = std::mem::offset_of!(Self, costs) as i32;
+
     #[inline]
     pub fn words(&self) -> &[u64] {
-        &self.buffer[..self.filled]
+        &self.words
     }
 
     #[inline]
     pub fn word_count(&self) -> usize {
-        self.filled
+        self.words.len()
     }
 
     #[inline(always)]
@@ -34,25 +38,23 @@ impl Successors {
     /// Room for more states and their sources, of which [`Successors::keep`] keeps the first part.
     #[inline(always)]
     pub fn room(&mut self, states: usize, width: usize) -> (&mut [u64], &mut [u32]) {
-        if self.buffer.len() < self.filled + states * width {
-            self.buffer.resize(self.filled + states * width + super::BATCH, 0);
-            self.sources.resize(self.buffer.len() / width, 0);
+        let filled = self.words.len();
+        if self.words.spare().len() < states * width {
+            self.words.reserve(states * width + super::BATCH);
+            self.sources.resize((filled + self.words.spare().len()) / width, 0);
         }
-        (
-            &mut self.buffer[self.filled..][..states * width],
-            &mut self.sources[self.filled / width..][..states],
-        )
+        (&mut self.words.spare()[..states * width], &mut self.sources[filled / width..][..states])
     }
 
     /// Says where the states from a word on came from.
     #[inline]
     pub fn attribute(&mut self, first_word: usize, width: usize, source: u32) {
-        self.sources[first_word / width..self.filled / width].fill(source);
+        self.sources[first_word / width..self.words.len() / width].fill(source);
     }
 
     #[inline(always)]
     pub fn keep(&mut self, words: usize) {
-        self.filled += words;
+        self.words.keep(words);
     }
 
     #[inline]
@@ -65,11 +67,8 @@ impl Successors {
     /// Lists a state of one word, but not its cost.
     #[inline(always)]
     pub fn push_word(&mut self, state: u64) {
-        match self.buffer.get_mut(self.filled) {
-            Some(word) => *word = state,
-            None => self.room(1, 1).0[0] = state,
-        }
-        self.filled += 1;
+        self.room(1, 1).0[0] = state;
+        self.keep(1);
     }
 
     #[inline]
@@ -79,7 +78,7 @@ impl Successors {
 
     /// Keeps only so many words and costs.
     pub fn truncate(&mut self, words: usize, costs: usize) {
-        self.filled = words;
+        self.words.truncate(words);
         self.costs.truncate(costs);
     }
 

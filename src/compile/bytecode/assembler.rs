@@ -167,6 +167,12 @@ impl Assembler {
     }
 }
 
+/// Puts an instruction that is no test before finished code.
+pub fn prepend(code: &mut Vec<Instruction>, op: Op) {
+    retarget(code, |place| place as u32 + 1);
+    code.insert(0, Instruction { op, when: true, target: NO_TARGET });
+}
+
 fn retarget(code: &mut [Instruction], new: impl Fn(usize) -> u32) {
     for test in code.iter_mut().filter(|it| it.target != NO_TARGET) {
         test.target = new(test.target as usize);

@@ -18,7 +18,6 @@ mod routines;
 mod run;
 mod runway;
 mod space;
-mod stack;
 
 pub use routines::Routines;
 pub use space::{Compiled, Meanwhile};

@@ -3,10 +3,9 @@
 use super::atlas::Atlas;
 use super::crowd::Crowd;
 use super::runway::Runway;
-use super::stack::Stack;
 use crate::eval::Index;
 use crate::rules::{Axis, Binary, FieldId, KindId, TileId, Unary, Value, VarId};
-use crate::search::Cost;
+use crate::search::{Cost, Stack};
 
 /// A register's number.
 pub type Reg = u32;
@@ -108,6 +107,8 @@ pub enum Op {
     /// Of the stored sites that a list numbers, paints those that are of some ground.
     Repaint { sites: ListId, ground: u32, tile: TileId },
 
+    /// Unpacks the stored groups that a list numbers. Until then their registers mean nothing.
+    Unpack(ListId),
     /// Notes the trail's length.
     Mark(Reg),
     Undo(Reg),

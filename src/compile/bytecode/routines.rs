@@ -15,6 +15,8 @@ const RUNS_BEFORE_BYTECODE: u64 = if cfg!(test) { 0 } else { 24 };
 const RUNS_BEFORE_NATIVE: u64 = if cfg!(test) { 0 } else { 48 };
 /// Getting memory for machine code takes about as long as interpreting this many instructions.
 const MAPPING_WORK: u64 = if cfg!(test) { 0 } else { 1 << 14 };
+/// In the evaluator's units, for moves of the usual size.
+const WORK_OF_A_RUN: u64 = 64;
 const NEVER: u64 = u64::MAX;
 
 struct Routine<'a> {
@@ -122,7 +124,7 @@ impl<'a> Routines<'a> {
         runner.load(state, cost);
         for (index, routine) in self.moves.iter().enumerate() {
             let before = (next.word_count(), next.costs.len());
-            if routine.code.as_ref().and_then(|code| runner.run(code, next)).is_none() {
+            if !matches!(&routine.code, Some(code) if runner.run(code, next).is_some()) {
                 next.truncate(before.0, before.1);
                 left.push(MoveId::from_index(index));
             }
@@ -131,6 +133,19 @@ impl<'a> Routines<'a> {
 
     pub fn has_moves(&self) -> bool {
         self.moves.first().is_some_and(|routine| routine.code.is_some())
+    }
+
+    /// Whether the moves are compiled, and no routine reads the cost so far.
+    #[inline(always)]
+    pub fn are_timeless(&self) -> bool {
+        self.has_moves() && self.engine.as_ref().is_some_and(|(runner, _)| !runner.keeps_time())
+    }
+
+    /// Is told the evaluator's work on a state. The more that is, the sooner the moves are compiled.
+    pub fn hasten(&mut self, work: u64) {
+        for routine in self.moves.iter_mut().filter(|it| it.code.is_none()) {
+            routine.runs_left = routine.runs_left.saturating_sub(work / WORK_OF_A_RUN);
+        }
     }
 
     /// Those that grow with the board.

@@ -13,6 +13,9 @@ const SMALL_UNITS: u64 = 4;
 /// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
 const OFTEN: (u64, u64) = (16, 8);
 
+/// A sweep ends once its successors would crowd the cache.
+const SWEPT_WORDS: usize = 1 << 9;
+
 /// Is told the units of work that a search has done so far, and gives the bytes that it holds itself.
 pub type Meanwhile<'m> = dyn Fn(u64) -> Result<usize, Trouble> + 'm;
 
@@ -81,6 +84,7 @@ impl<'a> Compiled<'a> {
             next.costs.clear();
         }
         self.work += self.direct.work_done() / SMALL_UNITS;
+        self.routines.hasten(self.direct.work_done());
         Ok(())
     }
 }
@@ -105,6 +109,31 @@ impl Space for Compiled<'_> {
             self.other_bytes = meanwhile(self.work)?;
         }
         Ok(())
+    }
+
+    /// A state at which a move bails is left to `expand`, as is any whose cost so far matters.
+    fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        if self.meanwhile.is_some() || !self.routines.are_timeless() {
+            return 0;
+        }
+        let (words, start) = (self.direct.layout.words(), next.word_count());
+        let mut swept = 0;
+        for state in states.chunks_exact(words) {
+            let before = (next.word_count(), next.costs.len());
+            self.routines.expand(&self.direct, state, 0, next, &mut self.bailed);
+            if !self.bailed.is_empty() {
+                self.bailed.clear();
+                next.truncate(before.0, before.1);
+                break;
+            }
+            next.attribute(before.0, words, first + swept);
+            swept += 1;
+            if next.word_count() - start > SWEPT_WORDS {
+                break;
+            }
+        }
+        self.expanded += u64::from(swept);
+        swept as usize
     }
 
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {

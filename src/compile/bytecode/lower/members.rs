@@ -126,7 +126,7 @@ impl<'a> Lowering<'_, 'a> {
                     list.kind,
                     ListKind::Filled { .. } | ListKind::Range(..) | ListKind::Tiles(_)
                 ) {
-                    self.code.emit(Op::Tidy { list: made, order });
+                    self.tidy(made, order);
                 }
                 Members::Made(made)
             }
@@ -237,8 +237,16 @@ impl<'a> Lowering<'_, 'a> {
             return Members::Fixed(self.new_list(values));
         }
         let list = self.copy_of(members);
-        self.code.emit(Op::Tidy { list, order });
+        self.tidy(list, order);
         Members::Made(list)
+    }
+
+    /// Makes a set of a list.
+    pub(super) fn tidy(&mut self, list: ListId, order: Order) {
+        if order == Order::Pieces {
+            self.needed = KindSet::ALL;
+        }
+        self.code.emit(Op::Tidy { list, order });
     }
 
     pub(super) fn in_a_list(&mut self, members: Members) -> Members {

@@ -21,16 +21,16 @@ mod turn;
 
 use foldhash::HashMap;
 
-use super::assembler::{Assembler, BAIL, Label};
+use super::assembler::{self, Assembler, BAIL, Label};
 use super::op::{Instruction, ListId, OUTSIDE, Op, Reg, enter};
 use super::run::Runner;
-use super::stack::Stack;
 use crate::compile::{Direct, Layout};
 use crate::eval::{Machine, Plain};
 use crate::rules::{
     Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Rules, Stmt, StmtKind, Target,
     TileSet, Trigger, Value, VarId,
 };
+use crate::search::Stack;
 use crate::world::{Board, PieceId};
 use members::Members;
 
@@ -129,6 +129,7 @@ impl<'a> Compiler<'a> {
                 stop: BAIL,
                 writes: 0,
                 disturbed: KindSet::EMPTY,
+                needed: KindSet::EMPTY,
                 shifts: 0,
                 running: Vec::new(),
                 asking: 0,
@@ -136,10 +137,22 @@ impl<'a> Compiler<'a> {
                 is_looking_back: false,
             };
             lowering.routine(subject);
-            lowering.code.finish()
+            Some((lowering.code.finish()?, lowering.needed))
         };
         // Running off the end of a routine bails.
-        ALLOWANCES.into_iter().find_map(attempt).unwrap_or_default()
+        let (mut code, needed) = ALLOWANCES.into_iter().find_map(attempt).unwrap_or_default();
+        // The moves run in order on one state, so the first unpacks it for them all.
+        let kinds = match subject {
+            Subject::Move(id) if id.index() > 0 => return code,
+            Subject::Move(_) => KindSet::ALL,
+            _ => needed,
+        };
+        let groups = (0..).zip(&runner.core.map.stored);
+        let groups =
+            groups.filter(|(_, it)| !(it.group.class.kinds(layout.level) & kinds).is_empty());
+        let groups = Stack::new(groups.map(|(number, _)| number).collect());
+        assembler::prepend(&mut code, Op::Unpack(enter(&mut runner.core.tables.lists, groups)));
+        code
     }
 }
 
@@ -199,6 +212,8 @@ struct Lowering<'l, 'a> {
     writes: usize,
     /// The kinds whose pieces may not be as they were loaded.
     disturbed: KindSet,
+    /// The kinds whose registers are used.
+    needed: KindSet,
     /// Grows whenever a piece may have moved.
     shifts: usize,
     /// The triggers being written out, each with its `this`, and the calls of `blocked`.

@@ -64,6 +64,9 @@ impl<'a> Lowering<'_, 'a> {
                 let ids = self.ids_of(kinds).into_iter().map(|id| id as Value).collect();
                 Members::Fixed(self.new_list(ids))
             }
+            ListKind::Pieces(kinds) if let Some(members) = self.along_lines(kinds, heading) => {
+                members
+            }
             _ => match self.members(pieces) {
                 Members::Few(few) if few.len() <= 1 => Members::Few(few),
                 members => {
@@ -78,12 +81,33 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Whether it is all the same in which order the pieces of some kinds go.
     fn pass_unnoticed(&self, kinds: KindSet) -> bool {
+        kinds.iter().all(|kind| self.rules[kind].passable) && self.go_quietly(kinds)
+    }
+
+    /// Whether their steps set off nothing, and tiles treat them alike whatever has moved.
+    fn go_quietly(&self, kinds: KindSet) -> bool {
         let is_fixed = |tile: &Tile| {
             tile.blocks.iter().chain(&tile.turns).all(|it| it.code.constant().is_some())
         };
-        kinds.iter().all(|kind| self.rules[kind].passable)
-            && self.rules.triggers().all(|trigger| (trigger.by & kinds).is_empty())
+        self.rules.triggers().all(|trigger| (trigger.by & kinds).is_empty())
             && self.rules.tiles_and_outside().all(is_fixed)
+    }
+
+    /// An order that needs no sorting, for pieces that can meet only those on their own line. The
+    /// cells of a line come one after another in reading order, or in its reverse.
+    fn along_lines(&mut self, kinds: KindSet, heading: Operand) -> Option<Members> {
+        let (Const(heading), topology) = (heading, self.board.topology) else { return None };
+        let keep_to_lines = !(self.rules.survey.turns || topology.wraps || topology.hex)
+            && kinds.iter().all(|kind| !self.rules[kind].rigid)
+            && self.go_quietly(kinds);
+        keep_to_lines.then_some(())?;
+        let Members::Few(mut few) = self.pieces_in_order(kinds, self.ids_of(kinds))? else {
+            return None;
+        };
+        if heading > 0 {
+            few.reverse();
+        }
+        Some(Members::Few(few))
     }
 
     pub(super) fn step(&mut self, mover: Mover) {

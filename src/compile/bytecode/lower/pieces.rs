@@ -45,6 +45,10 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    fn kinds_of(&self, ids: impl IntoIterator<Item = PieceId>) -> KindSet {
+        ids.into_iter().map(|id| self.piece(id).kind).collect()
+    }
+
     fn may_be_gone(&self, id: PieceId) -> bool {
         !self.layout.steady.contains(self.piece(id).kind)
     }
@@ -55,9 +59,12 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The register that is so far past `base`.
     fn indexed(&mut self, base: Reg, piece: Operand) -> Operand {
+        self.needed |= self.kinds_of(self.suspects(piece, KindSet::ALL));
         match piece {
             Const(id) => Live(base + id as Reg),
-            Temp(index) | Live(index) => self.make(|to| Op::Load { to, base, index }),
+            Temp(index) | Live(index) => {
+                self.compute([index; 2], |to| Op::Load { to, base, index })
+            }
         }
     }
 
@@ -82,8 +89,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Sets one of a piece's registers.
     fn put(&mut self, base: Reg, piece: Operand, value: Operand) {
-        self.disturbed |=
-            self.suspects(piece, KindSet::ALL).into_iter().map(|id| self.piece(id).kind).collect();
+        self.disturbed |= self.kinds_of(self.suspects(piece, KindSet::ALL));
         let (index, from) = (self.reg(piece), self.reg(value));
         self.change(Op::Put { base, index, from });
     }
@@ -254,6 +260,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn crowd(&mut self, ids: Vec<PieceId>) -> u32 {
+        self.needed |= self.kinds_of(ids.iter().copied());
         let core = &mut self.runner.core;
         *self.shared.crowds.entry(ids).or_insert_with_key(|ids| {
             enter(&mut core.tables.crowds, Crowd::new(self.rules, &self.board, &core.map, ids))
@@ -297,7 +304,7 @@ impl<'a> Lowering<'_, 'a> {
             self.unless(end, |this, yes, no| this.is_covered(cell, kinds, Some(except), yes, no));
             ids.into_iter().for_each(|id| visit(self, Const(id as Value), id));
         } else {
-            let kinds = ids.iter().map(|&id| self.piece(id).kind).collect();
+            let kinds = self.kinds_of(ids.iter().copied());
             let (to, cell, crowd, except) =
                 (self.temp(), self.reg(cell), self.crowd(ids), self.reg(except));
             self.code.jump_if(Op::Find { to, cell, crowd, except }, false, end);

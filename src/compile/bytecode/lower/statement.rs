@@ -122,7 +122,7 @@ impl<'a> Lowering<'_, 'a> {
                 let piece = this.local(binding.local);
                 this.push(list, piece);
             });
-            self.code.emit(Op::Tidy { list, order: Order::Pieces });
+            self.tidy(list, Order::Pieces);
             return Members::Made(list);
         };
         let Some(few) = self.unrolled(&members) else {

@@ -11,6 +11,9 @@ use crate::world::Board;
 
 /// A cell is compared with so many pieces in line.
 const MAX_CROWD: usize = 24;
+/// As [`SMALL_DIRECTIONS`], but within a floor.
+const SMALL_FLAT_DIRECTIONS: [Point; 2] =
+    [Point::new(0, 1 << 9, 1 << 9), Point::new(0, 1023, 1023)];
 const _: () = assert!(size_of::<TileId>() == 1 && size_of::<Glyph>() == 4);
 
 impl<'a> Emitter<'_, 'a> {
@@ -21,7 +24,7 @@ impl<'a> Emitter<'_, 'a> {
     pub(super) fn geometry(&mut self, op: Op) -> Option<()> {
         match op {
             Op::OnBoard(cell) => {
-                let miss = self.off_first_floor(false);
+                let miss = self.off_the_board(false);
                 self.load(RAX, cell);
                 self.site(miss);
                 self.conclude(true)
@@ -49,15 +52,19 @@ impl<'a> Emitter<'_, 'a> {
             }
             Op::Along { to, axis, point } => {
                 self.load(RAX, point);
-                self.along(RAX, axis)?;
+                self.along(RAX, axis);
                 self.store(to)
             }
-            Op::Cell { to, floor, row, col } if self.constant(floor) == Some(0) => {
-                let (slow, Board { rows, cols, .. }) = (self.slow(), *self.board());
+            Op::Cell { to, floor, row, col } => {
+                let (slow, Board { floors, rows, cols, .. }) = (self.slow(), *self.board());
                 self.load(RAX, row);
                 self.load(RCX, col);
                 asm!(self; cmp rax, rows as i32; jae =>slow; cmp rcx, cols as i32; jae =>slow
                     ; shl rax, 24; add rax, rcx);
+                if self.constant(floor) != Some(0) {
+                    self.load(RCX, floor);
+                    asm!(self; cmp rcx, floors as i32; jae =>slow; shl rcx, 48; add rax, rcx);
+                }
                 self.store(to)
             }
             Op::Glyph { to, at } => {
@@ -90,18 +97,37 @@ impl<'a> Emitter<'_, 'a> {
         Some(())
     }
 
-    /// Turns the cell in `rax` into its site, if it is on the first floor. It keeps `rcx` and `rsi`.
-    pub(super) fn site(&mut self, miss: DynamicLabel) {
-        let Board { rows, cols, .. } = *self.board();
-        asm!(self; mov edx, eax; shr rax, 24; and edx, 0xFF_FFFF
-            ; cmp rax, rows as i32; jae =>miss; cmp edx, cols as i32; jae =>miss
-            ; imul eax, eax, cols as i32; add eax, edx);
+    /// Where a test goes for a point that is no cell, if it gives this off the board.
+    fn off_the_board(&mut self, outside: bool) -> DynamicLabel {
+        if self.board().topology.fenced { self.slow() } else { self.exit(outside) }
     }
 
-    /// Where a test goes for any other point, if it gives this off the board.
-    fn off_first_floor(&mut self, outside: bool) -> DynamicLabel {
-        let is_flat = self.board().floors == 1 && !self.board().topology.fenced;
-        if is_flat { self.exit(outside) } else { self.slow() }
+    /// Takes the cell in `rax` by the direction in `rcx`, unless that leaves a hex or wrapping board.
+    pub(super) fn shift(&mut self) {
+        let slow = self.slow();
+        asm!(self; lea rsi, [rax + rcx]);
+        if self.board().topology.hex {
+            asm!(self; mov rcx, rsi);
+            for point in [RAX, RCX] {
+                self.along(point, Axis::Row);
+                asm!(self; sar Rq(point), 1);
+            }
+            asm!(self; add rsi, rcx; sub rsi, rax);
+        }
+        asm!(self; mov rax, rsi);
+        self.site(slow);
+        asm!(self; mov rax, rsi);
+    }
+
+    /// Turns the direction in `rax`, if it is a small one on a square board.
+    pub(super) fn clockwise(&mut self) -> Option<()> {
+        (!self.board().topology.hex && !self.board().topology.floors).then_some(())?;
+        self.require_within(SMALL_FLAT_DIRECTIONS);
+        asm!(self; mov rcx, rax);
+        self.along(RAX, Axis::Col);
+        self.along(RCX, Axis::Row);
+        asm!(self; shl rax, 24; sub rax, rcx);
+        Some(())
     }
 
     /// Points `rdx` at what the level has for each site, unless the one in `rax` is stored in the state.
@@ -120,7 +146,7 @@ impl<'a> Emitter<'_, 'a> {
     /// Tests the cell in `rax`.
     fn is_on(&mut self, number: u32) {
         let ground = &self.core.tables.grounds[number as usize];
-        let miss = self.off_first_floor(ground[usize::from(OUTSIDE)]);
+        let miss = self.off_the_board(ground[usize::from(OUTSIDE)]);
         self.site(miss);
         self.point_at_sites(self.core.layout.template.terrain.tiles());
         asm!(self; movzx eax, BYTE [rdx + rax]);
@@ -155,13 +181,14 @@ impl<'a> Emitter<'_, 'a> {
         asm!(self; mov rdx, QWORD half.0; mov rsi, QWORD !full.0; add rdx, rax; test rdx, rsi; jnz =>slow);
     }
 
-    fn along(&mut self, point: Rq, axis: Axis) -> Option<()> {
+    fn along(&mut self, point: Rq, axis: Axis) {
         match axis {
             Axis::Col => asm!(self; shl Rq(point), 40; sar Rq(point), 40),
             Axis::Row => asm!(self; add Rq(point), 1 << 23; shl Rq(point), 16; sar Rq(point), 40),
-            Axis::Floor => return None,
+            Axis::Floor => {
+                asm!(self; mov rdx, QWORD (1 << 47) + (1 << 23); add Rq(point), rdx; sar Rq(point), 48)
+            }
         }
-        Some(())
     }
 
     /// The direction to the cell in `rax` from the one in `rcx`, or the steps between them.
@@ -173,7 +200,7 @@ impl<'a> Emitter<'_, 'a> {
         if operator == Binary::Manhattan {
             asm!(self; mov rcx, rax);
             for (part, axis) in [(RAX, Axis::Row), (RCX, Axis::Col)] {
-                self.along(part, axis)?;
+                self.along(part, axis);
                 asm!(self; mov rdx, Rq(part); neg rdx; cmovns Rq(part), rdx);
             }
             asm!(self; add rax, rcx);

@@ -1,13 +1,14 @@
 //! Writes a routine's machine code: its frame, its jumps and its slow paths.
 //!
-//! While it runs, `rbx` points at the registers, `r12` at the core, `r13` at the lists and `rbp` at the
-//! frame, and `r14` holds [`INFINITE`]. No other processor register is kept from one instruction to the
-//! next.
+//! While it runs, `rbx` points at the registers, `r12` at the core, `r13` at the lists, `r15` at the
+//! successors and `rbp` at the frame, and `r14` holds [`INFINITE`]. No other processor register is kept
+//! from one instruction to the next.
 
 use dynasmrt::x64::{Rq, X64Relocation};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use foldhash::HashMap;
 
+use super::packing::{Packer, SCRATCH_BYTES};
 use super::{BAILED, performer};
 use crate::compile::bytecode::op::{Instruction, Op, Reg};
 use crate::compile::bytecode::run::{Core, Runner};
@@ -25,6 +26,7 @@ const MAX_REGISTERS: usize = 1 << 24;
 ///
 /// - a register or a list whose number has been checked, here or as the code runs;
 /// - a stack's items below its capacity, the length of a stack, and the core's count of passes;
+/// - the scratch space in its own frame;
 /// - its own tables and the layout's for each site, by an index that has been checked or masked.
 pub struct Emitter<'e, 'a> {
     pub asm: VecAssembler<X64Relocation>,
@@ -36,6 +38,7 @@ pub struct Emitter<'e, 'a> {
     /// The instruction being written, and its number.
     current: (usize, Instruction),
     slow_paths: Vec<(usize, DynamicLabel)>,
+    pub packer: Packer,
     tables: HashMap<Table, (DynamicLabel, Vec<u8>)>,
 }
 
@@ -45,7 +48,7 @@ pub enum Table {
     Ground(u32),
     /// For each element of an array, where it is in a state.
     Offsets(VarId),
-    Values(VarId),
+    Values(Vec<Value>),
 }
 
 /// What the flags say if a test holds.
@@ -67,11 +70,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let mut asm = VecAssembler::new(0);
         let labels = (0..=code.len()).map(|_| asm.new_dynamic_label()).collect();
         let (current, slow_paths, tables) = ((0, *code.first()?), Vec::new(), HashMap::default());
+        let packer = Packer::Unused;
         let mut this =
-            Self { asm, core, registers, is_constant, labels, current, slow_paths, tables };
-        // Five pushes leave the stack aligned for a call.
-        asm!(this; push rbx; push rbp; push r12; push r13; push r14
-            ; mov rbp, rdi; mov rbx, rsi; mov r12, rdx; mov r13, rcx; mov r14, QWORD INFINITE);
+            Self { asm, core, registers, is_constant, labels, current, slow_paths, packer, tables };
+        asm!(this; push rbx; push rbp; push r12; push r13; push r14; push r15; sub rsp, SCRATCH_BYTES
+            ; mov rbp, rdi; mov rbx, rsi; mov r12, rdx; mov r13, rcx; mov r14, QWORD INFINITE; mov r15, r8);
         for (number, &instruction) in code.iter().enumerate() {
             this.current = (number, instruction);
             asm!(this; =>this.labels[number]);
@@ -80,7 +83,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
             }
         }
         asm!(this; =>this.labels[code.len()]; ->bail:; xor eax, eax
-            ; ->leave:; pop r14; pop r13; pop r12; pop rbp; pop rbx; ret);
+            ; ->leave:; add rsp, SCRATCH_BYTES; pop r15; pop r14; pop r13; pop r12; pop rbp; pop rbx; ret);
+        this.write_packer()?;
         for (number, label) in std::mem::take(&mut this.slow_paths) {
             this.current = (number, code[number]);
             asm!(this; =>label);
@@ -102,6 +106,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::End(result) => {
                 asm!(self; mov rdx, [rbx + self.at(result)]; mov eax, 1; jmp ->leave)
             }
+            Op::Unpack(groups) => self.unpack(groups)?,
+            Op::Emit(price) => self.emit(None, price)?,
+            Op::EmitMoved { place, cell, price } => self.emit(Some((place, cell)), price)?,
             _ => self.arithmetic(op).or_else(|| self.geometry(op)).or_else(|| self.change(op))?,
         }
         Some(())
@@ -120,6 +127,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// Where the instruction is left to the interpreter.
     pub fn slow(&mut self) -> DynamicLabel {
+        if let Packer::Writing { failure } = self.packer {
+            return failure;
+        }
         let number = self.current.0;
         if self.slow_paths.last().is_none_or(|path| path.0 != number) {
             self.slow_paths.push((number, self.asm.new_dynamic_label()));

@@ -7,8 +7,10 @@
 //! This file holds all of the project's `unsafe` code. It rests on what [`Emitter`] promises.
 
 mod cells;
+mod domains;
 mod emitter;
 mod numbers;
+mod packing;
 mod state;
 
 use std::marker::PhantomData;
@@ -17,9 +19,8 @@ use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 
 use super::op::{Instruction, Op, Reg};
 use super::run::{Core, Flow, Runner};
-use super::stack::Stack;
 use crate::rules::Value;
-use crate::search::Successors;
+use crate::search::{Stack, Successors};
 use emitter::Emitter;
 
 pub struct Native<'a> {
@@ -36,7 +37,7 @@ struct Frame<'f, 'a> {
     core: *mut Core<'a>,
     registers: *mut [Value],
     code: &'f [Instruction],
-    next: &'f mut Successors,
+    next: *mut Successors,
 }
 
 #[repr(C)]
@@ -45,8 +46,13 @@ struct Ending {
     result: Value,
 }
 
-type Entry =
-    unsafe extern "sysv64" fn(*mut Frame, *mut Value, *mut Core, *mut Stack<Value>) -> Ending;
+type Entry = unsafe extern "sysv64" fn(
+    *mut Frame,
+    *mut Value,
+    *mut Core,
+    *mut Stack<Value>,
+    *mut Successors,
+) -> Ending;
 
 /// What [`perform`] gives, besides the 0 or 1 of a test.
 const BAILED: u32 = 2;
@@ -82,7 +88,7 @@ impl<'a> Native<'a> {
         // adds a register or a list, so neither vector moves.
         let ending = unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(self.machine_code.as_ptr());
-            entry(&raw mut frame, registers.cast(), frame.core, lists)
+            entry(&raw mut frame, registers.cast(), frame.core, lists, frame.next)
         };
         ending.has_ended.then_some(ending.result)
     }
@@ -92,18 +98,15 @@ impl<'a> Native<'a> {
 #[inline(always)]
 fn family(op: &Op) -> u8 {
     match op {
-        Op::Emit(_) => 1,
-        Op::EmitMoved { .. } => 2,
-        Op::Glide { .. } => 3,
-        Op::Fence { .. } => 4,
-        Op::Lap { .. } => 5,
+        Op::Glide { .. } => 1,
+        Op::Fence { .. } => 2,
         _ => 0,
     }
 }
 
 /// The address of a function that performs an instruction, with no code for those of other families.
 fn performer(op: &Op) -> usize {
-    let all = [perform::<0>, perform::<1>, perform::<2>, perform::<3>, perform::<4>, perform::<5>];
+    let all = [perform::<0>, perform::<1>, perform::<2>];
     all[usize::from(family(op))] as usize
 }
 
@@ -115,8 +118,9 @@ extern "sysv64" fn perform<const FAMILY: u8>(frame: &mut Frame, number: u32) -> 
     }
     // SAFETY: `Native::run` made these from references that it holds, and the machine code that shares
     // them is waiting for this to return.
-    let (core, registers) = unsafe { (&mut *frame.core, &mut *frame.registers) };
-    match core.perform(registers, op, frame.next) {
+    let (core, registers, next) =
+        unsafe { (&mut *frame.core, &mut *frame.registers, &mut *frame.next) };
+    match core.perform(registers, op, next) {
         Some(Flow::Tested(holds)) => holds.into(),
         Some(Flow::Onward) => 0,
         Some(Flow::Ended(_)) | None => BAILED,

@@ -53,6 +53,7 @@ impl Emitter<'_, '_> {
                 asm!(self; cmp rax, r14; je =>slow; neg rax; jo =>slow)
             }
             Unary::Abs => asm!(self; mov rcx, rax; neg rax; jo =>slow; cmovs rax, rcx),
+            Unary::Clockwise => self.clockwise()?,
             _ => return None,
         }
         self.store(to);
@@ -93,6 +94,7 @@ impl Emitter<'_, '_> {
             Binary::Compare(Comparison::NotEqual) => {
                 asm!(self; cmp rax, rcx; setne al; movzx eax, al)
             }
+            Binary::Shift => self.shift(),
             Binary::Between | Binary::Manhattan => self.measure(operator)?,
             _ => return None,
         }

@@ -1,6 +1,5 @@
 //! Machine code for lists, for the variables in a packed state, and for the trail.
 
-use bytemuck::cast_slice;
 use dynasmrt::x64::Rq::{RAX, RCX, RSI};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
@@ -10,20 +9,16 @@ use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::{ListId, Op, Reg};
 use crate::compile::bytecode::registers::{Overwritten, Trail};
 use crate::compile::bytecode::run::Core;
-use crate::compile::bytecode::stack::Stack;
 use crate::rules::{Id, Point, Value, VarId};
-use crate::world::{Domain, Look};
+use crate::search::Stack;
+use crate::world::Look;
 
 type List = Stack<Value>;
 
-/// A value is compared with so many listed ones in line.
-const MAX_COMPARED: usize = 32;
-/// A wider field than this has no table of its values.
-const MAX_TABLED_BITS: usize = 12;
 const TRAIL_LEN: i32 = Core::TRAIL + Trail::LEN;
 const _: () = assert!(size_of::<Overwritten>() == 16);
 
-impl Emitter<'_, '_> {
+impl<'a> Emitter<'_, 'a> {
     pub(super) fn change(&mut self, op: Op) -> Option<()> {
         self.of_lists(op).or_else(|| self.of_state(op))
     }
@@ -67,6 +62,19 @@ impl Emitter<'_, '_> {
                 self.store(counter);
                 self.conclude(true)
             }
+            Op::Lap { memory, at, heading } => {
+                let [count, last_at, last_heading] = [0, 1, 2].map(|it| self.at(memory + it));
+                self.pass();
+                self.load(RSI, at);
+                self.load(RCX, heading);
+                asm!(self; mov rax, [rbx + count]; xor edi, edi; test rax, rax; setz dil
+                    ; mov rdx, [rbx + last_at]; xor rdx, rsi; or rdi, rdx
+                    ; mov rdx, [rbx + last_heading]; xor rdx, rcx; or rdi, rdx
+                    ; lea rdx, [rax + 1]; mov [rbx + count], rdx; test rax, rdx; jnz >compared
+                    ; mov [rbx + last_at], rsi; mov [rbx + last_heading], rcx
+                    ; compared:; neg rdi);
+                self.branch(Flag::Carry)
+            }
             _ => return None,
         }
         Some(())
@@ -87,9 +95,13 @@ impl Emitter<'_, '_> {
                 asm!(self; mov [rbx + rsi * 8], rax);
             }
             Op::Read { to, variable, index } => {
-                let mask = self.find_element(variable, index)?;
-                self.read(mask);
-                self.value_of(variable, mask)?;
+                let mask = match self.constant(index) {
+                    Some(index) => {
+                        self.read_field(*self.fields_of(variable)?.get(index as usize)?)?
+                    }
+                    None => self.find_element(variable, index).inspect(|&mask| self.read(mask))?,
+                };
+                self.value_of(&layout.domains[variable.index()], mask)?;
                 self.store(to)
             }
             Op::Write { variable, index, from } => {
@@ -153,6 +165,12 @@ impl Emitter<'_, '_> {
 
     /// Puts in `rsi` the number of the register that is so far past `base`.
     fn find_register(&mut self, base: Reg, index: Reg) {
+        if let Some(register) =
+            self.constant(index).and_then(|it| base.checked_add(it.try_into().ok()?))
+            && (register as usize) < self.registers.len()
+        {
+            return asm!(self; mov esi, register as i32);
+        }
         let (slow, base) = (self.slow(), self.at(base) / 8);
         self.load(RSI, index);
         asm!(self; add rsi, base; cmp rsi, self.registers.len() as i32; jae =>slow);
@@ -173,12 +191,16 @@ impl Emitter<'_, '_> {
         (bits.mask >> bits.shift).try_into().ok()
     }
 
-    /// Likewise.
+    fn fields_of(&self, variable: VarId) -> Option<&'a [Bits]> {
+        match &self.core.layout.variables[variable.index()] {
+            Some(StoredVariable::Values(fields)) => Some(fields),
+            _ => None,
+        }
+    }
+
+    /// Does what [`Emitter::find`] does.
     fn find_element(&mut self, variable: VarId, index: Reg) -> Option<i32> {
-        let Some(StoredVariable::Values(fields)) = &self.core.layout.variables[variable.index()]
-        else {
-            return None;
-        };
+        let fields = self.fields_of(variable)?;
         if let Some(index) = self.constant(index) {
             return self.find(*fields.get(index as usize)?);
         }
@@ -212,9 +234,11 @@ impl Emitter<'_, '_> {
         asm!(self; mov esi, ecx; shr esi, 6; and ecx, 63);
     }
 
-    /// Puts a field's number in `rax`.
-    pub(super) fn read_field(&mut self, bits: Bits) -> Option<()> {
-        self.find(bits).map(|mask| self.read(mask))
+    /// Puts a field's number in `rax`, and gives the mask of its values.
+    pub(super) fn read_field(&mut self, bits: Bits) -> Option<i32> {
+        let mask = (bits.mask >> bits.shift).try_into().ok()?;
+        asm!(self; mov rax, [rbx + self.at(bits.word as Reg)]; shr rax, bits.shift as i8; and eax, mask);
+        Some(mask)
     }
 
     fn read(&mut self, mask: i32) {
@@ -226,52 +250,5 @@ impl Emitter<'_, '_> {
         self.remember();
         asm!(self; mov edx, mask; shl rdx, cl; not rdx; and rdx, r8
             ; shl rax, cl; or rax, rdx; mov [rbx + rsi * 8], rax);
-    }
-
-    /// Turns the number in `rax`, which has passed a mask, into a variable's value.
-    fn value_of(&mut self, variable: VarId, mask: i32) -> Option<()> {
-        match &*self.core.layout.domains[variable.index()] {
-            Domain::Range(0, _) => {}
-            Domain::Range(low, _) => asm!(self; mov rcx, QWORD *low; add rax, rcx),
-            Domain::Cells(board) if board.floors == 1 && board.cols > 0 => {
-                asm!(self; xor edx, edx; mov ecx, board.cols as i32; div ecx; shl rax, 24; add rax, rdx)
-            }
-            Domain::Listed(values) if mask < 1 << MAX_TABLED_BITS => {
-                self.table(Table::Values(variable), || {
-                    let mut values = values.clone();
-                    values.resize(mask as usize + 1, 0);
-                    cast_slice(&values).into()
-                });
-                asm!(self; mov rax, [rdx + rax * 8]);
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
-    /// Puts in `rax` the number of a value, which is below the domain's size. It keeps `rcx` and `rsi`.
-    fn number_of(&mut self, domain: &Domain, value: Reg) -> Option<()> {
-        let (slow, size) = (self.slow(), i32::try_from(domain.len()).ok()?);
-        if let Some(value) = self.constant(value) {
-            let number = domain.index_of(value)?;
-            asm!(self; mov eax, number as i32);
-            return Some(());
-        }
-        self.load(RAX, value);
-        match domain {
-            Domain::Range(low, _) => {
-                asm!(self; mov rdx, QWORD *low; sub rax, rdx; cmp rax, size; jae =>slow)
-            }
-            Domain::Cells(board) if board == self.board() => self.site(slow),
-            Domain::Listed(values) if values.len() <= MAX_COMPARED => {
-                asm!(self; mov rdi, rax);
-                for (number, &listed) in (0..).zip(values) {
-                    asm!(self; mov eax, number; mov rdx, QWORD listed; cmp rdi, rdx; je >found);
-                }
-                asm!(self; jmp =>slow; found:);
-            }
-            _ => return None,
-        }
-        Some(())
     }
 }

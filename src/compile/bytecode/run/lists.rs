@@ -73,7 +73,7 @@ impl Core<'_> {
                     glyph_read.contains(piece.kind).then_some(piece.glyph),
                 )
             };
-            list.sort_by_key(|&id| (likeness(id), map.origin(id as PieceId)));
+            list.sort_by_key(|&id| (likeness(id), registers[map.origin(id as PieceId) as usize]));
             let has_fields = |id: Value| !map.piece(id as PieceId).fields.is_empty();
             if list.windows(2).any(|it| has_fields(it[0]) && likeness(it[0]) == likeness(it[1])) {
                 return None;
@@ -84,11 +84,22 @@ impl Core<'_> {
 
     #[inline(never)]
     pub(super) fn front_first(&mut self, registers: &[Value], list: u32, heading: Point) {
-        self.tables.lists[list as usize].sort_by_key(|&id| {
+        let (list, board) = (&mut self.tables.lists[list as usize], &self.board);
+        let lead = |id: Value| {
             let at = Point(registers[self.map.place(id as PieceId) as usize]);
-            let cells = self.map.piece(id as PieceId).shape.cells(&self.board, at);
-            Reverse(cells.map(|cell| self.board.lead(cell, heading)).max())
-        });
+            match &self.map.piece(id as PieceId).shape {
+                shape if shape.is_single() && at != Point::GONE => board.lead(at, heading),
+                shape => shape
+                    .cells(board, at)
+                    .map(|cell| board.lead(cell, heading))
+                    .max()
+                    .unwrap_or(Value::MIN),
+            }
+        };
+        self.leads.clear();
+        self.leads.extend(list.iter().map(|&id| (Reverse(lead(id)), id)));
+        self.leads.sort_by_key(|it| it.0);
+        list.iter_mut().zip(&self.leads).for_each(|(member, (_, id))| *member = *id);
     }
 }
 

@@ -4,11 +4,12 @@ mod lists;
 mod state;
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use bytemuck::cast_slice;
 
 use super::native::Native;
-use super::op::{Instruction, Op, Price, Reg, Tables};
+use super::op::{Instruction, ListId, Op, Price, Reg, Tables};
 use super::registers::{Overwritten, RegisterMap, Trail, site_of};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Objective};
@@ -48,13 +49,15 @@ pub struct Core<'a> {
     pub tables: Tables<'a>,
     pub objective: Objective<'a>,
     /// Whether the successors' costs are listed, as they need not be where every move costs 1.
-    lists_costs: bool,
+    pub lists_costs: bool,
     board: Board,
     words: usize,
     tiles: &'a [TileId],
     is_terrain_stored: bool,
     domains: &'a [Cow<'a, Domain>],
     trail: Trail,
+    /// Room to sort pieces in.
+    leads: Vec<(Reverse<Value>, Value)>,
     is_looking_back: bool,
     passes_left: u32,
 }
@@ -75,6 +78,7 @@ impl<'a> Runner<'a> {
             tiles: layout.template.terrain.tiles(),
             domains: &layout.domains,
             trail: Trail::new(Vec::new()),
+            leads: Vec::new(),
             is_looking_back: false,
             passes_left: MAX_PASSES,
         };
@@ -84,6 +88,10 @@ impl<'a> Runner<'a> {
     /// From now on, sets the first minimised meter to the cost so far.
     pub fn keep_time(&mut self) {
         self.clock = Some(self.core.map.meter_before(self.core.objective.first_meter()));
+    }
+
+    pub fn keeps_time(&self) -> bool {
+        self.clock.is_some()
     }
 
     #[inline(always)]
@@ -108,10 +116,15 @@ impl<'a> Runner<'a> {
             Code::Native(code) => code.run(self, next),
         };
         if result.is_none() {
-            self.core.look_back(&mut self.registers, false);
-            self.core.undo(&mut self.registers, 0);
+            self.recover();
         }
         result
+    }
+
+    #[cold]
+    fn recover(&mut self) {
+        self.core.look_back(&mut self.registers, false);
+        self.core.undo(&mut self.registers, 0);
     }
 }
 
@@ -319,6 +332,7 @@ impl Core<'_> {
             Op::Paint { at, tile } => self.paint(registers, Point(r![at]), tile)?,
             Op::Repaint { sites, ground, tile } => self.repaint(registers, sites, ground, tile)?,
 
+            Op::Unpack(groups) => self.unpack(registers, groups),
             Op::Mark(mark) => r![mark] = self.trail.len() as Value,
             Op::Undo(mark) => self.undo(registers, r![mark] as usize),
             Op::LookBack(is_on) => self.look_back(registers, is_on),
@@ -347,6 +361,13 @@ impl Core<'_> {
     #[inline(never)]
     fn unary(&self, operator: u32, value: Value) -> Option<Value> {
         operator::unary(&self.board, self.tables.operators[operator as usize], value)
+    }
+
+    #[inline(never)]
+    fn unpack(&mut self, registers: &mut [Value], groups: ListId) {
+        for &number in self.tables.lists[groups as usize].iter() {
+            self.map.unpack(number as usize, registers);
+        }
     }
 
     #[inline(never)]
