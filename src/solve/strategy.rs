@@ -33,6 +33,9 @@ pub struct Strategy<'a> {
 
 /// For each unit of work that bytecode does meanwhile, the making of tables gets this many.
 const TABLES_SHARE: u64 = 3;
+/// Bytecode first does enough alone to end a small search. The tables then get what most of them need.
+const HEAD_START: u64 = 1 << 14;
+const CATCH_UP: u64 = 1 << 19;
 
 type Found = Finding<Trouble>;
 
@@ -87,7 +90,7 @@ impl<'a> Strategy<'a> {
             let shared = RefCell::new(&mut draft);
             let keep_up = |work: u64| {
                 let mut draft = shared.borrow_mut();
-                while draft.advance(TABLES_SHARE * work)? {}
+                while work > HEAD_START && draft.advance(CATCH_UP + TABLES_SHARE * work)? {}
                 if draft.is_ready() { Err(Limit::Interrupted.into()) } else { Ok(draft.bytes()) }
             };
             let starts = self.general.pack_opening(opening)?;

@@ -137,12 +137,12 @@ fn kinds_that_differ_only_in_name_are_stored_as_one_set() {
 fn tables_leave_only_the_odd_place_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\nmove kick(d in orthogonal) {{ step ball d }}\n\
-         move call {{ require you.col == 0; require ball.col == 9; win }}"
+         move call {{ require you.col == 0; require ball.col == 290; win }}"
     );
     let puzzle = with_level(&rules, "", &format!("@x{}G", ".".repeat(300)));
     let folder = Folder::with(&[("a.puzzle", &puzzle)]);
     assert_eq!(mechanisms(&folder, "a.puzzle"), ["transition tables"]);
-    assert_eq!(folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json()[0]["answer"], 9);
+    assert_eq!(folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json()[0]["answer"], 290);
 }
 
 #[test]

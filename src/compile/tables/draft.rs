@@ -6,7 +6,7 @@ use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell.
-const FIRST_WORK: u64 = 1 << 19;
+const FIRST_WORK: u64 = 1 << 15;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
 
 pub struct Draft<'d, 'a> {
