@@ -123,12 +123,17 @@ impl Obstacle {
         let useless = Self::plain(
             "Few states have the piece in the same place, so little would be used twice.",
         );
-        Self::to_judging_states(layout.level, opening)
+        Self::to_learning_costs(layout.level)
+            .or(Self::to_judging_states(layout.level, opening))
             .or((!is_reused || opening.starts.is_empty()).then_some(useless))
     }
 
-    /// The faster mechanisms learn a turn apart from its cost so far, and judge a state apart from
-    /// the turn that led to it.
+    /// Layers and tables learn a turn apart from its cost so far.
+    fn to_learning_costs(level: &Level) -> Option<Self> {
+        level.rules.survey.wait.map(|span| Self::at(span, "This cost depends on the cost so far."))
+    }
+
+    /// The faster mechanisms judge a state apart from the turn that led to it.
     pub fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
         let rules = &level.rules;
         let Conditions { losses, goals } = rules.turn_conditions();

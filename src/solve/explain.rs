@@ -275,13 +275,20 @@ fn left_out(layout: &Layout, replaced: &[Span]) -> Vec<String> {
         notes.extend(kind.fields.iter().filter(|it| is_kept(it)).map(note));
     }
     let unstored = |meter: &&MeterId| layout.meters.iter().all(|stored| stored.meter != **meter);
-    notes.extend(rules.minimize.iter().filter(unstored).map(|&meter| match deadline(rules) {
-        Some(_) if meter == rules.minimize[0] => format!(
-            "`{}`: the rules use it only as a deadline. Arriving earlier is never worse, and the search \
-             reaches each position first at its least cost.",
-            rules[meter]
-        ),
-        _ => format!("`{}`: it is minimised, but no rule depends on it.", rules[meter]),
+    notes.extend(rules.minimize.iter().filter(unstored).map(|&meter| {
+        let uses = match (rules.survey.wait, deadline(rules)) {
+            (Some(_), Some(_)) => Some("in costs and deadlines"),
+            (Some(_), None) => Some("in costs"),
+            (None, deadline) => deadline.map(|_| "as a deadline"),
+        };
+        match uses.filter(|_| meter == rules.minimize[0]) {
+            Some(uses) => format!(
+                "`{}`: the rules use it only {uses}. Arriving earlier is never worse, and the search \
+                 reaches each position first at its least cost.",
+                rules[meter]
+            ),
+            None => format!("`{}`: it is minimised, but no rule depends on it.", rules[meter]),
+        }
     }));
     notes
 }

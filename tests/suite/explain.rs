@@ -114,7 +114,7 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
         (
             format!("{way}lose when way == left"),
             "scratch variables",
-            "neither in a move",
+            "neither in the body",
             "lose when",
         ),
         (

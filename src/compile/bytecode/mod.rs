@@ -17,6 +17,7 @@ mod registers;
 mod routines;
 mod run;
 mod runway;
+mod settled;
 mod space;
 
 pub use routines::Routines;

@@ -52,6 +52,8 @@ pub enum Op {
     Count { counter: Reg, last: Reg },
     /// Whether a loop is not yet seen to go round in a circle. It has three registers from `memory` on.
     Lap { memory: Reg, at: Reg, heading: Reg },
+    /// Whether the latest successor is marked in a list, which is [`Tables::settled`].
+    Settled(ListId),
 
     // Values.
     Copy { to: Reg, from: Reg },
@@ -155,6 +157,8 @@ pub struct Tables<'a> {
     pub indexes: Vec<Index>,
     pub operators: Vec<Unary>,
     pub costs: Vec<Cost>,
+    /// The list with a bit for each state that is [settled](super::settled), if a routine asks that.
+    pub settled: Option<ListId>,
 }
 
 /// Puts an item in a table, and gives its number there.

@@ -3,12 +3,13 @@
 
 use super::lower::{Compiler, Subject};
 use super::native::Native;
+use super::op::Tables;
 use super::run::{Code, Runner};
 use super::runway::Runway;
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Value};
-use crate::search::{Cost, Successors};
+use crate::search::{Cost, Stack, Successors};
 
 /// Each step takes about as long as this many runs before it. The tests' levels are small.
 const RUNS_BEFORE_BYTECODE: u64 = if cfg!(test) { 0 } else { 24 };
@@ -135,10 +136,20 @@ impl<'a> Routines<'a> {
         self.moves.first().is_some_and(|routine| routine.code.is_some())
     }
 
-    /// Whether the moves are compiled, and no routine reads the cost so far.
+    /// Whether the moves are compiled, and no routine depends on the cost so far.
     #[inline(always)]
     pub fn are_timeless(&self) -> bool {
-        self.has_moves() && self.engine.as_ref().is_some_and(|(runner, _)| !runner.keeps_time())
+        self.has_moves()
+            && self.engine.as_ref().is_some_and(|(runner, _)| {
+                !runner.keeps_time() && runner.core.tables.settled.is_none()
+            })
+    }
+
+    /// A bit for each state, if a routine asks which are [settled](super::settled).
+    #[inline(always)]
+    pub fn settled_marks(&mut self) -> Option<&mut Stack<Value>> {
+        let tables = &mut self.engine.as_mut()?.0.core.tables;
+        Some(&mut tables.lists[tables.settled? as usize])
     }
 
     /// Is told the evaluator's work on a state. The more that is, the sooner the moves are compiled.
@@ -150,8 +161,11 @@ impl<'a> Routines<'a> {
 
     /// Those that grow with the board.
     pub fn bytes(&self) -> usize {
-        let runways = self.engine.iter().flat_map(|(runner, _)| &runner.core.tables.runways);
-        runways.map(Runway::bytes).sum()
+        self.engine.as_ref().map_or(0, |(runner, _)| {
+            let Tables { runways, lists, settled, .. } = &runner.core.tables;
+            let marks = settled.map_or(0, |it| size_of_val(&*lists[it as usize]));
+            marks + runways.iter().map(Runway::bytes).sum::<usize>()
+        })
     }
 
     /// The passes that loops made on the latest state.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::Routines;
+use super::settled::Settled;
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
@@ -24,6 +25,8 @@ pub struct Compiled<'a> {
     routines: Routines<'a>,
     has_conditions: bool,
     has_estimate: bool,
+    /// `None` where states may not be expanded in order of cost.
+    settled: Option<Settled>,
     /// The moves that bailed in the latest state, and how often each has.
     bailed: Vec<MoveId>,
     bails: Vec<u64>,
@@ -49,6 +52,7 @@ impl<'a> Compiled<'a> {
             has_conditions: !(direct.lasting_losses().is_empty()
                 && rules.state_conditions().goals.is_empty()),
             has_estimate: rules.estimate.is_some(),
+            settled: (mechanisms.hubs && rules.estimate.is_none()).then(Settled::default),
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
             expanded: 0,
@@ -98,6 +102,9 @@ impl Space for Compiled<'_> {
 
     fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         let first = next.word_count();
+        if let Some((settled, marks)) = self.settled.as_mut().zip(self.routines.settled_marks()) {
+            settled.advance(cost, marks);
+        }
         self.routines.expand(&self.direct, state, cost, next, &mut self.bailed);
         self.expanded += 1;
         if !self.bailed.is_empty() {
@@ -137,7 +144,7 @@ impl Space for Compiled<'_> {
     }
 
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
-        let Self { direct, routines, .. } = self;
+        let Self { direct, routines, settled, .. } = self;
         direct.objective.check(cost)?;
         if !direct.is_in_time(cost, 0) {
             return Ok(Verdict::Dead);
@@ -150,7 +157,14 @@ impl Space for Compiled<'_> {
             } {
                 Outcome::Lost => Verdict::Dead,
                 Outcome::Won => Verdict::Goal,
-                Outcome::Playing if !self.has_estimate => Verdict::Open(0),
+                Outcome::Playing if !self.has_estimate => {
+                    if let Some(settled) =
+                        settled.as_mut().filter(|_| routines.settled_marks().is_some())
+                    {
+                        settled.reach(state[0], cost);
+                    }
+                    Verdict::Open(0)
+                }
                 Outcome::Playing => {
                     let remaining = routines.estimate(direct, state, cost)?;
                     Verdict::Open(direct.objective.of_first(remaining))
@@ -164,6 +178,9 @@ impl Space for Compiled<'_> {
     }
 
     fn bytes(&self) -> usize {
-        self.direct.bytes() + self.routines.bytes() + self.other_bytes
+        self.direct.bytes()
+            + self.routines.bytes()
+            + self.settled.as_ref().map_or(0, Settled::bytes)
+            + self.other_bytes
     }
 }

@@ -47,6 +47,7 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
             "The state holds too much besides the piece for so small a board.",
         ));
     }
+    Obstacle::to_learning_costs(layout.level).map_or(Ok(()), Err)?;
     Obstacle::to_judging_states(layout.level, opening).map_or(Ok(()), Err)?;
     let rules = &layout.level.rules;
     if !opening.is_free() {

@@ -88,7 +88,9 @@ impl Finder<'_> {
             ("it reads a local", loss.span)
         } else if is_followed {
             ("the turn goes on after it", loss.span)
-        } else if let Some(win) = wins(rules).next() {
+        } else if let Some(win) =
+            wins(rules).next().filter(|_| !after.is_empty() || rules.moves.len() == 1)
+        {
             ("this may end the turn before it", win.span())
         } else {
             ("it ends only one of the moves", loss.span)

@@ -28,6 +28,7 @@ mod scratch;
 mod strides;
 mod twins;
 mod updates;
+mod waits;
 mod whereabouts;
 
 pub use paving::Paving;
@@ -130,6 +131,7 @@ impl Rules {
         survey.acts_after_move = !only_judges(&self.after_move.code);
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
+        waits::mark(&mut self, &mut survey);
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);

@@ -44,7 +44,7 @@ impl Pawn {
             positions.find_map(|it| Some((it, loop_that_changes(rules, it)?)))?;
         if let Some(mover) = rules.kinds_where(|_| true).without(survey.fixtures).iter().next() {
             let why = format!(
-                "A loop takes `{}` along, but no piece can take its place where these move too.",
+                "A loop takes `{}` along, but no piece can take its place where these move or are added.",
                 rules[position.variables()[0]].name
             );
             misses.push(Miss { rewrite: Rewrite::Pawn, why, span: rules[mover].span });

@@ -156,7 +156,7 @@ impl Holder {
         let last_move = rules.moves.get(MAX_MOVES).map(|rule| rule.span);
         refuse("there are too many moves", last_move)?;
         refuse(
-            "this use of it is neither in a move nor in `after move`",
+            "this use of it is neither in the body of a move nor in `after move`",
             self.other_use(rules, survey),
         )?;
         let mut nodes = own_statements(rules).map(Node::Stmt).flat_map(Node::descendants);

@@ -84,6 +84,8 @@ pub struct Survey {
     pub(super) turn_losses: usize,
     /// How many of the first `lose when` conditions are deadlines that read nothing but the meter.
     pub fixed_deadlines: usize,
+    /// The first cost that depends on the cost so far, though no state holds that.
+    pub wait: Option<Span>,
     /// How many of the last `win when` conditions count only once a move has been made.
     pub late_goals: usize,
     /// Whether `after move` can do more than refuse a turn or lose.

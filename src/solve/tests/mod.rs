@@ -2,6 +2,7 @@
 
 mod collisions;
 mod composer;
+mod flocks;
 mod inventor;
 mod mechanics;
 mod reference;

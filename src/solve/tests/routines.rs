@@ -17,9 +17,9 @@ use crate::world::Level;
 const STATES_OF_A_LEVEL: usize = 150;
 
 #[derive(Default, Debug)]
-struct Tally {
-    moves: u64,
-    bails: u64,
+pub struct Tally {
+    pub moves: u64,
+    pub bails: u64,
 }
 
 fn listed(next: &Successors, words: usize) -> BTreeSet<(Vec<u64>, Cost)> {
@@ -95,7 +95,7 @@ fn compare_in(
     Ok(())
 }
 
-fn compare(text: &str, tally: &mut Tally) {
+pub fn compare(text: &str, tally: &mut Tally) {
     let limits = Limits { max_states: Some(1000), ..Limits::default() };
     let mut compare_on = |level: &Level, native| {
         let opening = Opening::of(level, &mut Watch::new(&limits)).ok()?;

@@ -94,11 +94,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// An order that needs no sorting, for pieces that can meet only those on their own line. The
-    /// cells of a line come one after another in reading order, or in its reverse.
+    /// cells of a line come one after another in reading order, or in its reverse. Having no variables,
+    /// two pieces on one cell may go either way round.
     fn along_lines(&mut self, kinds: KindSet, heading: Operand) -> Option<Members> {
         let (Const(heading), topology) = (heading, self.board.topology) else { return None };
         let keep_to_lines = !(self.rules.survey.turns || topology.wraps || topology.hex)
-            && kinds.iter().all(|kind| !self.rules[kind].rigid)
+            && kinds
+                .iter()
+                .all(|kind| !self.rules[kind].rigid && self.rules[kind].fields.is_empty())
             && self.go_quietly(kinds);
         keep_to_lines.then_some(())?;
         let Members::Few(mut few) = self.pieces_in_order(kinds, self.ids_of(kinds))? else {

@@ -2,7 +2,9 @@
 //!
 //! To make each length from the beginning would take the square of their number.
 
-use crate::rules::{Binding, Expr, List, ListKind, LocalId, Move, Node, Stmt, StmtKind, Value};
+use crate::rules::{
+    Binding, Expr, List, ListKind, LocalId, Move, Node, Scalar, Stmt, StmtKind, Value,
+};
 
 pub struct Stretch<'a> {
     pub length: LocalId,
@@ -39,6 +41,18 @@ impl<'a> Stretch<'a> {
             pass: body,
             rest: &rule.body[first + 1..],
         })
+    }
+
+    /// Whether it is only its passes, of which there may be just one, with the same choices in every state.
+    pub fn is_bare(&self) -> bool {
+        let is_fixed = |it: &Binding| {
+            it.filter.is_none()
+                && matches!(it.set.kind, ListKind::Memo(..))
+                && !matches!(it.set.element, Scalar::Piece(_))
+        };
+        self.shortest == 1
+            && self.rest.is_empty()
+            && self.before.iter().chain(self.after).all(is_fixed)
     }
 }
 

@@ -3,14 +3,18 @@
 use super::list::Manner;
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, Subject, Temp, enter};
-use crate::compile::bytecode::op::Price;
+use crate::compile::bytecode::op::{ListId, Price};
+use crate::compile::bytecode::settled;
 use crate::compile::hubs;
 use crate::rules::{
-    Binding, Comparison, Expr, Frame, Id, MeterId, MeterSet, Move, Node, Stmt, StmtKind, Value,
+    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node, Stmt,
+    StmtKind, Value,
 };
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
+/// A shorter move is not worth cutting short. The tests' boards are small.
+const LONG_STRETCH: Value = if cfg!(test) { 2 } else { 8 };
 
 /// The meters during a move.
 #[derive(Clone, Copy)]
@@ -111,6 +115,8 @@ impl<'a> Lowering<'_, 'a> {
     fn stretch(&mut self, rule: &'a Move, stretch: &Stretch<'a>) {
         let (takes, longest) = (self.value(&rule.takes), self.value(stretch.longest));
         self.start_clock(takes);
+        let is_steady = matches!((takes, longest), (Const(_), Const(LONG_STRETCH..)));
+        let settled = (is_steady && self.can_go_on_from_anywhere(stretch)).then(|| self.settled());
         self.expect_changes();
         self.count_through(Const(1), longest, &mut |this, length| {
             this.block(stretch.pass);
@@ -122,7 +128,33 @@ impl<'a> Lowering<'_, 'a> {
                 this.bind(stretch.length, length);
                 this.play(stretch.rest, &Self::after_move);
             });
+            if let Some(marks) = settled {
+                this.code.jump_if(Op::Settled(marks), true, this.failure());
+            }
         });
+    }
+
+    /// Whether each pass gives a successor, from which the same move would make the same further passes.
+    fn can_go_on_from_anywhere(&self, stretch: &Stretch) -> bool {
+        let (rules, Conditions { losses, goals }) = (self.rules, self.rules.turn_conditions());
+        // Pieces of a kind that meet are put in order by where they began the turn.
+        let mut movers = rules.kinds_where(|_| true).without(rules.survey.fixtures).iter();
+        stretch.is_bare()
+            && (rules.survey.spawned.is_empty()
+                && movers.all(|it| self.ids_of(KindSet::of(it)).len() <= 1))
+            && rules.estimate.is_none()
+            && rules.after_move.code.is_empty()
+            && (losses.is_empty() && goals.is_empty() && rules.survey.old.is_none())
+            && (rules.survey.advanced.is_empty() && self.layout.meters.is_empty())
+            && self.locals.assigned.is_empty()
+            && self.layout.bits <= settled::MAX_BITS
+    }
+
+    fn settled(&mut self) -> ListId {
+        let known = self.runner.core.tables.settled;
+        let marks = known
+            .unwrap_or_else(|| self.new_list(vec![0; (1_usize << self.layout.bits).div_ceil(64)]));
+        *self.runner.core.tables.settled.insert(marks)
     }
 
     fn after_move(&mut self) {

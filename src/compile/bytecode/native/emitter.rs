@@ -106,6 +106,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::End(result) => {
                 asm!(self; mov rdx, [rbx + self.at(result)]; mov eax, 1; jmp ->leave)
             }
+            Op::Settled(marks) => self.is_settled(marks),
             Op::Unpack(groups) => self.unpack(groups)?,
             Op::Emit(price) => self.emit(None, price)?,
             Op::EmitMoved { place, cell, price } => self.emit(Some((place, cell)), price)?,

@@ -7,13 +7,13 @@ use dynasmrt::x64::Rq::{RAX, RCX};
 use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi};
 
 use super::domains::MAX_TABLED_BITS;
-use super::emitter::{Emitter, asm};
+use super::emitter::{Emitter, Flag, asm};
 use crate::compile::bits::{Bits, Flags};
 use crate::compile::bytecode::op::{ListId, Price, Reg};
 use crate::compile::bytecode::registers::Stored;
 use crate::compile::pieces::Slot;
 use crate::compile::{Group, Places, Storage, StoredMeter};
-use crate::rules::Point;
+use crate::rules::{Point, Value};
 use crate::search::{Cost, Stack, Successors};
 use crate::world::{Domain, PieceId};
 
@@ -69,6 +69,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
                     .all(|it| key_parts(it).map(Bits::width).sum::<usize>() < 64)
         };
         layout.words() <= MAX_WORDS
+            && !self.core.map.has_strays()
             && stored.iter().map(|it| it.ids.len()).sum::<usize>() <= MAX_PIECES
             && stored.iter().all(|it| self.can_unpack(it) && has_keys(it))
     }
@@ -169,6 +170,16 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let slow = self.slow();
         asm!(self; test eax, eax; jz =>slow);
         Some(())
+    }
+
+    /// Whether the latest successor has a bit in a list.
+    pub(super) fn is_settled(&mut self, marks: ListId) {
+        let ([address, len, _], slow) = (WORDS, self.slow());
+        let [first_mark, words, _] = parts_of::<Value>(self.list(marks));
+        asm!(self; mov rcx, [r15 + len]; sub rcx, 1; jb =>slow; mov rdx, [r15 + address]; mov rax, [rdx + rcx * 8]
+            ; mov rcx, rax; shr rcx, 6; cmp rcx, [r13 + words]; jae =>slow
+            ; mov rdx, [r13 + first_mark]; mov rdx, [rdx + rcx * 8]; bt rdx, rax);
+        self.branch(Flag::Carry)
     }
 
     /// Puts a cost in `rax` and `rdx`. Each of up to two meters has one to itself.

@@ -151,7 +151,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     /// A list's offset from `r13`.
-    fn list(&self, list: ListId) -> i32 {
+    pub(super) fn list(&self, list: ListId) -> i32 {
         assert!((list as usize) < self.core.tables.lists.len());
         size_of::<List>() as i32 * list as i32
     }

@@ -191,6 +191,14 @@ impl<'a> RegisterMap<'a> {
         self.keepers.get((register as usize).wrapping_sub(self.words))
     }
 
+    /// Whether a rule may add or remove a piece that is in no stored group, and so cramp the layout.
+    #[cfg(target_arch = "x86_64")]
+    pub fn has_strays(&self) -> bool {
+        let survey = &self.layout.level.rules.survey;
+        let mut strays = (0..self.piece_count()).filter(|&id| self.keepers[id].group.is_none());
+        strays.any(|id| (survey.spawned | survey.removed).contains(self.piece(id).kind))
+    }
+
     /// Where a piece was when the state was loaded.
     #[inline(always)]
     pub fn origin(&self, id: PieceId) -> Reg {

@@ -11,6 +11,7 @@ use bytemuck::cast_slice;
 use super::native::Native;
 use super::op::{Instruction, ListId, Op, Price, Reg, Tables};
 use super::registers::{Overwritten, RegisterMap, Trail, site_of};
+use super::settled;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Objective};
 use crate::eval::operator;
@@ -247,6 +248,10 @@ impl Core<'_> {
                 }
                 self.pass()?;
                 return test(is_new);
+            }
+            Op::Settled(marks) => {
+                let marks = &self.tables.lists[marks as usize];
+                return test(settled::is_marked(marks, *next.words().last()?));
             }
 
             Op::Copy { to, from } => r![to] = r![from],

@@ -3,6 +3,7 @@
 //! Moves of the least cost lead straight into the next layer, and the others are delayed. That cost
 //! is 1 or, where some total may come between two that differ by 1, it is 0. A move may yet
 //! turn out to be free, so nothing is concluded of a layer until the one before is all expanded.
+//! Where it is 0, the costly edges are followed only once all the layers of a total are made.
 
 mod delays;
 mod exceptions;

@@ -19,10 +19,10 @@ const MIN_STATES_PER_CONTEXT: usize = 16;
 /// The evaluator plays one gambit in the time that bytecode plays this many.
 const GAMBITS_PER_PLAY: u64 = 12;
 /// How many tables and bytecode play in the time that learning one takes, all its upkeep included.
-const GAMBITS_PER_LESSON: [u64; 2] = [128, 32];
+const GAMBITS_PER_LESSON: [u64; 2] = [256, 32];
 /// Tables take about as long to make as this many lessons for each cell.
 const LESSONS_PER_PLACE: u64 = 1;
-/// More moves than this cannot all lead to near cells, and so would be played at every cell.
+/// More than this are nearly always the lengths of a long move, which would be played at every cell.
 const MAX_GAMBITS: u64 = 512;
 /// Where there are more gambits than this, most of the rest are illegal, which bytecode soon sees.
 const MOST_GAMBITS: u64 = 32;
@@ -77,7 +77,12 @@ impl Wave<'_> {
             return Ok(());
         }
         let (tried, cells) = (gambits.min(MOST_GAMBITS), cells as u64);
-        if gambits > MAX_GAMBITS || self.plays > to_learn + self.states * tried / GAMBITS_PER_PLAY {
+        if gambits > MAX_GAMBITS {
+            return Err(Demand::NoLayers(Obstacle::plain(
+                "The moves offer too many choices to learn.",
+            )));
+        }
+        if self.plays > to_learn + self.states * tried / GAMBITS_PER_PLAY {
             let why = "This move depends on more than the piece's near surroundings.";
             return Err(Demand::NoLayers(Obstacle::at(span, why)));
         }
