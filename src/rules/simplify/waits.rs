@@ -37,6 +37,13 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     if waits.iter().map(|it| reads(it)).sum::<usize>() != nodes().filter(needs_state).count() {
         return;
     }
+    // A statement may keep the meter in a local, whose slope would go unseen and whose value goes stale.
+    let is_meter = |node: &Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Meter(it), .. }) if *it == meter);
+    let uses =
+        |roots: Vec<Node>| roots.into_iter().flat_map(Node::descendants).filter(is_meter).count();
+    if uses(Node::of_turns(rules)) != uses(waits.iter().map(|it| Node::Expr(it)).collect()) {
+        return;
+    }
     survey.wait = waits.first().map(|cost| cost.span);
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| {

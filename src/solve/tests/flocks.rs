@@ -173,12 +173,13 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_waits() {
                 "takes 0 { step you d; time += <cost> }",
                 "{ try { time += <cost>; step you d } else { n = 2 } }",
                 "{ slide you d; time += <cost> }",
+                "{ step you d; let before = time; time += <kept>; time += <kept> }",
             ],
         ]
         .map(|all| all[rng.usize(..all.len())]);
         let moves = format!(
             "let due = (7 * you.row + 5 * you.col) % 12\nmove go(d in adjacent) {}\n{other}",
-            body.replace("<cost>", cost)
+            body.replace("<cost>", cost).replace("<kept>", &cost.replace("time", "before"))
         );
         let text = format!("// seed {seed}\n{}", puzzle(&mut rng, &moves, 2));
         stacker::grow(STACK_BYTES, || {
