@@ -192,3 +192,30 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_waits() {
     }
     assert!(waits >= 15 && solved >= 2 * waits, "{waits} of {solved} have waits");
 }
+
+/// A run that is cut too soon spoils only some cells, so there are many goals. The board is large enough
+/// for new states to be stored while others of a lesser cost are still to be expanded.
+#[test]
+fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
+    for seed in 0..6 {
+        let mut rng = Rng::with_seed(seed);
+        let (board, longest) =
+            (["", "board wraps", "board hex"][seed as usize % 3], rng.usize(5..12));
+        let mut cell = || format!("cell({}, {})", rng.u8(1..24), rng.u8(..24));
+        let walls = [(); 70].map(|()| cell()).join(", ");
+        let level = |goal| {
+            format!(
+                "level {{ rows = 24; cols = 24; set {{{walls}}} to wall; add you at cell(0, 0); goal = {goal} }}\n"
+            )
+        };
+        let text = format!(
+            "{board}\nparam goal: cell\ntile floor\ntile wall blocks\npiece you\nwin when you on goal\n\
+             move run(d in adjacent, far in 1..={longest}) {{ repeat far {{ step you d }} }}\n{}",
+            [(); 12].map(|()| level(cell())).concat()
+        );
+        let truths = levels(&text)
+            .into_iter()
+            .map(|(written, level)| assert_agreement(&written, &level, 600, &text));
+        assert!(truths.filter(|it| matches!(it, Truth::Solved(_))).count() >= 6, "{text}");
+    }
+}
