@@ -18,6 +18,12 @@ impl Bits {
         Self { word: offset / 64, shift: (offset % 64) as u32, mask: 1 << (offset % 64) }
     }
 
+    /// That of its lowest bit.
+    #[cfg(target_arch = "x86_64")]
+    pub fn offset(self) -> usize {
+        64 * self.word + self.shift as usize
+    }
+
     pub fn width(self) -> usize {
         self.mask.count_ones() as usize
     }

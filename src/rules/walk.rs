@@ -194,6 +194,11 @@ impl<'a> Node<'a> {
         starts.map(value).collect()
     }
 
+    /// All that can run during play, given the kinds that may be added then.
+    pub fn of_play_with(rules: &'a Rules, added: KindSet) -> Vec<Self> {
+        [Self::of_play(rules), Self::of_field_starts(rules, added)].concat()
+    }
+
     pub fn span(self) -> Span {
         match self {
             Self::Expr(Expr { span, .. })

@@ -91,6 +91,7 @@ impl<T: Copy + Default> Extend<T> for Stack<T> {
 }
 
 impl<T> Stack<T> {
+    /// Unlike the slice's, this needs no check of bounds.
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len

@@ -180,11 +180,12 @@ impl<'a> Boards<'a> {
     }
 
     pub fn size(&mut self, id: BoardId) -> usize {
-        let words = &self.words[id.0 as usize * self.grid.blocks..][..self.grid.blocks];
-        *self
-            .sizes
-            .entry(id)
-            .or_insert_with(|| words.iter().map(|it| it.count_ones() as usize).sum())
+        if let Some(&size) = self.sizes.get(&id) {
+            return size;
+        }
+        let size = self.get(id).iter().map(|it| it.count_ones() as usize).sum();
+        self.sizes.insert(id, size);
+        size
     }
 
     pub fn bytes(&self) -> usize {

@@ -30,7 +30,7 @@ fn obstacle(rules: &Rules, survey: &Survey) -> Option<(&'static str, Span)> {
     let choice = first(Node::of_block(&rules.start.code), |node| {
         matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }))
     });
-    let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
+    let roots = Node::of_play_with(rules, survey.added);
     let distance =
         first(roots, |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Distance(_), .. })));
     let distance = distance.filter(|_| !survey.repainted.is_empty());

@@ -179,7 +179,7 @@ impl Holder {
         let own: HashSet<_> = own.map(std::ptr::from_ref).collect();
         let is_own =
             |root: &Node| matches!(*root, Node::Stmt(it) if own.contains(&std::ptr::from_ref(it)));
-        let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
+        let roots = Node::of_play_with(rules, survey.added);
         self.uses(roots.into_iter().filter(|root| !is_own(root))).next().map(Node::span)
     }
 

@@ -12,7 +12,7 @@ use crate::rules::{
 /// Deadlines must have been marked. A wait can turn a lead into a tie, so no other meter may break one.
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let [meter] = survey.objectives[..] else { return };
-    let roots = [Node::of_play(rules), Node::of_field_starts(rules, survey.added)].concat();
+    let roots = Node::of_play_with(rules, survey.added);
     let nodes = || roots.iter().flat_map(|root| root.descendants());
     let additions = nodes().filter_map(|node| match node {
         Node::Stmt(Stmt { kind: StmtKind::Advance { meter: to, by }, .. }) if *to == meter => {
@@ -34,6 +34,7 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
         |cost: &&Expr| slope(cost, meter, &mut Vec::new()).is_some_and(|it| it.least >= -1);
     let waits: Vec<_> =
         additions.chain(durations).filter(|it| reads(it) > 0).filter(keeps_order).collect();
+    let Some(first) = waits.first() else { return };
     if waits.iter().map(|it| reads(it)).sum::<usize>() != nodes().filter(needs_state).count() {
         return;
     }
@@ -44,7 +45,7 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     if uses(Node::of_turns(rules)) != uses(waits.iter().map(|it| Node::Expr(it)).collect()) {
         return;
     }
-    survey.wait = waits.first().map(|cost| cost.span);
+    survey.wait = Some(first.span);
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| {
             if let NodeMut::Expr(Expr { kind: ExprKind::Threshold(test), .. }) = node {

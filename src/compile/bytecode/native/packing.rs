@@ -104,8 +104,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     fn unpack_flags(&mut self, group: &Group, flags: Flags) -> Option<()> {
-        let (members, first) = (&group.class.members, flags.bit(0));
-        let first = (64 * first.word) as i32 + first.shift as i32;
+        let (members, first) = (&group.class.members, flags.bit(0).offset() as i32);
         asm!(self; xor r8d, r8d);
         for (word, mask) in flags.parts() {
             asm!(self; mov rcx, QWORD mask as i64; and rcx, [rbx + self.at(word as Reg)]; jz >taken
@@ -289,8 +288,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
     }
 
     fn pack_flags(&mut self, group: &Group, flags: Flags, ids: &[PieceId]) -> Option<()> {
-        let (slow, first, room) = (self.slow(), flags.bit(0), group.class.members.len());
-        let first = (64 * first.word) as u64 + u64::from(first.shift);
+        let (slow, first, room) =
+            (self.slow(), flags.bit(0).offset() as u64, group.class.members.len());
         assert!(first + group.places.len() <= 64 * self.core.layout.words() as u64);
         flags.parts().for_each(|(word, mask)| self.clear(word, mask));
         asm!(self; xor r8d, r8d);

@@ -207,7 +207,7 @@ impl<'a> Emitter<'_, 'a> {
         // They are in order, and all as wide.
         let (mask, slow) = (self.find(*fields.last()?)?, self.slow());
         self.table(Table::Offsets(variable), || {
-            fields.iter().flat_map(|it| (64 * it.word as u32 + it.shift).to_le_bytes()).collect()
+            fields.iter().flat_map(|it| (it.offset() as u32).to_le_bytes()).collect()
         });
         self.load(RAX, index);
         asm!(self; cmp rax, fields.len() as i32; jae =>slow; mov ecx, [rdx + rax * 4]);
@@ -221,8 +221,7 @@ impl<'a> Emitter<'_, 'a> {
         let Some(StoredVariable::Members(flags)) = &layout.variables[set.index()] else {
             return None;
         };
-        let (domain, first) = (&layout.domains[set.index()], flags.bit(0));
-        let first = 64 * first.word as u64 + u64::from(first.shift);
+        let (domain, first) = (&layout.domains[set.index()], flags.bit(0).offset() as u64);
         assert!(first + domain.len() <= 64 * self.registers.len() as u64);
         self.number_of(domain, member)?;
         asm!(self; lea ecx, [rax + first as i32]);

@@ -18,10 +18,9 @@ const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
 const MIN_STATES_PER_CONTEXT: usize = 16;
 /// The evaluator plays one gambit in the time that bytecode plays this many.
 const GAMBITS_PER_PLAY: u64 = 12;
-/// How many tables and bytecode play in the time that learning one takes, all its upkeep included.
-const GAMBITS_PER_LESSON: [u64; 2] = [256, 32];
-/// Tables take about as long to make as this many lessons for each cell.
-const LESSONS_PER_PLACE: u64 = 1;
+/// Tables, and bytecode, play so many in the time that learning one takes, all its upkeep included.
+const TABLED_PER_LESSON: u64 = 256;
+const COMPILED_PER_LESSON: u64 = 32;
 /// More than this are nearly always the lengths of a long move, which would be played at every cell.
 const MAX_GAMBITS: u64 = 512;
 /// Where there are more gambits than this, most of the rest are illegal, which bytecode soon sees.
@@ -71,7 +70,8 @@ impl Wave<'_> {
     /// those take longer than bytecode would for all the states. Hubs are no faster there.
     pub(super) fn check_plays(&mut self, span: Span) -> Result<(), Demand> {
         let (gambits, cells) = (self.most_gambits as u64, self.layout.level.board().cell_count());
-        let to_learn = 256 + 4 * gambits + (self.contexts.len() * cells / 64) as u64;
+        let to_begin = 256 + 4 * gambits;
+        let to_learn = to_begin + (self.contexts.len() * cells / 64) as u64;
         self.plays += 1;
         if !self.direct.hubs().jumps.is_empty() {
             return Ok(());
@@ -86,10 +86,11 @@ impl Wave<'_> {
             let why = "This move depends on more than the piece's near surroundings.";
             return Err(Demand::NoLayers(Obstacle::at(span, why)));
         }
+        // Tables take about a lesson for each cell to make.
+        let (to_prepare, per_lesson) =
+            if self.has_tables { (cells, TABLED_PER_LESSON) } else { (0, COMPILED_PER_LESSON) };
         // Each context is learned anew, so even one that came to hold every cell might not repay that.
-        let rival = self.contexts.len() as u64 * cells * tried
-            / GAMBITS_PER_LESSON[usize::from(!self.has_tables)];
-        let to_begin = 256 + 4 * gambits + u64::from(self.has_tables) * LESSONS_PER_PLACE * cells;
+        let rival = to_prepare + self.contexts.len() as u64 * cells * tried / per_lesson;
         let pay = self.contexts.len() < FEW_CONTEXTS || self.plays <= to_begin + rival;
         if pay { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
     }
