@@ -133,6 +133,7 @@ impl Recall {
     }
 
     /// Keeps the chart's leaves from `first` on, whose runs depended on no more than a glimpse.
+    /// Gives `None` if no other level could use them.
     pub fn keep(
         &mut self,
         layout: &Layout,
@@ -160,7 +161,8 @@ impl Recall {
                 .collect(),
         };
         let variants = self.entries.entry(self.key(layout, class, pose)).or_default();
-        (variants.len() < MAX_VARIANTS).then(|| variants.push(variant))
+        variants.extend((variants.len() < MAX_VARIANTS).then_some(variant));
+        Some(())
     }
 
     fn key(&self, layout: &Layout, class: ClassId, pose: Pose) -> Key {

@@ -8,7 +8,7 @@ use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
 use super::stacking::{self, Collision};
 use crate::compile::bits::Bits;
-use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose};
+use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, StoredMeter};
 use crate::eval::{Change, Ending, Halt};
 use crate::rules::{Id, MoveId};
 
@@ -17,6 +17,10 @@ const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
+/// An entry may take far longer than the whole search, so it is charted by so much at a time.
+const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
+/// An entry that takes more is not kept for other levels.
+const MAX_RECALLABLE_WORK: u64 = 1 << 15;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
 const RUNS_PER_FORECAST: usize = 1 << 10;
 const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
@@ -37,11 +41,27 @@ impl From<Demand> for Stop {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Unbegun,
+    /// Going first, the entry of no piece shows which classes have moves of their own.
+    Pieceless,
     /// The places that the pieces are seen to reach.
     Reachable,
     /// All the others, since a move that is left to the evaluator might lead anywhere.
     Everywhere,
     Done,
+}
+
+/// The piece whose moves an entry holds, and its place.
+type Focus = Option<(ClassId, Pose)>;
+
+/// An entry that is partly charted.
+struct Begun {
+    focus: Focus,
+    phase: u64,
+    first_leaf: usize,
+    /// The number of the move that it has got to, the runs of that, and those of the moves before.
+    rule: usize,
+    runs: usize,
+    earlier_runs: usize,
 }
 
 pub struct Surveyor<'a> {
@@ -50,6 +70,7 @@ pub struct Surveyor<'a> {
     layout: &'a Layout<'a>,
     opening: &'a Opening,
     stage: Stage,
+    begun: Option<Begun>,
     /// Places reached but not yet charted.
     queue: Vec<(ClassId, Pose)>,
     /// Leaves whose pieces have not yet been seen to get where they need them.
@@ -58,11 +79,10 @@ pub struct Surveyor<'a> {
     total_gaps: usize,
     /// Whether pieces might come to share a cell, and have not yet been seen to.
     minds_collisions: bool,
+    /// These leave out what another level may have done already, since that must decide nothing.
     runs: usize,
     whole_runs: usize,
     work: u64,
-    /// The part of that which another level may have done already, and so must decide nothing.
-    recallable_work: u64,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
@@ -75,6 +95,7 @@ impl<'a> Surveyor<'a> {
             layout,
             opening,
             stage: Stage::Unbegun,
+            begun: None,
             queue: Vec::new(),
             waiting: Vec::new(),
             total_gaps: 0,
@@ -82,7 +103,6 @@ impl<'a> Surveyor<'a> {
             runs: 0,
             whole_runs: 0,
             work: 0,
-            recallable_work: 0,
             recall: Recall::take(layout),
             words: vec![0; layout.words()],
         }
@@ -94,7 +114,9 @@ impl<'a> Surveyor<'a> {
 
     /// In the evaluator's units. It is the same whatever other levels this thread has charted.
     pub fn work_done(&self) -> u64 {
-        self.work - self.recallable_work
+        let machine = &self.probe.machine;
+        let counts = self.begun.is_some() && machine.observer.glimpse.is_none();
+        self.work + if counts { machine.work_done() } else { 0 }
     }
 
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
@@ -106,11 +128,16 @@ impl<'a> Surveyor<'a> {
         (self.probe, self.chart)
     }
 
-    /// Charts one more place, or looks for more to chart.
+    /// Charts a little more, or looks for more to chart.
     pub fn advance(&mut self) -> Result<(), Stop> {
+        if let Some(entry) = self.begun.take() {
+            return self.go_on_with(entry);
+        }
         if let Some((class, pose)) = self.queue.pop() {
-            let owns_moves = self.probe.owns_moves(class);
-            return if owns_moves { self.chart_entries(Some((class, pose))) } else { Ok(()) };
+            if self.probe.owns_moves(class) {
+                self.begin_entry(Some((class, pose)), 0);
+            }
+            return Ok(());
         }
         for leaf in std::mem::take(&mut self.waiting) {
             self.follow(leaf);
@@ -125,8 +152,10 @@ impl<'a> Surveyor<'a> {
         let (layout, opening) = (self.layout, self.opening);
         match (self.stage, self.chart.uncharted) {
             (Stage::Unbegun, _) => {
-                // Going first, the entry of no piece shows which classes have moves of their own.
-                self.chart_entries(None)?;
+                self.begin_entry(None, 0);
+                Ok(Stage::Pieceless)
+            }
+            (Stage::Pieceless, _) => {
                 for (class, group) in layout.groups.iter().enumerate() {
                     for (state, _) in &opening.starts {
                         let poses = group.class.poses_in(layout.level, state);
@@ -165,113 +194,137 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn chart_entries(&mut self, focus: Option<(ClassId, Pose)>) -> Result<(), Stop> {
-        let meters = &self.layout.meters;
-        for phase in 0..self.layout.phases() {
-            if meters.iter().any(|stored| stored.bits.get(&[phase]) >= stored.precision.values()) {
+    /// Begins the first entry of a place, from some phase on, that cannot be recalled.
+    fn begin_entry(&mut self, focus: Focus, first_phase: u64) {
+        let layout = self.layout;
+        let is_value = |it: &StoredMeter, phase| it.bits.get(&[phase]) < it.precision.values();
+        let phases = first_phase..layout.phases();
+        for phase in phases.filter(|&phase| layout.meters.iter().all(|it| is_value(it, phase))) {
+            let first_leaf = self.chart.leaves.len();
+            if let Some((recall, piece)) = self.recall.as_ref().zip(focus)
+                && recall.restore(layout, piece, &mut self.chart).is_some()
+            {
+                self.add_entry(focus, phase, first_leaf);
                 continue;
             }
-            let first = self.chart.leaves.len();
-            let recalled =
-                self.recall.as_ref().zip(focus).and_then(|(recall, focus)| {
-                    recall.restore(self.layout, focus, &mut self.chart)
-                });
-            if recalled.is_none() {
-                self.chart_entry(focus, phase)?;
+            self.probe.focus(Purpose::Moves, focus);
+            let machine = &mut self.probe.machine;
+            for stored in &layout.meters {
+                machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
             }
-            let leaves = first..self.chart.leaves.len();
-            leaves.clone().for_each(|leaf| self.follow(leaf));
-            self.chart.entries.push(Entry { focus, phase, leaves });
+            machine.observer.glimpse = self.recall.as_ref().and(focus).map(|_| Glimpse::default());
+            self.begun =
+                Some(Begun { focus, phase, first_leaf, rule: 0, runs: 0, earlier_runs: 0 });
+            return;
         }
+    }
+
+    fn add_entry(&mut self, focus: Focus, phase: u64, first_leaf: usize) {
+        let leaves = first_leaf..self.chart.leaves.len();
+        leaves.clone().for_each(|leaf| self.follow(leaf));
+        self.chart.entries.push(Entry { focus, phase, leaves });
+    }
+
+    /// Makes some more runs of an entry.
+    fn go_on_with(&mut self, mut entry: Begun) -> Result<(), Stop> {
+        let pause = self.probe.machine.work_done() + WORK_PER_STEP;
+        while entry.rule < self.layout.level.rules.moves.len() {
+            if self.probe.machine.work_done() > pause {
+                self.begun = Some(entry);
+                return Ok(());
+            }
+            entry.runs += 1;
+            self.chart_run(&entry)?;
+            if !self.probe.backtrack() {
+                entry.rule += 1;
+                entry.earlier_runs += std::mem::take(&mut entry.runs);
+            }
+        }
+        let Begun { focus, phase, first_leaf, .. } = entry;
+        let glimpse = self.probe.machine.observer.glimpse.take();
+        let kept =
+            self.recall.as_mut().zip(focus).zip(glimpse).and_then(|((recall, piece), it)| {
+                recall.keep(self.layout, piece, &self.chart, first_leaf, &it)
+            });
+        if kept.is_none() {
+            self.runs += entry.earlier_runs;
+            self.work += self.probe.machine.work_done();
+        }
+        self.add_entry(focus, phase, first_leaf);
+        self.begin_entry(focus, phase + 1);
         Ok(())
     }
 
-    fn chart_entry(&mut self, focus: Option<(ClassId, Pose)>, phase: u64) -> Result<(), Stop> {
-        self.probe.focus(Purpose::Moves, focus);
-        let (machine, first) = (&mut self.probe.machine, self.chart.leaves.len());
-        for stored in &self.layout.meters {
-            machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
-        }
-        machine.observer.glimpse = self.recall.as_ref().map(|_| Glimpse::default());
-        self.chart_moves(phase)?;
-        self.work += self.probe.machine.work_done();
-        if let (Some(recall), Some(focus), Some(glimpse)) =
-            (&mut self.recall, focus, self.probe.machine.observer.glimpse.take())
+    /// Gives the tables up if the latest run shows them to be too much work, or useless.
+    fn weigh(&mut self, entry: &Begun) -> Result<(), Obstacle> {
+        let (rule, work) = (MoveId::from_index(entry.rule), self.probe.machine.work_done());
+        let glimpse = &mut self.probe.machine.observer.glimpse;
+        glimpse.take_if(|_| work > MAX_RECALLABLE_WORK);
+        let own_runs = entry.earlier_runs + entry.runs;
+        if own_runs > MAX_RUNS_PER_ENTRY
+            || work > MAX_WORK_PER_ENTRY
+            || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
+            || entry.runs.is_multiple_of(RUNS_PER_FORECAST)
+                && entry.runs as f64 > HOPELESS_RUNS * self.probe.share_begun()
         {
-            self.recallable_work += self.probe.machine.work_done();
-            recall.keep(self.layout, focus, &self.chart, first, &glimpse);
+            return Err(self.why_too_many_ways(rule));
+        }
+        if self.has_met_all() {
+            self.whole_runs += 1;
+            if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / 2) {
+                let why = "This move looks at every piece, so nothing would be used twice.";
+                return Err(Obstacle::at(self.layout.level.rules[rule].span, why));
+            }
         }
         Ok(())
     }
 
-    fn chart_moves(&mut self, phase: u64) -> Result<(), Stop> {
-        let rules = &self.layout.level.rules;
-        let (first, allowed) =
-            (self.chart.leaves.len(), MAX_RUNS.min(self.runs + MAX_RUNS_PER_ENTRY));
-        let allowed_work = MAX_WORK_PER_ENTRY.min(MAX_WORK.saturating_sub(self.work));
-        for rule in rules.move_ids() {
-            let obstacle = |why| Obstacle::at(rules[rule].span, why);
-            for runs in 1.. {
-                let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
-                // This comes first, since a run that has used up the machine's work proves nothing.
-                self.runs += 1;
-                if self.runs > allowed
-                    || self.probe.machine.work_done() > allowed_work
-                    || runs % RUNS_PER_FORECAST == 0
-                        && runs as f64 > HOPELESS_RUNS * self.probe.share_begun()
-                {
-                    return Err(Stop::Obstacle(self.why_too_many_ways(rule)));
+    fn chart_run(&mut self, entry: &Begun) -> Result<(), Stop> {
+        let (rules, rule) = (&self.layout.level.rules, MoveId::from_index(entry.rule));
+        let (phase, first) = (entry.phase, entry.first_leaf);
+        let obstacle = |why| Obstacle::at(rules[rule].span, why);
+        let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
+        // This comes first, since a run that has used up the machine's work proves nothing.
+        self.weigh(entry).map_err(Stop::Obstacle)?;
+        match ran {
+            _ if !self.probe.is_own() => {}
+            Ok(Ending::Illegal | Ending::Lost) => {}
+            Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
+            // An entry that is kept for other levels must depend on no more than its runs saw.
+            Ok(Ending::Open)
+                if self.probe.machine.observer.glimpse.is_none()
+                    && self.probe.is_surely_lost(None) => {}
+            Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
+                let collision = match self.minds_collisions {
+                    true => stacking::collision(&mut self.probe, &ends),
+                    false => Collision::None,
+                };
+                if collision == Collision::Possible {
+                    (self.chart.stacks, self.minds_collisions) = (Some(rule), false);
                 }
-                self.whole_runs += usize::from(self.has_met_all());
-                if self.whole_runs > MAX_WHOLE_RUNS.max(self.runs / 2) {
-                    let why = "This move looks at every piece, so nothing would be used twice.";
-                    return Err(Stop::Obstacle(obstacle(why)));
+                if collision != Collision::Fatal {
+                    self.note_turn(&ends, phase, first)?
                 }
-                match ran {
-                    _ if !self.probe.is_own() => {}
-                    Ok(Ending::Illegal | Ending::Lost) => {}
-                    Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
-                    // An entry that is kept for other levels must depend on no more than its runs saw.
-                    Ok(Ending::Open)
-                        if self.probe.machine.observer.glimpse.is_none()
-                            && self.probe.is_surely_lost(None) => {}
-                    Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
-                        let collision = match self.minds_collisions {
-                            true => stacking::collision(&mut self.probe, &ends),
-                            false => Collision::None,
-                        };
-                        if collision == Collision::Possible {
-                            (self.chart.stacks, self.minds_collisions) = (Some(rule), false);
-                        }
-                        if collision != Collision::Fatal {
-                            self.note_turn(&ends, phase, first)?
-                        }
-                    }
-                    // Whether `lose when` overrules a win is for the evaluator to say.
-                    Ok(Ending::Won)
-                        if rules.state_conditions().losses.len()
-                            == rules.survey.fixed_deadlines =>
-                    {
-                        self.note(Effect::Wins, first)
-                    }
-                    Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
-                    _ => {
-                        let cause = match (ran, self.probe.abandoned()) {
-                            (Ok(_), _) => obstacle("This move adds a piece."),
-                            (_, Abandoned::TooCurious(Some(cause))) => cause,
-                            _ => obstacle("This move looks at too much of the state at once."),
-                        };
-                        self.total_gaps += usize::from(self.probe.facts().next().is_none());
-                        if self.total_gaps > self.gap_allowance() {
-                            return Err(Stop::Obstacle(cause));
-                        }
-                        self.chart.uncharted.get_or_insert((rule, cause));
-                        self.note(Effect::Deferred, first);
-                    }
+            }
+            // Whether `lose when` overrules a win is for the evaluator to say.
+            Ok(Ending::Won)
+                if rules.state_conditions().losses.len() == rules.survey.fixed_deadlines =>
+            {
+                self.note(Effect::Wins, first)
+            }
+            Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
+            _ => {
+                let cause = match (ran, self.probe.abandoned()) {
+                    (Ok(_), _) => obstacle("This move adds a piece."),
+                    (_, Abandoned::TooCurious(Some(cause))) => cause,
+                    _ => obstacle("This move looks at too much of the state at once."),
+                };
+                self.total_gaps += usize::from(self.probe.facts().next().is_none());
+                if self.total_gaps > self.gap_allowance() {
+                    return Err(Stop::Obstacle(cause));
                 }
-                if !self.probe.backtrack() {
-                    break;
-                }
+                self.chart.uncharted.get_or_insert((rule, cause));
+                self.note(Effect::Deferred, first);
             }
         }
         Ok(())
