@@ -54,6 +54,21 @@ impl Crowd {
         (!self.has_others()).then_some(&self.singles)
     }
 
+    /// Each piece's register, with how far its other cells lie from its first, if the pieces have no
+    /// more than so many cells and are found by nothing else.
+    #[cfg(target_arch = "x86_64")]
+    pub fn bodies(&self, board: &Board, most: usize) -> Option<Vec<(Reg, Vec<i32>)>> {
+        let cells = self.rigid.iter().map(|(_, shape)| shape.offsets().len()).sum::<usize>();
+        let are_straight = cells == 0 || !(board.topology.wraps || board.topology.hex);
+        (self.posts.is_empty() && are_straight && self.singles.len() + cells <= most)
+            .then_some(())?;
+        let rigid = self.rigid.iter().map(|(place, shape)| {
+            let others = shape.offsets()[1..].iter().map(|offset| offset.0.try_into().ok());
+            Some((*place, others.collect::<Option<_>>()?))
+        });
+        self.singles.iter().map(|&place| Some((place, Vec::new()))).chain(rigid).collect()
+    }
+
     #[inline(always)]
     fn has_others(&self) -> bool {
         !(self.rigid.is_empty() && self.posts.is_empty())

@@ -5,7 +5,6 @@ use super::lower::{Compiler, Subject};
 use super::native::Native;
 use super::op::Tables;
 use super::run::{Code, Runner};
-use super::runway::Runway;
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId, Value};
@@ -163,8 +162,8 @@ impl<'a> Routines<'a> {
     pub fn bytes(&self) -> usize {
         self.engine.as_ref().map_or(0, |(runner, _)| {
             let Tables { runways, lists, settled, .. } = &runner.core.tables;
-            let marks = settled.map_or(0, |it| size_of_val(&*lists[it as usize]));
-            marks + runways.iter().map(Runway::bytes).sum::<usize>()
+            let large = runways.iter().map(|runway| runway.lengths).chain(*settled);
+            large.map(|list| size_of_val(&*lists[list as usize])).sum()
         })
     }
 

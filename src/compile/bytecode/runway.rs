@@ -1,49 +1,58 @@
 //! How far some ground reaches from each cell, in each direction that has been asked about.
 
+use bytemuck::cast_slice_mut;
+
+use super::op::ListId;
 use super::registers::site_of;
 use crate::compile::Layout;
 use crate::rules::{Point, TileSet, Value};
-use crate::world::Site;
+use crate::search::Stack;
+use crate::world::{Board, Site};
 
 pub struct Runway {
     pub tiles: TileSet,
-    /// For each direction to a neighbour and each cell, 1 more than its steps, or 0 until that is known.
-    lengths: [Vec<u8>; 9],
+    /// A list of bytes. For each direction to a neighbour, in reading order, and each cell, it has 1
+    /// more than the steps, or 0 until that is known.
+    pub lengths: ListId,
 }
 
 impl Runway {
-    pub fn new(tiles: TileSet) -> Self {
-        Self { tiles, lengths: Default::default() }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.lengths.iter().map(Vec::len).sum()
+    /// What the list begins as.
+    pub fn no_lengths(board: &Board) -> Vec<Value> {
+        vec![0; (9 * board.cell_count()).div_ceil(size_of::<Value>())]
     }
 
     /// Some steps that can be taken along a line, from and onto cells that are always of the tiles and
     /// across such fences. They are all that can, unless those are hundreds, or the line skips cells
     /// or changes floors.
     #[inline(always)]
-    pub fn steps(&mut self, layout: &Layout, from: Value, heading: Value) -> Value {
+    pub fn steps(
+        &self,
+        layout: &Layout,
+        lists: &mut [Stack<Value>],
+        from: Value,
+        heading: Value,
+    ) -> Value {
         let site = site_of(layout.level.board(), Point(from));
         let Some((site, way)) = site.zip(number_of(Point(heading))) else { return 0 };
-        match self.lengths[way].get(site) {
-            None | Some(0) => self.measure(layout, (from, heading), (site, way)),
-            Some(&length) => Value::from(length - 1),
+        let first = way * layout.level.board().cell_count();
+        let lengths: &mut [u8] = &mut cast_slice_mut(&mut lists[self.lengths as usize])[first..];
+        match lengths[site] {
+            0 => self.measure(layout, lengths, (from, heading), site),
+            length => Value::from(length - 1),
         }
     }
 
     /// Fills in the lengths from a cell on, as far as one that is known or ends the stretch.
     #[inline(never)]
     fn measure(
-        &mut self,
+        &self,
         layout: &Layout,
+        lengths: &mut [u8],
         (from, heading): (Value, Value),
-        (first, way): (Site, usize),
+        first: Site,
     ) -> Value {
-        let (board, lengths) = (layout.level.board(), &mut self.lengths[way]);
-        lengths.resize(board.cell_count(), 0);
-        let tiles = layout.template.terrain.tiles();
+        let (board, tiles) = (layout.level.board(), layout.template.terrain.tiles());
         let is_clear =
             |site: Site| self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
         let is_unfenced = |at| {

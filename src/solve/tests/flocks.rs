@@ -35,6 +35,7 @@ const FLIGHTS: &[&str] = &[
     "slide bird d",
     "step bird d + right",
     "try { step bird d }; slide bird right",
+    "let before = bird; slide bird d; for b in before { n = b.col % 3 }; if d == left { for b in bird { place b at cell0 } }",
     "for b in bird { try { step b d } else { <change> } }",
     "for b in bird where b.col % 2 == 0 { <change>; try { step b d } }",
     "choose b in bird; step b d; <change>",

@@ -72,6 +72,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.code.jump(yes)
             }
             ExprKind::Same { left, right, ordered } => {
+                if !ordered {
+                    self.require_subset(left, right, no);
+                    self.require_subset(right, left, no);
+                }
                 let [left, right] = [left, right].map(|list| {
                     let members = self.members(list);
                     self.listed(members)
@@ -97,6 +101,15 @@ impl<'a> Lowering<'_, 'a> {
                 let value = self.value(expr);
                 self.is_true(value, yes, no)
             }
+        }
+    }
+
+    /// Spares listing a stored set, where it lacks a member of a fixed one.
+    fn require_subset(&mut self, fixed: &'a List, stored: &'a List, no: Label) {
+        if let (ListKind::Memo(..), ListKind::Variable(_)) = (&fixed.kind, &stored.kind) {
+            self.visit(fixed, Manner::Anyhow, &mut |this, member| {
+                this.unless(no, |this, yes, no| this.contains(stored, member, yes, no))
+            });
         }
     }
 

@@ -94,20 +94,25 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// An order that needs no sorting, for pieces that can meet only those on their own line. The
-    /// cells of a line come one after another in reading order, or in its reverse. Having no variables,
-    /// two pieces on one cell may go either way round.
+    /// cells of a line come one after another in reading order, or in its reverse.
     fn along_lines(&mut self, kinds: KindSet, heading: Operand) -> Option<Members> {
         let (Const(heading), topology) = (heading, self.board.topology) else { return None };
         let keep_to_lines = !(self.rules.survey.turns || topology.wraps || topology.hex)
-            && kinds
-                .iter()
-                .all(|kind| !self.rules[kind].rigid && self.rules[kind].fields.is_empty())
+            && kinds.iter().all(|kind| !self.rules[kind].rigid)
             && self.go_quietly(kinds);
         keep_to_lines.then_some(())?;
         let Members::Few(mut few) = self.pieces_in_order(kinds, self.ids_of(kinds))? else {
             return None;
         };
         if heading > 0 {
+            // Two pieces on one cell would have to keep their order.
+            for [first, second] in few.array_windows() {
+                let apart = self.code.label();
+                self.leave_if_gone(first.value, apart);
+                let [first, second] = [first, second].map(|it| self.position(it.value));
+                self.compare(Comparison::Equal, first, second, BAIL, apart);
+                self.code.bind(apart);
+            }
             few.reverse();
         }
         Some(Members::Few(few))
@@ -184,9 +189,11 @@ impl<'a> Lowering<'_, 'a> {
         over: TileSet,
         pieces: Vec<PieceId>,
     ) -> Operand {
-        let runways = &mut self.runner.core.tables.runways;
-        let known = runways.iter().position(|it| it.tiles == over);
-        let runway = known.map_or_else(|| enter(runways, Runway::new(over)), |it| it as u32);
+        let known = self.runner.core.tables.runways.iter().position(|it| it.tiles == over);
+        let runway = known.map(|it| it as u32).unwrap_or_else(|| {
+            let lengths = self.new_list(Runway::no_lengths(&self.board));
+            enter(&mut self.runner.core.tables.runways, Runway { tiles: over, lengths })
+        });
         let (at, heading, crowd) = (self.copied(from), self.reg(heading), self.crowd(pieces));
         self.code.emit(Op::Glide { at, heading, runway, crowd });
         Temp(at)

@@ -9,10 +9,11 @@ use dynasmrt::{DynamicLabel, DynasmApi, DynasmLabelApi, VecAssembler};
 use foldhash::HashMap;
 
 use super::packing::{Packer, SCRATCH_BYTES};
-use super::{BAILED, performer};
+use super::terrain::Part;
+use super::{BAILED, perform};
 use crate::compile::bytecode::op::{Instruction, Op, Reg};
 use crate::compile::bytecode::run::{Core, Runner};
-use crate::rules::{INFINITE, Value, VarId};
+use crate::rules::{INFINITE, TileId, Value, VarId};
 
 macro_rules! asm {
     ($emitter:expr; $($code:tt)*) => { dynasmrt::dynasm!($emitter.asm; .arch x64; $($code)*) };
@@ -49,6 +50,10 @@ pub enum Table {
     /// For each element of an array, where it is in a state.
     Offsets(VarId),
     Values(Vec<Value>),
+    StoredSites,
+    Looks(Part),
+    /// For each stored site, the value that stands for a tile.
+    Painted(TileId),
 }
 
 /// What the flags say if a test holds.
@@ -110,15 +115,19 @@ impl<'e, 'a> Emitter<'e, 'a> {
             Op::Unpack(groups) => self.unpack(groups)?,
             Op::Emit(price) => self.emit(None, price)?,
             Op::EmitMoved { place, cell, price } => self.emit(Some((place, cell)), price)?,
-            _ => self.arithmetic(op).or_else(|| self.geometry(op)).or_else(|| self.change(op))?,
+            _ => {
+                let writers =
+                    [Self::arithmetic, Self::geometry, Self::terrain, Self::crowds, Self::change];
+                writers.into_iter().find_map(|write| write(self, op))?
+            }
         }
         Some(())
     }
 
     fn interpret(&mut self) {
-        let (number, Instruction { op, target, .. }) = self.current;
+        let (number, Instruction { target, .. }) = self.current;
         asm!(self; mov rdi, rbp; mov esi, number as i32
-            ; mov rax, QWORD performer(&op) as i64; call rax
+            ; mov rax, QWORD perform as *const () as i64; call rax
             ; cmp eax, BAILED as i32; je ->bail);
         if (target as usize) < self.labels.len() {
             asm!(self; cmp eax, 1);

@@ -7,24 +7,28 @@
 //! This file holds all of the project's `unsafe` code. It rests on what [`Emitter`] promises.
 
 mod cells;
+mod crowds;
 mod domains;
 mod emitter;
 mod numbers;
 mod packing;
 mod state;
+mod terrain;
 
 use std::marker::PhantomData;
 
 use dynasmrt::mmap::{ExecutableBuffer, MutableBuffer};
 
-use super::op::{Instruction, Op, Reg};
+use super::op::{Instruction, Reg};
 use super::run::{Core, Flow, Runner};
 use crate::rules::Value;
 use crate::search::{Stack, Successors};
 use emitter::Emitter;
 
 pub struct Native<'a> {
-    machine_code: ExecutableBuffer,
+    /// Points into the buffer, which is kept only for that.
+    entry: *const u8,
+    _machine_code: ExecutableBuffer,
     code: Vec<Instruction>,
     /// How many registers and lists it takes a runner to have.
     needs: [usize; 2],
@@ -68,8 +72,10 @@ impl<'a> Native<'a> {
         let mut buffer = MutableBuffer::new(bytes.len()).ok()?;
         buffer.set_len(bytes.len());
         buffer.copy_from_slice(&bytes);
+        let machine_code = buffer.make_exec().ok()?;
         Some(Self {
-            machine_code: buffer.make_exec().ok()?,
+            entry: machine_code.as_ptr(),
+            _machine_code: machine_code,
             code: code.to_vec(),
             needs: [runner.registers.len(), runner.core.tables.lists.len()],
             level: PhantomData,
@@ -87,35 +93,16 @@ impl<'a> Native<'a> {
         // lists, of which there are enough, and nothing else uses those while it runs. No instruction
         // adds a register or a list, so neither vector moves.
         let ending = unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(self.machine_code.as_ptr());
+            let entry = std::mem::transmute::<*const u8, Entry>(self.entry);
             entry(&raw mut frame, registers.cast(), frame.core, lists, frame.next)
         };
         ending.has_ended.then_some(ending.result)
     }
 }
 
-/// The commonest instructions that are always left to the interpreter have numbers of their own.
-#[inline(always)]
-fn family(op: &Op) -> u8 {
-    match op {
-        Op::Glide { .. } => 1,
-        Op::Fence { .. } => 2,
-        _ => 0,
-    }
-}
-
-/// The address of a function that performs an instruction, with no code for those of other families.
-fn performer(op: &Op) -> usize {
-    let all = [perform::<0>, perform::<1>, perform::<2>];
-    all[usize::from(family(op))] as usize
-}
-
 /// Has the interpreter perform one instruction, which is not an `End`.
-extern "sysv64" fn perform<const FAMILY: u8>(frame: &mut Frame, number: u32) -> u32 {
+extern "sysv64" fn perform(frame: &mut Frame, number: u32) -> u32 {
     let op = &frame.code[number as usize].op;
-    if FAMILY != 0 && family(op) != FAMILY {
-        return BAILED;
-    }
     // SAFETY: `Native::run` made these from references that it holds, and the machine code that shares
     // them is waiting for this to return.
     let (core, registers, next) =

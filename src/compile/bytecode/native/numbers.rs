@@ -5,7 +5,10 @@ use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::emitter::{Emitter, Flag, asm};
 use crate::compile::bytecode::op::{Op, Reg};
-use crate::rules::{Binary, Comparison, INFINITE, Unary};
+use crate::rules::{Binary, Comparison, INFINITE, Unary, Value};
+
+/// Numbers of less than this size divide faster, and cannot overflow.
+const SMALL: Value = 1 << 30;
 
 impl Emitter<'_, '_> {
     pub(super) fn arithmetic(&mut self, op: Op) -> Option<()> {
@@ -62,6 +65,21 @@ impl Emitter<'_, '_> {
 
     fn binary(&mut self, operator: Binary, to: Reg, a: Reg, b: Reg) -> Option<()> {
         let slow = self.slow();
+        if let (Binary::Divide | Binary::Remainder, Some(by @ 1..SMALL)) =
+            (operator, self.constant(b))
+        {
+            // Adding a multiple of the divisor leaves no small number negative.
+            let times = SMALL / by;
+            self.load(RAX, a);
+            asm!(self; add rax, (times * by) as i32; mov rdx, rax; shr rdx, 32; jnz =>slow);
+            self.divide(by as i32);
+            match operator {
+                Binary::Divide => asm!(self; sub rax, times as i32),
+                _ => asm!(self; mov eax, ecx),
+            }
+            self.store(to);
+            return Some(());
+        }
         for (register, operand) in [(RAX, a), (RCX, b)] {
             self.load(register, operand);
             if matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply)
@@ -75,9 +93,8 @@ impl Emitter<'_, '_> {
             Binary::Subtract => asm!(self; sub rax, rcx; jo =>slow),
             Binary::Multiply => asm!(self; imul rax, rcx; jo =>slow),
             Binary::Divide | Binary::Remainder => {
-                // Small numbers divide faster, and cannot overflow.
                 for operand in [RAX, RCX] {
-                    asm!(self; lea rdx, [Rq(operand) + (1 << 30)]; shr rdx, 31; jnz =>slow);
+                    asm!(self; lea rdx, [Rq(operand) + SMALL as i32]; shr rdx, 31; jnz =>slow);
                 }
                 // A remainder is never negative, and the quotient is rounded to match.
                 asm!(self; test ecx, ecx; jz =>slow; cdq; idiv ecx; test edx, edx; jns >rounded

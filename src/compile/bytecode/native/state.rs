@@ -9,11 +9,10 @@ use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::{ListId, Op, Reg};
 use crate::compile::bytecode::registers::{Overwritten, Trail};
 use crate::compile::bytecode::run::Core;
-use crate::rules::{Id, Point, Value, VarId};
+use crate::rules::{Id, Value, VarId};
 use crate::search::Stack;
-use crate::world::Look;
 
-type List = Stack<Value>;
+pub type List = Stack<Value>;
 
 const TRAIL_LEN: i32 = Core::TRAIL + Trail::LEN;
 const _: () = assert!(size_of::<Overwritten>() == 16);
@@ -29,6 +28,20 @@ impl<'a> Emitter<'_, 'a> {
             Op::Length { to, list } => {
                 asm!(self; mov rax, [r13 + self.list(list) + List::LEN]);
                 self.store(to)
+            }
+            Op::Tidy { list, .. } | Op::FrontFirst { list, .. } => {
+                let slow = self.slow();
+                asm!(self; cmp QWORD [r13 + self.list(list) + List::LEN], 1; ja =>slow)
+            }
+            Op::Listed { list, member } => {
+                let members = &self.core.tables.lists[list as usize];
+                let least = *members.first()?;
+                let bit = |it: &Value| 1_u64.checked_shl(it.abs_diff(least).try_into().ok()?);
+                let bits = members.iter().map(bit).try_fold(0, |all, bit| Some(all | bit?))?;
+                self.load(RAX, member);
+                asm!(self; mov rcx, QWORD least; sub rax, rcx; cmp rax, 64; jae =>self.exit(false)
+                    ; mov rcx, QWORD bits as i64; bt rcx, rax);
+                self.branch(Flag::Carry)
             }
             Op::Push { list, from } => {
                 let (list, slow) = (self.list(list), self.slow());
@@ -81,7 +94,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn of_state(&mut self, op: Op) -> Option<()> {
-        let (layout, rules) = (self.core.layout, &*self.core.layout.level.rules);
+        let layout = self.core.layout;
         match op {
             Op::Load { to, base, index } => {
                 self.find_register(base, index);
@@ -122,15 +135,6 @@ impl<'a> Emitter<'_, 'a> {
             Op::Fits { kind, field, value } => {
                 self.number_of(&layout.level.domains.fields[kind.index()][field.index()], value)?;
                 self.conclude(true)
-            }
-            Op::Paint { at, tile } => {
-                let site = self.board().site(Point(self.constant(at)?))?;
-                let stored = Some(&layout.terrain[layout.site_number(site)?]);
-                let stored = stored.filter(|stored| stored.sites.len() == 1)?;
-                let look = stored.value_for(Look::plain(rules, tile), rules)?;
-                let mask = self.find(stored.bits)?;
-                asm!(self; mov eax, look as i32);
-                self.write(mask)
             }
             Op::Mark(mark) => {
                 asm!(self; mov rax, [r12 + TRAIL_LEN]);
@@ -229,7 +233,8 @@ impl<'a> Emitter<'_, 'a> {
         Some(())
     }
 
-    fn split_offset(&mut self) {
+    /// Finds the field whose offset is in `rcx`.
+    pub(super) fn split_offset(&mut self) {
         asm!(self; mov esi, ecx; shr esi, 6; and ecx, 63);
     }
 
@@ -246,8 +251,13 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Sets the field that has been found to the number in `rax`.
     fn write(&mut self, mask: i32) {
+        asm!(self; mov edi, mask);
+        self.write_masked()
+    }
+
+    /// The same, with the mask of its values in `rdi`.
+    pub(super) fn write_masked(&mut self) {
         self.remember();
-        asm!(self; mov edx, mask; shl rdx, cl; not rdx; and rdx, r8
-            ; shl rax, cl; or rax, rdx; mov [rbx + rsi * 8], rax);
+        asm!(self; shl rdi, cl; not rdi; and rdi, r8; shl rax, cl; or rax, rdi; mov [rbx + rsi * 8], rax);
     }
 }

@@ -302,9 +302,9 @@ impl Core<'_> {
             Op::Digest { to, locals } => r![to] = self.digest(registers, locals),
             Op::Length { to, list } => r![to] = self.tables.lists[list as usize].len() as Value,
             Op::Glide { at, heading, runway, crowd } => {
-                let (from, heading, Tables { runways, crowds, .. }) =
+                let (from, heading, Tables { runways, crowds, lists, .. }) =
                     (r![at], r![heading], &mut self.tables);
-                let steps = runways[runway as usize].steps(self.layout, from, heading);
+                let steps = runways[runway as usize].steps(self.layout, lists, from, heading);
                 r![at] =
                     crowds[crowd as usize].glide(&self.board, registers, (from, heading), steps)
             }
