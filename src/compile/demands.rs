@@ -63,6 +63,8 @@ pub struct Demands {
 impl Demands {
     /// After this many single sites have changed in one way, all like them are expected to.
     const SPOTS: usize = 3;
+    /// After this many have in all, so are those that are like any other.
+    const MOST_SPOTS: usize = 12;
 
     pub fn new(rules: &Rules) -> Self {
         Self {
@@ -82,9 +84,8 @@ impl Demands {
     pub fn meet(&mut self, demand: Demand) {
         match demand {
             Demand::Terrain { site, from, to } => {
-                if self.spots.iter().filter(|spot| (spot.1, spot.2) == (from, to)).count()
-                    < Self::SPOTS
-                {
+                let alike = self.spots.iter().filter(|spot| (spot.1, spot.2) == (from, to));
+                if alike.count() < Self::SPOTS && self.spots.len() < Self::MOST_SPOTS {
                     self.spots.push((site, from, to));
                 } else {
                     self.changes.push((from, to));

@@ -17,6 +17,7 @@ mod meters;
 mod objective;
 mod opening;
 mod pieces;
+mod reserves;
 mod sites;
 mod tables;
 
@@ -29,6 +30,7 @@ pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};
+pub use reserves::StoredReserve;
 pub use tables::{Draft, Tabled, Tables};
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -50,6 +52,7 @@ pub struct Mechanisms {
     pub native: bool,
     pub hubs: bool,
     pub backdrops: bool,
+    pub reserves: bool,
     /// Whether a deadline may be left out of the state.
     pub deadlines: bool,
     /// Whether the file's own `estimate` is trusted.
@@ -66,6 +69,7 @@ impl Mechanisms {
         native: false,
         hubs: false,
         backdrops: false,
+        reserves: false,
         deadlines: false,
         estimate: false,
     };
@@ -82,6 +86,7 @@ impl Default for Mechanisms {
             native: true,
             hubs: true,
             backdrops: true,
+            reserves: true,
             deadlines: true,
             estimate: true,
         }

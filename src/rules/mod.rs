@@ -12,7 +12,7 @@ mod walk;
 pub use code::*;
 pub use ids::*;
 pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
-pub use survey::{SplitEstimate, Summed, Survey};
+pub use survey::{SplitEstimate, Summed, Survey, reserves};
 pub use value::*;
 pub use walk::Node;
 

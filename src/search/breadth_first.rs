@@ -2,27 +2,29 @@
 
 use super::intake::Intake;
 use super::recent::Recent;
-use super::{BATCH, End, Finding, Space, Successors, Watch, words_for};
+use super::{BATCH, End, Finding, Reserve, Space, Successors, Watch, words_for};
 
 /// `starts` holds states that are still being played.
 pub fn breadth_first<S: Space>(
     space: &mut S,
     starts: &Successors,
+    reserve: Reserve,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     match words_for(space.bits()) {
-        1 => search::<S, 1>(space, starts, watch),
-        2 => search::<S, 2>(space, starts, watch),
-        _ => search::<S, 0>(space, starts, watch),
+        1 => search::<S, 1>(space, starts, reserve, watch),
+        2 => search::<S, 2>(space, starts, reserve, watch),
+        _ => search::<S, 0>(space, starts, reserve, watch),
     }
 }
 
 fn search<S: Space, const W: usize>(
     space: &mut S,
     starts: &Successors,
+    reserve: Reserve,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
-    let mut intake = Intake::<S, W>::new(space, watch);
+    let mut intake = Intake::<S, W>::new(space, reserve, watch);
     let end = run(&mut intake, starts).err().unwrap_or(End::Exhausted);
     Finding { end, states: intake.store.len() as u64 }
 }
@@ -39,14 +41,15 @@ fn run<S: Space, const W: usize>(
     let (mut next, mut recent) = (Successors::default(), Recent::new(first_word));
     intake.admit(starts.words(), None, |_| None)?;
 
-    let (mut head, mut layer_end) = (0, 0);
+    let (mut head, mut layer_end, mut depth) = (0, 0, 0);
     while (head as usize) < intake.store.len() {
         if head == layer_end {
-            (layer_end, intake.cost) = (intake.store.len() as u32, intake.cost + 1);
+            depth += 1;
+            layer_end = intake.begin(depth);
         }
         next.clear();
         while head < layer_end && next.word_count() < BATCH {
-            head = intake.expand(head..layer_end, intake.cost - 1, &mut next)?;
+            head = intake.expand(head..layer_end, depth - 1, &mut next)?;
             if next.win.is_some() {
                 return Err(intake.found(Some(head - 1)));
             }

@@ -6,7 +6,7 @@
 use super::buckets::Buckets;
 use super::intake::Intake;
 use super::recent::{Recent, ones, sift};
-use super::{BATCH, Cost, End, Finding, Space, Successors, Watch, words_for};
+use super::{BATCH, Cost, End, Finding, Reserve, Space, Successors, Watch, words_for};
 
 /// So many states may wait, and one more for each four that are stored.
 const SPARE_ROOM: usize = 1 << 19;
@@ -15,11 +15,12 @@ const SPARE_ROOM: usize = 1 << 19;
 pub fn cheapest_first<S: Space>(
     space: &mut S,
     starts: &Successors,
+    reserve: Reserve,
     watch: &mut Watch,
 ) -> Option<Finding<S::Error>> {
     match words_for(space.bits()) {
-        1 => search::<S, 1>(space, starts, watch),
-        2 => search::<S, 2>(space, starts, watch),
+        1 => search::<S, 1>(space, starts, reserve, watch),
+        2 => search::<S, 2>(space, starts, reserve, watch),
         _ => None,
     }
 }
@@ -27,10 +28,11 @@ pub fn cheapest_first<S: Space>(
 fn search<S: Space, const W: usize>(
     space: &mut S,
     starts: &Successors,
+    reserve: Reserve,
     watch: &mut Watch,
 ) -> Option<Finding<S::Error>> {
     let mut search = Search::<S, W> {
-        intake: Intake::new(space, watch),
+        intake: Intake::new(space, reserve, watch),
         open: Buckets::default(),
         recent: Recent::new(([0; W], Cost::MAX)),
         best: starts.win.map(|cost| (cost, None)),
@@ -68,10 +70,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 words.extend(state);
                 parents.push(parent);
             }
-            let mut head = self.intake.store.len() as u32;
-            (self.intake.cost, self.intake.other_bytes) = (cost, self.open.bytes());
+            let mut head = self.intake.begin(cost);
+            self.intake.other_bytes = self.open.bytes();
             self.intake.admit(&words, None, |it| Some(parents[it]).filter(|&it| it != u32::MAX))?;
-            let end = self.intake.store.len() as u32;
+            let end = self.intake.begin(cost);
             while head < end {
                 next.clear();
                 while head < end && next.word_count() < BATCH {

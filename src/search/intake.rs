@@ -3,21 +3,39 @@
 use std::ops::Range;
 
 use super::recent::{Recent, ones, sift};
-use super::{Cost, End, Limit, Lookup, Progress, SWEEP, Space, Store, Successors, Verdict, Watch};
+use super::{
+    Cost, End, Limit, Lookup, Progress, Reserve, SWEEP, Space, Store, Successors, Verdict, Watch,
+};
 
 pub struct Intake<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     watch: &'a mut Watch<'w>,
     pub store: Store<W>,
     /// The cost of the states now being admitted.
-    pub cost: Cost,
+    cost: Cost,
+    /// The first stored state of that cost which has not been expanded.
+    first_peer: u32,
     /// What the search holds besides.
     pub other_bytes: usize,
 }
 
 impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
-    pub fn new(space: &'a mut S, watch: &'a mut Watch<'w>) -> Self {
-        Self { store: Store::unnumbered(space.bits()), space, watch, cost: 0, other_bytes: 0 }
+    pub fn new(space: &'a mut S, reserve: Reserve, watch: &'a mut Watch<'w>) -> Self {
+        Self {
+            store: Store::unnumbered(space.bits(), reserve),
+            space,
+            watch,
+            cost: 0,
+            first_peer: 0,
+            other_bytes: 0,
+        }
+    }
+
+    /// Goes on to admit states of some cost, and gives how many came before those.
+    pub fn begin(&mut self, cost: Cost) -> u32 {
+        self.store.drop_beaten(self.first_peer);
+        (self.cost, self.first_peer) = (cost, self.store.len() as u32);
+        self.first_peer
     }
 
     /// Expands the first few of some stored states, and gives the number of the next. Only the last
@@ -84,7 +102,8 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
                 if let Lookup::New(vacancy) = self.store.find(state(index))
                     && self.is_open(state(index), parent_of(first + index))?
                 {
-                    self.store.insert(vacancy, state(index), parent_of(first + index));
+                    let parent = parent_of(first + index);
+                    self.store.supplant(vacancy, state(index), parent, self.first_peer);
                 }
             }
         }

@@ -5,8 +5,9 @@
 
 use super::pages::Pages;
 use super::recent::{ones, sift};
+use super::reserve::Bests;
 use super::spares::{Spares, emptied};
-use super::{Limit, Watch, words_for};
+use super::{Limit, Reserve, Watch, words_for};
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
 pub struct Store<const W: usize> {
@@ -21,7 +22,9 @@ pub struct Store<const W: usize> {
     seen: Vec<u64>,
     /// The same holds of these.
     pages: Option<Pages>,
+    bests: Option<Bests>,
     may_forget_numbers: bool,
+    reserve: Reserve,
     /// How many states fit before something must grow.
     room: usize,
 }
@@ -60,15 +63,18 @@ impl<const W: usize> Store<W> {
             number_mask: 0,
             seen: Vec::new(),
             pages: None,
+            bests: None,
             may_forget_numbers: false,
+            reserve: Reserve::NONE,
             room: 0,
         }
     }
 
-    /// A store that only tells whether a state is in it, and so can use a bitset or pages.
-    pub fn unnumbered(bits: usize) -> Self {
+    /// A store that only tells whether a state is in it, and so can use a bitset or pages. It also
+    /// takes a state to be in it if one is that differs only by a greater `reserve`.
+    pub fn unnumbered(bits: usize, reserve: Reserve) -> Self {
         let mut store = Self::numbered(bits);
-        store.may_forget_numbers = true;
+        (store.may_forget_numbers, store.reserve) = (true, reserve);
         store
     }
 
@@ -102,6 +108,19 @@ impl<const W: usize> Store<W> {
         self.parents[number as usize] = parent.unwrap_or(NO_PARENT);
     }
 
+    /// Of the states from one on, which must cost the same and be no parents, may drop those that
+    /// others beat.
+    pub fn drop_beaten(&mut self, first: u32) {
+        let Some(bests) = &self.bests else { return };
+        let mut kept = first as usize;
+        for number in first as usize..self.len() {
+            (self.states[kept], self.parents[kept]) = (self.states[number], self.parents[number]);
+            kept += usize::from(bests.is_matched_by(self.states[number]));
+        }
+        self.states.truncate(kept);
+        self.parents.truncate(kept);
+    }
+
     /// The states from a start to this one.
     pub fn path_to(&self, last: Option<u32>) -> Vec<u64> {
         let numbers: Vec<_> = std::iter::successors(last, |&number| self.parent(number)).collect();
@@ -118,7 +137,8 @@ impl<const W: usize> Store<W> {
     pub fn bytes(&self) -> usize {
         // Pages are held twice while they grow.
         let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
-        self.room * (8 * self.width() + 4) + 4 * self.slots.len() + 8 * self.seen.len() + pages
+        let marks = 8 * self.seen.len() + pages + self.bests.as_ref().map_or(0, Bests::bytes);
+        self.room * (8 * self.width() + 4) + 4 * self.slots.len() + marks
     }
 
     /// Must come before any lookup. The caller holds `other` bytes besides, and `extra` per state.
@@ -186,42 +206,54 @@ impl<const W: usize> Store<W> {
 
     fn reindex(&mut self, slots: usize, more: usize) -> Result<(), Limit> {
         self.slots = emptied(&mut self.slots);
-        // A small bitset beats even a smaller table.
-        let affordable_bits = (32 * slots).max(1 << 18);
-        if W == 1 && self.may_forget_numbers && self.bits <= affordable_bits.ilog2() as usize {
-            self.seen = zeroed(Vec::new(), (1_usize << self.bits).div_ceil(64))?;
-            self.states
-                .iter()
-                .for_each(|&state| self.seen[state as usize / 64] |= 1 << (state % 64));
-            return Ok(());
+        if W == 1 && self.may_forget_numbers {
+            self.take_to_marking(slots, more)?;
         }
-        self.pages = self.paginate(more);
-        if self.pages.is_some() {
+        if self.is_marking() {
             return Ok(());
         }
         let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
         self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
-        let mut number = 0;
-        for batch in self.states.chunks(super::BATCH * self.width()) {
-            warm(batch.chunks_exact(self.width()).map(|state| table[home(hash(state), slots)]));
-            for state in batch.chunks_exact(self.width()) {
-                let hash = hash(state);
+        // Of states that differ only in the reserve, the latest is the best, and must be found first.
+        let mut number = self.len() as u32;
+        for batch in self.states.rchunks(super::BATCH * self.width()) {
+            warm(batch.chunks_exact(self.width()).map(|it| table[home(self.hash(it), slots)]));
+            for state in batch.rchunks_exact(self.width()) {
+                let hash = self.hash(state);
                 let mut slot = home(hash, slots);
                 while table[slot] != 0 {
                     slot = if slot + 1 == slots { 0 } else { slot + 1 };
                 }
-                number += 1;
                 table[slot] = hash as u32 & !self.number_mask | number;
+                number -= 1;
             }
         }
         self.slots = table;
         Ok(())
     }
 
+    /// Marks the states so far in some way, if that takes no more room than so many slots.
+    fn take_to_marking(&mut self, slots: usize, more: usize) -> Result<(), Limit> {
+        // A small bitset beats even a smaller table.
+        let affordable_bits = (32 * slots).max(1 << 18);
+        if self.reserve.exists() {
+            self.bests = Bests::new(self.reserve, self.bits, affordable_bits / 8);
+            if let Some(bests) = &mut self.bests {
+                self.states.iter().for_each(|&state| _ = bests.mark(state));
+            }
+        } else if self.bits <= affordable_bits.ilog2() as usize {
+            self.seen = zeroed(Vec::new(), (1_usize << self.bits).div_ceil(64))?;
+            self.states.iter().for_each(|&it| self.seen[it as usize / 64] |= 1 << (it % 64));
+        } else {
+            self.pages = self.paginate(more);
+        }
+        Ok(())
+    }
+
     /// Pages of the states so far with room for more, if those would pay.
     fn paginate(&self, more: usize) -> Option<Pages> {
         const SAMPLE: usize = 256;
-        if W != 1 || !self.may_forget_numbers || self.len() < FIRST_PAGED {
+        if self.len() < FIRST_PAGED {
             return None;
         }
         let latest = (self.len() - SAMPLE..self.len()).map(|number| number as u32);
@@ -238,7 +270,7 @@ impl<const W: usize> Store<W> {
     #[inline]
     pub fn prefetch<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
         if self.slots.len() >= SMALL {
-            warm(states.map(|state| self.slots[home(hash(state), self.slots.len())]));
+            warm(states.map(|state| self.slots[home(self.hash(state), self.slots.len())]));
         }
     }
 
@@ -255,7 +287,7 @@ impl<const W: usize> Store<W> {
         }
         let (mut numbers, mut count) = ([0; 64], 0);
         for state in states {
-            if let Lookup::Known(number) = self.probe(hash(state), |_| true) {
+            if let (_, Some(number)) = self.probe(self.hash(state), |_| true) {
                 (numbers[count % 64], count) = (number, count + 1);
             }
         }
@@ -265,7 +297,7 @@ impl<const W: usize> Store<W> {
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
     pub fn is_marking(&self) -> bool {
-        W == 1 && (!self.seen.is_empty() || self.pages.is_some())
+        W == 1 && (!self.seen.is_empty() || self.pages.is_some() || self.bests.is_some())
     }
 
     /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.
@@ -273,6 +305,9 @@ impl<const W: usize> Store<W> {
     pub fn unknown(&self, states: &[u64], candidates: u64) -> u64 {
         if let Some(pages) = &self.pages {
             return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates;
+        }
+        if let Some(bests) = &self.bests {
+            return sift(states.iter(), |&state| bests.is_beaten_by(state)) & candidates;
         }
         if self.is_marking() {
             let is_unmarked =
@@ -291,6 +326,11 @@ impl<const W: usize> Store<W> {
             let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
             return keep(candidates, |index| pages.mark(states[index]));
         }
+        if let Some(bests) = &mut self.bests {
+            return (0..)
+                .zip(states)
+                .fold(0, |all, (bit, &it)| all | u64::from(bests.mark(it)) << bit);
+        }
         let seen = self.seen.as_mut_slice();
         let backwards = states.iter().fold(0_u64, |bits, &state| {
             let (word, bit) = (&mut seen[state as usize / 64], 1 << (state % 64));
@@ -302,21 +342,36 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
-        self.probe(hash(state), |number| self.state(number).iter().zip(state).all(|(a, b)| a == b))
+        let (reserve, first) = (self.reserve, |number| self.state(number)[0]);
+        let is_alike = |number| {
+            reserve.rest(first(number) ^ state[0]) == 0
+                && self.state(number)[1..].iter().zip(&state[1..]).all(|(a, b)| a == b)
+        };
+        match self.probe(self.hash(state), is_alike) {
+            (_, Some(number)) if reserve.amount(first(number)) >= reserve.amount(state[0]) => {
+                Lookup::Known(number)
+            }
+            (vacancy, _) => Lookup::New(vacancy),
+        }
     }
 
-    /// Finds the first state that may have this hash and passes a test.
     #[inline(always)]
-    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Lookup {
+    fn hash(&self, state: &[u64]) -> u64 {
+        hash([self.reserve.rest(state[0])].iter().chain(&state[1..]))
+    }
+
+    /// Finds the slot of the first state that may have this hash and passes a test, or else an empty one.
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> (Vacancy, Option<u32>) {
         let (mut slot, tag) = (home(hash, self.slots.len()), hash as u32 & !self.number_mask);
         loop {
             let entry = self.slots[slot];
             if entry == 0 {
-                return Lookup::New(Vacancy { slot, tag });
+                return (Vacancy { slot, tag }, None);
             }
             let number = (entry ^ tag).wrapping_sub(1);
             if number < self.number_mask && is_it(number) {
-                return Lookup::Known(number);
+                return (Vacancy { slot, tag }, Some(number));
             }
             slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
         }
@@ -327,6 +382,25 @@ impl<const W: usize> Store<W> {
         self.push(state, parent);
         self.slots[vacancy.slot] = vacancy.tag | self.len() as u32;
         self.len() as u32 - 1
+    }
+
+    /// The same, but a state that it beats gives up its place, if its number is `first_peer` or more.
+    /// Those must cost as much, and be no parents.
+    #[inline(always)]
+    pub fn supplant(
+        &mut self,
+        vacancy: Vacancy,
+        state: &[u64],
+        parent: Option<u32>,
+        first_peer: u32,
+    ) {
+        let (width, beaten) = (self.width(), self.slots[vacancy.slot] & self.number_mask);
+        if beaten > first_peer {
+            self.states[(beaten as usize - 1) * width] = state[0];
+            self.set_parent(beaten - 1, parent);
+        } else {
+            self.insert(vacancy, state, parent);
+        }
     }
 
     #[inline(always)]
@@ -380,9 +454,9 @@ fn page_budget(states: usize) -> usize {
 }
 
 #[inline(always)]
-pub(super) fn hash(state: &[u64]) -> u64 {
+pub(super) fn hash<'s>(state: impl IntoIterator<Item = &'s u64>) -> u64 {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-    let folded = state.iter().fold(ODD, |hash, &word| {
+    let folded = state.into_iter().fold(ODD, |hash, &word| {
         let product = u128::from(hash ^ word) * 0xD6E8_FEB8_6659_FD93;
         (product >> 64) as u64 ^ product as u64
     });
@@ -413,12 +487,53 @@ mod tests {
     use super::*;
     use crate::search::Limits;
 
+    /// The index grows, and with the fewest bits gives way to marks.
+    #[test]
+    fn a_store_takes_a_state_only_with_a_greater_reserve_than_it_has_had() {
+        for (bits, shift, is_more_better) in [(23, 0, true), (23, 5, false), (40, 3, true)] {
+            let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(shift));
+            let (mask, mut watch) = (63 << shift, Watch::new(&limits));
+            let mut store = Store::<1>::unnumbered(bits, Reserve::new(mask, is_more_better));
+            let mut bests = foldhash::HashMap::default();
+            for _ in 0..100_000 {
+                store.reserve(1, 0, 0, &mut watch).unwrap();
+                let state = [random.u64(..1 << 20) | random.u64(..2) << (bits - 1)];
+                let amount = (state[0] & mask) as i64 * if is_more_better { 1 } else { -1 };
+                let best = bests.entry(state[0] & !mask).or_insert(i64::MIN);
+                let is_new = amount > std::mem::replace(best, amount.max(*best));
+                assert_eq!(store.unknown(&state, 1) == 1, is_new);
+                if store.is_marking() {
+                    assert_eq!(store.mark(&state) == 1, is_new);
+                } else if let Lookup::New(vacancy) = store.find(&state) {
+                    store.insert(vacancy, &state, None);
+                }
+            }
+            assert_eq!(store.is_marking(), bits == 23);
+        }
+    }
+
+    #[test]
+    fn a_better_state_takes_the_place_only_of_a_peer() {
+        let limits = Limits::default();
+        let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF, true));
+        store.reserve(4, 0, 0, &mut Watch::new(&limits)).unwrap();
+        for (state, parent) in [(0x11, 7), (0x21, 7), (0x12, 8), (0x22, 9)] {
+            let Lookup::New(vacancy) = store.find(&[state]) else { panic!("{state:x} is new") };
+            store.supplant(vacancy, &[state], Some(parent), 1);
+        }
+        assert_eq!(
+            (store.states(0..3), &store.parents[..]),
+            (&[0x11, 0x22, 0x12][..], &[7, 9, 8][..])
+        );
+    }
+
     /// The states first change mostly in one field, then anywhere, so pages come and go.
     #[test]
     fn a_store_knows_its_states_through_every_change_of_index() {
         for (seed, shift) in [(0, 0), (1, 21), (2, 58)] {
             let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(seed));
-            let (mut store, mut watch) = (Store::<1>::unnumbered(64), Watch::new(&limits));
+            let (mut store, mut watch) =
+                (Store::<1>::unnumbered(64, Reserve::NONE), Watch::new(&limits));
             let (mut known, mut paged) = (foldhash::HashSet::default(), Vec::new());
             for step in 0..250_000 {
                 store.reserve(1, 0, 0, &mut watch).unwrap();

@@ -3,7 +3,7 @@
 use super::{Explanation, Failure, Options, Setback, StoredField, Task, rewrites};
 use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
-use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Variable};
+use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Scalar, Variable};
 use crate::search::{End, Limits, Wanted, Watch};
 use crate::world::{Level, describe};
 
@@ -75,6 +75,15 @@ fn entries(groups: &[Group]) -> Vec<Vec<&Group>> {
     entries.into_iter().map(|(_, alike)| alike).collect()
 }
 
+/// Whether its pieces are all those of their kind that have one glyph, and others have another.
+fn is_set_apart_by_glyph(layout: &Layout, Group { class, .. }: &Group) -> bool {
+    let pieces = layout.template.pieces.iter().enumerate().filter(|it| it.1.kind == class.kind);
+    pieces.clone().count() > class.members.len()
+        && pieces
+            .into_iter()
+            .all(|(id, it)| (it.glyph == class.glyph) == class.members.contains(&id))
+}
+
 fn is_pruned(group: &Group) -> bool {
     matches!(group.places, Places::Listed(_))
 }
@@ -121,6 +130,11 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
             format!("No rule tells these apart, so their {place}s are stored in order.")
         }
     };
+    if class.members.len() > 1 && is_set_apart_by_glyph(layout, group) {
+        let scalar = if level.rules.numeric_map { Scalar::Int } else { Scalar::Glyph };
+        let glyph = describe::value(&level.rules, &layout.template, scalar, class.glyph.into());
+        why = format!("Those drawn as {glyph}. {why}");
+    }
     if is_pruned(group) && !is_fixture {
         why += &format!(" Only the {place}s that can be part of a solution are numbered.");
     }
@@ -224,9 +238,12 @@ fn terrain_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> +
     rules.tiles.iter().enumerate().filter_map(move |(index, tile)| {
         let sites: Vec<_> =
             layout.terrain.iter().filter(|stored| stored.looks[0].tile.index() == index).collect();
-        let mut names: Vec<_> =
-            sites.first()?.looks.iter().map(|look| rules[look.tile].name.as_str()).collect();
-        names.dedup();
+        sites.first()?;
+        let mut names = Vec::new();
+        for look in sites.iter().flat_map(|stored| &stored.looks) {
+            let name = rules[look.tile].name.as_str();
+            names.extend((!names.contains(&name)).then_some(name));
+        }
         let (name, cells) =
             (&tile.name, sites.iter().map(|stored| stored.sites.len()).sum::<usize>());
         let mut why = format!(

@@ -1,18 +1,18 @@
 //! The one place that chooses how a level is searched, and that can say why.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use super::MechanismNote;
-use crate::compile::bytecode::{Compiled, Meanwhile};
+use crate::compile::bytecode::{Compiled, Meanwhile, Remarks};
 use crate::compile::{
-    Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening, Tabled,
-    Tables, Trouble, layers,
+    Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening,
+    StoredReserve, Tabled, Tables, Trouble, layers,
 };
 use crate::diagnostic::counted;
-use crate::rules::MoveId;
+use crate::rules::reserves::{Better, Holder};
 use crate::search::{
-    Bounds, End, Finding, Limit, Space, Successors, Wanted, Watch, best_first, breadth_first,
-    cheapest_first,
+    Bounds, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
+    breadth_first, cheapest_first,
 };
 use crate::world::Level;
 
@@ -23,8 +23,7 @@ pub struct Strategy<'a> {
     layers: Result<layers::Plan, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
     bytecode: Result<(), Obstacle>,
-    /// The first move that the bytecode often left to the evaluator.
-    evaluated: Cell<Option<MoveId>>,
+    remarks: Remarks,
     /// Whether the file's own lower bound is in use.
     estimated: bool,
     /// Whether the costs so far can be told from the order of arrival.
@@ -50,16 +49,24 @@ impl<'a> Strategy<'a> {
     ) -> Result<(Self, Found), Trouble> {
         let general = Layout::new(level, opening, demands)?;
         let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
-        let layers =
-            if_on(mechanisms.layers).and_then(|()| layers::plan(&general, opening, demands));
+        let estimated = mechanisms.estimate && level.rules.estimate.is_some();
+        let reserve = StoredReserve::of(&general).filter(|_| mechanisms.reserves && !estimated);
+        let layers = if_on(mechanisms.layers).and_then(|()| {
+            match layers::plan(&general, opening, demands) {
+                Ok(_) if reserve.is_some_and(|it| it.outdoes_layers()) => {
+                    Err(Obstacle::plain("They would go through every amount of a large reserve."))
+                }
+                plan => plan,
+            }
+        });
         let bytecode = if_on(mechanisms.bytecode)
             .and_then(|()| Obstacle::to_judging_states(level, opening).map_or(Ok(()), Err));
         let mut strategy = Self {
             mechanisms,
             tables: Err(Obstacle::TURNED_OFF),
             bytecode,
-            evaluated: Cell::new(None),
-            estimated: mechanisms.estimate && level.rules.estimate.is_some(),
+            remarks: Remarks::default(),
+            estimated,
             uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
             layers,
             general,
@@ -91,7 +98,10 @@ impl<'a> Strategy<'a> {
             let keep_up = |work: u64| {
                 let mut draft = shared.borrow_mut();
                 while work > HEAD_START && draft.advance(CATCH_UP + TABLES_SHARE * work)? {}
-                if draft.is_ready() { Err(Limit::Interrupted.into()) } else { Ok(draft.bytes()) }
+                match draft.is_ready() {
+                    true => Err(Limit::Interrupted.into()),
+                    false => Ok(draft.is_pending().then(|| draft.bytes())),
+                }
             };
             let starts = self.general.pack_opening(opening)?;
             let found = self.search_space(|| self.compiled(Some(&keep_up)), &starts, watch);
@@ -125,8 +135,23 @@ impl<'a> Strategy<'a> {
 
     /// Whether a lower bound orders the search.
     fn is_guided(&self) -> bool {
-        let is_derived = self.tables.as_ref().is_ok_and(Tables::bounds_can_guide);
+        // One piece is soon taken everywhere, so there a reserve saves more than a bound does.
+        let is_derived = self.tables.as_ref().is_ok_and(|tables| {
+            let is_simple = tables.layout.mover_count() <= 1 && tables.tokens.is_none();
+            tables.bounds_can_guide() && !(is_simple && self.reserve().is_some())
+        });
         self.layers.is_err() && (self.estimated || is_derived)
+    }
+
+    /// It serves a search that is not guided, and whose states are as the layout has them.
+    fn reserve(&self) -> Option<Reserve> {
+        let is_used = self.mechanisms.reserves && !self.has_backdrops();
+        let is_narrow = self.uniform || self.layout().words() <= 2;
+        StoredReserve::of(self.layout()).filter(|_| is_used && is_narrow)?.field()
+    }
+
+    fn has_backdrops(&self) -> bool {
+        self.mechanisms.backdrops && Backdrops::words_of(self.layout()).is_some()
     }
 
     /// The layout of the states that the search stores.
@@ -149,7 +174,7 @@ impl<'a> Strategy<'a> {
     }
 
     fn compiled<'t>(&'t self, meanwhile: Option<&'t Meanwhile>) -> Compiled<'t> {
-        Compiled::new(&self.general, self.mechanisms, &self.evaluated, meanwhile)
+        Compiled::new(&self.general, self.mechanisms, &self.remarks, meanwhile)
     }
 
     fn search_space<S: Space<Error = Trouble>>(
@@ -172,10 +197,11 @@ impl<'a> Strategy<'a> {
         starts: &Successors,
         watch: &mut Watch,
     ) -> Finding<S::Error> {
+        let reserve = self.reserve().unwrap_or(Reserve::NONE);
         let found = match (self.is_guided(), self.uniform) {
             (true, _) => None,
-            (false, true) => Some(breadth_first(&mut space(), starts, watch)),
-            (false, false) => cheapest_first(&mut space(), starts, watch),
+            (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
+            (false, false) => cheapest_first(&mut space(), starts, reserve, watch),
         };
         found.unwrap_or_else(|| {
             let bounds = if self.estimated { Bounds::Erratic } else { Bounds::Consistent };
@@ -212,9 +238,11 @@ impl<'a> Strategy<'a> {
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {
             let rows = counted(tables.row_count(), "row");
-            format!(
-                "Each move is worked out once for each place of its piece, into {rows} of masks."
-            )
+            let cases = match tables.layout.mover_count() {
+                0 => "for each value of what it looks at",
+                _ => "for each place of its piece",
+            };
+            format!("Each move is worked out once {cases}, into {rows} of masks.")
         });
         let bounds = tables
             .map_err(|_| Obstacle::plain("They are read off the transition tables."))
@@ -237,19 +265,49 @@ impl<'a> Strategy<'a> {
                 )
             }));
         }
+        if self.bytecode.is_ok() && self.remarks.cuts_long_moves.get() {
+            let effect =
+                "A move of a chosen length ends at the first state that was reached no later.";
+            notes.push(note("settled states", Ok(effect.into())));
+        }
         let is_staged = self.mechanisms.backdrops && self.layers.is_err();
         notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
             let bits = 64 * shared.len();
             let effect = format!("{bits} bits are stored once for all the states that share them.");
             note("backdrops", Ok(effect))
         }));
+        notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
         notes
+    }
+
+    fn describe_reserve(&self) -> Option<MechanismNote> {
+        let (rules, candidate) =
+            (&self.general.level.rules, StoredReserve::of(self.layout())?.candidate);
+        let name = match candidate.holder {
+            Holder::Meter(meter) => &rules[meter],
+            holder => &holder.declaration(rules)?.name,
+        };
+        let (applies, because) =
+            (self.reserve().is_some() && !self.is_guided(), candidate.better.err());
+        let note = match candidate.better.map(|it| if it == Better::More { "More" } else { "Less" })
+        {
+            Err(_) => format!("Because of this, more `{name}` was not found to be never worse."),
+            Ok(better) if applies => format!(
+                "{better} `{name}` is never worse, so a state is dropped if a better one was reached no later."
+            ),
+            Ok(better) => {
+                format!(
+                    "{better} `{name}` is never worse, but A* and wide states can make no use of that."
+                )
+            }
+        };
+        Some(MechanismNote { name: "reserve", applies, note, because })
     }
 
     fn describe_bytecode(&self) -> MechanismNote {
         let effect = "The rules are compiled for this level, and run on each state.";
         let mut note = note("bytecode", self.bytecode.map(|()| effect.into()));
-        if let Some(rule) = self.evaluated.get().filter(|_| note.applies) {
+        if let Some(rule) = self.remarks.evaluated.get().filter(|_| note.applies) {
             note.note +=
                 " This move often does what only the evaluator can, and is then left to it.";
             note.because = Some(self.general.level.rules[rule].span);

@@ -171,3 +171,32 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
         assert!(note["rule"].as_str().unwrap().contains(culprit), "{note}");
     }
 }
+
+#[test]
+fn explain_says_whether_fuel_is_a_reserve_and_which_rule_prevents_it() {
+    let fuel = "var fuel: 0..=999 = 999\nafter move { require fuel > 0; fuel -= 1 }";
+    for (rule, note) in [("", "More `fuel` is never worse"), ("lose when fuel == 7", "not found")] {
+        let rules = format!("{MAZE}{fuel}\n{rule}\nmove dash {{ slide you left }}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..#G"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let reserve = explained[0]["mechanisms"].as_array().unwrap().last().unwrap();
+        assert_eq!(
+            (&reserve["name"], &reserve["applies"]),
+            (&"reserve".into(), &rule.is_empty().into())
+        );
+        assert!(reserve["note"].as_str().unwrap().contains(note), "{reserve}");
+        assert!(reserve["rule"].as_str().unwrap_or("").contains(rule), "{reserve}");
+    }
+}
+
+#[test]
+fn explain_names_every_tile_that_some_cells_may_hold_and_the_glyph_of_alike_pieces() {
+    let rules = "tile road '.'\ntile a 'A'\ntile b 'B'\npiece post 'x', 'y'\n\
+                 move go(c in a | b where c + right in road) { set c + right to if c in a then a else b }\n\
+                 move lift(p in post where glyph(p) < 'y') { step p up }\nwin when cell(0, 0) in b";
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "A.xx\nB.yy"))]);
+    let explained = folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout;
+    for words in ["each road or a or b", "Those drawn as 'x'.", "Those drawn as 'y'."] {
+        assert!(explained.contains(words), "{explained}");
+    }
+}

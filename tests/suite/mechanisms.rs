@@ -253,3 +253,31 @@ fn a_deadline_in_a_statement_takes_no_room_in_a_state() {
     let solved = folder.gridwise(&["solve", "--json", "a.puzzle"]).json();
     assert_eq!(solved[0]["states"], 3, "{solved:?}");
 }
+
+#[test]
+fn a_large_reserve_is_searched_once_for_each_cell_and_not_by_layers() {
+    let rules =
+        format!("{MAZE}var fuel: 0..=999 = 999\nafter move {{ require fuel > 0; fuel -= 1 }}");
+    let map = format!("{}@{}#G", format!("{}#.\n", ".".repeat(18)).repeat(19), ".".repeat(17));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    let solved = folder.gridwise(&["solve", "--json", "a.puzzle"]).json();
+    assert_eq!((&solved[0]["status"], &solved[0]["states"]), (&"unsolvable".into(), &360.into()));
+}
+
+#[test]
+fn a_counter_that_nothing_guards_still_leaves_its_type() {
+    let rules = format!("{MAZE}var steps: 0..=999 = 0\nafter move {{ steps += 1 }}");
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@.#G"))]);
+    let stderr = folder.gridwise(&["solve", "a.puzzle"]).stderr;
+    assert!(stderr.contains("1000") && stderr.contains("steps"), "{stderr}");
+}
+
+#[test]
+fn a_long_move_is_cut_at_settled_states() {
+    let rules = format!(
+        "board wraps\n{MAZE}move run(d in orthogonal, n in 1..=99) {{ repeat n {{ step you d }} }}"
+    );
+    let map = format!("{}@{}", format!("{}#\n", ".".repeat(39)).repeat(39), ".".repeat(39));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+    assert_eq!(mechanisms(&folder, "a.puzzle"), ["bytecode", "settled states"]);
+}

@@ -21,4 +21,4 @@ mod settled;
 mod space;
 
 pub use routines::Routines;
-pub use space::{Compiled, Meanwhile};
+pub use space::{Compiled, Meanwhile, Remarks};

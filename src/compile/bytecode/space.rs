@@ -17,8 +17,18 @@ const OFTEN: (u64, u64) = (16, 8);
 /// A sweep ends once its successors would crowd the cache.
 const SWEPT_WORDS: usize = 1 << 9;
 
-/// Is told the units of work that a search has done so far, and gives the bytes that it holds itself.
-pub type Meanwhile<'m> = dyn Fn(u64) -> Result<usize, Trouble> + 'm;
+/// Is told the units of work that a search has done so far, and gives the bytes that it holds itself,
+/// or `None` once it has no more to do.
+pub type Meanwhile<'m> = dyn Fn(u64) -> Result<Option<usize>, Trouble> + 'm;
+
+/// What comes to light as the routines run, for `explain`.
+#[derive(Default)]
+pub struct Remarks {
+    /// The first move that often bails.
+    pub evaluated: Cell<Option<MoveId>>,
+    /// Whether a move ends at [settled](super::settled) states.
+    pub cuts_long_moves: Cell<bool>,
+}
 
 pub struct Compiled<'a> {
     direct: Direct<'a>,
@@ -30,9 +40,10 @@ pub struct Compiled<'a> {
     /// The moves that bailed in the latest state, and how often each has.
     bailed: Vec<MoveId>,
     bails: Vec<u64>,
+    /// If so, the next state is likely to as well, and a sweep would only run it twice.
+    has_just_bailed: bool,
     expanded: u64,
-    /// Is given the first move that often bails.
-    evaluated: &'a Cell<Option<MoveId>>,
+    remarks: &'a Remarks,
     meanwhile: Option<&'a Meanwhile<'a>>,
     work: u64,
     other_bytes: usize,
@@ -42,7 +53,7 @@ impl<'a> Compiled<'a> {
     pub fn new(
         layout: &'a Layout<'a>,
         mechanisms: Mechanisms,
-        evaluated: &'a Cell<Option<MoveId>>,
+        remarks: &'a Remarks,
         meanwhile: Option<&'a Meanwhile<'a>>,
     ) -> Self {
         let (rules, direct) =
@@ -55,8 +66,9 @@ impl<'a> Compiled<'a> {
             settled: (mechanisms.hubs && rules.estimate.is_none()).then(Settled::default),
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
+            has_just_bailed: false,
             expanded: 0,
-            evaluated,
+            remarks,
             meanwhile,
             work: 0,
             other_bytes: 0,
@@ -80,7 +92,7 @@ impl<'a> Compiled<'a> {
         for &rule in self.bailed.iter().filter(|_| self.routines.has_moves()) {
             self.bails[rule.index()] += 1;
             if self.bails[rule.index()] >= OFTEN.0.max(self.expanded / OFTEN.1) {
-                self.evaluated.set(self.evaluated.get().or(Some(rule)));
+                self.remarks.evaluated.update(|first| first.or(Some(rule)));
             }
         }
         self.direct.expand_some(self.bailed.drain(..), None, state, cost, next)?;
@@ -104,23 +116,26 @@ impl Space for Compiled<'_> {
         let first = next.word_count();
         if let Some((settled, marks)) = self.settled.as_mut().zip(self.routines.settled_marks()) {
             settled.advance(cost, marks);
+            self.remarks.cuts_long_moves.set(true);
         }
         self.routines.expand(&self.direct, state, cost, next, &mut self.bailed);
         self.expanded += 1;
-        if !self.bailed.is_empty() {
+        self.has_just_bailed = !self.bailed.is_empty();
+        if self.has_just_bailed {
             self.evaluate(state, cost, next)?;
         }
         if let Some(meanwhile) = self.meanwhile {
             let successors = ((next.word_count() - first) / state.len()) as u64;
             self.work += 2 + 2 * successors + u64::from(self.routines.passes());
-            self.other_bytes = meanwhile(self.work)?;
+            let held = meanwhile(self.work)?;
+            (self.other_bytes, self.meanwhile) = (held.unwrap_or(0), held.and(self.meanwhile));
         }
         Ok(())
     }
 
     /// A state at which a move bails is left to `expand`, as is any whose cost so far matters.
     fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
-        if self.meanwhile.is_some() || !self.routines.are_timeless() {
+        if self.meanwhile.is_some() || self.has_just_bailed || !self.routines.are_timeless() {
             return 0;
         }
         let (words, start) = (self.direct.layout.words(), next.word_count());

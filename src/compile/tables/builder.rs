@@ -13,6 +13,7 @@ use super::regroup::{Regrouped, Spot};
 use super::rows::{
     FullRow, MIN_SWITCHED_ROWS, QUICK_WORDS, QuickRows, QuickTests, RowRanges, Rows, Test, Tests,
 };
+use super::sections::{Section, Sections};
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
@@ -149,18 +150,34 @@ impl<'b> Builder<'b> {
     #[inline]
     fn add_rows(&mut self, leaves: &Leaves, focus: Option<Spot>) -> RowRanges {
         let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
-        let mut branches = SmallVec::<[_; 16]>::new();
-        for leaf in leaves {
-            let branch = self.branch(leaf);
-            self.add_row(leaf, focus, leaves.len() > MAX_QUICK_ROWS && branch.is_some());
-            branches.resize(self.rows.full.len() - full as usize, branch);
+        if self.rows.switch.is_none()
+            && let Some(plan) = Sections::plan(self.chart, leaves)
+        {
+            self.add_sections(plan, focus);
+        } else {
+            let mut branches = SmallVec::<[_; 16]>::new();
+            for leaf in leaves {
+                let branch = self.branch(leaf);
+                self.add_row(leaf, focus, leaves.len() > MAX_QUICK_ROWS && branch.is_some());
+                branches.resize(self.rows.full.len() - full as usize, branch);
+            }
+            self.add_branches(full, &branches);
         }
-        self.add_branches(full, &branches);
         self.quick_count = 4 * self.rows.quick.len();
         RowRanges {
             quick: quick..self.rows.quick.len() as u32,
             full: full..self.rows.full.len() as u32,
         }
+    }
+
+    fn add_sections(&mut self, plan: Vec<(Test, &[&Leaf])>, focus: Option<Spot>) {
+        let section = |(test, leaves): (Test, &[&Leaf])| {
+            let first = self.rows.full.len();
+            leaves.iter().for_each(|leaf| _ = self.add_row(leaf, focus, true));
+            Section { test, rows: first..self.rows.full.len() }
+        };
+        let sections = plan.into_iter().map(section).collect();
+        self.rows.sections.add(sections);
     }
 
     /// The value that a leaf wants of the rows' switch.

@@ -5,8 +5,8 @@
 //!    `stacking` checks that pieces stay apart.
 //! 3. From that and the `goal`, `bounds` derives distances, with help from `flags`, `tally` and
 //!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
-//! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`.
-//!    A `cursor` is a position that variables hold.
+//! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
+//!    and `sections`. A `cursor` is a position that variables hold.
 //! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits.
 
 mod assumptions;
@@ -31,6 +31,7 @@ mod recall;
 mod regions;
 mod regroup;
 mod rows;
+mod sections;
 mod solo;
 mod space;
 mod stacking;

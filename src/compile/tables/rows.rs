@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::chart::Effect;
 use super::locator::Locator;
 use super::regroup::Spot;
+use super::sections::Sections;
 use crate::compile::Layout;
 use crate::compile::bits::Bits;
 use crate::search::{Cost, sift};
@@ -33,7 +34,7 @@ pub struct Test {
 pub type Tests = SmallVec<[Test; 8]>;
 
 impl Test {
-    fn of(bits: Bits, value: u64) -> Self {
+    pub fn of(bits: Bits, value: u64) -> Self {
         let (mask, word) = (bits.mask, bits.word as u32);
         Self { mask, value: value << bits.shift, word, is_negated: false }
     }
@@ -172,6 +173,8 @@ pub struct Rows {
     pub branches: Vec<u32>,
     /// Where among those an entry's begin, by the number of its first full row.
     pub first_branches: Vec<u32>,
+    /// Where there is no such field.
+    pub sections: Sections,
     pub tests: Vec<Test>,
     pub flips: Vec<(usize, u64)>,
     /// A piece's spot, and the place that it goes to.

@@ -1,5 +1,7 @@
 //! The space that finds successors by looking them up in the tables.
 
+use std::ops::Range;
+
 use super::Tables;
 use super::bounds::HOPELESS;
 use super::chart::Effect;
@@ -191,22 +193,40 @@ impl<'a> Tabled<'a> {
         self.tables.for_each_entry::<W>(
             state,
             #[inline(always)]
-            |entry| {
-                for part in rows.worth_trying(&entry.full, state) {
-                    for (first, gates) in
-                        (part.start..).step_by(64).zip(rows.gates[part].chunks(64))
-                    {
-                        for row in ones(sift(gates.iter(), |gate| gate.passes(view)))
-                            .map(|bit| &rows.full[first + bit])
-                        {
-                            if rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
-                                handled &= self.apply(row, state, cost, next);
-                            }
-                        }
+            |entry| match rows.sections.of(&entry.full) {
+                Some(sections) => {
+                    for section in sections.iter().filter(|section| section.test.passes(view)) {
+                        handled &= self.apply_each(section.rows.clone(), state, cost, next);
+                    }
+                }
+                None => {
+                    for part in rows.worth_trying(&entry.full, state) {
+                        handled &= self.apply_each(part, state, cost, next);
                     }
                 }
             },
         );
+        handled
+    }
+
+    /// The same for those of some full rows that pass their tests.
+    #[inline(always)]
+    fn apply_each(
+        &self,
+        part: Range<usize>,
+        state: &[u64],
+        cost: Cost,
+        next: &mut Successors,
+    ) -> bool {
+        let (rows, view, mut handled) = (&self.tables.rows, self.view.as_slice(), true);
+        for (first, gates) in (part.start..).step_by(64).zip(rows.gates[part].chunks(64)) {
+            let passing = ones(sift(gates.iter(), |gate| gate.passes(view)));
+            for row in passing.map(|bit| &rows.full[first + bit]) {
+                if rows.tests[row.tests.clone()].iter().all(|test| test.passes(view)) {
+                    handled &= self.apply(row, state, cost, next);
+                }
+            }
+        }
         handled
     }
 

@@ -15,6 +15,7 @@ pub fn resolve(rules: &mut Rules) {
     for (roots, aliases) in NodeMut::frames_of_play(rules).into_iter().zip(&found) {
         roots.into_iter().for_each(|root| root.visit(&mut |node| replace(node, aliases)));
     }
+    rules.moves.iter_mut().for_each(|rule| put_off_counts(&mut rule.body));
     let moves = rules.moves.iter_mut().map(|rule| &mut rule.body);
     for block in moves.chain([&mut rules.after_move.code]) {
         drop_unused(block);
@@ -79,6 +80,36 @@ fn drop_unused(block: &mut Block) {
         }
         _ => true,
     });
+}
+
+/// Where a move with a slide begins by counting tiles or members, and needs that in one place, counts
+/// there under `old`. A slide that comes after the count would be listed anew for each set of them.
+fn put_off_counts(body: &mut Block) {
+    let is_loop = |node: &Node| {
+        use StmtKind::{For, Repeat, Slide, While};
+        matches!(
+            node,
+            Node::Stmt(Stmt { kind: For { .. } | Repeat { .. } | Slide { .. } | While { .. }, .. })
+        )
+    };
+    let is_quiet = |it: &&Stmt| matches!(it.kind, StmtKind::Let { .. } | StmtKind::Require(_));
+    for index in (0..body.iter().take_while(is_quiet).count()).rev() {
+        let nodes = || body.iter().map(Node::Stmt).flat_map(Node::descendants);
+        if let StmtKind::Let { local, value } = &body[index].kind
+            && let ExprKind::Count(list) = &value.kind
+            && (list.named_tiles().is_some() || matches!(list.kind, ListKind::Variable(_)))
+            && let is_use = (|node: &Node| node.local_used() == Some(*local))
+            && let [Node::Expr(_)] = nodes().filter(is_use).collect::<Vec<_>>()[..]
+            && nodes().any(|node| is_loop(&node))
+            && !nodes().filter(is_loop).flat_map(Node::descendants).any(|node| is_use(&node))
+        {
+            let alias = Aliases::from_iter([(*local, ExprKind::Old(value.clone().into()))]);
+            body.remove(index);
+            for statement in body.iter_mut() {
+                NodeMut::Stmt(statement).visit(&mut |node| replace(node, &alias));
+            }
+        }
+    }
 }
 
 /// Writes `let n = E; if n == 0 { … }` at the end of a block as `if E == 0 { … }`.

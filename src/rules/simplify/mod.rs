@@ -36,7 +36,7 @@ pub use pawns::{Pawn, Position};
 
 use std::sync::Arc;
 
-use super::survey::is_old;
+use super::survey::{is_old, reserves};
 use super::walk::NodeMut;
 use super::{
     Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, List, ListKind, LocalId, MemoId,
@@ -124,6 +124,7 @@ impl Rules {
     fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
         survey.twins = twins::find(&self, &survey);
+        survey.reserves = reserves::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));

@@ -3,6 +3,7 @@
 mod ceilings;
 mod glyphs;
 mod pace;
+pub mod reserves;
 mod terrain;
 
 use super::{
@@ -86,6 +87,8 @@ pub struct Survey {
     pub fixed_deadlines: usize,
     /// The first cost that depends on the cost so far, though no state holds that.
     pub wait: Option<Span>,
+    /// Empty until rules are simplified.
+    pub reserves: Vec<reserves::Candidate>,
     /// How many of the last `win when` conditions count only once a move has been made.
     pub late_goals: usize,
     /// Whether `after move` can do more than refuse a turn or lose.

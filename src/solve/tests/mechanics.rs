@@ -154,6 +154,8 @@ pub const MAIN_MOVES: &[&str] = &[
     "(d in adjacent) { for p in box { if p.cell == you.cell + d { slide p d; cost += 1 } }; step you d }",
     "(d in adjacent) { for p in box { if p on you + d { step p d; step you d } } }",
     "(d in adjacent) { slide you d; require you.cell != old(you.cell) or count a < old(count a) }",
+    "(d in adjacent) { let had = count a; let size = count bag; slide you d; require you.cell != old(you.cell) or count a < had or size > 0 }",
+    "(d in adjacent) { try { step you d }; let had = count a; slide you d; if count a < had { n = 1 } }",
     "(d in adjacent) { let to = home + d; require to in cells - wall and (to not in a or time % 2 == 0); home = to }",
     "(to in {home + left, home + 2 * right, cell(home.row + 1, home.col)}) { require to.row < rows and to.col in 0..cols; home = to }",
     "(to in floor | goal | b where manhattan(home, to) == 1) takes 1 + n { home = to; if to in b { n = 1 - n % 2 } }",

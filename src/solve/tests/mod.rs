@@ -6,6 +6,7 @@ mod flocks;
 mod inventor;
 mod mechanics;
 mod reference;
+mod reserves;
 mod routines;
 mod shuffles;
 

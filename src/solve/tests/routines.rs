@@ -1,13 +1,12 @@
 //! Holds the bytecode against the evaluator state by state, which is stricter than by answers.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 use std::path::Path;
 
 use super::{inventor, levels, seeds};
 use crate::bundled;
-use crate::compile::bytecode::Compiled;
+use crate::compile::bytecode::{Compiled, Remarks};
 use crate::compile::{Demands, Direct, Layout, Mechanisms, Opening, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Limits, Space, Successors, Verdict, Watch};
@@ -22,7 +21,7 @@ pub struct Tally {
     pub bails: u64,
 }
 
-fn listed(next: &Successors, words: usize) -> BTreeSet<(Vec<u64>, Cost)> {
+pub fn listed(next: &Successors, words: usize) -> BTreeSet<(Vec<u64>, Cost)> {
     let costs = next.costs.iter().copied().chain(std::iter::repeat(1));
     next.words().chunks(words).map(<[u64]>::to_vec).zip(costs).collect()
 }
@@ -49,8 +48,8 @@ fn compare_in(
 ) -> Result<(), Trouble> {
     let mechanisms = Mechanisms { native, hubs: false, ..Mechanisms::default() };
     let mut direct = Direct::new(layout, mechanisms).leaving_states_unjudged();
-    let evaluated = Cell::new(None);
-    let mut compiled = Compiled::new(layout, mechanisms, &evaluated, None);
+    let remarks = Remarks::default();
+    let mut compiled = Compiled::new(layout, mechanisms, &remarks, None);
     let mut open: Vec<_> =
         listed(&layout.pack_opening(opening)?, layout.words()).into_iter().collect();
     let (mut seen, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
@@ -95,25 +94,24 @@ fn compare_in(
     Ok(())
 }
 
-pub fn compare(text: &str, tally: &mut Tally) {
+/// Runs a check on a level's layout, again and again while it makes demands.
+pub fn widening(level: &Level, mut check: impl FnMut(&Layout, &Opening) -> Result<(), Trouble>) {
     let limits = Limits { max_states: Some(1000), ..Limits::default() };
-    let mut compare_on = |level: &Level, native| {
-        let opening = Opening::of(level, &mut Watch::new(&limits)).ok()?;
-        let mut demands = Demands::new(&level.rules);
-        for _ in 0..12 {
-            let layout = Layout::new(level, &opening, &demands).ok()?;
-            let Err(Trouble::Cramped(demand)) = compare_in(&layout, &opening, native, tally, text)
-            else {
-                break;
-            };
-            demands.meet(demand);
-        }
-        Some(())
-    };
+    let Ok(opening) = Opening::of(level, &mut Watch::new(&limits)) else { return };
+    let mut demands = Demands::new(&level.rules);
+    for _ in 0..12 {
+        let Ok(layout) = Layout::new(level, &opening, &demands) else { return };
+        let Err(Trouble::Cramped(demand)) = check(&layout, &opening) else { return };
+        demands.meet(demand);
+    }
+}
+
+pub fn compare(text: &str, tally: &mut Tally) {
     for (written, simplified) in levels(text) {
         for native in [false, true] {
-            compare_on(&written, native);
-            compare_on(&simplified, native);
+            for level in [&written, &simplified] {
+                widening(level, |layout, opening| compare_in(layout, opening, native, tally, text));
+            }
         }
     }
 }
@@ -140,6 +138,10 @@ fn bytecode_agrees_with_the_evaluator_on_numbers_of_every_size() {
         "a / b",
         "a % b",
         "a / -3 + b % 4",
+        "a / 7 + b / 8",
+        "a % 1000003 + b / 1 + a % 1",
+        "a / 1073741823 + b % 536870912",
+        "if a in {-2, 0, 3, 7, 61} then 1 else if b in {0, 1, 2, 64} then 2 else 3",
         "min(a, b) - max(a, -5)",
         "abs(a) + sign(b)",
         "-a",

@@ -1,0 +1,64 @@
+//! Chooses the [reserve](crate::rules::reserves) by which a search tells better states from worse.
+
+use super::bits::Bits;
+use super::{Layout, StoredVariable};
+use crate::rules::Id;
+use crate::rules::reserves::{Better, Candidate, Holder};
+use crate::search::Reserve;
+use crate::world::Domain;
+
+/// A narrower one would save too little. The tests' numbers are small.
+const MIN_WIDTH: usize = if cfg!(test) { 1 } else { 3 };
+/// Layers go through every amount, which for one this wide is slower than keeping only the best.
+const WIDE: usize = 8;
+
+pub struct StoredReserve {
+    pub candidate: Candidate,
+    pub bits: Bits,
+}
+
+impl StoredReserve {
+    /// The widest that is a reserve, or else the widest that is only spent like one.
+    pub fn of(layout: &Layout) -> Option<Self> {
+        let stored = layout.level.rules.survey.reserves.iter().filter_map(|&candidate| {
+            let bits = bits_of(layout, candidate.holder)?;
+            (bits.word == 0 && bits.width() >= MIN_WIDTH).then_some(Self { candidate, bits })
+        });
+        stored.max_by_key(|it| (it.candidate.better.is_ok(), it.bits.width()))
+    }
+
+    pub fn outdoes_layers(&self) -> bool {
+        self.candidate.better.is_ok() && self.bits.width() >= WIDE
+    }
+
+    pub fn field(&self) -> Option<Reserve> {
+        self.candidate
+            .better
+            .ok()
+            .map(|better| Reserve::new(self.bits.mask, better == Better::More))
+    }
+}
+
+/// Its field, if that keeps its values in order.
+fn bits_of(layout: &Layout, holder: Holder) -> Option<Bits> {
+    let (bits, domain) = match holder {
+        Holder::Meter(meter) => {
+            let stored = layout.meters.iter().find(|stored| stored.meter == meter)?;
+            return (stored.precision.period == 1).then_some(stored.bits);
+        }
+        Holder::Variable(id) => {
+            let Some(StoredVariable::Values(fields)) = &layout.variables[id.index()] else {
+                return None;
+            };
+            let is_coordinate =
+                layout.level.rules.survey.coordinates.is_some_and(|it| it.contains(&id));
+            (fields.first().filter(|_| !is_coordinate)?, &*layout.domains[id.index()])
+        }
+        Holder::Field(kind, field) => {
+            let mut classes = layout.groups.iter().map(|it| &it.class).filter(|it| it.kind == kind);
+            let class = classes.next().filter(|it| !it.takes_added && classes.next().is_none())?;
+            (class.fields.get(field.index())?, &class.domains(layout.level)[field.index()])
+        }
+    };
+    matches!(domain, Domain::Range(..)).then_some(*bits)
+}
