@@ -193,7 +193,7 @@ fn explain_says_whether_fuel_is_a_reserve_and_which_rule_prevents_it() {
 fn explain_names_every_tile_that_some_cells_may_hold_and_the_glyph_of_alike_pieces() {
     let rules = "tile road '.'\ntile a 'A'\ntile b 'B'\npiece post 'x', 'y'\n\
                  move go(c in a | b where c + right in road) { set c + right to if c in a then a else b }\n\
-                 move lift(p in post where glyph(p) < 'y') { step p up }\nwin when cell(0, 0) in b";
+                 move lift { slide post up; require any p in post: glyph(p) < 'y' }\nwin when cell(0, 0) in b";
     let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "A.xx\nB.yy"))]);
     let explained = folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout;
     for words in ["each road or a or b", "Those drawn as 'x'.", "Those drawn as 'y'."] {
