@@ -212,23 +212,20 @@ impl<const W: usize> Store<W> {
         if self.is_marking() {
             return Ok(());
         }
-        let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
+        self.slots = zeroed(std::mem::take(&mut self.slots), slots)?;
         self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
-        // Of states that differ only in the reserve, the latest is the best, and must be found first.
-        let mut number = self.len() as u32;
-        for batch in self.states.rchunks(super::BATCH * self.width()) {
-            warm(batch.chunks_exact(self.width()).map(|it| table[home(self.hash(it), slots)]));
-            for state in batch.rchunks_exact(self.width()) {
-                let hash = self.hash(state);
-                let mut slot = home(hash, slots);
-                while table[slot] != 0 {
-                    slot = if slot + 1 == slots { 0 } else { slot + 1 };
+        // Of states that differ only in the reserve, the latest is the best, and the only one to find.
+        for first in (0..self.len() as u32).step_by(super::BATCH).rev() {
+            let batch = first..(self.len() as u32).min(first + super::BATCH as u32);
+            warm(batch.clone().map(|it| self.slots[home(self.hash(self.state(it)), slots)]));
+            for number in batch.rev() {
+                let state = self.state(number);
+                let is_rival = |other| self.reserve.exists() && self.is_alike(other, state);
+                if let (Vacancy { slot, tag }, None) = self.probe(self.hash(state), is_rival) {
+                    self.slots[slot] = tag | (number + 1);
                 }
-                table[slot] = hash as u32 & !self.number_mask | number;
-                number -= 1;
             }
         }
-        self.slots = table;
         Ok(())
     }
 
@@ -342,17 +339,21 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
-        let (reserve, first) = (self.reserve, |number| self.state(number)[0]);
-        let is_alike = |number| {
-            reserve.rest(first(number) ^ state[0]) == 0
-                && self.state(number)[1..].iter().zip(&state[1..]).all(|(a, b)| a == b)
-        };
-        match self.probe(self.hash(state), is_alike) {
-            (_, Some(number)) if reserve.amount(first(number)) >= reserve.amount(state[0]) => {
+        let amount = |state: &[u64]| self.reserve.amount(state[0]);
+        match self.probe(self.hash(state), |number| self.is_alike(number, state)) {
+            (_, Some(number)) if amount(self.state(number)) >= amount(state) => {
                 Lookup::Known(number)
             }
             (vacancy, _) => Lookup::New(vacancy),
         }
+    }
+
+    /// Whether a stored state differs from another in the reserve at most.
+    #[inline(always)]
+    fn is_alike(&self, number: u32, state: &[u64]) -> bool {
+        let stored = self.state(number);
+        self.reserve.rest(stored[0] ^ state[0]) == 0
+            && stored[1..].iter().zip(&state[1..]).all(|(a, b)| a == b)
     }
 
     #[inline(always)]
@@ -510,6 +511,19 @@ mod tests {
             }
             assert_eq!(store.is_marking(), bits == 23);
         }
+    }
+
+    /// They all have one hash, so each would have to pass all the others.
+    #[test]
+    fn the_index_drops_the_states_that_have_been_beaten() {
+        let limits = Limits::default();
+        let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF_FFFF, true));
+        for amount in 0..3 * FIRST_SLOTS as u64 {
+            store.reserve(1, 0, 0, &mut Watch::new(&limits)).unwrap();
+            let Lookup::New(vacancy) = store.find(&[amount]) else { panic!("{amount} is more") };
+            store.insert(vacancy, &[amount], None);
+        }
+        assert_eq!(store.slots.iter().filter(|&&entry| entry != 0).count(), 1);
     }
 
     #[test]

@@ -124,7 +124,6 @@ impl Rules {
     fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
         survey.twins = twins::find(&self, &survey);
-        survey.reserves = reserves::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
@@ -133,6 +132,8 @@ impl Rules {
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
         waits::mark(&mut self, &mut survey);
+        // Only now is it settled which meter each rule reads.
+        survey.reserves = reserves::find(&self, &survey);
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);

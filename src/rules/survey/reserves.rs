@@ -173,6 +173,16 @@ type Checked = Result<(), Span>;
 impl Pair<'_> {
     fn check(mut self, survey: &Survey, steps_may_fail_softly: bool) -> Checked {
         let rules = self.rules;
+        // A loop that comes back to a full tank is lost, though with less fuel it might have ended.
+        let is_loop = |node| {
+            matches!(
+                node,
+                Node::Stmt(Stmt { kind: StmtKind::While { .. } | StmtKind::Slide { .. }, .. })
+            )
+        };
+        let has_loops =
+            || Node::of_play(rules).into_iter().flat_map(Node::descendants).any(is_loop);
+        survey.straying.filter(|_| has_loops()).map_or(Ok(()), Err)?;
         for rule in &rules.moves {
             self.locals.clear();
             self.choice(&rule.binder)?;

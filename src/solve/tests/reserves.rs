@@ -44,6 +44,7 @@ const MECHANICS: &[&str] = &[
     "move bounce(d in orthogonal) { try { step you d } else { step you -3 * d } }",
     "move bounce(d in orthogonal where blocked(you, d)) { step you -3 * d }",
     "move rest takes 2 { FILL }",
+    "move rest { while time % 3 != 0 { time += 1; FILL } }",
     "lose when you on mud and LOW",
     "lose when you on pump and HIGH",
     "lose when time > 9",
@@ -109,6 +110,8 @@ const OF_A_METER: &[&str] = &[
     "after move { if you on pump { require time < 5 + you.row } }",
     "move dash(d in orthogonal) { step you 2 * d; wear += 2 }",
     "move dash(d in orthogonal) takes 2 { require time > 3; step you 3 * d }",
+    "after move { if you on mud { require moves > 3 } }",
+    "lose when time > 14",
     "lose when wear > 3",
     "lose when wear + moves > 12",
 ];
