@@ -134,7 +134,9 @@ impl Fault<'_> {
             ),
             Self::TooMuchWork => error(
                 code::TOO_MUCH_WORK,
-                &format!("the rules took more than {MAX_WORK} units of work for one position"),
+                &format!(
+                    "the rules took more than {MAX_WORK} units of work for one position, or to set a level up"
+                ),
                 "the limit was reached here",
                 "make this loop or set smaller",
             ),

@@ -33,7 +33,7 @@ use std::sync::Arc;
 pub use distance::{Field, Maze};
 pub use gangs::Gangs;
 pub use list::Index;
-pub use observer::{Extent, Observer, Part, Plain};
+pub use observer::{Extent, FixedSet, Observer, Part, Plain};
 pub use pieces::Tag;
 pub use script::Choice;
 pub use trail::{Change, Happening, Owner};

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::{Machine, Run, Tag};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, KindSet, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet, Value,
-    VarId,
+    Axis, Binding, KindSet, MemoId, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet,
+    Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -21,6 +21,12 @@ pub enum Part {
     /// Whether a set has this member.
     Member(Value),
     Whole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FixedSet {
+    Variable(VarId),
+    Memo(MemoId),
 }
 
 /// How much a run relies on having seen every piece of some kinds.
@@ -73,6 +79,13 @@ pub trait Observer: Sized {
     #[inline]
     fn variable(&mut self, _variable: VarId, _part: Part, _state: &State) -> Run<()> {
         Ok(())
+    }
+
+    /// Whether a cell is in a set that is fixed for the level, whose members are in order. Says whether
+    /// it has noted that. If not, it hears of it as of any variable, or as [`Observer::absolute`].
+    #[inline]
+    fn fixed_set(&mut self, _set: FixedSet, _members: &[Value], _cell: Point) -> bool {
+        false
     }
 
     /// Whether it knows only of some members that set variables have. A run then sees if one of those

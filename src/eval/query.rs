@@ -1,6 +1,6 @@
 //! Questions about sets, answered from as little of the state as will settle them.
 
-use super::{Extent, Machine, Observer, Part, Run};
+use super::{Extent, FixedSet, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
     Binding, Form, Id, KindSet, List, ListKind, Point, Scalar, TileSet, Value, VarId,
@@ -41,6 +41,13 @@ impl<'a, O: Observer> Machine<'a, O> {
                 Ok(self.contains(left, member)? && !self.contains(right, member)?)
             }
             ListKind::Variable(variable) if matches!(self.rules[*variable].form, Form::Set) => {
+                let members = &self.state.variables[variable.index()];
+                if list.element == Scalar::Cell
+                    && !self.rules.is_changing_set(*variable)
+                    && self.observer.fixed_set(FixedSet::Variable(*variable), members, cell)
+                {
+                    return Ok(members.binary_search(&member).is_ok());
+                }
                 let member = self.held_by(*variable, member);
                 Ok(self
                     .touch(*variable, Part::Member(member), list.span)?
@@ -52,8 +59,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                 if matches!(inner.kind, ListKind::Comprehension(_))
                     && list.element == Scalar::Cell =>
             {
-                self.observer.absolute();
-                Ok(self.memoized(*memo, inner)?.binary_search(&member).is_ok())
+                let members = self.memoized(*memo, inner)?;
+                if !self.observer.fixed_set(FixedSet::Memo(*memo), &members, cell) {
+                    self.observer.absolute();
+                }
+                Ok(members.binary_search(&member).is_ok())
             }
             ListKind::If { condition, then, otherwise } => {
                 let branch = if self.holds(condition)? { then } else { otherwise };

@@ -5,18 +5,23 @@ use std::collections::{BTreeMap, VecDeque};
 use smallvec::SmallVec;
 
 use super::Cost;
+use super::wheels::Wheels;
 
 /// Most moves cost little, so most states land within this many buckets of the least.
 const NEAR: usize = 32;
+/// With more further buckets than this, and few states in each, later states go on wheels.
+const MAX_THIN: usize = if cfg!(test) { 2 } else { 64 };
 
 pub struct Buckets<T> {
     /// `near[i]` holds the promise `least + i`, and the first also any lesser promise.
     least: Cost,
     near: VecDeque<Vec<T>>,
-    /// Where costs vary widely, most of these hold one state.
     far: BTreeMap<Cost, SmallVec<[T; 1]>>,
-    /// How many states are in `near`, and in all.
+    /// Only once costs have been seen to vary widely.
+    wheels: Option<Wheels<T>>,
+    /// How many states are in `near`, in `far`, and in all.
     near_count: usize,
+    far_count: usize,
     count: usize,
 }
 
@@ -26,7 +31,9 @@ impl<T: Clone> Default for Buckets<T> {
             least: 0,
             near: vec![Vec::new(); NEAR].into(),
             far: BTreeMap::new(),
+            wheels: None,
             near_count: 0,
+            far_count: 0,
             count: 0,
         }
     }
@@ -41,16 +48,32 @@ impl<T> Buckets<T> {
         if ahead < NEAR as Cost {
             self.near[ahead as usize].push(state);
             self.near_count += 1;
+        } else if let Some((wheels, promise)) = self.wheels.as_mut().zip(promise.try_into().ok()) {
+            wheels.push(promise, state);
         } else {
-            self.far.entry(promise).or_default().push(state);
+            self.push_far(promise, state);
         }
+    }
+
+    fn push_far(&mut self, promise: Cost, state: T) {
+        self.far.entry(promise).or_default().push(state);
+        self.far_count += 1;
+        if self.far.len() > MAX_THIN.max(self.far_count / 4) && self.wheels.is_none() {
+            self.wheels = self.least.try_into().ok().map(Wheels::new);
+        }
+    }
+
+    #[inline(always)]
+    fn least_on_wheels(&self) -> Option<Cost> {
+        self.wheels.as_ref()?.least().map(Cost::from)
     }
 
     /// Moves on to the least promise that any state has.
     pub fn least(&mut self) -> Option<Cost> {
         while self.near[0].is_empty() {
             if self.near_count == 0 {
-                self.least = *self.far.first_key_value()?.0;
+                let far = self.far.first_key_value().map(|(&promise, _)| promise);
+                self.least = far.into_iter().chain(self.least_on_wheels()).min()?;
             } else {
                 let empty = self.near.iter().take_while(|states| states.is_empty()).count();
                 self.near[0].shrink_to(1 << 12);
@@ -62,8 +85,17 @@ impl<T> Buckets<T> {
             {
                 let (promise, states) = entry.remove_entry();
                 self.near_count += states.len();
+                self.far_count -= states.len();
                 let bucket = &mut self.near[(promise - self.least) as usize];
                 if states.spilled() { *bucket = states.into_vec() } else { bucket.extend(states) }
+            }
+            while let Some(ahead) = self.least_on_wheels().map(|promise| promise - self.least)
+                && let Some(wheels) = self.wheels.as_mut().filter(|_| ahead < NEAR as Cost)
+            {
+                let bucket = &mut self.near[ahead as usize];
+                self.near_count -= bucket.len();
+                wheels.take_least(bucket);
+                self.near_count += bucket.len();
             }
         }
         Some(self.least)
@@ -87,6 +119,39 @@ impl<T> Buckets<T> {
     }
 
     pub fn bytes(&self) -> usize {
-        2 * size_of::<T>() * self.count + 96 * self.far.len()
+        let on_wheels = self.count - self.near_count - self.far_count;
+        2 * size_of::<T>() * (self.count - on_wheels)
+            + 2 * size_of::<(u64, T)>() * on_wheels
+            + 96 * self.far.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_come_out_in_order_of_promise_however_widely_that_varies() {
+        for (seed, widths) in [(0, [3, 7]), (1, [5, 20]), (2, [12, 58]), (3, [10, 70])] {
+            let (mut random, mut buckets) = (fastrand::Rng::with_seed(seed), Buckets::default());
+            let (mut waiting, mut least) = (BTreeMap::<Cost, usize>::new(), 0);
+            for step in 0.. {
+                for _ in 0..if step < 3000 { random.usize(1..4) } else { 0 } {
+                    let width = widths[random.usize(..2)];
+                    let promise = least + random.u128(..1 << width);
+                    buckets.push(promise, promise);
+                    *waiting.entry(promise).or_default() += 1;
+                }
+                let wanted = waiting.pop_first();
+                assert_eq!(buckets.least(), wanted.map(|it| it.0), "seed {seed}");
+                let Some((promise, count)) = wanted else { break };
+                assert_eq!(
+                    Vec::from_iter(std::iter::from_fn(|| buckets.pop())),
+                    vec![promise; count]
+                );
+                least = promise;
+            }
+            assert!(buckets.len() == 0 && (seed == 0 || buckets.wheels.is_some()), "seed {seed}");
+        }
     }
 }

@@ -16,6 +16,7 @@ mod spares;
 mod stack;
 mod store;
 mod successors;
+mod wheels;
 
 pub use best_first::{Bounds, best_first};
 pub use breadth_first::breadth_first;

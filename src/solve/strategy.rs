@@ -32,8 +32,7 @@ pub struct Strategy<'a> {
 
 /// For each unit of work that bytecode does meanwhile, the making of tables gets this many.
 const TABLES_SHARE: u64 = 3;
-/// Bytecode first does enough alone to end a small search. The tables then get what most of them need.
-const HEAD_START: u64 = 1 << 14;
+/// After its head start, they first get what most of them need.
 const CATCH_UP: u64 = 1 << 19;
 
 type Found = Finding<Trouble>;
@@ -94,10 +93,10 @@ impl<'a> Strategy<'a> {
         draft.advance_all(0, watch)?;
         let is_race = draft.is_pending() && self.bytecode.is_ok();
         if is_race {
-            let shared = RefCell::new(&mut draft);
+            let (head_start, shared) = (draft.head_start(), RefCell::new(&mut draft));
             let keep_up = |work: u64| {
                 let mut draft = shared.borrow_mut();
-                while work > HEAD_START && draft.advance(CATCH_UP + TABLES_SHARE * work)? {}
+                while work > head_start && draft.advance(CATCH_UP + TABLES_SHARE * work)? {}
                 match draft.is_ready() {
                     true => Err(Limit::Interrupted.into()),
                     false => Ok(draft.is_pending().then(|| draft.bytes())),

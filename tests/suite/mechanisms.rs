@@ -15,9 +15,10 @@ pub fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
 #[test]
 fn layers_give_way_to_tables_where_they_learn_nothing() {
     let map = format!(
-        "@kkk{}\n{}{}G",
+        "@kkk{}\nk.k.k{}\n{}{}G",
         ".".repeat(16),
-        "....................\n".repeat(18),
+        ".".repeat(15),
+        "....................\n".repeat(17),
         "#".repeat(19)
     );
     let used = |rule: &str| {

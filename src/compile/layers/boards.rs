@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::Layout;
-use crate::compile::layers::surroundings::{Families, Sight, Standing, Zoning};
+use crate::compile::layers::surroundings::{Families, Lesson, Sight, Standing, Zoning};
 use crate::rules::Point;
 use crate::search::sift;
 
@@ -146,6 +146,8 @@ pub struct Boards<'a> {
     families: Rc<Families>,
     /// The cells that are not plain.
     special: Vec<u64>,
+    /// The members of each set that a sight may name.
+    sets: Vec<Vec<u64>>,
     pub grid: Grid,
     /// The boards, one after another.
     words: Vec<u64>,
@@ -167,6 +169,7 @@ impl<'a> Boards<'a> {
             layout,
             special: grid.cells_where(&families.standings, |it| it != Standing::Plain),
             families,
+            sets: Vec::new(),
             grid,
             words,
             sizes: HashMap::default(),
@@ -192,9 +195,16 @@ impl<'a> Boards<'a> {
         size_of_val(&*self.words) + 64 * self.made.len()
     }
 
-    /// The cells from which all of these sights are seen.
-    pub fn matching(&mut self, sights: &[(Point, Sight)]) -> BoardId {
-        sights.iter().fold(Self::ALL, |so_far, &(offset, sight)| {
+    /// The cells from which all of a lesson's sights are seen.
+    pub fn matching(&mut self, lesson: &Lesson) -> BoardId {
+        for (_, members) in &lesson.sets[self.sets.len()..] {
+            let mut board = vec![0; self.grid.blocks];
+            for spot in members.iter().flatten().filter_map(|&cell| self.grid.spot(Point(cell))) {
+                board[spot.block as usize] |= 1 << spot.bit;
+            }
+            self.sets.push(board);
+        }
+        lesson.sights.iter().fold(Self::ALL, |so_far, &(offset, sight)| {
             let seeing = self.make(Recipe::Seeing(offset, sight));
             self.both(so_far, seeing)
         })
@@ -237,6 +247,12 @@ impl<'a> Boards<'a> {
                 return self.grid.cells_where(standings, |it| it == Standing::In(id));
             }
             // This much can be told even of a special cell.
+            Sight::Member(set, is_member) => {
+                let blocks = self.sets[set].iter().zip(self.get(Self::ALL));
+                return blocks
+                    .map(|(&own, all)| if is_member { own } else { all & !own })
+                    .collect();
+            }
             Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
             Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),

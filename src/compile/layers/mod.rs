@@ -59,7 +59,7 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
     } else if rules.topology != Default::default() {
         Err(Obstacle::plain("They need a plain square board."))
     } else if demands.freedom {
-        Err(Obstacle::plain("Play can go on while the piece is off the board."))
+        Err(Obstacle::plain("Play can go on while the piece or position is off the board."))
     } else {
         let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
         let has_tables =

@@ -5,9 +5,13 @@ use super::surveyor::{Stop, Surveyor};
 use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
-/// Work that is not worth a second thought: so much, and so much more for each cell.
+/// Work that is not worth a second thought: so much, and so much more for each cell but to a walker.
 const FIRST_WORK: u64 = 1 << 15;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
+/// Bytecode first does so much alone, which is enough to end a small search.
+const HEAD_START: u64 = 1 << 14;
+/// The tables of one piece that only steps pay once it has been on each cell in some dozen states.
+const HEAD_START_PER_CELL: u64 = if cfg!(test) { 0 } else { 1 << 7 };
 
 pub struct Draft<'d, 'a> {
     layout: &'d Layout<'a>,
@@ -33,6 +37,19 @@ impl<'d, 'a> Draft<'d, 'a> {
         self.surveyor.as_ref().is_ok_and(Surveyor::is_done)
     }
 
+    /// The work that bytecode should do before more is spent on the tables.
+    pub fn head_start(&self) -> u64 {
+        HEAD_START + if self.is_for_a_walker() { HEAD_START_PER_CELL * self.cells() } else { 0 }
+    }
+
+    fn is_for_a_walker(&self) -> bool {
+        self.layout.mover_count() == 1 && self.layout.level.rules.survey.slide.is_none()
+    }
+
+    fn cells(&self) -> u64 {
+        self.layout.level.board().cell_count() as u64
+    }
+
     pub fn why_unfinished(&self) -> Obstacle {
         let slow = Obstacle::plain("Making them would take longer than the search does.");
         self.surveyor.as_ref().err().copied().unwrap_or(slow)
@@ -44,7 +61,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Does one small piece of work, unless it has done `extra` units beyond the first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
-        let cells = self.layout.level.board().cell_count() as u64;
+        let cells = if self.is_for_a_walker() { 0 } else { self.cells() };
         let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
         if surveyor.is_done() || surveyor.work_done() > allowed {

@@ -224,6 +224,8 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     {
         Some(Obstacle::TOO_LARGE)
     } else {
-        demands.freedom.then_some(Obstacle::plain("A piece went where the tables did not foresee."))
+        demands.freedom.then_some(Obstacle::plain(
+            "Play went off the board, or where the tables did not foresee.",
+        ))
     }
 }

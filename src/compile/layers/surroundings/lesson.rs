@@ -9,7 +9,7 @@ use super::{Body, Walker, Words, Zoning};
 use crate::compile::Layout;
 use crate::compile::meters::{Guard, Guarded};
 use crate::diagnostic::Span;
-use crate::eval::{Extent, Observer, Part, Run, Tag};
+use crate::eval::{Extent, FixedSet, Observer, Part, Run, Tag};
 use crate::rules::{
     Axis, Glyph, Id, KindSet, MeterId, MeterSet, Point, Scalar, Slope, Threshold, TileId, TileSet,
     Value, VarId,
@@ -28,6 +28,8 @@ pub enum Sight {
     Tile(TileId),
     Glyph(Glyph),
     Family(FamilyId),
+    /// Whether it is in one of [`Lesson::sets`].
+    Member(usize, bool),
     /// The number of the zone that the piece is in.
     Zone(Zoning, u8),
 }
@@ -38,6 +40,9 @@ pub struct Lesson<'a> {
     walker: Walker,
     guard: Guard<'a>,
     pub families: Rc<Families>,
+    /// The fixed sets of cells that any run so far has asked about, with the members of those that
+    /// are all on the board.
+    pub sets: Vec<(FixedSet, Option<Vec<Value>>)>,
     solids: KindSet,
     /// The packed state in which the run began, and the piece's cell there.
     words: Words,
@@ -63,6 +68,7 @@ impl<'a> Lesson<'a> {
             walker,
             guard: Guard::new(&layout.precisions, deadlines_free),
             families: Families::of(layout).into(),
+            sets: Vec::new(),
             solids: layout.level.rules.kinds_where(|kind| !kind.passable),
             words: Words::new(),
             origin: Point::STILL,
@@ -201,6 +207,26 @@ impl Observer for Lesson<'_> {
             self.read_context |= self.layout.variables[variable.index()].is_some();
         }
         Ok(())
+    }
+
+    /// One with members off the board could tell apart what is seen there.
+    fn fixed_set(&mut self, set: FixedSet, members: &[Value], cell: Point) -> bool {
+        let board = self.layout.level.board();
+        let number = self.sets.iter().position(|known| known.0 == set).unwrap_or_else(|| {
+            let is_on_board = members.iter().all(|&it| board.site(Point(it)).is_some());
+            self.sets.push((set, is_on_board.then(|| members.to_vec())));
+            self.sets.len() - 1
+        });
+        if self.sets[number].1.is_none() {
+            return false;
+        }
+        if self.is_local && !self.anchors.is_aside() {
+            let is_member = members.binary_search(&cell.0).is_ok();
+            let sight =
+                board.site(cell).map_or(Sight::Outside, |_| Sight::Member(number, is_member));
+            self.note((board.between(self.origin, cell), sight));
+        }
+        true
     }
 
     fn field(&mut self, _piece: PieceId, _field: usize, _state: &State) -> Run<()> {

@@ -17,7 +17,7 @@ mod zoning;
 pub use families::{Families, Standing};
 pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
-pub use lesson::Sight;
+pub use lesson::{Lesson, Sight};
 pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 

@@ -44,6 +44,8 @@ fn a_move_is_local_however_it_names_the_cells_around() {
         "move go(d in orthogonal) { step you d; require no c in pad: you on c }",
         "move go(d in orthogonal) { require you + d on (c in cells where c not in pad); step you d }",
         "move go(d in orthogonal) { require any key; step you d }",
+        "var lit: set of cell = (c in cells where c.row * c.col > 2)\nmove go(d in orthogonal) { require you + d not on lit; step you d }",
+        "let lit = (p in pad, c in cells where c.row * c.col > p.col)\nmove go(d in orthogonal) { step you d; require you.cell not in lit }",
         "move go(d in orthogonal) { spot = spot + d }",
         "move warp(c in pad) { require you on pad; place you at c }",
         "move warp(c in pad where glyph(c) == glyph(you.cell)) { place you at c }",

@@ -130,7 +130,7 @@ impl Wave<'_> {
         let is_near =
             lesson.sights.len() <= MAX_SIGHTS && lesson.sights.iter().all(|sight| is_near(sight.0));
         (lesson.is_local && is_near && self.boards.bytes() < MAX_BOARD_BYTES)
-            .then(|| self.boards.matching(&lesson.sights))
+            .then(|| self.boards.matching(lesson))
     }
 
     /// Ends the wave if no win can be cheaper, and otherwise keeps the cheapest win for later.
