@@ -77,11 +77,13 @@ pub enum Verdict {
     Dead,
 }
 
-/// What a caller needs of a solution. Given `Cost`, a search may leave the path out.
+/// What a caller needs of a solution. Given anything but `Path`, a search may leave that out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     Path,
     Cost,
+    /// Why each mechanism was passed over, even if the search is done before that is known.
+    Reasons,
 }
 
 pub struct Finding<E> {

@@ -34,7 +34,7 @@ fn describe_task(
     replaced: &[Span],
 ) -> Result<Explanation, Box<Failure>> {
     let explained =
-        task.search(Wanted::Cost, &mut Watch::new(limits), |strategy, finding| Explanation {
+        task.search(Wanted::Reasons, &mut Watch::new(limits), |strategy, finding| Explanation {
             fields: fields(strategy.layout()),
             left_out: left_out(strategy.layout(), replaced),
             search: match finding.end {

@@ -34,6 +34,8 @@ pub struct Strategy<'a> {
 const TABLES_SHARE: u64 = 3;
 /// After its head start, they first get what most of them need.
 const CATCH_UP: u64 = 1 << 19;
+/// A rule that prevents tables mostly shows within so much.
+const WORK_FOR_A_REASON: u64 = 1 << 21;
 
 type Found = Finding<Trouble>;
 
@@ -72,7 +74,7 @@ impl<'a> Strategy<'a> {
         };
         if strategy.layers.is_err()
             && mechanisms.tables
-            && let Some(found) = strategy.make_tables(opening, demands, watch)?
+            && let Some(found) = strategy.make_tables(opening, demands, wanted, watch)?
         {
             return Ok((strategy, found));
         }
@@ -87,6 +89,7 @@ impl<'a> Strategy<'a> {
         &mut self,
         opening: &Opening,
         demands: &Demands,
+        wanted: Wanted,
         watch: &mut Watch,
     ) -> Result<Option<Found>, Trouble> {
         let mut draft = Draft::new(&self.general, opening, demands);
@@ -108,6 +111,7 @@ impl<'a> Strategy<'a> {
             let is_full =
                 matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
             if !(draft.is_ready() || is_full && draft.is_pending()) {
+                while wanted == Wanted::Reasons && draft.advance(WORK_FOR_A_REASON) == Ok(true) {}
                 self.tables = Err(draft.why_unfinished());
                 return Ok(Some(found));
             }

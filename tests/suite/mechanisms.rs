@@ -14,19 +14,16 @@ pub fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
 
 #[test]
 fn layers_give_way_to_tables_where_they_learn_nothing() {
-    let map = format!(
-        "@kkk{}\nk.k.k{}\n{}{}G",
-        ".".repeat(16),
-        ".".repeat(15),
-        "....................\n".repeat(17),
-        "#".repeat(19)
-    );
-    let used = |rule: &str| {
+    let used = |keys: &str, rule: &str| {
+        let map = format!("@{keys:.<19}\n{}{:#>20}", "....................\n".repeat(18), "G");
         let rules = format!("{MAZE}tile key 'k' on enter {{ become floor }}\n{rule}");
         mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
     };
-    assert_eq!(used("after move { require you.row != 19 }"), ["bit-parallel layers"]);
-    assert_eq!(used("after move { require you.row * you.col < 361 }")[0], "transition tables");
+    let unlearnable = "after move { require you.row * you.col < 361 }";
+    assert_eq!(used("kkk", "after move { require you.row != 19 }"), ["bit-parallel layers"]);
+    assert_eq!(used("kkkkkkk", unlearnable)[0], "transition tables");
+    // Tables repay only a walker that comes to each cell in many states.
+    assert_eq!(used("kkk", unlearnable)[0], "bytecode");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
 use crate::search::{Cost, Space, Successors, Verdict};
 
-/// A unit of work is about half a successor, one pass of a loop, or so many of the evaluator's units.
+/// A unit of work is about half a successor, or so many passes of a loop or units of the evaluator's.
 const SMALL_UNITS: u64 = 4;
 /// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
 const OFTEN: (u64, u64) = (16, 8);
@@ -126,7 +126,7 @@ impl Space for Compiled<'_> {
         }
         if let Some(meanwhile) = self.meanwhile {
             let successors = ((next.word_count() - first) / state.len()) as u64;
-            self.work += 2 + 2 * successors + u64::from(self.routines.passes());
+            self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
             let held = meanwhile(self.work)?;
             (self.other_bytes, self.meanwhile) = (held.unwrap_or(0), held.and(self.meanwhile));
         }

@@ -77,6 +77,8 @@ pub struct Assumptions<'a> {
     pub sought: Vec<bool>,
     pub choices: usize,
     pub abandoned: Abandoned,
+    /// Since the focus was set. Each takes about as long as a unit of the machine's own work.
+    pub questions: u64,
     /// What the runs have seen of the level since the focus was set, for as long as that is wanted and
     /// is all that they have depended on, besides which cells are covered.
     pub glimpse: Option<Glimpse>,

@@ -64,7 +64,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let cells = if self.is_for_a_walker() { 0 } else { self.cells() };
         let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        if surveyor.is_done() || surveyor.work_done() > allowed {
+        if surveyor.is_done() || surveyor.effort() > allowed {
             return Ok(false);
         }
         match surveyor.advance() {

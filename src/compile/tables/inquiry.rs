@@ -31,6 +31,7 @@ impl<'a> Assumptions<'a> {
     }
 
     fn ask_field(&mut self, bits: Bits, subject: Subject, options: u64) -> Run<()> {
+        self.questions += 1;
         let asked =
             |fork: &Fork| matches!(fork.fact, Fact::Field { bits: known, .. } if known == bits);
         if options <= 1 || self.forks.iter().any(asked) {
@@ -149,6 +150,7 @@ impl Observer for Assumptions<'_> {
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
         self.glimpse = None;
+        self.questions += 1;
         let domain = &self.layout.domains[variable.index()];
         match (&self.layout.variables[variable.index()], part) {
             (None, _) => Ok(()),
@@ -277,6 +279,7 @@ impl Observer for Assumptions<'_> {
         self.glimpse = None;
         for (class, group) in self.layout.groups.iter().enumerate() {
             if kinds.contains(group.class.kind) {
+                self.questions += 1;
                 self.ask_cover(class, cell);
             }
         }

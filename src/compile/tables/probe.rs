@@ -53,6 +53,7 @@ impl<'a> Probe<'a> {
             claimed_after: (0, 0),
             choices: 0,
             abandoned: Abandoned::Foreign,
+            questions: 0,
             glimpse: None,
             before_memos: Vec::new(),
         };
@@ -73,6 +74,7 @@ impl<'a> Probe<'a> {
         }
         self.machine.commit();
         self.machine.refresh();
+        self.machine.observer.questions = 0;
         while !self.machine.observer.forks.is_empty() {
             self.retract();
             self.machine.observer.forks.pop();
@@ -95,6 +97,11 @@ impl<'a> Probe<'a> {
         self.machine.observer.supposes_member = true;
         self.machine.observer.fork(Fact::Field { bits, value: 0 }, Subject::Member(set, member), 2);
         self.assume(1);
+    }
+
+    /// The machine's work since the focus was set, and the probe's own.
+    pub fn effort(&self) -> u64 {
+        self.machine.work_done() + self.machine.observer.questions
     }
 
     /// Whether conditions have had all the work that they are worth.

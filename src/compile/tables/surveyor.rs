@@ -83,6 +83,7 @@ pub struct Surveyor<'a> {
     runs: usize,
     whole_runs: usize,
     work: u64,
+    effort: u64,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
@@ -103,6 +104,7 @@ impl<'a> Surveyor<'a> {
             runs: 0,
             whole_runs: 0,
             work: 0,
+            effort: 0,
             recall: Recall::take(layout),
             words: vec![0; layout.words()],
         }
@@ -113,10 +115,9 @@ impl<'a> Surveyor<'a> {
     }
 
     /// In the evaluator's units. It is the same whatever other levels this thread has charted.
-    pub fn work_done(&self) -> u64 {
-        let machine = &self.probe.machine;
-        let counts = self.begun.is_some() && machine.observer.glimpse.is_none();
-        self.work + if counts { machine.work_done() } else { 0 }
+    pub fn effort(&self) -> u64 {
+        let counts = self.begun.is_some() && self.probe.machine.observer.glimpse.is_none();
+        self.effort + if counts { self.probe.effort() } else { 0 }
     }
 
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
@@ -227,9 +228,9 @@ impl<'a> Surveyor<'a> {
 
     /// Makes some more runs of an entry.
     fn go_on_with(&mut self, mut entry: Begun) -> Result<(), Stop> {
-        let pause = self.probe.machine.work_done() + WORK_PER_STEP;
+        let pause = self.probe.effort() + WORK_PER_STEP;
         while entry.rule < self.layout.level.rules.moves.len() {
-            if self.probe.machine.work_done() > pause {
+            if self.probe.effort() > pause {
                 self.begun = Some(entry);
                 return Ok(());
             }
@@ -249,6 +250,7 @@ impl<'a> Surveyor<'a> {
         if kept.is_none() {
             self.runs += entry.earlier_runs;
             self.work += self.probe.machine.work_done();
+            self.effort += self.probe.effort();
         }
         self.add_entry(focus, phase, first_leaf);
         self.begin_entry(focus, phase + 1);

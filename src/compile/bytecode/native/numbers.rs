@@ -107,9 +107,17 @@ impl Emitter<'_, '_> {
             }
             Binary::Min => asm!(self; cmp rcx, rax; cmovl rax, rcx),
             Binary::Max => asm!(self; cmp rcx, rax; cmovg rax, rcx),
-            Binary::Compare(Comparison::Equal) => asm!(self; cmp rax, rcx; sete al; movzx eax, al),
-            Binary::Compare(Comparison::NotEqual) => {
-                asm!(self; cmp rax, rcx; setne al; movzx eax, al)
+            Binary::Compare(comparison) | Binary::CompareAlong { comparison, .. } => {
+                asm!(self; cmp rax, rcx);
+                match comparison {
+                    Comparison::Equal => asm!(self; sete al),
+                    Comparison::NotEqual => asm!(self; setne al),
+                    Comparison::Less => asm!(self; setl al),
+                    Comparison::LessOrEqual => asm!(self; setle al),
+                    Comparison::Greater => asm!(self; setg al),
+                    Comparison::GreaterOrEqual => asm!(self; setge al),
+                }
+                asm!(self; movzx eax, al)
             }
             Binary::Shift => self.shift(),
             Binary::Between | Binary::Manhattan => self.measure(operator)?,

@@ -156,7 +156,7 @@ pub fn flood(
         let (depth, cost) = (wave.depth(), wave.cost());
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
         match halt {
-            Halt::WinsFrom(_) | Halt::Won(_) if wanted == Wanted::Cost => {
+            Halt::WinsFrom(_) | Halt::Won(_) if wanted != Wanted::Path => {
                 End::Found { path: Vec::new(), cost }
             }
             Halt::WinsFrom(visit) => End::Found { path: wave.path_to(Some(visit)), cost },
