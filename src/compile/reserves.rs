@@ -9,8 +9,6 @@ use crate::world::Domain;
 
 /// A narrower one would save too little. The tests' numbers are small.
 const MIN_WIDTH: usize = if cfg!(test) { 1 } else { 3 };
-/// Layers go through every amount, which for one this wide is slower than keeping only the best.
-const WIDE: usize = 8;
 
 pub struct StoredReserve {
     pub candidate: Candidate,
@@ -25,10 +23,6 @@ impl StoredReserve {
             (bits.word == 0 && bits.width() >= MIN_WIDTH).then_some(Self { candidate, bits })
         });
         stored.max_by_key(|it| (it.candidate.better.is_ok(), it.bits.width()))
-    }
-
-    pub fn outdoes_layers(&self) -> bool {
-        self.candidate.better.is_ok() && self.bits.width() >= WIDE
     }
 
     pub fn field(&self) -> Option<Reserve> {

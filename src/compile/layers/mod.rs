@@ -13,7 +13,7 @@ mod surroundings;
 mod wave;
 
 use super::bits::Bits;
-use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
+use super::{Demands, Layout, Obstacle, Opening, StoredReserve, StoredVariable};
 use crate::rules::Id;
 use crate::search::Cost;
 use surroundings::Walker;
@@ -31,10 +31,17 @@ pub struct Plan {
     least_cost: Cost,
     /// Whether tables, and not bytecode, are likely to take over if the layers give way.
     has_tables: bool,
+    /// The field of which another search would keep only the best amounts. It may have no bits.
+    reserve: Bits,
 }
 
 /// How to flood the board, or why it cannot be done.
-pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Plan, Obstacle> {
+pub fn plan(
+    layout: &Layout,
+    opening: &Opening,
+    demands: &Demands,
+    reserve: Option<StoredReserve>,
+) -> Result<Plan, Obstacle> {
     let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
     if free_bits(layout, walker) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
@@ -64,7 +71,9 @@ pub fn plan(layout: &Layout, opening: &Opening, demands: &Demands) -> Result<Pla
         let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
         let has_tables =
             walker.company.is_empty() && Obstacle::to_keeping_moves(layout, opening).is_none();
-        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables })
+        let reserve =
+            reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
+        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve })
     }
 }
 

@@ -13,9 +13,10 @@ mod thrift;
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
 use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
@@ -140,6 +141,8 @@ struct Wave<'a> {
     plays: u64,
     most_gambits: usize,
     has_tables: bool,
+    /// With the amounts that contexts have of it.
+    reserve: (Bits, HashSet<u64>),
 }
 
 /// Searches a layout to which layers apply. Where they do not pay, it demands another mechanism.
@@ -176,7 +179,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         layout: &'a Layout<'a>,
-        Plan { walker, least_cost, has_tables }: Plan,
+        Plan { walker, least_cost, has_tables, reserve }: Plan,
         mechanisms: Mechanisms,
     ) -> Self {
         let direct = Direct::new(layout, mechanisms);
@@ -216,6 +219,7 @@ impl<'a> Wave<'a> {
             plays: 0,
             most_gambits: 0,
             has_tables,
+            reserve: (reserve, HashSet::default()),
         }
     }
 
@@ -311,6 +315,7 @@ impl<'a> Wave<'a> {
             return Ok((number, spot));
         }
         self.check_contexts()?;
+        self.check_reserve(&words)?;
         self.numbers.insert(words.clone(), self.contexts.len());
         self.contexts.push(Context {
             words,

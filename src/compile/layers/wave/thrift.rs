@@ -12,6 +12,8 @@ const MAX_COSTS: usize = 32;
 const MAX_SHIFTS_PER_MOVE: usize = 4;
 /// Any other search takes less room than this.
 const MAX_BYTES_PER_STATE: usize = 20;
+/// With more than these of a reserve, it is faster to keep only the best, though state by state.
+const MAX_AMOUNTS: usize = 128;
 /// So few are learned soon enough in any case. The tests' boards are small.
 const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
 /// Learning a context takes about as long as evaluating this many states.
@@ -64,6 +66,18 @@ impl Wave<'_> {
             && contexts * self.bytes_per_context() <= (1 << 27) + MAX_BYTES_PER_STATE * states;
         let is_exempt = self.has_few_contexts() && self.delays.costly.is_none();
         if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
+    }
+
+    /// Refuses a new context if it has one amount too many of a reserve.
+    pub(super) fn check_reserve(&mut self, context: &[u64]) -> Result<(), Demand> {
+        let (bits, amounts) = &mut self.reserve;
+        amounts.extend((bits.width() > 0).then(|| bits.get(context)));
+        let why = "They would go through every amount of a large reserve.";
+        if amounts.len() > MAX_AMOUNTS {
+            Err(Demand::NoLayers(Obstacle::plain(why)))
+        } else {
+            Ok(())
+        }
     }
 
     /// Counts a gambit of the move at `span` that the evaluator has played, and refuses to go on once

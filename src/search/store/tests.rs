@@ -1,0 +1,82 @@
+use super::*;
+use crate::search::Limits;
+
+/// The index grows, and with the fewest bits gives way to marks.
+#[test]
+fn a_store_takes_a_state_only_with_a_greater_reserve_than_it_has_had() {
+    for (bits, shift, is_more_better) in [(23, 0, true), (23, 5, false), (40, 3, true)] {
+        let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(shift));
+        let (mask, mut watch) = (63 << shift, Watch::new(&limits));
+        let mut store = Store::<1>::unnumbered(bits, Reserve::new(mask, is_more_better));
+        let mut bests = foldhash::HashMap::default();
+        for _ in 0..100_000 {
+            store.reserve(1, 0, 0, &mut watch).unwrap();
+            let state = [random.u64(..1 << 20) | random.u64(..2) << (bits - 1)];
+            let amount = (state[0] & mask) as i64 * if is_more_better { 1 } else { -1 };
+            let best = bests.entry(state[0] & !mask).or_insert(i64::MIN);
+            let is_new = amount > std::mem::replace(best, amount.max(*best));
+            assert_eq!(store.unknown(&state, 1) == 1, is_new);
+            if store.is_marking() {
+                assert_eq!(store.mark(&state) == 1, is_new);
+            } else if let Lookup::New(vacancy) = store.find(&state) {
+                store.insert(vacancy, &state, None);
+            }
+        }
+        assert_eq!(store.is_marking(), bits == 23);
+    }
+}
+
+/// They all have one hash, so each would have to pass all the others.
+#[test]
+fn the_index_drops_the_states_that_have_been_beaten() {
+    let limits = Limits::default();
+    let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF_FFFF, true));
+    for amount in 0..3 * FIRST_SLOTS as u64 {
+        store.reserve(1, 0, 0, &mut Watch::new(&limits)).unwrap();
+        let Lookup::New(vacancy) = store.find(&[amount]) else { panic!("{amount} is more") };
+        store.insert(vacancy, &[amount], None);
+    }
+    assert_eq!(store.slots.iter().filter(|&&entry| entry != 0).count(), 1);
+}
+
+#[test]
+fn a_better_state_takes_the_place_only_of_a_peer() {
+    let limits = Limits::default();
+    let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF, true));
+    store.reserve(4, 0, 0, &mut Watch::new(&limits)).unwrap();
+    for (state, parent) in [(0x11, 7), (0x21, 7), (0x12, 8), (0x22, 9)] {
+        let Lookup::New(vacancy) = store.find(&[state]) else { panic!("{state:x} is new") };
+        store.supplant(vacancy, &[state], Some(parent), 1);
+    }
+    assert_eq!((store.states(0..3), &store.parents[..]), (&[0x11, 0x22, 0x12][..], &[7, 9, 8][..]));
+}
+
+/// The states first change mostly in one field, then anywhere, so pages come and go.
+#[test]
+fn a_store_knows_its_states_through_every_change_of_index() {
+    for (seed, shift) in [(0, 0), (1, 21), (2, 58)] {
+        let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(seed));
+        let (mut store, mut watch) =
+            (Store::<1>::unnumbered(64, Reserve::NONE), Watch::new(&limits));
+        let (mut known, mut paged) = (foldhash::HashSet::default(), Vec::new());
+        for step in 0..250_000 {
+            store.reserve(1, 0, 0, &mut watch).unwrap();
+            let back = if random.u8(..50) == 0 { store.len() } else { store.len().min(1) };
+            let parent = (back > 0).then(|| (store.len() - random.usize(1..=back)) as u32);
+            let leaps = random.u8(..20) == 0 || step > 120_000 && random.bool();
+            let change = if leaps { random.u64(..) } else { random.u64(..64) << shift };
+            let state = [parent.map_or(0, |parent| store.state(parent)[0] ^ change)];
+            let is_new = known.insert(state[0]);
+            if store.is_marking() {
+                assert_eq!(store.mark(&state) == 1, is_new);
+                is_new.then(|| store.push(&state, parent));
+            } else if let Lookup::New(vacancy) = store.find(&state) {
+                store.insert(vacancy, &state, parent);
+            }
+            assert_eq!(store.len(), known.len());
+            paged.push(store.pages.is_some());
+        }
+        paged.dedup();
+        assert_eq!(paged, [false, true, false], "seed {seed}");
+    }
+}

@@ -1,0 +1,207 @@
+//! The one place that chooses how a level is searched.
+
+mod notes;
+
+use std::cell::RefCell;
+
+use crate::compile::bytecode::{Compiled, Meanwhile, Remarks};
+use crate::compile::{
+    Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening,
+    StoredReserve, Tabled, Tables, Trouble, layers,
+};
+use crate::search::{
+    Bounds, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
+    breadth_first, cheapest_first,
+};
+use crate::world::Level;
+
+pub struct Strategy<'a> {
+    /// The layout in which any piece that moves may be anywhere.
+    general: Layout<'a>,
+    mechanisms: Mechanisms,
+    layers: Result<layers::Plan, Obstacle>,
+    tables: Result<Tables<'a>, Obstacle>,
+    bytecode: Result<(), Obstacle>,
+    remarks: Remarks,
+    /// Whether the file's own lower bound is in use.
+    estimated: bool,
+    /// Whether the costs so far can be told from the order of arrival.
+    uniform: bool,
+}
+
+/// For each unit of work that bytecode does meanwhile, the making of tables gets this many.
+const TABLES_SHARE: u64 = 3;
+/// After its head start, they first get what most of them need.
+const CATCH_UP: u64 = 1 << 19;
+/// A rule that prevents tables mostly shows within so much.
+const WORK_FOR_A_REASON: u64 = 1 << 21;
+
+type Found = Finding<Trouble>;
+
+impl<'a> Strategy<'a> {
+    /// Searches with the first that applies of layers, tables, bytecode and the evaluator alone.
+    pub fn search(
+        level: &'a Level,
+        opening: &Opening,
+        demands: &Demands,
+        (mechanisms, wanted): (Mechanisms, Wanted),
+        watch: &mut Watch,
+    ) -> Result<(Self, Found), Trouble> {
+        let general = Layout::new(level, opening, demands)?;
+        let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
+        let estimated = mechanisms.estimate && level.rules.estimate.is_some();
+        let reserve = StoredReserve::of(&general).filter(|_| mechanisms.reserves && !estimated);
+        let layers = if_on(mechanisms.layers)
+            .and_then(|()| layers::plan(&general, opening, demands, reserve));
+        let bytecode = if_on(mechanisms.bytecode)
+            .and_then(|()| Obstacle::to_judging_states(level, opening).map_or(Ok(()), Err));
+        let mut strategy = Self {
+            mechanisms,
+            tables: Err(Obstacle::TURNED_OFF),
+            bytecode,
+            remarks: Remarks::default(),
+            estimated,
+            uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
+            layers,
+            general,
+        };
+        if strategy.layers.is_err()
+            && mechanisms.tables
+            && let Some(found) = strategy.make_tables(opening, demands, wanted, watch)?
+        {
+            return Ok((strategy, found));
+        }
+        strategy.keep_the_first();
+        let found = strategy.run(opening, wanted, watch)?;
+        Ok((strategy, found))
+    }
+
+    /// Where that takes long, bytecode searches meanwhile, with a smaller share of the work. If it is
+    /// done first, this gives what it found.
+    fn make_tables(
+        &mut self,
+        opening: &Opening,
+        demands: &Demands,
+        wanted: Wanted,
+        watch: &mut Watch,
+    ) -> Result<Option<Found>, Trouble> {
+        let mut draft = Draft::new(&self.general, opening, demands);
+        draft.advance_all(0, watch)?;
+        let is_race = draft.is_pending() && self.bytecode.is_ok();
+        if is_race {
+            let (head_start, shared) = (draft.head_start(), RefCell::new(&mut draft));
+            let keep_up = |work: u64| {
+                let mut draft = shared.borrow_mut();
+                while work > head_start && draft.advance(CATCH_UP + TABLES_SHARE * work)? {}
+                match draft.is_ready() {
+                    true => Err(Limit::Interrupted.into()),
+                    false => Ok(draft.is_pending().then(|| draft.bytes())),
+                }
+            };
+            let starts = self.general.pack_opening(opening)?;
+            let found = self.search_space(|| self.compiled(Some(&keep_up)), &starts, watch);
+            // With their bounds, the tables may need far fewer states.
+            let is_full =
+                matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
+            if !(draft.is_ready() || is_full && draft.is_pending()) {
+                while wanted == Wanted::Reasons && draft.advance(WORK_FOR_A_REASON) == Ok(true) {}
+                self.tables = Err(draft.why_unfinished());
+                return Ok(Some(found));
+            }
+        }
+        self.tables = draft.finish(self.mechanisms.bounds, watch)?;
+        if is_race && self.tables.is_ok() {
+            self.bytecode = Err(Obstacle::plain("It searches only until the tables are ready."));
+        }
+        Ok(None)
+    }
+
+    fn keep_the_first(&mut self) {
+        let faster = if self.layers.is_ok() {
+            let faster = Obstacle::plain("Bit-parallel layers are faster here.");
+            self.tables = Err(faster);
+            faster
+        } else if self.tables.is_ok() {
+            Obstacle::plain("Transition tables are faster here.")
+        } else {
+            return;
+        };
+        self.bytecode = self.bytecode.and(Err(faster));
+    }
+
+    /// Whether a lower bound orders the search.
+    fn is_guided(&self) -> bool {
+        // One piece is soon taken everywhere, so there a reserve saves more than a bound does.
+        let is_derived = self.tables.as_ref().is_ok_and(|tables| {
+            let is_simple = tables.layout.mover_count() <= 1 && tables.tokens.is_none();
+            tables.bounds_can_guide() && !(is_simple && self.reserve().is_some())
+        });
+        self.layers.is_err() && (self.estimated || is_derived)
+    }
+
+    /// It serves a search that is not guided, and whose states are as the layout has them.
+    fn reserve(&self) -> Option<Reserve> {
+        let is_used = self.mechanisms.reserves && !self.has_backdrops();
+        let is_narrow = self.uniform || self.layout().words() <= 2;
+        StoredReserve::of(self.layout()).filter(|_| is_used && is_narrow)?.field()
+    }
+
+    fn has_backdrops(&self) -> bool {
+        self.mechanisms.backdrops && Backdrops::words_of(self.layout()).is_some()
+    }
+
+    /// The layout of the states that the search stores.
+    pub fn layout(&self) -> &Layout<'a> {
+        self.tables.as_ref().map_or(&self.general, |tables| &tables.layout)
+    }
+
+    fn run(&self, opening: &Opening, wanted: Wanted, watch: &mut Watch) -> Result<Found, Trouble> {
+        let starts = self.layout().pack_opening(opening)?;
+        let (layout, mechanisms) = (&self.general, self.mechanisms);
+        Ok(if let Ok(plan) = self.layers {
+            layers::flood(layout, plan, mechanisms, &starts, wanted, watch)
+        } else if let Ok(tables) = &self.tables {
+            self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
+        } else if self.bytecode.is_ok() {
+            self.search_space(|| self.compiled(None), &starts, watch)
+        } else {
+            self.search_space(|| Direct::new(layout, mechanisms), &starts, watch)
+        })
+    }
+
+    fn compiled<'t>(&'t self, meanwhile: Option<&'t Meanwhile>) -> Compiled<'t> {
+        Compiled::new(&self.general, self.mechanisms, &self.remarks, meanwhile)
+    }
+
+    fn search_space<S: Space<Error = Trouble>>(
+        &self,
+        space: impl Fn() -> S,
+        starts: &Successors,
+        watch: &mut Watch,
+    ) -> Found {
+        match Backdrops::of(self.layout()).filter(|_| self.mechanisms.backdrops) {
+            Some(backdrops) => backdrops.search(starts, |starts| {
+                self.search_states(|| backdrops.before(space()), starts, watch)
+            }),
+            None => self.search_states(space, starts, watch),
+        }
+    }
+
+    fn search_states<S: Space>(
+        &self,
+        space: impl Fn() -> S,
+        starts: &Successors,
+        watch: &mut Watch,
+    ) -> Finding<S::Error> {
+        let reserve = self.reserve().unwrap_or(Reserve::NONE);
+        let found = match (self.is_guided(), self.uniform) {
+            (true, _) => None,
+            (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
+            (false, false) => cheapest_first(&mut space(), starts, reserve, watch),
+        };
+        found.unwrap_or_else(|| {
+            let bounds = if self.estimated { Bounds::Erratic } else { Bounds::Consistent };
+            best_first(&mut space(), starts, bounds, watch)
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Says what a strategy has chosen, and why it passed over the rest.
+
+use super::Strategy;
+use crate::compile::{Backdrops, Direct, Obstacle, StoredReserve, Tables};
+use crate::diagnostic::counted;
+use crate::rules::reserves::{Better, Holder};
+use crate::solve::MechanismNote;
+
+impl Strategy<'_> {
+    pub fn describe_search(&self) -> String {
+        let rules = &self.general.level.rules;
+        let meters: Vec<_> =
+            rules.survey.objectives.iter().map(|&meter| format!("`{}`", rules[meter])).collect();
+        let meters = meters.join(", then ");
+        if self.is_guided() {
+            let bound =
+                if rules.estimate.is_some() { "the `estimate`" } else { "the derived bounds" };
+            format!("A* on {meters}, guided by {bound}.")
+        } else if self.uniform {
+            format!("Breadth-first, since every move adds exactly 1 to {meters}.")
+        } else if self.layers.is_ok() {
+            format!("Dijkstra's search on {meters}, with a layer of states for each total.")
+        } else if rules.survey.objectives.len() > 1 {
+            format!("Dijkstra's search on ordered meters: {meters}.")
+        } else {
+            format!(
+                "Dijkstra's search on {meters}, over buckets of equal cost. If moves cost only 0 or 1, that is a 0-1 search."
+            )
+        }
+    }
+
+    pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
+        let layers = self.layers.map(|_| {
+            "The player walks one piece about, so the search advances 64 cells at a time.".into()
+        });
+        let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
+        let rows = tables.map(|tables| {
+            let rows = counted(tables.row_count(), "row");
+            let cases = match tables.layout.mover_count() {
+                0 => "for each value of what it looks at",
+                _ => "for each place of its piece",
+            };
+            format!("Each move is worked out once {cases}, into {rows} of masks.")
+        });
+        let bounds = tables
+            .map_err(|_| Obstacle::plain("They are read off the transition tables."))
+            .and_then(describe_bounds);
+        let mut notes = vec![
+            self.with_caveat(note("bit-parallel layers", layers)),
+            self.with_loss_caveat(note("transition tables", rows)),
+            note("derived bounds", bounds),
+            self.describe_bytecode(),
+        ];
+        if self.tables.is_err() {
+            let direct = Direct::<false>::new(&self.general, self.mechanisms);
+            notes.extend(direct.hubs().jumps.iter().map(|jump| {
+                note(
+                    "hubs",
+                    Ok(format!(
+                        "Each target of `{}` is tried only from the cheapest state that offers it.",
+                        jump.rule.name
+                    )),
+                )
+            }));
+        }
+        if self.bytecode.is_ok() && self.remarks.cuts_long_moves.get() {
+            let effect =
+                "A move of a chosen length ends at the first state that was reached no later.";
+            notes.push(note("settled states", Ok(effect.into())));
+        }
+        let is_staged = self.mechanisms.backdrops && self.layers.is_err();
+        notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
+            let bits = 64 * shared.len();
+            let effect = format!("{bits} bits are stored once for all the states that share them.");
+            note("backdrops", Ok(effect))
+        }));
+        notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
+        notes
+    }
+
+    fn describe_reserve(&self) -> Option<MechanismNote> {
+        let (rules, candidate) =
+            (&self.general.level.rules, StoredReserve::of(self.layout())?.candidate);
+        let name = match candidate.holder {
+            Holder::Meter(meter) => &rules[meter],
+            holder => &holder.declaration(rules)?.name,
+        };
+        let (applies, because) =
+            (self.reserve().is_some() && !self.is_guided(), candidate.better.err());
+        let note = match candidate.better.map(|it| if it == Better::More { "More" } else { "Less" })
+        {
+            Err(_) => format!("Because of this, more `{name}` was not found to be never worse."),
+            Ok(better) if applies => format!(
+                "{better} `{name}` is never worse, so a state is dropped if a better one was reached no later."
+            ),
+            Ok(better) => {
+                format!(
+                    "{better} `{name}` is never worse, but A* and wide states can make no use of that."
+                )
+            }
+        };
+        Some(MechanismNote { name: "reserve", applies, note, because })
+    }
+
+    fn describe_bytecode(&self) -> MechanismNote {
+        let effect = "The rules are compiled for this level, and run on each state.";
+        let mut note = note("bytecode", self.bytecode.map(|()| effect.into()));
+        if let Some(rule) = self.remarks.evaluated.get().filter(|_| note.applies) {
+            note.note +=
+                " This move often does what only the evaluator can, and is then left to it.";
+            note.because = Some(self.general.level.rules[rule].span);
+        }
+        note
+    }
+
+    /// Adds a `lose when` that the tables must leave to the evaluator.
+    fn with_loss_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+        let direct = Direct::<false>::new(self.layout(), self.mechanisms);
+        if let Some(loss) = direct.lasting_losses().first().filter(|_| note.applies) {
+            note.note += " This condition is not in them, and is evaluated for each new state that differs in what it can see.";
+            note.because = Some(loss.code.span);
+        }
+        note
+    }
+
+    /// Adds a rule that keeps layers from learning by surroundings.
+    fn with_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+        if let Some(span) = self.general.level.rules.coordinate_use().filter(|_| note.applies) {
+            note.note += " Wherever this number is needed, each cell is evaluated by itself.";
+            note.because = Some(span);
+        }
+        note
+    }
+}
+
+fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
+    let rules = &tables.layout.level.rules;
+    tables.bounds_obstacle.map_or(Ok(()), Err)?;
+    let tokens = tables.tokens.as_ref().map(|tokens| {
+        let share = match tokens.most_at_once {
+            1 => String::new(),
+            most => format!(", divided by the {most} that one move can carry"),
+        };
+        let array = &rules[tokens.array].name;
+        format!(
+            "The sum of the distances of the values in `{array}` from where they belong{share}."
+        )
+    });
+    let ruinous = (tables.ruinous_rows() > 0).then(|| {
+        let rows = counted(tables.ruinous_rows(), "row");
+        format!(
+            "No win can follow what {rows} would do to a tile or variable, so no such move is made."
+        )
+    });
+    let notes: Vec<_> =
+        [describe_distances(tables), tokens, ruinous].into_iter().flatten().collect();
+    (!notes.is_empty()).then(|| notes.join(" ")).ok_or(Obstacle {
+        why: "The goal was not found to rule out any place of a piece or value of a variable.",
+        span: rules.win_when.first().map(|condition| condition.code.span),
+    })
+}
+
+fn describe_distances(tables: &Tables) -> Option<String> {
+    let (rules, (kinds, additive)) = (&tables.layout.level.rules, tables.bounded());
+    (!kinds.is_empty()).then_some(())?;
+    let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
+    let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });
+    let distance = if tables.bounded_pieces() == 1 {
+        format!("The distance of {kinds}")
+    } else {
+        format!("The {total} of the distances of each {kinds}")
+    };
+    let dropped = match tables.hopeless_places {
+        0 => String::new(),
+        places => {
+            format!(" No win is possible from {}, so no move goes there.", counted(places, "place"))
+        }
+    };
+    let tally = match tables.has_tally {
+        true => " The goal's variable only counts where pieces are, and so tells which places win.",
+        false => "",
+    };
+    Some(format!("{distance} from a winning place, other pieces aside.{tally}{dropped}"))
+}
+
+fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {
+    match effect {
+        Ok(note) => MechanismNote { name, applies: true, note, because: None },
+        Err(obstacle) => MechanismNote {
+            name,
+            applies: false,
+            note: obstacle.why.into(),
+            because: obstacle.span,
+        },
+    }
+}
