@@ -76,7 +76,9 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         let (width, other) = (self.store.width(), self.space.bytes() + self.other_bytes);
         let reserved = self.store.reserve(words.len() / width, other, 0, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
-
+        if self.store.has_reserve() {
+            return self.admit_the_best(words, parent_of);
+        }
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
@@ -102,8 +104,28 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
                 if let Lookup::New(vacancy) = self.store.find(state(index))
                     && self.is_open(state(index), parent_of(first + index))?
                 {
-                    let parent = parent_of(first + index);
-                    self.store.supplant(vacancy, state(index), parent, self.first_peer);
+                    self.store.insert(vacancy, state(index), parent_of(first + index));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A state that is worse than a dead one is dead too.
+    #[inline(never)]
+    fn admit_the_best(
+        &mut self,
+        words: &[u64],
+        parent_of: impl Fn(usize) -> Option<u32>,
+    ) -> Result<(), End<S::Error>> {
+        let width = self.store.width();
+        for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
+            for index in ones(self.store.contenders(chunk)) {
+                let (state, parent) = (&chunk[index * width..][..width], parent_of(first + index));
+                if let Some(berth) = self.store.challenge(state)
+                    && self.is_open(state, parent)?
+                {
+                    self.store.supplant(berth, state, parent, self.first_peer);
                 }
             }
         }

@@ -13,7 +13,7 @@ use super::regroup::{Regrouped, Spot};
 use super::rows::{
     FullRow, MIN_SWITCHED_ROWS, QUICK_WORDS, QuickRows, QuickTests, RowRanges, Rows, Test, Tests,
 };
-use super::sections::{Section, Sections};
+use super::sections::Sections;
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, Objective, Pose, Storage};
 use crate::rules::Point;
@@ -131,14 +131,8 @@ impl<'b> Builder<'b> {
             if cases == phases {
                 self.rows.entries[first] = self.add_rows(&leaves, focus);
             } else {
-                let tested: Vec<_> = leaves.iter().map(|leaf| cases::tested(chart, leaf)).collect();
-                for case in (0..cases).step_by(phases) {
-                    let applies = |&(mask, value): &(u64, u64)| {
-                        (case as u64 & mask) == (value & (cases as u64 - 1))
-                    };
-                    let own = leaves.iter().zip(&tested).filter(|it| applies(it.1)).map(|it| *it.0);
-                    let rows = self.add_rows(&own.collect(), focus);
-                    self.rows.entries[first + case * self.rows.places] = rows;
+                for (case, own) in cases::sort(chart, &leaves, phases, cases) {
+                    self.rows.entries[first + case * self.rows.places] = self.add_rows(&own, focus);
                 }
             }
             focus.into_iter().for_each(|spot| has_rows[spot.group] = true);
@@ -148,36 +142,28 @@ impl<'b> Builder<'b> {
 
     /// Makes the rows of one entry.
     #[inline]
-    fn add_rows(&mut self, leaves: &Leaves, focus: Option<Spot>) -> RowRanges {
+    fn add_rows(&mut self, leaves: &[&Leaf], focus: Option<Spot>) -> RowRanges {
         let (quick, full) = (self.rows.quick.len() as u32, self.rows.full.len() as u32);
-        if self.rows.switch.is_none()
-            && let Some(plan) = Sections::plan(self.chart, leaves)
-        {
-            self.add_sections(plan, focus);
-        } else {
-            let mut branches = SmallVec::<[_; 16]>::new();
-            for leaf in leaves {
-                let branch = self.branch(leaf);
-                self.add_row(leaf, focus, leaves.len() > MAX_QUICK_ROWS && branch.is_some());
-                branches.resize(self.rows.full.len() - full as usize, branch);
+        let is_parted = self.rows.switch.is_none() && Sections::would_pay(self.chart, leaves);
+        let mut branches = SmallVec::<[_; 16]>::new();
+        for leaf in leaves {
+            let (branch, first) = (self.branch(leaf), self.rows.full.len());
+            self.add_row(
+                leaf,
+                focus,
+                is_parted || leaves.len() > MAX_QUICK_ROWS && branch.is_some(),
+            );
+            branches.resize(self.rows.full.len() - full as usize, branch);
+            if is_parted && first < self.rows.full.len() {
+                self.rows.sections.add(full, first, self.chart, leaf);
             }
-            self.add_branches(full, &branches);
         }
+        self.add_branches(full, &branches);
         self.quick_count = 4 * self.rows.quick.len();
         RowRanges {
             quick: quick..self.rows.quick.len() as u32,
             full: full..self.rows.full.len() as u32,
         }
-    }
-
-    fn add_sections(&mut self, plan: Vec<(Test, &[&Leaf])>, focus: Option<Spot>) {
-        let section = |(test, leaves): (Test, &[&Leaf])| {
-            let first = self.rows.full.len();
-            leaves.iter().for_each(|leaf| _ = self.add_row(leaf, focus, true));
-            Section { test, rows: first..self.rows.full.len() }
-        };
-        let sections = plan.into_iter().map(section).collect();
-        self.rows.sections.add(sections);
     }
 
     /// The value that a leaf wants of the rows' switch.

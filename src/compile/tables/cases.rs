@@ -4,6 +4,8 @@
 //! leaves test it: a power that is used up then costs nothing more. Each leaf that ignores it needs a
 //! row for every value.
 
+use smallvec::SmallVec;
+
 use super::chart::{Chart, Leaf};
 use crate::compile::Layout;
 
@@ -35,8 +37,28 @@ pub fn count(layout: &Layout, chart: &Chart, places: usize) -> usize {
     phases * values
 }
 
+/// Each case of the first phase, with those of an entry's leaves that apply in it.
+pub fn sort<'c>(
+    chart: &Chart,
+    leaves: &[&'c Leaf],
+    phases: usize,
+    cases: usize,
+) -> impl Iterator<Item = (usize, SmallVec<[&'c Leaf; 8]>)> + use<'c> {
+    let mut sorted = vec![SmallVec::new(); cases / phases];
+    for &leaf in leaves {
+        let (mask, value) = tested(chart, leaf);
+        let [mask, value] = [mask, value].map(|bits| (bits as usize % cases) / phases);
+        // It applies whatever the bits are that it does not test.
+        let untested = !mask % sorted.len();
+        let subsets =
+            std::iter::successors(Some(untested), |&it| Some(it.checked_sub(1)? & untested));
+        subsets.for_each(|subset| sorted[value | subset].push(leaf));
+    }
+    (0..).step_by(phases).zip(sorted)
+}
+
 /// The bits of a state's first word that a leaf tests, and the values that it wants of them.
-pub fn tested(chart: &Chart, leaf: &Leaf) -> (u64, u64) {
+fn tested(chart: &Chart, leaf: &Leaf) -> (u64, u64) {
     let fields = chart.facts[leaf.facts.clone()].iter().filter_map(|fact| fact.field());
     let first = fields.filter(|(bits, _)| bits.word == 0);
     first.fold((0, 0), |(mask, all), (bits, value)| (mask | bits.mask, all | value << bits.shift))

@@ -21,7 +21,7 @@ pub const QUICK_WORDS: usize = 2;
 /// Fewer full rows than this are sooner all tried than looked up.
 pub const MIN_SWITCHED_ROWS: usize = 16;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Test {
     pub mask: u64,
     pub value: u64,

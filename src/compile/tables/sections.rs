@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::chart::{Chart, Leaf};
 use super::rows::Test;
+use crate::compile::bits::Bits;
 
 /// An entry is parted only into at least so many sections, of so many rows on average.
 const MIN_SECTIONS: usize = if cfg!(test) { 3 } else { 16 };
@@ -25,28 +26,33 @@ pub struct Section {
 pub struct Sections(HashMap<u32, Vec<Section>>);
 
 impl Sections {
-    /// The test and the leaves of each section, if an entry is worth parting.
-    pub fn plan<'l, 'c>(
-        chart: &Chart,
-        leaves: &'l [&'c Leaf],
-    ) -> Option<Vec<(Test, &'l [&'c Leaf])>> {
-        (leaves.len() >= MIN_SECTIONS * MIN_ROWS).then_some(())?;
-        let first = |leaf: &Leaf| chart.facts[leaf.facts.clone()].first()?.field();
-        let test =
-            |leaf| first(leaf).map_or(Test::default(), |(bits, value)| Test::of(bits, value));
-        let runs = leaves.chunk_by(|a, b| first(a) == first(b));
-        let plan: Vec<_> = runs.map(|run| (test(run[0]), run)).collect();
-        (MIN_SECTIONS..=leaves.len() / MIN_ROWS).contains(&plan.len()).then_some(plan)
+    pub fn would_pay(chart: &Chart, leaves: &[&Leaf]) -> bool {
+        let count =
+            || leaves.chunk_by(|a, b| first_field(chart, a) == first_field(chart, b)).count();
+        leaves.len() >= MIN_SECTIONS * MIN_ROWS
+            && first_field(chart, leaves[0]).is_some()
+            && (MIN_SECTIONS..=leaves.len() / MIN_ROWS).contains(&count())
     }
 
-    /// The sections must hold all the full rows of one entry.
-    pub fn add(&mut self, sections: Vec<Section>) {
-        let first = sections.iter().find(|section| !section.rows.is_empty());
-        self.0.extend(first.map(|it| it.rows.start as u32).zip(Some(sections)));
+    /// Must be given each full row of an entry in turn, with the number of the entry's first.
+    pub fn add(&mut self, entry: u32, row: usize, chart: &Chart, leaf: &Leaf) {
+        let test =
+            first_field(chart, leaf).map_or(Test::default(), |(bits, value)| Test::of(bits, value));
+        let sections = self.0.entry(entry).or_default();
+        match sections.last_mut().filter(|last| last.test == test) {
+            Some(last) => last.rows.end = row + 1,
+            None => sections.push(Section { test, rows: row..row + 1 }),
+        }
     }
 
     #[inline(always)]
     pub fn of(&self, rows: &Range<u32>) -> Option<&[Section]> {
-        (rows.len() >= MIN_SECTIONS).then(|| self.0.get(&rows.start))?.map(Vec::as_slice)
+        (!self.0.is_empty() && rows.len() >= MIN_SECTIONS)
+            .then(|| self.0.get(&rows.start))?
+            .map(Vec::as_slice)
     }
+}
+
+fn first_field(chart: &Chart, leaf: &Leaf) -> Option<(Bits, u64)> {
+    chart.facts[leaf.facts.clone()].first()?.field()
 }

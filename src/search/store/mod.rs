@@ -3,6 +3,7 @@
 //! States of one word cost 12 bytes each, and the index that finds them at most 8 more once it is
 //! large. The index is freed before a larger one is built, so the two never add up.
 
+mod reserves;
 #[cfg(test)]
 mod tests;
 
@@ -73,8 +74,8 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    /// A store that only tells whether a state is in it, and so can use a bitset or pages. It also
-    /// takes a state to be in it if one is that differs only by a greater `reserve`.
+    /// A store that only tells whether a state is in it, and so can use a bitset or pages. Given
+    /// a `reserve`, it is used only as `reserves` says.
     pub fn unnumbered(bits: usize, reserve: Reserve) -> Self {
         let mut store = Self::numbered(bits);
         (store.may_forget_numbers, store.reserve) = (true, reserve);
@@ -109,19 +110,6 @@ impl<const W: usize> Store<W> {
     #[inline]
     pub fn set_parent(&mut self, number: u32, parent: Option<u32>) {
         self.parents[number as usize] = parent.unwrap_or(NO_PARENT);
-    }
-
-    /// Of the states from one on, which must cost the same and be no parents, may drop those that
-    /// others beat.
-    pub fn drop_beaten(&mut self, first: u32) {
-        let Some(bests) = &self.bests else { return };
-        let mut kept = first as usize;
-        for number in first as usize..self.len() {
-            (self.states[kept], self.parents[kept]) = (self.states[number], self.parents[number]);
-            kept += usize::from(bests.is_matched_by(self.states[number]));
-        }
-        self.states.truncate(kept);
-        self.parents.truncate(kept);
     }
 
     /// The states from a start to this one.
@@ -183,7 +171,7 @@ impl<const W: usize> Store<W> {
         watch: &mut Watch,
     ) -> Result<(), Limit> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
-        if !self.is_marking() && needed >= capacity(self.slots.len()) {
+        if !self.has_no_index() && needed >= capacity(self.slots.len()) {
             let mut slots = self.slots.len().max(FIRST_SLOTS);
             while needed >= capacity(slots) {
                 slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
@@ -195,7 +183,8 @@ impl<const W: usize> Store<W> {
             + 1
             + (needed / if needed * self.width() < SMALL { 1 } else { 16 })
                 .max((1 << 12) / self.width());
-        self.room = if self.is_marking() { wanted } else { wanted.min(capacity(self.slots.len())) };
+        self.room =
+            if self.has_no_index() { wanted } else { wanted.min(capacity(self.slots.len())) };
         // A vector that moves is copied until it is large, so one that has grown at all takes plenty
         // of address space at once. Only what is filled costs memory.
         let plenty = if needed > FIRST_SLOTS { 4 * SMALL / self.width() } else { 0 };
@@ -212,23 +201,30 @@ impl<const W: usize> Store<W> {
         if W == 1 && self.may_forget_numbers {
             self.take_to_marking(slots, more)?;
         }
-        if self.is_marking() {
+        if self.has_no_index() {
             return Ok(());
         }
-        self.slots = zeroed(std::mem::take(&mut self.slots), slots)?;
+        let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
         self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
-        // Of states that differ only in the reserve, the latest is the best, and the only one to find.
-        for first in (0..self.len() as u32).step_by(super::BATCH).rev() {
-            let batch = first..(self.len() as u32).min(first + super::BATCH as u32);
-            warm(batch.clone().map(|it| self.slots[home(self.hash(self.state(it)), slots)]));
-            for number in batch.rev() {
-                let state = self.state(number);
-                let is_rival = |other| self.reserve.exists() && self.is_alike(other, state);
-                if let (Vacancy { slot, tag }, None) = self.probe(self.hash(state), is_rival) {
-                    self.slots[slot] = tag | (number + 1);
+        if self.reserve.exists() {
+            self.slots = table;
+            self.index_the_best();
+            return Ok(());
+        }
+        let mut number = 0;
+        for batch in self.states.chunks(super::BATCH * self.width()) {
+            warm(batch.chunks_exact(self.width()).map(|state| table[home(hash(state), slots)]));
+            for state in batch.chunks_exact(self.width()) {
+                let hash = hash(state);
+                let mut slot = home(hash, slots);
+                while table[slot] != 0 {
+                    slot = if slot + 1 == slots { 0 } else { slot + 1 };
                 }
+                number += 1;
+                table[slot] = hash as u32 & !self.number_mask | number;
             }
         }
+        self.slots = table;
         Ok(())
     }
 
@@ -270,7 +266,7 @@ impl<const W: usize> Store<W> {
     #[inline]
     pub fn prefetch<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
         if self.slots.len() >= SMALL {
-            warm(states.map(|state| self.slots[home(self.hash(state), self.slots.len())]));
+            warm(states.map(|state| self.slots[home(hash(state), self.slots.len())]));
         }
     }
 
@@ -287,7 +283,7 @@ impl<const W: usize> Store<W> {
         }
         let (mut numbers, mut count) = ([0; 64], 0);
         for state in states {
-            if let (_, Some(number)) = self.probe(self.hash(state), |_| true) {
+            if let (_, Some(number)) = self.probe(hash(state), |_| true) {
                 (numbers[count % 64], count) = (number, count + 1);
             }
         }
@@ -297,7 +293,11 @@ impl<const W: usize> Store<W> {
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
     pub fn is_marking(&self) -> bool {
-        W == 1 && (!self.seen.is_empty() || self.pages.is_some() || self.bests.is_some())
+        W == 1 && (!self.seen.is_empty() || self.pages.is_some())
+    }
+
+    fn has_no_index(&self) -> bool {
+        self.is_marking() || self.bests.is_some()
     }
 
     /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.
@@ -306,8 +306,8 @@ impl<const W: usize> Store<W> {
         if let Some(pages) = &self.pages {
             return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates;
         }
-        if let Some(bests) = &self.bests {
-            return sift(states.iter(), |&state| bests.is_beaten_by(state)) & candidates;
+        if self.reserve.exists() {
+            return self.unbeaten(states, candidates);
         }
         if self.is_marking() {
             let is_unmarked =
@@ -326,11 +326,6 @@ impl<const W: usize> Store<W> {
             let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
             return keep(candidates, |index| pages.mark(states[index]));
         }
-        if let Some(bests) = &mut self.bests {
-            return (0..)
-                .zip(states)
-                .fold(0, |all, (bit, &it)| all | u64::from(bests.mark(it)) << bit);
-        }
         let seen = self.seen.as_mut_slice();
         let backwards = states.iter().fold(0_u64, |bits, &state| {
             let (word, bit) = (&mut seen[state as usize / 64], 1 << (state % 64));
@@ -342,26 +337,9 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
-        let amount = |state: &[u64]| self.reserve.amount(state[0]);
-        match self.probe(self.hash(state), |number| self.is_alike(number, state)) {
-            (_, Some(number)) if amount(self.state(number)) >= amount(state) => {
-                Lookup::Known(number)
-            }
-            (vacancy, _) => Lookup::New(vacancy),
-        }
-    }
-
-    /// Whether a stored state differs from another in the reserve at most.
-    #[inline(always)]
-    fn is_alike(&self, number: u32, state: &[u64]) -> bool {
-        let stored = self.state(number);
-        self.reserve.rest(stored[0] ^ state[0]) == 0
-            && stored[1..].iter().zip(&state[1..]).all(|(a, b)| a == b)
-    }
-
-    #[inline(always)]
-    fn hash(&self, state: &[u64]) -> u64 {
-        hash([self.reserve.rest(state[0])].iter().chain(&state[1..]))
+        let is_it = |number| self.state(number).iter().zip(state).all(|(a, b)| a == b);
+        let (vacancy, known) = self.probe(hash(state), is_it);
+        known.map_or(Lookup::New(vacancy), Lookup::Known)
     }
 
     /// Finds the slot of the first state that may have this hash and passes a test, or else an empty one.
@@ -386,25 +364,6 @@ impl<const W: usize> Store<W> {
         self.push(state, parent);
         self.slots[vacancy.slot] = vacancy.tag | self.len() as u32;
         self.len() as u32 - 1
-    }
-
-    /// The same, but a state that it beats gives up its place, if its number is `first_peer` or more.
-    /// Those must cost as much, and be no parents.
-    #[inline(always)]
-    pub fn supplant(
-        &mut self,
-        vacancy: Vacancy,
-        state: &[u64],
-        parent: Option<u32>,
-        first_peer: u32,
-    ) {
-        let (width, beaten) = (self.width(), self.slots[vacancy.slot] & self.number_mask);
-        if beaten > first_peer {
-            self.states[(beaten as usize - 1) * width] = state[0];
-            self.set_parent(beaten - 1, parent);
-        } else {
-            self.insert(vacancy, state, parent);
-        }
     }
 
     #[inline(always)]

@@ -1,54 +1,49 @@
 use super::*;
 use crate::search::Limits;
 
+/// Offers a state to a store with a reserve, and says whether it was taken.
+fn offer(store: &mut Store<1>, state: u64, parent: Option<u32>, first_peer: u32) -> bool {
+    store.reserve(1, 0, 0, &mut Watch::new(&Limits::default())).unwrap();
+    let is_unknown = store.unknown(&[state], 1) == 1;
+    let berth = (store.contenders(&[state]) == 1).then(|| store.challenge(&[state])).flatten();
+    assert_eq!(berth.is_some(), is_unknown);
+    berth.map(|berth| store.supplant(berth, &[state], parent, first_peer)).is_some()
+}
+
 /// The index grows, and with the fewest bits gives way to marks.
 #[test]
 fn a_store_takes_a_state_only_with_a_greater_reserve_than_it_has_had() {
     for (bits, shift, is_more_better) in [(23, 0, true), (23, 5, false), (40, 3, true)] {
-        let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(shift));
-        let (mask, mut watch) = (63 << shift, Watch::new(&limits));
+        let (mask, mut random) = (63 << shift, fastrand::Rng::with_seed(shift));
         let mut store = Store::<1>::unnumbered(bits, Reserve::new(mask, is_more_better));
         let mut bests = foldhash::HashMap::default();
         for _ in 0..100_000 {
-            store.reserve(1, 0, 0, &mut watch).unwrap();
-            let state = [random.u64(..1 << 20) | random.u64(..2) << (bits - 1)];
-            let amount = (state[0] & mask) as i64 * if is_more_better { 1 } else { -1 };
-            let best = bests.entry(state[0] & !mask).or_insert(i64::MIN);
+            let state = random.u64(..1 << 20) | random.u64(..2) << (bits - 1);
+            let amount = (state & mask) as i64 * if is_more_better { 1 } else { -1 };
+            let best = bests.entry(state & !mask).or_insert(i64::MIN);
             let is_new = amount > std::mem::replace(best, amount.max(*best));
-            assert_eq!(store.unknown(&state, 1) == 1, is_new);
-            if store.is_marking() {
-                assert_eq!(store.mark(&state) == 1, is_new);
-            } else if let Lookup::New(vacancy) = store.find(&state) {
-                store.insert(vacancy, &state, None);
-            }
+            assert_eq!(offer(&mut store, state, None, u32::MAX), is_new);
         }
-        assert_eq!(store.is_marking(), bits == 23);
+        assert_eq!(store.bests.is_some(), bits == 23);
     }
 }
 
 /// They all have one hash, so each would have to pass all the others.
 #[test]
 fn the_index_drops_the_states_that_have_been_beaten() {
-    let limits = Limits::default();
     let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF_FFFF, true));
-    for amount in 0..3 * FIRST_SLOTS as u64 {
-        store.reserve(1, 0, 0, &mut Watch::new(&limits)).unwrap();
-        let Lookup::New(vacancy) = store.find(&[amount]) else { panic!("{amount} is more") };
-        store.insert(vacancy, &[amount], None);
-    }
+    assert!((0..3 * FIRST_SLOTS as u64).all(|amount| offer(&mut store, amount, None, u32::MAX)));
     assert_eq!(store.slots.iter().filter(|&&entry| entry != 0).count(), 1);
 }
 
 #[test]
 fn a_better_state_takes_the_place_only_of_a_peer() {
-    let limits = Limits::default();
     let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF, true));
-    store.reserve(4, 0, 0, &mut Watch::new(&limits)).unwrap();
     for (state, parent) in [(0x11, 7), (0x21, 7), (0x12, 8), (0x22, 9)] {
-        let Lookup::New(vacancy) = store.find(&[state]) else { panic!("{state:x} is new") };
-        store.supplant(vacancy, &[state], Some(parent), 1);
+        assert!(offer(&mut store, state, Some(parent), 1));
     }
-    assert_eq!((store.states(0..3), &store.parents[..]), (&[0x11, 0x22, 0x12][..], &[7, 9, 8][..]));
+    assert_eq!(store.states, [0x11, 0x22, 0x12]);
+    assert_eq!(store.parents, [7, 9, 8]);
 }
 
 /// The states first change mostly in one field, then anywhere, so pages come and go.
