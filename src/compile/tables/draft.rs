@@ -43,7 +43,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 
     fn is_for_a_walker(&self) -> bool {
-        self.layout.mover_count() == 1 && self.layout.level.rules.survey.slide.is_none()
+        self.layout.mover_count() == 1 && !self.layout.level.rules.survey.goes_far
     }
 
     fn cells(&self) -> u64 {

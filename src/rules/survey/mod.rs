@@ -79,6 +79,8 @@ pub struct Survey {
     /// The first `slide`, or loop that amounts to one, and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
+    /// Whether a `slide`, `while` or `repeat` takes a piece along.
+    pub goes_far: bool,
     /// How many of the first `win when` conditions, and of the last `lose when` conditions, use `old`,
     /// and so judge a turn, not a state.
     pub(super) turn_goals: usize,
@@ -255,7 +257,13 @@ impl Survey {
                 }
                 StmtKind::Place { .. } => self.intrusion = self.intrusion.or(Some(statement.span)),
                 StmtKind::Advance { meter, .. } => self.advanced |= MeterSet::of(*meter),
-                StmtKind::Slide { .. } => self.slide = self.slide.or(Some(statement.span)),
+                StmtKind::Slide { .. } => {
+                    (self.slide, self.goes_far) = (self.slide.or(Some(statement.span)), true)
+                }
+                StmtKind::While { .. } | StmtKind::Repeat { .. } => {
+                    let drives = |node| matches!(node, Node::Stmt(it) if it.driven().is_some());
+                    self.goes_far = self.goes_far || node.descendants().any(drives)
+                }
                 _ => {}
             },
             Node::Expr(Expr { kind: ExprKind::Unary(Unary::PieceGlyph(kinds), _), .. }) => {
