@@ -42,16 +42,22 @@ pub struct Bests {
 }
 
 impl Bests {
-    /// `None` if they would take more than some bytes, or the amounts are too large.
-    pub fn new(reserve: Reserve, bits: usize, bytes: usize) -> Option<Self> {
-        let (shift, width) = (reserve.mask.trailing_zeros(), reserve.mask.count_ones());
+    /// How many amounts states of some bits need. `None` if those would take more than some bytes, or
+    /// are too large.
+    pub fn count(reserve: Reserve, bits: usize, bytes: usize) -> Option<usize> {
+        let width = reserve.mask.count_ones();
         let rest = bits as u32 - width;
-        ((1..u16::BITS).contains(&width) && rest < bytes.ilog2()).then(|| Self {
-            amounts: vec![0; 1 << rest],
+        ((1..u16::BITS).contains(&width) && rest < bytes.ilog2()).then(|| 1 << rest)
+    }
+
+    /// Takes that many zeros.
+    pub fn new(reserve: Reserve, amounts: Vec<u16>) -> Self {
+        Self {
+            amounts,
             reserve,
-            shift,
-            width,
-        })
+            shift: reserve.mask.trailing_zeros(),
+            width: reserve.mask.count_ones(),
+        }
     }
 
     pub fn bytes(&self) -> usize {

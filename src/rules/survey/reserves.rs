@@ -49,14 +49,21 @@ pub fn find(rules: &Rules, survey: &Survey) -> Vec<Candidate> {
     let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
     let meters = (0..rules.meters.len()).map(MeterId::from_index);
     let holders = variables.map(Holder::Variable).chain(fields).chain(meters.map(Holder::Meter));
-    let mut steps_may_fail_softly = None;
+    // One that nothing guards would only ever leave its type, and that error must be met.
+    let holders: Vec<_> =
+        holders.take(MAX_CANDIDATES).filter(|&it| is_guarded(rules, it)).collect();
+    if holders.is_empty() {
+        return Vec::new();
+    }
+    let steps_may_fail_softly = nodes().any(outlives_a_block);
+    // A loop that comes back to a full tank is lost, though with less fuel it might have ended.
+    let straying = survey.straying.filter(|_| nodes().any(may_repeat));
     let judge = |holder: Holder| {
-        // One that nothing guards would only ever leave its type, and that error must be met.
-        is_guarded(rules, holder).then_some(())?;
-        let softly = *steps_may_fail_softly.get_or_insert_with(|| nodes().any(outlives_a_block));
         let check = |own| {
+            straying.map_or(Ok(()), Err)?;
             let (locals, is_failure_final) = (HashMap::default(), true);
-            Pair { rules, holder, own, locals, is_failure_final }.check(survey, softly)
+            Pair { rules, holder, own, locals, is_failure_final }
+                .check(survey, steps_may_fail_softly)
         };
         let is_spending = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Binary(Binary::Subtract, from, _), .. }) if holder.is(from));
         let better = match (holder, check(Trend::Lower)) {
@@ -66,7 +73,7 @@ pub fn find(rules: &Rules, survey: &Survey) -> Vec<Candidate> {
         };
         (better.is_ok() || nodes().any(is_spending)).then_some(Candidate { holder, better })
     };
-    holders.take(MAX_CANDIDATES).filter_map(judge).collect()
+    holders.into_iter().filter_map(judge).collect()
 }
 
 /// Whether anything reads it besides an assignment, a goal or the `estimate`.
@@ -80,6 +87,10 @@ fn is_guarded(rules: &Rules, holder: Holder) -> bool {
     }
     let losses = rules.lose_when.iter().map(|loss| Node::Expr(&loss.code));
     Node::of_turns(rules).into_iter().chain(losses).any(|root| reads(root, holder))
+}
+
+fn may_repeat(node: Node) -> bool {
+    matches!(node, Node::Stmt(Stmt { kind: StmtKind::While { .. } | StmtKind::Slide { .. }, .. }))
 }
 
 /// Whether a turn may go on from it although a piece has been blocked, or a trigger has failed.
@@ -173,16 +184,6 @@ type Checked = Result<(), Span>;
 impl Pair<'_> {
     fn check(mut self, survey: &Survey, steps_may_fail_softly: bool) -> Checked {
         let rules = self.rules;
-        // A loop that comes back to a full tank is lost, though with less fuel it might have ended.
-        let is_loop = |node| {
-            matches!(
-                node,
-                Node::Stmt(Stmt { kind: StmtKind::While { .. } | StmtKind::Slide { .. }, .. })
-            )
-        };
-        let has_loops =
-            || Node::of_play(rules).into_iter().flat_map(Node::descendants).any(is_loop);
-        survey.straying.filter(|_| has_loops()).map_or(Ok(()), Err)?;
         for rule in &rules.moves {
             self.locals.clear();
             self.choice(&rule.binder)?;

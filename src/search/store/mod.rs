@@ -171,7 +171,7 @@ impl<const W: usize> Store<W> {
         watch: &mut Watch,
     ) -> Result<(), Limit> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
-        if !self.has_no_index() && needed >= capacity(self.slots.len()) {
+        if self.needs_index() && needed >= capacity(self.slots.len()) {
             let mut slots = self.slots.len().max(FIRST_SLOTS);
             while needed >= capacity(slots) {
                 slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
@@ -184,7 +184,7 @@ impl<const W: usize> Store<W> {
             + (needed / if needed * self.width() < SMALL { 1 } else { 16 })
                 .max((1 << 12) / self.width());
         self.room =
-            if self.has_no_index() { wanted } else { wanted.min(capacity(self.slots.len())) };
+            if self.needs_index() { wanted.min(capacity(self.slots.len())) } else { wanted };
         // A vector that moves is copied until it is large, so one that has grown at all takes plenty
         // of address space at once. Only what is filled costs memory.
         let plenty = if needed > FIRST_SLOTS { 4 * SMALL / self.width() } else { 0 };
@@ -201,7 +201,7 @@ impl<const W: usize> Store<W> {
         if W == 1 && self.may_forget_numbers {
             self.take_to_marking(slots, more)?;
         }
-        if self.has_no_index() {
+        if !self.needs_index() {
             return Ok(());
         }
         let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
@@ -233,8 +233,8 @@ impl<const W: usize> Store<W> {
         // A small bitset beats even a smaller table.
         let affordable_bits = (32 * slots).max(1 << 18);
         if self.reserve.exists() {
-            self.bests = Bests::new(self.reserve, self.bits, affordable_bits / 8);
-            if let Some(bests) = &mut self.bests {
+            if let Some(count) = Bests::count(self.reserve, self.bits, affordable_bits / 8) {
+                let bests = self.bests.insert(Bests::new(self.reserve, zeroed(Vec::new(), count)?));
                 self.states.iter().for_each(|&state| _ = bests.mark(state));
             }
         } else if self.bits <= affordable_bits.ilog2() as usize {
@@ -296,8 +296,8 @@ impl<const W: usize> Store<W> {
         W == 1 && (!self.seen.is_empty() || self.pages.is_some())
     }
 
-    fn has_no_index(&self) -> bool {
-        self.is_marking() || self.bests.is_some()
+    fn needs_index(&self) -> bool {
+        !self.is_marking() && self.bests.is_none()
     }
 
     /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.

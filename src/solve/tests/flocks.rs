@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{Tally, compare};
-use super::{assert_agreement, levels, seeds};
+use super::{assert_agreement, levels, pick, seeds};
 use crate::solve::memory::STACK_BYTES;
 
 const BOARDS: &[&str] = &[
@@ -71,9 +71,8 @@ const RUNS: &[&str] = &[
 ];
 
 fn puzzle(rng: &mut Rng, moves: &str, most_birds: usize) -> String {
-    let [board, extra, solidity] =
-        [BOARDS, EXTRAS, &["", "passable"]].map(|all| all[rng.usize(..all.len())]);
-    let (variables, change) = VARIABLES[rng.usize(..VARIABLES.len())];
+    let [board, extra, solidity] = [BOARDS, EXTRAS, &["", "passable"]].map(|all| pick(rng, all));
+    let (variables, change) = pick(rng, VARIABLES);
     let (floor, size) = if board.contains("floors") { ("1, ", "floors = 3; ") } else { ("", "") };
     let (rows, cols) = (rng.usize(3..=12), rng.usize(3..=12));
     let mut cells: Vec<_> =
@@ -99,7 +98,7 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_flocks() {
     let mut tally = Tally::default();
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
-        let flight = FLIGHTS[rng.usize(..FLIGHTS.len())];
+        let flight = pick(&mut rng, FLIGHTS);
         let moves = format!("move fly(d in adjacent) {{ {flight} }}");
         let most_birds = [6, 6, 20, 50][rng.usize(..4)];
         let text = format!("// seed {seed}\n{}", puzzle(&mut rng, &moves, most_birds));
@@ -123,7 +122,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_runs() {
             &["", "", "", "; n = far % 3"],
             &["", "move hop(d in adjacent) takes 2 { step you 2 * d }"],
         ]
-        .map(|all| all[rng.usize(..all.len())]);
+        .map(|all| pick(&mut rng, all));
         let moves = format!(
             "move run(d in adjacent, far in {lengths}) takes {takes} {{ repeat far {{ {pass} }}{rest} }}\n{other}"
         );
@@ -177,7 +176,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_waits() {
                 "{ step you d; let before = time; time += <kept>; time += <kept> }",
             ],
         ]
-        .map(|all| all[rng.usize(..all.len())]);
+        .map(|all| pick(&mut rng, all));
         let moves = format!(
             "let due = (7 * you.row + 5 * you.col) % 12\nmove go(d in adjacent) {}\n{other}",
             body.replace("<cost>", cost).replace("<kept>", &cost.replace("time", "before"))

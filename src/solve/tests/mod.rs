@@ -112,6 +112,10 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
     truth
 }
 
+fn pick<T: Copy>(rng: &mut fastrand::Rng, options: &[T]) -> T {
+    options[rng.usize(..options.len())]
+}
+
 /// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` tries more.
 fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..250".into());
@@ -251,7 +255,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_fixed_sets() {
     let (mut solved, mut layered) = (0, 0);
     for seed in seeds() {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let [set, usage] = [SETS, USES].map(|all| all[rng.usize(..all.len())]);
+        let [set, usage] = [SETS, USES].map(|all| pick(&mut rng, all));
         let mut map = [(); 13 * 12].map(|()| if rng.u8(..8) == 0 { "#" } else { "." });
         for glyph in ["k", "k", "g"] {
             map[rng.usize(13..143)] = glyph;

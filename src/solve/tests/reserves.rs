@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{listed, widening};
-use super::{assert_agreement, inventor, levels, options, seeds};
+use super::{assert_agreement, inventor, levels, options, pick, seeds};
 use crate::compile::{Direct, Layout, Mechanisms, Opening, StoredReserve, Trouble};
 use crate::rules::reserves::Better;
 use crate::search::{Space, Successors};
@@ -116,10 +116,6 @@ const OF_A_METER: &[&str] = &[
     "lose when wear + moves > 12",
 ];
 
-fn pick<'t>(rng: &mut Rng, all: &[&'t str]) -> &'t str {
-    all[rng.usize(..all.len())]
-}
-
 fn rules(rng: &mut Rng) -> String {
     if rng.u8(..5) == 0 {
         let order = pick(rng, &["time", "time", "time, wear", "wear, time"]);
@@ -130,7 +126,7 @@ fn rules(rng: &mut Rng) -> String {
             "meter wear\nminimize {order}\npiece you '@'\ntile gate '+' {gate}\n{mechanics}"
         );
     }
-    let (declarations, number) = HOLDERS[rng.usize(..HOLDERS.len())];
+    let (declarations, number) = pick(rng, HOLDERS);
     let mechanics: Vec<_> = (0..rng.usize(1..=3)).map(|_| pick(rng, MECHANICS)).collect();
     let mut text = format!("tile gate '+' {}\n{}", pick(rng, GATES), numbered(&mechanics));
     text = text.replace("HIGH", "(HIGH)").replace("LOW", "(LOW)");

@@ -21,7 +21,7 @@ pub enum Part {
     Glyph,
 }
 
-impl Emitter<'_, '_> {
+impl<'a> Emitter<'_, 'a> {
     pub(super) fn terrain(&mut self, op: Op) -> Option<()> {
         match op {
             Op::On { at, ground } => {
@@ -117,8 +117,8 @@ impl Emitter<'_, '_> {
         asm!(self; looked:);
     }
 
-    /// Points `rdx` at what the layout has for each site.
-    fn point_at_sites<T>(&mut self, items: &[T]) {
+    /// Points `rdx` at what the layout has for each site, which outlives the code.
+    fn point_at_sites<T>(&mut self, items: &'a [T]) {
         assert!(items.len() >= self.board().site_count());
         asm!(self; mov rdx, QWORD items.as_ptr().expose_provenance() as i64);
     }
