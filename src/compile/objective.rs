@@ -70,8 +70,13 @@ impl<'a> Objective<'a> {
     }
 
     #[inline]
+    pub fn holds(self, total: Cost) -> bool {
+        total & self.guards == 0
+    }
+
+    #[inline]
     pub fn check(self, total: Cost) -> Result<(), Trouble> {
-        if total & self.guards == 0 { Ok(()) } else { Err(self.overflow()) }
+        if self.holds(total) { Ok(()) } else { Err(self.overflow()) }
     }
 
     #[cold]

@@ -1,7 +1,6 @@
 //! Breadth-first search, for spaces whose starts cost 0 and whose moves all cost 1.
 
 use super::intake::Intake;
-use super::recent::Recent;
 use super::{BATCH, End, Finding, Reserve, Space, Successors, Watch, words_for};
 
 /// `starts` holds states that are still being played.
@@ -37,11 +36,9 @@ fn run<S: Space, const W: usize>(
     if starts.win.is_some() {
         return Err(intake.found(None));
     }
-    let Some(&first_word) = starts.words().first() else { return Ok(()) };
-    let (mut next, mut recent) = (Successors::default(), Recent::new(first_word));
-    intake.admit(starts.words(), None, |_| None)?;
+    intake.admit(starts.words(), |_| None)?;
 
-    let (mut head, mut layer_end, mut depth) = (0, 0, 0);
+    let (mut next, mut head, mut layer_end, mut depth) = (Successors::default(), 0, 0, 0);
     while (head as usize) < intake.store.len() {
         if head == layer_end {
             depth += 1;
@@ -54,8 +51,7 @@ fn run<S: Space, const W: usize>(
                 return Err(intake.found(Some(head - 1)));
             }
         }
-        let recent = Some(&mut recent).filter(|_| W == 1);
-        intake.admit(next.words(), recent, |successor| Some(next.source(successor)))?;
+        intake.admit(next.words(), |successor| Some(next.source(successor)))?;
     }
     Ok(())
 }

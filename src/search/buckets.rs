@@ -70,15 +70,22 @@ impl<T> Buckets<T> {
 
     /// Moves on to the least promise that any state has.
     pub fn least(&mut self) -> Option<Cost> {
-        while self.near[0].is_empty() {
+        (self.count > 0 && self.has_due(Cost::MAX)).then_some(self.least)
+    }
+
+    /// Moves on towards the least promise, but not past `limit`. Says whether it got there.
+    #[inline]
+    pub fn has_due(&mut self, limit: Cost) -> bool {
+        while self.near[0].is_empty() && self.least < limit {
             if self.near_count == 0 {
                 let far = self.far.first_key_value().map(|(&promise, _)| promise);
-                self.least = far.into_iter().chain(self.least_on_wheels()).min()?;
+                self.least = far.into_iter().chain(self.least_on_wheels()).fold(limit, Cost::min);
             } else {
                 let empty = self.near.iter().take_while(|states| states.is_empty()).count();
+                let passed = (limit - self.least).min(empty as Cost);
                 self.near[0].shrink_to(1 << 12);
-                self.near.rotate_left(empty);
-                self.least += empty as Cost;
+                self.near.rotate_left(passed as usize);
+                self.least += passed;
             }
             while let Some(entry) =
                 self.far.first_entry().filter(|entry| *entry.key() - self.least < NEAR as Cost)
@@ -98,7 +105,7 @@ impl<T> Buckets<T> {
                 self.near_count += bucket.len();
             }
         }
-        Some(self.least)
+        !self.near[0].is_empty()
     }
 
     /// The states of the least promise, to put in another order.

@@ -7,6 +7,8 @@ use super::{
     Cost, End, Limit, Lookup, Progress, Reserve, SWEEP, Space, Store, Successors, Verdict, Watch,
 };
 
+const FEW_STATES: usize = 64;
+
 pub struct Intake<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     watch: &'a mut Watch<'w>,
@@ -15,6 +17,8 @@ pub struct Intake<'a, 'w, S, const W: usize> {
     cost: Cost,
     /// The first stored state of that cost which has not been expanded.
     first_peer: u32,
+    /// Only once an index of states of one word holds enough to repay making it.
+    recent: Option<Recent<u64>>,
     /// What the search holds besides.
     pub other_bytes: usize,
 }
@@ -27,6 +31,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             watch,
             cost: 0,
             first_peer: 0,
+            recent: None,
             other_bytes: 0,
         }
     }
@@ -70,7 +75,6 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
     pub fn admit(
         &mut self,
         words: &[u64],
-        mut recent: Option<&mut Recent<u64>>,
         parent_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<(), End<S::Error>> {
         let (width, other) = (self.store.width(), self.space.bytes() + self.other_bytes);
@@ -83,7 +87,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
                 let fresh = self.store.mark(chunk);
-                if !self.space.has_verdicts() {
+                if !self.space.has_verdicts(self.cost) {
                     self.store.push_some(chunk, fresh, |index| parent_of(first + index));
                     continue;
                 }
@@ -95,12 +99,15 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
                 }
                 continue;
             }
+            if W == 1 && self.recent.is_none() && self.store.len() >= FEW_STATES {
+                self.recent = Some(Recent::new(self.store.state(0)[0]));
+            }
             let fresh = sift(chunk.chunks_exact(width), |state| {
-                recent.as_ref().is_none_or(|recent| recent.get(state[0]) != state[0])
+                self.recent.as_ref().is_none_or(|recent| recent.get(state[0]) != state[0])
             });
             self.store.prefetch(ones(fresh).map(state));
             for index in ones(fresh) {
-                recent.iter_mut().for_each(|recent| recent.set(chunk[index], chunk[index]));
+                self.recent.iter_mut().for_each(|recent| recent.set(chunk[index], chunk[index]));
                 if let Lookup::New(vacancy) = self.store.find(state(index))
                     && self.is_open(state(index), parent_of(first + index))?
                 {

@@ -1,6 +1,6 @@
 //! The caller's buffer for the results of moves.
 
-use super::{Cost, Stack};
+use super::{Cost, Stack, ones};
 
 #[derive(Default)]
 pub struct Successors {
@@ -46,6 +46,21 @@ impl Successors {
         (&mut self.words.spare()[..states * width], &mut self.sources[filled / width..][..states])
     }
 
+    /// The same for states of one word, with room for some costs besides.
+    #[inline(always)]
+    pub fn room_with_costs(
+        &mut self,
+        states: usize,
+        costs: usize,
+    ) -> (&mut [u64], &mut [u32], &mut [Cost]) {
+        self.room(states, 1);
+        if self.costs.spare().len() < costs {
+            self.costs.reserve(costs + super::BATCH);
+        }
+        let sources = &mut self.sources[self.words.len()..][..states];
+        (&mut self.words.spare()[..states], sources, &mut self.costs.spare()[..costs])
+    }
+
     /// Says where the states from a word on came from.
     #[inline]
     pub fn attribute(&mut self, first_word: usize, width: usize, source: u32) {
@@ -74,6 +89,23 @@ impl Successors {
     #[inline]
     pub fn push_win(&mut self, cost: Cost) {
         self.win = Some(self.win.map_or(cost, |best| best.min(cost)));
+    }
+
+    /// Of up to 64 states of `W` words from `first` on, moves those whose bits are `chosen` down to
+    /// `to` and on, each with its source. Gives the place after them.
+    #[inline(always)]
+    pub(super) fn close_up<const W: usize>(
+        &mut self,
+        mut to: usize,
+        first: usize,
+        chosen: u64,
+    ) -> usize {
+        let (states, sources) = (self.words.as_chunks_mut::<W>().0, self.sources.as_mut_slice());
+        for from in ones(chosen).map(|bit| first + bit) {
+            (states[to], sources[to]) = (states[from], sources[from]);
+            to += 1;
+        }
+        to
     }
 
     /// Keeps only so many words and costs.

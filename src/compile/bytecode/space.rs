@@ -188,6 +188,13 @@ impl Space for Compiled<'_> {
         )
     }
 
+    fn has_verdicts(&self, cost: Cost) -> bool {
+        self.has_conditions
+            || self.has_estimate
+            || self.remarks.cuts_long_moves.get()
+            || !(self.direct.objective.holds(cost) && self.direct.is_in_time(cost, 0))
+    }
+
     fn headline(&self, cost: Cost) -> u64 {
         self.direct.objective.first(cost)
     }

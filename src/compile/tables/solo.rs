@@ -6,7 +6,7 @@
 use super::rows::{QuickRows, RowRanges, Rows};
 use crate::compile::Layout;
 use crate::compile::bits::Bits;
-use crate::search::Successors;
+use crate::search::{Cost, Successors};
 
 /// Stands for rows that need more than a place and a case to tell which apply.
 const TESTED: [u64; 4] = [u64::MAX; 4];
@@ -17,6 +17,8 @@ pub struct Solo<'a> {
     first_place: usize,
     /// For each entry, the bits that its moves invert. These are far smaller than rows.
     flips: Vec<[u64; 4]>,
+    /// What those cost, or nothing if every move costs 1.
+    costs: Vec<[u32; 4]>,
 }
 
 impl<'a> Solo<'a> {
@@ -24,23 +26,41 @@ impl<'a> Solo<'a> {
         let (place, first_place) = rows.movers.lone()?;
         let fits = rows.view_words == 1
             && layout.mover_count() == 1
-            && rows.quick_costs.is_empty()
             && rows.full.len() < rows.quick.len()
             && !rows.has_ownerless();
-        let flips: Vec<_> =
-            fits.then(|| rows.entries.iter().map(|it| flips(rows, it)).collect())?;
+        let (mut flips, mut costs) = fits.then(|| (Vec::new(), Vec::new()))?;
+        for entry in &rows.entries {
+            let (own_flips, own_costs) = sure_moves(rows, entry).unwrap_or((TESTED, [1; 4]));
+            flips.push(own_flips);
+            costs.extend((!rows.quick_costs.is_empty()).then_some(own_costs));
+        }
         let tested = flips.iter().filter(|&&flips| flips == TESTED).count();
         let pays = 2 * rows.quick.len() < 3 * rows.entries.len() || 4 * tested < flips.len();
-        pays.then_some(Self { rows, place, first_place, flips })
+        pays.then_some(Self { rows, place, first_place, flips, costs })
     }
 
     /// As [`Space::sweep`](crate::search::Space::sweep). It stops at a state that has full rows.
-    #[inline(never)]
+    #[inline]
     pub fn sweep(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        match self.costs.is_empty() {
+            true => self.sweep_entries::<false>(states, first, next),
+            false => self.sweep_entries::<true>(states, first, next),
+        }
+    }
+
+    #[inline(never)]
+    fn sweep_entries<const HAS_COSTS: bool>(
+        &self,
+        states: &[u64],
+        first: u32,
+        next: &mut Successors,
+    ) -> usize {
         const ROOM: usize = 256;
         let (Bits { mask, shift, .. }, rows) = (self.place, self.rows);
         let all_flips = self.flips.as_slice();
-        let ((results, sources), mut kept, mut swept) = (next.room(ROOM, 1), 0, 0);
+        let (results, sources, costs) =
+            next.room_with_costs(ROOM, if HAS_COSTS { ROOM } else { 0 });
+        let (costs, mut kept, mut swept) = (costs.as_chunks_mut::<4>().0, 0, 0);
         let (results, sources) = (results.as_chunks_mut::<4>().0, sources.as_chunks_mut::<4>().0);
         for &state in states {
             let number =
@@ -49,45 +69,47 @@ impl<'a> Solo<'a> {
             if flips[0] != TESTED[0] && kept < results.len() {
                 (results[kept], sources[kept]) =
                     (flips.map(|bits| state ^ bits), [first + swept; 4]);
+                if HAS_COSTS {
+                    costs[kept] = self.costs[number].map(Cost::from);
+                }
                 kept += 1;
             } else {
                 let entry = &rows.entries[number];
                 if !entry.full.is_empty() || kept + entry.quick.len() > results.len() {
                     break;
                 }
-                for four in quick_rows(rows, entry) {
-                    (results[kept], sources[kept]) = (four.apply_to(state), [first + swept; 4]);
+                for four in entry.quick.start as usize..entry.quick.end as usize {
+                    (results[kept], sources[kept]) =
+                        (rows.quick[four].apply_to(state), [first + swept; 4]);
+                    if HAS_COSTS {
+                        costs[kept] = rows.quick_costs.as_chunks().0[four];
+                    }
                     kept += 1;
                 }
             }
             swept += 1;
         }
         next.keep(4 * kept);
+        next.costs.keep(if HAS_COSTS { 4 * kept } else { 0 });
         swept as usize
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.flips)
+        size_of_val(&*self.flips) + size_of_val(&*self.costs)
     }
 }
 
-#[inline(always)]
-fn quick_rows<'r>(rows: &'r Rows, entry: &RowRanges) -> &'r [QuickRows] {
-    &rows.quick[entry.quick.start as usize..entry.quick.end as usize]
-}
-
-fn flips(rows: &Rows, entry: &RowRanges) -> [u64; 4] {
-    let (mut all, mut count) = ([0; 4], 0);
-    for QuickRows { tests, flips } in quick_rows(rows, entry) {
-        for ((mask, value), bits) in tests.masks.into_iter().zip(tests.values).zip(flips[0]) {
-            // A spare row wants a bit that its mask lacks.
-            if value & !mask == 0 {
-                if mask != 0 || count == 4 {
-                    return TESTED;
-                }
-                (all[count], count) = (bits, count + 1);
-            }
+/// The flips and costs of an entry that has at most four rows, and none that tests anything.
+fn sure_moves(rows: &Rows, entry: &RowRanges) -> Option<([u64; 4], [u32; 4])> {
+    let (mut all, mut costs, mut count) = ([0; 4], [1; 4], 0);
+    for row in 4 * entry.quick.start as usize..4 * entry.quick.end as usize {
+        let QuickRows { tests, flips } = &rows.quick[row / 4];
+        // A spare row wants a bit that its mask lacks.
+        if tests.values[row % 4] & !tests.masks[row % 4] == 0 {
+            (tests.masks[row % 4] == 0 && count < 4).then_some(())?;
+            costs[count] = rows.quick_costs.get(row).map_or(Ok(1), |&it| it.try_into()).ok()?;
+            (all[count], count) = (flips[0][row % 4], count + 1);
         }
     }
-    if entry.full.is_empty() { all } else { TESTED }
+    entry.full.is_empty().then_some((all, costs))
 }

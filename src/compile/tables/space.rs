@@ -388,8 +388,8 @@ impl Space for Tabled<'_> {
         Ok(Verdict::Open(self.direct.objective.of_first(remaining)))
     }
 
-    fn has_verdicts(&self) -> bool {
-        self.measures
+    fn has_verdicts(&self, cost: Cost) -> bool {
+        self.always_consults || self.has_goal || !self.direct.objective.holds(cost)
     }
 
     fn headline(&self, cost: Cost) -> u64 {

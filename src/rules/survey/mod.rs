@@ -76,6 +76,8 @@ pub struct Survey {
     pub(super) move_counters: MeterSet,
     /// The minimised meters, less those that can break no tie.
     pub objectives: Vec<MeterId>,
+    /// Whether a turn might add to none of those.
+    pub has_free_turns: bool,
     /// The first `slide`, or loop that amounts to one, and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
@@ -177,6 +179,7 @@ impl Survey {
         survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);
+        survey.has_free_turns = pace::has_free_turns(rules, &survey);
         survey.trace_terrain(rules);
         survey.fixtures =
             rules.kinds_where(|_| true).without(moved(rules) | survey.added | survey.fetched);

@@ -1,7 +1,7 @@
 //! Finds the meters that count moves, however that is written.
 
 use super::Survey;
-use crate::rules::{Id, MeterId, MeterSet, Node, Rules, Stmt, StmtKind, Value};
+use crate::rules::{Expr, ExprKind, Id, MeterId, MeterSet, Node, Rules, Stmt, StmtKind, Value};
 
 /// The meters to which every turn adds exactly 1, and nothing else adds anything.
 pub fn move_counters(rules: &Rules) -> MeterSet {
@@ -45,6 +45,23 @@ pub fn objectives(rules: &Rules, survey: &Survey) -> Vec<MeterId> {
         kept.extend((grows && !repeats).then_some(meter));
     }
     kept
+}
+
+pub fn has_free_turns(rules: &Rules, survey: &Survey) -> bool {
+    let always_grows = |&meter: &MeterId| {
+        survey.counts_moves(meter)
+            || meter == MeterId::MOVES
+            || meter == MeterId::TIME && rules.moves.iter().all(|rule| is_positive(&rule.takes))
+    };
+    !survey.objectives.iter().any(always_grows)
+}
+
+fn is_positive(number: &Expr) -> bool {
+    match &number.kind {
+        ExprKind::If { then, otherwise, .. } => is_positive(then) && is_positive(otherwise),
+        ExprKind::Bind { body, .. } => is_positive(body),
+        _ => number.constant().is_some_and(|value| value > 0),
+    }
 }
 
 /// If the statement adds to the meter: how much, if that is a constant.

@@ -304,15 +304,14 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn unknown(&self, states: &[u64], candidates: u64) -> u64 {
         if let Some(pages) = &self.pages {
-            return sift(states.iter(), |&state| !pages.is_surely_marked(state)) & candidates;
+            return keep(candidates, |index| !pages.is_surely_marked(states[index]));
         }
         if self.reserve.exists() {
             return self.unbeaten(states, candidates);
         }
         if self.is_marking() {
-            let is_unmarked =
-                |&state: &u64| self.seen[state as usize / 64] >> (state % 64) & 1 == 0;
-            return sift(states.iter(), is_unmarked) & candidates;
+            let is_unmarked = |state: u64| self.seen[state as usize / 64] >> (state % 64) & 1 == 0;
+            return keep(candidates, |index| is_unmarked(states[index]));
         }
         let state = |index| &states[index * self.width()..][..self.width()];
         self.prefetch(ones(candidates).map(state));

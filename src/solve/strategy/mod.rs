@@ -10,7 +10,7 @@ use crate::compile::{
     StoredReserve, Tabled, Tables, Trouble, layers,
 };
 use crate::search::{
-    Bounds, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
+    Bounds, Cost, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
     breadth_first, cheapest_first,
 };
 use crate::world::Level;
@@ -197,7 +197,10 @@ impl<'a> Strategy<'a> {
         let found = match (self.is_guided(), self.uniform) {
             (true, _) => None,
             (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
-            (false, false) => cheapest_first(&mut space(), starts, reserve, watch),
+            (false, false) => {
+                let least_step = Cost::from(!self.general.level.rules.survey.has_free_turns);
+                cheapest_first(&mut space(), starts, (least_step, reserve), watch)
+            }
         };
         found.unwrap_or_else(|| {
             let bounds = if self.estimated { Bounds::Erratic } else { Bounds::Consistent };
