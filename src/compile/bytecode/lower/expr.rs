@@ -50,6 +50,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.bind_argument(*local, value);
                 self.value(body)
             }
+            ExprKind::Old(inner) if let Some(cell) = self.cell_at_first(inner) => cell,
             ExprKind::Old(inner) => self.looking_back(|this| {
                 let value = this.value(inner);
                 this.pin(value)

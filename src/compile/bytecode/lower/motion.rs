@@ -1,13 +1,14 @@
 //! `step`, `slide` and `blocked`.
 
+use super::list::Manner;
 use super::members::Members;
-use super::trigger::Subject;
+use super::trigger::{Subject, has};
 use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::bytecode::runway::Runway;
 use crate::eval::Owner;
 use crate::rules::{
-    Binary, Comparison, Event, Expr, KindId, KindSet, List, ListKind, Point, Scalar, Tile, TileSet,
-    Value,
+    Binary, Comparison, Event, Expr, KindId, KindSet, List, ListKind, Point, Scalar, StmtKind,
+    Tile, TileId, TileSet, Value,
 };
 use crate::world::PieceId;
 
@@ -66,6 +67,11 @@ impl<'a> Lowering<'_, 'a> {
             }
             ListKind::Pieces(kinds) if let Some(members) = self.along_lines(kinds, heading) => {
                 members
+            }
+            ListKind::Comprehension(_) if self.pass_unnoticed(kinds) => {
+                let list = self.empty_list();
+                self.visit(pieces, Manner::Once, &mut |this, piece| this.push(list, piece));
+                Members::Made(list)
             }
             _ => match self.members(pieces) {
                 Members::Few(few) if few.len() <= 1 => Members::Few(few),
@@ -129,7 +135,7 @@ impl<'a> Lowering<'_, 'a> {
             return self.code.jump(BAIL);
         }
         self.expect_changes();
-        let memory = self.lap_memory();
+        let memory = self.may_circle(mover).then(|| self.lap_memory());
         let (top, end) = (self.code.here(), self.code.label());
         let has_trigger = |tile| {
             [Event::Enter, Event::Leave].into_iter().any(|event| self.answers(tile, event, mover))
@@ -140,11 +146,22 @@ impl<'a> Lowering<'_, 'a> {
         self.glide(mover, quiet.declared, KindSet::EMPTY);
         self.catching(|this| {
             this.stride(mover, Exits { stopped: end, blocked: Some(end), is_slide: true });
+            let Some(memory) = memory else { return this.code.jump(top) };
             let at = this.position(mover.piece);
             let (at, heading) = (this.reg(at), this.reg(mover.heading));
             this.code.branch(Op::Lap { memory, at, heading }, top, BAIL);
         });
         self.code.bind(end);
+    }
+
+    /// If not, each step takes it further along one line, until that ends.
+    fn may_circle(&self, mover: Mover) -> bool {
+        let is_motion = |it: &StmtKind| {
+            matches!(it, StmtKind::Step { .. } | StmtKind::Slide { .. } | StmtKind::Place { .. })
+        };
+        self.board.topology.wraps
+            || self.is_steered(mover.kind)
+            || self.rules.triggers().any(|trigger| has(trigger, is_motion))
     }
 
     pub(super) fn skip_passes(&mut self, pieces: &'a List, direction: &'a Expr, over: TileSet) {
@@ -172,6 +189,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let end = self.code.label();
         self.leave_if_at_rest(mover, end);
+        if !over.contains(TileId::GROUND) {
+            let at = self.position(mover.piece);
+            self.unless(end, |this, yes, no| this.is_on(at, over, false, yes, no));
+        }
         let in_the_way =
             self.solid_to(mover) | survey.listeners(Event::Enter, mover.kind) | shunned;
         let (from, others) =

@@ -6,7 +6,8 @@ use super::{BAIL, Const, FixedList, Label, Live, Lowering, Op, Operand, Reg, Tem
 use crate::compile::bytecode::crowd::Crowd;
 use crate::eval::Tag;
 use crate::rules::{
-    Binary, Comparison, Expr, Field, FieldId, Id, KindId, KindSet, Mark, Point, Scalar, Value,
+    Binary, Comparison, Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, ListKind, Mark, Point,
+    Scalar, Unary, Value,
 };
 use crate::world::{Piece, PieceId};
 
@@ -78,6 +79,21 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => self.indexed(self.runner.core.map.place(0), piece),
         }
+    }
+
+    /// What `old(p.cell)` gives, with no look back, if `p` is the same piece then as now.
+    pub(super) fn cell_at_first(&mut self, cell: &'a Expr) -> Option<Operand> {
+        let ExprKind::Unary(Unary::CellOf, piece) = &cell.kind else { return None };
+        let is_timeless = match &piece.kind {
+            ExprKind::Only(list) => {
+                matches!(list.kind, ListKind::Pieces(it) if self.is_always_one(it))
+            }
+            other => matches!(other, ExprKind::Local(_)),
+        };
+        let piece = is_timeless.then(|| self.value(piece))?;
+        let origin = self.indexed(self.runner.core.map.origin(0), piece);
+        self.leave_if_equal(origin, GONE, BAIL);
+        Some(origin)
     }
 
     pub(super) fn leave_if_gone(&mut self, piece: Operand, exit: Label) {

@@ -235,7 +235,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-fn has(trigger: &Trigger, test: impl Fn(&StmtKind) -> bool) -> bool {
+pub fn has(trigger: &Trigger, test: impl Fn(&StmtKind) -> bool) -> bool {
     let mut nodes = trigger.body.code.iter().map(Node::Stmt).flat_map(Node::descendants);
     nodes.any(|node| matches!(node, Node::Stmt(Stmt { kind, .. }) if test(kind)))
 }

@@ -56,7 +56,8 @@ impl<'a> Emitter<'_, 'a> {
         Some(())
     }
 
-    /// Takes the cell in `rax` by the direction in `rcx`, unless that leaves a hex or wrapping board.
+    /// Takes the cell in `rax` by the direction in `rcx`, unless that leaves a hex board that does not
+    /// wrap, or goes more than once round one that does.
     pub(super) fn shift(&mut self) {
         let slow = self.slow();
         asm!(self; lea rsi, [rax + rcx]);
@@ -67,6 +68,16 @@ impl<'a> Emitter<'_, 'a> {
                 asm!(self; sar Rq(point), 1);
             }
             asm!(self; add rsi, rcx; sub rsi, rax);
+        }
+        let Board { rows, cols, topology, .. } = *self.board();
+        for (axis, size, unit) in [(Axis::Row, rows, Point::DOWN), (Axis::Col, cols, Point::RIGHT)]
+        {
+            if topology.wraps {
+                asm!(self; mov rax, rsi);
+                self.along(RAX, axis);
+                asm!(self; mov rdx, QWORD size as i64 * unit.0; lea rcx, [rsi + rdx]; mov rdi, rsi; sub rdi, rdx
+                    ; test rax, rax; cmovs rsi, rcx; cmp rax, size as i32; cmovge rsi, rdi);
+            }
         }
         asm!(self; mov rax, rsi);
         self.site(slow);

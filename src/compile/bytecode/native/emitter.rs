@@ -26,7 +26,8 @@ const MAX_REGISTERS: usize = 1 << 24;
 /// Promises code that touches only these:
 ///
 /// - a register or a list whose number has been checked, here or as the code runs;
-/// - a stack's items below its capacity, the length of a stack, and the core's count of passes;
+/// - a stack's items below its capacity, the length of a stack, the core's count of passes and
+///   whether it is looking back;
 /// - the scratch space in its own frame;
 /// - its own tables and the layout's for each site, by an index that has been checked or masked.
 pub struct Emitter<'e, 'a> {

@@ -56,6 +56,7 @@ impl Emitter<'_, '_> {
                 asm!(self; cmp rax, r14; je =>slow; neg rax; jo =>slow)
             }
             Unary::Abs => asm!(self; mov rcx, rax; neg rax; jo =>slow; cmovs rax, rcx),
+            Unary::Digit => asm!(self; sub rax, i32::from(b'0'); cmp rax, 10; jae =>slow),
             Unary::Clockwise => self.clockwise()?,
             _ => return None,
         }

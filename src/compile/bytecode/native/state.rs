@@ -149,9 +149,27 @@ impl<'a> Emitter<'_, 'a> {
                     ; mov esi, [r8 + rdx * 8]; mov rdi, [r8 + rdx * 8 + 8]; mov [rbx + rsi * 8], rdi
                     ; cmp rcx, rax; ja <again; undone:);
             }
+            Op::LookBack(is_on) => self.look_back(is_on),
             _ => return None,
         }
         Some(())
+    }
+
+    /// Exchanges each part of the state on the trail with what it was: from the last back, or the reverse.
+    fn look_back(&mut self, is_on: bool) {
+        let (entry, past_pieces) =
+            (size_of::<Overwritten>() as i32, self.core.map.past_pieces as i32);
+        asm!(self; cmp BYTE [r12 + Core::IS_LOOKING_BACK], is_on.into(); je >exchanged
+            ; mov BYTE [r12 + Core::IS_LOOKING_BACK], is_on.into()
+            ; mov rcx, [r12 + TRAIL_LEN]; mov rdx, [r12 + Core::TRAIL + Trail::ADDRESS]);
+        match is_on {
+            true => asm!(self; imul rax, rcx, entry; add rdx, rax),
+            false => asm!(self; sub rdx, entry),
+        }
+        asm!(self; again:; sub rcx, 1; jb >exchanged; add rdx, if is_on { -entry } else { entry }
+            ; mov esi, [rdx]; cmp esi, past_pieces; jae <again
+            ; mov rax, [rbx + rsi * 8]; mov rdi, [rdx + 8]; mov [rdx + 8], rax; mov [rbx + rsi * 8], rdi
+            ; jmp <again; exchanged:);
     }
 
     /// A list's offset from `r13`.

@@ -134,6 +134,8 @@ impl Core<'_> {
     pub const TRAIL: i32 = std::mem::offset_of!(Self, trail) as i32;
     #[cfg(target_arch = "x86_64")]
     pub const PASSES_LEFT: i32 = std::mem::offset_of!(Self, passes_left) as i32;
+    #[cfg(target_arch = "x86_64")]
+    pub const IS_LOOKING_BACK: i32 = std::mem::offset_of!(Self, is_looking_back) as i32;
 
     #[inline(never)]
     fn execute(
