@@ -5,12 +5,12 @@ use super::surveyor::{Stop, Surveyor};
 use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
-/// Work that is not worth a second thought: so much, and so much more for each cell but to a walker.
+/// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
 const FIRST_WORK: u64 = 1 << 15;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
 /// Bytecode first does so much alone, which is enough to end a small search.
 const HEAD_START: u64 = 1 << 14;
-/// The tables of one piece that only steps pay once it has been on each cell in some dozen states.
+/// The tables of pieces that only step pay once there are some dozen states for each cell and phase.
 const HEAD_START_PER_CELL: u64 = if cfg!(test) { 0 } else { 1 << 7 };
 
 pub struct Draft<'d, 'a> {
@@ -39,11 +39,12 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// The work that bytecode should do before more is spent on the tables.
     pub fn head_start(&self) -> u64 {
-        HEAD_START + if self.is_for_a_walker() { HEAD_START_PER_CELL * self.cells() } else { 0 }
+        let entries = if self.goes_far() { 0 } else { self.cells() * self.layout.phases() };
+        HEAD_START + HEAD_START_PER_CELL * entries
     }
 
-    fn is_for_a_walker(&self) -> bool {
-        self.layout.mover_count() == 1 && !self.layout.level.rules.survey.goes_far
+    fn goes_far(&self) -> bool {
+        self.layout.level.rules.survey.goes_far
     }
 
     fn cells(&self) -> u64 {
@@ -61,7 +62,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Does one small piece of work, unless it has done `extra` units beyond the first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
-        let cells = if self.is_for_a_walker() { 0 } else { self.cells() };
+        let cells = if self.goes_far() { self.cells() } else { 0 };
         let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
         if surveyor.is_done() || surveyor.effort() > allowed {
