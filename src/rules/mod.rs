@@ -140,6 +140,14 @@ impl Tile {
         self.blocks.is_none() && self.turns.is_none() && self.triggers.is_empty()
     }
 
+    /// Whether it has a trigger that can end a slide onto it.
+    pub fn may_stop(&self) -> bool {
+        let entries = self.triggers.iter().filter(|trigger| trigger.event == Event::Enter);
+        let mut nodes =
+            entries.flat_map(|it| Node::of_block(&it.body.code)).flat_map(Node::descendants);
+        nodes.any(|it| matches!(it, Node::Stmt(Stmt { kind: StmtKind::Stop | StmtKind::Lose, .. })))
+    }
+
     pub fn always_blocks(&self) -> bool {
         self.blocks.as_ref().is_some_and(|blocks| blocks.code.constant() == Some(1))
     }

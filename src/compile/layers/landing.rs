@@ -1,9 +1,6 @@
 //! The inner loops: moving the blocks of a front along edges.
 
-use super::boards::{COLUMN, Grid, Spill};
-use crate::rules::Point;
-
-pub const NEIGHBOURS: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+use super::grid::{COLUMN, Grid, Spill};
 
 /// The cells of one context that have been reached, in the layer being made or before.
 pub struct Landing {
@@ -13,7 +10,7 @@ pub struct Landing {
 }
 
 impl Landing {
-    pub fn new(grid: Grid) -> Self {
+    pub fn new(grid: &Grid) -> Self {
         Self { cells: vec![0; grid.blocks], touched: Vec::new() }
     }
 
@@ -30,9 +27,9 @@ impl Landing {
         }
     }
 
-    /// Moves cells to each of their [`NEIGHBOURS`], if they are on the board for that direction.
+    /// Moves cells to each of their [neighbours](super::grid::NEIGHBOURS), if they are on the board for that direction.
     #[inline(never)]
-    pub fn spread(&mut self, blocks: &[(u32, u64)], from: [&[u64]; 4], grid: Grid) {
+    pub fn spread(&mut self, blocks: &[(u32, u64)], from: [&[u64]; 4], grid: &Grid) {
         const LAST_COLUMN: u64 = COLUMN << 7;
         let (from, landed) =
             (from.map(|board| &board[..grid.blocks]), &mut self.cells[..grid.blocks]);

@@ -8,6 +8,7 @@
 //! would meet one are that context's *exceptions*, and are evaluated by themselves too.
 
 mod boards;
+mod grid;
 mod landing;
 mod surroundings;
 mod wave;
@@ -16,6 +17,7 @@ use super::bits::Bits;
 use super::{Demands, Layout, Obstacle, Opening, StoredReserve, StoredVariable};
 use crate::rules::Id;
 use crate::search::Cost;
+use crate::world::Level;
 use surroundings::Walker;
 pub use wave::flood;
 
@@ -59,12 +61,12 @@ pub fn plan(
     let rules = &layout.level.rules;
     if !opening.is_free() {
         Err(Obstacle::plain("They need a start that costs nothing."))
-    } else if let Some(span) = rules.survey.slide {
-        Err(Obstacle::at(span, "A slide looks too far ahead for its surroundings to repeat."))
+    } else if let Some(span) = rules.survey.slide.filter(|_| is_slippery(layout.level)) {
+        let why =
+            "Little here stops a slide, so it looks too far ahead for its surroundings to repeat.";
+        Err(Obstacle::at(span, why))
     } else if let Some(obstacle) = demands.no_layers {
         Err(obstacle)
-    } else if rules.topology != Default::default() {
-        Err(Obstacle::plain("They need a plain square board."))
     } else if demands.freedom {
         Err(Obstacle::plain("Play can go on while the piece or position is off the board."))
     } else {
@@ -75,6 +77,17 @@ pub fn plan(
             reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
         Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve })
     }
+}
+
+/// Whether a slide goes on from most of the cells that it can enter.
+fn is_slippery(level: &Level) -> bool {
+    let (rules, mut counts) = (&level.rules, [0; 256]);
+    let cells = &level.initial.terrain.tiles()[..level.board().cell_count()];
+    cells.iter().for_each(|tile| counts[tile.index()] += 1);
+    let open = rules.tiles.iter().zip(counts).filter(|(tile, _)| !tile.always_blocks());
+    open.map(|(tile, count): (_, isize)| if tile.may_stop() { -count } else { count })
+        .sum::<isize>()
+        >= 0
 }
 
 /// The bits of the context, but for what moves and changes beside the piece and the fixtures that

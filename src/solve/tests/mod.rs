@@ -9,6 +9,7 @@ mod reference;
 mod reserves;
 mod routines;
 mod shuffles;
+mod walkers;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -233,49 +234,4 @@ fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {
             usize::from(matches!(assert_agreement(written, level, 3000, &text), Truth::Solved(_)));
     }
     assert!(solved >= 4, "only {solved} were solved");
-}
-
-#[test]
-fn every_mechanism_agrees_with_the_evaluator_on_invented_fixed_sets() {
-    const SETS: &[&str] = &[
-        "var lit: set of cell = (c in cells where (c.row * c.col + 7 * c.row) % 11 < 3)",
-        "let lit = (g in goal, c in cells where (c.row * c.col + g.col + 5 * c.col) % 7 < 2)",
-        "let lit = (g in goal, c in cells + up where (c.row * c.row + c.col * c.col) % 5 == 1)",
-        "var lit: set of cell = key | {cell(0, 3), cell(2, 2)}",
-    ];
-    const USES: &[&str] = &[
-        "step you d; require you not on lit",
-        "require you.cell + d not in lit; try { step you d } else { n = 1 }",
-        "if you on lit + d { step you 2 * d } else { step you d }",
-        "step you d; if you + up on lit { n = (n + 1) % 3 }",
-        "step you d; if you on lit and you on key { lose }",
-        "step you d; if cell(n, 3) in lit { time += 1 }; require you + left not on lit",
-        "step you d; try { step guard -d }; require guard not on lit or you + d on lit",
-    ];
-    let (mut solved, mut layered) = (0, 0);
-    for seed in seeds() {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let [set, usage] = [SETS, USES].map(|all| pick(&mut rng, all));
-        let mut map = [(); 13 * 12].map(|()| if rng.u8(..8) == 0 { "#" } else { "." });
-        for glyph in ["k", "k", "g"] {
-            map[rng.usize(13..143)] = glyph;
-        }
-        (map[rng.usize(..13)], map[rng.usize(143..156)]) = ("Y", "G");
-        let map: String = map.chunks(13).map(|row| row.concat() + "\n").collect();
-        let text = format!(
-            "tile floor '.'\ntile wall '#' blocks\ntile key 'k' on enter {{ become floor }}\ntile goal 'G'\n\
-             piece you 'Y'\npiece guard 'g' passable\nvar n: 0..=2 = 0\n{set}\n\
-             move walk(d in orthogonal) {{ {usage} }}\nwin when you on goal and n != 2\n\
-             level {{ map \"\"\"\n{map}\"\"\" }}"
-        );
-        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-        solved +=
-            u64::from(matches!(assert_agreement(written, level, 600, &text), Truth::Solved(_)));
-        let notes = explain(level, &options(Mechanisms::default(), 1)).unwrap().mechanisms;
-        layered += u64::from(notes[0].applies);
-    }
-    assert!(
-        solved.min(layered) > seeds().count() as u64 / 3,
-        "{solved} solved, {layered} by layers"
-    );
 }

@@ -50,7 +50,7 @@ pub struct Lesson<'a> {
     anchors: Anchors,
     /// How the lesson stood as each memo that is being worked out was begun.
     before_memos: Vec<(usize, Anchors, bool)>,
-    /// Each with its direction from the piece, for as long as the run was local.
+    /// Each with its offset from the piece, for as long as the run was local.
     pub sights: Vec<(Point, Sight)>,
     /// The cells from which, in this context, the piece meets something that an aside follows.
     pub exceptions: Vec<Point>,
@@ -89,6 +89,9 @@ impl<'a> Lesson<'a> {
         self.exceptions.clear();
         (self.anchors, self.met) = (Anchors::default(), false);
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
+        if self.layout.level.board().topology.hex {
+            self.note_zone(Zoning::ALTERNATE_ROWS);
+        }
         self.origin
     }
 
@@ -116,7 +119,8 @@ impl<'a> Lesson<'a> {
         if self.is_local {
             self.met = moving == fixed;
             self.is_local = !self.met && self.exceptions.len() < MAX_EXCEPTIONS;
-            self.exceptions.push(Point(self.origin.0 + (fixed.0 - moving.0)));
+            let board = self.layout.level.board();
+            self.exceptions.push(board.shift(fixed, board.between(moving, self.origin)));
         }
     }
 
@@ -147,16 +151,21 @@ impl<'a> Lesson<'a> {
         let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
         self.read_context |= standing != Standing::Plain;
         if self.is_local && !self.anchors.is_aside() {
-            let direction = self.layout.level.board().between(self.origin, at);
             let look = site.map(|site| self.layout.template.terrain.look(site));
             let usual = look.map_or(Sight::Outside, sight);
             let (sight, is_usual) = match standing {
                 Standing::In(it) => (Sight::Family(it), self.families.is_uniform(it, &self.words)),
                 _ => (usual, standing == Standing::Plain),
             };
-            self.note((direction, sight));
+            self.note((self.offset_of(at), sight));
             self.is_local &= is_usual;
         }
+    }
+
+    /// In rows and columns, and never across an edge that is joined.
+    #[inline]
+    fn offset_of(&self, at: Point) -> Point {
+        Point(at.0.wrapping_sub(self.origin.0))
     }
 
     fn note_zone(&mut self, zoning: Zoning) {
@@ -224,7 +233,7 @@ impl Observer for Lesson<'_> {
             let is_member = members.binary_search(&cell.0).is_ok();
             let sight =
                 board.site(cell).map_or(Sight::Outside, |_| Sight::Member(number, is_member));
-            self.note((board.between(self.origin, cell), sight));
+            self.note((self.offset_of(cell), sight));
         }
         true
     }
@@ -302,9 +311,15 @@ impl Observer for Lesson<'_> {
             (Anchor::Board, Anchor::Walker) => (aside, cell),
             _ => return,
         };
-        for row in -reach..=reach {
-            for col in row.abs() - reach..=reach - row.abs() {
-                self.compare(moving, Point(fixed.0 + Point::new(0, row, col).0));
+        let board = self.layout.level.board();
+        let height = if board.topology.floors { reach } else { 0 };
+        for (floor, row) in
+            (-height..=height).flat_map(|it| (-reach..=reach).map(move |row| (it, row)))
+        {
+            // To take in some cells too many does no harm.
+            let across = reach - floor.abs() - if board.topology.hex { 0 } else { row.abs() };
+            for col in -across..=across {
+                self.compare(moving, board.shift(fixed, Point::new(floor, row, col)));
             }
         }
     }

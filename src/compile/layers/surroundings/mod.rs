@@ -3,6 +3,9 @@
 //! A state is the piece's cell and a *context*, which is all the rest. A run that looks only at
 //! cells that never change, and names them only by their direction from the piece, goes the same
 //! way from every cell of its context with the same surroundings.
+//!
+//! That holds on a board that wraps too. A look across the edge has a long offset, which stays on the
+//! board only from cells whose look would also cross it.
 
 mod anchors;
 mod families;

@@ -14,6 +14,9 @@ pub enum Zoning {
 }
 
 impl Zoning {
+    /// On a hex board, a step has one offset in the even rows and another in the odd.
+    pub const ALTERNATE_ROWS: Self = Self::Stripes { weights: [0, 1, 0], period: 2 };
+
     pub fn stripes(weights: Slope, period: Value) -> Option<Self> {
         let period = u8::try_from(period.unsigned_abs()).ok()?;
         (1..=MAX_STRIPES).contains(&period).then_some(Self::Stripes { weights, period })

@@ -4,7 +4,7 @@
 
 use super::{Context, Front, Halt, Node, Wave};
 use crate::compile::Demand;
-use crate::compile::layers::boards::Spot;
+use crate::compile::layers::grid::Spot;
 use crate::search::ones;
 
 /// A board, or nothing until there is a cell to put on it.

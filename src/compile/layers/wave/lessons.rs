@@ -4,8 +4,8 @@
 use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
-use crate::compile::layers::boards::{BoardId, Boards, Spot, is_near};
-use crate::compile::layers::landing::NEIGHBOURS;
+use crate::compile::layers::boards::{BoardId, Boards};
+use crate::compile::layers::grid::{NEIGHBOURS, Spot};
 use crate::compile::layers::surroundings::{Gambit, Words};
 use crate::compile::{Demand, Trouble};
 use crate::diagnostic::Span;
@@ -27,6 +27,15 @@ const CELLS_PER_PLAY: usize = 1 << 10;
 
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
+impl Context {
+    fn boards(&self) -> impl Iterator<Item = BoardId> {
+        let of_gambits = self.gambits.iter().flatten().map(|&(_, known)| known);
+        of_gambits
+            .chain(self.edges.iter().map(|edge| edge.from))
+            .chain([self.known, self.safe, self.lost])
+    }
+}
+
 impl Wave<'_> {
     /// Evaluates the cells of a front whose moves are not all known.
     pub(super) fn learn(&mut self, front: &Front, watch: &mut Watch) -> Result<(), Halt> {
@@ -37,6 +46,7 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
+            self.boards.thin_out(self.contexts.iter().flat_map(Context::boards));
             self.learn_block(first, cells, watch)?;
         }
         Ok(())
@@ -127,8 +137,8 @@ impl Wave<'_> {
     /// The cells at which the latest run would go the same way, if there may be others.
     fn cells_alike(&mut self) -> Option<BoardId> {
         let lesson = self.learner.lesson();
-        let is_near =
-            lesson.sights.len() <= MAX_SIGHTS && lesson.sights.iter().all(|sight| is_near(sight.0));
+        let is_near = lesson.sights.len() <= MAX_SIGHTS
+            && lesson.sights.iter().all(|&it| self.boards.can_show(it));
         (lesson.is_local && is_near && self.boards.bytes() < MAX_BOARD_BYTES)
             .then(|| self.boards.matching(lesson))
     }
@@ -162,8 +172,9 @@ impl Wave<'_> {
             self.link(from, targets);
             return Ok(());
         }
+        self.futile_plays += u64::from(!self.learner.lesson().is_local);
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
-        let is_shift = !wins && targets.iter().all(|&((_, to), _)| is_near(offset(to)));
+        let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
         let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
         let alike = is_shift.then(|| self.cells_alike()).flatten();
         let Some(alike) =

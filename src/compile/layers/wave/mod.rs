@@ -19,7 +19,8 @@ use smallvec::SmallVec;
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
 use crate::compile::layers::Plan;
-use crate::compile::layers::boards::{BoardId, Boards, Grid, Spill, Spot};
+use crate::compile::layers::boards::{BoardId, Boards};
+use crate::compile::layers::grid::{Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
 use crate::compile::layers::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
@@ -140,6 +141,8 @@ struct Wave<'a> {
     /// How often the evaluator has played a gambit, and the most gambits that a context has.
     plays: u64,
     most_gambits: usize,
+    /// How many of those plays told one cell from all the others.
+    futile_plays: u64,
     has_tables: bool,
     /// With the amounts that contexts have of it.
     reserve: (Bits, HashSet<u64>),
@@ -217,6 +220,7 @@ impl<'a> Wave<'a> {
             states: 0,
             has_exceptions: false,
             plays: 0,
+            futile_plays: 0,
             most_gambits: 0,
             has_tables,
             reserve: (reserve, HashSet::default()),
@@ -322,7 +326,7 @@ impl<'a> Wave<'a> {
             odd_moves: Exceptions::default(),
             odd_verdicts: Exceptions::default(),
             seen: vec![0; self.grid.blocks],
-            landing: Landing::new(self.grid),
+            landing: Landing::new(&self.grid),
             gambits: None,
             known: Boards::NONE,
             has_unknown: true,
@@ -382,7 +386,7 @@ impl<'a> Wave<'a> {
                     edges.iter().for_each(|edge| {
                         from[edge.neighbour.unwrap_or(0)] = self.boards.get(edge.from)
                     });
-                    landing.spread(blocks, from, self.grid);
+                    landing.spread(blocks, from, &self.grid);
                 }
             }
         }

@@ -96,7 +96,11 @@ impl Wave<'_> {
                 "The moves offer too many choices to learn.",
             )));
         }
-        if self.plays > to_learn + self.states * tried / GAMBITS_PER_PLAY {
+        // More contexts are no excuse for plays that teach nothing in any.
+        let affordable = self.states * tried / GAMBITS_PER_PLAY;
+        if self.plays > to_learn + affordable
+            || self.futile_plays > to_begin + cells / 64 + affordable
+        {
             let why = "This move depends on more than the piece's near surroundings.";
             return Err(Demand::NoLayers(Obstacle::at(span, why)));
         }
