@@ -1,7 +1,9 @@
 //! The states waiting to be expanded, in buckets of equal promise.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::Cost;
@@ -16,7 +18,8 @@ pub struct Buckets<T> {
     /// `near[i]` holds the promise `least + i`, and the first also any lesser promise.
     least: Cost,
     near: VecDeque<Vec<T>>,
-    far: BTreeMap<Cost, SmallVec<[T; 1]>>,
+    far: HashMap<Cost, SmallVec<[T; 1]>>,
+    far_promises: BinaryHeap<Reverse<Cost>>,
     /// Only once costs have been seen to vary widely.
     wheels: Option<Wheels<T>>,
     /// How many states are in `near`, in `far`, and in all.
@@ -30,7 +33,8 @@ impl<T: Clone> Default for Buckets<T> {
         Self {
             least: 0,
             near: vec![Vec::new(); NEAR].into(),
-            far: BTreeMap::new(),
+            far: HashMap::default(),
+            far_promises: BinaryHeap::new(),
             wheels: None,
             near_count: 0,
             far_count: 0,
@@ -56,7 +60,11 @@ impl<T> Buckets<T> {
     }
 
     fn push_far(&mut self, promise: Cost, state: T) {
-        self.far.entry(promise).or_default().push(state);
+        let bucket = self.far.entry(promise).or_default();
+        if bucket.is_empty() {
+            self.far_promises.push(Reverse(promise));
+        }
+        bucket.push(state);
         self.far_count += 1;
         if self.far.len() > MAX_THIN.max(self.far_count / 4) && self.wheels.is_none() {
             self.wheels = self.least.try_into().ok().map(Wheels::new);
@@ -78,7 +86,7 @@ impl<T> Buckets<T> {
     pub fn has_due(&mut self, limit: Cost) -> bool {
         while self.near[0].is_empty() && self.least < limit {
             if self.near_count == 0 {
-                let far = self.far.first_key_value().map(|(&promise, _)| promise);
+                let far = self.far_promises.peek().map(|promise| promise.0);
                 self.least = far.into_iter().chain(self.least_on_wheels()).fold(limit, Cost::min);
             } else {
                 let empty = self.near.iter().take_while(|states| states.is_empty()).count();
@@ -87,10 +95,11 @@ impl<T> Buckets<T> {
                 self.near.rotate_left(passed as usize);
                 self.least += passed;
             }
-            while let Some(entry) =
-                self.far.first_entry().filter(|entry| *entry.key() - self.least < NEAR as Cost)
+            while let Some(&Reverse(promise)) = self.far_promises.peek()
+                && promise - self.least < NEAR as Cost
             {
-                let (promise, states) = entry.remove_entry();
+                self.far_promises.pop();
+                let states = self.far.remove(&promise).unwrap_or_default();
                 self.near_count += states.len();
                 self.far_count -= states.len();
                 let bucket = &mut self.near[(promise - self.least) as usize];
@@ -129,12 +138,14 @@ impl<T> Buckets<T> {
         let on_wheels = self.count - self.near_count - self.far_count;
         2 * size_of::<T>() * (self.count - on_wheels)
             + 2 * size_of::<(u64, T)>() * on_wheels
-            + 96 * self.far.len()
+            + 128 * self.far.len()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
 
     #[test]
