@@ -61,11 +61,17 @@ fn hidden_bits(layout: &Layout, conditions: &[&Frame<Expr>]) -> Option<Seen> {
     let mut sought = roots().fold(KindSet::EMPTY, |all, root| all | root.kinds_sought());
     let mut variables: Vec<_> = layout.variables.iter().map(Option::as_ref).collect();
     let mut sites: Vec<_> = layout.terrain.iter().collect();
+    let mut meters: Vec<_> = layout.meters.iter().collect();
     for node in roots().flat_map(Node::descendants) {
         match node {
             // A deadline reads more of a meter than a state holds, and anything can be in the way.
-            Node::Expr(Expr { kind: ExprKind::Meter(_) | ExprKind::Blocked { .. }, .. }) => {
+            Node::Expr(Expr {
+                kind: ExprKind::Threshold(_) | ExprKind::Blocked { .. }, ..
+            }) => {
                 return None;
+            }
+            Node::Expr(Expr { kind: ExprKind::Meter(id), .. }) => {
+                meters.retain(|it| it.meter != *id)
             }
             Node::Expr(Expr { kind: ExprKind::Variable(id), .. })
             | Node::List(List { kind: ListKind::Variable(id), .. }) => {
@@ -82,7 +88,7 @@ fn hidden_bits(layout: &Layout, conditions: &[&Frame<Expr>]) -> Option<Seen> {
     let mut hidden = [0; WORDS];
     let mut hide = |(word, mask): (usize, u64)| hidden[word] |= mask;
     let mut fields: Vec<_> = sites.iter().map(|site| site.bits).collect();
-    fields.extend(layout.meters.iter().map(|meter| meter.bits));
+    fields.extend(meters.iter().map(|meter| meter.bits));
     for stored in variables.into_iter().flatten() {
         match stored {
             StoredVariable::Values(own) => fields.extend(own),

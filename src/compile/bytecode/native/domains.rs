@@ -12,7 +12,7 @@ use crate::world::{Board, Domain};
 /// A value is compared with so many listed ones in line.
 const MAX_COMPARED: usize = 32;
 /// A wider field than this has no table of its values.
-pub const MAX_TABLED_BITS: usize = 12;
+pub const MAX_TABLED_BITS: usize = 16;
 
 impl Emitter<'_, '_> {
     /// Whether there is code for both ways.
