@@ -138,7 +138,11 @@ impl Holder {
 
     /// Whether the moves and `after move` use it, and read it only after assigning it.
     fn is_fresh_in_turns(self, rules: &Rules) -> bool {
+        let mut heads = rules.moves.iter().flat_map(|rule| {
+            Node::of_binder(&rule.binder).into_iter().chain([Node::Expr(&rule.takes)])
+        });
         own_statements(rules).any(|it| self.is_in(Node::Stmt(it)))
+            && !heads.any(|head| self.is_in(head))
             && turns(rules).all(|turn| self.is_assigned_first(turn))
     }
 
