@@ -1,9 +1,10 @@
 //! Races gridwise against two C++ programs per puzzle, and prints a Markdown table.
 //!
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
-//! `cargo bench NAME -- --print` prints a workload instead, and `-- --spellings` times other ways to
-//! write each puzzle.
+//! `cargo bench NAME -- --print` prints a workload instead, `-- --spellings` times other ways to
+//! write each puzzle, and `-- --mechanics` times additions to it.
 
+mod mechanics;
 mod spellings;
 mod workloads;
 
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use spellings::Spelling;
-use wait4::Wait4;
+use wait4::{ResUse, Wait4};
 
 const ROUNDS: usize = 3;
 const SEED: u64 = 1;
@@ -35,6 +36,13 @@ struct Usage {
     peak_mib: f64,
 }
 
+impl Usage {
+    fn of(ResUse { rusage, .. }: &ResUse) -> Self {
+        let cpu_seconds = (rusage.utime + rusage.stime).as_secs_f64();
+        Self { cpu_seconds, peak_mib: rusage.maxrss as f64 / f64::from(1 << 20) }
+    }
+}
+
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let mut workloads = WORKLOADS.to_vec();
@@ -51,6 +59,14 @@ fn main() -> Result<()> {
         println!("| Workload | Spelling | Time | Times the bundled puzzle's | Known setback |");
         println!("|---|---|--:|--:|---|");
         return workloads.iter().try_for_each(|(name, _)| compare_spellings(name));
+    }
+    if std::env::args().any(|word| word == "--mechanics") {
+        println!("| Workload | Mechanic | For each state | Times the bundled puzzle's |");
+        println!("|---|---|--:|--:|");
+        let compare = |(name, generate): &(&str, Generator)| {
+            mechanics::compare(name, &generate(&mut fastrand::Rng::with_seed(SEED)))
+        };
+        return workloads.iter().try_for_each(compare);
     }
     println!(
         "| Workload | Plain C++ | Tuned C++ | gridwise | Against plain | Against tuned | Peak memory |"
@@ -118,11 +134,7 @@ fn take_turns(programs: &mut [Command], name: &str) -> Result<Vec<Usage>> {
                     format!("{program:?} failed or disagrees on {}", input.display()).into()
                 );
             }
-            let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
-            usages.push(Usage {
-                cpu_seconds,
-                peak_mib: ended.rusage.maxrss as f64 / f64::from(1 << 20),
-            });
+            usages.push(Usage::of(&ended));
         }
     }
     let medians = usages.into_iter().map(|mut usages| {

@@ -15,9 +15,13 @@ pub struct Spelling {
 }
 
 pub fn of(puzzle: &str) -> Vec<Spelling> {
+    in_folder("spellings", puzzle)
+}
+
+pub fn in_folder(folder: &str, puzzle: &str) -> Vec<Spelling> {
     let read = |path: String| read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path));
     let bundled = read(format!("puzzles/{puzzle}.puzzle")).expect("the puzzle is bundled");
-    let edits = read(format!("benches/spellings/{puzzle}.txt")).expect("the puzzle has spellings");
+    let edits = read(format!("benches/{folder}/{puzzle}.txt")).expect("the puzzle has edits");
     format!("\n{edits}").split("\n= ").skip(1).map(|edit| respell(&bundled, edit)).collect()
 }
 

@@ -1,0 +1,74 @@
+//! Times each state of a puzzle to which one mechanic is added, as `benches/mechanics/PUZZLE.txt` says.
+//!
+//! Those files are written as [spellings](crate::spellings) are. `// scatter 'A' 'B' N` also turns N in
+//! a thousand of the workload's glyphs A into B.
+
+use std::fs::{self, File};
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+use wait4::Wait4;
+
+use crate::spellings::{self, Spelling};
+use crate::{ROUNDS, Result, SEED, Usage, scratch};
+
+/// Some mechanics multiply the states, so each search stops at this many and only so many are made.
+const MAX_STATES: &str = "1M";
+const LEVELS: [(&str, &str); 2] = [("periodic-stones", "1..100"), ("rush-hour", "1..500")];
+
+pub fn compare(name: &str, workload: &str) -> Result<()> {
+    let usual = nanoseconds_per_state(name, name, workload)?;
+    println!("| {name} | | {usual:.0} ns | |");
+    for Spelling { name: mechanic, text, .. } in spellings::in_folder("mechanics", name) {
+        let file = scratch("mechanic.puzzle");
+        fs::write(&file, &text)?;
+        let own =
+            nanoseconds_per_state(name, &file.to_string_lossy(), &scattered(workload, &text)?)?;
+        println!("| {name} | {mechanic} | {own:.0} ns | {:.1}x |", own / usual);
+    }
+    Ok(())
+}
+
+fn scattered(workload: &str, puzzle: &str) -> Result<String> {
+    let (mut glyphs, mut rng) = (workload.as_bytes().to_vec(), Rng::with_seed(SEED));
+    for order in puzzle.lines().filter_map(|line| line.strip_prefix("// scatter ")) {
+        let [b'\'', from, b'\'', b' ', b'\'', to, b'\'', b' ', chance @ ..] = order.as_bytes()
+        else {
+            return Err(format!("cannot read `// scatter {order}`").into());
+        };
+        let chance = str::from_utf8(chance)?.parse::<f64>()? / 1000.0;
+        glyphs
+            .iter_mut()
+            .filter(|glyph| *glyph == from && rng.f64() < chance)
+            .for_each(|glyph| *glyph = *to);
+    }
+    Ok(String::from_utf8(glyphs)?)
+}
+
+/// Of the median run. `solve` checks each solution by playing it on the plain evaluator.
+fn nanoseconds_per_state(name: &str, puzzle: &str, levels: &str) -> Result<f64> {
+    let (input, output) = (scratch("mechanic.in"), scratch("mechanic.out"));
+    fs::write(&input, levels)?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridwise"));
+    command
+        .args(["solve", "--json", "--jobs", "1", "--max-states", MAX_STATES, puzzle])
+        .arg(&input);
+    command.args(LEVELS.iter().filter(|it| it.0 == name).flat_map(|it| ["--level", it.1]));
+    let mut seconds = Vec::new();
+    for _ in 0..ROUNDS {
+        let ended =
+            command.stdout(File::create(&output)?).stderr(Stdio::null()).spawn()?.wait4()?;
+        // 3 says that a search was stopped.
+        if !matches!(ended.status.code(), Some(0 | 3)) {
+            return Err(format!("{command:?} failed").into());
+        }
+        seconds.push(Usage::of(&ended).cpu_seconds);
+    }
+    let mut states = 0.0;
+    for line in fs::read_to_string(&output)?.lines() {
+        let report: serde_json::Value = serde_json::from_str(line)?;
+        states += report["states"].as_f64().ok_or("a report has no count of states")?;
+    }
+    seconds.sort_by(f64::total_cmp);
+    Ok(1e9 * seconds[ROUNDS / 2] / states)
+}
