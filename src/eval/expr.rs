@@ -80,6 +80,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.blocked(piece as usize, Point(direction), span).map(Value::from)
             }
             ExprKind::Distance(distance) => self.distance(distance, span),
+            ExprKind::Ray { from, way, over } => self.end_of_ray(from, way, over),
             ExprKind::Periodic(periodic) => self.periodic(periodic, span),
             ExprKind::Threshold(threshold) => self.threshold(threshold),
             ExprKind::Roster { question, written } => self.ask_roster(*question, written),

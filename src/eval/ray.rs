@@ -1,8 +1,10 @@
 //! A quick way through a `while` that only takes a cell along a line, as in a look for a turret.
 
 use super::trail::WORK_PER_CHANGE;
-use super::{Change, Machine, Observer, Run};
-use crate::rules::{Binary, Expr, ExprKind, Id, ListKind, LocalId, Point, Stmt, StmtKind, Target};
+use super::{Change, Fault, Machine, Observer, Run};
+use crate::rules::{
+    Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Point, Stmt, StmtKind, Target,
+};
 use crate::rules::{TileSet, Value};
 
 /// As much as a pass takes when it is made in the usual way.
@@ -23,6 +25,24 @@ impl<'a, O: Observer> Machine<'a, O> {
         };
         let goes_on = way != Point::STILL.0 && !self.board.topology.wraps;
         (from.is_local(*cell) && goes_on && !O::RECORDS && !O::SETS_UP).then_some((*cell, way))
+    }
+
+    #[inline(never)]
+    pub(super) fn end_of_ray(
+        &mut self,
+        from: &'a Expr,
+        way: &'a Expr,
+        over: &'a List,
+    ) -> Run<Value> {
+        let (mut at, way) = (self.eval(from)?, self.eval(way)?);
+        while self.contains(over, at)? {
+            if way == Point::STILL.0 {
+                return self.raise(over.span, Fault::TooMuchWork);
+            }
+            self.spend(WORK_PER_PASS, over.span)?;
+            at = self.binary(Binary::Shift, at, way, over.span)?;
+        }
+        Ok(at)
     }
 
     pub(super) fn cast_ray(&mut self, condition: &'a Expr, cell: LocalId, way: Value) -> Run<()> {

@@ -60,6 +60,7 @@ macro_rules! node {
                     Cell(coordinates) | RelativeCell(coordinates) => coordinates.$iter().map(E).collect(),
                     Only(list) | IsEmpty(list) | Count(list) => vec![L(list)],
                     Contains { list, member } => vec![E(member), L(list)],
+                    Ray { from, way, over } => vec![E(from), E(way), L(over)],
                     Meets(left, right) | Same { left, right, .. } => vec![L(left), L(right)],
                     Fold { binder, body, .. } => joined([Self::of_binder(binder), vec![E(body)]]),
                     Distance(distance) => {

@@ -28,6 +28,21 @@ impl Expr {
         matches!(self.kind, ExprKind::Local(own) if own == local)
     }
 
+    /// The `d` of `cell + d`, if it is a constant or another local.
+    pub fn way_from(&self, cell: LocalId) -> Option<&Self> {
+        let ExprKind::Binary(Binary::Shift, from, way) = &self.kind else { return None };
+        (from.is_local(cell) && matches!(way.kind, ExprKind::Const(_) | ExprKind::Local(_)))
+            .then_some(way)
+    }
+
+    /// Whether both are the same constant, or the same local.
+    pub fn is_plainly(&self, other: &Self) -> bool {
+        match self.kind {
+            ExprKind::Local(local) => other.is_local(local),
+            _ => self.constant().is_some_and(|value| other.constant() == Some(value)),
+        }
+    }
+
     #[inline]
     pub fn constant(&self) -> Option<Value> {
         if let ExprKind::Const(value) = self.kind { Some(value) } else { None }
@@ -100,6 +115,13 @@ pub enum ExprKind {
         direction: Box<Expr>,
     },
     Distance(Box<Distance>),
+    /// The first cell that is not in a set, on a line that does not wrap. One that goes nowhere is a
+    /// fault. Only a stand-in has these.
+    Ray {
+        from: Box<Expr>,
+        way: Box<Expr>,
+        over: Box<List>,
+    },
     Periodic(Box<Periodic>),
     Threshold(Box<Threshold>),
     /// The same as `written`, whose value the level's own pieces settle. Only `simplify` makes these.

@@ -5,7 +5,7 @@
 //! the start too, so the new rules serve only where it is false there.
 
 use super::memos::Reads;
-use super::{Miss, Rewrite, binders};
+use super::{Miss, Rewrite, binders, rays};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::{Binding, ListKind, MeterSet, Topology, Unary};
@@ -78,7 +78,7 @@ impl Finder<'_> {
         let (loss, is_followed) =
             in_after.chain(endings).find_map(|(statement, is_followed)| {
                 let loss =
-                    loss(std::slice::from_ref(statement)).filter(|loss| self.is_slow(loss))?;
+                    self.loss(std::slice::from_ref(statement)).filter(|loss| self.is_slow(loss))?;
                 Some((loss, is_followed))
             })?;
         let old = Node::Expr(&loss).descendants().find(|&node| is_old(node));
@@ -103,15 +103,58 @@ impl Finder<'_> {
     fn is_slow(&self, loss: &Expr) -> bool {
         Node::Expr(loss).descendants().any(|node| {
             binders::is_scan(node, self.topology)
+                || matches!(node, Node::Expr(Expr { kind: ExprKind::Ray { .. }, .. }))
                 || self.is_about_ground(node)
                 || self.is_bound_on_cost(node)
         })
     }
 
     fn closed_loss(&self, statements: &[Stmt]) -> Option<Expr> {
-        loss(statements).filter(|loss| {
+        self.loss(statements).filter(|loss| {
             Reads::of(Node::Expr(loss), self.survey).locals.is_empty()
                 && !Node::Expr(loss).descendants().any(is_old)
+        })
+    }
+
+    /// What holds just where some statements lose or fail, if they can do nothing else.
+    fn loss(&self, statements: &[Stmt]) -> Option<Expr> {
+        let (first, rest) = statements.split_first().filter(|it| it.1.len() < MAX_STATEMENTS)?;
+        let boxed = |kind| Box::new(Expr { kind, span: first.span });
+        let own = match &first.kind {
+            StmtKind::Let { local, value } => {
+                let ray = rest
+                    .first()
+                    .filter(|_| !self.topology.wraps)
+                    .and_then(|it| rays::end_of(*local, value, it));
+                let body = self.loss(&rest[usize::from(ray.is_some())..])?.into();
+                let value = ray.unwrap_or_else(|| value.clone()).into();
+                return Some(*boxed(ExprKind::Bind { local: *local, value, body }));
+            }
+            StmtKind::Lose => ExprKind::Const(1),
+            StmtKind::Require(condition) => ExprKind::Unary(Unary::Not, condition.clone().into()),
+            StmtKind::For { binder, body } => {
+                let mut body = self.loss(body)?;
+                hide_later_tests(&mut body);
+                ExprKind::Fold { fold: Fold::Any, binder: binder.clone(), body: body.into() }
+            }
+            StmtKind::If { condition, then, otherwise } => {
+                match (self.loss(then)?, otherwise.is_empty()) {
+                    (then, true) if then.constant() == Some(1) => condition.kind.clone(),
+                    (then, true) => ExprKind::And(condition.clone().into(), then.into()),
+                    (then, false) => ExprKind::If {
+                        condition: condition.clone().into(),
+                        then: then.into(),
+                        otherwise: self.loss(otherwise)?.into(),
+                    },
+                }
+            }
+            _ => return None,
+        };
+        let own = boxed(own);
+        Some(if rest.is_empty() {
+            *own
+        } else {
+            *boxed(ExprKind::Or(own, self.loss(rest)?.into()))
         })
     }
 
@@ -128,37 +171,6 @@ impl Finder<'_> {
     fn is_bound_on_cost(&self, node: Node) -> bool {
         matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.meters == self.first_meter)
     }
-}
-
-/// What holds just where some statements lose or fail, if they can do nothing else.
-fn loss(statements: &[Stmt]) -> Option<Expr> {
-    let (first, rest) = statements.split_first().filter(|it| it.1.len() < MAX_STATEMENTS)?;
-    let boxed = |kind| Box::new(Expr { kind, span: first.span });
-    let own = match &first.kind {
-        StmtKind::Let { local, value } => {
-            let (value, body) = (value.clone().into(), loss(rest)?.into());
-            return Some(*boxed(ExprKind::Bind { local: *local, value, body }));
-        }
-        StmtKind::Lose => ExprKind::Const(1),
-        StmtKind::Require(condition) => ExprKind::Unary(Unary::Not, condition.clone().into()),
-        StmtKind::For { binder, body } => {
-            let mut body = loss(body)?;
-            hide_later_tests(&mut body);
-            ExprKind::Fold { fold: Fold::Any, binder: binder.clone(), body: body.into() }
-        }
-        StmtKind::If { condition, then, otherwise } => match (loss(then)?, otherwise.is_empty()) {
-            (then, true) if then.constant() == Some(1) => condition.kind.clone(),
-            (then, true) => ExprKind::And(condition.clone().into(), then.into()),
-            (then, false) => ExprKind::If {
-                condition: condition.clone().into(),
-                then: then.into(),
-                otherwise: loss(otherwise)?.into(),
-            },
-        },
-        _ => return None,
-    };
-    let own = boxed(own);
-    Some(if rest.is_empty() { *own } else { *boxed(ExprKind::Or(own, loss(rest)?.into())) })
 }
 
 /// A quantifier may pass over a member that fails any of its tests, and so miss a fault in an earlier

@@ -133,6 +133,7 @@ fn wrap(node: NodeMut, survey: &mut Survey) {
 fn may_be_cell(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Cell(_)
+        | ExprKind::Ray { .. }
         | ExprKind::Binary(Binary::Shift, ..)
         | ExprKind::Roster { question: RosterQuestion::Cell(..), .. }
         | ExprKind::Local(_)

@@ -22,6 +22,7 @@ mod paving;
 mod pawns;
 mod prelude;
 mod quantifiers;
+mod rays;
 mod roster;
 mod scans;
 mod scratch;

@@ -36,6 +36,8 @@ const BESIDES: &[&str] = &[
     "after move { try { step guard way } else { way = -way } }\nlose when manhattan(you, guard) <= 1",
     "after move { slide guard way; way = -way; require you.cell + right != guard.cell }",
     "lose when you + down_right on gate",
+    "after move { for d in adjacent { let c = you.cell + d; while c in floor { c += d }; if c in gate and time % 3 == 2 { lose } } }",
+    "after move { way = -way; let c = guard.cell; while c + right in floor | ice and not (you on c + right) { c += right }; require c + right != you.cell or way == left }",
 ];
 const ICES: &[&str] = &["", "", "turns right", "on leave { n = 1 }", "on enter { heading = left }"];
 const GATES: &[&str] = &[

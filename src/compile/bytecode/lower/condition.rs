@@ -349,6 +349,7 @@ impl<'a> Lowering<'_, 'a> {
                 | ExprKind::Unary(Unary::Digit, _)
                 | ExprKind::Fold { fold: Fold::Min | Fold::Max, .. }
                 | ExprKind::Periodic(_)
+                | ExprKind::Ray { .. }
                 | ExprKind::Distance(_) => true,
                 _ => false,
             }

@@ -81,6 +81,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.fold(Binary::Max, Value::MIN, binder, body)
             }
             ExprKind::Distance(distance) => self.distance(distance),
+            ExprKind::Ray { from, way, over } => self.end_of_ray(from, way, over),
             ExprKind::Periodic(periodic) => self.periodic(periodic),
             ExprKind::And(..)
             | ExprKind::Or(..)

@@ -1,7 +1,7 @@
 //! Finds loops that only take a cell along a line, like `while c in floor { c += d }`.
 
-use super::{Bound, Live, Lowering};
-use crate::rules::{Binary, Expr, ExprKind, Id, LocalId, Stmt, StmtKind, Target};
+use super::{BAIL, Bound, Const, Live, Lowering, Operand, Temp};
+use crate::rules::{Binary, Expr, ExprKind, Id, List, Point, Stmt, StmtKind, Target};
 use crate::rules::{TileSet, Topology, Unary};
 
 impl<'a> Lowering<'_, 'a> {
@@ -15,12 +15,12 @@ impl<'a> Lowering<'_, 'a> {
             return None;
         };
         let (way, Bound::Assignable(register, scopes)) =
-            (way_from(*cell, value)?, &self.locals.bound[cell.index()])
+            (value.way_from(*cell)?, &self.locals.bound[cell.index()])
         else {
             return None;
         };
         let (register, scopes) = (*register, *scopes);
-        let is_next = |it: &Expr| way_from(*cell, it).is_some_and(|own| is_same(own, way));
+        let is_next = |it: &Expr| it.way_from(*cell).is_some_and(|own| own.is_plainly(way));
         let tiles =
             passed(condition, &|it| it.is_local(*cell)).or_else(|| passed(condition, &is_next))?;
         let heading = self.value(way);
@@ -28,19 +28,19 @@ impl<'a> Lowering<'_, 'a> {
         self.reassign(register, scopes, to);
         Some(())
     }
-}
 
-/// The `d` of `cell + d`, if it is a constant or another local.
-fn way_from(cell: LocalId, value: &Expr) -> Option<&Expr> {
-    let ExprKind::Binary(Binary::Shift, from, way) = &value.kind else { return None };
-    (from.is_local(cell) && matches!(way.kind, ExprKind::Const(_) | ExprKind::Local(_)))
-        .then_some(way)
-}
-
-fn is_same(a: &Expr, b: &Expr) -> bool {
-    match a.kind {
-        ExprKind::Local(local) => b.is_local(local),
-        _ => a.constant() == b.constant(),
+    pub(super) fn end_of_ray(&mut self, from: &'a Expr, way: &'a Expr, over: &'a List) -> Operand {
+        let (mut from, way) = (self.value(from), self.value(way));
+        self.leave_if_equal(way, Const(Point::STILL.0), BAIL);
+        if let Some(tiles) = over.tiles().filter(|_| !self.board.topology.hex) {
+            from = self.glide_from(from, way, tiles, Vec::new());
+        }
+        let (at, end, top) = (self.copied(from), self.code.label(), self.code.here());
+        self.unless(end, |this, yes, no| this.contains(over, Live(at), yes, no));
+        self.binary_into(at, Binary::Shift, Live(at), way);
+        self.code.jump(top);
+        self.code.bind(end);
+        Temp(at)
     }
 }
 

@@ -162,7 +162,8 @@ impl<'a> Lesson<'a> {
         }
     }
 
-    /// In rows and columns, and never across an edge that is joined.
+    /// In rows and columns, and never across an edge that is joined. So no lesson is carried over such
+    /// an edge, where pieces would come in another order.
     #[inline]
     fn offset_of(&self, at: Point) -> Point {
         Point(at.0.wrapping_sub(self.origin.0))

@@ -19,7 +19,12 @@ const MAX_BOARD_BYTES: usize = 1 << 26;
 const MAX_SIGHTS: usize = 10;
 /// After so many verdicts that teach nothing, bytecode gives all but one in so many.
 const PATIENCE: u64 = if cfg!(test) { 4 } else { 256 };
-/// Bytecode judges a cell in so many contexts while the evaluator does in one.
+/// A verdict that holds for fewer cells does not repay its boards, and so counts as teaching nothing.
+const MANY_CELLS: usize = if cfg!(test) { 2 } else { 64 };
+/// With so many, it pays to have the evaluator see whether a cell is safe in all. It is a dozen times
+/// as slow as bytecode, and a cell is seldom met in more than half of them.
+const CONTEXTS_FOR_A_LOOK: usize = if cfg!(test) { 8 } else { 24 };
+/// With so many, an edge for only a few cells is not worth making in each.
 const MANY_CONTEXTS: usize = 8;
 
 /// To make an edge and follow it over so many cells takes about as long as to play a gambit.
@@ -46,7 +51,10 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
-            self.boards.thin_out(self.contexts.iter().flat_map(Context::boards));
+            // Many contexts would each need the same boards again.
+            if self.contexts.len() < MANY_CONTEXTS {
+                self.boards.thin_out(self.contexts.iter().flat_map(Context::boards));
+            }
             self.learn_block(first, cells, watch)?;
         }
         Ok(())
@@ -246,7 +254,7 @@ impl Wave<'_> {
         let watched = &mut self.watched[block as usize];
         // Once is enough to see whether a cell is safe in every context.
         let is_first_look = *watched >> bit & 1 == 0
-            && self.contexts.len() >= MANY_CONTEXTS
+            && self.contexts.len() >= CONTEXTS_FOR_A_LOOK
             && self.futile_looks < PATIENCE;
         let is_worth_it = self.idle_verdicts < PATIENCE
             || self.idle_verdicts.is_multiple_of(PATIENCE)
@@ -262,8 +270,10 @@ impl Wave<'_> {
             self.except(context, |context| &mut context.odd_verdicts);
             let Context { safe, lost, .. } = &mut self.contexts[context];
             let board = if outcome == Outcome::Lost { lost } else { safe };
-            (*board, self.idle_verdicts) = (self.boards.either(*board, alike), 0);
-        } else if outcome == Outcome::Playing && !self.learner.lesson().read_context {
+            *board = self.boards.either(*board, alike);
+            self.idle_verdicts *= u64::from(self.boards.size(alike) < MANY_CELLS);
+        }
+        if outcome == Outcome::Playing && !self.learner.lesson().read_context {
             self.always_safe[spot.block as usize] |= 1 << spot.bit;
             self.futile_looks = 0;
         }

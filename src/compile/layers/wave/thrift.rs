@@ -14,6 +14,8 @@ const MAX_SHIFTS_PER_MOVE: usize = 4;
 const MAX_BYTES_PER_STATE: usize = 20;
 /// With more than these of a reserve, it is faster to keep only the best, though state by state.
 const MAX_AMOUNTS: usize = 128;
+/// The same where each amount takes far more learning: with slides, or on any but a plain board.
+const MAX_DEAR_AMOUNTS: usize = 16;
 /// So few are learned soon enough in any case. The tests' boards are small.
 const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
 /// Learning a context takes about as long as evaluating this many states.
@@ -73,7 +75,9 @@ impl Wave<'_> {
         let (bits, amounts) = &mut self.reserve;
         amounts.extend((bits.width() > 0).then(|| bits.get(context)));
         let why = "They would go through every amount of a large reserve.";
-        if amounts.len() > MAX_AMOUNTS {
+        let rules = &self.layout.level.rules;
+        let is_plain = rules.topology == Default::default() && rules.survey.slide.is_none();
+        if amounts.len() > if is_plain { MAX_AMOUNTS } else { MAX_DEAR_AMOUNTS } {
             Err(Demand::NoLayers(Obstacle::plain(why)))
         } else {
             Ok(())
