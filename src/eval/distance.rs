@@ -1,6 +1,5 @@
 //! `distance`: the length of a shortest route over the level's fixed terrain.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -110,27 +109,34 @@ pub struct Maze<'a> {
 impl Maze<'_> {
     /// A cell that is not passable gets a distance, since a route may end there, but leads nowhere.
     pub fn spread(&self, sources: &[Value]) -> Field {
-        let board = &self.board;
-        let mut field = vec![UNREACHED; board.cell_count()];
-        let mut queue: VecDeque<_> =
-            sources.iter().filter_map(|&cell| board.cell_site(Point(cell))).collect();
-        queue.iter().for_each(|&site| field[site] = 0);
+        let (board, mut field) = (&self.board, vec![UNREACHED; self.board.cell_count()]);
+        let mut front: Vec<_> = sources.iter().map(|&cell| Point(cell)).collect();
+        front.retain(|&cell| board.cell_site(cell).inspect(|&site| field[site] = 0).is_some());
 
-        let directions = board.topology.adjacent();
-        while let Some(site) = queue.pop_front() {
-            let cell = board.point(site);
+        let (directions, mut next, mut steps) = (board.topology.adjacent(), Vec::new(), 0);
+        while !front.is_empty() {
+            next.resize(front.len() * directions.len(), Point::STILL);
+            steps += 1;
+            let mut kept = 0;
             for &direction in &directions {
-                let fence = board.fence(cell, direction).and_then(|fence| board.site(fence));
-                let walled = fence
-                    .is_some_and(|fence| self.rules[self.terrain.tiles()[fence]].always_blocks());
-                let next = board.cell_site(board.shift(cell, direction));
-                if let Some(next) = next.filter(|&next| !walled && field[next] == UNREACHED) {
-                    field[next] = field[site] + 1;
-                    queue.extend(self.passable[next].then_some(next));
+                for &cell in front.iter().filter(|&&cell| !self.is_walled(cell, direction)) {
+                    next[kept] = board.shift(cell, direction);
+                    let Some(site) = board.cell_site(next[kept]) else { continue };
+                    // A branch here would be mispredicted half the time.
+                    kept += usize::from((field[site] == UNREACHED) & self.passable[site]);
+                    field[site] = field[site].min(steps);
                 }
             }
+            next.truncate(kept);
+            std::mem::swap(&mut front, &mut next);
         }
         Field(field)
+    }
+
+    #[inline(always)]
+    fn is_walled(&self, cell: Point, direction: Point) -> bool {
+        let fence = self.board.fence(cell, direction).and_then(|fence| self.board.site(fence));
+        fence.is_some_and(|fence| self.rules[self.terrain.tiles()[fence]].always_blocks())
     }
 }
 
