@@ -225,6 +225,8 @@ impl Wave<'_> {
         mut cells: u64,
     ) -> Result<u64, Halt> {
         let (index, mut left) = (block as usize, cells);
+        let (corner, mut state) =
+            (self.grid.cell(Spot { block, bit: 0 }), self.contexts[context].words.clone());
         loop {
             let Context { safe, lost, ref odd_verdicts, .. } = self.contexts[context];
             let usual = !odd_verdicts.in_block(block);
@@ -236,7 +238,9 @@ impl Wave<'_> {
             let outcome = match usual >> bit & 1 == 1 && self.is_worth_watching(node.1) {
                 true => self.learn_verdict(node),
                 false => {
-                    let (state, cost) = (self.pack(node), self.cost());
+                    let (cost, offset) =
+                        (self.cost(), Point::new(0, bit as i64 / 8, bit as i64 % 8));
+                    self.walker.put(&mut state, Point(corner.0 + offset.0));
                     self.routines.outcome(&mut self.direct, &state, cost, true)
                 }
             };
