@@ -119,7 +119,7 @@ fn piece_fields(layout: &Layout, groups: &[&Group]) -> Vec<StoredField> {
         _ if count == 1 => "Where it is.".to_string(),
         _ if groups.len() > 1 => {
             let names: Vec<_> = groups.iter().map(piece).collect();
-            format!("Where each of these is: {}.", names.join(", "))
+            format!("Where each is. They are known as {}.", names.join(", "))
         }
         Storage::Occupancy(_) => {
             format!(
@@ -213,7 +213,7 @@ fn variable_fields<'a>(layout: &'a Layout) -> impl Iterator<Item = StoredField> 
             describe::domain(rules, &level.initial, variable.element, &layout.domains[index]);
         let stored = layout.variables[index].as_ref()?;
         let range = match (stored, &variable.form) {
-            (StoredVariable::Members(_), _) => format!("any set of {values}"),
+            (StoredVariable::Members(_), _) => format!("a set, each member {values}"),
             (StoredVariable::Values(_), Form::Single) => values,
             (StoredVariable::Values(fields), _) => {
                 format!("{}, each {values}", counted(fields.len(), "element"))

@@ -249,7 +249,7 @@ fn explain_gives_like_pieces_one_entry() {
     let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", "12\n.3"))]);
     let text = folder.gridwise(&["explain", "a.puzzle"]).exits(0).transcript();
     assert!(text.contains("square (3): 4 cells, 6 bits\n"), "{text}");
-    assert!(text.contains("Where each of these is: 1, 2, 3."), "{text}");
+    assert!(text.contains("They are known as 1, 2, 3."), "{text}");
 }
 
 #[test]

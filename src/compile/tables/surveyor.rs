@@ -24,6 +24,9 @@ const MAX_RECALLABLE_WORK: u64 = 1 << 15;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
 const RUNS_PER_FORECAST: usize = 1 << 10;
 const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
+/// The same by the values of variables. That forecast is often far too high, since other values may
+/// lead to fewer questions.
+const HOPELESS_VALUES: f64 = (1 << 22) as f64;
 /// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
 const MAX_WHOLE_RUNS: usize = 1 << 7;
 
@@ -266,8 +269,7 @@ impl<'a> Surveyor<'a> {
         if own_runs > MAX_RUNS_PER_ENTRY
             || work > MAX_WORK_PER_ENTRY
             || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
-            || entry.runs.is_multiple_of(RUNS_PER_FORECAST)
-                && entry.runs as f64 > HOPELESS_RUNS * self.probe.share_begun()
+            || entry.runs.is_multiple_of(RUNS_PER_FORECAST) && self.is_hopeless(entry.runs as f64)
         {
             return Err(self.why_too_many_ways(rule));
         }
@@ -279,6 +281,15 @@ impl<'a> Surveyor<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether so many runs of a move have got through too few of its choices, or of its values.
+    fn is_hopeless(&self, runs: f64) -> bool {
+        let forks = self.probe.machine.observer.forks.iter().rev();
+        let share_of_values = forks
+            .filter(|fork| matches!(fork.subject, Subject::Element(..) | Subject::Member(..)))
+            .fold(1.0, |inner, fork| (fork.taken as f64 + inner) / fork.options as f64);
+        runs > HOPELESS_RUNS * self.probe.share_begun() || runs > HOPELESS_VALUES * share_of_values
     }
 
     fn chart_run(&mut self, entry: &Begun) -> Result<(), Stop> {
@@ -352,7 +363,7 @@ impl<'a> Surveyor<'a> {
             Some((_, variable)) => Obstacle::at(
                 rules[variable].span,
                 "A move must be listed for each value of the variables that it looks at, such as \
-                 this, and they have too many. A piece is followed only to where it can get.",
+                 this, and they have too many. Pieces need fewer, where they can serve instead.",
             ),
             None => Obstacle::at(
                 rules[rule].span,

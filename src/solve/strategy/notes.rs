@@ -30,9 +30,8 @@ impl Strategy<'_> {
     }
 
     pub fn describe_mechanisms(&self) -> Vec<MechanismNote> {
-        let layers = self.layers.map(|_| {
-            "The player walks one piece about, so the search advances 64 cells at a time.".into()
-        });
+        let layers =
+            self.layers.map(|_| "The search follows one piece about, 64 cells at a time.".into());
         let tables = self.tables.as_ref().map_err(|obstacle| *obstacle);
         let rows = tables.map(|tables| {
             let rows = counted(tables.row_count(), "row");

@@ -97,7 +97,7 @@ impl Wave<'_> {
         let (tried, cells) = (gambits.min(MOST_GAMBITS), cells as u64);
         if gambits > MAX_GAMBITS {
             return Err(Demand::NoLayers(Obstacle::plain(
-                "The moves offer too many choices to learn.",
+                "The moves offer over 512 choices, and each would need boards of its own.",
             )));
         }
         // More contexts are no excuse for plays that teach nothing in any.
