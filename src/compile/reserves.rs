@@ -2,8 +2,8 @@
 
 use super::bits::Bits;
 use super::{Layout, StoredVariable};
-use crate::rules::Id;
-use crate::rules::reserves::{Better, Candidate, Holder};
+use crate::rules::reserves::{Better, Candidate};
+use crate::rules::{Holder, Id};
 use crate::search::Reserve;
 use crate::world::Domain;
 

@@ -3,6 +3,7 @@
 //! Nothing here knows any level.
 
 mod code;
+mod holder;
 mod ids;
 mod simplify;
 mod survey;
@@ -10,6 +11,7 @@ mod value;
 mod walk;
 
 pub use code::*;
+pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
 pub use survey::{SplitEstimate, Summed, Survey, reserves};

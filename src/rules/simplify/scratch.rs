@@ -9,33 +9,22 @@ use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
-use crate::rules::{
-    Block, Event, Expr, ExprKind, Field, FieldId, Form, Id, KindId, List, ListKind,
-};
-use crate::rules::{
-    LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, VarId, Variable,
-};
+use crate::rules::{Block, Event, Expr, ExprKind, Form, Holder, KindSet, List, ListKind};
+use crate::rules::{LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, Variable};
 
 /// `after move` is copied into each move, and locals into each frame.
 const MAX_MOVES: usize = 16;
 const MAX_VARIABLES: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Holder {
-    Variable(VarId),
-    /// Of the only piece of a kind.
-    Field(KindId, FieldId),
-}
-
 /// Gives the declaration of each variable that it has replaced.
 pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Vec<Span> {
     let mut replaced = Vec::new();
     for holder in candidates(rules, survey).into_iter().take(MAX_VARIABLES) {
-        let declared = holder.declared(rules);
+        let Some(declared) = holder.declaration(rules) else { continue };
         if !(matches!(declared.form, Form::Single) && holder.is_fresh_in_turns(rules)) {
             continue;
         }
-        match holder.values_as_local(rules, survey) {
+        match holder.values_as_local(declared, rules, survey) {
             Ok(values) => {
                 replaced.push(declared.span);
                 bring_forward(rules, holder);
@@ -53,14 +42,10 @@ pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> V
 }
 
 fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
-    let variables = (0..rules.variables.len()).filter(|&index| survey.assigned[index].is_some());
     // The piece must stay the only one, or else a later use of its name would be a fault.
     let outlives_edge = survey.open_edge && !edge_kills(rules);
     let kinds = survey.reassigned.without(survey.added | survey.removed);
-    let fields = kinds.iter().filter(|_| !outlives_edge).flat_map(|kind| {
-        (0..rules[kind].fields.len()).map(move |it| Holder::Field(kind, FieldId::from_index(it)))
-    });
-    variables.map(|index| Holder::Variable(VarId::from_index(index))).chain(fields).collect()
+    Holder::variables(rules, survey, if outlives_edge { KindSet::EMPTY } else { kinds })
 }
 
 /// The statements of each move, followed by those of `after move`.
@@ -97,21 +82,10 @@ fn bring_forward(rules: &mut Rules, holder: Holder) {
 }
 
 impl Holder {
-    fn declared(self, rules: &Rules) -> &Variable {
-        match self {
-            Self::Variable(id) => &rules[id],
-            Self::Field(kind, field) => &rules[kind].fields[field.index()],
-        }
-    }
-
-    fn is_field(self, field: &Field) -> bool {
-        field.ids.iter().any(|&(kind, id)| self == Self::Field(kind, id))
-    }
-
     fn is_read_by(self, node: Node) -> bool {
         match node {
             Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => self == Self::Variable(*id),
-            Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => self.is_field(field),
+            Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => self.may_be(field),
             _ => false,
         }
     }
@@ -120,7 +94,7 @@ impl Holder {
         match node {
             Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => match target {
                 Target::Variable(id) => self == Self::Variable(*id),
-                Target::Field(field) => self.is_field(field),
+                Target::Field(field) => self.may_be(field),
                 _ => false,
             },
             _ => false,
@@ -151,10 +125,13 @@ impl Holder {
     }
 
     /// Its type, if a local can take its place. Otherwise it says what prevents that.
-    fn values_as_local(self, rules: &Rules, survey: &Survey) -> Result<List, (&'static str, Span)> {
-        let (declared, refuse) = (self.declared(rules), |why, span: Option<Span>| {
-            span.map_or(Ok(()), |it| Err((why, it)))
-        });
+    fn values_as_local(
+        self,
+        declared: &Variable,
+        rules: &Rules,
+        survey: &Survey,
+    ) -> Result<List, (&'static str, Span)> {
+        let refuse = |why, span: Option<Span>| span.map_or(Ok(()), |it| Err((why, it)));
         // In such a loop it matters on which lap the state is first seen to repeat.
         refuse("this may change the course of a loop", survey.straying)?;
         let last_move = rules.moves.get(MAX_MOVES).map(|rule| rule.span);
@@ -198,7 +175,7 @@ impl Holder {
             _ => return is_old(node) && self.is_in(node),
         };
         let is_named = matches!(&field.piece.kind, ExprKind::Only(it) if matches!(it.kind, ListKind::Pieces(_)));
-        self.is_field(field) && !(is_named && field.ids.len() == 1)
+        self.may_be(field) && !(is_named && field.ids.len() == 1)
     }
 
     /// Whether some statements read it only after assigning it.

@@ -7,22 +7,12 @@
 use foldhash::HashMap;
 
 use crate::diagnostic::Span;
-use crate::rules::{
-    Binary, Binding, Comparison, Event, Expr, ExprKind, Field, FieldId, Form, Frame,
-};
-use crate::rules::{Id, KindId, List, ListKind, LocalId, MeterId, Node, Rules, Scalar, Stmt};
-use crate::rules::{StmtKind, Survey, Target, Tile, Unary, VarId, Variable};
+use crate::rules::{Binary, Binding, Comparison, Event, Expr, ExprKind, Form, Frame, Holder};
+use crate::rules::{Id, List, ListKind, LocalId, MeterId, Node, Rules, Scalar, Stmt};
+use crate::rules::{StmtKind, Survey, Target, Tile, Unary, Variable};
 
 /// Each takes a walk over the rules.
 const MAX_CANDIDATES: usize = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holder {
-    Variable(VarId),
-    /// It is a reserve only where the kind has one piece.
-    Field(KindId, FieldId),
-    Meter(MeterId),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Better {
@@ -39,16 +29,11 @@ pub struct Candidate {
 
 pub fn find(rules: &Rules, survey: &Survey) -> Vec<Candidate> {
     let is_number = |it: &Variable| it.element == Scalar::Int && matches!(it.form, Form::Single);
-    let variables = (0..rules.variables.len()).map(VarId::from_index);
-    let variables =
-        variables.filter(|&id| survey.assigned[id.index()].is_some() && is_number(&rules[id]));
-    let fields = survey.reassigned.iter().flat_map(|kind| {
-        let own = rules[kind].fields.iter().enumerate().filter(|(_, field)| is_number(field));
-        own.map(move |(index, _)| Holder::Field(kind, FieldId::from_index(index)))
-    });
+    let mut variables = Holder::variables(rules, survey, survey.reassigned);
+    variables.retain(|holder| holder.declaration(rules).is_some_and(is_number));
     let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
     let meters = (0..rules.meters.len()).map(MeterId::from_index);
-    let holders = variables.map(Holder::Variable).chain(fields).chain(meters.map(Holder::Meter));
+    let holders = variables.into_iter().chain(meters.map(Holder::Meter));
     // One that nothing guards would only ever leave its type, and that error must be met.
     let holders: Vec<_> =
         holders.take(MAX_CANDIDATES).filter(|&it| is_guarded(rules, it)).collect();
@@ -103,38 +88,6 @@ fn outlives_a_block(node: Node) -> bool {
         Node::Stmt(Stmt { kind: StmtKind::Slide { .. }, .. })
         | Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. }) => true,
         _ => false,
-    }
-}
-
-impl Holder {
-    pub fn declaration(self, rules: &Rules) -> Option<&Variable> {
-        match self {
-            Self::Variable(id) => Some(&rules[id]),
-            Self::Field(kind, field) => Some(&rules[kind].fields[field.index()]),
-            Self::Meter(_) => None,
-        }
-    }
-
-    /// Whether an expression reads it, and nothing else.
-    fn is(self, expr: &Expr) -> bool {
-        match &expr.kind {
-            ExprKind::Variable(id) => self == Self::Variable(*id),
-            ExprKind::Meter(meter) => self == Self::Meter(*meter),
-            ExprKind::Field(field) => field.ids.len() == 1 && self.may_be(field),
-            _ => false,
-        }
-    }
-
-    fn may_be(self, field: &Field) -> bool {
-        field.ids.iter().any(|&(kind, id)| self == Self::Field(kind, id))
-    }
-
-    fn is_set_by(self, target: &Target) -> bool {
-        match target {
-            Target::Variable(id) => self == Self::Variable(*id),
-            Target::Field(field) => field.ids.len() == 1 && self.may_be(field),
-            _ => false,
-        }
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Strategy;
 use crate::compile::{Backdrops, Direct, Obstacle, StoredReserve, Tables};
 use crate::diagnostic::counted;
-use crate::rules::reserves::{Better, Holder};
+use crate::rules::Holder;
+use crate::rules::reserves::Better;
 use crate::solve::MechanismNote;
 
 impl Strategy<'_> {

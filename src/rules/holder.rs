@@ -1,0 +1,57 @@
+//! One name for the places in which the rules can keep a value from turn to turn.
+
+use super::{
+    Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, MeterId, Rules, Survey, Target, VarId,
+    Variable,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Variable(VarId),
+    /// Of the only piece of a kind.
+    Field(KindId, FieldId),
+    Meter(MeterId),
+}
+
+impl Holder {
+    /// Those of the variables that rules assign, and then all of some kinds' own.
+    pub(super) fn variables(rules: &Rules, survey: &Survey, kinds: KindSet) -> Vec<Self> {
+        let assigned = (0..rules.variables.len()).filter(|&index| survey.assigned[index].is_some());
+        let fields = kinds.iter().flat_map(|kind| {
+            (0..rules[kind].fields.len()).map(move |it| Self::Field(kind, FieldId::from_index(it)))
+        });
+        assigned.map(|index| Self::Variable(VarId::from_index(index))).chain(fields).collect()
+    }
+
+    /// A meter has none.
+    pub fn declaration(self, rules: &Rules) -> Option<&Variable> {
+        match self {
+            Self::Variable(id) => Some(&rules[id]),
+            Self::Field(kind, field) => Some(&rules[kind].fields[field.index()]),
+            Self::Meter(_) => None,
+        }
+    }
+
+    /// Whether `p.name` is it, for some piece that `p` can be.
+    pub(super) fn may_be(self, field: &Field) -> bool {
+        field.ids.iter().any(|&(kind, id)| self == Self::Field(kind, id))
+    }
+
+    /// Whether an expression reads it, and nothing else.
+    pub(super) fn is(self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Variable(id) => self == Self::Variable(*id),
+            ExprKind::Meter(meter) => self == Self::Meter(*meter),
+            ExprKind::Field(field) => field.ids.len() == 1 && self.may_be(field),
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_set_by(self, target: &Target) -> bool {
+        match target {
+            Target::Variable(id) => self == Self::Variable(*id),
+            Target::Field(field) => field.ids.len() == 1 && self.may_be(field),
+            _ => false,
+        }
+    }
+}
