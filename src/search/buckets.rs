@@ -149,6 +149,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_state_may_be_pushed_between_a_limit_and_the_least_promise() {
+        for gap in [3, 40, 1 << 70] {
+            let mut buckets = Buckets::default();
+            buckets.push(gap, "later");
+            assert!(!buckets.has_due(1));
+            buckets.push(2, "sooner");
+            assert!(buckets.has_due(2));
+            assert_eq!([buckets.pop(), buckets.pop()], [Some("sooner"), None]);
+            assert_eq!((buckets.least(), buckets.pop()), (Some(gap), Some("later")));
+        }
+    }
+
+    #[test]
     fn states_come_out_in_order_of_promise_however_widely_that_varies() {
         for (seed, widths) in [(0, [3, 7]), (1, [5, 20]), (2, [12, 58]), (3, [10, 70])] {
             let (mut random, mut buckets) = (fastrand::Rng::with_seed(seed), Buckets::default());

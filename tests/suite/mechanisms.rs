@@ -38,6 +38,34 @@ fn layers_give_way_to_bytecode_where_there_are_no_tables() {
 }
 
 #[test]
+fn layers_serve_patches_of_ice_and_a_look_along_a_line() {
+    let used = |floor: &str, rules: &str| {
+        let rules = format!(
+            "tile floor '.' {floor}\ntile ice '~'\ntile turret '^' blocks\npiece you '@'\n\
+             win when you.row == 19\n{rules}"
+        );
+        let map = format!("@{}{}", ".".repeat(19), "\n....~~...^..~.......".repeat(19));
+        mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+    };
+    let skate = "move skate(d in orthogonal) { slide you d }";
+    assert_eq!(used("stops", skate), ["bit-parallel layers"]);
+    assert_eq!(used("", skate), ["bytecode"]);
+    let watched = "move walk(d in orthogonal) { step you d }\nafter move {\n\
+                   let c = you.cell; while c in floor { c += right }\n\
+                   if c in turret and time % 4 == 0 { lose } }";
+    assert_eq!(used("", watched), ["bit-parallel layers", "restated losses"]);
+}
+
+#[test]
+fn a_variable_that_a_binder_reads_is_not_called_fresh() {
+    let rule = "var last: orthogonal = up\nmove veer(d in orthogonal where d != last) { last = d }";
+    let rules = format!("{}{rule}", MAZE.replace("step you d", "step you d; last = d"));
+    assert!(rules.contains("step you d; last = d"));
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..G"))]);
+    assert!(!folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout.contains("afresh"));
+}
+
+#[test]
 fn a_variable_is_left_out_only_if_each_turn_assigns_it_before_reading_it() {
     for (rule, is_scratch) in [
         ("move dash(d in orthogonal) { way = d; slide you way }", true),

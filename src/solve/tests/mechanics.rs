@@ -199,6 +199,8 @@ pub const MAIN_MOVES: &[&str] = &[
 ];
 
 pub const OTHER_MOVES: &[&str] = &[
+    " { n = value('7' + n + you.col / 4) % 3 }",
+    "(d in adjacent) { step (p in box where p.row >= you.row) d; require no p in box: old(p.cell) == you.cell + d }",
     " { }",
     " takes 2 { n = (n + 1) % 3 }",
     " takes 0 { require you on a; bag += 1 }",
