@@ -55,10 +55,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                     .is_ok())
             }
             ListKind::Memo(_, inner) if inner.has_direct_test() => self.contains(inner, member),
-            ListKind::Memo(memo, inner)
-                if matches!(inner.kind, ListKind::Comprehension(_))
-                    && list.element == Scalar::Cell =>
-            {
+            ListKind::Memo(memo, inner) if list.element == Scalar::Cell && is_worked_out(inner) => {
                 let members = self.memoized(*memo, inner)?;
                 if !self.observer.fixed_set(FixedSet::Memo(*memo), &members, cell) {
                     self.observer.absolute();
@@ -315,5 +312,16 @@ impl<'a, O: Observer> Machine<'a, O> {
             *machine.local(binding.local) = value;
             Ok(machine.admits(binding)? && machine.search(inner, found)?)
         })
+    }
+}
+
+/// Whether it is a set that may be large, and whose cells are sure to be gathered in order.
+fn is_worked_out(cells: &List) -> bool {
+    match &cells.kind {
+        ListKind::Comprehension(_) | ListKind::Union(..) | ListKind::Tiles(_) | ListKind::Cells => {
+            true
+        }
+        ListKind::Difference(all, _) => is_worked_out(all),
+        _ => false,
     }
 }

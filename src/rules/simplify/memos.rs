@@ -107,6 +107,11 @@ fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
     if !reads.nothing() {
         let children = node.children().into_iter().zip(fixed);
         children.filter(|(_, fixed)| *fixed).for_each(|(child, _)| wrap(child, survey));
+    } else if let NodeMut::List(List { kind: ListKind::Difference(_, taken), .. }) = node
+        && !taken.has_direct_test()
+    {
+        // It is asked about each member of the other.
+        wrap(NodeMut::List(taken), survey);
     }
     reads
 }

@@ -111,6 +111,8 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_fixed_sets() {
         "var lit: set of cell = (c in cells where (c.row * c.col + 7 * c.row) % 11 < 3)",
         "let lit = (g in goal, c in cells where (c.row * c.col + g.col + 5 * c.col) % 7 < 2)",
         "let lit = (g in goal, c in cells + up where (c.row * c.row + c.col * c.col) % 5 == 1)",
+        "let lit = {cell(4, 4), cell(1, 1), cell(-1, 2)} | goal + up",
+        "let lit = cells - floor - goal - {cell(3, 3)} - (c in cells where any g in goal: c.row < g.col - 9)",
         "var lit: set of cell = key | {cell(0, 3), cell(2, 2)}",
     ];
     const USES: &[&str] = &[
