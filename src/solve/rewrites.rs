@@ -10,21 +10,30 @@ use crate::world::Level;
 
 /// `searched` is the rules that the level is searched under.
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
-    let StandIn { restated, localised, pawn, prelude, misses, .. } = &level.rules.stand_in;
-    let is_used = !Arc::ptr_eq(searched, &level.rules);
-    let refusal = (!is_used).then(|| why_unused(level));
+    let whole @ StandIn { restated, misses, .. } = &level.rules.stand_in;
+    let used = whole.owner_of(searched);
+    let stand_in @ StandIn { localised, pawn, prelude, .. } = used.unwrap_or(whole);
     let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
         .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
         .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
         .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
-    let mut notes = describe_paving(level, searched.tiles.len() > level.rules.tiles.len(), is_used);
+    let mut notes = describe_paving(
+        level,
+        stand_in,
+        searched.tiles.len() > level.rules.tiles.len(),
+        used.is_some(),
+    );
     notes.extend(made.map(|(rewrite, span)| {
         let Wording { name, form, gain } = wording(rewrite);
-        let note = match refusal {
-            None => format!("This is searched {form}, {gain}."),
-            Some(why) => format!("This could be searched {form}, but on this level {why}."),
+        let applies =
+            used.is_some_and(|it| !(matches!(rewrite, Rewrite::Losses) && it.restated.is_empty()));
+        let note = match applies {
+            true => format!("This is searched {form}, {gain}."),
+            false => {
+                format!("This could be searched {form}, but on this level {}.", why_unused(level))
+            }
         };
-        MechanismNote { name, applies: is_used, note, because: Some(span) }
+        MechanismNote { name, applies, note, because: Some(span) }
     }));
     notes.extend(misses.iter().map(|miss| MechanismNote {
         name: wording(miss.rewrite).name,
@@ -67,7 +76,7 @@ fn wording(rewrite: Rewrite) -> Wording {
 }
 
 fn why_unused(level: &Level) -> &'static str {
-    match Substitute::of(level, None) {
+    match Substitute::by(&level.rules.stand_in, level, None) {
         Err(Unfit::Start) => "`start` costs something, fails or ends the game",
         Err(Unfit::Pawn) => "the position's type and the board do not match",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
@@ -78,16 +87,22 @@ fn why_unused(level: &Level) -> &'static str {
 }
 
 /// The declarations of the variables that the stand-in has no use for.
-pub fn replaced(rules: &Rules) -> Vec<Span> {
-    let StandIn { localised, pawn, .. } = &rules.stand_in;
+pub fn replaced(rules: &Rules, searched: &Arc<Rules>) -> Vec<Span> {
+    let Some(StandIn { localised, pawn, .. }) = rules.stand_in.owner_of(searched) else {
+        return Vec::new();
+    };
     let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
     localised.iter().copied().chain(of_pawn).collect()
 }
 
 /// Says what became of a level's unchanging pieces, if it has any.
-fn describe_paving(level: &Level, is_paved: bool, is_rest_used: bool) -> Vec<MechanismNote> {
-    let (rules, pieces, paving) =
-        (&level.rules, &level.initial.pieces, &level.rules.stand_in.paving);
+fn describe_paving(
+    level: &Level,
+    stand_in: &StandIn,
+    is_paved: bool,
+    is_rest_used: bool,
+) -> Vec<MechanismNote> {
+    let (rules, pieces, paving) = (&level.rules, &level.initial.pieces, &stand_in.paving);
     let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
     let names = |kinds: KindSet| {
         kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
@@ -98,7 +113,7 @@ fn describe_paving(level: &Level, is_paved: bool, is_rest_used: bool) -> Vec<Mec
         true => {
             format!("The pieces of {} never change, so they are searched as tiles.", names(paved))
         }
-        false if rules.stand_in.unpaved.is_some() && !is_rest_used => {
+        false if stand_in.unpaved.is_some() && !is_rest_used => {
             "It goes along with other changes to the rules, which this level cannot have.".into()
         }
         false => format!("Some piece of {} does not stand alone on the ground.", names(paved)),

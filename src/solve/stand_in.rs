@@ -34,21 +34,27 @@ impl<'a> Substitute<'a> {
     /// A level that has no piece to pave is paved all the same, since what is kept from level to level
     /// holds for one set of rules.
     pub fn of(real: &'a Level, from: Option<&State>) -> Result<Self, Unfit> {
-        let StandIn { paved, unpaved, paving, .. } = &real.rules.stand_in;
+        let stand_in = &real.rules.stand_in;
+        Self::by(stand_in, real, from).or_else(|unfit| {
+            stand_in.fallback.as_ref().and_then(|it| Self::by(it, real, from).ok()).ok_or(unfit)
+        })
+    }
+
+    pub fn by(stand_in: &StandIn, real: &'a Level, from: Option<&State>) -> Result<Self, Unfit> {
+        let StandIn { paved, unpaved, paving, .. } = stand_in;
         let none = Paving::default();
         let under = |rules: &Option<_>, paving| {
-            Self::under(rules.clone().ok_or(Unfit::Needless)?, paving, real, from)
+            Self::under(rules.clone().ok_or(Unfit::Needless)?, (stand_in, paving), real, from)
         };
         under(paved, paving).or_else(|_| under(unpaved, &none))
     }
 
     fn under(
         rules: Arc<Rules>,
-        paving: &Paving,
+        (StandIn { restated, pawn, prelude, .. }, paving): (&StandIn, &Paving),
         real: &'a Level,
         from: Option<&State>,
     ) -> Result<Self, Unfit> {
-        let StandIn { restated, pawn, prelude, .. } = &real.rules.stand_in;
         let first = match prelude {
             Some(_) => Cow::Owned(
                 after_start(real)

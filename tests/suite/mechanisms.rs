@@ -57,6 +57,20 @@ fn layers_serve_patches_of_ice_and_a_look_along_a_line() {
 }
 
 #[test]
+fn a_loss_that_holds_at_the_start_is_not_restated_and_the_other_rewrites_stay() {
+    let rule = "piece post 'x'\nafter move { let c = you.cell; while c in floor { c += left }; if c in wall { lose } }";
+    let used = |map: &str| {
+        let folder =
+            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "expect 1", map))]);
+        folder.gridwise(&["test", "a.puzzle"]).exits(0);
+        let used = mechanisms(&folder, "a.puzzle");
+        ["paving", "restated losses"].map(|name| used.contains(&name.into()))
+    };
+    assert_eq!(used(".@Gx"), [true, true]);
+    assert_eq!(used("#@Gx"), [true, false]);
+}
+
+#[test]
 fn a_variable_that_a_binder_reads_is_not_called_fresh() {
     let rule = "var last: orthogonal = up\nmove veer(d in orthogonal where d != last) { last = d }";
     let rules = format!("{}{rule}", MAZE.replace("step you d", "step you d; last = d"));

@@ -116,7 +116,7 @@ pub enum ExprKind {
     },
     Distance(Box<Distance>),
     /// The first cell that is not in a set, on a line that does not wrap. One that goes nowhere is a
-    /// fault. Only a stand-in has these.
+    /// fault, which must be met, since the loop that it stands for would lose. Only a stand-in has these.
     Ray {
         from: Box<Expr>,
         way: Box<Expr>,

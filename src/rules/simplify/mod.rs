@@ -61,6 +61,16 @@ pub struct StandIn {
     /// The `start` that must have been run already.
     pub prelude: Option<Span>,
     pub misses: Vec<Miss>,
+    /// For a level on which the restated losses will not do, one that has none.
+    pub fallback: Option<Box<Self>>,
+}
+
+impl StandIn {
+    /// Itself or its fallback, whichever some rules belong to.
+    pub fn owner_of(&self, rules: &Arc<Rules>) -> Option<&Self> {
+        let is_own = self.paved.iter().chain(&self.unpaved).any(|own| Arc::ptr_eq(own, rules));
+        if is_own { Some(self) } else { self.fallback.as_ref()?.owner_of(rules) }
+    }
 }
 
 /// The ways in which a stand-in may differ, besides its paving.
@@ -98,20 +108,30 @@ impl Rules {
         if prelude.is_some() {
             survey = rules.normalise();
         }
+        let (unrestated, so_far) =
+            (rules.clone(), StandIn { localised, prelude, ..StandIn::default() });
         let restated = losses::restate(&mut rules, &survey, &mut misses);
-        let (paving, mut paved) = paving::plan(&rules, &survey);
-        let pawn = Pawn::find(&rules, &survey, &mut misses);
+        let fallback =
+            (!restated.is_empty()).then(|| unrestated.complete(&survey, so_far.clone()).into());
+        rules.complete(&survey, StandIn { restated, misses, fallback, ..so_far })
+    }
+
+    /// Adds the paving and the pawn to a stand-in whose other changes these rules have.
+    fn complete(mut self, survey: &Survey, mut so_far: StandIn) -> StandIn {
+        let (paving, mut paved) = paving::plan(&self, survey);
+        let pawn = Pawn::find(&self, survey, &mut so_far.misses);
         if let Some(pawn) = pawn {
-            paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
+            paved.iter_mut().chain([&mut self]).for_each(|rules| pawn.introduce(rules));
         }
+        let StandIn { localised, prelude, restated, .. } = &so_far;
         let is_same =
             localised.is_empty() && prelude.is_none() && restated.is_empty() && pawn.is_none();
         let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
         };
-        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
-        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude, misses }
+        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(self)));
+        StandIn { paved, unpaved, paving, pawn, ..so_far }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
