@@ -57,6 +57,18 @@ fn layers_serve_patches_of_ice_and_a_look_along_a_line() {
 }
 
 #[test]
+fn layers_serve_a_board_of_another_shape_unless_it_is_small() {
+    for board in ["wraps", "hex", "floors"] {
+        let used = |side: usize| {
+            let rules = format!("board {board}\n{}", MAZE.replace("orthogonal", "adjacent"));
+            let map = format!("{:.<side$}", "@") + &format!("\n{}", ".".repeat(side)).repeat(side);
+            mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
+        };
+        assert_eq!([used(10), used(40)], [["bytecode"], ["bit-parallel layers"]], "{board}");
+    }
+}
+
+#[test]
 fn a_loss_that_holds_at_the_start_is_not_restated_and_the_other_rewrites_stay() {
     let rule = "piece post 'x'\nafter move { let c = you.cell; while c in floor { c += left }; if c in wall { lose } }";
     let used = |map: &str| {

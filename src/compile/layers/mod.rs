@@ -25,6 +25,8 @@ pub use wave::flood;
 const MAX_CONTEXT_BITS: usize = 14;
 /// On a board of so few cells, that is so already with this many. The tests' boards are small.
 const SMALL_BOARD: (usize, usize) = (if cfg!(test) { 0 } else { 128 }, 4);
+/// Any but a plain square board has more kinds of surroundings to learn.
+const SMALL_ODD_BOARD: usize = if cfg!(test) { 0 } else { 400 };
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -67,6 +69,10 @@ pub fn plan(
         Err(Obstacle::at(span, why))
     } else if let Some(obstacle) = demands.no_layers {
         Err(obstacle)
+    } else if rules.topology != Default::default()
+        && layout.level.board().cell_count() <= SMALL_ODD_BOARD
+    {
+        Err(Obstacle::plain("A board of this shape must have over 400 cells to repay them."))
     } else if demands.freedom {
         Err(Obstacle::plain("Play can go on while the piece or position is off the board."))
     } else {
