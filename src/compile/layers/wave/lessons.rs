@@ -225,8 +225,8 @@ impl Wave<'_> {
         mut cells: u64,
     ) -> Result<u64, Halt> {
         let (index, mut left) = (block as usize, cells);
-        let (corner, mut state) =
-            (self.grid.cell(Spot { block, bit: 0 }), self.contexts[context].words.clone());
+        // The block's first cell and a packed state, once one is needed.
+        let mut prepared = None;
         loop {
             let Context { safe, lost, ref odd_verdicts, .. } = self.contexts[context];
             let usual = !odd_verdicts.in_block(block);
@@ -240,8 +240,11 @@ impl Wave<'_> {
                 false => {
                     let (cost, offset) =
                         (self.cost(), Point::new(0, bit as i64 / 8, bit as i64 % 8));
-                    self.walker.put(&mut state, Point(corner.0 + offset.0));
-                    self.routines.outcome(&mut self.direct, &state, cost, true)
+                    let (corner, state) = prepared.get_or_insert_with(|| {
+                        (self.grid.cell(Spot { block, bit: 0 }), self.pack(node))
+                    });
+                    self.walker.put(state, Point(corner.0 + offset.0));
+                    self.routines.outcome(&mut self.direct, state, cost, true)
                 }
             };
             match outcome.map_err(|trouble| Halt::Judging(node, trouble))? {
