@@ -26,7 +26,7 @@ const MAX_CONTEXT_BITS: usize = 14;
 /// On a board of so few cells, that is so already with this many. The tests' boards are small.
 const SMALL_BOARD: (usize, usize) = (if cfg!(test) { 0 } else { 128 }, 4);
 /// Any but a plain square board has more kinds of surroundings to learn.
-const SMALL_ODD_BOARD: usize = if cfg!(test) { 0 } else { 400 };
+const SMALL_ODD_BOARD: usize = if cfg!(test) { 1 } else { 400 };
 
 #[derive(Clone, Copy)]
 pub struct Plan {
