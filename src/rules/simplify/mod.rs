@@ -93,12 +93,12 @@ pub struct Miss {
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
-        self.stand_in = self.make_stand_in(&survey);
+        self.stand_in = self.make_stand_in(&survey, true);
         self.specialise(survey)
     }
 
-    fn make_stand_in(&self, survey: &Survey) -> StandIn {
-        let (mut rules, mut survey) = (self.clone(), survey.clone());
+    fn make_stand_in(&self, as_written: &Survey, restates: bool) -> StandIn {
+        let (mut rules, mut survey) = (self.clone(), as_written.clone());
         let mut misses = Vec::new();
         let localised = scratch::localise(&mut rules, &survey, &mut misses);
         if !localised.is_empty() {
@@ -108,30 +108,22 @@ impl Rules {
         if prelude.is_some() {
             survey = rules.normalise();
         }
-        let (unrestated, so_far) =
-            (rules.clone(), StandIn { localised, prelude, ..StandIn::default() });
-        let restated = losses::restate(&mut rules, &survey, &mut misses);
-        let fallback =
-            (!restated.is_empty()).then(|| unrestated.complete(&survey, so_far.clone()).into());
-        rules.complete(&survey, StandIn { restated, misses, fallback, ..so_far })
-    }
-
-    /// Adds the paving and the pawn to a stand-in whose other changes these rules have.
-    fn complete(mut self, survey: &Survey, mut so_far: StandIn) -> StandIn {
-        let (paving, mut paved) = paving::plan(&self, survey);
-        let pawn = Pawn::find(&self, survey, &mut so_far.misses);
+        let restated =
+            if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
+        let (paving, mut paved) = paving::plan(&rules, &survey);
+        let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {
-            paved.iter_mut().chain([&mut self]).for_each(|rules| pawn.introduce(rules));
+            paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
         }
-        let StandIn { localised, prelude, restated, .. } = &so_far;
         let is_same =
             localised.is_empty() && prelude.is_none() && restated.is_empty() && pawn.is_none();
         let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
         };
-        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(self)));
-        StandIn { paved, unpaved, paving, pawn, ..so_far }
+        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
+        let fallback = (!restated.is_empty()).then(|| self.make_stand_in(as_written, false).into());
+        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude, misses, fallback }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
