@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::grid::{Grid, Spot};
+use super::grid::{Grid, Spot, cell_in_block};
 use super::surroundings::{Families, Lesson, Sight, Standing, Zoning};
 use crate::compile::Layout;
 use crate::rules::Point;
@@ -50,7 +50,7 @@ impl<'a> Boards<'a> {
         let grid = Grid::new(*layout.level.board());
         Self {
             layout,
-            special: grid.cells_where(&families.standings, |it| it != Standing::Plain),
+            special: special_at(Point::STILL, &grid, &families),
             families,
             sets: Vec::new(),
             grid,
@@ -126,9 +126,10 @@ impl<'a> Boards<'a> {
         let board = match recipe {
             Recipe::Both(a, b) => self.combined(a, b, |a, b| a & b),
             Recipe::Either(a, b) => self.combined(a, b, |a, b| a | b),
-            Recipe::Seeing(Point::STILL, sight) => self.showing(sight),
-            Recipe::Seeing(offset, sight) if !self.grid.is_near(offset) => {
-                self.fenced_by(offset, sight)
+            Recipe::Seeing(offset, sight)
+                if offset == Point::STILL || !self.grid.is_near(offset) =>
+            {
+                self.showing(offset, sight)
             }
             Recipe::Seeing(offset, Sight::Outside) => self.looking_at(Self::ALL, offset, u64::MAX),
             Recipe::Seeing(offset, sight) => {
@@ -142,12 +143,13 @@ impl<'a> Boards<'a> {
         id
     }
 
-    fn showing(&self, sight: Sight) -> Vec<u64> {
+    /// The cells that show something at `offset`, which is theirs or that of one of their fences.
+    fn showing(&self, offset: Point, sight: Sight) -> Vec<u64> {
         let (terrain, standings) = (&self.layout.template.terrain, &self.families.standings);
         let board = match sight {
             Sight::Outside => return self.get(Self::NONE).to_vec(),
             Sight::Family(id) => {
-                return self.grid.cells_where(standings, |it| it == Standing::In(id));
+                return self.grid.cells_where(offset, standings, |it| it == Standing::In(id));
             }
             // This much can be told even of a special cell.
             Sight::Member(set, is_member) => {
@@ -157,37 +159,24 @@ impl<'a> Boards<'a> {
                     .collect();
             }
             Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
-            Sight::Tile(tile) => self.grid.cells_where(terrain.tiles(), |other| other == tile),
-            Sight::Glyph(glyph) => self.grid.cells_where(terrain.glyphs(), |other| other == glyph),
-        };
-        without(board, &self.special)
-    }
-
-    fn fenced_by(&self, offset: Point, sight: Sight) -> Vec<u64> {
-        let (terrain, standings, grid) =
-            (&self.layout.template.terrain, &self.families.standings, self.grid);
-        let board = match sight {
-            Sight::Family(id) => {
-                return grid.fences_where(offset, standings, |it| it == Standing::In(id));
+            Sight::Tile(tile) => {
+                self.grid.cells_where(offset, terrain.tiles(), |other| other == tile)
             }
-            Sight::Tile(tile) => grid.fences_where(offset, terrain.tiles(), |other| other == tile),
             Sight::Glyph(glyph) => {
-                grid.fences_where(offset, terrain.glyphs(), |other| other == glyph)
-            }
-            Sight::Outside | Sight::Member(..) | Sight::Zone(..) => {
-                unreachable!("no fence shows that")
+                self.grid.cells_where(offset, terrain.glyphs(), |other| other == glyph)
             }
         };
-        without(board, &grid.fences_where(offset, standings, |it| it != Standing::Plain))
+        match offset {
+            Point::STILL => without(board, &self.special),
+            _ => without(board, &special_at(offset, &self.grid, &self.families)),
+        }
     }
 
     fn in_zone(&self, zoning: Zoning, zone: u8) -> Vec<u64> {
         let (mut board, mut patterns) = (self.get(Self::ALL).to_vec(), [None; 256]);
         for (block, cells) in (0..).zip(&mut board).filter(|(_, cells)| **cells != 0) {
             let corner = self.grid.cell(Spot { block, bit: 0 });
-            let is_in = |bit: i64| {
-                zoning.zone_of(Point(corner.0 + Point::new(0, bit / 8, bit % 8).0)) == zone
-            };
+            let is_in = |bit| zoning.zone_of(cell_in_block(corner, bit)) == zone;
             *cells &= match zoning {
                 // Only a block that the line crosses has corners that differ.
                 Zoning::Halves { .. } if is_in(0) == is_in(63) => u64::MAX * u64::from(is_in(0)),
@@ -218,6 +207,10 @@ impl<'a> Boards<'a> {
     fn combined(&self, a: BoardId, b: BoardId, combine: impl Fn(u64, u64) -> u64) -> Vec<u64> {
         self.get(a).iter().zip(self.get(b)).map(|(&a, &b)| combine(a, b)).collect()
     }
+}
+
+fn special_at(offset: Point, grid: &Grid, families: &Families) -> Vec<u64> {
+    grid.cells_where(offset, &families.standings, |it| it != Standing::Plain)
 }
 
 fn without(mut board: Vec<u64>, other: &[u64]) -> Vec<u64> {

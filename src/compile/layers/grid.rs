@@ -40,6 +40,12 @@ pub struct Spill {
     pub block_offset: isize,
 }
 
+/// The cell of a bit, given that of the block's first.
+#[inline]
+pub fn cell_in_block(corner: Point, bit: u8) -> Point {
+    Point(corner.0 + Point::new(0, (bit / 8).into(), (bit % 8).into()).0)
+}
+
 impl Grid {
     pub fn new(board: Board) -> Self {
         let stride = board.cols.div_ceil(8) + 1;
@@ -75,11 +81,8 @@ impl Grid {
             (block - self.margin as u32, self.plane as u32, self.stride as u32);
         let (floor, block) =
             if block < plane { (0, block) } else { (block / plane, block % plane) };
-        Point::new(
-            floor.into(),
-            i64::from(8 * (block / stride) + u32::from(bit / 8)),
-            i64::from(8 * (block % stride) + u32::from(bit % 8)),
-        )
+        let [row, col] = [block / stride, block % stride].map(|it| i64::from(8 * it));
+        cell_in_block(Point::new(floor.into(), row, col), bit)
     }
 
     /// The up to four parts into which a near shift breaks a block.
@@ -119,14 +122,6 @@ impl Grid {
         cells
     }
 
-    /// The cells whose values pass a test. `values` has one for each site, or none at all.
-    pub fn cells_where<T: Copy>(&self, values: &[T], test: impl Fn(T) -> bool) -> Vec<u64> {
-        self.gather(
-            values.chunks_exact(self.board.cols).take(self.board.floors * self.board.rows),
-            test,
-        )
-    }
-
     /// Whether a step from a cell may cross the fence at an offset, and no edge that is joined.
     pub fn is_own_fence(&self, offset: Point) -> bool {
         let plain =
@@ -134,14 +129,18 @@ impl Grid {
         NEIGHBOURS.iter().any(|&way| plain.fence(Point::STILL, way) == Some(offset))
     }
 
-    /// The cells with such a fence at an offset, and whose value passes a test.
-    pub fn fences_where<T: Copy>(
+    /// The cells for which the value at `offset` passes a test. That is their own site, or such a
+    /// fence. `values` has one for each site, or none at all.
+    pub fn cells_where<T: Copy>(
         &self,
         offset: Point,
         values: &[T],
         test: impl Fn(T) -> bool,
     ) -> Vec<u64> {
-        let Board { rows, cols, topology, .. } = self.board;
+        let Board { floors, rows, cols, topology } = self.board;
+        if offset == Point::STILL {
+            return self.gather(values.chunks_exact(cols).take(floors * rows), test);
+        }
         // A fence on a joined edge is known by its place on the first of the two.
         let kept =
             |size: usize, beyond: i64| size - if topology.wraps { beyond as usize } else { 0 };

@@ -91,9 +91,9 @@ fn is_slippery(level: &Level) -> bool {
     let cells = &level.initial.terrain.tiles()[..level.board().cell_count()];
     cells.iter().for_each(|tile| counts[tile.index()] += 1);
     let open = rules.tiles.iter().zip(counts).filter(|(tile, _)| !tile.always_blocks());
-    open.map(|(tile, count): (_, isize)| if tile.may_stop() { -count } else { count })
-        .sum::<isize>()
-        >= 0
+    let (firm, slick): (Vec<_>, Vec<_>) = open.partition(|(tile, _)| tile.may_stop());
+    let total = |tiles: Vec<(_, usize)>| tiles.into_iter().map(|(_, count)| count).sum::<usize>();
+    total(slick) >= total(firm)
 }
 
 /// The bits of the context, but for what moves and changes beside the piece and the fixtures that

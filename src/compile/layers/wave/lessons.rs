@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
 use crate::compile::layers::boards::{BoardId, Boards};
-use crate::compile::layers::grid::{NEIGHBOURS, Spot};
+use crate::compile::layers::grid::{NEIGHBOURS, Spot, cell_in_block};
 use crate::compile::layers::surroundings::{Gambit, Words};
 use crate::compile::{Demand, Trouble};
 use crate::diagnostic::Span;
@@ -238,12 +238,11 @@ impl Wave<'_> {
             let outcome = match usual >> bit & 1 == 1 && self.is_worth_watching(node.1) {
                 true => self.learn_verdict(node),
                 false => {
-                    let (cost, offset) =
-                        (self.cost(), Point::new(0, bit as i64 / 8, bit as i64 % 8));
+                    let cost = self.cost();
                     let (corner, state) = prepared.get_or_insert_with(|| {
                         (self.grid.cell(Spot { block, bit: 0 }), self.pack(node))
                     });
-                    self.walker.put(state, Point(corner.0 + offset.0));
+                    self.walker.put(state, cell_in_block(*corner, node.1.bit));
                     self.routines.outcome(&mut self.direct, state, cost, true)
                 }
             };
@@ -278,7 +277,9 @@ impl Wave<'_> {
             let Context { safe, lost, .. } = &mut self.contexts[context];
             let board = if outcome == Outcome::Lost { lost } else { safe };
             *board = self.boards.either(*board, alike);
-            self.idle_verdicts *= u64::from(self.boards.size(alike) < MANY_CELLS);
+            if self.boards.size(alike) >= MANY_CELLS {
+                self.idle_verdicts = 0;
+            }
         }
         if outcome == Outcome::Playing && !self.learner.lesson().read_context {
             self.always_safe[spot.block as usize] |= 1 << spot.bit;
