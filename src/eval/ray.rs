@@ -2,9 +2,7 @@
 
 use super::trail::WORK_PER_CHANGE;
 use super::{Change, Fault, Machine, Observer, Run};
-use crate::rules::{
-    Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Point, Stmt, StmtKind, Target,
-};
+use crate::rules::{Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Point, Stmt};
 use crate::rules::{TileSet, Value};
 
 /// As much as a pass takes when it is made in the usual way.
@@ -14,17 +12,13 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The local of a body like `c += d`, and its direction, if the cell can never come round again.
     /// A machine that records makes every pass in the usual way, and so is what this is tested against.
     pub(super) fn as_ray(&mut self, body: &'a [Stmt]) -> Option<(LocalId, Value)> {
-        let [Stmt { kind: StmtKind::Assign { target: Target::Local(cell), value }, .. }] = body
-        else {
-            return None;
-        };
-        let ExprKind::Binary(Binary::Shift, from, way) = &value.kind else { return None };
+        let (cell, way) = Stmt::ray_in(body)?;
         let way = match way.kind {
             ExprKind::Local(way) => *self.local(way),
             _ => way.constant()?,
         };
         let goes_on = way != Point::STILL.0 && !self.board.topology.wraps;
-        (from.is_local(*cell) && goes_on && !O::RECORDS && !O::SETS_UP).then_some((*cell, way))
+        (goes_on && !O::RECORDS && !O::SETS_UP).then_some((cell, way))
     }
 
     #[inline(never)]

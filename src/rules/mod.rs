@@ -137,6 +137,14 @@ pub struct Tile {
     pub color: Option<Color>,
 }
 
+impl Trigger {
+    /// Whether one of its statements, however deep, passes a test.
+    pub fn has(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
+        let mut nodes = self.body.code.iter().map(Node::Stmt).flat_map(Node::descendants);
+        nodes.any(|node| matches!(node, Node::Stmt(Stmt { kind, .. }) if test(kind)))
+    }
+}
+
 impl Tile {
     fn is_inert(&self) -> bool {
         self.blocks.is_none() && self.turns.is_none() && self.triggers.is_empty()
@@ -144,10 +152,8 @@ impl Tile {
 
     /// Whether it has a trigger that can end a slide onto it.
     pub fn may_stop(&self) -> bool {
-        let entries = self.triggers.iter().filter(|trigger| trigger.event == Event::Enter);
-        let mut nodes =
-            entries.flat_map(|it| Node::of_block(&it.body.code)).flat_map(Node::descendants);
-        nodes.any(|it| matches!(it, Node::Stmt(Stmt { kind: StmtKind::Stop | StmtKind::Lose, .. })))
+        let halts = |it: &StmtKind| matches!(it, StmtKind::Stop | StmtKind::Lose);
+        self.triggers.iter().any(|trigger| trigger.event == Event::Enter && trigger.has(halts))
     }
 
     pub fn always_blocks(&self) -> bool {

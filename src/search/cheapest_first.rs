@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::buckets::Buckets;
 use super::intake::Intake;
-use super::recent::{Recent, ones, sift};
+use super::recent::{Recent, keep, ones, sift};
 use super::{BATCH, Cost, End, Finding, Reserve, Space, Successors, Watch, words_for};
 
 /// So many states may wait, and one more for each four that are stored.
@@ -150,10 +150,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             let (words, steps) = (&next.words()[W * first..W * chunk.end], &next.costs[chunk]);
             let (states, all) = (words.as_chunks::<W>().0, u64::MAX >> (64 - steps.len()));
             let dear = sift(steps.iter(), |&step| step != self.least_step);
-            let news = ones(dear).fold(0, |news, index| {
+            let news = keep(dear, |index| {
                 let (state, waits_at) = self.recent.get(states[index][0]);
-                let is_news = (state != states[index]) | (so_far + steps[index] < waits_at);
-                news | u64::from(is_news) << index
+                (state != states[index]) | (so_far + steps[index] < waits_at)
             });
             for index in ones(self.intake.store.unknown(words, news)) {
                 let (state, cost) = (states[index], so_far + steps[index]);

@@ -10,6 +10,12 @@ pub fn sift<T>(items: impl DoubleEndedIterator<Item = T>, passes: impl Fn(T) -> 
     items.rev().fold(0, |bits, item| bits << 1 | u64::from(passes(item)))
 }
 
+/// Those of the set bits of a word whose places pass a test.
+#[inline(always)]
+pub fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
+    ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
+}
+
 /// The places of a word's set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {

@@ -139,9 +139,13 @@ impl<'a> Routines<'a> {
     #[inline(always)]
     pub fn are_timeless(&self) -> bool {
         self.has_moves()
-            && self.engine.as_ref().is_some_and(|(runner, _)| {
-                !runner.keeps_time() && runner.core.tables.settled.is_none()
-            })
+            && !self.ask_what_is_settled()
+            && self.engine.as_ref().is_some_and(|(runner, _)| !runner.keeps_time())
+    }
+
+    #[inline(always)]
+    pub fn ask_what_is_settled(&self) -> bool {
+        self.engine.as_ref().is_some_and(|(runner, _)| runner.core.tables.settled.is_some())
     }
 
     /// A bit for each state, if a routine asks which are [settled](super::settled).

@@ -191,7 +191,7 @@ impl Space for Compiled<'_> {
     fn has_verdicts(&self, cost: Cost) -> bool {
         self.has_conditions
             || self.has_estimate
-            || self.remarks.cuts_long_moves.get()
+            || self.routines.ask_what_is_settled()
             || !(self.direct.objective.holds(cost) && self.direct.is_in_time(cost, 0))
     }
 

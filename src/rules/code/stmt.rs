@@ -13,6 +13,15 @@ pub struct Stmt {
 }
 
 impl Stmt {
+    /// The `c` and the `d` of a loop's body that is only `c += d`, where `d` is a constant or a local.
+    pub fn ray_in(body: &[Self]) -> Option<(LocalId, &Expr)> {
+        let [Self { kind: StmtKind::Assign { target: Target::Local(cell), value }, .. }] = body
+        else {
+            return None;
+        };
+        Some((*cell, value.way_from(*cell)?))
+    }
+
     /// The kinds of the pieces that it steps, slides or places, if it is such a statement.
     pub fn driven(&self) -> Option<KindSet> {
         match self.kind {

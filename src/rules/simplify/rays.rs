@@ -1,16 +1,12 @@
 //! Reads a look along a line, like `let c = you.cell + d; while c in floor { c += d }`, as one value.
 
 use crate::rules::{Binary, Expr, ExprKind, List, ListKind, LocalId, Node, Stmt, StmtKind};
-use crate::rules::{Scalar, Target, Unary};
+use crate::rules::{Scalar, Unary};
 
 /// What a local that begins as `from` holds after a statement, if that is such a loop.
 pub fn end_of(cell: LocalId, from: &Expr, statement: &Stmt) -> Option<Expr> {
     let StmtKind::While { condition, body } = &statement.kind else { return None };
-    let [Stmt { kind: StmtKind::Assign { target: Target::Local(own), value }, .. }] = &body[..]
-    else {
-        return None;
-    };
-    let way = value.way_from(cell).filter(|_| *own == cell)?;
+    let (_, way) = Stmt::ray_in(body).filter(|&(own, _)| own == cell)?;
     let expr = |kind| Expr { kind, span: statement.span };
     let ray = |from: Expr, over: List| {
         let is_fixed = Node::List(&over).descendants().all(|it| it.local_used() != Some(cell));

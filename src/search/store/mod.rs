@@ -8,7 +8,7 @@ mod reserves;
 mod tests;
 
 use super::pages::Pages;
-use super::recent::{ones, sift};
+use super::recent::{keep, ones, sift};
 use super::reserve::Bests;
 use super::spares::{Spares, emptied};
 use super::{Limit, Reserve, Watch, words_for};
@@ -402,11 +402,6 @@ impl<const W: usize> Drop for Store<W> {
         Spares { states: emptied(states), parents: emptied(parents), slots: emptied(slots) }
             .put_back();
     }
-}
-
-#[inline(always)]
-fn keep(candidates: u64, mut passes: impl FnMut(usize) -> bool) -> u64 {
-    ones(candidates).fold(0, |kept, index| kept | u64::from(passes(index)) << index)
 }
 
 /// Old and new pages together then take less than 8 bytes for each state of a large search.

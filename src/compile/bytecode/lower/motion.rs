@@ -2,7 +2,7 @@
 
 use super::list::Manner;
 use super::members::Members;
-use super::trigger::{Subject, has};
+use super::trigger::Subject;
 use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::bytecode::runway::Runway;
 use crate::eval::Owner;
@@ -161,7 +161,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         self.board.topology.wraps
             || self.is_steered(mover.kind)
-            || self.rules.triggers().any(|trigger| has(trigger, is_motion))
+            || self.rules.triggers().any(|trigger| trigger.has(is_motion))
     }
 
     pub(super) fn skip_passes(&mut self, pieces: &'a List, direction: &'a Expr, over: TileSet) {

@@ -1,7 +1,7 @@
 //! Finds loops that only take a cell along a line, like `while c in floor { c += d }`.
 
 use super::{BAIL, Bound, Const, Live, Lowering, Operand, Temp};
-use crate::rules::{Binary, Expr, ExprKind, Id, List, Point, Stmt, StmtKind, Target};
+use crate::rules::{Binary, Expr, ExprKind, Id, List, Point, Stmt};
 use crate::rules::{TileSet, Topology, Unary};
 
 impl<'a> Lowering<'_, 'a> {
@@ -10,19 +10,13 @@ impl<'a> Lowering<'_, 'a> {
         let Topology { hex: false, wraps: false, .. } = self.board.topology else {
             return None;
         };
-        let [Stmt { kind: StmtKind::Assign { target: Target::Local(cell), value }, .. }] = body
-        else {
+        let (cell, way) = Stmt::ray_in(body)?;
+        let Bound::Assignable(register, scopes) = self.locals.bound[cell.index()] else {
             return None;
         };
-        let (way, Bound::Assignable(register, scopes)) =
-            (value.way_from(*cell)?, &self.locals.bound[cell.index()])
-        else {
-            return None;
-        };
-        let (register, scopes) = (*register, *scopes);
-        let is_next = |it: &Expr| it.way_from(*cell).is_some_and(|own| own.is_plainly(way));
+        let is_next = |it: &Expr| it.way_from(cell).is_some_and(|own| own.is_plainly(way));
         let tiles =
-            passed(condition, &|it| it.is_local(*cell)).or_else(|| passed(condition, &is_next))?;
+            passed(condition, &|it| it.is_local(cell)).or_else(|| passed(condition, &is_next))?;
         let heading = self.value(way);
         let to = self.glide_from(Live(register), heading, tiles, Vec::new());
         self.reassign(register, scopes, to);

@@ -4,8 +4,8 @@ use super::motion::Mover;
 use super::{BAIL, Bound, Const, Label, Live, Lowering, Operand, Reg, Temp};
 use crate::eval::Owner;
 use crate::rules::{
-    Comparison, Event, Expr, Frame, Id, KindId, LocalId, Node, Stmt, StmtKind, Target, Tile,
-    TileId, TileSet, Trigger, Value,
+    Comparison, Event, Expr, Frame, Id, KindId, LocalId, StmtKind, Target, Tile, TileId, TileSet,
+    Trigger, Value,
 };
 
 /// Something with traits: a tile at a cell or fence, the outside, or a piece.
@@ -134,12 +134,12 @@ impl<'a> Lowering<'_, 'a> {
             matches!(it, StmtKind::Assign { target: Target::Local(LocalId::HEADING), .. })
         };
         self.rules.survey.turns
-            || self.rules.triggers().any(|it| it.by.contains(kind) && has(it, steers))
+            || self.rules.triggers().any(|it| it.by.contains(kind) && it.has(steers))
     }
 
     pub(super) fn stop_flag(&mut self, event: Event) -> StopFlag {
         let can_stop =
-            |it: &Trigger| it.event == event && has(it, |it| matches!(it, StmtKind::Stop));
+            |it: &Trigger| it.event == event && it.has(|it| matches!(it, StmtKind::Stop));
         self.rules.triggers().any(can_stop).then(|| self.copied(Const(0)))
     }
 
@@ -233,9 +233,4 @@ impl<'a> Lowering<'_, 'a> {
             self.code.bind(end);
         }
     }
-}
-
-pub fn has(trigger: &Trigger, test: impl Fn(&StmtKind) -> bool) -> bool {
-    let mut nodes = trigger.body.code.iter().map(Node::Stmt).flat_map(Node::descendants);
-    nodes.any(|node| matches!(node, Node::Stmt(Stmt { kind, .. }) if test(kind)))
 }

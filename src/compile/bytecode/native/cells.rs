@@ -70,9 +70,10 @@ impl<'a> Emitter<'_, 'a> {
             asm!(self; add rsi, rcx; sub rsi, rax);
         }
         let Board { rows, cols, topology, .. } = *self.board();
-        for (axis, size, unit) in [(Axis::Row, rows, Point::DOWN), (Axis::Col, cols, Point::RIGHT)]
-        {
-            if topology.wraps {
+        if topology.wraps {
+            for (axis, size, unit) in
+                [(Axis::Row, rows, Point::DOWN), (Axis::Col, cols, Point::RIGHT)]
+            {
                 asm!(self; mov rax, rsi);
                 self.along(RAX, axis);
                 asm!(self; mov rdx, QWORD size as i64 * unit.0; lea rcx, [rsi + rdx]; mov rdi, rsi; sub rdi, rdx
