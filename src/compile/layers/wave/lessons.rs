@@ -21,9 +21,11 @@ const MAX_SIGHTS: usize = 10;
 const PATIENCE: u64 = if cfg!(test) { 4 } else { 256 };
 /// A verdict that holds for fewer cells does not repay its boards, and so counts as teaching nothing.
 const MANY_CELLS: usize = if cfg!(test) { 2 } else { 64 };
-/// With so many, it pays to have the evaluator see whether a cell is safe in all. It is a dozen times
-/// as slow as bytecode, and a cell is seldom met in more than half of them.
-const CONTEXTS_FOR_A_LOOK: usize = if cfg!(test) { 8 } else { 24 };
+/// The evaluator can see whether a cell is safe in all contexts, but is a dozen times as slow as bytecode.
+/// So it looks once a cell has been judged so often, or sooner by one for each so many contexts.
+const VERDICTS_BEFORE_A_LOOK: usize = if cfg!(test) { 2 } else { 12 };
+const CONTEXTS_PER_VERDICT: usize = 8;
+const WATCHED: u8 = u8::MAX;
 /// With so many, an edge for only a few cells is not worth making in each.
 const MANY_CONTEXTS: usize = 8;
 
@@ -257,31 +259,42 @@ impl Wave<'_> {
     /// Whether a verdict may teach enough to repay the evaluator.
     fn is_worth_watching(&mut self, Spot { block, bit }: Spot) -> bool {
         self.idle_verdicts += 1;
-        let watched = &mut self.watched[block as usize];
+        self.verdicts.resize(64 * self.grid.blocks, 0);
+        let verdicts = &mut self.verdicts[64 * block as usize + usize::from(bit)];
         // Once is enough to see whether a cell is safe in every context.
-        let is_first_look = *watched >> bit & 1 == 0
-            && self.contexts.len() >= CONTEXTS_FOR_A_LOOK
+        let is_first_look = *verdicts != WATCHED
+            && usize::from(*verdicts) + self.contexts.len() / CONTEXTS_PER_VERDICT
+                >= VERDICTS_BEFORE_A_LOOK
             && self.futile_looks < PATIENCE;
         let is_worth_it = self.idle_verdicts < PATIENCE
             || self.idle_verdicts.is_multiple_of(PATIENCE)
             || is_first_look;
         self.futile_looks += u64::from(is_first_look);
-        *watched |= u64::from(is_worth_it) << bit;
+        *verdicts =
+            if is_worth_it { WATCHED } else { *verdicts + u8::from(*verdicts < WATCHED - 1) };
         is_worth_it
     }
 
     fn learn_verdict(&mut self, node @ (context, spot): Node) -> Result<Outcome, Trouble> {
         let outcome = self.learner.judge(&self.pack(node), self.cost())?;
+        let lesson = self.learner.lesson();
+        let is_always_safe = outcome == Outcome::Playing && !lesson.read_context;
+        let is_for_all = is_always_safe && lesson.exceptions.is_empty();
         if let Some(alike) = self.cells_alike() {
-            self.except(context, |context| &mut context.odd_verdicts);
-            let Context { safe, lost, .. } = &mut self.contexts[context];
-            let board = if outcome == Outcome::Lost { lost } else { safe };
-            *board = self.boards.either(*board, alike);
+            if is_for_all {
+                let blocks = self.always_safe.iter_mut().zip(self.boards.get(alike));
+                blocks.for_each(|(safe, cells)| *safe |= cells);
+            } else {
+                self.except(context, |context| &mut context.odd_verdicts);
+                let Context { safe, lost, .. } = &mut self.contexts[context];
+                let board = if outcome == Outcome::Lost { lost } else { safe };
+                *board = self.boards.either(*board, alike);
+            }
             if self.boards.size(alike) >= MANY_CELLS {
                 self.idle_verdicts = 0;
             }
         }
-        if outcome == Outcome::Playing && !self.learner.lesson().read_context {
+        if is_always_safe {
             self.always_safe[spot.block as usize] |= 1 << spot.bit;
             self.futile_looks = 0;
         }

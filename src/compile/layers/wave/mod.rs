@@ -115,9 +115,9 @@ struct Wave<'a> {
     successors: Successors,
     /// How many states have been judged since that last taught anything about others.
     idle_verdicts: u64,
-    /// The cells at which the evaluator has judged a state.
-    watched: Vec<u64>,
-    /// How many have been added to those since one was found safe in every context.
+    /// For each cell, how many states bytecode has judged there, until the evaluator has looked.
+    verdicts: Vec<u8>,
+    /// How many cells it has looked at since one was found safe in every context.
     futile_looks: u64,
     contexts: Vec<Context>,
     numbers: HashMap<Words, usize>,
@@ -198,7 +198,7 @@ impl<'a> Wave<'a> {
             layout,
             walker,
             grid: boards.grid,
-            watched: vec![0; always_safe.len()],
+            verdicts: Vec::new(),
             always_safe,
             boards,
             learner,
