@@ -1,7 +1,6 @@
 //! Times each state of a puzzle to which one mechanic is added, as `benches/mechanics/PUZZLE.txt` says.
 //!
-//! Those files are written as [spellings](crate::spellings) are. `// scatter 'A' 'B' N` also turns N in
-//! a thousand of the workload's glyphs A into B.
+//! Those files are written as [spellings](crate::spellings) are.
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -9,7 +8,7 @@ use std::process::{Command, Stdio};
 use fastrand::Rng;
 use wait4::Wait4;
 
-use crate::spellings::{self, Spelling};
+use crate::spellings::{self, Scatter, Spelling};
 use crate::{ROUNDS, Result, SEED, Usage, scratch};
 
 /// Some mechanics multiply the states, so each search stops at this many and only so many are made.
@@ -19,28 +18,21 @@ const LEVELS: [(&str, &str); 2] = [("periodic-stones", "1..100"), ("rush-hour", 
 pub fn compare(name: &str, workload: &str) -> Result<()> {
     let usual = nanoseconds_per_state(name, name, workload)?;
     println!("| {name} | | {usual:.0} ns | |");
-    for Spelling { name: mechanic, text, .. } in spellings::in_folder("mechanics", name) {
+    for mechanic in spellings::in_folder("mechanics", name) {
         let file = scratch("mechanic.puzzle");
-        fs::write(&file, &text)?;
+        fs::write(&file, &mechanic.text)?;
         let own =
-            nanoseconds_per_state(name, &file.to_string_lossy(), &scattered(workload, &text)?)?;
-        println!("| {name} | {mechanic} | {own:.0} ns | {:.1}x |", own / usual);
+            nanoseconds_per_state(name, &file.to_string_lossy(), &scattered(workload, &mechanic)?)?;
+        println!("| {name} | {} | {own:.0} ns | {:.1}x |", mechanic.name, own / usual);
     }
     Ok(())
 }
 
-fn scattered(workload: &str, puzzle: &str) -> Result<String> {
+fn scattered(workload: &str, mechanic: &Spelling) -> Result<String> {
     let (mut glyphs, mut rng) = (workload.as_bytes().to_vec(), Rng::with_seed(SEED));
-    for order in puzzle.lines().filter_map(|line| line.strip_prefix("// scatter ")) {
-        let [b'\'', from, b'\'', b' ', b'\'', to, b'\'', b' ', chance @ ..] = order.as_bytes()
-        else {
-            return Err(format!("cannot read `// scatter {order}`").into());
-        };
-        let chance = str::from_utf8(chance)?.parse::<f64>()? / 1000.0;
-        glyphs
-            .iter_mut()
-            .filter(|glyph| *glyph == from && rng.f64() < chance)
-            .for_each(|glyph| *glyph = *to);
+    for Scatter { from, to, chance } in mechanic.scatters() {
+        let chosen = glyphs.iter_mut().filter(|glyph| **glyph == from && rng.f64() < chance);
+        chosen.for_each(|glyph| *glyph = to);
     }
     Ok(String::from_utf8(glyphs)?)
 }

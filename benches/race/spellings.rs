@@ -2,7 +2,8 @@
 //!
 //! There, `= NAME` begins a spelling. `- WORDS` takes out the declaration of the bundled puzzle that
 //! begins with those words, and other lines go in its place. `! REASON` marks a spelling that is
-//! known to be searched by other mechanisms.
+//! known to be searched by other mechanisms. `// scatter 'A' 'B' N` turns N in a thousand of the
+//! workload's glyphs A into B.
 
 use std::fs::read_to_string;
 use std::path::Path;
@@ -12,6 +13,24 @@ pub struct Spelling {
     /// A whole puzzle file, with the bundled levels.
     pub text: String,
     pub setback: Option<String>,
+}
+
+pub struct Scatter {
+    pub from: u8,
+    pub to: u8,
+    pub chance: f64,
+}
+
+impl Spelling {
+    pub fn scatters(&self) -> impl Iterator<Item = Scatter> {
+        self.text.lines().filter_map(|line| line.strip_prefix("// scatter ")).map(|order| {
+            let &[b'\'', from, b'\'', b' ', b'\'', to, b'\'', b' ', ..] = order.as_bytes() else {
+                panic!("{}: cannot read the glyphs of `{order}`", self.name);
+            };
+            let count: f64 = order[8..].parse().expect("a number follows the glyphs");
+            Scatter { from, to, chance: count / 1000.0 }
+        })
+    }
 }
 
 pub fn of(puzzle: &str) -> Vec<Spelling> {

@@ -1,6 +1,7 @@
 //! Spelling a puzzle another way changes neither its answers nor the mechanisms that search it.
 
 #[path = "../../benches/race/spellings.rs"]
+#[expect(dead_code, reason = "nothing is scattered here")]
 mod catalogue;
 
 use crate::mechanisms::mechanisms;
@@ -55,18 +56,4 @@ fn explain_says_when_a_counter_gives_the_dead_squares() {
         credited.iter().map(|it| &it.name).collect::<Vec<_>>(),
         ["boxes astray in a counter"]
     );
-}
-
-#[test]
-fn every_mechanic_of_the_benchmark_makes_a_valid_puzzle() {
-    let folder = Folder::with(&[]);
-    for file in files_in("benches/mechanics", "txt") {
-        let mechanics =
-            catalogue::in_folder("mechanics", file.file_stem().unwrap().to_str().unwrap());
-        assert!(!mechanics.is_empty(), "{}", file.display());
-        for catalogue::Spelling { text, .. } in mechanics {
-            folder.write("a.puzzle", text);
-            folder.gridwise(&["check", "a.puzzle"]).exits(0);
-        }
-    }
 }

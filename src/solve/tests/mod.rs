@@ -1,5 +1,6 @@
 //! Holds every mechanism against the plain evaluator.
 
+mod benchmark;
 mod collisions;
 mod composer;
 mod flocks;
