@@ -271,7 +271,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let (rules, pieces) = (self.rules, &self.state.pieces);
         let bumpable = rules.survey.listeners(Event::Bump, pieces[mover.id].kind);
         if !bumpable.is_empty() {
-            self.observer.pieces_on(cell, bumpable, &self.state)?;
+            self.observer.bumpable_on(cell, bumpable, &self.state)?;
         }
         self.observer.solid_on(cell, &self.state);
         let first = self.scratch.len();

@@ -197,6 +197,13 @@ pub trait Observer: Sized {
         self.pieces_on(cell, kinds, state).map(|()| false)
     }
 
+    /// Which pieces of some kinds cover a cell that another is about to enter. If none does, the run
+    /// goes on to ask whether any solid piece does.
+    #[inline]
+    fn bumpable_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<()> {
+        self.pieces_on(cell, kinds, state)
+    }
+
     /// Whether a solid piece that is in the state covers a cell that another is about to enter.
     #[inline]
     fn solid_on(&mut self, _cell: Point, _state: &State) {}

@@ -23,7 +23,7 @@ fn layers_give_way_to_tables_where_they_learn_nothing() {
     assert_eq!(used("kkk", "after move { require you.row != 19 }"), ["bit-parallel layers"]);
     assert_eq!(used("kkkkkkk", unlearnable)[0], "transition tables");
     // Tables repay only a walker that comes to each cell in many states.
-    assert_eq!(used("kkk", unlearnable)[0], "bytecode");
+    assert_eq!(used("kk", unlearnable)[0], "bytecode");
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub enum Purpose {
     Moves,
     /// It is enough to learn that a condition is false.
     Condition,
+    /// The same for a `lose when` after a move, when the stored meters are known.
+    Loss,
 }
 
 pub struct Assumptions<'a> {
@@ -58,6 +60,8 @@ pub struct Assumptions<'a> {
     pub supposes_member: bool,
     pub guard: Guard<'a>,
     pub forks: Vec<Fork>,
+    /// For each cell, which fork says whether it is covered, if that fork still stands. Empty at first.
+    pub cover_forks: Vec<u32>,
     /// The class and first pose of each piece in the machine's state. The focus is the first.
     pub known: Vec<(ClassId, Pose)>,
     /// For each class, how many of its pieces are not among those.
@@ -89,6 +93,12 @@ pub struct Assumptions<'a> {
 impl<'a> Assumptions<'a> {
     #[inline]
     pub fn fork(&mut self, fact: Fact, subject: Subject, options: u64) {
+        if let Fact::Solid { cell, .. } = fact
+            && let Some(site) = self.board.cell_site(cell)
+        {
+            self.cover_forks.resize(self.board.cell_count(), 0);
+            self.cover_forks[site] = self.forks.len() as u32;
+        }
         self.forks.push(Fork { fact, subject, taken: 0, options, choices: self.choices });
     }
 
@@ -115,13 +125,14 @@ impl<'a> Assumptions<'a> {
         false
     }
 
-    /// Whether a fact follows from where the known pieces began, since solid pieces never overlap.
+    /// Whether a fact follows from where the known pieces began and which cells are empty, since solid
+    /// pieces never overlap.
     #[inline]
     pub fn goes_without_saying(&self, fact: Fact) -> bool {
         match fact {
             Fact::Solid { cell, covered: true } => self.is_under_known_solid(cell),
             Fact::Piece { class, pose, present: false } => {
-                self.can_hide(class) && self.is_under_known_solid(pose.at)
+                self.can_hide(class) && !self.has_room(class, pose.at)
             }
             _ => false,
         }
@@ -130,11 +141,13 @@ impl<'a> Assumptions<'a> {
     /// What is known of whether an unknown solid piece covers a cell. Solid pieces never overlap.
     #[inline]
     pub fn hidden_cover(&self, cell: Point) -> Option<bool> {
-        if self.board.cell_site(cell).is_none() || self.is_under_known_solid(cell) {
+        let Some(site) = self.board.cell_site(cell).filter(|_| !self.is_under_known_solid(cell))
+        else {
             return Some(false);
-        }
+        };
+        let fork = self.cover_forks.get(site).and_then(|&number| self.forks.get(number as usize));
         // An answer must stand for as long as its fork does, even if no piece is left to bear it out.
-        let assumed = self.forks.iter().find_map(|fork| match fork.fact {
+        let assumed = fork.and_then(|fork| match fork.fact {
             Fact::Solid { cell: asked, covered } if asked == cell => Some(covered),
             _ => None,
         });
@@ -153,13 +166,19 @@ impl<'a> Assumptions<'a> {
 
     pub fn may_be_at(&self, class: ClassId, at: Point) -> bool {
         let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, pose, .. } if (other, pose.at) == (class, at));
-        let fits = |cell| {
-            self.board.cell_site(cell).is_some()
-                && !(self.can_hide(class) && self.hidden_cover(cell) == Some(false))
-        };
         self.layout.groups[class].places.index_of(Pose::first_at(at)).is_some()
+            && self.has_room(class, at)
             && !self.known.iter().any(|&(other, pose)| (other, pose.at) == (class, at))
             && !self.forks.iter().any(asked)
-            && self.layout.groups[class].class.shape.cells(&self.board, at).all(fits)
+    }
+
+    /// Whether an unknown piece at a point would be on the board, and on no cell known to have none.
+    #[inline]
+    fn has_room(&self, class: ClassId, at: Point) -> bool {
+        let can_hide = self.can_hide(class);
+        self.layout.groups[class].class.shape.cells(&self.board, at).all(|cell| {
+            self.board.cell_site(cell).is_some()
+                && !(can_hide && self.hidden_cover(cell) == Some(false))
+        })
     }
 }

@@ -62,6 +62,8 @@ pub struct Chart {
     pub stacks: Option<MoveId>,
     /// For each class, whether the leaves hold only while no two of its pieces are at one point.
     pub assumes_apart: Vec<bool>,
+    /// Whether no leaf that changes a state can leave one in which a `lose when` holds.
+    pub judges_losses: bool,
 }
 
 impl Chart {
@@ -73,6 +75,7 @@ impl Chart {
                 .iter()
                 .map(|group| vec![0; group.places.len() as usize])
                 .collect(),
+            judges_losses: layout.level.rules.survey.fixed_deadlines == 0,
             ..Self::default()
         }
     }
@@ -149,9 +152,9 @@ impl Chart {
         unseen
     }
 
-    /// Whether every piece that a leaf needs can get to where it is needed.
-    pub fn is_possible(&self, layout: &Layout, leaf: &Leaf) -> bool {
-        self.present(leaf).all(|(class, pose)| self.number(layout, class, pose).is_some())
+    /// A piece that a leaf needs where it has not been seen to get.
+    pub fn missing(&self, layout: &Layout, leaf: &Leaf) -> Option<(ClassId, Pose)> {
+        self.present(leaf).find(|&(class, pose)| self.number(layout, class, pose).is_none())
     }
 
     /// Keeps the leaves that pass a test, which is given the focus of each.

@@ -6,7 +6,7 @@ use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
-const FIRST_WORK: u64 = 1 << 15;
+const FIRST_WORK: u64 = 1 << 16;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
 /// Bytecode first does so much alone, which is enough to end a small search.
 const HEAD_START: u64 = 1 << 14;
@@ -60,12 +60,13 @@ impl<'d, 'a> Draft<'d, 'a> {
         self.surveyor.as_ref().map_or(0, |surveyor| 3 * surveyor.chart.bytes())
     }
 
-    /// Does one small piece of work, unless it has done `extra` units beyond the first. Says whether it did.
+    /// Does one small piece of work, unless the whole is forecast to take over `extra` units beyond the
+    /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
         let cells = if self.goes_far() { self.cells() } else { 0 };
         let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        if surveyor.is_done() || surveyor.effort() > allowed {
+        if surveyor.is_done() || surveyor.forecast() > allowed {
             return Ok(false);
         }
         match surveyor.advance() {

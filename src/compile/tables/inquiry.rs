@@ -11,6 +11,8 @@ use crate::world::{PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
 pub const MAX_FORKS: u64 = 256;
+/// So many ways for pieces to cover a cell are sooner asked about one by one.
+const FEW_COVERS: usize = 2;
 
 impl<'a> Assumptions<'a> {
     /// A claim holds for later runs too, until something that came before it is changed. It must,
@@ -65,7 +67,7 @@ impl<'a> Assumptions<'a> {
         }
         let missing = classes.clone().find(|&class| self.unknown[class] > 0);
         let first = classes.clone().find(|&class| class >= self.fixtures);
-        let may_sample = first.is_none() || self.purpose == Purpose::Condition;
+        let may_sample = first.is_none() || self.purpose != Purpose::Moves;
         let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
         if let Some(first) = first {
             if !is_lone(first) {
@@ -277,13 +279,24 @@ impl Observer for Assumptions<'_> {
 
     fn pieces_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
         self.glimpse = None;
-        for (class, group) in self.layout.groups.iter().enumerate() {
-            if kinds.contains(group.class.kind) {
-                self.questions += 1;
+        let is_empty = self.hidden_cover(cell) == Some(false);
+        for class in self.classes(kinds) {
+            self.questions += 1;
+            if !(is_empty && self.can_hide(class)) {
                 self.ask_cover(class, cell);
             }
         }
         Ok(())
+    }
+
+    /// Where pieces could cover a cell in many ways, one question first settles all for an empty cell.
+    fn bumpable_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<()> {
+        let hiding = self.classes(kinds).filter(|&class| self.can_hide(class));
+        let ways: usize = hiding.map(|it| self.layout.groups[it].class.shape.offsets().len()).sum();
+        if ways > FEW_COVERS && self.hidden_cover(cell).is_none() {
+            self.fork(Fact::Solid { cell, covered: false }, Subject::Stated, 2);
+        }
+        self.pieces_on(cell, kinds, state)
     }
 
     fn any_piece_on(
@@ -368,7 +381,7 @@ impl Observer for Assumptions<'_> {
 
     fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
         self.glimpse = None;
-        if self.purpose == Purpose::Condition {
+        if self.purpose != Purpose::Moves {
             return self.abandon(Abandoned::TooCurious(None));
         }
         self.guard.threshold(test, ahead, state)

@@ -20,6 +20,7 @@ mod cursor;
 mod draft;
 mod fact;
 mod flags;
+mod forecast;
 mod goal;
 mod inquiry;
 mod locator;
@@ -41,6 +42,7 @@ mod tally;
 mod terms;
 mod tokens;
 mod verdicts;
+mod waiting;
 
 pub use draft::Draft;
 pub use space::Tabled;
@@ -76,6 +78,8 @@ pub struct Tables<'a> {
     additive: bool,
     /// Whether one of those pieces moves by itself, or most moves shift one.
     bounded_kinds_move: bool,
+    /// Whether no row leads to a state that is lost.
+    pub judges_losses: bool,
     pub tokens: Option<Tokens>,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
@@ -152,6 +156,7 @@ impl<'a> Tables<'a> {
             additive: bounds.additive,
             bounded_kinds_move: bounds.notice_own_moves(&chart) || bounds.notice_most_moves(&chart),
             bounds_obstacle,
+            judges_losses: chart.judges_losses,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
             hopeless_places: bounds
                 .distances

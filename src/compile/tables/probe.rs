@@ -41,6 +41,7 @@ impl<'a> Probe<'a> {
             supposes_member: false,
             guard: Guard::new(&layout.precisions, true),
             forks: Vec::new(),
+            cover_forks: Vec::new(),
             known: Vec::new(),
             fixtures: layout.fixtures_and_movers().0.len(),
             unknown_solids: solids.map(|group| group.class.members.len()).sum(),
@@ -233,30 +234,35 @@ impl<'a> Probe<'a> {
         Some(ends)
     }
 
-    /// Whether a `lose when` holds after the latest run, whatever is not known. It may be told of one
-    /// more piece, which the run has not met.
-    pub fn is_surely_lost(&mut self, bystander: Option<(ClassId, Pose)>) -> bool {
+    /// Whether a `lose when` holds after the latest run, if what is known settles that. It may be told
+    /// of one more piece, which the run has not met. It may leave the guard with a demand.
+    pub fn is_lost(&mut self, bystander: Option<(ClassId, Pose)>) -> Option<bool> {
         let rules = &self.machine.observer.layout.level.rules;
         let losses = &rules.state_conditions().losses[rules.survey.fixed_deadlines..];
-        // The known pieces must come first, and so none can follow one that was added.
-        if losses.is_empty() || self.machine.state.pieces.len() > self.known().len() {
-            return false;
+        if losses.is_empty() {
+            return Some(false);
         }
+        // The known pieces must come first, and so none can follow one that was added.
+        (self.machine.state.pieces.len() == self.known().len()).then_some(())?;
         bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));
-        let purpose = std::mem::replace(&mut self.machine.observer.purpose, Purpose::Condition);
-        let forks = self.machine.observer.forks.len();
-        let is_lost = losses.iter().find_map(|loss| {
+        let purpose = std::mem::replace(&mut self.machine.observer.purpose, Purpose::Loss);
+        let (forks, mut is_lost) = (self.machine.observer.forks.len(), Some(false));
+        for loss in losses {
             let ran = self.machine.evaluate(loss, &[]);
             let has_assumed = self.machine.observer.forks.drain(forks..).count() > 0;
             match ran {
-                // The search is to meet it.
-                Err(Halt::Fault) => Some(false),
-                _ => (ran.is_ok_and(|holds| holds != 0) && !has_assumed).then_some(true),
+                Ok(0) if !has_assumed => continue,
+                Ok(_) if !has_assumed => is_lost = Some(true),
+                _ => is_lost = None,
             }
-        });
+            // The search is to meet a fault.
+            if is_lost.is_some() || ran == Err(Halt::Fault) {
+                break;
+            }
+        }
         self.machine.observer.purpose = purpose;
         bystander.into_iter().for_each(|_| self.forget_piece());
-        is_lost == Some(true)
+        is_lost
     }
 
     /// Gives the latest fork one of its values.

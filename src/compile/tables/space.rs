@@ -37,6 +37,8 @@ pub struct Tabled<'a> {
     /// How many states have been judged since the file's `estimate` last beat the derived bounds.
     idle_estimates: u64,
     view: Vec<u64>,
+    /// The words of its boards that may not be 0, if it has many.
+    marked: Vec<usize>,
 }
 
 impl<'a> Tabled<'a> {
@@ -44,7 +46,8 @@ impl<'a> Tabled<'a> {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
         let rules = &tables.layout.level.rules;
         let conditions = rules.state_conditions();
-        let always_consults = !conditions.losses.is_empty() || rules.estimate.is_some();
+        let may_be_lost = !(conditions.losses.is_empty() || tables.judges_losses);
+        let always_consults = may_be_lost || rules.estimate.is_some();
         let has_goal = !conditions.goals.is_empty();
         Self {
             tables,
@@ -70,6 +73,7 @@ impl<'a> Tabled<'a> {
             direct,
             idle_estimates: 0,
             view: vec![0; tables.rows.view_words],
+            marked: Vec::new(),
         }
     }
 
@@ -108,13 +112,14 @@ impl<'a> Tabled<'a> {
                 });
                 *only = board;
             }
-            boards => {
-                boards.fill(0);
+            _ => {
+                self.marked.drain(..).for_each(|word| view[word] = 0);
                 rows.shown.for_each::<W>(state, |place| {
                     let marks = &rows.footprints[place];
                     for &(word, mask) in &rows.marks[marks.start as usize..marks.end as usize] {
                         overlap |= view[word] & mask;
                         view[word] |= mask;
+                        self.marked.push(word);
                     }
                 });
             }
@@ -300,6 +305,10 @@ impl<'a> Tabled<'a> {
     fn defer(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         // The only places left out of a complete chart are those from which nothing can be won.
         let ignored = self.tables.bounds_obstacle.is_none().then_some(Demand::Freedom);
+        // The results have not been judged.
+        if !self.tables.layout.level.rules.state_conditions().losses.is_empty() {
+            (self.always_consults, self.measures) = (true, true);
+        }
         let (costs, mut bailed) = (next.costs.len(), Vec::new());
         self.routines.expand(&self.direct, state, cost, next, &mut bailed);
         if !bailed.is_empty() {

@@ -45,12 +45,18 @@ pub fn collision(probe: &mut Probe, ends: &[Pose]) -> Collision {
     };
     let classes = probe.known().iter().map(|&(class, _)| class);
     let Some(after) = berths(assumed, classes.zip(ends.iter().copied())) else {
-        return if probe.is_surely_lost(None) { Collision::Fatal } else { Collision::Possible };
+        return if probe.is_lost(None) == Some(true) {
+            Collision::Fatal
+        } else {
+            Collision::Possible
+        };
     };
     for berth in after.into_iter().filter(|berth| !before.contains(berth)) {
         while let Some((class, at)) = rival(&probe.machine.observer, berth) {
             let mut variants = 0..probe.machine.observer.layout.groups[class].class.variants();
-            if !variants.all(|variant| probe.is_surely_lost(Some((class, Pose { at, variant })))) {
+            if !variants
+                .all(|variant| probe.is_lost(Some((class, Pose { at, variant }))) == Some(true))
+            {
                 return Collision::Possible;
             }
             let absent = Fact::Piece { class, pose: Pose::first_at(at), present: false };

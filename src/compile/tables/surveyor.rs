@@ -3,10 +3,12 @@
 use super::assumptions::{Abandoned, Purpose, Subject};
 use super::chart::{Chart, Effect, Entry, Leaf, Shift};
 use super::fact::{ClassId, Fact};
+use super::forecast::Forecast;
 use super::inquiry::MAX_FORKS;
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
 use super::stacking::{self, Collision};
+use super::waiting::Waiting;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, StoredMeter};
 use crate::eval::{Change, Ending, Halt};
@@ -76,8 +78,7 @@ pub struct Surveyor<'a> {
     begun: Option<Begun>,
     /// Places reached but not yet charted.
     queue: Vec<(ClassId, Pose)>,
-    /// Leaves whose pieces have not yet been seen to get where they need them.
-    waiting: Vec<usize>,
+    waiting: Waiting,
     /// How many moves have been left to the evaluator in every state of their entry.
     total_gaps: usize,
     /// Whether pieces might come to share a cell, and have not yet been seen to.
@@ -87,6 +88,7 @@ pub struct Surveyor<'a> {
     whole_runs: usize,
     work: u64,
     effort: u64,
+    forecast: Forecast,
     recall: Option<Recall>,
     words: Vec<u64>,
 }
@@ -101,13 +103,14 @@ impl<'a> Surveyor<'a> {
             stage: Stage::Unbegun,
             begun: None,
             queue: Vec::new(),
-            waiting: Vec::new(),
+            waiting: Waiting::new(layout),
             total_gaps: 0,
             minds_collisions: stacking::is_conceivable(layout),
             runs: 0,
             whole_runs: 0,
             work: 0,
             effort: 0,
+            forecast: Forecast::default(),
             recall: Recall::take(layout),
             words: vec![0; layout.words()],
         }
@@ -117,16 +120,23 @@ impl<'a> Surveyor<'a> {
         self.stage == Stage::Done
     }
 
-    /// In the evaluator's units. It is the same whatever other levels this thread has charted.
-    pub fn effort(&self) -> u64 {
+    /// A guess at the whole chart's effort, in the evaluator's units. It is the same whatever other levels this thread has
+    /// charted.
+    pub fn forecast(&self) -> u64 {
         let counts = self.begun.is_some() && self.probe.machine.observer.glimpse.is_none();
-        self.effort + if counts { self.probe.effort() } else { 0 }
+        let so_far = self.effort + if counts { self.probe.effort() } else { 0 };
+        match self.stage {
+            // With nothing to go by, it is taken to be half done.
+            Stage::Pieceless => 2 * so_far,
+            _ => so_far + self.forecast.effort_to_come(&self.chart),
+        }
     }
 
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
+        self.chart.judges_losses &= self.recall.is_none();
         self.recall.into_iter().for_each(Recall::put_back);
         if !self.waiting.is_empty() {
-            self.chart.retain(|chart, _, leaf| chart.is_possible(self.layout, leaf));
+            self.chart.retain(|chart, _, leaf| chart.missing(self.layout, leaf).is_none());
         }
         self.chart.assumes_apart = self.probe.sought().to_vec();
         (self.probe, self.chart)
@@ -143,7 +153,7 @@ impl<'a> Surveyor<'a> {
             }
             return Ok(());
         }
-        for leaf in std::mem::take(&mut self.waiting) {
+        while let Some(leaf) = self.waiting.next_ready() {
             self.follow(leaf);
         }
         if self.queue.is_empty() {
@@ -166,6 +176,7 @@ impl<'a> Surveyor<'a> {
                         poses.for_each(|pose| self.reach(class, pose));
                     }
                 }
+                self.forecast = Forecast::new(layout, |class| self.probe.owns_moves(class));
                 Ok(Stage::Reachable)
             }
             (Stage::Reachable, Some((_, cause))) => {
@@ -183,8 +194,8 @@ impl<'a> Surveyor<'a> {
     }
 
     fn follow(&mut self, leaf: usize) {
-        if !self.chart.is_possible(self.layout, &self.chart.leaves[leaf]) {
-            return self.waiting.push(leaf);
+        if let Some(piece) = self.chart.missing(self.layout, &self.chart.leaves[leaf]) {
+            return self.waiting.add(self.layout, leaf, piece);
         }
         for index in self.chart.leaves[leaf].shifts.clone() {
             let Shift { class, to, .. } = self.chart.shifts[index];
@@ -195,6 +206,7 @@ impl<'a> Surveyor<'a> {
     fn reach(&mut self, class: ClassId, pose: Pose) {
         if self.chart.add_place(self.layout, class, pose) {
             self.queue.push((class, pose));
+            self.waiting.release(self.layout, (class, pose));
         }
     }
 
@@ -208,7 +220,7 @@ impl<'a> Surveyor<'a> {
             if let Some((recall, piece)) = self.recall.as_ref().zip(focus)
                 && recall.restore(layout, piece, &mut self.chart).is_some()
             {
-                self.add_entry(focus, phase, first_leaf);
+                self.add_entry(focus, phase, first_leaf, 0);
                 continue;
             }
             self.probe.focus(Purpose::Moves, focus);
@@ -223,7 +235,9 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn add_entry(&mut self, focus: Focus, phase: u64, first_leaf: usize) {
+    fn add_entry(&mut self, focus: Focus, phase: u64, first_leaf: usize, effort: u64) {
+        self.effort += effort;
+        focus.into_iter().for_each(|(class, _)| self.forecast.count(class, effort));
         let leaves = first_leaf..self.chart.leaves.len();
         leaves.clone().for_each(|leaf| self.follow(leaf));
         self.chart.entries.push(Entry { focus, phase, leaves });
@@ -253,9 +267,8 @@ impl<'a> Surveyor<'a> {
         if kept.is_none() {
             self.runs += entry.earlier_runs;
             self.work += self.probe.machine.work_done();
-            self.effort += self.probe.effort();
         }
-        self.add_entry(focus, phase, first_leaf);
+        self.add_entry(focus, phase, first_leaf, kept.map_or(self.probe.effort(), |()| 0));
         self.begin_entry(focus, phase + 1);
         Ok(())
     }
@@ -303,10 +316,7 @@ impl<'a> Surveyor<'a> {
             _ if !self.probe.is_own() => {}
             Ok(Ending::Illegal | Ending::Lost) => {}
             Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
-            // An entry that is kept for other levels must depend on no more than its runs saw.
-            Ok(Ending::Open)
-                if self.probe.machine.observer.glimpse.is_none()
-                    && self.probe.is_surely_lost(None) => {}
+            Ok(Ending::Open) if self.is_lost()? => {}
             Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
                 let collision = match self.minds_collisions {
                     true => stacking::collision(&mut self.probe, &ends),
@@ -341,6 +351,15 @@ impl<'a> Surveyor<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a `lose when` is sure to hold after the latest run. Notes it if that is left open.
+    fn is_lost(&mut self) -> Result<bool, Demand> {
+        // An entry that is kept for other levels must depend on no more than its runs saw.
+        let is_own = self.probe.machine.observer.glimpse.is_none();
+        let is_lost = if is_own { self.probe.is_lost(None) } else { None };
+        self.chart.judges_losses &= is_lost.is_some();
+        self.probe.machine.observer.guard.demand.take().map_or(Ok(is_lost == Some(true)), Err)
     }
 
     /// Whether the latest run has met each of several pieces, which are nearly all of the state.

@@ -116,7 +116,8 @@ impl Strategy<'_> {
     /// Adds a `lose when` that the tables must leave to the evaluator.
     fn with_loss_caveat(&self, mut note: MechanismNote) -> MechanismNote {
         let direct = Direct::<false>::new(self.layout(), self.mechanisms);
-        if let Some(loss) = direct.lasting_losses().first().filter(|_| note.applies) {
+        let is_left_out = self.tables.as_ref().is_ok_and(|tables| !tables.judges_losses);
+        if let Some(loss) = direct.lasting_losses().first().filter(|_| is_left_out) {
             note.note += " This condition is not in them, and is evaluated for each new state that differs in what it can see.";
             note.because = Some(loss.code.span);
         }
