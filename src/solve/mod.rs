@@ -110,9 +110,7 @@ impl Task<'_> {
 
     fn replayed(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
         self.report(Wanted::Path, watch, |layout, path, cost| {
-            let mut replay = Replay::along(layout, self.from, path)?;
-            let estimates = std::mem::take(&mut replay.estimates);
-            let solution = replay.win(cost)?;
+            let (solution, estimates) = Replay::to_a_win(layout, self.from, path, cost)?;
             let warning = overestimate(self.level, &estimates, solution.answer);
             Ok((solution, warning.filter(|_| self.mechanisms.estimate)))
         })

@@ -22,15 +22,19 @@ pub struct Replay<'a> {
     objective: Objective<'a>,
     machine: Machine<'a, Plain>,
     started: bool,
+    /// Whether it takes the first move that reaches a state, and not the cheapest.
+    is_hasty: bool,
     route: Vec<Action>,
     packed: Vec<u64>,
     /// Room to unpack the state that is to be reached.
     target: Option<State>,
     /// How far a piece has moved, and the step of the route that first moved one so.
     strides: Vec<(Value, usize)>,
-    /// For each state passed: the first minimised meter, and the file's estimate of what remains.
-    pub estimates: Vec<(Value, Value)>,
+    estimates: Estimates,
 }
+
+/// For each state passed: the first minimised meter, and the file's estimate of what remains.
+pub type Estimates = Vec<(Value, Value)>;
 
 #[derive(Clone, Copy)]
 enum Target<'t> {
@@ -39,43 +43,69 @@ enum Target<'t> {
 }
 
 impl<'a> Replay<'a> {
-    /// Plays as far as the path's last state, from its first if that is given and else from `start`.
-    pub fn along(
-        layout: &'a Layout<'a>,
-        from: Option<&State>,
-        path: &[u64],
-    ) -> Result<Self, Box<Failure>> {
-        let mut replay = Self {
+    fn new(layout: &'a Layout<'a>, from: Option<&State>, is_hasty: bool) -> Self {
+        let mut machine = Machine::new(layout.level, Plain::default());
+        from.into_iter().for_each(|first| machine.state.clone_from(first));
+        Self {
             layout,
             objective: Objective::new(&layout.level.rules),
-            machine: Machine::new(layout.level, Plain::default()),
+            machine,
             started: from.is_some(),
-            route: Vec::with_capacity(path.len() / layout.words() + 1),
+            is_hasty,
+            route: Vec::new(),
             packed: vec![0; layout.words()],
             target: None,
             strides: Vec::new(),
             estimates: Vec::new(),
-        };
-        for (index, state) in path.chunks_exact(layout.words()).enumerate() {
-            match from {
-                Some(first) if index == 0 => replay.machine.state.clone_from(first),
-                _ => replay.advance(Target::State(state))?,
-            }
-            if let Some(estimate) = &layout.level.rules.estimate {
-                let spent = replay.machine.state.meters[replay.objective.first_meter().index()];
-                replay.estimates.extend(
-                    replay.machine.evaluate(estimate, &[]).map(|remaining| (spent, remaining)),
-                );
-            }
         }
-        Ok(replay)
     }
 
-    /// Makes the winning move.
-    pub fn win(mut self, cost: Cost) -> Result<Solution, Box<Failure>> {
-        self.advance(Target::Win(cost))?;
-        let answer = self.machine.state.meters[self.objective.first_meter().index()];
-        Ok(Solution { answer, route: self.route, end: self.machine.state })
+    /// Plays a path, from its first state if that is given and else from `start`, and then wins.
+    pub fn to_a_win(
+        layout: &'a Layout<'a>,
+        from: Option<&State>,
+        path: &[u64],
+        cost: Cost,
+    ) -> Result<(Solution, Estimates), Box<Failure>> {
+        let play = |is_hasty| {
+            let mut replay = Self::new(layout, from, is_hasty);
+            (replay.follow(path) && replay.advance(Target::Win(cost)), replay)
+        };
+        // Two actions seldom make the same change at different costs, and the total shows if they did.
+        // With an `estimate`, it may not.
+        let is_unit = Objective::new(&layout.level.rules).is_unit();
+        let (mut has_won, mut replay) = play(is_unit || layout.level.rules.estimate.is_none());
+        if !has_won && replay.is_hasty && !is_unit {
+            (has_won, replay) = play(false);
+        }
+        if !has_won {
+            return Err(replay.setback());
+        }
+        let Self { route, machine, objective, estimates, .. } = replay;
+        let answer = machine.state.meters[objective.first_meter().index()];
+        Ok((Solution { answer, route, end: machine.state }, estimates))
+    }
+
+    /// Says whether it got to the path's last state.
+    fn follow(&mut self, path: &[u64]) -> bool {
+        let is_at_first = self.started;
+        for (index, state) in path.chunks_exact(self.layout.words()).enumerate() {
+            if !(is_at_first && index == 0 || self.advance(Target::State(state))) {
+                return false;
+            }
+            if let Some(estimate) = &self.layout.level.rules.estimate {
+                let spent = self.machine.state.meters[self.objective.first_meter().index()];
+                let remaining = self.machine.evaluate(estimate, &[]);
+                self.estimates.extend(remaining.map(|remaining| (spent, remaining)));
+            }
+        }
+        true
+    }
+
+    /// Why it could go no further. A search does not evaluate a condition whose answer it knows, so a
+    /// fault in one may first show here.
+    fn setback(self) -> Box<Failure> {
+        Failure::of(self.mishap().expect(DISAGREES), self.route, self.machine.state)
     }
 
     /// Finds the turn at the end of a path that fails. If none does, the fault came from the `estimate`.
@@ -85,10 +115,10 @@ impl<'a> Replay<'a> {
         path: &[u64],
         fault: Diagnostic,
     ) -> Box<Failure> {
-        let replay = match Self::along(layout, from, path) {
-            Ok(replay) => replay,
-            Err(earlier) => return earlier,
-        };
+        let mut replay = Self::new(layout, from, Objective::new(&layout.level.rules).is_unit());
+        if !replay.follow(path) {
+            return replay.setback();
+        }
         let is_same = |found: &Mishap| {
             found.fault.code == fault.code && found.fault.labels[0].span == fault.labels[0].span
         };
@@ -108,12 +138,11 @@ impl<'a> Replay<'a> {
         attempts.err().map(|mishap| *mishap)
     }
 
-    /// A search does not evaluate a condition whose answer it knows, so a fault in one may first
-    /// show here.
-    fn advance(&mut self, target: Target) -> Result<(), Box<Failure>> {
-        // Where every move costs the same, any that reaches the target will do, so guess first.
+    /// Says whether an action reaches the target.
+    fn advance(&mut self, target: Target) -> bool {
+        // Where any that does will do, guess first.
         let stride = match target {
-            Target::State(words) if self.started && self.objective.is_unit() => {
+            Target::State(words) if self.started && self.is_hasty => {
                 self.stride_to(words)
             }
             _ => None,
@@ -135,15 +164,14 @@ impl<'a> Replay<'a> {
             self.machine.wish([]);
             self.machine.observer.favourite = None;
             if !self.try_advance(target) {
-                let mishap = self.mishap().expect(DISAGREES);
-                return Err(Failure::of(mishap, self.route.clone(), self.machine.state.clone()));
+                return false;
             }
         }
         if let Some((_, by)) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
             self.strides.push((by, self.route.len() - 1));
         }
         self.started = true;
-        Ok(())
+        true
     }
 
     /// A piece that is not where the target has it, and how far it seems to have to go.
@@ -164,7 +192,7 @@ impl<'a> Replay<'a> {
     fn try_advance(&mut self, target: Target) -> bool {
         let starting = !self.started;
         let rules = if starting { 1 } else { self.layout.level.rules.moves.len() };
-        let any_will_do = self.objective.is_unit() && !starting;
+        let any_will_do = self.is_hasty && !starting;
         let mut best: Option<(Cost, Action)> = None;
         for rule in (0..rules).map(|index| (!starting).then(|| MoveId::from_index(index))) {
             self.machine.refresh();

@@ -62,16 +62,25 @@ impl Bounds {
         Self { distances, additive, needs: win.on_the_way(layout, chart), tokens }
     }
 
-    /// Whether a constrained piece has a move that needs no other piece to be at hand.
-    pub fn notice_own_moves(&self, chart: &Chart) -> bool {
-        let is_measured = |(class, _): (ClassId, Pose)| self.distances[class].is_some();
-        let entries = chart.entries.iter().filter(|entry| entry.focus.is_some_and(is_measured));
-        let mut leaves = entries.flat_map(|entry| &chart.leaves[entry.leaves.clone()]);
-        leaves.any(|leaf| chart.present(leaf).next().is_none())
+    /// Whether the distances fall often enough along a route to tell states apart. The greatest of
+    /// several mostly belongs to a piece that is only ever pushed, if there is such a piece.
+    pub fn notice_progress(&self, chart: &Chart) -> bool {
+        let mut moves_itself = vec![false; self.distances.len()];
+        for entry in &chart.entries {
+            let is_alone = |leaf| chart.present(leaf).next().is_none();
+            if let Some((class, _)) = entry.focus.filter(|it| !moves_itself[it.0]) {
+                moves_itself[class] = chart.leaves[entry.leaves.clone()].iter().any(is_alone);
+            }
+        }
+        let measured = || self.distances.iter().zip(&moves_itself).filter(|it| it.0.is_some());
+        match (measured().any(|it| *it.1), measured().all(|it| *it.1)) {
+            (true, all) => all || self.additive,
+            (false, _) => self.notice_most_moves(chart),
+        }
     }
 
     /// Whether at least three in four of the charted moves shift a constrained piece.
-    pub fn notice_most_moves(&self, chart: &Chart) -> bool {
+    fn notice_most_moves(&self, chart: &Chart) -> bool {
         let is_measured = |shift: &Shift| self.distances[shift.class].is_some();
         let is_noticed = |leaf: &&Leaf| chart.shifts[leaf.shifts.clone()].iter().any(is_measured);
         4 * chart.leaves.iter().filter(is_noticed).count() >= 3 * chart.leaves.len()

@@ -49,6 +49,7 @@ pub fn rows(
         whole,
         chart,
         regrouped,
+        view_bits: 64 * layout.words(),
         solid_board: None,
         negates: needs_no_board(layout, chart),
         coverable: coverable_cells(layout),
@@ -72,6 +73,8 @@ struct Builder<'b> {
     whole: &'b Layout<'b>,
     chart: &'b Chart,
     regrouped: &'b Regrouped<'b>,
+    /// How much of the view is taken.
+    view_bits: usize,
     /// Where in the view, in bits, the board of covered cells begins, and each group's board.
     solid_board: Option<usize>,
     boards: Vec<Option<usize>>,
@@ -104,7 +107,7 @@ impl<'b> Builder<'b> {
                 && group.lone().is_none()
             {
                 let cells = self.whole.level.board().cell_count();
-                self.anchor_boards[number] = Some(extend_view(&mut self.rows, cells));
+                self.anchor_boards[number] = Some(self.extend_view(cells));
             }
         }
     }
@@ -334,9 +337,18 @@ impl<'b> Builder<'b> {
         Some(coverer)
     }
 
+    /// Makes room in the view for a board, and gives its first bit. Small boards share a word.
+    fn extend_view(&mut self, bits: usize) -> usize {
+        let fits = self.view_bits + bits <= 64 * self.rows.view_words;
+        let first = if fits { self.view_bits } else { 64 * self.rows.view_words };
+        (self.view_bits, self.rows.view_words) = (first + bits, (first + bits).div_ceil(64));
+        first
+    }
+
     fn solid_board(&mut self) -> usize {
         let cells = self.coverable.as_ref().map_or(self.whole.level.board().cell_count(), Vec::len);
-        *self.solid_board.get_or_insert_with(|| extend_view(&mut self.rows, cells))
+        let first = self.solid_board.unwrap_or_else(|| self.extend_view(cells));
+        *self.solid_board.insert(first)
     }
 
     /// Where a cell is on that board; `None` if no solid piece can cover it.
@@ -351,8 +363,8 @@ impl<'b> Builder<'b> {
             return flags.bit(spot.place);
         }
         let places = group.places.len() as usize;
-        let first =
-            *self.boards[spot.group].get_or_insert_with(|| extend_view(&mut self.rows, places));
+        let first = self.boards[spot.group].unwrap_or_else(|| self.extend_view(places));
+        self.boards[spot.group] = Some(first);
         Bits::at(first + spot.place as usize)
     }
 
@@ -422,13 +434,6 @@ fn coverable_cells(layout: &Layout) -> Option<Vec<Site>> {
         }
     }
     Some(sites)
-}
-
-/// Makes room in the view for a board, and gives its first bit.
-fn extend_view(rows: &mut Rows, bits: usize) -> usize {
-    let first = 64 * rows.view_words;
-    rows.view_words += bits.div_ceil(64);
-    first
 }
 
 fn appended<T: Copy>(all: &mut Vec<T>, new: &[T]) -> Range<usize> {

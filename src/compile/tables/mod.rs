@@ -76,7 +76,7 @@ pub struct Tables<'a> {
     bounded: Locator,
     distances: Vec<u64>,
     additive: bool,
-    /// Whether one of those pieces moves by itself, or most moves shift one.
+    /// Whether those distances follow the progress of play.
     bounded_kinds_move: bool,
     /// Whether no row leads to a state that is lost.
     pub judges_losses: bool,
@@ -154,7 +154,7 @@ impl<'a> Tables<'a> {
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
-            bounded_kinds_move: bounds.notice_own_moves(&chart) || bounds.notice_most_moves(&chart),
+            bounded_kinds_move: bounds.notice_progress(&chart),
             bounds_obstacle,
             judges_losses: chart.judges_losses,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
