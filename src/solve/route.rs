@@ -142,9 +142,7 @@ impl<'a> Replay<'a> {
     fn advance(&mut self, target: Target) -> bool {
         // Where any that does will do, guess first.
         let stride = match target {
-            Target::State(words) if self.started && self.is_hasty => {
-                self.stride_to(words)
-            }
+            Target::State(words) if self.started && self.is_hasty => self.stride_to(words),
             _ => None,
         };
         let like =
