@@ -48,7 +48,7 @@ pub struct Layout<'a> {
     pub bits: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StoredVariable {
     /// One for a single value, or one for each element.
     Values(Vec<Bits>),

@@ -151,7 +151,7 @@ impl Observer for Assumptions<'_> {
     }
 
     fn variable(&mut self, variable: VarId, part: Part, _state: &State) -> Run<()> {
-        self.glimpse = None;
+        self.glimpse.take_if(|_| self.layout.variables[variable.index()].is_none());
         self.questions += 1;
         let domain = &self.layout.domains[variable.index()];
         match (&self.layout.variables[variable.index()], part) {

@@ -1,7 +1,8 @@
 //! Keeps simple entries of the chart from one level to the next.
 //!
-//! If a piece's moves looked only at tiles and at whether cells were covered, they are the same on
-//! any level with those tiles there. In a file of many small levels, that is most of the charting.
+//! If a piece's moves looked only at tiles, at stored variables and at whether cells were covered, they
+//! are the same on any level that has those tiles there and stores its variables alike. In a file of
+//! many small levels, that is most of the charting.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -13,9 +14,12 @@ use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::stacking;
-use crate::compile::{Layout, Pose};
-use crate::rules::{ExprKind, Glyph, KindId, KindSet, ListKind, Node, Point, Rules, Unary, Value};
-use crate::world::{Board, Look, Shape, Site};
+use crate::compile::class::Class;
+use crate::compile::{Layout, Pose, StoredVariable};
+use crate::rules::{
+    ExprKind, Glyph, Id, KindId, KindSet, ListKind, Node, Point, Rules, Unary, Value,
+};
+use crate::world::{Board, Domain, Look, Shape, Site};
 
 /// On larger boards, the same surroundings seldom come again.
 const MAX_CELLS: usize = 1 << 7;
@@ -29,7 +33,7 @@ thread_local! {
 
 pub struct Recall {
     rules: Arc<Rules>,
-    board: Board,
+    setting: Setting,
     /// Whether nothing that is computed once per level can differ between levels.
     memos_are_constant: bool,
     /// The kinds of which the present level has just one piece.
@@ -37,6 +41,37 @@ pub struct Recall {
     /// Whether it has a [`Crush`], and so asks other questions.
     is_crush: bool,
     entries: HashMap<Key, Vec<Variant>>,
+}
+
+/// What must be the same for two levels to share any entry.
+#[derive(PartialEq, Eq)]
+struct Setting {
+    board: Board,
+    /// For each stored variable, its fields, the values that those hold, and those of its type.
+    variables: Vec<(StoredVariable, [Domain; 2])>,
+}
+
+impl Setting {
+    /// `None` if a state holds more than variables and the places of pieces that move.
+    fn of(layout: &Layout) -> Option<Self> {
+        let is_plain = |class: &Class| class.posed.is_empty() && class.fields.is_empty();
+        let is_bare = layout.meters.is_empty()
+            && layout.terrain.is_empty()
+            && layout
+                .level
+                .rules
+                .survey
+                .holders
+                .iter()
+                .all(|id| layout.variables[id.index()].is_none())
+            && layout.fixtures_and_movers().0.is_empty()
+            && layout.groups.iter().all(|group| is_plain(&group.class));
+        let domains = layout.domains.iter().zip(&layout.level.domains.variables);
+        let variables = layout.variables.iter().zip(domains).filter_map(|(stored, (held, all))| {
+            Some((stored.clone()?, [held.as_ref().clone(), all.clone()]))
+        });
+        is_bare.then(|| Self { board: *layout.level.board(), variables: variables.collect() })
+    }
 }
 
 /// All that an entry's runs know of their piece.
@@ -62,35 +97,37 @@ struct Variant {
     seen: Vec<(Site, Look)>,
     sought: KindSet,
     facts: Vec<Fact>,
-    /// Each with how many of the facts are its own, and where it takes the piece.
-    leaves: Vec<(Leaf, usize, Pose)>,
+    flips: Vec<(usize, u64)>,
+    /// Each with where it takes the piece. Only the lengths of its ranges mean anything.
+    leaves: Vec<(Leaf, Pose)>,
 }
 
 impl Recall {
     /// What this thread has kept for the layout's rules and board, if that can be of use.
     pub fn take(layout: &Layout) -> Option<Self> {
-        let (rules, board) = (&layout.level.rules, *layout.level.board());
+        let rules = &layout.level.rules;
         let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
-        let is_bare = layout.context_bits == 0
-            && layout.fixtures_and_movers().0.is_empty()
-            && layout.groups.iter().all(|group| group.class.posed.is_empty());
-        // A kept entry does not say whether pieces may stack, nor what the conditions looked at.
-        let is_simple = !stacking::is_conceivable(layout) && rules.turn_conditions().is_empty();
-        if !is_bare || !is_simple || board.cell_count() > MAX_CELLS || solids.count() < 2 {
+        // A kept entry does not say whether pieces may stack, nor what the conditions looked at. Where
+        // those can see variables, it is worth more to have the chart judge them.
+        let is_simple = !stacking::is_conceivable(layout)
+            && rules.turn_conditions().is_empty()
+            && (layout.context_bits == 0 || rules.lose_when.len() == rules.survey.fixed_deadlines);
+        if !is_simple || layout.level.board().cell_count() > MAX_CELLS || solids.count() < 2 {
             return None;
         }
-        let mut recall =
-            KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)).unwrap_or_else(|| Self {
+        let setting = Setting::of(layout)?;
+        let mut recall = match KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)) {
+            Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
+            kept => Self {
                 rules: rules.clone(),
-                board,
-                memos_are_constant: memos_are_constant(rules),
+                setting,
+                memos_are_constant: kept
+                    .map_or_else(|| memos_are_constant(rules), |it| it.memos_are_constant),
                 lone: KindSet::EMPTY,
                 is_crush: false,
                 entries: HashMap::default(),
-            });
-        if std::mem::replace(&mut recall.board, board) != board || recall.entries.len() > MAX_KEYS {
-            recall.entries.clear();
-        }
+            },
+        };
         let (mut present, mut repeated) = (KindSet::EMPTY, KindSet::EMPTY);
         for kind in layout.template.pieces.iter().map(|piece| KindSet::of(piece.kind)) {
             (present, repeated) = (present | kind, repeated | present & kind);
@@ -116,18 +153,19 @@ impl Recall {
                 && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
         };
         let variant = self.entries.get(&self.key(layout, class, from))?.iter().find(is_same)?;
-        let mut first = chart.facts.len();
+        let (mut facts, mut flips) = (chart.facts.len(), chart.flips.len());
         chart.facts.extend_from_slice(&variant.facts);
-        for (leaf, facts, to) in &variant.leaves {
-            let (flips, shift) = (chart.flips.len(), chart.shifts.len());
+        chart.flips.extend_from_slice(&variant.flips);
+        for (leaf, to) in &variant.leaves {
+            let shift = chart.shifts.len();
             chart.shifts.push(Shift { class, from, to: *to });
             chart.leaves.push(Leaf {
-                facts: first..first + facts,
-                flips: flips..flips,
+                facts: facts..facts + leaf.facts.len(),
+                flips: flips..flips + leaf.flips.len(),
                 shifts: shift..shift + 1,
                 ..*leaf
             });
-            first += facts;
+            (facts, flips) = (facts + leaf.facts.len(), flips + leaf.flips.len());
         }
         Some(())
     }
@@ -145,20 +183,15 @@ impl Recall {
         let is_portable = self.memos_are_constant && sought.without(self.lone).is_empty();
         let leaves = is_portable.then(|| &chart.leaves[first..])?;
         let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
-            [Shift { to, .. }] if leaf.effect == Effect::Changes => {
-                Some((leaf.clone(), leaf.facts.len(), to))
-            }
+            [Shift { to, .. }] if leaf.effect == Effect::Changes => Some((leaf.clone(), to)),
             _ => None,
         });
         let variant = Variant {
             sought: *sought,
             leaves: kept.collect::<Option<_>>()?,
             seen: sites.iter().map(|&site| (site, layout.template.terrain.look(site))).collect(),
-            facts: leaves
-                .iter()
-                .flat_map(|leaf| &chart.facts[leaf.facts.clone()])
-                .copied()
-                .collect(),
+            facts: leaves.iter().flat_map(|it| &chart.facts[it.facts.clone()]).copied().collect(),
+            flips: leaves.iter().flat_map(|it| &chart.flips[it.flips.clone()]).copied().collect(),
         };
         let variants = self.entries.entry(self.key(layout, class, pose)).or_default();
         variants.extend((variants.len() < MAX_VARIANTS).then_some(variant));

@@ -9,6 +9,7 @@ mod mechanics;
 mod reference;
 mod reserves;
 mod routines;
+mod series;
 mod shuffles;
 mod walkers;
 

@@ -1,0 +1,61 @@
+//! Invents files of levels that are all of one size, so that each may recall the chart of the last.
+
+use fastrand::Rng;
+
+use super::{Truth, assert_agreement, levels, pick, seeds};
+use crate::solve::memory::STACK_BYTES;
+
+/// The type and first value of `n` may differ from level to level, as `k` does.
+const VARIABLES: &[&str] =
+    &["0..=2 = 0", "0..=k = k", "0..=3 = k", "k..=k + 2 = k", "{0, k, 3} = 3"];
+
+/// What a move does after its step.
+const EFFECTS: &[&str] = &[
+    "",
+    "if n == 0 { n = 3 } else { require d != left }",
+    "if p on mud { require n > 0; n -= 1 }",
+    "if d.row != 0 { require n != 3 }; if p on mud { n = 3 }",
+    "if p on mud and n < 2 { n += 1 }",
+    "require n != k or d != up",
+    "require (d.row == 0) != flag or p on mud; flag = d.row == 0",
+    "require d not in used; used = {d}",
+    "if p on mud { time += n + k }",
+    "if p on mud { used += d; try { step p d } }",
+];
+
+const GOALS: &[&str] = &["you on goal", "box on goal and n != 1", "you on goal and not flag"];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let mut text = format!(
+        "param k: 1..=2\nvar n: {}\nvar flag: bool = false\nvar used: set of orthogonal = {{}}\n\
+         tile floor '.'\ntile wall '#' blocks\ntile mud 'm'\ntile goal 'G'\npiece you '@'\npiece box '$'\n\
+         move go(p in you | box, d in orthogonal) {{ step p d; {} }}\nwin when {}\n",
+        pick(rng, VARIABLES),
+        pick(rng, EFFECTS),
+        pick(rng, GOALS),
+    );
+    let mut cells = *b"@$G#mm...";
+    rng.shuffle(&mut cells);
+    for _ in 0..4 {
+        cells.swap(rng.usize(..9), rng.usize(..9));
+        let rows = cells.as_chunks::<3>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
+        let (k, map) = (rng.u8(1..=2), rows.collect::<String>());
+        text += &format!("level {{ k = {k}; map \"\"\"\n{map}\"\"\" }}\n");
+    }
+    text
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_series() {
+    let mut solved = 0;
+    for seed in seeds() {
+        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
+        stacker::grow(STACK_BYTES, || {
+            for (written, level) in levels(&text) {
+                let truth = assert_agreement(&written, &level, 400, &text);
+                solved += usize::from(matches!(truth, Truth::Solved(_)));
+            }
+        });
+    }
+    assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
+}
