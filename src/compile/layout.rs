@@ -11,7 +11,7 @@ use super::class::{Class, Pose};
 use super::meters::{Precision, StoredMeter};
 use super::pieces::{Group, Places};
 use super::sites::{StoredSite, stored_sites};
-use super::{Demand, Demands, Opening};
+use super::{Backdrops, Demand, Demands, Opening};
 use crate::eval::{Change, Gangs, Machine, Observer};
 use crate::rules::{Form, Id, KindSet, MeterId, Point, VarId};
 use crate::search::{Limit, Successors, words_for};
@@ -176,6 +176,11 @@ impl<'a> Layout<'a> {
     /// How many pieces can move.
     pub fn mover_count(&self) -> usize {
         self.fixtures_and_movers().1.iter().map(|group| group.class.members.len()).sum()
+    }
+
+    /// Whether a piece can be on one cell in so many states that it pays to have a bound guide it.
+    pub fn has_many_states_per_cell(&self) -> bool {
+        self.mover_count() > 1 || Backdrops::words_of(self).is_some()
     }
 
     #[inline]

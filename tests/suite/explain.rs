@@ -68,7 +68,7 @@ fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
         "{MAZE}piece ball 'x'\n\
          move tilt {{ for b in ball {{ choose d in {{left, down}}; try {{ step b d }} }} }}"
     );
-    let map = format!("@.x...#G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
+    let map = format!("@.x....G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
     let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
     let bytecode = &explained[0]["mechanisms"][3];

@@ -38,6 +38,23 @@ fn layers_give_way_to_bytecode_where_there_are_no_tables() {
 }
 
 #[test]
+fn a_piece_that_only_steps_is_guided_without_tables() {
+    let map = format!("@{:.<59}{}\n{:.>60}", ".$.$", format!("\n{:.<60}", "").repeat(58), "G");
+    let report = |rule: &str, command: &str| {
+        let rules = format!("{MAZE}piece box '$' on bump {{ step this heading }}\n{rule}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        folder.gridwise(&[command, "--json", "a.puzzle"]).exits(0).json().remove(0)
+    };
+    let solved = report("", "solve");
+    assert_eq!(solved["answer"], 118);
+    assert!(solved["states"].as_u64().unwrap() < 20_000, "{solved}");
+    assert_eq!(report("", "explain")["mechanisms"][2]["applies"], true);
+    let reply = "after move { for b in box { try { step b up } } }\nmove dash { slide you down }";
+    let note = &report(reply, "explain")["mechanisms"][2]["note"];
+    assert!(note.as_str().unwrap().contains("plain steps"), "{note}");
+}
+
+#[test]
 fn layers_serve_patches_of_ice_and_a_look_along_a_line() {
     let used = |floor: &str, rules: &str| {
         let rules = format!(

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Routines;
 use super::settled::Settled;
-use crate::compile::{Direct, Layout, Mechanisms, Trouble};
+use crate::compile::{Compass, Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
 use crate::search::{Cost, Space, Successors, Verdict};
@@ -38,6 +38,7 @@ pub struct Compiled<'a> {
     routines: Routines<'a>,
     has_conditions: bool,
     has_estimate: bool,
+    compass: Option<&'a Compass>,
     /// `None` where states may not be expanded in order of cost.
     settled: Option<Settled>,
     /// The moves that bailed in the latest state, and how often each has.
@@ -56,9 +57,12 @@ impl<'a> Compiled<'a> {
     pub fn new(
         layout: &'a Layout<'a>,
         mechanisms: Mechanisms,
+        compass: Option<&'a Compass>,
         remarks: &'a Remarks,
         meanwhile: Option<&'a Meanwhile<'a>>,
     ) -> Self {
+        // Hubs and settled states need the states to come in order of cost.
+        let mechanisms = Mechanisms { hubs: mechanisms.hubs && compass.is_none(), ..mechanisms };
         let (rules, direct) =
             (&*layout.level.rules, Direct::new(layout, mechanisms).leaving_states_unjudged());
         Self {
@@ -66,6 +70,7 @@ impl<'a> Compiled<'a> {
             has_conditions: !(direct.lasting_losses().is_empty()
                 && rules.state_conditions().goals.is_empty()),
             has_estimate: rules.estimate.is_some(),
+            compass,
             settled: (mechanisms.hubs && rules.estimate.is_none()).then(Settled::default),
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
@@ -167,9 +172,10 @@ impl Space for Compiled<'_> {
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
         let Self { direct, routines, settled, .. } = self;
         direct.objective.check(cost)?;
-        if !direct.is_in_time(cost, 0) {
+        let remaining = self.compass.map_or(Some(0), |compass| compass.remaining(state));
+        let Some(remaining) = remaining.filter(|&it| direct.is_in_time(cost, it)) else {
             return Ok(Verdict::Dead);
-        }
+        };
         Ok(
             match if self.has_conditions {
                 routines.outcome(direct, state, cost, true)?
@@ -184,7 +190,7 @@ impl Space for Compiled<'_> {
                     {
                         settled.reach(state[0], cost);
                     }
-                    Verdict::Open(0)
+                    Verdict::Open(direct.objective.of_first(remaining))
                 }
                 Outcome::Playing => {
                     let remaining = routines.estimate(direct, state, cost)?;
@@ -209,6 +215,7 @@ impl Space for Compiled<'_> {
         self.direct.bytes()
             + self.routines.bytes()
             + self.settled.as_ref().map_or(0, Settled::bytes)
+            + self.compass.map_or(0, Compass::bytes)
             + self.other_bytes
     }
 }

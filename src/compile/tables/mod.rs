@@ -200,7 +200,7 @@ impl<'a> Tables<'a> {
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
         self.bounded_kinds_move
-            && self.layout.mover_count() > 1
+            && self.layout.has_many_states_per_cell()
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
     }

@@ -40,8 +40,8 @@ use std::sync::Arc;
 use super::survey::{is_old, reserves};
 use super::walk::NodeMut;
 use super::{
-    Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, List, ListKind, LocalId, MemoId,
-    Node, Rules, Scalar, StmtKind, Survey, Unary,
+    Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, Gait, List, ListKind, LocalId,
+    MemoId, Node, Rules, Scalar, StmtKind, Survey, Unary,
 };
 use crate::diagnostic::Span;
 
@@ -147,6 +147,7 @@ impl Rules {
         waits::mark(&mut self, &mut survey);
         // Only now is it settled which meter each rule reads.
         survey.reserves = reserves::find(&self, &survey);
+        survey.gait = Some(Gait::of(&self, &survey));
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);

@@ -1,6 +1,7 @@
 //! What the rules can and cannot do on any level, worked out once per file.
 
 mod ceilings;
+mod gait;
 mod glyphs;
 mod pace;
 pub mod reserves;
@@ -13,6 +14,7 @@ use super::{
     Form, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, Value, VarId,
 };
 use crate::diagnostic::Span;
+pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 
 #[derive(Clone, Debug, Default)]
@@ -109,6 +111,8 @@ pub struct Survey {
     pub straying: Option<Span>,
     /// Whether a piece might get past the border.
     pub open_edge: bool,
+    /// `None` until rules are simplified.
+    pub gait: Option<Result<Gait, Gaitless>>,
     pub split_estimate: Option<SplitEstimate>,
     pub memos: usize,
     /// For each kind of mover and each event, the kinds of piece with a trigger for it.

@@ -51,16 +51,17 @@ pub fn has_free_turns(rules: &Rules, survey: &Survey) -> bool {
     let always_grows = |&meter: &MeterId| {
         survey.counts_moves(meter)
             || meter == MeterId::MOVES
-            || meter == MeterId::TIME && rules.moves.iter().all(|rule| is_positive(&rule.takes))
+            || meter == MeterId::TIME && rules.moves.iter().all(|rule| least_of(&rule.takes) > 0)
     };
     !survey.objectives.iter().any(always_grows)
 }
 
-fn is_positive(number: &Expr) -> bool {
-    match &number.kind {
-        ExprKind::If { then, otherwise, .. } => is_positive(then) && is_positive(otherwise),
-        ExprKind::Bind { body, .. } => is_positive(body),
-        _ => number.constant().is_some_and(|value| value > 0),
+/// A cost is no less than this.
+pub fn least_of(cost: &Expr) -> Value {
+    match &cost.kind {
+        ExprKind::If { then, otherwise, .. } => least_of(then).min(least_of(otherwise)),
+        ExprKind::Bind { body, .. } => least_of(body),
+        _ => cost.constant().unwrap_or(0),
     }
 }
 

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 
 use crate::compile::bytecode::{Compiled, Meanwhile, Remarks};
 use crate::compile::{
-    Backdrops, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening,
+    Backdrops, Compass, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening,
     StoredReserve, Tabled, Tables, Trouble, layers,
 };
 use crate::search::{
@@ -22,6 +22,8 @@ pub struct Strategy<'a> {
     layers: Result<layers::Plan, Obstacle>,
     tables: Result<Tables<'a>, Obstacle>,
     bytecode: Result<(), Obstacle>,
+    /// It guides bytecode.
+    compass: Result<Compass, Obstacle>,
     remarks: Remarks,
     /// Whether the file's own lower bound is in use.
     estimated: bool,
@@ -59,12 +61,22 @@ impl<'a> Strategy<'a> {
             mechanisms,
             tables: Err(Obstacle::TURNED_OFF),
             bytecode,
+            compass: Err(Obstacle::plain("They are read off the transition tables.")),
             remarks: Remarks::default(),
             estimated,
             uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
             layers,
             general,
         };
+        if strategy.layers.is_err()
+            && strategy.bytecode.is_ok()
+            && mechanisms.bounds
+            && strategy.general.has_many_states_per_cell()
+            && level.rules.estimate.is_none()
+            && strategy.reserve().is_none()
+        {
+            strategy.compass = Compass::new(&strategy.general, opening);
+        }
         if strategy.layers.is_err()
             && mechanisms.tables
             && let Some(found) = strategy.make_tables(opening, demands, wanted, watch)?
@@ -132,7 +144,7 @@ impl<'a> Strategy<'a> {
     /// Whether a lower bound orders the search.
     fn is_guided(&self) -> bool {
         // One piece is soon taken everywhere, so there a reserve saves more than a bound does.
-        let is_derived = self.tables.as_ref().is_ok_and(|tables| {
+        let is_derived = self.tables.as_ref().map_or(self.compass.is_ok(), |tables| {
             let is_simple = tables.layout.mover_count() <= 1 && tables.tokens.is_none();
             tables.bounds_can_guide() && !(is_simple && self.reserve().is_some())
         });
@@ -170,7 +182,13 @@ impl<'a> Strategy<'a> {
     }
 
     fn compiled<'t>(&'t self, meanwhile: Option<&'t Meanwhile>) -> Compiled<'t> {
-        Compiled::new(&self.general, self.mechanisms, &self.remarks, meanwhile)
+        Compiled::new(
+            &self.general,
+            self.mechanisms,
+            self.compass.as_ref().ok(),
+            &self.remarks,
+            meanwhile,
+        )
     }
 
     fn search_space<S: Space<Error = Trouble>>(

@@ -42,9 +42,7 @@ impl Strategy<'_> {
             };
             format!("Each move is worked out once {cases}, into {rows} of masks.")
         });
-        let bounds = tables
-            .map_err(|_| Obstacle::plain("They are read off the transition tables."))
-            .and_then(describe_bounds);
+        let bounds = tables.map_or_else(|_| self.describe_compass(), describe_bounds);
         let mut notes = vec![
             self.with_caveat(note("bit-parallel layers", layers)),
             self.with_loss_caveat(note("transition tables", rows)),
@@ -76,6 +74,12 @@ impl Strategy<'_> {
         }));
         notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
         notes
+    }
+
+    fn describe_compass(&self) -> Result<String, Obstacle> {
+        let kind = self.compass.as_ref().map_err(|obstacle| *obstacle)?.kind;
+        let name = &self.general.level.rules[kind].name;
+        Ok(format!("The steps that `{name}` needs to reach the goal, with only walls in its way."))
     }
 
     fn describe_reserve(&self) -> Option<MechanismNote> {

@@ -4,6 +4,7 @@ mod benchmark;
 mod collisions;
 mod composer;
 mod flocks;
+mod gaits;
 mod inventor;
 mod mechanics;
 mod reference;

@@ -49,7 +49,7 @@ fn compare_in(
     let mechanisms = Mechanisms { native, hubs: false, ..Mechanisms::default() };
     let mut direct = Direct::new(layout, mechanisms).leaving_states_unjudged();
     let remarks = Remarks::default();
-    let mut compiled = Compiled::new(layout, mechanisms, &remarks, None);
+    let mut compiled = Compiled::new(layout, mechanisms, None, &remarks, None);
     let mut open: Vec<_> =
         listed(&layout.pack_opening(opening)?, layout.words()).into_iter().collect();
     let (mut seen, mut rng) = (BTreeSet::new(), fastrand::Rng::with_seed(1));

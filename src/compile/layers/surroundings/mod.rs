@@ -9,7 +9,6 @@
 
 mod anchors;
 mod families;
-mod landmarks;
 mod learner;
 mod lesson;
 #[cfg(test)]
@@ -18,7 +17,6 @@ mod walker;
 mod zoning;
 
 pub use families::{Families, Standing};
-pub use landmarks::goal_cells;
 pub use learner::{Gambit, Learner};
 pub use lesson::{Lesson, Sight};
 pub use walker::{Body, Walker};

@@ -18,11 +18,12 @@ use smallvec::SmallVec;
 
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
+use crate::compile::landmarks::{Quarry, goal_cells};
 use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::layers::surroundings::{Gambit, Learner, Walker, Words, goal_cells};
+use crate::compile::layers::surroundings::{Body, Gambit, Learner, Walker, Words};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
@@ -188,7 +189,12 @@ impl<'a> Wave<'a> {
         let direct = Direct::new(layout, mechanisms);
         let learner = Learner::new(&direct, walker, mechanisms);
         let boards = Boards::new(layout, learner.lesson().families.clone());
-        let goal_cells = goal_cells(layout, walker).filter(|_| direct.lasting_losses().is_empty());
+        // Surroundings say nothing of a goal that names a cell, so each cell would be judged by itself.
+        let variable = if let Body::Variable(id, _) = walker.body { Some(id) } else { None };
+        let quarry = Quarry { others: walker.others, variable, minds_sets: false };
+        let goal_cells = (direct.lasting_losses().is_empty())
+            .then(|| goal_cells(layout.level, quarry))
+            .flatten();
         let mut always_safe =
             vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
         for spot in goal_cells.into_iter().flatten().filter_map(|cell| boards.grid.spot(cell)) {

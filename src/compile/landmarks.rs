@@ -1,24 +1,31 @@
-//! Goals that name a cell, a row or a column.
-//!
-//! Surroundings say nothing about such a goal, so without this each cell would be judged by itself.
+//! The cells to which the goals pin one piece down, by naming cells, a row or a column.
 
-use super::{Body, Walker};
-use crate::compile::Layout;
 use crate::eval::{Machine, Plain};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, Node, Point, Rules, Unary,
+    Axis, Binary, Comparison, Expr, ExprKind, Fold, Id, KindSet, List, ListKind, Node, Point,
+    Rules, Unary, VarId,
 };
+use crate::world::Level;
 
-/// The only cells at which a `win when` can hold, if each of them pins the moving piece down.
-pub fn goal_cells(layout: &Layout, walker: Walker) -> Option<Vec<Point>> {
-    let level = layout.level;
+/// What is to be pinned down.
+#[derive(Clone, Copy)]
+pub struct Quarry {
+    /// It is the one piece that is of none of these kinds, or else the variable.
+    pub others: KindSet,
+    pub variable: Option<VarId>,
+    /// Whether a goal of being on any cell of a set is worth listing those cells for.
+    pub minds_sets: bool,
+}
+
+/// The only cells at which a `win when` without `old` can hold, if each pins the quarry down.
+pub fn goal_cells(level: &Level, quarry: Quarry) -> Option<Vec<Point>> {
     let (mut cells, mut machine) = (Vec::new(), None);
     for condition in level.rules.state_conditions().goals {
         let pin = condition
             .code
             .conjuncts()
             .into_iter()
-            .find_map(|part| pin(part, &level.rules, walker))?;
+            .find_map(|part| pin(part, &level.rules, quarry))?;
         let machine = machine.get_or_insert_with(|| Machine::new(level, Plain::default()));
         match pin {
             Pin::Cell(cell) => {
@@ -27,6 +34,19 @@ pub fn goal_cells(layout: &Layout, walker: Walker) -> Option<Vec<Point>> {
             Pin::All(all) => {
                 cells.push(Point(*machine.members_in(condition.locals, &[], all).ok()?.first()?))
             }
+            Pin::Any(any) => match any.tiles() {
+                Some(tiles) => {
+                    let (tiles, board) = (level.rules.survey.sources_of(tiles), level.board());
+                    let sites = (0..).zip(&level.initial.terrain.tiles()[..board.cell_count()]);
+                    cells.extend(
+                        sites.filter(|it| tiles.contains(*it.1)).map(|it| board.point(it.0)),
+                    )
+                }
+                None => {
+                    let members = machine.members_in(condition.locals, &[], any).ok()?;
+                    cells.extend(members.into_iter().map(Point))
+                }
+            },
             Pin::Line(axis, line) => {
                 let line = machine.evaluate_in(condition.locals, &[], line).ok()?;
                 let along = |other| {
@@ -54,23 +74,34 @@ enum Pin<'a> {
     Line(Axis, &'a Expr),
     /// On every one of some cells.
     All(&'a List),
+    /// On one of some, which are fixed or are those of some tiles.
+    Any(&'a List),
 }
 
-fn pin<'a>(condition: &'a Expr, rules: &Rules, walker: Walker) -> Option<Pin<'a>> {
+fn pin<'a>(condition: &'a Expr, rules: &Rules, quarry: Quarry) -> Option<Pin<'a>> {
     let is_fixed = |value: &Expr| match value.kind {
         ExprKind::Variable(variable) => rules.survey.assigned[variable.index()].is_none(),
         _ => matches!(value.kind, ExprKind::Const(_) | ExprKind::Size(_) | ExprKind::Memo { .. }),
     };
     let is_piece_cell = |cell: &Expr| match cell.kind {
-        ExprKind::Variable(variable) => {
-            matches!(walker.body, Body::Variable(own, _) if own == variable)
-        }
+        ExprKind::Variable(variable) => quarry.variable == Some(variable),
         _ => matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _)),
     };
+    let is_landmark = |cells: &List| {
+        quarry.minds_sets && (matches!(cells.kind, ListKind::Memo(..)) || cells.tiles().is_some())
+    };
+    let mentioned = Node::Expr(condition).kinds_sought() | rules.survey.fetched;
     match &condition.kind {
-        _ if !(Node::Expr(condition).kinds_sought() & walker.others).is_empty() => None,
+        _ if !(mentioned & quarry.others).is_empty() => None,
         ExprKind::Contains { list, member } if is_under_piece(list) && is_fixed(member) => {
             Some(Pin::Cell(member))
+        }
+        ExprKind::Contains { list, member } if is_piece_cell(member) && is_landmark(list) => {
+            Some(Pin::Any(list))
+        }
+        ExprKind::Meets(a, b) => {
+            let (moving, fixed) = if is_under_piece(a) { (a, b) } else { (b, a) };
+            (is_under_piece(moving) && is_landmark(fixed)).then_some(Pin::Any(fixed))
         }
         ExprKind::Binary(
             Binary::Compare(Comparison::Equal)

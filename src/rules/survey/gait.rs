@@ -1,0 +1,202 @@
+//! Finds how far one turn can take the piece that the goal is about, if it only ever steps.
+
+use super::Survey;
+use crate::diagnostic::Span;
+use crate::rules::{
+    Binary, Binding, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, Move,
+    Node, Point, Rules, Stmt, StmtKind, Target, Unary, Variable,
+};
+
+/// A direction may be worked out from so many others, one from the next.
+const MAX_DEPTH: usize = 6;
+const MAX_WAYS: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Gait {
+    pub kind: KindId,
+    /// Every direction that it can step in.
+    pub ways: Vec<Point>,
+    /// The most steps in one turn, and the least that a turn with any adds to the first minimised meter.
+    pub steps: u64,
+    pub cost: u64,
+}
+
+/// The rule that leaves a puzzle without a gait.
+#[derive(Clone, Copy, Debug)]
+pub enum Gaitless {
+    Goal(Option<Span>),
+    Motion(Span),
+    Cost(Span),
+}
+
+impl Gait {
+    pub fn of(rules: &Rules, survey: &Survey) -> Result<Self, Gaitless> {
+        let kind = goal_kind(rules)?;
+        if let Some(span) = other_motion(rules, survey, kind) {
+            return Err(Gaitless::Motion(span));
+        }
+        let mut gait = Self { kind, ways: Vec::new(), steps: 1, cost: u64::MAX };
+        let in_reply = gait.add_steps(rules, &[], &rules.after_move.code)?;
+        for rule in &rules.moves {
+            let steps = in_reply + gait.add_steps(rules, &rule.binder, &rule.body)?;
+            if steps > 0 {
+                let cost = least_cost(rule, survey).ok_or(Gaitless::Cost(rule.span))?;
+                (gait.steps, gait.cost) = (gait.steps.max(steps), gait.cost.min(cost));
+            }
+        }
+        gait.ways.sort_unstable();
+        gait.ways.dedup();
+        let is_modest = gait.ways.len() <= MAX_WAYS;
+        is_modest.then_some(gait).ok_or(Gaitless::Motion(rules[kind].span))
+    }
+
+    /// Takes in the ways of a frame's steps, and gives the most that one run of it can take.
+    fn add_steps(
+        &mut self,
+        rules: &Rules,
+        binder: &[Binding],
+        body: &[Stmt],
+    ) -> Result<u64, Gaitless> {
+        let frame = Frame { rules, binder, statements: statements(body).collect() };
+        for statement in frame.statements.iter().filter(|it| drives(it, self.kind)) {
+            let ways = match &statement.kind {
+                StmtKind::Step { direction, .. } => frame.ways(direction, MAX_DEPTH),
+                _ => None,
+            };
+            self.ways.extend(ways.ok_or(Gaitless::Motion(statement.span))?);
+        }
+        most_steps(body, self.kind)
+    }
+}
+
+/// The one kind that every part of every goal is about.
+fn goal_kind(rules: &Rules) -> Result<KindId, Gaitless> {
+    let is_win = |node: &Node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Win, .. }));
+    if let Some(win) = Node::of_turns(rules).into_iter().flat_map(Node::descendants).find(is_win) {
+        return Err(Gaitless::Goal(Some(win.span())));
+    }
+    let mut parts = rules.win_when.iter().flat_map(|goal| goal.code.conjuncts()).peekable();
+    let first = parts.peek().and_then(|part| Node::Expr(part).kinds_sought().iter().next());
+    match parts.find(|part| Some(Node::Expr(part).kinds_sought()) != first.map(KindSet::of)) {
+        Some(other) => Err(Gaitless::Goal(Some(other.span))),
+        None => first.ok_or(Gaitless::Goal(None)),
+    }
+}
+
+/// A trigger or a tile that may move or turn a piece of a kind, or else a way for one to come or go.
+fn other_motion(rules: &Rules, survey: &Survey, kind: KindId) -> Option<Span> {
+    let mut in_triggers = rules.triggers().flat_map(|trigger| {
+        statements(&trigger.body.code).filter(move |statement| {
+            let steers = Node::Stmt(statement).assigned_local() == Some(LocalId::HEADING);
+            drives(statement, kind) || steers && trigger.by.contains(kind)
+        })
+    });
+    let turning = rules.tiles_and_outside().find(|tile| tile.turns.is_some());
+    (in_triggers.next().map(|statement| statement.span))
+        .or(turning.map(|tile| tile.span))
+        .or((!survey.lasting.contains(kind)).then_some(rules[kind].span))
+}
+
+fn most_steps(block: &[Stmt], kind: KindId) -> Result<u64, Gaitless> {
+    let of_statement = |statement: &Stmt| {
+        let inner = statement.blocks().into_iter().map(|block| most_steps(block, kind));
+        let inner = inner.collect::<Result<Vec<_>, _>>()?.into_iter().max().unwrap_or(0);
+        match statement.kind {
+            // A `try` that fails is undone before its other block runs.
+            StmtKind::If { .. } | StmtKind::Try { .. } => Ok(inner),
+            _ if inner > 0 => Err(Gaitless::Motion(statement.span)),
+            _ => Ok(drives(statement, kind).into()),
+        }
+    };
+    block.iter().map(of_statement).sum()
+}
+
+fn least_cost(rule: &Move, survey: &Survey) -> Option<u64> {
+    let least = match survey.objectives[0] {
+        MeterId::TIME => super::pace::least_of(&rule.takes),
+        meter => (meter == MeterId::MOVES || survey.counts_moves(meter)).into(),
+    };
+    (least > 0).then_some(least as u64)
+}
+
+fn drives(statement: &Stmt, kind: KindId) -> bool {
+    statement.driven().is_some_and(|kinds| kinds.contains(kind))
+}
+
+fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
+    let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
+    nodes.filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
+}
+
+/// A move, or `after move`.
+struct Frame<'r> {
+    rules: &'r Rules,
+    binder: &'r [Binding],
+    statements: Vec<&'r Stmt>,
+}
+
+impl Frame<'_> {
+    /// All the directions that an expression may give.
+    fn ways(&self, direction: &Expr, depth: usize) -> Option<Vec<Point>> {
+        let depth = depth.checked_sub(1)?;
+        let scaled = |inner: &Expr, by: i64| {
+            let scale = |way: Point| {
+                let [floor, row, col] =
+                    [way.floor(), way.row(), way.col()].map(|it| it.checked_mul(by));
+                Point::checked(floor?, row?, col?)
+            };
+            self.ways(inner, depth)?.into_iter().map(scale).collect()
+        };
+        let of_type = |variable: &Variable| self.members(&variable.values.as_ref()?.code, depth);
+        match &direction.kind {
+            ExprKind::Const(way) => Some(vec![Point(*way)]),
+            ExprKind::Local(local) => self.ways_of_local(*local, depth),
+            ExprKind::Variable(id) => of_type(&self.rules[*id]),
+            ExprKind::Field(field) if let [(kind, id)] = field.ids[..] => {
+                of_type(&self.rules[kind].fields[id.index()])
+            }
+            ExprKind::Unary(Unary::Reverse, inner) => scaled(inner, -1),
+            ExprKind::Binary(Binary::Scale, inner, by) => scaled(inner, by.constant()?),
+            ExprKind::If { then, otherwise, .. } => {
+                joined([then, otherwise].map(|it| self.ways(it, depth)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whatever any statement gives it.
+    fn ways_of_local(&self, local: LocalId, depth: usize) -> Option<Vec<Point>> {
+        let (mut bindings, mut values) = (Vec::from_iter(self.binder), Vec::new());
+        for statement in &self.statements {
+            match &statement.kind {
+                StmtKind::Choose(binder) | StmtKind::For { binder, .. } => bindings.extend(binder),
+                StmtKind::Let { local: own, value }
+                | StmtKind::Assign { target: Target::Local(own), value }
+                    if *own == local =>
+                {
+                    values.push(value)
+                }
+                _ => {}
+            }
+        }
+        let sets = bindings.into_iter().filter(|it| it.local == local).map(|it| &it.set);
+        let chosen = sets.map(|set| self.members(set, depth));
+        joined(chosen.chain(values.into_iter().map(|value| self.ways(value, depth))))
+    }
+
+    fn members(&self, set: &List, depth: usize) -> Option<Vec<Point>> {
+        match &set.kind {
+            ListKind::Set(ways) => joined(ways.iter().map(|way| self.ways(way, depth))),
+            ListKind::Union(a, b) => joined([a, b].map(|it| self.members(it, depth))),
+            ListKind::Difference(all, _) => self.members(all, depth),
+            _ => None,
+        }
+    }
+}
+
+fn joined(parts: impl IntoIterator<Item = Option<Vec<Point>>>) -> Option<Vec<Point>> {
+    parts.into_iter().try_fold(Vec::new(), |mut all, part| {
+        all.extend(part?);
+        (all.len() <= MAX_WAYS).then_some(all)
+    })
+}
