@@ -1,11 +1,15 @@
 //! Invents puzzles whose goal is a place for one piece, which may or may not get there by plain steps.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, levels, options, pick, seeds};
-use crate::compile::Mechanisms;
-use crate::solve::explain;
+use super::routines::{listed, widening};
+use super::{assert_agreement, inventor, levels, pick, seeds};
+use crate::compile::{Compass, Direct, Mechanisms};
+use crate::search::{Space, Successors};
 use crate::solve::memory::STACK_BYTES;
+use crate::world::Level;
 
 const BOARDS: &[&str] = &["", "", "board wraps", "board hex", "board hex, wraps"];
 
@@ -72,19 +76,57 @@ fn puzzle(rng: &mut Rng) -> String {
     )
 }
 
+/// Goes through the first states of a level that has a compass, and says whether it has.
+fn assert_steady(level: &Level, text: &str) -> bool {
+    let mut has_compass = false;
+    widening(level, |layout, opening| {
+        let Ok(compass) = Compass::new(layout, opening) else { return Ok(()) };
+        has_compass = true;
+        let mut direct = Direct::new(layout, Mechanisms { hubs: false, ..Mechanisms::default() });
+        let mut open = VecDeque::from_iter(listed(&layout.pack_opening(opening)?, layout.words()));
+        let mut seen = BTreeSet::new();
+        while let Some((state, cost)) = open.pop_front().filter(|_| seen.len() < 400) {
+            if !seen.insert(state.clone()) {
+                continue;
+            }
+            let mut next = Successors::default();
+            direct.expand(&state, cost, &mut next)?;
+            let results = listed(&next, state.len());
+            let onward =
+                results.iter().filter_map(|(to, step)| Some((compass.remaining(to)?, *step)));
+            for (remaining, step) in onward.chain(next.win.map(|step| (0, step))) {
+                let most = remaining + direct.objective.first(step);
+                assert!(compass.remaining(&state).is_some_and(|it| it <= most), "{text}");
+            }
+            open.extend(results.into_iter().map(|(to, step)| (to, cost + step)));
+        }
+        Ok(())
+    });
+    has_compass
+}
+
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_gaits() {
-    let mut guided = 0;
     for seed in seeds() {
         let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
         stacker::grow(STACK_BYTES, || {
             let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            if let Truth::Solved(_) = assert_agreement(written, level, 1500, &text) {
-                let bytecode = Mechanisms { layers: false, tables: false, ..Mechanisms::default() };
-                let notes = explain(level, &options(bytecode, 1)).unwrap().mechanisms;
-                guided += usize::from(notes[2].applies);
-            }
+            assert_agreement(written, level, 1500, &text);
         });
     }
-    assert!(guided >= seeds().count() / 8, "only {guided} were guided");
+}
+
+#[test]
+fn no_invented_turn_brings_a_compass_nearer_by_more_than_it_costs() {
+    let mut guided = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        for text in [puzzle(&mut rng), puzzle(&mut rng), inventor::puzzle(&mut rng)] {
+            let text = format!("// seed {seed}\n{text}");
+            guided += stacker::grow(STACK_BYTES, || {
+                levels(&text).iter().filter(|(_, level)| assert_steady(level, &text)).count()
+            });
+        }
+    }
+    assert!(guided >= seeds().count() / 3, "only {guided} had a compass");
 }

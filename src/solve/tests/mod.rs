@@ -207,6 +207,18 @@ fn a_restated_loop_still_meets_a_fault_at_a_piece_that_is_elsewhere() {
     assert!(solve(level, &options(Mechanisms::default(), 1000)).is_err());
 }
 
+#[test]
+fn a_state_that_the_tables_leave_to_the_evaluator_still_has_its_results_judged() {
+    let text = "tile floor '.'\ntile trap '^'\ntile goal 'G'\npiece you 'S'\npiece box '$'\n\
+                tile lever 'L' on enter { for b in box { try { step b left } } }\n\
+                move walk(d in orthogonal) { step you d }\nwin when you on goal\nlose when you on trap\n\
+                level { map \"\"\"\n.S^G\n.L^.\n....\n..$$\n\"\"\" }";
+    let (written, level) = &levels(text)[0];
+    let notes = explain(level, &options(Mechanisms::default(), 1)).unwrap().mechanisms;
+    assert!(notes[1].applies && !notes[2].applies);
+    assert_eq!(assert_agreement(written, level, 400, text), Truth::Solved(vec![6]));
+}
+
 /// Invented boards are too small for a state to be so wide.
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {
