@@ -209,9 +209,10 @@ fn a_restated_loop_still_meets_a_fault_at_a_piece_that_is_elsewhere() {
 
 #[test]
 fn a_state_that_the_tables_leave_to_the_evaluator_still_has_its_results_judged() {
-    let text = "tile floor '.'\ntile trap '^'\ntile goal 'G'\npiece you 'S'\npiece box '$'\n\
+    let text = "tile floor '.'\ntile trap '^'\npiece you 'S'\npiece box '$'\n\
+                var done: bool = false\ntile goal 'G' on enter by you { done = true }\n\
                 tile lever 'L' on enter { for b in box { try { step b left } } }\n\
-                move walk(d in orthogonal) { step you d }\nwin when you on goal\nlose when you on trap\n\
+                move walk(d in orthogonal) { step you d }\nwin when done\nlose when you on trap\n\
                 level { map \"\"\"\n.S^G\n.L^.\n....\n..$$\n\"\"\" }";
     let (written, level) = &levels(text)[0];
     let notes = explain(level, &options(Mechanisms::default(), 1)).unwrap().mechanisms;

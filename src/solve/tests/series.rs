@@ -16,7 +16,7 @@ const EFFECTS: &[&str] = &[
     "if p on mud { require n > 0; n -= 1 }",
     "if d.row != 0 { require n != 3 }; if p on mud { n = 3 }",
     "if p on mud and n < 2 { n += 1 }",
-    "repeat k { try { step p d } }",
+    "time += k",
     "require (d.row == 0) != flag or p on mud; flag = d.row == 0",
     "require d not in used; used = {d}",
     "if p on mud { time += n + k }",
