@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use super::bits::Bits;
+use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
 use crate::rules::{Gait, Gaitless, Id, KindId, KindSet, Point, TileId, TileSet};
@@ -28,6 +29,10 @@ impl Compass {
         let rules = &layout.level.rules;
         let gait = rules.survey.gait.as_ref().ok_or(Obstacle::TURNED_OFF)?;
         let gait = gait.as_ref().map_err(|&why| obstacle(why))?;
+        if let Some(jump) = Hubs::new(layout).jumps.first() {
+            let why = "This move goes through a hub, which saves more, and which A* cannot use.";
+            return Err(Obstacle::at(jump.rule.span, why));
+        }
         let (id, place, goals) = find_piece_and_goals(layout, gait.kind).ok_or_else(|| {
             obstacle(Gaitless::Goal(rules.win_when.first().map(|goal| goal.code.span)))
         })?;

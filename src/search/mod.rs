@@ -56,7 +56,8 @@ pub trait Space {
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
 
-    /// If not, [`Space::judge`] finds every state of this cost open, and need not be asked.
+    /// If not, [`Space::judge`] finds every state of this cost open, and need not be asked. This is
+    /// asked anew after any expansion, which may change the answer.
     fn has_verdicts(&self, _cost: Cost) -> bool {
         true
     }

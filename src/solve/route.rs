@@ -43,15 +43,16 @@ enum Target<'t> {
 }
 
 impl<'a> Replay<'a> {
-    fn new(layout: &'a Layout<'a>, from: Option<&State>, is_hasty: bool) -> Self {
+    fn new(layout: &'a Layout<'a>, from: Option<&State>, risks_cost: bool) -> Self {
+        let objective = Objective::new(&layout.level.rules);
         let mut machine = Machine::new(layout.level, Plain::default());
         from.into_iter().for_each(|first| machine.state.clone_from(first));
         Self {
             layout,
-            objective: Objective::new(&layout.level.rules),
+            objective,
             machine,
             started: from.is_some(),
-            is_hasty,
+            is_hasty: risks_cost || objective.is_unit(),
             route: Vec::new(),
             packed: vec![0; layout.words()],
             target: None,
@@ -67,15 +68,14 @@ impl<'a> Replay<'a> {
         path: &[u64],
         cost: Cost,
     ) -> Result<(Solution, Estimates), Box<Failure>> {
-        let play = |is_hasty| {
-            let mut replay = Self::new(layout, from, is_hasty);
+        let play = |risks_cost| {
+            let mut replay = Self::new(layout, from, risks_cost);
             (replay.follow(path) && replay.advance(Target::Win(cost)), replay)
         };
         // Two actions seldom make the same change at different costs, and the total shows if they did.
         // With an `estimate`, it may not.
-        let is_unit = Objective::new(&layout.level.rules).is_unit();
-        let (mut has_won, mut replay) = play(is_unit || layout.level.rules.estimate.is_none());
-        if !has_won && replay.is_hasty && !is_unit {
+        let (mut has_won, mut replay) = play(layout.level.rules.estimate.is_none());
+        if !has_won {
             (has_won, replay) = play(false);
         }
         if !has_won {
@@ -115,7 +115,7 @@ impl<'a> Replay<'a> {
         path: &[u64],
         fault: Diagnostic,
     ) -> Box<Failure> {
-        let mut replay = Self::new(layout, from, Objective::new(&layout.level.rules).is_unit());
+        let mut replay = Self::new(layout, from, false);
         if !replay.follow(path) {
             return replay.setback();
         }

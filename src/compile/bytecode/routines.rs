@@ -135,11 +135,6 @@ impl<'a> Routines<'a> {
         self.moves.first().is_some_and(|routine| routine.code.is_some())
     }
 
-    /// Whether the next state is the first to be expanded by compiled moves.
-    pub fn is_about_to_compile(&self) -> bool {
-        self.moves.first().is_some_and(|routine| routine.code.is_none() && routine.runs_left == 0)
-    }
-
     /// Whether the moves are compiled, and no routine depends on the cost so far.
     #[inline(always)]
     pub fn are_timeless(&self) -> bool {

@@ -11,9 +11,6 @@ use crate::search::{Cost, Space, Successors, Verdict};
 
 /// A unit of work is about half a successor, or so many passes of a loop or units of the evaluator's.
 const SMALL_UNITS: u64 = 4;
-/// Compiling the moves takes about so much for each piece that moves. It counts before it is done, so
-/// that what goes on meanwhile may spare it.
-const WORK_TO_COMPILE: u64 = 1 << 12;
 /// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
 const OFTEN: (u64, u64) = (16, 8);
 
@@ -61,8 +58,6 @@ impl<'a> Compiled<'a> {
         remarks: &'a Remarks,
         meanwhile: Option<&'a Meanwhile<'a>>,
     ) -> Self {
-        // Hubs and settled states need the states to come in order of cost.
-        let mechanisms = Mechanisms { hubs: mechanisms.hubs && compass.is_none(), ..mechanisms };
         let (rules, direct) =
             (&*layout.level.rules, Direct::new(layout, mechanisms).leaving_states_unjudged());
         Self {
@@ -71,7 +66,8 @@ impl<'a> Compiled<'a> {
                 && rules.state_conditions().goals.is_empty()),
             has_estimate: rules.estimate.is_some(),
             compass,
-            settled: (mechanisms.hubs && rules.estimate.is_none()).then(Settled::default),
+            settled: (mechanisms.hubs && rules.estimate.is_none() && compass.is_none())
+                .then(Settled::default),
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
             has_just_bailed: false,
@@ -135,9 +131,6 @@ impl Space for Compiled<'_> {
         if let Some(meanwhile) = self.meanwhile {
             let successors = ((next.word_count() - first) / state.len()) as u64;
             self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
-            if self.routines.is_about_to_compile() {
-                self.work += WORK_TO_COMPILE * self.direct.layout.mover_count() as u64;
-            }
             let held = meanwhile(self.work)?;
             (self.other_bytes, self.meanwhile) = (held.unwrap_or(0), held.and(self.meanwhile));
         }

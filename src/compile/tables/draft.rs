@@ -6,8 +6,12 @@ use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
-const FIRST_WORK: u64 = 1 << 16;
+const FIRST_WORK: u64 = if cfg!(test) { 1 << 16 } else { 1 << 15 };
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
+/// Nor is what compiling bytecode would take. That grows about as the cube of the pieces that move, until
+/// they are so many.
+const WORK_TO_COMPILE: u64 = 1 << 9;
+const MANY_MOVERS: usize = 10;
 /// Bytecode first does so much alone, which is enough to end a small search.
 const HEAD_START: u64 = 1 << 14;
 /// The tables of pieces that only step pay once there are some dozen states for each cell and phase.
@@ -17,6 +21,7 @@ pub struct Draft<'d, 'a> {
     layout: &'d Layout<'a>,
     opening: &'d Opening,
     demands: &'d Demands,
+    first_work: u64,
     surveyor: Result<Surveyor<'d>, Obstacle>,
 }
 
@@ -24,7 +29,11 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn new(layout: &'d Layout<'a>, opening: &'d Opening, demands: &'d Demands) -> Self {
         let obstacle = super::obstacle(layout, opening, demands);
         let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening)), Err);
-        Self { layout, opening, demands, surveyor }
+        let level = layout.level;
+        let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };
+        let to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;
+        let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells + to_compile;
+        Self { layout, opening, demands, first_work, surveyor }
     }
 
     /// Whether there is more to do.
@@ -39,16 +48,9 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// The work that bytecode should do before more is spent on the tables.
     pub fn head_start(&self) -> u64 {
-        let entries = if self.goes_far() { 0 } else { self.cells() * self.layout.phases() };
-        HEAD_START + HEAD_START_PER_CELL * entries
-    }
-
-    fn goes_far(&self) -> bool {
-        self.layout.level.rules.survey.goes_far
-    }
-
-    fn cells(&self) -> u64 {
-        self.layout.level.board().cell_count() as u64
+        let level = self.layout.level;
+        let cells = if level.rules.survey.goes_far { 0 } else { level.board().cell_count() as u64 };
+        HEAD_START + HEAD_START_PER_CELL * cells * self.layout.phases()
     }
 
     pub fn why_unfinished(&self) -> Obstacle {
@@ -63,8 +65,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// Does one small piece of work, unless the whole is forecast to take over `extra` units beyond the
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
-        let cells = if self.goes_far() { self.cells() } else { 0 };
-        let allowed = extra.saturating_add(FIRST_WORK + FIRST_WORK_PER_CELL * cells);
+        let allowed = extra.saturating_add(self.first_work);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
         if surveyor.is_done() || surveyor.forecast() > allowed {
             return Ok(false);
@@ -92,7 +93,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         watch: &mut Watch,
     ) -> Result<Result<Tables<'a>, Obstacle>, Trouble> {
         self.advance_all(u64::MAX, watch)?;
-        let Self { layout, opening, demands, surveyor } = self;
+        let Self { layout, opening, demands, surveyor, .. } = self;
         Ok(surveyor.map(|it| Tables::build(layout, opening, demands, with_bounds, it.finish())))
     }
 }

@@ -52,25 +52,27 @@ struct Setting {
 }
 
 impl Setting {
-    /// `None` if a state holds more than variables and the places of pieces that move.
+    /// `None` if the level's entries cannot be kept, or would seldom come again.
     fn of(layout: &Layout) -> Option<Self> {
+        let (rules, board) = (&layout.level.rules, *layout.level.board());
+        let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
+        (board.cell_count() <= MAX_CELLS && solids.count() >= 2).then_some(())?;
         let is_plain = |class: &Class| class.posed.is_empty() && class.fields.is_empty();
         let is_bare = layout.meters.is_empty()
             && layout.terrain.is_empty()
-            && layout
-                .level
-                .rules
-                .survey
-                .holders
-                .iter()
-                .all(|id| layout.variables[id.index()].is_none())
+            && rules.survey.holders.iter().all(|id| layout.variables[id.index()].is_none())
             && layout.fixtures_and_movers().0.is_empty()
             && layout.groups.iter().all(|group| is_plain(&group.class));
+        // A kept entry does not say whether pieces may stack, nor what the conditions looked at. Where
+        // those can see variables, it is worth more to have the chart judge them.
+        let is_simple = !stacking::is_conceivable(layout)
+            && rules.turn_conditions().is_empty()
+            && (layout.context_bits == 0 || rules.lose_when.len() == rules.survey.fixed_deadlines);
         let domains = layout.domains.iter().zip(&layout.level.domains.variables);
         let variables = layout.variables.iter().zip(domains).filter_map(|(stored, (held, all))| {
             Some((stored.clone()?, [held.as_ref().clone(), all.clone()]))
         });
-        is_bare.then(|| Self { board: *layout.level.board(), variables: variables.collect() })
+        (is_bare && is_simple).then(|| Self { board, variables: variables.collect() })
     }
 }
 
@@ -105,17 +107,7 @@ struct Variant {
 impl Recall {
     /// What this thread has kept for the layout's rules and board, if that can be of use.
     pub fn take(layout: &Layout) -> Option<Self> {
-        let rules = &layout.level.rules;
-        let solids = layout.template.pieces.iter().filter(|piece| !rules[piece.kind].passable);
-        // A kept entry does not say whether pieces may stack, nor what the conditions looked at. Where
-        // those can see variables, it is worth more to have the chart judge them.
-        let is_simple = !stacking::is_conceivable(layout)
-            && rules.turn_conditions().is_empty()
-            && (layout.context_bits == 0 || rules.lose_when.len() == rules.survey.fixed_deadlines);
-        if !is_simple || layout.level.board().cell_count() > MAX_CELLS || solids.count() < 2 {
-            return None;
-        }
-        let setting = Setting::of(layout)?;
+        let (rules, setting) = (&layout.level.rules, Setting::of(layout)?);
         let mut recall = match KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)) {
             Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
             kept => Self {

@@ -23,6 +23,8 @@ const MAX_WORK: u64 = 1 << 28;
 const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
 /// An entry that takes more is not kept for other levels.
 const MAX_RECALLABLE_WORK: u64 = 1 << 15;
+/// What a leaf of one that is kept still costs on each level.
+const WORK_PER_RECALLED_LEAF: u64 = 8;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
 const RUNS_PER_FORECAST: usize = 1 << 10;
 const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
@@ -120,8 +122,8 @@ impl<'a> Surveyor<'a> {
         self.stage == Stage::Done
     }
 
-    /// A guess at the whole chart's effort, in the evaluator's units. It is the same whatever other levels this thread has
-    /// charted.
+    /// A guess at the whole chart's effort, in the evaluator's units. It is the same whatever other
+    /// levels this thread has charted.
     pub fn forecast(&self) -> u64 {
         let counts = self.begun.is_some() && self.probe.machine.observer.glimpse.is_none();
         let so_far = self.effort + if counts { self.probe.effort() } else { 0 };
@@ -220,7 +222,7 @@ impl<'a> Surveyor<'a> {
             if let Some((recall, piece)) = self.recall.as_ref().zip(focus)
                 && recall.restore(layout, piece, &mut self.chart).is_some()
             {
-                self.add_entry(focus, phase, first_leaf, 0);
+                self.add_entry(focus, phase, first_leaf, None);
                 continue;
             }
             self.probe.focus(Purpose::Moves, focus);
@@ -235,10 +237,12 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn add_entry(&mut self, focus: Focus, phase: u64, first_leaf: usize, effort: u64) {
+    /// Takes its effort, unless other levels can recall it.
+    fn add_entry(&mut self, focus: Focus, phase: u64, first_leaf: usize, effort: Option<u64>) {
+        let leaves = first_leaf..self.chart.leaves.len();
+        let effort = effort.unwrap_or(WORK_PER_RECALLED_LEAF * leaves.len() as u64);
         self.effort += effort;
         focus.into_iter().for_each(|(class, _)| self.forecast.count(class, effort));
-        let leaves = first_leaf..self.chart.leaves.len();
         leaves.clone().for_each(|leaf| self.follow(leaf));
         self.chart.entries.push(Entry { focus, phase, leaves });
     }
@@ -268,7 +272,7 @@ impl<'a> Surveyor<'a> {
             self.runs += entry.earlier_runs;
             self.work += self.probe.machine.work_done();
         }
-        self.add_entry(focus, phase, first_leaf, kept.map_or(self.probe.effort(), |()| 0));
+        self.add_entry(focus, phase, first_leaf, kept.is_none().then(|| self.probe.effort()));
         self.begin_entry(focus, phase + 1);
         Ok(())
     }

@@ -123,7 +123,9 @@ impl<'a> Strategy<'a> {
         }
         self.tables = draft.finish(self.mechanisms.bounds, watch)?;
         if is_race && self.tables.is_ok() {
-            self.bytecode = Err(Obstacle::plain("It searches only until the tables are ready."));
+            self.bytecode = Err(Obstacle::plain(
+                "It began the search, but the tables were ready before it was done.",
+            ));
         }
         Ok(None)
     }
