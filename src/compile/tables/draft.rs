@@ -6,7 +6,7 @@ use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
-const FIRST_WORK: u64 = if cfg!(test) { 1 << 16 } else { 1 << 15 };
+const FIRST_WORK: u64 = 1 << 16;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
 /// Nor is what compiling bytecode would take. That grows about as the cube of the pieces that move, until
 /// they are so many.
