@@ -1,8 +1,8 @@
 //! Transition tables: each move, worked out once for each place of the piece that makes it.
 //!
 //! 1. `probe` runs the evaluator on partly known states, while `inquiry` adds to its `assumptions`.
-//! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft`, and
-//!    `stacking` checks that pieces stay apart.
+//! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft` and with
+//!    a `forecast` of the rest. `stacking` checks that pieces stay apart.
 //! 3. From that and the `goal`, `bounds` derives distances, with help from `flags`, `tally` and
 //!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`

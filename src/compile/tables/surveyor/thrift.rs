@@ -1,0 +1,96 @@
+//! When a chart is too much work, or would be of no use.
+
+use super::{Begun, Surveyor};
+use crate::compile::Obstacle;
+use crate::compile::tables::assumptions::Subject;
+use crate::compile::tables::inquiry::MAX_FORKS;
+use crate::rules::{Id, MoveId};
+
+/// Beyond these, charting would cost more than it is likely to save.
+const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
+const MAX_RUNS: usize = 1 << 21;
+const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
+const MAX_WORK: u64 = 1 << 28;
+/// An entry that takes more is not kept for other levels.
+const MAX_RECALLABLE_WORK: u64 = 1 << 15;
+/// After each so many runs, a move is given up if its choices so far promise so many in all.
+const RUNS_PER_FORECAST: usize = 1 << 10;
+const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
+/// The same by the values of variables. That forecast is often far too high, since other values may
+/// lead to fewer questions.
+const HOPELESS_VALUES: f64 = (1 << 22) as f64;
+/// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
+const MAX_WHOLE_RUNS: usize = 1 << 7;
+
+impl Surveyor<'_> {
+    /// Gives the tables up if the latest run shows them to be too much work, or useless.
+    pub(super) fn weigh(&mut self, entry: &Begun) -> Result<(), Obstacle> {
+        let (rule, work) = (MoveId::from_index(entry.rule), self.probe.machine.work_done());
+        let glimpse = &mut self.probe.machine.observer.glimpse;
+        glimpse.take_if(|_| work > MAX_RECALLABLE_WORK);
+        let own_runs = entry.earlier_runs + entry.runs;
+        if own_runs > MAX_RUNS_PER_ENTRY
+            || work > MAX_WORK_PER_ENTRY
+            || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
+            || entry.runs.is_multiple_of(RUNS_PER_FORECAST) && self.is_hopeless(entry.runs as f64)
+        {
+            return Err(self.why_too_many_ways(rule));
+        }
+        if self.has_met_all() {
+            self.whole_runs += 1;
+            if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / 2) {
+                let why = "This move looks at every piece, so nothing would be used twice.";
+                return Err(Obstacle::at(self.layout.level.rules[rule].span, why));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether so many runs of a move have got through too few of its choices, or of its values.
+    fn is_hopeless(&self, runs: f64) -> bool {
+        let forks = self.probe.machine.observer.forks.iter().rev();
+        let share_of_values = forks
+            .filter(|fork| matches!(fork.subject, Subject::Element(..) | Subject::Member(..)))
+            .fold(1.0, |inner, fork| (fork.taken as f64 + inner) / fork.options as f64);
+        runs > HOPELESS_RUNS * self.probe.share_begun() || runs > HOPELESS_VALUES * share_of_values
+    }
+
+    /// Whether the latest run has met each of several pieces, which are nearly all of the state.
+    fn has_met_all(&self) -> bool {
+        let (layout, known) = (self.layout, self.probe.known().len());
+        known > 3 && layout.context_bits <= 2 && known == layout.template.pieces.len()
+    }
+
+    /// Blames a variable, if the latest run is one of very many for the values of such.
+    fn why_too_many_ways(&self, rule: MoveId) -> Obstacle {
+        let (rules, forks) = (&self.layout.level.rules, &self.probe.machine.observer.forks);
+        let of_variables = || {
+            forks.iter().filter_map(|fork| match fork.subject {
+                Subject::Element(id, _) | Subject::Member(id, _) => Some((fork.options, id)),
+                _ => None,
+            })
+        };
+        let ways = of_variables().fold(1_u64, |ways, (options, _)| ways.saturating_mul(options));
+        match of_variables().max().filter(|_| ways > MAX_FORKS) {
+            Some((_, variable)) => Obstacle::at(
+                rules[variable].span,
+                "A move must be listed for each value of the variables that it looks at, such as \
+                 this, and they have too many. Pieces need fewer, where they can serve instead.",
+            ),
+            None => Obstacle::at(
+                rules[rule].span,
+                "This move can go too many ways on this level for all to be listed.",
+            ),
+        }
+    }
+
+    /// Half of the entries may be of no use, and a few more early on; but not that of no piece,
+    /// which applies to every state.
+    pub(super) fn gap_allowance(&self) -> usize {
+        if self.probe.machine.observer.focus.is_some() {
+            16 + self.chart.entries.len() / 2
+        } else {
+            0
+        }
+    }
+}
