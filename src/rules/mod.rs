@@ -140,8 +140,7 @@ pub struct Tile {
 impl Trigger {
     /// Whether one of its statements, however deep, passes a test.
     pub fn has(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
-        let mut nodes = self.body.code.iter().map(Node::Stmt).flat_map(Node::descendants);
-        nodes.any(|node| matches!(node, Node::Stmt(Stmt { kind, .. }) if test(kind)))
+        Stmt::all_in(&self.body.code).any(|statement| test(&statement.kind))
     }
 }
 

@@ -248,6 +248,16 @@ impl<'a> Node<'a> {
     }
 }
 
+impl Stmt {
+    /// The statements of a block, however deep, parents first.
+    pub fn all_in(block: &[Self]) -> impl Iterator<Item = &Self> {
+        let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
+        nodes.filter_map(
+            |node| if let Node::Stmt(statement) = node { Some(statement) } else { None },
+        )
+    }
+}
+
 fn joined<T, const N: usize>(parts: [Vec<T>; N]) -> Vec<T> {
     parts.into_iter().flatten().collect()
 }

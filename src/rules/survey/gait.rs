@@ -1,10 +1,10 @@
 //! Finds how far one turn can take the piece that the goal is about, if it only ever steps.
 
-use super::Survey;
+use super::{Survey, pace};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Binding, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, Move,
-    Node, Point, Rules, Stmt, StmtKind, Target, Unary, Variable,
+    Binary, Binding, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, Node, Point,
+    Rules, Stmt, StmtKind, Target, Unary, Variable,
 };
 
 /// A direction may be worked out from so many others, one from the next.
@@ -40,7 +40,8 @@ impl Gait {
         for rule in &rules.moves {
             let steps = in_reply + gait.add_steps(rules, &rule.binder, &rule.body)?;
             if steps > 0 {
-                let cost = least_cost(rule, survey).ok_or(Gaitless::Cost(rule.span))?;
+                let cost = pace::least_gain(rule, survey.objectives[0], survey);
+                (cost > 0).then_some(()).ok_or(Gaitless::Cost(rule.span))?;
                 (gait.steps, gait.cost) = (gait.steps.max(steps), gait.cost.min(cost));
             }
         }
@@ -57,7 +58,7 @@ impl Gait {
         binder: &[Binding],
         body: &[Stmt],
     ) -> Result<u64, Gaitless> {
-        let frame = Frame { rules, binder, statements: statements(body).collect() };
+        let frame = Frame { rules, binder, statements: Stmt::all_in(body).collect() };
         for statement in frame.statements.iter().filter(|it| drives(it, self.kind)) {
             let ways = match &statement.kind {
                 StmtKind::Step { direction, .. } => frame.ways(direction, MAX_DEPTH),
@@ -86,7 +87,7 @@ fn goal_kind(rules: &Rules) -> Result<KindId, Gaitless> {
 /// A trigger or a tile that may move or turn a piece of a kind, or else a way for one to come or go.
 fn other_motion(rules: &Rules, survey: &Survey, kind: KindId) -> Option<Span> {
     let mut in_triggers = rules.triggers().flat_map(|trigger| {
-        statements(&trigger.body.code).filter(move |statement| {
+        Stmt::all_in(&trigger.body.code).filter(move |statement| {
             let steers = Node::Stmt(statement).assigned_local() == Some(LocalId::HEADING);
             drives(statement, kind) || steers && trigger.by.contains(kind)
         })
@@ -111,21 +112,8 @@ fn most_steps(block: &[Stmt], kind: KindId) -> Result<u64, Gaitless> {
     block.iter().map(of_statement).sum()
 }
 
-fn least_cost(rule: &Move, survey: &Survey) -> Option<u64> {
-    let least = match survey.objectives[0] {
-        MeterId::TIME => super::pace::least_of(&rule.takes),
-        meter => (meter == MeterId::MOVES || survey.counts_moves(meter)).into(),
-    };
-    (least > 0).then_some(least as u64)
-}
-
 fn drives(statement: &Stmt, kind: KindId) -> bool {
     statement.driven().is_some_and(|kinds| kinds.contains(kind))
-}
-
-fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
-    let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
-    nodes.filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
 }
 
 /// A move, or `after move`.

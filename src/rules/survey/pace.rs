@@ -1,7 +1,9 @@
 //! Finds the meters that count moves, however that is written.
 
 use super::Survey;
-use crate::rules::{Expr, ExprKind, Id, MeterId, MeterSet, Node, Rules, Stmt, StmtKind, Value};
+use crate::rules::{
+    Expr, ExprKind, Id, MeterId, MeterSet, Move, Node, Rules, Stmt, StmtKind, Value,
+};
 
 /// The meters to which every turn adds exactly 1, and nothing else adds anything.
 pub fn move_counters(rules: &Rules) -> MeterSet {
@@ -50,14 +52,20 @@ pub fn objectives(rules: &Rules, survey: &Survey) -> Vec<MeterId> {
 pub fn has_free_turns(rules: &Rules, survey: &Survey) -> bool {
     let always_grows = |&meter: &MeterId| {
         survey.counts_moves(meter)
-            || meter == MeterId::MOVES
-            || meter == MeterId::TIME && rules.moves.iter().all(|rule| least_of(&rule.takes) > 0)
+            || rules.moves.iter().all(|rule| least_gain(rule, meter, survey) > 0)
     };
     !survey.objectives.iter().any(always_grows)
 }
 
-/// A cost is no less than this.
-pub fn least_of(cost: &Expr) -> Value {
+/// A turn of a move is sure to add so much to a meter.
+pub fn least_gain(rule: &Move, meter: MeterId, survey: &Survey) -> u64 {
+    match meter {
+        MeterId::TIME => least_of(&rule.takes).max(0) as u64,
+        _ => (meter == MeterId::MOVES || survey.counts_moves(meter)).into(),
+    }
+}
+
+fn least_of(cost: &Expr) -> Value {
     match &cost.kind {
         ExprKind::If { then, otherwise, .. } => least_of(then).min(least_of(otherwise)),
         ExprKind::Bind { body, .. } => least_of(body),
