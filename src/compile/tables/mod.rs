@@ -77,7 +77,7 @@ pub struct Tables<'a> {
     distances: Vec<u64>,
     additive: bool,
     /// Whether those distances follow the progress of play.
-    bounded_kinds_move: bool,
+    notices_progress: bool,
     /// Whether no row leads to a state that is lost.
     pub judges_losses: bool,
     pub tokens: Option<Tokens>,
@@ -154,7 +154,7 @@ impl<'a> Tables<'a> {
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
-            bounded_kinds_move: bounds.notice_progress(&chart),
+            notices_progress: bounds.notice_progress(&chart),
             bounds_obstacle,
             judges_losses: chart.judges_losses,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
@@ -199,7 +199,7 @@ impl<'a> Tables<'a> {
     /// Whether the bounds tell states apart well enough to repay the upkeep of A*. They do not if
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
-        self.bounded_kinds_move
+        self.notices_progress
             && self.layout.has_many_states_per_cell()
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)

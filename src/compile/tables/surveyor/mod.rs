@@ -17,7 +17,7 @@ use crate::rules::{Id, MoveId};
 
 /// An entry may take far longer than the whole search, so it is charted by so much at a time.
 const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
-/// What a leaf of one that is kept still costs on each level.
+/// What each leaf of an entry that is kept for other levels still costs on every one.
 const WORK_PER_RECALLED_LEAF: u64 = 8;
 
 pub enum Stop {

@@ -11,7 +11,7 @@ const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
-/// An entry that takes more is not kept for other levels.
+/// An entry that takes more work than this is not kept for other levels.
 const MAX_RECALLABLE_WORK: u64 = 1 << 15;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
 const RUNS_PER_FORECAST: usize = 1 << 10;
