@@ -72,6 +72,11 @@ impl Class {
         drawn.map(|piece| piece.kind).chain([self.kind]).collect()
     }
 
+    /// Whether a member is of one of some kinds.
+    pub fn is_among(&self, level: &Level, kinds: KindSet) -> bool {
+        !(self.kinds(level) & kinds).is_empty()
+    }
+
     /// How many poses a piece can have at one point.
     pub fn variants(&self) -> u32 {
         self.posed.iter().map(Domain::len).product::<u64>() as u32

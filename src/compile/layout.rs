@@ -179,8 +179,12 @@ impl<'a> Layout<'a> {
     }
 
     /// Whether a piece can be on one cell in so many states that it pays to have a bound guide it.
-    pub fn has_many_states_per_cell(&self) -> bool {
-        self.mover_count() > 1 || Backdrops::words_of(self).is_some()
+    /// Pieces of the kinds that move `unbidden` count for nothing.
+    pub fn has_many_states_per_cell(&self, unbidden: KindSet) -> bool {
+        let movers = self.fixtures_and_movers().1.iter().map(|group| &group.class);
+        let bidden = movers.filter(|class| !class.is_among(self.level, unbidden));
+        bidden.map(|class| class.members.len()).sum::<usize>() > 1
+            || Backdrops::words_of(self).is_some()
     }
 
     #[inline]

@@ -111,7 +111,7 @@ impl Obstacle {
         Self { why, span: None }
     }
 
-    fn at(span: Span, why: &'static str) -> Self {
+    pub fn at(span: Span, why: &'static str) -> Self {
         Self { why, span: Some(span) }
     }
 

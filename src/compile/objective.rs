@@ -39,22 +39,29 @@ impl<'a> Objective<'a> {
     /// out as a cost that [`Objective::check`] refuses.
     #[inline]
     pub fn between(self, before: &[Value], after: &[Value]) -> Cost {
-        let most: u64 = 1 << (self.lane_bits - 1);
-        self.rules.survey.objectives.iter().fold(0, |cost, meter| {
-            let spent = after[meter.index()].abs_diff(before[meter.index()]);
-            cost << self.lane_bits | Cost::from(spent.min(most))
-        })
+        self.since(|meter| before[meter.index()], after)
     }
 
     /// The cost of the turn on a trail, given the meters after it.
+    #[inline]
     pub fn of_turn(self, trail: &[Change], after: &[Value]) -> Cost {
-        let mut before: smallvec::SmallVec<[Value; 8]> = after.into();
-        for change in trail.iter().rev() {
-            if let Change::Meter(meter, value) = change {
-                before[meter.index()] = *value;
-            }
-        }
-        self.between(&before, after)
+        let before = |meter: MeterId| {
+            let first = trail.iter().find_map(|change| match *change {
+                Change::Meter(changed, value) if changed == meter => Some(value),
+                _ => None,
+            });
+            first.unwrap_or(after[meter.index()])
+        };
+        self.since(before, after)
+    }
+
+    #[inline(always)]
+    fn since(self, before: impl Fn(MeterId) -> Value, after: &[Value]) -> Cost {
+        let most: u64 = 1 << (self.lane_bits - 1);
+        self.rules.survey.objectives.iter().fold(0, |cost, &meter| {
+            let spent = after[meter.index()].abs_diff(before(meter));
+            cost << self.lane_bits | Cost::from(spent.min(most))
+        })
     }
 
     /// The first meter's part of a cost.

@@ -155,6 +155,12 @@ pub trait Observer: Sized {
         false
     }
 
+    /// The move's body has run. Says whether the turn is to go on with `after move`.
+    #[inline]
+    fn replying(&mut self) -> bool {
+        true
+    }
+
     /// The script is to gain a choice among so many options. Gives the number of the first to try.
     #[inline]
     fn offered(&mut self, _options: usize) -> Run<usize> {

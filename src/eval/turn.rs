@@ -74,7 +74,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             if self.rules.survey.old.is_some() && self.observer.ignores_idle_turns() {
                 self.require_change()?;
             }
-            self.run_frame(&self.rules.after_move)
+            if self.observer.replying() { self.run_frame(&self.rules.after_move) } else { Ok(()) }
         }))
     }
 

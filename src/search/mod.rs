@@ -25,7 +25,7 @@ pub use limits::{Allowance, Limit, Limits, Progress, Watch};
 pub use recent::{ones, sift};
 pub use reserve::Reserve;
 pub use stack::Stack;
-pub use store::{Lookup, Store};
+pub use store::{Lookup, Store, hash};
 pub use successors::Successors;
 
 /// Costs add and compare as plain numbers. A space may pack several totals into one.
@@ -56,8 +56,7 @@ pub trait Space {
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
 
-    /// If not, [`Space::judge`] finds every state of this cost open, and need not be asked. This is
-    /// asked anew after any expansion, which may change the answer.
+    /// If not, [`Space::judge`] finds every state of this cost open, and need not be asked.
     fn has_verdicts(&self, _cost: Cost) -> bool {
         true
     }

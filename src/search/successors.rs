@@ -108,6 +108,28 @@ impl Successors {
         to
     }
 
+    /// Of the states from a word on, keeps those that pass a test, which is given the cost of each and
+    /// may change the state. After an error, those states mean nothing.
+    #[inline(always)]
+    pub fn retain<E>(
+        &mut self,
+        first_word: usize,
+        width: usize,
+        mut passes: impl FnMut(&mut [u64], Cost) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let (words, costs, mut kept) = (&mut *self.words, &mut *self.costs, first_word / width);
+        for from in kept..words.len() / width {
+            let cost = costs.get(from).copied().unwrap_or(1);
+            let passed = passes(&mut words[from * width..][..width], cost)?;
+            (0..width).for_each(|word| words[kept * width + word] = words[from * width + word]);
+            self.sources[kept] = self.sources[from];
+            costs.get_mut(kept).into_iter().for_each(|slot| *slot = cost);
+            kept += usize::from(passed);
+        }
+        self.truncate(kept * width, kept);
+        Ok(())
+    }
+
     /// Keeps only so many words and costs.
     pub fn truncate(&mut self, words: usize, costs: usize) {
         self.words.truncate(words);

@@ -37,6 +37,8 @@ pub struct Routines<'a> {
     /// The verdicts on a state that cannot be won and on one that may be, and the `estimate`.
     verdicts: [Routine<'a>; 2],
     estimate: Routine<'a>,
+    /// `after move` by itself, which the evaluator never runs.
+    reply: Routine<'a>,
     /// For the routines that list nothing.
     nowhere: Successors,
 }
@@ -98,6 +100,7 @@ impl<'a> Routines<'a> {
             moves: layout.level.rules.moves.iter().map(|_| pending()).collect(),
             verdicts: [pending(), pending()],
             estimate: pending(),
+            reply: Routine { code: None, runs_left: 0 },
             nowhere: Successors::default(),
         }
     }
@@ -129,6 +132,22 @@ impl<'a> Routines<'a> {
                 left.push(MoveId::from_index(index));
             }
         }
+    }
+
+    /// Lists what `after move` makes of a state that a move has left. Gives `None` if that bails.
+    #[inline]
+    pub fn reply(
+        &mut self,
+        direct: &Direct<'a>,
+        state: &[u64],
+        next: &mut Successors,
+    ) -> Option<()> {
+        if self.reply.is_due() {
+            self.reply.improve(Subject::Reply, &mut self.engine, direct, self.mechanisms);
+        }
+        let ((runner, _), code) = (self.engine.as_mut()?, self.reply.code.as_ref()?);
+        runner.load_timeless(state);
+        runner.run(code, next).map(drop)
     }
 
     pub fn has_moves(&self) -> bool {

@@ -28,6 +28,8 @@ pub struct Fork {
     pub options: u64,
     /// How many choices had been made when it came up.
     pub choices: usize,
+    /// Whether it came up in `after move`.
+    pub is_of_reply: bool,
 }
 
 /// Why the probe abandoned a run.
@@ -80,6 +82,9 @@ pub struct Assumptions<'a> {
     /// The classes that some run has looked for on a cell, taking it to hold at most one of each.
     pub sought: Vec<bool>,
     pub choices: usize,
+    /// Whether runs end before `after move`, and whether the latest has come to that.
+    pub leaves_out_reply: bool,
+    pub is_replying: bool,
     pub abandoned: Abandoned,
     /// Since the focus was set. Each takes about as long as a unit of the machine's own work.
     pub questions: u64,
@@ -99,7 +104,8 @@ impl<'a> Assumptions<'a> {
             self.cover_forks.resize(self.board.cell_count(), 0);
             self.cover_forks[site] = self.forks.len() as u32;
         }
-        self.forks.push(Fork { fact, subject, taken: 0, options, choices: self.choices });
+        let (choices, is_of_reply) = (self.choices, self.is_replying);
+        self.forks.push(Fork { fact, subject, taken: 0, options, choices, is_of_reply });
     }
 
     #[inline]

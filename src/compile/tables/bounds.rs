@@ -36,6 +36,7 @@ impl Bounds {
         Self { distances, additive: true, needs: Needs::default(), tokens: None }
     }
 
+    /// The chart must list every change.
     pub fn derive<'a>(
         probe: &mut Probe<'a>,
         layout: &Layout,
@@ -44,8 +45,23 @@ impl Bounds {
         goals: &[Goal<'a>],
         tallies: &[Tally],
     ) -> Self {
+        let win = Needs::at_the_end(goals.iter().map(|goal| goal.needs.clone()), chart);
+        let tokens = Tokens::find(layout, opening, chart, &win);
+        let needs = win.on_the_way(layout, chart);
+        Self { needs, tokens, ..Self::of_places(probe, layout, chart, goals, tallies) }
+    }
+
+    /// Only the distances, of the classes whose every shift the chart lists.
+    pub fn of_places<'a>(
+        probe: &mut Probe<'a>,
+        layout: &Layout,
+        chart: &Chart,
+        goals: &[Goal<'a>],
+        tallies: &[Tally],
+    ) -> Self {
         let distances: Vec<_> = (0..chart.places.len())
             .map(|class| {
+                (!chart.is_roaming(layout, class)).then_some(())?;
                 let winning = winning_places(probe, layout, chart, class, goals, tallies)?;
                 Some(distances(arrivals(layout, chart, class), &winning))
             })
@@ -57,9 +73,7 @@ impl Bounds {
                 .count()
                 <= 1
         });
-        let win = Needs::at_the_end(goals.iter().map(|goal| goal.needs.clone()), chart);
-        let tokens = Tokens::find(layout, opening, chart, &win);
-        Self { distances, additive, needs: win.on_the_way(layout, chart), tokens }
+        Self { distances, additive, needs: Needs::default(), tokens: None }
     }
 
     /// Whether the distances fall often enough along a route to tell states apart. The greatest of
@@ -155,24 +169,29 @@ fn arrivals(layout: &Layout, chart: &Chart, class: ClassId) -> Vec<Arrival> {
 }
 
 /// From each place to the nearest that wins.
-pub fn distances(mut arrivals: Vec<Arrival>, winning: &[bool]) -> Vec<u64> {
-    arrivals.sort_unstable_by_key(|it| it.to);
+pub fn distances(arrivals: Vec<Arrival>, winning: &[bool]) -> Vec<u64> {
+    // The arrivals at each place are chained, from its latest back.
+    let mut latest = vec![u32::MAX; winning.len()];
+    let earlier: Vec<_> = (0..)
+        .zip(&arrivals)
+        .map(|(number, it)| std::mem::replace(&mut latest[it.to as usize], number))
+        .collect();
     let mut distances: Vec<_> =
         winning.iter().map(|&wins| if wins { 0 } else { HOPELESS }).collect();
-    let mut open: BinaryHeap<_> = (0..)
+    let mut open: BinaryHeap<_> = (0_u32..)
         .zip(winning)
         .filter(|(_, wins)| **wins)
         .map(|(place, _)| Reverse((0, place)))
         .collect();
     while let Some(Reverse((distance, place))) = open.pop() {
-        let first = arrivals.partition_point(|it| it.to < place);
-        for &Arrival { from, cost, .. } in arrivals[first..].iter().take_while(|it| it.to == place)
-        {
+        let mut number = latest[place as usize] as usize;
+        while let Some(&Arrival { from, cost, .. }) = arrivals.get(number) {
             let through = cost.saturating_add(distance).min(HOPELESS - 1);
             if through < distances[from as usize] {
                 distances[from as usize] = through;
                 open.push(Reverse((through, from)));
             }
+            number = earlier[number] as usize;
         }
     }
     distances

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose};
-use crate::rules::MoveId;
+use crate::rules::{MoveId, Reply};
 use crate::search::Cost;
 
 /// A new leaf is compared with so many of those before it.
@@ -64,6 +64,8 @@ pub struct Chart {
     pub assumes_apart: Vec<bool>,
     /// Whether no leaf that changes a state can leave one in which a `lose when` holds.
     pub judges_losses: bool,
+    /// Whether the leaves end before `after move`.
+    pub leaves_out_reply: bool,
 }
 
 impl Chart {
@@ -78,6 +80,24 @@ impl Chart {
             judges_losses: layout.level.rules.survey.fixed_deadlines == 0,
             ..Self::default()
         }
+    }
+
+    /// `after move`, if the leaves end before it.
+    pub fn reply<'a>(&self, layout: &Layout<'a>) -> Option<&'a Reply> {
+        layout.level.rules.survey.reply.as_ref().filter(|_| self.leaves_out_reply)?.as_ref().ok()
+    }
+
+    pub fn lists_every_change(&self, layout: &Layout) -> bool {
+        !(self.leaves_out_reply && layout.level.rules.survey.acts_after_move)
+    }
+
+    /// Whether the pieces of a class can change places with no leaf that says so.
+    pub fn is_roaming(&self, layout: &Layout, class: ClassId) -> bool {
+        let class = &layout.groups[class].class;
+        self.reply(layout).is_some_and(|reply| {
+            class.is_among(layout.level, reply.shifted)
+                || !class.posed.is_empty() && class.is_among(layout.level, reply.reassigned)
+        })
     }
 
     /// Numbers a place, and says whether it is new and on the board.

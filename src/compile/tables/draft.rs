@@ -1,7 +1,7 @@
 //! Tables in the making. Some take far longer than the search, so they can be made a little at a time.
 
 use super::Tables;
-use super::surveyor::{Stop, Surveyor};
+use super::surveyor::{Replying, Stop, Surveyor};
 use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
@@ -26,9 +26,16 @@ pub struct Draft<'d, 'a> {
 }
 
 impl<'d, 'a> Draft<'d, 'a> {
-    pub fn new(layout: &'d Layout<'a>, opening: &'d Opening, demands: &'d Demands) -> Self {
+    pub fn new(
+        layout: &'d Layout<'a>,
+        opening: &'d Opening,
+        demands: &'d Demands,
+        has_bytecode: bool,
+    ) -> Self {
+        let replying =
+            if has_bytecode { Replying::with_bytecode(layout) } else { Replying::Charted };
         let obstacle = super::obstacle(layout, opening, demands);
-        let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening)), Err);
+        let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening, replying)), Err);
         let level = layout.level;
         let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };
         let to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;

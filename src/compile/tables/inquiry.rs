@@ -366,6 +366,12 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
+    fn replying(&mut self) -> bool {
+        self.is_replying = true;
+        !self.leaves_out_reply
+    }
+
+    #[inline]
     fn offered(&mut self, _options: usize) -> Run<usize> {
         self.choices += 1;
         Ok(0)

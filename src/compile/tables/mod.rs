@@ -7,7 +7,8 @@
 //!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
 //!    and `sections`. A `cursor` is a position that variables hold.
-//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits.
+//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits. If they leave out
+//!    `after move`, `replies` runs that on their results.
 
 mod assumptions;
 mod bounds;
@@ -25,12 +26,14 @@ mod goal;
 mod inquiry;
 mod locator;
 mod lodging;
+mod memory;
 mod needs;
 mod probe;
 mod quick;
 mod recall;
 mod regions;
 mod regroup;
+mod replies;
 mod rows;
 mod sections;
 mod solo;
@@ -48,7 +51,7 @@ pub use draft::Draft;
 pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
-use crate::rules::KindSet;
+use crate::rules::{KindSet, Reply};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
 use cursor::Cursor;
@@ -69,6 +72,8 @@ const MAX_PLACES: u64 = 1 << 22;
 pub struct Tables<'a> {
     pub layout: Layout<'a>,
     rows: Rows,
+    /// `after move`, if the rows leave it out.
+    pub reply: Option<&'a Reply>,
     /// No `win when` holds on a state that fails one of these.
     goal_tests: Vec<Test>,
     /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
@@ -105,14 +110,25 @@ impl<'a> Tables<'a> {
                 "In some states this move is left to the evaluator, so it might do anything.",
             )
         });
+        let reply = chart.reply(layout);
+        let late_win = reply.filter(|reply| reply.may_win).map(|reply| {
+            Obstacle::at(
+                reply.span,
+                "This is not in the tables, and may win wherever the pieces are.",
+            )
+        });
         let bounds_obstacle =
-            uncharted.or(stacking).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
+            uncharted.or(stacking).or(late_win).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
         let mut goals = Goal::all_of(layout, &mut probe);
         let (cursor, mut tallies) = (Cursor::find(&chart), Vec::new());
         if cursor.is_none() {
             lodging::lodge(layout, &mut chart);
         }
-        let bounds = if bounds_obstacle.is_none() {
+        let bounds = if bounds_obstacle.is_some() {
+            Bounds::none(&chart)
+        } else if !chart.lists_every_change(layout) {
+            Bounds::of_places(&mut probe, layout, &chart, &goals, &[])
+        } else {
             if let Some(cursor) = cursor {
                 cursor.drop_unreached(layout, opening, &mut chart);
             }
@@ -128,8 +144,6 @@ impl<'a> Tables<'a> {
                 }
             }
             Bounds::derive(&mut probe, layout, opening, &chart, &goals, &tallies)
-        } else {
-            Bounds::none(&chart)
         };
 
         let regrouped = regroup::regroup(
@@ -156,7 +170,9 @@ impl<'a> Tables<'a> {
             additive: bounds.additive,
             notices_progress: bounds.notice_progress(&chart),
             bounds_obstacle,
-            judges_losses: chart.judges_losses,
+            // The results of a state that is left to the evaluator are judged one by one.
+            judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),
+            reply,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
             hopeless_places: bounds
                 .distances
@@ -200,7 +216,9 @@ impl<'a> Tables<'a> {
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
         self.notices_progress
-            && self.layout.has_many_states_per_cell()
+            && self
+                .layout
+                .has_many_states_per_cell(self.reply.map_or(KindSet::EMPTY, |it| it.shifted))
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
     }

@@ -53,6 +53,8 @@ impl<'a> Probe<'a> {
             claimed: false,
             claimed_after: (0, 0),
             choices: 0,
+            leaves_out_reply: false,
+            is_replying: false,
             abandoned: Abandoned::Foreign,
             questions: 0,
             glimpse: None,
@@ -242,6 +244,7 @@ impl<'a> Probe<'a> {
         if losses.is_empty() {
             return Some(false);
         }
+        (!self.machine.observer.leaves_out_reply).then_some(())?;
         // The known pieces must come first, and so none can follow one that was added.
         (self.machine.state.pieces.len() == self.known().len()).then_some(())?;
         bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));

@@ -40,6 +40,7 @@ pub struct Recall {
     lone: KindSet,
     /// Whether it has a [`Crush`], and so asks other questions.
     is_crush: bool,
+    leaves_out_reply: bool,
     entries: HashMap<Key, Vec<Variant>>,
 }
 
@@ -85,6 +86,7 @@ struct Key {
     constants: SmallVec<[Value; 1]>,
     at: Point,
     is_crush: bool,
+    leaves_out_reply: bool,
 }
 
 /// What some runs saw of a level.
@@ -106,7 +108,7 @@ struct Variant {
 
 impl Recall {
     /// What this thread has kept for the layout's rules and board, if that can be of use.
-    pub fn take(layout: &Layout) -> Option<Self> {
+    pub fn take(layout: &Layout, leaves_out_reply: bool) -> Option<Self> {
         let (rules, setting) = (&layout.level.rules, Setting::of(layout)?);
         let mut recall = match KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)) {
             Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
@@ -117,6 +119,7 @@ impl Recall {
                     .map_or_else(|| memos_are_constant(rules), |it| it.memos_are_constant),
                 lone: KindSet::EMPTY,
                 is_crush: false,
+                leaves_out_reply,
                 entries: HashMap::default(),
             },
         };
@@ -125,7 +128,7 @@ impl Recall {
             (present, repeated) = (present | kind, repeated | present & kind);
         }
         (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
-        Some(recall)
+        Some(Self { leaves_out_reply, ..recall })
     }
 
     pub fn put_back(self) {
@@ -201,6 +204,7 @@ impl Recall {
             constants: class.constants.as_slice().into(),
             at: pose.at,
             is_crush: self.is_crush,
+            leaves_out_reply: self.leaves_out_reply,
         }
     }
 }

@@ -57,8 +57,13 @@ pub fn regroup<'a>(
             (0..).zip(&numbers).for_each(|(place, &number)| {
                 own_spots[number] = Some(Spot { group: groups.len(), place })
             });
-            let listed = Places::Listed(numbers.into_iter().map(|number| places[number]).collect());
-            groups.push((listed, Class { members, ..group.class.clone() }));
+            // Machine code can number the place of a piece that may be anywhere.
+            let is_anywhere =
+                chart.is_roaming(layout, class) && numbers.len() as u64 == group.places.len();
+            let listed =
+                || Places::Listed(numbers.into_iter().map(|number| places[number]).collect());
+            let places = if is_anywhere { group.places.clone() } else { listed() };
+            groups.push((places, Class { members, ..group.class.clone() }));
             classes.push(class);
         }
         spots.push(own_spots);
@@ -83,8 +88,8 @@ fn parts(
     stacking: bool,
 ) -> Vec<(Vec<usize>, Vec<usize>)> {
     let (whole, count) = (&layout.groups[class].class, chart.places[class].len());
-    let divisible =
-        whole.members.len() > 1 && !whole.takes_added && !stacking && chart.uncharted.is_none();
+    let is_charted = chart.uncharted.is_none() && !chart.is_roaming(layout, class);
+    let divisible = whole.members.len() > 1 && !whole.takes_added && !stacking && is_charted;
     let ([(start, _)], true) = (opening.starts.as_slice(), divisible) else {
         return vec![(whole.members.clone(), (0..count).collect())];
     };

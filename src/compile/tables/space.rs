@@ -8,10 +8,11 @@ use super::chart::Effect;
 use super::crowd::Crowd;
 use super::quick::Tested;
 use super::regroup::Spot;
+use super::replies::Replies;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
 use super::terms::Terms;
-use super::verdicts::Verdicts;
+use super::verdicts::{self, Verdicts};
 use crate::compile::bytecode::Routines;
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
@@ -26,6 +27,9 @@ pub struct Tabled<'a> {
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd<'a>>,
+    replies: Option<Replies>,
+    /// So many states are to be expanded one by one, since the reply to one of them bails.
+    unswept: usize,
     /// On states that the tables know not to be won, and on the rest.
     verdicts: [Option<Verdicts>; 2],
     terms: Option<Terms<'a>>,
@@ -58,10 +62,13 @@ impl<'a> Tabled<'a> {
                     && tables.rows.quick.len() > tables.rows.full.len()
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
-            solo: Solo::new(&tables.layout, &tables.rows),
+            // It lists a row that fails as one that changes nothing.
+            solo: Solo::new(&tables.layout, &tables.rows).filter(|_| tables.reply.is_none()),
+            replies: tables.reply.map(|reply| Replies::new(&tables.layout, reply)),
+            unswept: 0,
             verdicts: [&[], conditions.goals].map(|goals| {
                 let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
-                Verdicts::new(&tables.layout, &judged)
+                verdicts::of(&tables.layout, &judged)
             }),
             terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
@@ -88,11 +95,34 @@ impl<'a> Tabled<'a> {
         let before = (next.word_count(), next.costs.len());
         if self.look::<W>(state)
             && (!self.apply_quick::<W>(state, next) || self.apply_full::<W>(state, cost, next))
+            && self.reply(before.0, next)
         {
             return Ok(());
         }
         next.truncate(before.0, before.1);
         self.defer(state, cost, next)
+    }
+
+    /// Runs `after move` on the results from a word on, if the rows leave it out. Says whether it could.
+    #[inline(always)]
+    fn reply(&mut self, first_word: usize, next: &mut Successors) -> bool {
+        let Self { replies, routines, direct, .. } = self;
+        replies.as_mut().is_none_or(|it| it.follow((routines, direct), first_word, next).is_ok())
+    }
+
+    #[inline(always)]
+    fn sweep_rows(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        if let Some(solo) = &self.solo {
+            return solo.sweep(states, first, next);
+        }
+        if let Some(crowd) = &self.crowd {
+            return crowd.sweep(states, first, next);
+        }
+        match self.swept_words {
+            Some(1) => self.sweep_words::<1>(states, first, next),
+            Some(2) => self.sweep_words::<2>(states, first, next),
+            _ => 0,
+        }
     }
 
     /// Fills in the view, and says whether no two pieces claim one bit of it.
@@ -269,7 +299,7 @@ impl<'a> Tabled<'a> {
         if may_win || !self.direct.lasting_losses().is_empty() {
             let mut judge = || self.routines.outcome(&mut self.direct, state, cost, may_win);
             let outcome = match &mut self.verdicts[usize::from(may_win)] {
-                Some(verdicts) => verdicts.on(state, judge),
+                Some(verdicts) => verdicts.of(state, judge),
                 None => judge(),
             };
             match outcome? {
@@ -305,17 +335,20 @@ impl<'a> Tabled<'a> {
     fn defer(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         // The only places left out of a complete chart are those from which nothing can be won.
         let ignored = self.tables.bounds_obstacle.is_none().then_some(Demand::Freedom);
-        // The results have not been judged.
-        if !self.tables.layout.level.rules.state_conditions().losses.is_empty() {
-            (self.always_consults, self.measures) = (true, true);
-        }
-        let (costs, mut bailed) = (next.costs.len(), Vec::new());
+        let (first_word, costs, mut bailed) = (next.word_count(), next.costs.len(), Vec::new());
         self.routines.expand(&self.direct, state, cost, next, &mut bailed);
         if !bailed.is_empty() {
             self.direct.expand_some(bailed.into_iter(), ignored, state, cost, next)?;
         }
         next.costs.truncate(if self.is_unit { costs } else { usize::MAX });
-        Ok(())
+        if self.always_consults || self.direct.lasting_losses().is_empty() {
+            return Ok(());
+        }
+        // No row leads to a loss, so the search will not ask about these.
+        next.retain(first_word, state.len(), |result, step| {
+            let outcome = self.routines.outcome(&mut self.direct, result, cost + step, false)?;
+            Ok(outcome != Outcome::Lost)
+        })
     }
 }
 
@@ -371,17 +404,18 @@ impl Space for Tabled<'_> {
 
     #[inline]
     fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
-        if let Some(solo) = &self.solo {
-            return solo.sweep(states, first, next);
+        if self.unswept > 0 {
+            self.unswept -= 1;
+            return 0;
         }
-        if let Some(crowd) = &self.crowd {
-            return crowd.sweep(states, first, next);
+        let before = (next.word_count(), next.costs.len());
+        let swept = self.sweep_rows(states, first, next);
+        if self.reply(before.0, next) {
+            return swept;
         }
-        match self.swept_words {
-            Some(1) => self.sweep_words::<1>(states, first, next),
-            Some(2) => self.sweep_words::<2>(states, first, next),
-            _ => 0,
-        }
+        next.truncate(before.0, before.1);
+        self.unswept = swept;
+        0
     }
 
     #[inline(always)]
@@ -408,6 +442,7 @@ impl Space for Tabled<'_> {
     fn bytes(&self) -> usize {
         self.tables.bytes
             + self.verdicts.iter().flatten().map(Verdicts::bytes).sum::<usize>()
+            + self.replies.as_ref().map_or(0, Replies::bytes)
             + self.solo.as_ref().map_or(0, Solo::bytes)
     }
 }

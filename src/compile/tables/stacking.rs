@@ -113,10 +113,17 @@ pub fn obstacle(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obs
     };
     let may_meet = |group: &&Group| chart.stacks.or(uncharted).is_some() || begins_stacked(group);
     let placing = chart.stacks.or(uncharted.filter(|_| rules.survey.may_stack()));
-    if let Some(group) = passable_crowds(layout).find(may_meet) {
+    let placing = placing.map(|rule| rules.survey.intrusion.unwrap_or(rules[rule].span));
+    let roaming = || (0..layout.groups.len()).filter(|&class| chart.is_roaming(layout, class));
+    let is_passable = |class: &ClassId| rules[layout.groups[*class].class.kind].passable;
+    let is_crowd = |class: &ClassId| layout.groups[*class].class.members.len() > 1;
+    let mut unwatched =
+        roaming().filter(is_passable).filter(is_crowd).filter(|&it| chart.assumes_apart[it]);
+    let intruding = rules.survey.intrusion.filter(|_| roaming().any(|class| !is_passable(&class)));
+    let unwatched = unwatched.next().map(|class| &layout.groups[class]);
+    if let Some(group) = passable_crowds(layout).find(may_meet).or(unwatched) {
         Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
-    } else if let Some(rule) = placing.filter(|_| solids > 1) {
-        let span = rules.survey.intrusion.unwrap_or(rules[rule].span);
+    } else if let Some(span) = placing.or(intruding).filter(|_| solids > 1) {
         Some(Obstacle::at(span, "This can put one piece on top of another."))
     } else {
         opening

@@ -27,6 +27,7 @@ mod roster;
 mod scans;
 mod scratch;
 mod strides;
+mod tails;
 mod twins;
 mod updates;
 mod waits;
@@ -41,7 +42,7 @@ use super::survey::{is_old, reserves};
 use super::walk::NodeMut;
 use super::{
     Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, Gait, List, ListKind, LocalId,
-    MemoId, Node, Rules, Scalar, StmtKind, Survey, Unary,
+    MemoId, Node, Reply, Rules, Scalar, StmtKind, Survey, Unary,
 };
 use crate::diagnostic::Span;
 
@@ -136,6 +137,7 @@ impl Rules {
 
     fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
+        tails::lift(&mut self);
         survey.twins = twins::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
@@ -161,6 +163,7 @@ impl Rules {
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         coordinates::relate(&mut self, &mut survey);
         survey.split_estimate = estimates::split(&self, &survey);
+        survey.reply = Reply::of(&self, &survey);
         self.survey = survey;
         self
     }

@@ -5,6 +5,7 @@
 use foldhash::HashSet;
 
 use super::memos::Reads;
+use super::tails::renumber_locals;
 use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
@@ -73,9 +74,7 @@ fn bring_forward(rules: &mut Rules, holder: Holder) {
     let taken: Block = after.code.drain(..end).collect();
     for rule in &mut rules.moves {
         let mut copy = taken.clone();
-        for root in NodeMut::of_block(&mut copy) {
-            root.visit(&mut |node| node.locals().into_iter().for_each(|it| it.0 += rule.locals));
-        }
+        renumber_locals(&mut copy, rule.locals);
         rule.body.append(&mut copy);
         rule.locals += after.locals;
     }
@@ -265,35 +264,5 @@ impl Move {
     fn new_local(&mut self) -> LocalId {
         self.locals += 1;
         LocalId(self.locals - 1)
-    }
-}
-
-impl<'a> NodeMut<'a> {
-    /// Those that the node itself binds, reads or assigns.
-    fn locals(self) -> Vec<&'a mut LocalId> {
-        match self {
-            Self::Expr(Expr {
-                kind: ExprKind::Local(local) | ExprKind::Bind { local, .. },
-                ..
-            })
-            | Self::List(List {
-                kind: ListKind::Local(local) | ListKind::Bind { local, .. },
-                ..
-            })
-            | Self::Stmt(Stmt {
-                kind:
-                    StmtKind::Let { local, .. }
-                    | StmtKind::LetList { local, .. }
-                    | StmtKind::Assign { target: Target::Local(local), .. },
-                ..
-            }) => vec![local],
-            Self::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
-            | Self::List(List { kind: ListKind::Comprehension(binder), .. })
-            | Self::Stmt(Stmt {
-                kind: StmtKind::Choose(binder) | StmtKind::For { binder, .. },
-                ..
-            }) => binder.iter_mut().map(|binding| &mut binding.local).collect(),
-            _ => Vec::new(),
-        }
     }
 }

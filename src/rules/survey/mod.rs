@@ -4,7 +4,9 @@ mod ceilings;
 mod gait;
 mod glyphs;
 mod pace;
+mod reply;
 pub mod reserves;
+mod sight;
 mod terrain;
 
 use super::{
@@ -16,6 +18,8 @@ use super::{
 use crate::diagnostic::Span;
 pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
+pub use reply::{Reply, Tie};
+pub use sight::Sight;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -99,6 +103,8 @@ pub struct Survey {
     pub late_goals: usize,
     /// Whether `after move` can do more than refuse a turn or lose.
     pub acts_after_move: bool,
+    /// `None` if there is no `after move`, and until rules are simplified.
+    pub reply: Option<Result<Reply, Tie>>,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,

@@ -145,7 +145,11 @@ impl<const W: usize> Store<W> {
         let per_state = 8 * self.width() + 4 + extra;
         if self.outgrows_pages(more) || needed >= self.room {
             // Where each state takes much besides, less is left for the index.
-            let growth = if self.slots.len() < LARGE { 2 } else { 2 + extra.min(6) };
+            let growth = match self.slots.len() {
+                slots if extra == 0 && slots < 4 * LARGE => 1,
+                slots if slots < LARGE => 2,
+                _ => 2 + extra.min(6),
+            };
             self.grow(needed, other + needed * per_state, growth, watch)?;
         }
         watch.hold(other + self.room * extra + self.bytes())
@@ -411,7 +415,7 @@ fn page_budget(states: usize) -> usize {
 }
 
 #[inline(always)]
-pub(super) fn hash<'s>(state: impl IntoIterator<Item = &'s u64>) -> u64 {
+pub fn hash<'s>(state: impl IntoIterator<Item = &'s u64>) -> u64 {
     const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
     let folded = state.into_iter().fold(ODD, |hash, &word| {
         let product = u128::from(hash ^ word) * 0xD6E8_FEB8_6659_FD93;

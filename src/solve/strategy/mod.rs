@@ -9,6 +9,7 @@ use crate::compile::{
     Backdrops, Compass, Demands, Direct, Draft, Layout, Mechanisms, Objective, Obstacle, Opening,
     StoredReserve, Tabled, Tables, Trouble, layers,
 };
+use crate::rules::KindSet;
 use crate::search::{
     Bounds, Cost, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
     breadth_first, cheapest_first,
@@ -71,7 +72,7 @@ impl<'a> Strategy<'a> {
         if strategy.layers.is_err()
             && strategy.bytecode.is_ok()
             && mechanisms.bounds
-            && strategy.general.has_many_states_per_cell()
+            && strategy.general.has_many_states_per_cell(KindSet::EMPTY)
             && level.rules.estimate.is_none()
             && strategy.reserve().is_none()
         {
@@ -97,7 +98,7 @@ impl<'a> Strategy<'a> {
         wanted: Wanted,
         watch: &mut Watch,
     ) -> Result<Option<Found>, Trouble> {
-        let mut draft = Draft::new(&self.general, opening, demands);
+        let mut draft = Draft::new(&self.general, opening, demands, self.bytecode.is_ok());
         draft.advance_all(0, watch)?;
         let is_race = draft.is_pending() && self.bytecode.is_ok();
         if is_race {

@@ -3,8 +3,8 @@
 use super::Strategy;
 use crate::compile::{Backdrops, Direct, Obstacle, StoredReserve, Tables};
 use crate::diagnostic::counted;
-use crate::rules::Holder;
 use crate::rules::reserves::Better;
+use crate::rules::{Holder, Tie};
 use crate::solve::MechanismNote;
 
 impl Strategy<'_> {
@@ -49,6 +49,7 @@ impl Strategy<'_> {
             note("derived bounds", bounds),
             self.describe_bytecode(),
         ];
+        notes.extend(self.describe_reply());
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
             notes.extend(direct.hubs().jumps.iter().map(|jump| {
@@ -74,6 +75,26 @@ impl Strategy<'_> {
         }));
         notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
         notes
+    }
+
+    /// Nothing is said where the tables hold `after move`, or would not be used in any case.
+    fn describe_reply(&self) -> Option<MechanismNote> {
+        let effect = "The rows leave out `after move`. It is run on their results, and remembered by what it can see.";
+        let effect = match (&self.tables, self.general.level.rules.survey.reply.as_ref()?) {
+            (Ok(tables), _) => tables.reply.map(|_| Ok(effect.into()))?,
+            (Err(_), Err(tie)) if self.bytecode.is_ok() => Err(match *tie {
+                Tie::History(span) => Obstacle::at(
+                    span,
+                    "This looks at more than the state, so `after move` cannot be run apart from the tables.",
+                ),
+                Tie::Effect(span) => Obstacle::at(
+                    span,
+                    "This does more than change what a state holds, so `after move` cannot be run apart from the tables.",
+                ),
+            }),
+            _ => return None,
+        };
+        Some(note("replies", effect))
     }
 
     fn describe_compass(&self) -> Result<String, Obstacle> {

@@ -8,6 +8,7 @@ mod gaits;
 mod inventor;
 mod mechanics;
 mod reference;
+mod replies;
 mod reserves;
 mod routines;
 mod series;
@@ -172,6 +173,7 @@ fn agree_on_invented_rules() {
         "transition tables",
         "derived bounds",
         "bytecode",
+        "replies",
         "hubs",
         "paving",
         "restated losses",

@@ -39,6 +39,8 @@ use members::Members;
 pub enum Subject<'a> {
     /// Lists the successors.
     Move(MoveId),
+    /// Lists what `after move` makes of a state, unless it fails or loses.
+    Reply,
     /// Ends with the number of the first list in which a condition holds, or else with 2.
     FirstOf([&'a [Frame<Expr>]; 2]),
     Value(&'a Frame<Expr>),
@@ -144,12 +146,11 @@ impl<'a> Compiler<'a> {
         // The moves run in order on one state, so the first unpacks it for them all.
         let kinds = match subject {
             Subject::Move(id) if id.index() > 0 => return code,
-            Subject::Move(_) => KindSet::ALL,
+            Subject::Move(_) | Subject::Reply => KindSet::ALL,
             _ => needed,
         };
         let groups = (0..).zip(&runner.core.map.stored);
-        let groups =
-            groups.filter(|(_, it)| !(it.group.class.kinds(layout.level) & kinds).is_empty());
+        let groups = groups.filter(|(_, it)| it.group.class.is_among(layout.level, kinds));
         let groups = Stack::new(groups.map(|(number, _)| number).collect());
         assembler::prepend(&mut code, Op::Unpack(enter(&mut runner.core.tables.lists, groups)));
         code

@@ -57,6 +57,10 @@ impl<'a> Lowering<'_, 'a> {
                 });
                 Const(0)
             }
+            Subject::Reply => {
+                self.option(Self::reply);
+                Const(0)
+            }
             Subject::FirstOf(lists) => {
                 for (number, conditions) in (0..).zip(lists) {
                     let number = self.reg(Const(number));
@@ -160,6 +164,17 @@ impl<'a> Lowering<'_, 'a> {
     fn after_move(&mut self) {
         let after = &self.rules.after_move;
         self.in_frame(after.locals, &after.code, |this| this.play(&after.code, &Self::end_turn));
+    }
+
+    /// The meters have been advanced already, so it runs with no clock.
+    fn reply(&mut self) {
+        let (after, map) = (&self.rules.after_move, &self.runner.core.map);
+        let stored = self.layout.meters.iter().map(|stored| stored.meter);
+        let meters: Vec<_> = stored.map(|it| (map.meter_now(it), map.meter_before(it))).collect();
+        meters.into_iter().for_each(|(now, before)| self.copy(now, Temp(before)));
+        self.in_frame(after.locals, &after.code, |this| this.block(&after.code));
+        let free = enter(&mut self.runner.core.tables.costs, 0);
+        self.code.emit(Op::Emit(Price::Fixed(free)));
     }
 
     fn end_turn(&mut self) {

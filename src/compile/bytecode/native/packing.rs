@@ -62,8 +62,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     fn can_pack(&self) -> bool {
         let (layout, stored) = (self.core.layout, &self.core.map.stored);
         let has_keys = |Stored { group, .. }: &Stored| {
-            let is_fixture = group.class.is_fixture(&layout.level.rules);
-            (is_fixture || matches!(group.places, Places::Anywhere { .. }))
+            (!self.is_listed(group) || group.lone().is_some() || self.domains_of(group).is_empty())
                 && slots_of(group)
                     .iter()
                     .all(|it| key_parts(it).map(Bits::width).sum::<usize>() < 64)
@@ -72,6 +71,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
             && !self.core.map.has_strays()
             && stored.iter().map(|it| it.ids.len()).sum::<usize>() <= MAX_PIECES
             && stored.iter().all(|it| self.can_unpack(it) && has_keys(it))
+    }
+
+    /// Whether a piece of a group that moves must be looked for among its places, by the slow path.
+    fn is_listed(&self, group: &Group) -> bool {
+        matches!(group.places, Places::Listed(_))
+            && !group.class.is_fixture(&self.core.layout.level.rules)
     }
 
     fn domains_of(&self, group: &Group) -> &'a [Domain] {
@@ -238,11 +243,16 @@ impl<'e, 'a> Emitter<'e, 'a> {
     fn pack_group(&mut self, Stored { group, ids, .. }: &Stored) -> Option<()> {
         let (map, end) = (&self.core.map, self.asm.new_dynamic_label());
         let has_variables = !(group.class.posed.is_empty() && self.domains_of(group).is_empty());
-        if !has_variables && map.stored.len() > 1 {
-            for &id in ids {
-                asm!(self; mov rax, [rbx + self.at(map.place(id))]; cmp rax, [rbx + self.at(map.origin(id))]; jne >moved);
+        if self.is_listed(group) {
+            let slow = self.slow();
+            self.if_moved(ids, slow);
+            if !has_variables {
+                return Some(());
             }
-            asm!(self; jmp =>end; moved:);
+        } else if !has_variables && map.stored.len() > 1 {
+            let moved = self.asm.new_dynamic_label();
+            self.if_moved(ids, moved);
+            asm!(self; jmp =>end; =>moved);
         }
         match &group.storage {
             Storage::Slots(slots) => self.pack_slots(group, slots, ids)?,
@@ -250,6 +260,13 @@ impl<'e, 'a> Emitter<'e, 'a> {
         }
         asm!(self; =>end);
         Some(())
+    }
+
+    fn if_moved(&mut self, ids: &[PieceId], exit: DynamicLabel) {
+        let map = &self.core.map;
+        for &id in ids {
+            asm!(self; mov rax, [rbx + self.at(map.place(id))]; cmp rax, [rbx + self.at(map.origin(id))]; jne =>exit);
+        }
     }
 
     fn pack_slots(&mut self, group: &Group, slots: &[Slot], ids: &[PieceId]) -> Option<()> {
@@ -325,6 +342,11 @@ impl<'e, 'a> Emitter<'e, 'a> {
         match &group.places {
             Places::Anywhere { .. } => {
                 self.site(slow);
+                asm!(self; mov esi, eax);
+            }
+            // It has been seen not to have moved.
+            Places::Listed(_) if self.is_listed(group) => {
+                self.read_field(group.lone()?.place)?;
                 asm!(self; mov esi, eax);
             }
             Places::Listed(poses) => {

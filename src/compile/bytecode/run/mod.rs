@@ -104,6 +104,14 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// The same for a routine with no deadline, where the cost so far is not known.
+    #[inline(always)]
+    pub fn load_timeless(&mut self, state: &[u64]) {
+        self.core.passes_left = MAX_PASSES;
+        self.clock.into_iter().for_each(|clock| self.registers[clock as usize] = 0);
+        self.core.map.load(state, &mut self.registers);
+    }
+
     /// The passes that loops have made since the state was loaded.
     pub fn passes(&self) -> u32 {
         MAX_PASSES - self.core.passes_left

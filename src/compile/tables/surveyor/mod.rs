@@ -1,5 +1,6 @@
 //! Draws the chart, by probing every move from each place as it is found.
 
+mod replying;
 mod thrift;
 
 use super::assumptions::{Abandoned, Purpose};
@@ -12,8 +13,9 @@ use super::stacking::{self, Collision};
 use super::waiting::Waiting;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, StoredMeter};
-use crate::eval::{Change, Ending, Halt};
+use crate::eval::{Change, Ending, Halt, Run};
 use crate::rules::{Id, MoveId};
+pub use replying::Replying;
 
 /// An entry may take far longer than the whole search, so it is charted by so much at a time.
 const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
@@ -62,6 +64,7 @@ pub struct Surveyor<'a> {
     probe: Probe<'a>,
     layout: &'a Layout<'a>,
     opening: &'a Opening,
+    replying: Replying,
     stage: Stage,
     begun: Option<Begun>,
     /// Places reached but not yet charted.
@@ -82,10 +85,15 @@ pub struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(layout: &'a Layout<'a>, opening: &'a Opening) -> Self {
+    pub fn new(layout: &'a Layout<'a>, opening: &'a Opening, replying: Replying) -> Self {
+        let (mut chart, mut probe) = (Chart::new(layout), Probe::new(layout));
+        let is_left_out = replying == Replying::LeftOut;
+        (chart.leaves_out_reply, probe.machine.observer.leaves_out_reply) =
+            (is_left_out, is_left_out);
         Self {
-            chart: Chart::new(layout),
-            probe: Probe::new(layout),
+            chart,
+            probe,
+            replying,
             layout,
             opening,
             stage: Stage::Unbegun,
@@ -99,7 +107,7 @@ impl<'a> Surveyor<'a> {
             work: 0,
             effort: 0,
             forecast: Forecast::default(),
-            recall: Recall::take(layout),
+            recall: Recall::take(layout, is_left_out),
             words: vec![0; layout.words()],
         }
     }
@@ -162,6 +170,9 @@ impl<'a> Surveyor<'a> {
                     for (state, _) in &opening.starts {
                         let poses = group.class.poses_in(layout.level, state);
                         poses.for_each(|pose| self.reach(class, pose));
+                    }
+                    if self.chart.is_roaming(layout, class) {
+                        group.places.poses().for_each(|pose| self.reach(class, pose));
                     }
                 }
                 self.forecast = Forecast::new(layout, |class| self.probe.owns_moves(class));
@@ -242,7 +253,16 @@ impl<'a> Surveyor<'a> {
                 return Ok(());
             }
             entry.runs += 1;
-            self.chart_run(&entry)?;
+            self.probe.machine.observer.is_replying = false;
+            let rule = MoveId::from_index(entry.rule);
+            let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
+            let runs = self.runs + entry.earlier_runs + entry.runs;
+            if self.replying.is_too_costly(&mut self.probe.machine.observer, ran, runs) {
+                self.recall.take().into_iter().for_each(Recall::put_back);
+                *self = Self::new(self.layout, self.opening, Replying::LeftOut);
+                return Ok(());
+            }
+            self.chart_run(&entry, ran)?;
             if !self.probe.backtrack() {
                 entry.rule += 1;
                 entry.earlier_runs += std::mem::take(&mut entry.runs);
@@ -263,11 +283,10 @@ impl<'a> Surveyor<'a> {
         Ok(())
     }
 
-    fn chart_run(&mut self, entry: &Begun) -> Result<(), Stop> {
+    fn chart_run(&mut self, entry: &Begun, ran: Run<Ending>) -> Result<(), Stop> {
         let (rules, rule) = (&self.layout.level.rules, MoveId::from_index(entry.rule));
         let (phase, first) = (entry.phase, entry.first_leaf);
         let obstacle = |why| Obstacle::at(rules[rule].span, why);
-        let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
         // This comes first, since a run that has used up the machine's work proves nothing.
         self.weigh(entry).map_err(Stop::Obstacle)?;
         match ran {
@@ -330,7 +349,8 @@ impl<'a> Surveyor<'a> {
         });
         self.chart.shifts.extend(shifts.filter(|shift| shift.from != shift.to));
         self.note_flips(phase)?;
-        if before != (self.chart.flips.len(), self.chart.shifts.len()) {
+        let is_idle = before == (self.chart.flips.len(), self.chart.shifts.len());
+        if !(is_idle && self.chart.lists_every_change(self.layout)) {
             self.add_leaf(Effect::Changes, before, first_leaf);
         }
         Ok(())

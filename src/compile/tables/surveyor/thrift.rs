@@ -32,6 +32,7 @@ impl Surveyor<'_> {
         if own_runs > MAX_RUNS_PER_ENTRY
             || work > MAX_WORK_PER_ENTRY
             || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
+            || glimpse.is_none() && entry.runs == 1 && self.promises_too_many_runs()
             || entry.runs.is_multiple_of(RUNS_PER_FORECAST) && self.is_hopeless(entry.runs as f64)
         {
             return Err(self.why_too_many_ways(rule));
@@ -53,6 +54,12 @@ impl Surveyor<'_> {
             .filter(|fork| matches!(fork.subject, Subject::Element(..) | Subject::Member(..)))
             .fold(1.0, |inner, fork| (fork.taken as f64 + inner) / fork.options as f64);
         runs > HOPELESS_RUNS * self.probe.share_begun() || runs > HOPELESS_VALUES * share_of_values
+    }
+
+    /// Whether the forecast is so high that the work would be given up long before its end.
+    fn promises_too_many_runs(&self) -> bool {
+        let forecast = || self.runs as f64 * self.forecast() as f64 / self.effort as f64;
+        self.runs > MAX_RUNS / 64 && forecast() > (4 * MAX_RUNS) as f64
     }
 
     /// Whether the latest run has met each of several pieces, which are nearly all of the state.

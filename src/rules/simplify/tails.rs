@@ -1,0 +1,84 @@
+//! Makes an `after move` of the end of a puzzle's only move, where that is the world's reply to it.
+
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind, Target,
+};
+
+pub fn lift(rules: &mut Rules) {
+    let [rule] = &mut rules.moves[..] else { return };
+    let Some(first) = (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it))) else {
+        return;
+    };
+    let (mut tail, after) = (rule.body.split_off(first), &mut rules.after_move);
+    renumber_locals(&mut tail, after.locals);
+    after.code.splice(..0, tail);
+    after.locals += rule.locals;
+}
+
+/// Whether a tail moves only other pieces than the head does, and needs nothing from it but the state.
+fn is_reply((head, tail): (&[Stmt], &[Stmt])) -> bool {
+    let driven = |block| {
+        Stmt::all_in(block).filter_map(Stmt::driven).fold(KindSet::EMPTY, |all, it| all | it)
+    };
+    let is_tied = |it: &Stmt| matches!(it.kind, StmtKind::Choose(_) | StmtKind::Advance { .. });
+    let (led, following) = (driven(head), driven(tail));
+    !led.is_empty()
+        && (led & following).is_empty()
+        && (!following.is_empty() || Stmt::all_in(tail).any(|it| it.assigned().is_some()))
+        && !Stmt::all_in(tail).any(is_tied)
+        && is_closed(tail.to_vec())
+}
+
+/// Whether it binds every local that it uses.
+fn is_closed(mut block: Block) -> bool {
+    let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
+    let mut unbound: Vec<_> = nodes.filter_map(Node::local_used).collect();
+    for root in NodeMut::of_block(&mut block) {
+        root.visit(&mut |node| {
+            let bound = node.bound_locals();
+            unbound.retain(|local| !bound.iter().any(|it| **it == *local));
+        });
+    }
+    unbound.is_empty()
+}
+
+/// For a block that is to go into a frame with so many locals of its own.
+pub fn renumber_locals(block: &mut Block, taken: u32) {
+    for root in NodeMut::of_block(block) {
+        root.visit(&mut |node| node.locals().into_iter().for_each(|it| it.0 += taken));
+    }
+}
+
+impl<'a> NodeMut<'a> {
+    /// Those that the node itself binds, reads or assigns.
+    fn locals(self) -> Vec<&'a mut LocalId> {
+        match self {
+            Self::Expr(Expr { kind: ExprKind::Local(local), .. })
+            | Self::List(List { kind: ListKind::Local(local), .. })
+            | Self::Stmt(Stmt {
+                kind: StmtKind::Assign { target: Target::Local(local), .. },
+                ..
+            }) => vec![local],
+            _ => self.bound_locals(),
+        }
+    }
+
+    fn bound_locals(self) -> Vec<&'a mut LocalId> {
+        match self {
+            Self::Expr(Expr { kind: ExprKind::Bind { local, .. }, .. })
+            | Self::List(List { kind: ListKind::Bind { local, .. }, .. })
+            | Self::Stmt(Stmt {
+                kind: StmtKind::Let { local, .. } | StmtKind::LetList { local, .. },
+                ..
+            }) => vec![local],
+            Self::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
+            | Self::List(List { kind: ListKind::Comprehension(binder), .. })
+            | Self::Stmt(Stmt {
+                kind: StmtKind::Choose(binder) | StmtKind::For { binder, .. },
+                ..
+            }) => binder.iter_mut().map(|binding| &mut binding.local).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
