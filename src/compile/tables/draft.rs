@@ -22,6 +22,7 @@ pub struct Draft<'d, 'a> {
     opening: &'d Opening,
     demands: &'d Demands,
     first_work: u64,
+    work_to_compile: u64,
     surveyor: Result<Surveyor<'d>, Obstacle>,
 }
 
@@ -38,9 +39,9 @@ impl<'d, 'a> Draft<'d, 'a> {
         let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening, replying)), Err);
         let level = layout.level;
         let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };
-        let to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;
-        let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells + to_compile;
-        Self { layout, opening, demands, first_work, surveyor }
+        let work_to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;
+        let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells;
+        Self { layout, opening, demands, first_work, work_to_compile, surveyor }
     }
 
     /// Whether there is more to do.
@@ -72,8 +73,10 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// Does one small piece of work, unless the whole is forecast to take over `extra` units beyond the
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
-        let allowed = extra.saturating_add(self.first_work);
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
+        // A reply needs bytecode in any case.
+        let spared = if surveyor.chart.leaves_out_reply { 0 } else { self.work_to_compile };
+        let allowed = extra.saturating_add(self.first_work + spared);
         if surveyor.is_done() || surveyor.forecast() > allowed {
             return Ok(false);
         }

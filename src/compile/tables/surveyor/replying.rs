@@ -27,9 +27,9 @@ impl Replying {
         let rules = &layout.level.rules;
         let Some(Ok(reply)) = &rules.survey.reply else { return Self::Charted };
         let movers = layout.fixtures_and_movers().1;
-        // One step takes bytecode no longer than a chaser's answer to it, which is seldom needed twice.
-        let is_chase = layout.mover_count() == 2
-            && !rules.survey.goes_far
+        // Bytecode makes one piece's move as soon as an answer to it that must see every piece.
+        let leads = layout.template.pieces.iter().filter(|it| Some(it.kind) == rules.survey.lead);
+        let is_chase = leads.count() == 1
             && movers.iter().all(|group| group.class.is_among(layout.level, reply.sight.kinds));
         let mut sought = rules.win_when.iter().map(|goal| Node::Expr(&goal.code).kinds_sought());
         let costs_bounds = sought.any(|kinds| !(kinds & reply.shifted).is_empty());
