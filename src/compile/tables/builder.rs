@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::cases;
+use super::cases::Sorter;
 use super::chart::{Chart, Effect, Leaf};
 use super::cursor::Cursor;
 use super::fact::{ClassId, Fact};
@@ -41,8 +41,9 @@ pub fn rows(
         rows.first_places.push(places);
         places += group.places.len() as usize;
     }
-    (rows.places, rows.cases) = (places, cases::count(layout, chart, places));
-    rows.entries = vec![RowRanges::default(); places * rows.cases];
+    let sorter = Sorter::new(whole, chart, regrouped, places);
+    (rows.places, rows.cases) = (places, sorter.cases);
+    rows.entries = vec![RowRanges::default(); places * rows.cases.count()];
     let boards = vec![None; layout.groups.len()];
     let mut builder = Builder {
         rows,
@@ -60,7 +61,7 @@ pub fn rows(
     if stacking {
         builder.watch_for_stacks();
     }
-    builder.add_entries(needs);
+    builder.add_entries(needs, &sorter);
     builder.add_footprints();
     builder.rows
 }
@@ -112,9 +113,9 @@ impl<'b> Builder<'b> {
         }
     }
 
-    fn add_entries(&mut self, needs: &Needs) {
+    fn add_entries(&mut self, needs: &Needs, sorter: &Sorter) {
         let (chart, mut has_rows) = (self.chart, vec![false; self.groups().len()]);
-        let (phases, cases) = (self.whole.phases() as usize, self.rows.cases);
+        let (phases, cases) = (self.whole.phases() as usize, self.rows.cases.count());
         for entry in chart.entries.iter().filter(|entry| !entry.leaves.is_empty()) {
             let focus = match entry.focus.map(|(class, pose)| self.spot(class, pose)) {
                 Some(None) => continue,
@@ -134,7 +135,7 @@ impl<'b> Builder<'b> {
             if cases == phases {
                 self.rows.entries[first] = self.add_rows(&leaves, focus);
             } else {
-                for (case, own) in cases::sort(chart, &leaves, phases, cases) {
+                for (case, own) in sorter.sort(entry, &leaves) {
                     self.rows.entries[first + case * self.rows.places] = self.add_rows(&own, focus);
                 }
             }
@@ -264,10 +265,7 @@ impl<'b> Builder<'b> {
     /// Adds what tests a fact needs, or gives `None` if it cannot hold along with the others.
     fn require(&mut self, fact: Fact, focus: Option<Spot>, tests: &mut Tests) -> Option<()> {
         match fact {
-            // The case of the entry has settled it.
-            Fact::Field { bits, .. } if bits.word == 0 && bits.mask < self.rows.cases as u64 => {
-                Some(())
-            }
+            Fact::Field { bits, .. } if self.rows.cases.settles(bits) => Some(()),
             Fact::Field { bits, value } => Test::add(tests, bits, value),
             Fact::Solid { cell, covered } => match self.sole_coverer(cell, focus) {
                 Some(None) => (!covered).then_some(()),
@@ -300,6 +298,7 @@ impl<'b> Builder<'b> {
         match self.groups()[spot.group].lone() {
             // The focus is this group's one piece, and another cannot be present.
             Some(_) if focus.is_some_and(|focus| focus.group == spot.group) => None,
+            Some(slot) if self.rows.cases.settles(slot.place) => Some(()),
             Some(slot) => Test::add(tests, slot.place, spot.place),
             None => Test::add(tests, self.piece_bit(spot), 1),
         }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::cases::Cases;
 use super::chart::Effect;
 use super::locator::Locator;
 use super::regroup::Spot;
@@ -153,8 +154,8 @@ impl RowRanges {
 pub struct Rows {
     /// By case and then place: the entry of no piece, then each group's from its `first_places`.
     pub entries: Vec<RowRanges>,
-    /// A state's *case* is the value of its lowest few bits, which no row needs to test.
-    pub cases: usize,
+    /// No row needs to test what a state's case settles.
+    pub cases: Cases,
     pub places: usize,
     pub first_places: Vec<usize>,
     /// Finds the pieces that have rows.
@@ -200,7 +201,7 @@ impl Rows {
     /// Where the entries of a state's case begin.
     #[inline(always)]
     pub fn first_entry(&self, first_word: u64) -> usize {
-        (first_word as usize & (self.cases - 1)) * self.places
+        self.cases.of(first_word) * self.places
     }
 
     /// Whether some rows belong to no piece.

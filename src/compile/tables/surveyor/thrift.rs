@@ -11,6 +11,8 @@ const MAX_RUNS_PER_ENTRY: usize = 1 << 14;
 const MAX_RUNS: usize = 1 << 21;
 const MAX_WORK_PER_ENTRY: u64 = 1 << 24;
 const MAX_WORK: u64 = 1 << 28;
+/// A long slide past pieces has a leaf for each cell, with a fact for each cell before that.
+const MAX_FACTS: usize = 1 << 22;
 /// An entry that takes more work than this is not kept for other levels.
 const MAX_RECALLABLE_WORK: u64 = 1 << 15;
 /// After each so many runs, a move is given up if its choices so far promise so many in all.
@@ -31,6 +33,7 @@ impl Surveyor<'_> {
         let own_runs = entry.earlier_runs + entry.runs;
         if own_runs > MAX_RUNS_PER_ENTRY
             || work > MAX_WORK_PER_ENTRY
+            || self.chart.facts.len() > MAX_FACTS
             || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
             || glimpse.is_none() && entry.runs == 1 && self.promises_too_many_runs()
             || entry.runs.is_multiple_of(RUNS_PER_FORECAST) && self.is_hopeless(entry.runs as f64)
