@@ -67,11 +67,7 @@ fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits,
         && rules.turn_conditions().goals.is_empty();
     let slot = layout.groups[layout.group_number(id)?].lone().filter(|_| is_fit)?;
     let others = KindSet::ALL.without(KindSet::of(kind));
-    Some((
-        id,
-        slot.place,
-        goal_cells(layout.level, Quarry { others, variable: None, minds_sets: true })?,
-    ))
+    Some((id, slot.place, goal_cells(layout.level, Quarry { others, variable: None })?))
 }
 
 fn turns_to(goals: &[Point], layout: &Layout, gait: &Gait) -> Vec<u32> {

@@ -13,8 +13,6 @@ pub struct Quarry {
     /// It is the one piece that is of none of these kinds, or else the variable.
     pub others: KindSet,
     pub variable: Option<VarId>,
-    /// Whether a goal of being on any cell of a set is worth listing those cells for.
-    pub minds_sets: bool,
 }
 
 /// The only cells at which a `win when` without `old` can hold, if each pins the quarry down.
@@ -87,9 +85,8 @@ fn pin<'a>(condition: &'a Expr, rules: &Rules, quarry: Quarry) -> Option<Pin<'a>
         ExprKind::Variable(variable) => quarry.variable == Some(variable),
         _ => matches!(cell.kind, ExprKind::Unary(Unary::CellOf, _)),
     };
-    let is_landmark = |cells: &List| {
-        quarry.minds_sets && (matches!(cells.kind, ListKind::Memo(..)) || cells.tiles().is_some())
-    };
+    let is_landmark =
+        |cells: &List| matches!(cells.kind, ListKind::Memo(..)) || cells.tiles().is_some();
     let mentioned = Node::Expr(condition).kinds_sought() | rules.survey.fetched;
     match &condition.kind {
         _ if !(mentioned & quarry.others).is_empty() => None,

@@ -142,6 +142,12 @@ impl Trigger {
     pub fn has(&self, test: impl Fn(&StmtKind) -> bool) -> bool {
         Stmt::all_in(&self.body.code).any(|statement| test(&statement.kind))
     }
+
+    /// The first statement by which it may change the heading of a piece of some kind.
+    pub fn steering(&self, kind: KindId) -> Option<&Stmt> {
+        let steers = |it: &&Stmt| Node::Stmt(it).assigned_local() == Some(LocalId::HEADING);
+        Stmt::all_in(&self.body.code).find(steers).filter(|_| self.by.contains(kind))
+    }
 }
 
 impl Tile {

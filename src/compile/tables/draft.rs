@@ -2,7 +2,7 @@
 
 use super::Tables;
 use super::surveyor::{Replying, Stop, Surveyor};
-use crate::compile::{Demand, Demands, Layout, Obstacle, Opening, Trouble};
+use crate::compile::{Demand, Demands, Layout, Mechanisms, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
@@ -31,11 +31,14 @@ impl<'d, 'a> Draft<'d, 'a> {
         layout: &'d Layout<'a>,
         opening: &'d Opening,
         demands: &'d Demands,
-        has_bytecode: bool,
+        mechanisms: Mechanisms,
     ) -> Self {
         let replying =
-            if has_bytecode { Replying::with_bytecode(layout) } else { Replying::Charted };
-        let obstacle = super::obstacle(layout, opening, demands);
+            if mechanisms.bytecode { Replying::with_bytecode(layout) } else { Replying::Charted };
+        let obstacle = match mechanisms.tables {
+            true => super::obstacle(layout, opening, demands),
+            false => Some(Obstacle::TURNED_OFF),
+        };
         let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening, replying)), Err);
         let level = layout.level;
         let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };

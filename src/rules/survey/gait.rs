@@ -86,14 +86,11 @@ fn goal_kind(rules: &Rules) -> Result<KindId, Gaitless> {
 
 /// A trigger or a tile that may move or turn a piece of a kind, or else a way for one to come or go.
 fn other_motion(rules: &Rules, survey: &Survey, kind: KindId) -> Option<Span> {
-    let mut in_triggers = rules.triggers().flat_map(|trigger| {
-        Stmt::all_in(&trigger.body.code).filter(move |statement| {
-            let steers = Node::Stmt(statement).assigned_local() == Some(LocalId::HEADING);
-            drives(statement, kind) || steers && trigger.by.contains(kind)
-        })
+    let in_trigger = rules.triggers().find_map(|trigger| {
+        Stmt::all_in(&trigger.body.code).find(|it| drives(it, kind)).or(trigger.steering(kind))
     });
     let turning = rules.tiles_and_outside().find(|tile| tile.turns.is_some());
-    (in_triggers.next().map(|statement| statement.span))
+    (in_trigger.map(|statement| statement.span))
         .or(turning.map(|tile| tile.span))
         .or((!survey.lasting.contains(kind)).then_some(rules[kind].span))
 }

@@ -70,16 +70,6 @@ impl<'a> Strategy<'a> {
             general,
         };
         if strategy.layers.is_err()
-            && strategy.bytecode.is_ok()
-            && mechanisms.bounds
-            && strategy.general.has_many_states_per_cell(KindSet::EMPTY)
-            && level.rules.estimate.is_none()
-            && strategy.reserve().is_none()
-        {
-            strategy.compass = Compass::new(&strategy.general, opening);
-        }
-        if strategy.layers.is_err()
-            && mechanisms.tables
             && let Some(found) = strategy.make_tables(opening, demands, wanted, watch)?
         {
             return Ok((strategy, found));
@@ -98,9 +88,18 @@ impl<'a> Strategy<'a> {
         wanted: Wanted,
         watch: &mut Watch,
     ) -> Result<Option<Found>, Trouble> {
-        let mut draft = Draft::new(&self.general, opening, demands, self.bytecode.is_ok());
+        let (mechanisms, has_bytecode) = (self.mechanisms, self.bytecode.is_ok());
+        let mut draft = Draft::new(
+            &self.general,
+            opening,
+            demands,
+            Mechanisms { bytecode: has_bytecode, ..mechanisms },
+        );
         draft.advance_all(0, watch)?;
-        let is_race = draft.is_pending() && self.bytecode.is_ok();
+        if !draft.is_ready() && self.may_take_compass() {
+            self.compass = Compass::new(&self.general, opening);
+        }
+        let is_race = draft.is_pending() && has_bytecode;
         if is_race {
             let (head_start, shared) = (draft.head_start(), RefCell::new(&mut draft));
             let keep_up = |work: u64| {
@@ -129,6 +128,14 @@ impl<'a> Strategy<'a> {
             ));
         }
         Ok(None)
+    }
+
+    fn may_take_compass(&self) -> bool {
+        self.bytecode.is_ok()
+            && self.mechanisms.bounds
+            && self.general.has_many_states_per_cell(KindSet::EMPTY)
+            && self.general.level.rules.estimate.is_none()
+            && self.reserve().is_none()
     }
 
     fn keep_the_first(&mut self) {

@@ -4,8 +4,8 @@ use super::motion::Mover;
 use super::{BAIL, Bound, Const, Label, Live, Lowering, Operand, Reg, Temp};
 use crate::eval::Owner;
 use crate::rules::{
-    Comparison, Event, Expr, Frame, Id, KindId, LocalId, StmtKind, Target, Tile, TileId, TileSet,
-    Trigger, Value,
+    Comparison, Event, Expr, Frame, Id, KindId, LocalId, StmtKind, Tile, TileId, TileSet, Trigger,
+    Value,
 };
 
 /// Something with traits: a tile at a cell or fence, the outside, or a piece.
@@ -130,11 +130,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Whether the heading of a piece of some kind may change on its way.
     pub(super) fn is_steered(&self, kind: KindId) -> bool {
-        let steers = |it: &StmtKind| {
-            matches!(it, StmtKind::Assign { target: Target::Local(LocalId::HEADING), .. })
-        };
-        self.rules.survey.turns
-            || self.rules.triggers().any(|it| it.by.contains(kind) && it.has(steers))
+        self.rules.survey.turns || self.rules.triggers().any(|it| it.steering(kind).is_some())
     }
 
     pub(super) fn stop_flag(&mut self, event: Event) -> StopFlag {

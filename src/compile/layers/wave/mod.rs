@@ -191,7 +191,7 @@ impl<'a> Wave<'a> {
         let boards = Boards::new(layout, learner.lesson().families.clone());
         // Surroundings say nothing of a goal that names a cell, so each cell would be judged by itself.
         let variable = if let Body::Variable(id, _) = walker.body { Some(id) } else { None };
-        let quarry = Quarry { others: walker.others, variable, minds_sets: false };
+        let quarry = Quarry { others: walker.others, variable };
         let goal_cells = (direct.lasting_losses().is_empty())
             .then(|| goal_cells(layout.level, quarry))
             .flatten();
