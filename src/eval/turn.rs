@@ -85,7 +85,14 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// The same, and then the conditions that use `old`, which leaves only the state to be judged.
     #[inline]
     pub fn attempt_and_look_back(&mut self, id: MoveId) -> Run<Ending> {
-        let (ending, conditions) = (self.attempt(id)?, self.rules.turn_conditions());
+        let ending = self.attempt(id)?;
+        self.look_back(ending)
+    }
+
+    /// Only the conditions.
+    #[inline]
+    pub fn look_back(&mut self, ending: Ending) -> Run<Ending> {
+        let conditions = self.rules.turn_conditions();
         if conditions.is_empty() || ending == Ending::Illegal {
             return Ok(ending);
         }

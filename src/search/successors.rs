@@ -108,19 +108,19 @@ impl Successors {
         to
     }
 
-    /// Of the states from a word on, keeps those that pass a test, which is given the cost of each and
-    /// may change the state. After an error, those states mean nothing.
+    /// Of the states from a word on, keeps those that pass a test, which is given the cost and the
+    /// source of each and may change the state. After an error, those states mean nothing.
     #[inline(always)]
     pub fn retain<E>(
         &mut self,
         first_word: usize,
         width: usize,
-        mut passes: impl FnMut(&mut [u64], Cost) -> Result<bool, E>,
+        mut passes: impl FnMut(&mut [u64], Cost, u32) -> Result<bool, E>,
     ) -> Result<(), E> {
         let (words, costs, mut kept) = (&mut *self.words, &mut *self.costs, first_word / width);
         for from in kept..words.len() / width {
             let cost = costs.get(from).copied().unwrap_or(1);
-            let passed = passes(&mut words[from * width..][..width], cost)?;
+            let passed = passes(&mut words[from * width..][..width], cost, self.sources[from])?;
             (0..width).for_each(|word| words[kept * width + word] = words[from * width + word]);
             self.sources[kept] = self.sources[from];
             costs.get_mut(kept).into_iter().for_each(|slot| *slot = cost);

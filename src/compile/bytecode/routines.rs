@@ -7,7 +7,7 @@ use super::op::Tables;
 use super::run::{Code, Runner};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
-use crate::rules::{Id, MoveId, Value};
+use crate::rules::{Id, MoveId, Reply, Value};
 use crate::search::{Cost, Stack, Successors};
 
 /// Each step takes about as long as this many runs before it. The tests' levels are small.
@@ -134,20 +134,19 @@ impl<'a> Routines<'a> {
         }
     }
 
-    /// Lists what `after move` makes of a state that a move has left. Gives `None` if that bails.
+    /// Lists what a reply makes of a state that a move has made of another. Gives `None` if that bails.
     #[inline]
     pub fn reply(
         &mut self,
-        direct: &Direct<'a>,
-        state: &[u64],
+        (direct, reply): (&Direct<'a>, &'a Reply),
+        [before, after]: [&[u64]; 2],
         next: &mut Successors,
     ) -> Option<()> {
         if self.reply.is_due() {
-            self.reply.improve(Subject::Reply, &mut self.engine, direct, self.mechanisms);
+            self.reply.improve(Subject::Reply(reply), &mut self.engine, direct, self.mechanisms);
         }
         let ((runner, _), code) = (self.engine.as_mut()?, self.reply.code.as_ref()?);
-        runner.load_timeless(state);
-        runner.run(code, next).map(drop)
+        runner.resume(code, reply.past.map(|_| before), after, next).map(drop)
     }
 
     pub fn has_moves(&self) -> bool {

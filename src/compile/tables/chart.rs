@@ -87,16 +87,18 @@ impl Chart {
         layout.level.rules.survey.reply.as_ref().filter(|_| self.leaves_out_reply)?.as_ref().ok()
     }
 
+    /// Whether what it leaves out of a turn can only refuse it or lose.
     pub fn lists_every_change(&self, layout: &Layout) -> bool {
-        !(self.leaves_out_reply && layout.level.rules.survey.acts_after_move)
+        let acts = layout.level.rules.survey.acts_after_move;
+        self.reply(layout).is_none_or(|reply| !(acts || reply.effects.may_win))
     }
 
     /// Whether the pieces of a class can change places with no leaf that says so.
     pub fn is_roaming(&self, layout: &Layout, class: ClassId) -> bool {
         let class = &layout.groups[class].class;
         self.reply(layout).is_some_and(|reply| {
-            class.is_among(layout.level, reply.shifted)
-                || !class.posed.is_empty() && class.is_among(layout.level, reply.reassigned)
+            class.is_among(layout.level, reply.effects.shifted)
+                || !class.posed.is_empty() && class.is_among(layout.level, reply.effects.reassigned)
         })
     }
 

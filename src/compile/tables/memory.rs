@@ -29,6 +29,12 @@ impl<T: Copy + Debug + PartialEq> Memory<T> {
         })
     }
 
+    /// One that is given two states of one word, side by side.
+    pub fn of_pairs(layout: &Layout, sight: &Sight) -> Option<Self> {
+        let single = Self::new(layout, sight).filter(|_| layout.words() == 1)?;
+        Some(Self { visible: [single.visible[0]; WORDS], ..single })
+    }
+
     pub fn sees_all(&self) -> bool {
         self.visible == [u64::MAX; WORDS]
     }

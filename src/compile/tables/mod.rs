@@ -111,7 +111,7 @@ impl<'a> Tables<'a> {
             )
         });
         let reply = chart.reply(layout);
-        let late_win = reply.filter(|reply| reply.may_win).map(|reply| {
+        let late_win = reply.filter(|reply| reply.effects.may_win).map(|reply| {
             Obstacle::at(
                 reply.span,
                 "This is not in the tables, and may win wherever the pieces are.",
@@ -216,9 +216,9 @@ impl<'a> Tables<'a> {
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
         self.notices_progress
-            && self
-                .layout
-                .has_many_states_per_cell(self.reply.map_or(KindSet::EMPTY, |it| it.shifted))
+            && self.layout.has_many_states_per_cell(
+                self.reply.map_or(KindSet::EMPTY, |it| it.effects.shifted),
+            )
             && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
     }

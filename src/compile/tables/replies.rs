@@ -12,7 +12,8 @@ use crate::search::Successors;
 /// The bits that a reply inverts, unless it fails or loses.
 type Flips = Option<[u64; WORDS]>;
 
-pub struct Replies {
+pub struct Replies<'a> {
+    reply: &'a Reply,
     memory: Option<Memory<Flips>>,
     result: Successors,
 }
@@ -20,39 +21,49 @@ pub struct Replies {
 /// The whole turn must be left to the evaluator.
 pub struct Bailed;
 
-impl Replies {
-    pub fn new(layout: &Layout, reply: &Reply) -> Self {
-        Self { memory: Memory::new(layout, &reply.sight), result: Successors::default() }
+impl<'a> Replies<'a> {
+    pub fn new(layout: &Layout, reply: &'a Reply) -> Self {
+        let memory = match reply.past {
+            Some(_) => Memory::of_pairs(layout, &reply.sight),
+            None => Memory::new(layout, &reply.sight),
+        };
+        Self { reply, memory, result: Successors::default() }
     }
 
     /// Finishes the turns whose results are listed from a word on, and drops those that fail or lose.
+    /// `source` gives the state in which a turn began.
     #[inline(never)]
-    pub fn follow<'a>(
+    pub fn follow<'s>(
         &mut self,
         (routines, direct): (&mut Routines<'a>, &Direct<'a>),
+        source: impl Fn(u32) -> &'s [u64],
         first_word: usize,
         next: &mut Successors,
     ) -> Result<(), Bailed> {
-        let (words, Self { memory, result }) = (direct.layout.words(), self);
-        let mut run = |state: &[u64], result: &mut Successors| {
+        let (words, Self { reply, memory, result }) = (direct.layout.words(), self);
+        let mut run = |state: &[u64], from: u32, result: &mut Successors| {
             result.clear();
-            routines.reply(direct, state, result).ok_or(Bailed).map(|()| result.word_count() > 0)
+            routines.reply((direct, reply), [source(from), state], result).ok_or(Bailed)?;
+            Ok(result.word_count() > 0)
         };
         let Some(memory) = memory else {
-            return next.retain(first_word, words, |state, _| {
-                let goes_on = run(state, result)?;
+            return next.retain(first_word, words, |state, _, from| {
+                let goes_on = run(state, from, result)?;
                 state.iter_mut().zip(result.words()).for_each(|(word, new)| *word = *new);
                 Ok(goes_on)
             });
         };
-        let mut flips_of = |state: &[u64]| {
-            let goes_on = run(state, result)?;
+        let flips_of = &mut |state: &[u64], from| {
+            let goes_on = run(state, from, result)?;
             let flips = |word| result.words().get(word).map_or(0, |new| new ^ state[word]);
             Ok(goes_on.then(|| std::array::from_fn(flips)))
         };
-        match words {
-            1 => recall::<1>(memory, &mut flips_of, first_word, next),
-            _ => recall::<WORDS>(memory, &mut flips_of, first_word, next),
+        match (words, reply.past) {
+            (1, None) => recall(memory, |[word], _| [word], flips_of, first_word, next),
+            (1, Some(_)) => {
+                recall(memory, |[word], from| [word, source(from)[0]], flips_of, first_word, next)
+            }
+            _ => recall(memory, |words: [_; WORDS], _| words, flips_of, first_word, next),
         }
     }
 
@@ -61,16 +72,21 @@ impl Replies {
     }
 }
 
-/// For states of `W` words.
+/// Runs a reply on a state, given the number of its source.
+type Run<'r> = dyn FnMut(&[u64], u32) -> Result<Flips, Bailed> + 'r;
+
+/// For states of `W` words, each of which is remembered by a `key`.
 #[inline(always)]
-fn recall<const W: usize>(
+fn recall<const W: usize, const K: usize>(
     memory: &mut Memory<Flips>,
-    flips_of: &mut dyn FnMut(&[u64]) -> Result<Flips, Bailed>,
+    key: impl Fn([u64; W], u32) -> [u64; K],
+    flips_of: &mut Run,
     first_word: usize,
     next: &mut Successors,
 ) -> Result<(), Bailed> {
-    next.retain(first_word, W, |state, _| {
-        let flips = memory.of(&state[..W], || flips_of(state))?;
+    next.retain(first_word, W, |state, _, from| {
+        let key = key(std::array::from_fn(|word| state[word]), from);
+        let flips = memory.of(&key, || flips_of(state, from))?;
         (0..W).for_each(|word| state[word] ^= flips.unwrap_or_default()[word]);
         Ok(flips.is_some())
     })

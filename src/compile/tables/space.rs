@@ -27,7 +27,7 @@ pub struct Tabled<'a> {
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd<'a>>,
-    replies: Option<Replies>,
+    replies: Option<Replies<'a>>,
     /// So many states are to be expanded one by one, since the reply to one of them bails.
     unswept: usize,
     /// On states that the tables know not to be won, and on the rest.
@@ -95,7 +95,7 @@ impl<'a> Tabled<'a> {
         let before = (next.word_count(), next.costs.len());
         if self.look::<W>(state)
             && (!self.apply_quick::<W>(state, next) || self.apply_full::<W>(state, cost, next))
-            && self.reply(before.0, next)
+            && self.reply(|_| state, before.0, next)
         {
             return Ok(());
         }
@@ -105,9 +105,16 @@ impl<'a> Tabled<'a> {
 
     /// Runs `after move` on the results from a word on, if the rows leave it out. Says whether it could.
     #[inline(always)]
-    fn reply(&mut self, first_word: usize, next: &mut Successors) -> bool {
+    fn reply<'s>(
+        &mut self,
+        source: impl Fn(u32) -> &'s [u64],
+        first_word: usize,
+        next: &mut Successors,
+    ) -> bool {
         let Self { replies, routines, direct, .. } = self;
-        replies.as_mut().is_none_or(|it| it.follow((routines, direct), first_word, next).is_ok())
+        replies
+            .as_mut()
+            .is_none_or(|it| it.follow((routines, direct), source, first_word, next).is_ok())
     }
 
     #[inline(always)]
@@ -345,7 +352,7 @@ impl<'a> Tabled<'a> {
             return Ok(());
         }
         // No row leads to a loss, so the search will not ask about these.
-        next.retain(first_word, state.len(), |result, step| {
+        next.retain(first_word, state.len(), |result, step, _| {
             let outcome = self.routines.outcome(&mut self.direct, result, cost + step, false)?;
             Ok(outcome != Outcome::Lost)
         })
@@ -410,7 +417,12 @@ impl Space for Tabled<'_> {
         }
         let before = (next.word_count(), next.costs.len());
         let swept = self.sweep_rows(states, first, next);
-        if self.reply(before.0, next) {
+        let words = self.tables.layout.words();
+        if self.reply(
+            |source| &states[(source - first) as usize * words..][..words],
+            before.0,
+            next,
+        ) {
             return swept;
         }
         next.truncate(before.0, before.1);

@@ -17,6 +17,5 @@ pub fn of(layout: &Layout, conditions: &[&Frame<Expr>]) -> Option<Verdicts> {
     if roots.is_empty() || roots.iter().flat_map(|root| root.descendants()).any(is_bound) {
         return None;
     }
-    let rules = &layout.level.rules;
-    Memory::new(layout, &Sight::of(rules, &rules.survey, roots)).filter(|it| !it.sees_all())
+    Memory::new(layout, &Sight::of(&layout.level.rules, roots)).filter(|it| !it.sees_all())
 }

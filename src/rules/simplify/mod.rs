@@ -163,8 +163,8 @@ impl Rules {
         NodeMut::of_play(&mut self).into_iter().for_each(|node| memos::insert(node, &mut survey));
         coordinates::relate(&mut self, &mut survey);
         survey.split_estimate = estimates::split(&self, &survey);
-        survey.reply = Reply::of(&self, &survey);
         self.survey = survey;
+        self.survey.reply = Reply::of(&self);
         self
     }
 

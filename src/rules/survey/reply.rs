@@ -1,16 +1,23 @@
 //! Whether `after move` can be run apart from the move, on the state that the move has left.
 
 use super::sight::with_consequences;
-use super::{Sight, Survey, is_old, kinds_of};
+use super::{Sight, is_old, kinds_of};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, KindSet, Node, Rules, Stmt, StmtKind, Target};
 
-/// `after move`, with all that it can set off.
+/// `after move` with all that it can set off, and then the conditions that use `old`.
 #[derive(Clone, Debug)]
 pub struct Reply {
     pub span: Span,
     pub sight: Sight,
-    /// The kinds whose pieces it may move or remove, and those whose variables it may assign.
+    pub effects: Effects,
+    /// If it uses `old`, what the moves before it can do.
+    pub past: Option<Effects>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effects {
+    /// The kinds whose pieces may be moved, added or removed, and those whose variables may be assigned.
     pub shifted: KindSet,
     pub reassigned: KindSet,
     pub may_win: bool,
@@ -19,56 +26,74 @@ pub struct Reply {
 /// The rule that ties `after move` to the move before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Tie {
-    /// It looks at more than the state: at how the turn began, or at the cost so far.
-    History(Span),
+    /// It is a deadline, or a meter under `old`.
+    Clock(Span),
     /// It does more than change the state: it adds to a meter, offers a choice or adds a piece.
     Effect(Span),
 }
 
 impl Reply {
-    /// `None` if there is no `after move`.
-    pub fn of(rules: &Rules, survey: &Survey) -> Option<Result<Self, Tie>> {
-        let (span, own) =
-            (rules.after_move.code.first()?.span, Node::of_block(&rules.after_move.code));
-        let mut reply = Self {
-            span,
-            sight: Sight::of(rules, survey, own.clone()),
-            shifted: KindSet::EMPTY,
-            reassigned: KindSet::EMPTY,
-            may_win: false,
-        };
-        let conditions = rules.win_when.iter().chain(&rules.lose_when);
-        if let Some(old) =
-            conditions.flat_map(|it| Node::Expr(&it.code).descendants()).find(|it| is_old(*it))
-        {
-            return Some(Err(Tie::History(old.span())));
+    /// `None` if there is no `after move`. The rest of the survey must be complete.
+    pub fn of(rules: &Rules) -> Option<Result<Self, Tie>> {
+        let (span, conditions) = (rules.after_move.code.first()?.span, rules.turn_conditions());
+        let mut own = Node::of_block(&rules.after_move.code);
+        own.extend(conditions.losses.iter().chain(conditions.goals).map(|it| Node::Expr(&it.code)));
+        let nodes = all_set_off(rules, own.clone());
+        if let Some(tie) = nodes.iter().find_map(|&node| tie(node)) {
+            return Some(Err(tie));
         }
-        let mut nodes = with_consequences(rules, own).0.into_iter().flat_map(Node::descendants);
-        let noted = nodes.try_for_each(|node| reply.note(node));
+        let (mut sight, mut effects) = (Sight::of(rules, own), Effects::of(&nodes));
         // Whatever it changes, it sees.
-        reply.sight.kinds |= reply.shifted | reply.reassigned;
-        Some(noted.map(|()| reply))
+        sight.kinds |= effects.kinds();
+        effects.may_win |= !conditions.goals.is_empty();
+        let bodies = || rules.moves.iter().flat_map(|rule| Node::of_block(&rule.body)).collect();
+        let past =
+            nodes.iter().any(|&it| is_old(it)).then(|| Effects::of(&all_set_off(rules, bodies())));
+        Some(Ok(Self { span, sight, effects, past }))
+    }
+}
+
+impl Effects {
+    fn of(nodes: &[Node]) -> Self {
+        let mut effects = Self::default();
+        for node in nodes {
+            let Node::Stmt(statement) = node else { continue };
+            match &statement.kind {
+                StmtKind::Win => effects.may_win = true,
+                StmtKind::Add { kind, .. } => effects.shifted |= KindSet::of(*kind),
+                StmtKind::Remove(pieces) => effects.shifted |= kinds_of(pieces.element),
+                StmtKind::Assign { target: Target::Field(field), .. } => {
+                    effects.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
+                }
+                _ => effects.shifted |= statement.driven().unwrap_or_default(),
+            }
+        }
+        effects
     }
 
-    fn note(&mut self, node: Node) -> Result<(), Tie> {
-        match node {
-            _ if is_old(node) => return Err(Tie::History(node.span())),
-            Node::Expr(Expr { kind: ExprKind::Threshold(test), span }) if test.deadline => {
-                return Err(Tie::History(*span));
-            }
-            Node::Stmt(statement @ Stmt { kind, span }) => match kind {
-                StmtKind::Advance { .. } | StmtKind::Choose(_) | StmtKind::Add { .. } => {
-                    return Err(Tie::Effect(*span));
-                }
-                StmtKind::Win => self.may_win = true,
-                StmtKind::Remove(pieces) => self.shifted |= kinds_of(pieces.element),
-                StmtKind::Assign { target: Target::Field(field), .. } => {
-                    self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
-                }
-                _ => self.shifted |= statement.driven().unwrap_or_default(),
-            },
-            _ => {}
+    pub fn kinds(self) -> KindSet {
+        self.shifted | self.reassigned
+    }
+}
+
+fn all_set_off<'r>(rules: &'r Rules, roots: Vec<Node<'r>>) -> Vec<Node<'r>> {
+    with_consequences(rules, roots).0.into_iter().flat_map(Node::descendants).collect()
+}
+
+fn tie(node: Node) -> Option<Tie> {
+    // A `blocks` may read one for `blocked`.
+    let reads_meter = |it| {
+        matches!(it, Node::Expr(Expr { kind: ExprKind::Meter(_) | ExprKind::Blocked { .. }, .. }))
+    };
+    match node {
+        _ if is_old(node) && node.descendants().any(reads_meter) => Some(Tie::Clock(node.span())),
+        Node::Expr(Expr { kind: ExprKind::Threshold(test), span }) => {
+            test.deadline.then_some(Tie::Clock(*span))
         }
-        Ok(())
+        Node::Stmt(Stmt {
+            kind: StmtKind::Advance { .. } | StmtKind::Choose(_) | StmtKind::Add { .. },
+            span,
+        }) => Some(Tie::Effect(*span)),
+        _ => None,
     }
 }

@@ -17,7 +17,8 @@ pub struct Sight {
 
 impl Sight {
     /// Of some code, with all that it can set off.
-    pub fn of<'r>(rules: &'r Rules, survey: &Survey, roots: Vec<Node<'r>>) -> Self {
+    pub fn of<'r>(rules: &'r Rules, roots: Vec<Node<'r>>) -> Self {
+        let survey = &rules.survey;
         let (roots, movers) = with_consequences(rules, roots);
         let mut sight = Self { tiles: movers.is_empty().then(Vec::new), ..Self::default() };
         let solids = rules.kinds_where(|kind| !kind.passable);

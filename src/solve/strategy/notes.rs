@@ -83,9 +83,9 @@ impl Strategy<'_> {
         let effect = match (&self.tables, self.general.level.rules.survey.reply.as_ref()?) {
             (Ok(tables), _) => tables.reply.map(|_| Ok(effect.into()))?,
             (Err(_), Err(tie)) if self.bytecode.is_ok() => Err(match *tie {
-                Tie::History(span) => Obstacle::at(
+                Tie::Clock(span) => Obstacle::at(
                     span,
-                    "This looks at more than the state, so `after move` cannot be run apart from the tables.",
+                    "This needs more of a meter than a state holds, so `after move` cannot be run apart from the tables.",
                 ),
                 Tie::Effect(span) => Obstacle::at(
                     span,

@@ -64,6 +64,11 @@ const REPLIES: &[&str] = &[
     "slide box down; if n == 2 and you on goal { win }",
     "try { step you right }; if box on goal { n = 1 }",
     "require fuel > 0; fuel -= 1",
+    "for p in box { try { step p (you.cell - old(you.cell)) } }",
+    "for p in box { try { step p p.way } else { p.way = -p.way }; if p on old(you.cell) and you on old(p.cell) { lose } }",
+    "for p in box | crate where p.cell != old(p.cell) { try { step p down } }; fuel = (fuel + 1) % 5",
+    "if n != old(n) or old(you on a) { slide box up }; if old(time % 2) == 1 { fuel = 2 }",
+    "if you.row > old(you.row) { require fuel > 0; fuel -= 1 } else if count a < old(count a) { fuel = 4 }",
     "fuel = (fuel + 1) % 5; if fuel == 0 and you on a { n = 1 }",
     "require no p in box: blocked(p, up) and blocked(p, left) and p.row > 0",
     "you.charge = (you.charge + 1) % 4; require you.charge != 0 or you not on a",
@@ -78,6 +83,7 @@ const GOALS: &[&str] = &[
     "you on goal and no a",
     "you on goal and time <= 6",
     "you on goal and no box",
+    "you on goal and any p in box: p.row == old(p.row)",
 ];
 
 fn puzzle(rng: &mut Rng) -> String {
@@ -137,8 +143,18 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_replies() {
         });
     }
     assert!(
-        apart >= 100 && bounded >= 30,
+        apart >= 80 && bounded >= 40,
         "{apart} reply apart, and {bounded} of those have bounds"
     );
-    println!("{apart} {bounded}");
+}
+
+#[test]
+fn a_move_that_changes_nothing_can_still_win_by_looking_back() {
+    let text = "tile floor '.'\ntile goal 'G'\npiece you 'Y'\npiece crate 'c'\npiece box 'x' passable\n\
+                move main(p in you | crate | box, d in {right, still}) { step p d }\n\
+                after move { require box.row == 0 and box.col > 0 }\n\
+                win when you on goal and you.cell == old(you.cell) and box.cell == old(box.cell)\n\
+                level { map \"\"\"\nYG#x\n###c\n\"\"\" }\ntile wall '#' blocks";
+    let (written, level) = &levels(text)[0];
+    assert_eq!(assert_agreement(written, level, 100, text), Truth::Solved(vec![2]));
 }

@@ -27,7 +27,7 @@ use super::run::Runner;
 use crate::compile::{Direct, Layout};
 use crate::eval::{Machine, Plain};
 use crate::rules::{
-    Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Rules, Stmt, StmtKind, Target,
+    Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Reply, Rules, Stmt, StmtKind, Target,
     TileSet, Trigger, Value, VarId,
 };
 use crate::search::Stack;
@@ -40,7 +40,7 @@ pub enum Subject<'a> {
     /// Lists the successors.
     Move(MoveId),
     /// Lists what `after move` makes of a state, unless it fails or loses.
-    Reply,
+    Reply(&'a Reply),
     /// Ends with the number of the first list in which a condition holds, or else with 2.
     FirstOf([&'a [Frame<Expr>]; 2]),
     Value(&'a Frame<Expr>),
@@ -137,6 +137,7 @@ impl<'a> Compiler<'a> {
                 asking: 0,
                 clock: None,
                 is_looking_back: false,
+                is_resumed: matches!(subject, Subject::Reply(_)),
             };
             lowering.routine(subject);
             Some((lowering.code.finish()?, lowering.needed))
@@ -146,7 +147,7 @@ impl<'a> Compiler<'a> {
         // The moves run in order on one state, so the first unpacks it for them all.
         let kinds = match subject {
             Subject::Move(id) if id.index() > 0 => return code,
-            Subject::Move(_) | Subject::Reply => KindSet::ALL,
+            Subject::Move(_) | Subject::Reply(_) => KindSet::ALL,
             _ => needed,
         };
         let groups = (0..).zip(&runner.core.map.stored);
@@ -223,6 +224,8 @@ struct Lowering<'l, 'a> {
     /// `None` until the move has advanced the meters.
     clock: Option<turn::Clock>,
     is_looking_back: bool,
+    /// Whether the state was loaded in the middle of the turn, and so is not that which `old` sees.
+    is_resumed: bool,
 }
 
 impl<'a> Lowering<'_, 'a> {

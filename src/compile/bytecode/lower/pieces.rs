@@ -90,7 +90,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             other => matches!(other, ExprKind::Local(_)),
         };
-        let piece = is_timeless.then(|| self.value(piece))?;
+        let piece = (is_timeless && !self.is_resumed).then(|| self.value(piece))?;
         let origin = self.indexed(self.runner.core.map.origin(0), piece);
         self.leave_if_equal(origin, GONE, BAIL);
         Some(origin)

@@ -7,8 +7,8 @@ use crate::compile::bytecode::op::{ListId, Price};
 use crate::compile::bytecode::settled;
 use crate::compile::hubs;
 use crate::rules::{
-    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node, Stmt,
-    StmtKind, Value,
+    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node,
+    Reply, Stmt, StmtKind, Value,
 };
 
 /// A move that always takes less than this cannot make a meter too large by itself.
@@ -57,7 +57,10 @@ impl<'a> Lowering<'_, 'a> {
                 });
                 Const(0)
             }
-            Subject::Reply => {
+            Subject::Reply(Reply { past, .. }) => {
+                // The move's own changes are then on the trail.
+                self.writes += usize::from(past.is_some());
+                self.disturbed = past.unwrap_or_default().kinds();
                 self.option(Self::reply);
                 Const(0)
             }
@@ -173,14 +176,19 @@ impl<'a> Lowering<'_, 'a> {
         let meters: Vec<_> = stored.map(|it| (map.meter_now(it), map.meter_before(it))).collect();
         meters.into_iter().for_each(|(now, before)| self.copy(now, Temp(before)));
         self.in_frame(after.locals, &after.code, |this| this.block(&after.code));
+        self.judge_turn();
         let free = enter(&mut self.runner.core.tables.costs, 0);
         self.code.emit(Op::Emit(Price::Fixed(free)));
     }
 
-    fn end_turn(&mut self) {
+    fn judge_turn(&mut self) {
         let (conditions, lost) = (self.rules.turn_conditions(), self.failure());
         self.if_any(conditions.losses, |this| this.code.jump(lost));
         self.if_any(conditions.goals, |this| this.code.jump(BAIL));
+    }
+
+    fn end_turn(&mut self) {
+        self.judge_turn();
         let Some(Clock { price, .. }) = self.clock else { return self.code.jump(BAIL) };
         let (map, registers) = (&self.runner.core.map, &self.runner.registers);
         let is_constant = |register| self.shared.is_constant(self.runner, register);

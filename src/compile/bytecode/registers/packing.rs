@@ -20,6 +20,16 @@ impl RegisterMap<'_> {
         }
     }
 
+    /// Puts all of a state on a trail, as if a turn had begun with it.
+    pub fn put_on_trail(&mut self, state: &[u64], registers: &mut [Value], trail: &mut Trail) {
+        self.load(state, registers);
+        (0..self.stored.len()).for_each(|number| self.unpack(number, registers));
+        let of_pieces = (self.words as Reg..).zip(&self.keepers).filter(|it| it.1.group.is_some());
+        for register in (0..self.words as Reg).chain(of_pieces.map(|it| it.0)) {
+            trail.push(Overwritten { register, value: registers[register as usize] });
+        }
+    }
+
     /// Gives the pieces of one of the `stored` groups their places and variables.
     #[inline(always)]
     pub fn unpack(&mut self, number: usize, registers: &mut [Value]) {

@@ -104,14 +104,6 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The same for a routine with no deadline, where the cost so far is not known.
-    #[inline(always)]
-    pub fn load_timeless(&mut self, state: &[u64]) {
-        self.core.passes_left = MAX_PASSES;
-        self.clock.into_iter().for_each(|clock| self.registers[clock as usize] = 0);
-        self.core.map.load(state, &mut self.registers);
-    }
-
     /// The passes that loops have made since the state was loaded.
     pub fn passes(&self) -> u32 {
         MAX_PASSES - self.core.passes_left
@@ -127,6 +119,27 @@ impl<'a> Runner<'a> {
         if result.is_none() {
             self.recover();
         }
+        result
+    }
+
+    /// Runs the rest of a turn, which has no deadline. For `old`, it needs the state `before` the move.
+    #[inline(always)]
+    pub fn resume(
+        &mut self,
+        code: &Code<'a>,
+        before: Option<&[u64]>,
+        after: &[u64],
+        next: &mut Successors,
+    ) -> Option<Value> {
+        let Self { registers, clock, core } = self;
+        core.passes_left = MAX_PASSES;
+        clock.iter().for_each(|&clock| registers[clock as usize] = 0);
+        before
+            .into_iter()
+            .for_each(|before| core.map.put_on_trail(before, registers, &mut core.trail));
+        core.map.load(after, registers);
+        let result = self.run(code, next);
+        self.core.trail.clear();
         result
     }
 

@@ -255,7 +255,10 @@ impl<'a> Surveyor<'a> {
             entry.runs += 1;
             self.probe.machine.observer.is_replying = false;
             let rule = MoveId::from_index(entry.rule);
-            let ran = self.probe.run(|machine| machine.attempt_and_look_back(rule))?;
+            let ran = self.probe.run(|machine| match machine.attempt(rule)? {
+                Ending::Open if self.chart.leaves_out_reply => Ok(Ending::Open),
+                ending => machine.look_back(ending),
+            })?;
             let runs = self.runs + entry.earlier_runs + entry.runs;
             if self.replying.is_too_costly(&mut self.probe.machine.observer, ran, runs) {
                 self.recall.take().into_iter().for_each(Recall::put_back);

@@ -1,6 +1,7 @@
 //! Whether `after move` is charted with each move, or run apart on the results.
 
 use crate::compile::Layout;
+use crate::compile::class::Class;
 use crate::compile::tables::assumptions::{Abandoned, Assumptions};
 use crate::eval::{Ending, Halt, Run};
 use crate::rules::Node;
@@ -31,10 +32,19 @@ impl Replying {
         let leads = layout.template.pieces.iter().filter(|it| Some(it.kind) == rules.survey.lead);
         let is_chase = leads.count() == 1
             && movers.iter().all(|group| group.class.is_among(layout.level, reply.sight.kinds));
+        // Alike pieces are stored as a set, so once one has moved, none can be told where it was.
+        let is_shuffled = |class: &Class| {
+            let among = |kinds| class.is_among(layout.level, kinds);
+            (class.members.len() > 1 || class.takes_added)
+                && reply.past.is_some_and(|past| among(past.kinds()) && among(reply.sight.kinds))
+        };
+        if is_chase || movers.iter().any(|group| is_shuffled(&group.class)) {
+            return Self::Charted;
+        }
         let mut sought = rules.win_when.iter().map(|goal| Node::Expr(&goal.code).kinds_sought());
-        let costs_bounds = sought.any(|kinds| !(kinds & reply.shifted).is_empty());
+        let costs_bounds = sought.any(|kinds| !(kinds & reply.effects.shifted).is_empty());
         let many = if costs_bounds { TOO_MANY_WAYS } else { MANY_WAYS };
-        if is_chase { Self::Charted } else { Self::OnTrial { many, costly_runs: 0 } }
+        Self::OnTrial { many, costly_runs: 0 }
     }
 
     /// Is shown each run, and told how many have counted so far. Says whether to begin the chart again
