@@ -117,8 +117,9 @@ impl Successors {
         width: usize,
         mut passes: impl FnMut(&mut [u64], Cost, u32) -> Result<bool, E>,
     ) -> Result<(), E> {
-        let (words, costs, mut kept) = (&mut *self.words, &mut *self.costs, first_word / width);
-        for from in kept..words.len() / width {
+        let (words, costs, first) = (&mut *self.words, &mut *self.costs, first_word / width);
+        let mut kept = first;
+        for from in first..words.len() / width {
             let cost = costs.get(from).copied().unwrap_or(1);
             let passed = passes(&mut words[from * width..][..width], cost, self.sources[from])?;
             (0..width).for_each(|word| words[kept * width + word] = words[from * width + word]);

@@ -20,15 +20,16 @@ fn explain_points_at_the_rule_that_holds_layers_back() {
 
 #[test]
 fn explain_points_at_the_declaration_that_prevents_tables() {
+    // An `after move` that adds to a meter cannot be run apart from them.
     let wide = format!("@xx{}G", ".".repeat(300));
     for (rules, note) in [
         ("piece ball 'x'\nafter move { slide ball right }", "goes through all of these"),
         (
-            "piece ball\nstart { choose n in 8..=9; add ball at cell(0, n) }\nafter move { step ball right }\ntile mark 'x'",
+            "piece ball\nstart { choose n in 8..=9; add ball at cell(0, n) }\nafter move { step ball right; time += 1 }\ntile mark 'x'",
             "too many places",
         ),
         (
-            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1) }\npiece ball 'x' on bump { step this heading }",
+            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1); time += 1 }\npiece ball 'x' on bump { step this heading }",
             "too many values",
         ),
     ] {

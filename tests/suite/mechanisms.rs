@@ -350,3 +350,44 @@ fn a_long_move_is_cut_at_settled_states() {
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
     assert_eq!(mechanisms(&folder, "a.puzzle"), ["bytecode", "settled states"]);
 }
+
+/// What `explain` says of one mechanism, where a robot slides among others on an open board.
+fn note_on_robots(rules: &str, name: &str) -> serde_json::Value {
+    let rules = format!(
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you '@'\npiece robot 'r'\n\
+         piece guard 'g' passable with way: {{left, right}} = right\nwin when you on goal\n{rules}"
+    );
+    let map = "@....#r\n.#.....\ng...#..\n..#...#\nr....#G";
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", map))]);
+    let report = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json().remove(0);
+    let notes = report["mechanisms"].as_array().unwrap();
+    notes.iter().find(|it| it["name"] == name).cloned().unwrap_or_default()
+}
+
+#[test]
+fn a_patrol_is_run_apart_from_the_tables_wherever_it_is_written() {
+    let launch = "move launch(p in you | robot, d in orthogonal) { slide p d";
+    let patrol = "for g in guard { try { step g g.way } else { g.way = -g.way } }";
+    let swap = "lose when any g in guard: you on old(g.cell) and g on old(you.cell)";
+    for rules in [
+        format!("{launch} }}\nafter move {{ {patrol} }}"),
+        format!("{launch} }}\nafter move {{ {patrol} }}\n{swap}"),
+        format!("{launch}; {patrol} }}"),
+    ] {
+        assert_eq!(note_on_robots(&rules, "replies")["applies"], true, "{rules}");
+    }
+    let costly =
+        format!("{launch} }}\nafter move {{ {patrol}\nfor r in robot {{ time += r.row }} }}");
+    let note = note_on_robots(&costly, "replies");
+    assert_eq!(note["applies"], false);
+    assert!(note["rule"].to_string().contains("time += r.row"), "{note}");
+}
+
+#[test]
+fn explain_names_a_variable_that_multiplies_the_rows() {
+    let rules = "var clock: 0..40 = 0\n\
+                 move launch(p in you | robot, d in orthogonal) { clock = (clock + 1) % 40; slide p d }";
+    let note = note_on_robots(rules, "transition tables");
+    assert!(note["note"].as_str().unwrap().contains("for each value of this"), "{note}");
+    assert!(note["rule"].to_string().contains("var clock"), "{note}");
+}

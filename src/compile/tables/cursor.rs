@@ -10,7 +10,8 @@ use foldhash::HashMap;
 
 use super::chart::{Chart, Leaf};
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Opening};
+use crate::compile::{Layout, Opening, StoredVariable};
+use crate::diagnostic::Span;
 
 /// A narrower one is not worth looking rows up by.
 const MIN_WIDTH: usize = 4;
@@ -48,6 +49,14 @@ impl Cursor {
         }
         joined.retain(|(bits, _)| bits.width() >= MIN_WIDTH);
         joined.into_iter().min_by_key(|&(_, count)| Reverse(count)).map(|(bits, _)| Self(bits))
+    }
+
+    /// The declaration of the variable that it lies in, if it multiplies the leaves of a piece.
+    pub fn culprit(self, layout: &Layout) -> Option<Span> {
+        let holds_it = |stored: &Option<StoredVariable>| matches!(stored, Some(StoredVariable::Values(fields)) if fields.contains(&self.0));
+        let index =
+            layout.variables.iter().position(holds_it).filter(|_| layout.mover_count() > 0)?;
+        Some(layout.level.rules.variables[index].span)
     }
 
     /// Its value before and after a leaf that looks at all of it.

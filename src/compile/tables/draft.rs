@@ -1,6 +1,7 @@
 //! Tables in the making. Some take far longer than the search, so they can be made a little at a time.
 
 use super::Tables;
+use super::cursor::Cursor;
 use super::surveyor::{Replying, Stop, Surveyor};
 use crate::compile::{Demand, Demands, Layout, Mechanisms, Obstacle, Opening, Trouble};
 use crate::search::{Progress, Watch};
@@ -65,8 +66,17 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 
     pub fn why_unfinished(&self) -> Obstacle {
-        let slow = Obstacle::plain("Making them would take longer than the search does.");
-        self.surveyor.as_ref().err().copied().unwrap_or(slow)
+        let chart = match &self.surveyor {
+            Ok(surveyor) => &surveyor.chart,
+            Err(obstacle) => return *obstacle,
+        };
+        match Cursor::find(chart).and_then(|cursor| cursor.culprit(self.layout)) {
+            Some(span) => Obstacle::at(
+                span,
+                "Making them for each value of this would take longer than the search does.",
+            ),
+            None => Obstacle::plain("Making them would take longer than the search does."),
+        }
     }
 
     pub fn bytes(&self) -> usize {

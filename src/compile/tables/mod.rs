@@ -44,13 +44,13 @@ mod surveyor;
 mod tally;
 mod terms;
 mod tokens;
-mod verdicts;
 mod waiting;
 
 pub use draft::Draft;
 pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
+use crate::diagnostic::Span;
 use crate::rules::{KindSet, Reply};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
@@ -86,6 +86,8 @@ pub struct Tables<'a> {
     /// Whether no row leads to a state that is lost.
     pub judges_losses: bool,
     pub tokens: Option<Tokens>,
+    /// A variable for each of whose many values most rows are listed again.
+    pub multiplier: Option<Span>,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
     /// Whether the goal tests a variable that only counts where pieces are.
@@ -169,6 +171,7 @@ impl<'a> Tables<'a> {
             distances: std::iter::once(0).chain(distances).collect(),
             additive: bounds.additive,
             notices_progress: bounds.notice_progress(&chart),
+            multiplier: cursor.and_then(|cursor| cursor.culprit(layout)),
             bounds_obstacle,
             // The results of a state that is left to the evaluator are judged one by one.
             judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),

@@ -45,7 +45,7 @@ impl Strategy<'_> {
         let bounds = tables.map_or_else(|_| self.describe_compass(), describe_bounds);
         let mut notes = vec![
             self.with_caveat(note("bit-parallel layers", layers)),
-            self.with_loss_caveat(note("transition tables", rows)),
+            self.with_table_caveat(note("transition tables", rows)),
             note("derived bounds", bounds),
             self.describe_bytecode(),
         ];
@@ -138,11 +138,15 @@ impl Strategy<'_> {
         note
     }
 
-    /// Adds a `lose when` that the tables must leave to the evaluator.
-    fn with_loss_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+    /// Adds a variable that multiplies the rows, or else a `lose when` that they must leave out.
+    fn with_table_caveat(&self, mut note: MechanismNote) -> MechanismNote {
+        let Ok(tables) = &self.tables else { return note };
         let direct = Direct::<false>::new(self.layout(), self.mechanisms);
-        let is_left_out = self.tables.as_ref().is_ok_and(|tables| !tables.judges_losses);
-        if let Some(loss) = direct.lasting_losses().first().filter(|_| is_left_out) {
+        if tables.multiplier.is_some() {
+            note.note += " Most are listed again for each value of this, since a move looks at it.";
+            note.because = tables.multiplier;
+        } else if let Some(loss) = direct.lasting_losses().first().filter(|_| !tables.judges_losses)
+        {
             note.note += " This condition is not in them, and is evaluated for each new state that differs in what it can see.";
             note.because = Some(loss.code.span);
         }

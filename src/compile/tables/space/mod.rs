@@ -1,18 +1,19 @@
 //! The space that finds successors by looking them up in the tables.
 
+mod judging;
+
 use std::ops::Range;
 
 use super::Tables;
-use super::bounds::HOPELESS;
 use super::chart::Effect;
 use super::crowd::Crowd;
+use super::memory::Memory;
 use super::quick::Tested;
 use super::regroup::Spot;
 use super::replies::Replies;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::solo::Solo;
 use super::terms::Terms;
-use super::verdicts::{self, Verdicts};
 use crate::compile::bytecode::Routines;
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
@@ -31,7 +32,7 @@ pub struct Tabled<'a> {
     /// So many states are to be expanded one by one, since the reply to one of them bails.
     unswept: usize,
     /// On states that the tables know not to be won, and on the rest.
-    verdicts: [Option<Verdicts>; 2],
+    verdicts: [Option<Memory<Outcome>>; 2],
     terms: Option<Terms<'a>>,
     /// Whether every state needs the evaluator, and whether those with no distance left do.
     always_consults: bool,
@@ -68,7 +69,7 @@ impl<'a> Tabled<'a> {
             unswept: 0,
             verdicts: [&[], conditions.goals].map(|goals| {
                 let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
-                verdicts::of(&tables.layout, &judged)
+                judging::memory_of(&tables.layout, &judged)
             }),
             terms: mechanisms.estimate.then(|| Terms::new(&tables.layout, &tables.rows)).flatten(),
             has_goal,
@@ -291,53 +292,6 @@ impl<'a> Tabled<'a> {
         true
     }
 
-    #[inline(always)]
-    fn may_win(&self, state: &[u64], remaining: u64) -> bool {
-        remaining == 0 && self.has_goal && self.tables.goal_tests.iter().all(|it| it.passes(state))
-    }
-
-    /// The verdict on a state that the tables alone cannot settle.
-    #[inline(never)]
-    fn consult(&mut self, state: &[u64], cost: Cost, remaining: u64) -> Result<Verdict, Trouble> {
-        if remaining == HOPELESS || !self.direct.is_in_time(cost, remaining) {
-            return Ok(Verdict::Dead);
-        }
-        let may_win = self.may_win(state, remaining);
-        if may_win || !self.direct.lasting_losses().is_empty() {
-            let mut judge = || self.routines.outcome(&mut self.direct, state, cost, may_win);
-            let outcome = match &mut self.verdicts[usize::from(may_win)] {
-                Some(verdicts) => verdicts.of(state, judge),
-                None => judge(),
-            };
-            match outcome? {
-                Outcome::Lost => return Ok(Verdict::Dead),
-                Outcome::Won => return Ok(Verdict::Goal),
-                Outcome::Playing => {}
-            }
-        }
-        let bound = self.with_estimate(state, cost, remaining)?;
-        Ok(Verdict::Open(self.direct.objective.of_first(bound)))
-    }
-
-    /// The greater of a derived bound and the file's `estimate`. One that has long said no more
-    /// than the derived bounds is asked only now and then, until it does.
-    #[inline]
-    fn with_estimate(&mut self, state: &[u64], cost: Cost, derived: u64) -> Result<u64, Trouble> {
-        const PATIENCE: u64 = 256;
-        self.idle_estimates += 1;
-        if self.idle_estimates > PATIENCE && !self.idle_estimates.is_multiple_of(PATIENCE) {
-            return Ok(derived);
-        }
-        let tabled = self.terms.as_mut().and_then(|terms| terms.estimate(state));
-        let estimate =
-            tabled.map_or_else(|| self.routines.estimate(&mut self.direct, state, cost), Ok)?;
-        debug_assert_eq!(self.direct.estimate(state, cost).ok(), Some(estimate));
-        if estimate > derived {
-            self.idle_estimates = 0;
-        }
-        Ok(estimate.max(derived))
-    }
-
     #[cold]
     fn defer(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
         // The only places left out of a complete chart are those from which nothing can be won.
@@ -381,16 +335,6 @@ impl Tables<'_> {
         }
         next.keep(state.len());
     }
-
-    /// A lower bound on what remains of the first minimised meter.
-    #[inline(always)]
-    fn remaining(&self, state: &[u64]) -> u64 {
-        let (sum, most) = self.bounded.measure(state, &self.distances);
-        let of_pieces =
-            if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most };
-        let Some(tokens) = &self.tokens else { return of_pieces };
-        of_pieces.max(tokens.remaining(state))
-    }
 }
 
 impl Space for Tabled<'_> {
@@ -432,15 +376,7 @@ impl Space for Tabled<'_> {
 
     #[inline(always)]
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
-        if !self.measures {
-            return Ok(Verdict::Open(0));
-        }
-        self.direct.objective.check(cost)?;
-        let remaining = self.tables.remaining(state);
-        if self.always_consults || remaining == HOPELESS || self.may_win(state, remaining) {
-            return self.consult(state, cost, remaining);
-        }
-        Ok(Verdict::Open(self.direct.objective.of_first(remaining)))
+        self.verdict(state, cost)
     }
 
     fn has_verdicts(&self, cost: Cost) -> bool {
@@ -453,7 +389,7 @@ impl Space for Tabled<'_> {
 
     fn bytes(&self) -> usize {
         self.tables.bytes
-            + self.verdicts.iter().flatten().map(Verdicts::bytes).sum::<usize>()
+            + self.verdicts.iter().flatten().map(Memory::bytes).sum::<usize>()
             + self.replies.as_ref().map_or(0, Replies::bytes)
             + self.solo.as_ref().map_or(0, Solo::bytes)
     }
