@@ -26,7 +26,7 @@ pub struct Effects {
 /// The rule that ties `after move` to the move before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Tie {
-    /// It is a deadline, or a meter under `old`.
+    /// It reads a meter under `old`.
     Clock(Span),
     /// It does more than change the state: it adds to a meter, offers a choice or adds a piece.
     Effect(Span),
@@ -87,9 +87,6 @@ fn tie(node: Node) -> Option<Tie> {
     };
     match node {
         _ if is_old(node) && node.descendants().any(reads_meter) => Some(Tie::Clock(node.span())),
-        Node::Expr(Expr { kind: ExprKind::Threshold(test), span }) => {
-            test.deadline.then_some(Tie::Clock(*span))
-        }
         Node::Stmt(Stmt {
             kind: StmtKind::Advance { .. } | StmtKind::Choose(_) | StmtKind::Add { .. },
             span,

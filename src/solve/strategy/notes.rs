@@ -85,7 +85,7 @@ impl Strategy<'_> {
             (Err(_), Err(tie)) if self.bytecode.is_ok() => Err(match *tie {
                 Tie::Clock(span) => Obstacle::at(
                     span,
-                    "This needs more of a meter than a state holds, so `after move` cannot be run apart from the tables.",
+                    "This reads a meter as it was before the move, so `after move` cannot be run apart from the tables.",
                 ),
                 Tie::Effect(span) => Obstacle::at(
                     span,

@@ -6,6 +6,7 @@ use super::mechanics::{MEETINGS, PATROLS};
 use super::reference::Truth;
 use super::{assert_agreement, inventor, levels, options, pick, seeds};
 use crate::compile::Mechanisms;
+use crate::rules::Value;
 use crate::solve::explain;
 use crate::solve::memory::STACK_BYTES;
 
@@ -148,13 +149,68 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_replies() {
     );
 }
 
+/// Invented puzzles seldom come to these. The player may also move `c`, which is walled in.
+fn assert_solved_in(rules: &str, map: &str, moves: Option<Value>) {
+    let text = format!(
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y'\npiece crate 'c'\n{rules}\n\
+         level {{ map \"\"\"\n{map}\n{:#<width$}\n{:#<width$}\n\"\"\" }}",
+        "",
+        "c",
+        width = map.lines().next().unwrap().len(),
+    );
+    let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+    let truth = moves.map_or(Truth::Unsolvable, |moves| Truth::Solved(vec![moves]));
+    assert_eq!(assert_agreement(written, level, 500, &text), truth, "{text}");
+}
+
+const WALK: &str = "move walk(p in you | crate, d in orthogonal) { step p d }";
+
 #[test]
 fn a_move_that_changes_nothing_can_still_win_by_looking_back() {
-    let text = "tile floor '.'\ntile goal 'G'\npiece you 'Y'\npiece crate 'c'\npiece box 'x' passable\n\
-                move main(p in you | crate | box, d in {right, still}) { step p d }\n\
-                after move { require box.row == 0 and box.col > 0 }\n\
-                win when you on goal and you.cell == old(you.cell) and box.cell == old(box.cell)\n\
-                level { map \"\"\"\nYG#x\n###c\n\"\"\" }\ntile wall '#' blocks";
-    let (written, level) = &levels(text)[0];
-    assert_eq!(assert_agreement(written, level, 100, text), Truth::Solved(vec![2]));
+    let rules = "piece box 'x' passable\n\
+                 move main(p in you | crate | box, d in {right, still}) { step p d }\n\
+                 after move { require box.row == 0 and box.col > 0 }\n\
+                 win when you on goal and you.cell == old(you.cell) and box.cell == old(box.cell)";
+    assert_solved_in(rules, "YG#x", Some(2));
+}
+
+#[test]
+fn a_reply_may_turn_alike_pieces_that_no_move_turns() {
+    let rules = "piece box 'x' with lit: bool = false on bump by you { step this heading }\n\
+                 after move { for p in box { p.lit = not p.lit } }\n\
+                 win when you on goal and all p in box: p.lit";
+    assert_solved_in(&format!("{WALK}\n{rules}"), "Y.xG.x", Some(3));
+}
+
+#[test]
+fn a_reply_knows_which_of_some_alike_pieces_was_pushed() {
+    let rules = "piece box 'x' on bump by you { step this heading }\nvar far: bool = false\n\
+                 after move { for p in box where manhattan(p, old(p.cell)) > 1 { far = true } }\n\
+                 win when far or you on goal";
+    assert_solved_in(&format!("{WALK}\n{rules}"), ".Y..G\n.x.x.\n.....\n.....", Some(3));
+}
+
+#[test]
+fn a_move_meets_every_piece_that_a_reply_has_put_on_one_cell() {
+    let count = "var met: 0..=9 = 0\nwin when met == 2";
+    let passable = "piece box 'x' passable on enter by you { met += 1; remove this }\n\
+                    after move { slide box left }\nlose when met == 1";
+    assert_solved_in(&format!("{WALK}\n{count}\n{passable}"), "Y###\n.###\n..xx", Some(2));
+    let solid = "piece box 'x' on bump by you { met += 1; remove this }\n\
+                 after move { for p in box { place p at cell(2, 0) } }\nlose when met == 1";
+    assert_solved_in(&format!("{WALK}\n{count}\n{solid}"), "Y###\n.###\n..xx", Some(2));
+}
+
+#[test]
+fn a_reply_that_reads_the_time_has_it_stored() {
+    let rules = "piece guard 'g' passable\ntile gate '='\nwin when you on goal\n\
+                 after move { try { step guard right }; if you on gate { require time <= 1 } }";
+    assert_solved_in(&format!("{WALK}\n{rules}"), "Y.=G\n#...\ng###", Some(5));
+}
+
+#[test]
+fn a_state_with_a_doubtful_win_still_has_its_other_results_judged() {
+    let rules = "move hop { step you 2 * left }\ntile lure 'L' on enter { win }\ntile trap '^'\nwin when you on goal\n\
+                 lose when you on lure or you on trap and time % 2 == 1";
+    assert_solved_in(&format!("{WALK}\n{rules}"), "L#Y^G", None);
 }

@@ -60,7 +60,6 @@ impl<'a> Lowering<'_, 'a> {
             Subject::Reply(Reply { past, .. }) => {
                 // The move's own changes are then on the trail.
                 self.writes += usize::from(past.is_some());
-                self.disturbed = past.unwrap_or_default().kinds();
                 self.option(Self::reply);
                 Const(0)
             }
