@@ -92,6 +92,11 @@ impl Rules {
         &self.win_when[..self.win_when.len() - self.survey.late_goals]
     }
 
+    /// The kinds whose pieces a `win when` looks for.
+    pub fn kinds_in_goals(&self) -> KindSet {
+        self.win_when.iter().flat_map(|goal| Node::Expr(&goal.code).kinds_sought().iter()).collect()
+    }
+
     /// Those of the tiles, the outside and the pieces.
     pub fn triggers(&self) -> impl Iterator<Item = &Trigger> {
         let of_tiles = self.tiles_and_outside().flat_map(|tile| &tile.triggers);

@@ -12,10 +12,11 @@ use crate::world::Level;
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
     let whole @ StandIn { restated, misses, .. } = &level.rules.stand_in;
     let used = whole.owner_of(searched);
-    let stand_in @ StandIn { localised, pawn, prelude, .. } = used.unwrap_or(whole);
+    let stand_in @ StandIn { localised, pawn, prelude, tail, .. } = used.unwrap_or(whole);
     let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
         .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
         .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
+        .chain(tail.iter().map(|&span| (Rewrite::Tail, span)))
         .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
     let mut notes = describe_paving(
         level,
@@ -66,6 +67,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             name: "scratch variables",
             form: "as a local",
             gain: "since no turn reads what an earlier one left in it",
+        },
+        Rewrite::Tail => Wording {
+            name: "tail",
+            form: "as part of `after move`",
+            gain: "since from here on the move needs nothing but the state",
         },
         Rewrite::Pawn => Wording {
             name: "pawn",

@@ -61,7 +61,9 @@ impl Bounds {
     ) -> Self {
         let distances: Vec<_> = (0..chart.places.len())
             .map(|class| {
-                (!chart.is_roaming(layout, class)).then_some(())?;
+                if chart.is_roaming(layout, class) {
+                    return None;
+                }
                 let winning = winning_places(probe, layout, chart, class, goals, tallies)?;
                 Some(distances(arrivals(layout, chart, class), &winning))
             })

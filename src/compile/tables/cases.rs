@@ -62,10 +62,12 @@ impl<'s> Sorter<'s> {
         places: usize,
     ) -> Self {
         let partner = find_partner(chart, regrouped, places * whole.phases() as usize);
-        let Bits { mask, shift, .. } =
-            partner.map_or(Bits { word: 0, shift: 0, mask: 0 }, |it| it.1);
-        let low = low_values(whole, chart, places << mask.count_ones()) as u64;
-        let cases = Cases { low: low - 1, partner: mask, shift: shift.saturating_sub(low.ilog2()) };
+        let low =
+            low_values(whole, chart, places << partner.map_or(0, |(_, bits)| bits.width())) as u64;
+        let mut cases = Cases { low: low - 1, ..Cases::default() };
+        if let Some((_, bits)) = partner {
+            (cases.partner, cases.shift) = (bits.mask, bits.shift - low.ilog2());
+        }
         Self { cases, whole, chart, regrouped, partner }
     }
 
@@ -117,6 +119,7 @@ fn find_partner(chart: &Chart, regrouped: &Regrouped, entries: usize) -> Option<
     let (values, ignoring) =
         (1_usize << place.width(), leaves.checked_sub(beside[class] + focused[class])?);
     let pays = place.word == 0
+        && values > 1
         && 2 * beside[class] > leaves
         && ignoring.saturating_mul(values) <= MAX_GROWTH * leaves
         && entries.saturating_mul(values) <= MAX_ENTRIES.min(MAX_GROWTH * MAX_GROWTH * leaves);

@@ -87,9 +87,11 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        // A reply needs bytecode in any case.
-        let spared = if surveyor.chart.leaves_out_reply { 0 } else { self.work_to_compile };
-        let allowed = extra.saturating_add(self.first_work + spared);
+        // A reply needs bytecode in any case, so such tables save less.
+        let allowed = match surveyor.chart.leaves_out_reply {
+            true => (extra / 2).saturating_add(self.first_work),
+            false => extra.saturating_add(self.first_work + self.work_to_compile),
+        };
         if surveyor.is_done() || surveyor.forecast() > allowed {
             return Ok(false);
         }

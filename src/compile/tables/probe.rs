@@ -244,7 +244,9 @@ impl<'a> Probe<'a> {
         if losses.is_empty() {
             return Some(false);
         }
-        (!self.machine.observer.leaves_out_reply).then_some(())?;
+        if self.machine.observer.leaves_out_reply {
+            return None;
+        }
         // The known pieces must come first, and so none can follow one that was added.
         (self.machine.state.pieces.len() == self.known().len()).then_some(())?;
         bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));

@@ -60,6 +60,9 @@ pub fn regroup<'a>(
             // Machine code can number the place of a piece that may be anywhere.
             let is_anywhere =
                 chart.is_roaming(layout, class) && numbers.len() as u64 == group.places.len();
+            debug_assert!(
+                !is_anywhere || numbers.iter().map(|&it| places[it]).eq(group.places.poses())
+            );
             let listed =
                 || Places::Listed(numbers.into_iter().map(|number| places[number]).collect());
             let places = if is_anywhere { group.places.clone() } else { listed() };

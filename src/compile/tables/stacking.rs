@@ -30,9 +30,10 @@ pub fn is_conceivable(layout: &Layout) -> bool {
     layout.level.rules.survey.may_stack() || passable_crowds(layout).next().is_some()
 }
 
-fn passable_crowds<'l>(layout: &'l Layout) -> impl Iterator<Item = &'l Group> {
-    let is_passable = |group: &&Group| layout.level.rules[group.class.kind].passable;
-    layout.groups.iter().filter(|group| group.class.members.len() > 1).filter(is_passable)
+fn passable_crowds<'l>(layout: &'l Layout) -> impl Iterator<Item = (ClassId, &'l Group)> {
+    layout.groups.iter().enumerate().filter(|(_, Group { class, .. })| {
+        class.members.len() > 1 && layout.level.rules[class.kind].passable
+    })
 }
 
 /// Judges the latest run, which has left the known pieces at `ends`. Where an unknown piece in the
@@ -100,9 +101,17 @@ fn rival(assumed: &Assumptions, (owner, cell): Berth) -> Option<(ClassId, Point)
 
 /// Why pieces may come to share a cell.
 pub fn obstacle(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
+    let overlap = || {
+        opening
+            .has_overlap(layout.level)
+            .then_some(Obstacle::plain("Two pieces begin on one cell."))
+    };
+    meeting(layout, opening, chart).or_else(|| intrusion(layout, chart)).or_else(overlap)
+}
+
+/// Of alike pieces that are passable.
+fn meeting(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
     let rules = &layout.level.rules;
-    let solids = layout.template.pieces.iter().filter(|it| !rules[it.kind].passable).count();
-    let uncharted = chart.uncharted.map(|(rule, _)| rule);
     let begins_stacked = |group: &Group| {
         opening.starts.iter().any(|(start, _): &(State, _)| {
             let poses = group.class.poses_in(layout.level, start);
@@ -111,23 +120,30 @@ pub fn obstacle(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obs
             cells.windows(2).any(|pair| pair[0] == pair[1])
         })
     };
-    let may_meet = |group: &&Group| chart.stacks.or(uncharted).is_some() || begins_stacked(group);
-    let placing = chart.stacks.or(uncharted.filter(|_| rules.survey.may_stack()));
-    let placing = placing.map(|rule| rules.survey.intrusion.unwrap_or(rules[rule].span));
-    let roaming = || (0..layout.groups.len()).filter(|&class| chart.is_roaming(layout, class));
-    let is_passable = |class: &ClassId| rules[layout.groups[*class].class.kind].passable;
-    let is_crowd = |class: &ClassId| layout.groups[*class].class.members.len() > 1;
-    let mut unwatched =
-        roaming().filter(is_passable).filter(is_crowd).filter(|&it| chart.assumes_apart[it]);
-    let intruding = rules.survey.intrusion.filter(|_| roaming().any(|class| !is_passable(&class)));
-    let unwatched = unwatched.next().map(|class| &layout.groups[class]);
-    if let Some(group) = passable_crowds(layout).find(may_meet).or(unwatched) {
-        Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
-    } else if let Some(span) = placing.or(intruding).filter(|_| solids > 1) {
-        Some(Obstacle::at(span, "This can put one piece on top of another."))
-    } else {
-        opening
-            .has_overlap(layout.level)
-            .then_some(Obstacle::plain("Two pieces begin on one cell."))
-    }
+    // Those that a reply moves may meet at any time. That matters if a move or a goal looks for them.
+    let is_sought = |class: ClassId, group: &Group| {
+        chart.assumes_apart[class] || group.class.is_among(layout.level, rules.kinds_in_goals())
+    };
+    let (_, group) = passable_crowds(layout).find(|&(class, group)| {
+        chart.stacks.is_some()
+            || chart.uncharted.is_some()
+            || chart.is_roaming(layout, class) && is_sought(class, group)
+            || begins_stacked(group)
+    })?;
+    Some(Obstacle::at(rules[group.class.kind].span, "Several of these can share a cell."))
+}
+
+/// Of solid pieces.
+fn intrusion(layout: &Layout, chart: &Chart) -> Option<Obstacle> {
+    let rules = &layout.level.rules;
+    let solids = layout.template.pieces.iter().filter(|it| !rules[it.kind].passable).count();
+    let uncharted = chart.uncharted.filter(|_| rules.survey.may_stack()).map(|(rule, _)| rule);
+    let by_move =
+        chart.stacks.or(uncharted).map(|rule| rules.survey.intrusion.unwrap_or(rules[rule].span));
+    let roams = |class: ClassId| {
+        chart.is_roaming(layout, class) && !rules[layout.groups[class].class.kind].passable
+    };
+    let by_reply = rules.survey.intrusion.filter(|_| (0..layout.groups.len()).any(roams));
+    let span = by_move.or(by_reply).filter(|_| solids > 1)?;
+    Some(Obstacle::at(span, "This can put one piece on top of another."))
 }

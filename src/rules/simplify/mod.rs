@@ -61,6 +61,8 @@ pub struct StandIn {
     pub pawn: Option<Pawn>,
     /// The `start` that must have been run already.
     pub prelude: Option<Span>,
+    /// The first statement of the only move that has become part of `after move`.
+    pub tail: Option<Span>,
     pub misses: Vec<Miss>,
     /// For a level on which the restated losses will not do, one that has none.
     pub fallback: Option<Box<Self>>,
@@ -81,6 +83,7 @@ pub enum Rewrite {
     Prelude,
     Losses,
     Pawn,
+    Tail,
 }
 
 /// A rewrite that the rules call for, and the rule that prevents it.
@@ -111,20 +114,35 @@ impl Rules {
         }
         let restated =
             if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
+        let tail = tails::lift(&mut rules);
         let (paving, mut paved) = paving::plan(&rules, &survey);
         let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {
             paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
         }
-        let is_same =
-            localised.is_empty() && prelude.is_none() && restated.is_empty() && pawn.is_none();
+        let is_same = localised.is_empty()
+            && prelude.is_none()
+            && restated.is_empty()
+            && pawn.is_none()
+            && tail.is_none();
         let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
         };
         let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
         let fallback = (!restated.is_empty()).then(|| self.make_stand_in(as_written, false).into());
-        StandIn { paved, unpaved, paving, restated, localised, pawn, prelude, misses, fallback }
+        StandIn {
+            paved,
+            unpaved,
+            paving,
+            restated,
+            localised,
+            pawn,
+            prelude,
+            tail,
+            misses,
+            fallback,
+        }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
@@ -137,7 +155,6 @@ impl Rules {
 
     fn specialise(mut self, mut survey: Survey) -> Self {
         let rigid = self.kinds_where(|kind| kind.rigid);
-        tails::lift(&mut self);
         survey.twins = twins::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);

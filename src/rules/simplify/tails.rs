@@ -1,19 +1,20 @@
 //! Makes an `after move` of the end of a puzzle's only move, where that is the world's reply to it.
 
+use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind, Target,
 };
 
-pub fn lift(rules: &mut Rules) {
-    let [rule] = &mut rules.moves[..] else { return };
-    let Some(first) = (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it))) else {
-        return;
-    };
+/// Gives the first statement that it has moved.
+pub fn lift(rules: &mut Rules) -> Option<Span> {
+    let [rule] = &mut rules.moves[..] else { return None };
+    let first = (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it)))?;
     let (mut tail, after) = (rule.body.split_off(first), &mut rules.after_move);
     renumber_locals(&mut tail, after.locals);
     after.code.splice(..0, tail);
     after.locals += rule.locals;
+    Some(after.code[0].span)
 }
 
 /// Whether a tail moves only other pieces than the head does, and needs nothing from it but the state.

@@ -84,6 +84,7 @@ const GOALS: &[&str] = &[
     "you on goal and no a",
     "you on goal and time <= 6",
     "you on goal and no box",
+    "(count p in box: p on you) == 2",
     "you on goal and any p in box: p.row == old(p.row)",
 ];
 
@@ -199,6 +200,13 @@ fn a_move_meets_every_piece_that_a_reply_has_put_on_one_cell() {
     let solid = "piece box 'x' on bump by you { met += 1; remove this }\n\
                  after move { for p in box { place p at cell(2, 0) } }\nlose when met == 1";
     assert_solved_in(&format!("{WALK}\n{count}\n{solid}"), "Y###\n.###\n..xx", Some(2));
+}
+
+#[test]
+fn a_goal_may_need_two_pieces_that_a_reply_has_put_on_one_cell() {
+    let rules = "piece box 'x' passable\nafter move { slide box left }\n\
+                 win when (count p in box: p on you) == 2";
+    assert_solved_in(&format!("{WALK}\n{rules}"), "Y###\n.###\n..xx", Some(2));
 }
 
 #[test]

@@ -260,7 +260,7 @@ impl<'a> Surveyor<'a> {
                 ending => machine.look_back(ending),
             })?;
             let runs = self.runs + entry.earlier_runs + entry.runs;
-            if self.replying.is_too_costly(&mut self.probe.machine.observer, ran, runs) {
+            if self.replying.weigh(&mut self.probe.machine.observer, ran, runs) {
                 self.recall.take().into_iter().for_each(Recall::put_back);
                 *self = Self::new(self.layout, self.opening, Replying::LeftOut);
                 return Ok(());

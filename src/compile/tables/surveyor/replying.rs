@@ -1,10 +1,9 @@
 //! Whether `after move` is charted with each move, or run apart on the results.
 
-use crate::compile::Layout;
-use crate::compile::class::Class;
 use crate::compile::tables::assumptions::{Abandoned, Assumptions};
+use crate::compile::{Group, Layout};
 use crate::eval::{Ending, Halt, Run};
-use crate::rules::Node;
+use crate::rules::Reply;
 
 /// One that goes so many ways after a move is sooner run apart.
 const MANY_WAYS: u64 = if cfg!(test) { 3 } else { 4 };
@@ -27,29 +26,16 @@ impl Replying {
     pub fn with_bytecode(layout: &Layout) -> Self {
         let rules = &layout.level.rules;
         let Some(Ok(reply)) = &rules.survey.reply else { return Self::Charted };
-        let movers = layout.fixtures_and_movers().1;
-        // Bytecode makes one piece's move as soon as an answer to it that must see every piece.
-        let leads = layout.template.pieces.iter().filter(|it| Some(it.kind) == rules.survey.lead);
-        let is_chase = leads.count() == 1
-            && movers.iter().all(|group| group.class.is_among(layout.level, reply.sight.kinds));
-        // Alike pieces are stored as a set, so once one has moved, none can be told where it was.
-        let is_shuffled = |class: &Class| {
-            let among = |kinds| class.is_among(layout.level, kinds);
-            (class.members.len() > 1 || class.takes_added)
-                && reply.past.is_some_and(|past| among(past.kinds()) && among(reply.sight.kinds))
-        };
-        if is_chase || movers.iter().any(|group| is_shuffled(&group.class)) {
+        if loses_track(layout, reply) || is_chase(layout, reply) {
             return Self::Charted;
         }
-        let mut sought = rules.win_when.iter().map(|goal| Node::Expr(&goal.code).kinds_sought());
-        let costs_bounds = sought.any(|kinds| !(kinds & reply.effects.shifted).is_empty());
-        let many = if costs_bounds { TOO_MANY_WAYS } else { MANY_WAYS };
-        Self::OnTrial { many, costly_runs: 0 }
+        let keeps_bounds = (rules.kinds_in_goals() & reply.effects.shifted).is_empty();
+        Self::OnTrial { many: if keeps_bounds { MANY_WAYS } else { TOO_MANY_WAYS }, costly_runs: 0 }
     }
 
-    /// Is shown each run, and told how many have counted so far. Says whether to begin the chart again
-    /// without `after move`.
-    pub(super) fn is_too_costly(
+    /// Takes note of the latest run, which is one of so many. Says whether the trial has failed, so that
+    /// the chart should begin again without `after move`.
+    pub(super) fn weigh(
         &mut self,
         assumed: &mut Assumptions,
         ran: Run<Ending>,
@@ -65,4 +51,23 @@ impl Replying {
         is_costly && 2 * *costly_runs > runs
             || ran == Err(Halt::Abandon) && assumed.is_replying && is_too_curious
     }
+}
+
+/// Whether `old` would go wrong. Alike pieces are stored as a set, so once a move has changed one, a
+/// reply cannot tell which was which.
+fn loses_track(layout: &Layout, reply: &Reply) -> bool {
+    let Some(past) = reply.past else { return false };
+    layout.groups.iter().any(|Group { class, .. }| {
+        (class.members.len() > 1 || class.takes_added)
+            && class.is_among(layout.level, past.kinds())
+            && class.is_among(layout.level, reply.sight.kinds)
+    })
+}
+
+/// Whether the player moves just one piece, and the reply sees them all. It would then seldom be
+/// remembered, and bytecode that runs it may as well make the move too.
+fn is_chase(layout: &Layout, reply: &Reply) -> bool {
+    let (lead, movers) = (layout.level.rules.survey.lead, layout.fixtures_and_movers().1);
+    layout.template.pieces.iter().filter(|it| Some(it.kind) == lead).count() == 1
+        && movers.iter().all(|group| group.class.is_among(layout.level, reply.sight.kinds))
 }
