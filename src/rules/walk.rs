@@ -2,7 +2,7 @@
 
 use super::{
     Binder, Block, Expr, ExprKind, Frame, Initial, KindSet, List, ListKind, LocalId, ReadTarget,
-    Rules, Scalar, Setup, Stmt, StmtKind, Target, Tile, Trigger,
+    Rules, Scalar, Setup, Stmt, StmtKind, Target, Tile, Trigger, VarId,
 };
 use crate::diagnostic::Span;
 
@@ -205,6 +205,15 @@ impl<'a> Node<'a> {
             Self::Expr(Expr { span, .. })
             | Self::List(List { span, .. })
             | Self::Stmt(Stmt { span, .. }) => *span,
+        }
+    }
+
+    /// The param or var that it names.
+    pub fn variable_read(self) -> Option<VarId> {
+        match self {
+            Self::Expr(&Expr { kind: ExprKind::Variable(id), .. })
+            | Self::List(&List { kind: ListKind::Variable(id), .. }) => Some(id),
+            _ => None,
         }
     }
 

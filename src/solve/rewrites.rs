@@ -71,7 +71,7 @@ fn wording(rewrite: Rewrite) -> Wording {
         Rewrite::Tail => Wording {
             name: "tail",
             form: "as part of `after move`",
-            gain: "since from here on the move needs nothing but the state",
+            gain: "which the tables can leave out",
         },
         Rewrite::Pawn => Wording {
             name: "pawn",

@@ -20,6 +20,7 @@ pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 pub use reply::{Reply, Tie};
 pub use sight::Sight;
+pub(super) use sight::with_consequences;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {

@@ -1,7 +1,6 @@
 //! Whether `after move` can be run apart from the move, on the state that the move has left.
 
-use super::sight::with_consequences;
-use super::{Sight, is_old, kinds_of};
+use super::{Sight, is_old, kinds_of, with_consequences};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, KindSet, Node, Rules, Stmt, StmtKind, Target};
 

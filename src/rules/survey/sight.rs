@@ -38,8 +38,7 @@ impl Sight {
     fn note(&mut self, survey: &Survey, node: Node) {
         match node {
             Node::Expr(&Expr { kind: ExprKind::Meter(id), .. }) => self.meters |= MeterSet::of(id),
-            Node::Expr(&Expr { kind: ExprKind::Variable(id), .. })
-            | Node::List(&List { kind: ListKind::Variable(id), .. }) => {
+            _ if let Some(id) = node.variable_read() => {
                 self.variables.push(id);
                 self.kinds |= survey.fetched;
             }
@@ -55,7 +54,7 @@ impl Sight {
 }
 
 /// Adds to some code the traits that its steps can bring into play. Gives the kinds that may step too.
-pub(super) fn with_consequences<'r>(
+pub fn with_consequences<'r>(
     rules: &'r Rules,
     mut roots: Vec<Node<'r>>,
 ) -> (Vec<Node<'r>>, KindSet) {

@@ -75,6 +75,14 @@ const REPLIES: &[&str] = &[
     "you.charge = (you.charge + 1) % 4; require you.charge != 0 or you not on a",
 ];
 
+/// With which a move may begin.
+const COUNTS: &[&str] = &[
+    "require fuel > 0; fuel -= 1",
+    "n = (n + 1) % 3",
+    "if n == 1 { require fuel > 1; fuel -= 2 } else { fuel = min(fuel + 1, 4) }",
+    "require fuel != 1 or n == 0; fuel = (fuel + 1) % 5",
+];
+
 const GOALS: &[&str] = &[
     "you on goal",
     "you on goal",
@@ -95,6 +103,10 @@ fn puzzle(rng: &mut Rng) -> String {
         0 => pick(rng, PATROLS).into(),
         1 => format!("{}; {}", pick(rng, REPLIES), pick(rng, REPLIES)),
         _ => String::from(pick(rng, REPLIES)),
+    };
+    let main = match rng.u8(..5) {
+        0 => main.replacen('{', &format!("{{ {};", pick(rng, COUNTS)), 1),
+        _ => main.into(),
     };
     let turn = match rng.u8(..4) {
         0 => format!("move main{main}; {reply} }}"),
@@ -207,6 +219,22 @@ fn a_goal_may_need_two_pieces_that_a_reply_has_put_on_one_cell() {
     let rules = "piece box 'x' passable\nafter move { slide box left }\n\
                  win when (count p in box: p on you) == 2";
     assert_solved_in(&format!("{WALK}\n{rules}"), "Y###\n.###\n..xx", Some(2));
+}
+
+#[test]
+fn a_count_waits_for_the_end_of_a_move_only_if_nothing_can_tell() {
+    let walk = |count: &str, tile: &str| {
+        format!(
+            "var fuel: 0..=3 = 2\nvar rate: 0..=2 = 1\ntile mark 'm' {tile}\nwin when you on goal\n\
+             move walk(p in you | crate, d in orthogonal) {{ {count}; step p d }}"
+        )
+    };
+    let burn = "require fuel >= rate; fuel -= rate";
+    assert_solved_in(&walk(burn, ""), "YmG", Some(2));
+    assert_solved_in(&walk(burn, "on enter { win }"), "Y..mG", None);
+    assert_solved_in(&walk(burn, "blocks if fuel == 1"), "YmG", None);
+    assert_solved_in(&walk(burn, "on enter { fuel = 2 }"), "Ym.G", Some(3));
+    assert_solved_in(&walk(burn, "on enter { rate = 0 }"), "Y..mG", None);
 }
 
 #[test]
