@@ -386,7 +386,7 @@ fn a_patrol_is_run_apart_from_the_tables_wherever_it_is_written() {
 #[test]
 fn explain_names_a_variable_that_multiplies_the_rows() {
     let rules = "var clock: 0..40 = 0\n\
-                 move launch(p in you | robot, d in orthogonal) { clock = (clock + 1) % 40; slide p d }";
+                 move launch(p in you | robot, d in orthogonal) { clock = (clock + d.row) % 40; slide p d }";
     let note = note_on_robots(rules, "transition tables");
     assert!(note["note"].as_str().unwrap().contains("for each value of this"), "{note}");
     assert!(note["rule"].to_string().contains("var clock"), "{note}");
