@@ -3,7 +3,9 @@
 use super::Tables;
 use super::cursor::Cursor;
 use super::surveyor::{Replying, Stop, Surveyor};
-use crate::compile::{Demand, Demands, Layout, Mechanisms, Obstacle, Opening, Trouble};
+use crate::compile::{
+    Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
+};
 use crate::search::{Progress, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
@@ -24,6 +26,8 @@ pub struct Draft<'d, 'a> {
     demands: &'d Demands,
     first_work: u64,
     work_to_compile: u64,
+    /// Whether a lone piece has one.
+    has_reserve: bool,
     surveyor: Result<Surveyor<'d>, Obstacle>,
 }
 
@@ -45,7 +49,9 @@ impl<'d, 'a> Draft<'d, 'a> {
         let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };
         let work_to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;
         let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells;
-        Self { layout, opening, demands, first_work, work_to_compile, surveyor }
+        let reserve = StoredReserve::of(layout).and_then(|it| it.field());
+        let has_reserve = mechanisms.reserves && reserve.is_some() && layout.mover_count() == 1;
+        Self { layout, opening, demands, first_work, work_to_compile, has_reserve, surveyor }
     }
 
     /// Whether there is more to do.
@@ -87,11 +93,14 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        // A reply needs bytecode in any case, so such tables save less.
-        let allowed = match surveyor.chart.leaves_out_reply {
-            true => (extra / 2).saturating_add(self.first_work),
-            false => extra.saturating_add(self.first_work + self.work_to_compile),
+        let allowed = match (surveyor.chart.leaves_out_reply, self.has_reserve) {
+            // A reply needs bytecode in any case, so such tables save less.
+            (true, _) => extra / 2,
+            // A lone piece comes to each place with few of a reserve's values, but each has its rows.
+            (false, true) => extra / 8,
+            (false, false) => extra.saturating_add(self.work_to_compile),
         };
+        let allowed = allowed.saturating_add(self.first_work);
         if surveyor.is_done() || surveyor.forecast() > allowed {
             return Ok(false);
         }
