@@ -8,7 +8,7 @@
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
 //!    and `sections`. A `cursor` is a position that variables hold.
 //! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits. If they leave out
-//!    `after move`, `replies` runs that on their results.
+//!    `after move`, `replies` runs that on their results, with a `memory` of what it gave.
 
 mod assumptions;
 mod bounds;
