@@ -95,7 +95,7 @@ impl<'b> Builder<'b> {
     }
 
     fn spot(&self, class: ClassId, pose: Pose) -> Option<Spot> {
-        self.regrouped.spots[class][self.chart.number(self.whole, class, pose)?]
+        self.regrouped.spot((self.whole, self.chart), class, pose)
     }
 
     /// Two pieces that claim one bit of the view send a state to the evaluator. So every piece that

@@ -96,7 +96,7 @@ impl<'s> Sorter<'s> {
     fn partner_in(&self, entry: &Entry, leaf: &Leaf) -> (u64, u64) {
         let known = self.partner.and_then(|(class, bits)| {
             let pose = self.chart.pose_of(class, entry.focus, leaf)?;
-            let spot = self.regrouped.spots[class][self.chart.number(self.whole, class, pose)?]?;
+            let spot = self.regrouped.spot((self.whole, self.chart), class, pose)?;
             Some((bits.mask, spot.place << bits.shift))
         });
         known.unwrap_or_default()

@@ -6,7 +6,7 @@ use super::surveyor::{Replying, Stop, Surveyor};
 use crate::compile::{
     Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
 };
-use crate::search::{Progress, Watch};
+use crate::search::{Progress, Wanted, Watch};
 
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
 const FIRST_WORK: u64 = 1 << 16;
@@ -38,19 +38,26 @@ impl<'d, 'a> Draft<'d, 'a> {
         demands: &'d Demands,
         mechanisms: Mechanisms,
     ) -> Self {
-        let replying =
-            if mechanisms.bytecode { Replying::with_bytecode(layout) } else { Replying::Charted };
+        let begin = || {
+            let replying = if mechanisms.bytecode {
+                Replying::with_bytecode(layout)
+            } else {
+                Replying::Charted
+            };
+            Ok(Surveyor::new(layout, opening, replying))
+        };
         let obstacle = match mechanisms.tables {
             true => super::obstacle(layout, opening, demands),
             false => Some(Obstacle::TURNED_OFF),
         };
-        let surveyor = obstacle.map_or_else(|| Ok(Surveyor::new(layout, opening, replying)), Err);
+        let surveyor = obstacle.map_or_else(begin, Err);
         let level = layout.level;
         let cells = if level.rules.survey.goes_far { level.board().cell_count() as u64 } else { 0 };
         let work_to_compile = WORK_TO_COMPILE * layout.mover_count().min(MANY_MOVERS).pow(3) as u64;
         let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells;
-        let reserve = StoredReserve::of(layout).and_then(|it| it.field());
-        let has_reserve = mechanisms.reserves && reserve.is_some() && layout.mover_count() == 1;
+        let has_reserve = mechanisms.reserves
+            && layout.mover_count() == 1
+            && StoredReserve::of(layout).is_some_and(|it| it.field().is_some());
         Self { layout, opening, demands, first_work, work_to_compile, has_reserve, surveyor }
     }
 
@@ -71,12 +78,14 @@ impl<'d, 'a> Draft<'d, 'a> {
         HEAD_START + HEAD_START_PER_CELL * cells * self.layout.phases()
     }
 
-    pub fn why_unfinished(&self) -> Obstacle {
+    /// Finding a variable to blame takes a pass over the chart, so it is done only for one who asks why.
+    pub fn why_unfinished(&self, wanted: Wanted) -> Obstacle {
         let chart = match &self.surveyor {
             Ok(surveyor) => &surveyor.chart,
             Err(obstacle) => return *obstacle,
         };
-        match Cursor::find(chart).and_then(|cursor| cursor.culprit(self.layout)) {
+        let cursor = (wanted == Wanted::Reasons).then(|| Cursor::find(chart)).flatten();
+        match cursor.and_then(|cursor| cursor.culprit(self.layout)) {
             Some(span) => Obstacle::at(
                 span,
                 "Making them for each value of this would take longer than the search does.",

@@ -173,7 +173,7 @@ impl<'a> Tables<'a> {
             notices_progress: bounds.notice_progress(&chart),
             multiplier: cursor.and_then(|cursor| cursor.culprit(layout)),
             bounds_obstacle,
-            // The results of a state that is left to the evaluator are judged one by one.
+            // Where many states are left to the evaluator, it is cheaper to judge only new results.
             judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),
             reply,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),

@@ -119,7 +119,7 @@ impl Recall {
                     .map_or_else(|| memos_are_constant(rules), |it| it.memos_are_constant),
                 lone: KindSet::EMPTY,
                 is_crush: false,
-                leaves_out_reply,
+                leaves_out_reply: false,
                 entries: HashMap::default(),
             },
         };
@@ -128,7 +128,8 @@ impl Recall {
             (present, repeated) = (present | kind, repeated | present & kind);
         }
         (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
-        Some(Self { leaves_out_reply, ..recall })
+        recall.leaves_out_reply = leaves_out_reply;
+        Some(recall)
     }
 
     pub fn put_back(self) {

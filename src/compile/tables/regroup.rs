@@ -24,9 +24,22 @@ pub struct Spot {
 pub struct Regrouped<'a> {
     pub layout: Layout<'a>,
     /// For each class and each of its charted places; `None` for a place that was dropped.
-    pub spots: Vec<Vec<Option<Spot>>>,
+    spots: Vec<Vec<Option<Spot>>>,
     /// For each group, the class that it came from.
     pub classes: Vec<ClassId>,
+}
+
+impl Regrouped<'_> {
+    /// Where a place has gone, of a chart that was drawn on the `whole` layout.
+    #[inline]
+    pub fn spot(
+        &self,
+        (whole, chart): (&Layout, &Chart),
+        class: ClassId,
+        pose: Pose,
+    ) -> Option<Spot> {
+        self.spots[class][chart.number(whole, class, pose)?]
+    }
 }
 
 pub fn regroup<'a>(

@@ -2,7 +2,7 @@
 //! count that the move begins with goes there too, if nothing tells when in the move it is made.
 
 use crate::diagnostic::Span;
-use crate::rules::survey::with_consequences;
+use crate::rules::survey::all_set_off;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind, Target,
@@ -44,8 +44,8 @@ fn length_of_count(rules: &Rules, body: &[Stmt]) -> usize {
         }
         _ => node.variable_read().is_some_and(|it| counted.contains(&it)),
     };
-    let roots = with_consequences(rules, rest.iter().map(Node::Stmt).collect()).0;
-    let can_wait = !roots.into_iter().flat_map(Node::descendants).any(is_in_the_way);
+    let set_off = all_set_off(rules, rest.iter().map(Node::Stmt).collect());
+    let can_wait = !set_off.into_iter().any(is_in_the_way);
     if can_wait && is_reply((rest, count)) { length } else { 0 }
 }
 

@@ -20,7 +20,7 @@ pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 pub use reply::{Reply, Tie};
 pub use sight::Sight;
-pub(super) use sight::with_consequences;
+pub(super) use sight::all_set_off;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -378,11 +378,7 @@ fn fetched_by(rules: &Rules, node: Node) -> KindSet {
 
 /// The kinds of the pieces that a node stands for, if it is a variable.
 fn held_in(rules: &Rules, node: Node) -> KindSet {
-    match node {
-        Node::Expr(&Expr { kind: ExprKind::Variable(id), .. })
-        | Node::List(&List { kind: ListKind::Variable(id), .. }) => kinds_of(rules[id].element),
-        _ => KindSet::EMPTY,
-    }
+    node.variable_read().map_or(KindSet::EMPTY, |id| kinds_of(rules[id].element))
 }
 
 fn straying(rules: &Rules) -> Option<Span> {

@@ -1,6 +1,6 @@
 //! Whether `after move` can be run apart from the move, on the state that the move has left.
 
-use super::{Sight, is_old, kinds_of, with_consequences};
+use super::{Sight, all_set_off, is_old, kinds_of};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, KindSet, Node, Rules, Stmt, StmtKind, Target};
 
@@ -25,7 +25,7 @@ pub struct Effects {
 /// The rule that ties `after move` to the move before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Tie {
-    /// It reads a meter under `old`.
+    /// It reads a meter under `old`, or may do so by way of `blocked`.
     Clock(Span),
     /// It does more than change the state: it adds to a meter, offers a choice or adds a piece.
     Effect(Span),
@@ -73,10 +73,6 @@ impl Effects {
     pub fn kinds(self) -> KindSet {
         self.shifted | self.reassigned
     }
-}
-
-fn all_set_off<'r>(rules: &'r Rules, roots: Vec<Node<'r>>) -> Vec<Node<'r>> {
-    with_consequences(rules, roots).0.into_iter().flat_map(Node::descendants).collect()
 }
 
 fn tie(node: Node) -> Option<Tie> {

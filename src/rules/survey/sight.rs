@@ -53,11 +53,13 @@ impl Sight {
     }
 }
 
+/// Every node of some code, and of all that it can set off.
+pub fn all_set_off<'r>(rules: &'r Rules, roots: Vec<Node<'r>>) -> Vec<Node<'r>> {
+    with_consequences(rules, roots).0.into_iter().flat_map(Node::descendants).collect()
+}
+
 /// Adds to some code the traits that its steps can bring into play. Gives the kinds that may step too.
-pub fn with_consequences<'r>(
-    rules: &'r Rules,
-    mut roots: Vec<Node<'r>>,
-) -> (Vec<Node<'r>>, KindSet) {
+fn with_consequences<'r>(rules: &'r Rules, mut roots: Vec<Node<'r>>) -> (Vec<Node<'r>>, KindSet) {
     let (mut movers, mut seen) = (KindSet::EMPTY, 0);
     while seen < roots.len() {
         let nodes = roots[seen..].iter().flat_map(|root| root.descendants());

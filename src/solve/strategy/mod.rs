@@ -117,7 +117,7 @@ impl<'a> Strategy<'a> {
                 matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
             if !(draft.is_ready() || is_full && draft.is_pending()) {
                 while wanted == Wanted::Reasons && draft.advance(WORK_FOR_A_REASON) == Ok(true) {}
-                self.tables = Err(draft.why_unfinished());
+                self.tables = Err(draft.why_unfinished(wanted));
                 return Ok(Some(found));
             }
         }
