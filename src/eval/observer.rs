@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::{Machine, Run, Tag};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Axis, Binding, KindSet, MemoId, MeterId, MeterSet, Point, Setup, Slope, Threshold, TileSet,
-    Value, VarId,
+    Axis, Binding, KindSet, MemoId, MeterId, MeterSet, MoveId, Point, Setup, Slope, Threshold,
+    TileSet, Value, VarId,
 };
 use crate::world::{PieceId, Site, State};
 
@@ -153,6 +153,12 @@ pub trait Observer: Sized {
     #[inline]
     fn ignores_idle_turns(&self) -> bool {
         false
+    }
+
+    /// How many of a move's first statements have been run already.
+    #[inline]
+    fn prepaid(&self, _rule: MoveId) -> usize {
+        0
     }
 
     /// The move's body has run. Says whether the turn is to go on with `after move`.

@@ -58,7 +58,8 @@ impl<'a, O: Observer> Machine<'a, O> {
             let takes = machine.eval(&rule.takes)?;
             machine.advance(MeterId::TIME, takes, rule.takes.span)?;
             machine.advance(MeterId::MOVES, 1, rule.span)?;
-            match rule.body.split_last() {
+            let body = &rule.body[machine.observer.prepaid(id)..];
+            match body.split_last() {
                 // Such a test often goes through much of the state, only to forbid standing still.
                 Some((last @ Stmt { kind: StmtKind::Require(_), .. }, rest))
                     if machine.observer.ignores_idle_turns() =>
@@ -67,7 +68,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                     machine.require_change()?;
                     machine.run(std::slice::from_ref(last))
                 }
-                _ => machine.run(&rule.body),
+                _ => machine.run(body),
             }
         });
         ending(ran.and_then(|()| {

@@ -14,7 +14,9 @@ pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
-pub use survey::{Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, reserves};
+pub use survey::{
+    Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves,
+};
 pub use value::*;
 pub use walk::Node;
 

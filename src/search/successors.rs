@@ -67,6 +67,13 @@ impl Successors {
         self.sources[first_word / width..self.words.len() / width].fill(source);
     }
 
+    /// Where the states from a word on came from some `earlier` ones, gives them the sources of those.
+    #[inline]
+    pub fn trace_back(&mut self, first_word: usize, width: usize, earlier: &Self) {
+        let sources = &mut self.sources[first_word / width..self.words.len() / width];
+        sources.iter_mut().for_each(|source| *source = earlier.source(*source as usize));
+    }
+
     #[inline(always)]
     pub fn keep(&mut self, words: usize) {
         self.words.keep(words);

@@ -20,5 +20,6 @@ mod runway;
 mod settled;
 mod space;
 
+pub use lower::SidePart;
 pub use routines::Routines;
 pub use space::{Compiled, Meanwhile, Remarks};

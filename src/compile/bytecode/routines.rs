@@ -1,13 +1,13 @@
 //! A level's routines. Each is compiled once the evaluator has been asked for it often enough, and
 //! made native once it has run often enough.
 
-use super::lower::{Compiler, Subject};
+use super::lower::{Compiler, SidePart, Subject};
 use super::native::Native;
 use super::op::Tables;
 use super::run::{Code, Runner};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
-use crate::rules::{Id, MoveId, Reply, Value};
+use crate::rules::{Id, MoveId, Value};
 use crate::search::{Cost, Stack, Successors};
 
 /// Each step takes about as long as this many runs before it. The tests' levels are small.
@@ -37,8 +37,8 @@ pub struct Routines<'a> {
     /// The verdicts on a state that cannot be won and on one that may be, and the `estimate`.
     verdicts: [Routine<'a>; 2],
     estimate: Routine<'a>,
-    /// `after move` by itself, which the evaluator never runs.
-    reply: Routine<'a>,
+    /// The toll and the reply, which the evaluator never runs by themselves.
+    side_parts: [Routine<'a>; 2],
     /// For the routines that list nothing.
     nowhere: Successors,
 }
@@ -100,7 +100,7 @@ impl<'a> Routines<'a> {
             moves: layout.level.rules.moves.iter().map(|_| pending()).collect(),
             verdicts: [pending(), pending()],
             estimate: pending(),
-            reply: Routine { code: None, runs_left: 0 },
+            side_parts: [(); 2].map(|()| Routine { code: None, runs_left: 0 }),
             nowhere: Successors::default(),
         }
     }
@@ -134,19 +134,20 @@ impl<'a> Routines<'a> {
         }
     }
 
-    /// Lists what a reply makes of a state that a move has made of another. Gives `None` if that bails.
+    /// Lists what a side part makes of a state, in a turn that `began` in another. Gives `None` if that bails.
     #[inline]
-    pub fn reply(
+    pub fn run_apart(
         &mut self,
-        (direct, reply): (&Direct<'a>, &'a Reply),
-        [before, after]: [&[u64]; 2],
+        (direct, part): (&Direct<'a>, SidePart<'a>),
+        [began, state]: [&[u64]; 2],
         next: &mut Successors,
     ) -> Option<()> {
-        if self.reply.is_due() {
-            self.reply.improve(Subject::Reply(reply), &mut self.engine, direct, self.mechanisms);
+        let routine = &mut self.side_parts[usize::from(matches!(part, SidePart::Reply(_)))];
+        if routine.is_due() {
+            routine.improve(Subject::Part(part), &mut self.engine, direct, self.mechanisms);
         }
-        let ((runner, _), code) = (self.engine.as_mut()?, self.reply.code.as_ref()?);
-        runner.resume(code, reply.past.map(|_| before), after, next).map(drop)
+        let ((runner, _), code) = (self.engine.as_mut()?, routine.code.as_ref()?);
+        runner.resume(code, part.looks_back().then_some(began), state, next).map(drop)
     }
 
     pub fn has_moves(&self) -> bool {

@@ -3,6 +3,7 @@
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::recall::Glimpse;
+use super::sideline::Omitted;
 use crate::compile::meters::Guard;
 use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::{Point, Value, VarId};
@@ -82,8 +83,8 @@ pub struct Assumptions<'a> {
     /// The classes that some run has looked for on a cell, taking it to hold at most one of each.
     pub sought: Vec<bool>,
     pub choices: usize,
-    /// Whether runs end before `after move`, and whether the latest has come to that.
-    pub leaves_out_reply: bool,
+    pub omitted: Omitted,
+    /// Whether the latest run has come to `after move`.
     pub is_replying: bool,
     pub abandoned: Abandoned,
     /// Since the focus was set. Each takes about as long as a unit of the machine's own work.

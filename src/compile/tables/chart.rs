@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::fact::{ClassId, Fact};
+use super::sideline::Omitted;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose};
-use crate::rules::{MoveId, Reply};
+use crate::rules::MoveId;
 use crate::search::Cost;
 
 /// A new leaf is compared with so many of those before it.
@@ -64,12 +65,11 @@ pub struct Chart {
     pub assumes_apart: Vec<bool>,
     /// Whether no leaf that changes a state can leave one in which a `lose when` holds.
     pub judges_losses: bool,
-    /// Whether the leaves end before `after move`.
-    pub leaves_out_reply: bool,
+    pub omitted: Omitted,
 }
 
 impl Chart {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(layout: &Layout, omitted: Omitted) -> Self {
         Self {
             places: vec![Vec::new(); layout.groups.len()],
             numbers: layout
@@ -78,25 +78,22 @@ impl Chart {
                 .map(|group| vec![0; group.places.len() as usize])
                 .collect(),
             judges_losses: layout.level.rules.survey.fixed_deadlines == 0,
+            omitted,
             ..Self::default()
         }
-    }
-
-    /// `after move`, if the leaves end before it.
-    pub fn reply<'a>(&self, layout: &Layout<'a>) -> Option<&'a Reply> {
-        layout.level.rules.survey.reply.as_ref().filter(|_| self.leaves_out_reply)?.as_ref().ok()
     }
 
     /// Whether what it leaves out of a turn can only refuse it or lose.
     pub fn lists_every_change(&self, layout: &Layout) -> bool {
         let acts = layout.level.rules.survey.acts_after_move;
-        self.reply(layout).is_none_or(|reply| !(acts || reply.effects.may_win))
+        self.omitted.reply(layout).is_none_or(|reply| !(acts || reply.effects.may_win))
+            && self.omitted.toll(layout).is_none_or(|toll| !toll.assigns)
     }
 
     /// Whether the pieces of a class can change places with no leaf that says so.
     pub fn is_roaming(&self, layout: &Layout, class: ClassId) -> bool {
         let class = &layout.groups[class].class;
-        self.reply(layout).is_some_and(|reply| {
+        self.omitted.reply(layout).is_some_and(|reply| {
             class.is_among(layout.level, reply.effects.shifted)
                 || !class.posed.is_empty() && class.is_among(layout.level, reply.effects.reassigned)
         })

@@ -2,7 +2,7 @@
 
 use super::Tables;
 use super::cursor::Cursor;
-use super::surveyor::{Replying, Stop, Surveyor};
+use super::surveyor::{Stop, Surveyor};
 use crate::compile::{
     Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
 };
@@ -38,14 +38,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         demands: &'d Demands,
         mechanisms: Mechanisms,
     ) -> Self {
-        let begin = || {
-            let replying = if mechanisms.bytecode {
-                Replying::with_bytecode(layout)
-            } else {
-                Replying::Charted
-            };
-            Ok(Surveyor::new(layout, opening, replying))
-        };
+        let begin = || Ok(Surveyor::new(layout, opening, mechanisms.bytecode));
         let obstacle = match mechanisms.tables {
             true => super::obstacle(layout, opening, demands),
             false => Some(Obstacle::TURNED_OFF),
@@ -102,8 +95,8 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        let allowed = match (surveyor.chart.leaves_out_reply, self.has_reserve) {
-            // A reply needs bytecode in any case, so such tables save less.
+        let allowed = match (surveyor.chart.omitted.any(), self.has_reserve) {
+            // A toll or a reply needs bytecode in any case, so such tables save less.
             (true, _) => extra / 2,
             // A lone piece comes to each place with few of a reserve's values, but each has its rows.
             (false, true) => extra / 8,

@@ -6,7 +6,7 @@ use crate::compile::bits::Bits;
 use crate::compile::{Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run, Tag};
-use crate::rules::{Id, KindSet, MeterSet, Point, Threshold, TileSet, Value, VarId};
+use crate::rules::{Id, KindSet, MeterSet, MoveId, Point, Threshold, TileSet, Value, VarId};
 use crate::world::{PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
@@ -361,14 +361,19 @@ impl Observer for Assumptions<'_> {
     fn ignores_idle_turns(&self) -> bool {
         let rules = &self.layout.level.rules;
         self.layout.meters.is_empty()
-            && !rules.survey.acts_after_move
+            && !(rules.survey.acts_after_move || self.omitted.toll)
             && rules.turn_conditions().goals.is_empty()
+    }
+
+    #[inline]
+    fn prepaid(&self, rule: MoveId) -> usize {
+        self.omitted.toll(self.layout).map_or(0, |toll| toll.length_in(rule))
     }
 
     #[inline]
     fn replying(&mut self) -> bool {
         self.is_replying = true;
-        !self.leaves_out_reply
+        !self.omitted.reply
     }
 
     #[inline]

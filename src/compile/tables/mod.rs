@@ -7,8 +7,8 @@
 //!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
 //!    and `sections`. A `cursor` is a position that variables hold.
-//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits. If they leave out
-//!    `after move`, `replies` runs that on their results, with a `memory` of what it gave.
+//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits. What they leave out of
+//!    a turn is run on a `sideline`, with a `memory` of what it gave.
 
 mod assumptions;
 mod bounds;
@@ -33,9 +33,9 @@ mod quick;
 mod recall;
 mod regions;
 mod regroup;
-mod replies;
 mod rows;
 mod sections;
+mod sideline;
 mod solo;
 mod space;
 mod stacking;
@@ -51,7 +51,7 @@ pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
 use crate::diagnostic::Span;
-use crate::rules::{KindSet, Reply};
+use crate::rules::{KindSet, Reply, Toll};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
 use cursor::Cursor;
@@ -72,7 +72,8 @@ const MAX_PLACES: u64 = 1 << 22;
 pub struct Tables<'a> {
     pub layout: Layout<'a>,
     rows: Rows,
-    /// `after move`, if the rows leave it out.
+    /// What the rows leave out of a turn.
+    pub toll: Option<&'a Toll>,
     pub reply: Option<&'a Reply>,
     /// No `win when` holds on a state that fails one of these.
     goal_tests: Vec<Test>,
@@ -112,7 +113,7 @@ impl<'a> Tables<'a> {
                 "In some states this move is left to the evaluator, so it might do anything.",
             )
         });
-        let reply = chart.reply(layout);
+        let reply = chart.omitted.reply(layout);
         let late_win = reply.filter(|reply| reply.effects.may_win).map(|reply| {
             Obstacle::at(
                 reply.span,
@@ -175,6 +176,7 @@ impl<'a> Tables<'a> {
             bounds_obstacle,
             // Where many states are left to the evaluator, it is cheaper to judge only new results.
             judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),
+            toll: chart.omitted.toll(layout),
             reply,
             has_tally: tallies.iter().any(|it| goals.iter().any(|goal| goal.needs.limit(it.bits))),
             hopeless_places: bounds

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
+use super::sideline::Omitted;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};
@@ -29,7 +30,7 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(layout: &'a Layout<'a>) -> Self {
+    pub fn new(layout: &'a Layout<'a>, omitted: Omitted) -> Self {
         let rules = &layout.level.rules;
         let unknown: Vec<_> = layout.groups.iter().map(|group| group.class.members.len()).collect();
         let solids =
@@ -53,7 +54,7 @@ impl<'a> Probe<'a> {
             claimed: false,
             claimed_after: (0, 0),
             choices: 0,
-            leaves_out_reply: false,
+            omitted,
             is_replying: false,
             abandoned: Abandoned::Foreign,
             questions: 0,
@@ -244,7 +245,7 @@ impl<'a> Probe<'a> {
         if losses.is_empty() {
             return Some(false);
         }
-        if self.machine.observer.leaves_out_reply {
+        if self.machine.observer.omitted.reply {
             return None;
         }
         // The known pieces must come first, and so none can follow one that was added.

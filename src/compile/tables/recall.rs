@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
+use super::sideline::Omitted;
 use super::stacking;
 use crate::compile::class::Class;
 use crate::compile::{Layout, Pose, StoredVariable};
@@ -40,7 +41,6 @@ pub struct Recall {
     lone: KindSet,
     /// Whether it has a [`Crush`], and so asks other questions.
     is_crush: bool,
-    leaves_out_reply: bool,
     entries: HashMap<Key, Vec<Variant>>,
 }
 
@@ -86,7 +86,7 @@ struct Key {
     constants: SmallVec<[Value; 1]>,
     at: Point,
     is_crush: bool,
-    leaves_out_reply: bool,
+    omitted: Omitted,
 }
 
 /// What some runs saw of a level.
@@ -108,7 +108,7 @@ struct Variant {
 
 impl Recall {
     /// What this thread has kept for the layout's rules and board, if that can be of use.
-    pub fn take(layout: &Layout, leaves_out_reply: bool) -> Option<Self> {
+    pub fn take(layout: &Layout) -> Option<Self> {
         let (rules, setting) = (&layout.level.rules, Setting::of(layout)?);
         let mut recall = match KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)) {
             Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
@@ -119,7 +119,6 @@ impl Recall {
                     .map_or_else(|| memos_are_constant(rules), |it| it.memos_are_constant),
                 lone: KindSet::EMPTY,
                 is_crush: false,
-                leaves_out_reply: false,
                 entries: HashMap::default(),
             },
         };
@@ -128,7 +127,6 @@ impl Recall {
             (present, repeated) = (present | kind, repeated | present & kind);
         }
         (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
-        recall.leaves_out_reply = leaves_out_reply;
         Some(recall)
     }
 
@@ -148,7 +146,8 @@ impl Recall {
             variant.sought.without(self.lone).is_empty()
                 && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
         };
-        let variant = self.entries.get(&self.key(layout, class, from))?.iter().find(is_same)?;
+        let variant =
+            self.entries.get(&self.key(layout, chart, class, from))?.iter().find(is_same)?;
         let (mut facts, mut flips) = (chart.facts.len(), chart.flips.len());
         chart.facts.extend_from_slice(&variant.facts);
         chart.flips.extend_from_slice(&variant.flips);
@@ -189,12 +188,12 @@ impl Recall {
             facts: leaves.iter().flat_map(|it| &chart.facts[it.facts.clone()]).copied().collect(),
             flips: leaves.iter().flat_map(|it| &chart.flips[it.flips.clone()]).copied().collect(),
         };
-        let variants = self.entries.entry(self.key(layout, class, pose)).or_default();
+        let variants = self.entries.entry(self.key(layout, chart, class, pose)).or_default();
         variants.extend((variants.len() < MAX_VARIANTS).then_some(variant));
         Some(())
     }
 
-    fn key(&self, layout: &Layout, class: ClassId, pose: Pose) -> Key {
+    fn key(&self, layout: &Layout, chart: &Chart, class: ClassId, pose: Pose) -> Key {
         let class = &layout.groups[class].class;
         let glyph =
             layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
@@ -205,7 +204,7 @@ impl Recall {
             constants: class.constants.as_slice().into(),
             at: pose.at,
             is_crush: self.is_crush,
-            leaves_out_reply: self.leaves_out_reply,
+            omitted: chart.omitted,
         }
     }
 }

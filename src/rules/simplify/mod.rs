@@ -38,11 +38,11 @@ pub use pawns::{Pawn, Position};
 
 use std::sync::Arc;
 
-use super::survey::{is_old, reserves};
+use super::survey::{is_old, reserves, toll};
 use super::walk::NodeMut;
 use super::{
     Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, Gait, List, ListKind, LocalId,
-    MemoId, Node, Reply, Rules, Scalar, StmtKind, Survey, Unary,
+    MemoId, Node, Reply, Rules, Scalar, StmtKind, Survey, Toll, Unary,
 };
 use crate::diagnostic::Span;
 
@@ -158,7 +158,10 @@ impl Rules {
         survey.twins = twins::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
-        self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
+        // A toll must stay where it can be told from the choices.
+        if toll::lengths(&self, &survey).is_none() {
+            self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
+        }
         idioms::lift_goal(&mut self, &mut survey);
         survey.acts_after_move = !only_judges(&self.after_move.code);
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
@@ -182,6 +185,7 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
+        self.survey.toll = Toll::of(&self);
         self
     }
 

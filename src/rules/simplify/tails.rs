@@ -1,77 +1,20 @@
-//! Makes an `after move` of the end of a puzzle's only move, where that is the world's reply to it. A
-//! count that the move begins with goes there too, if nothing tells when in the move it is made.
+//! Makes an `after move` of the end of a puzzle's only move, where that is the world's reply to it.
 
 use crate::diagnostic::Span;
-use crate::rules::survey::all_set_off;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind, Target,
-    Unary,
 };
 
 /// Gives the first statement that it has moved.
 pub fn lift(rules: &mut Rules) -> Option<Span> {
-    let [only] = &rules.moves[..] else { return None };
-    let (count, rule) = (length_of_count(rules, &only.body), &mut rules.moves[0]);
-    rule.body.rotate_left(count);
+    let [rule] = &mut rules.moves[..] else { return None };
     let first = (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it)))?;
     let (mut tail, after) = (rule.body.split_off(first), &mut rules.after_move);
     renumber_locals(&mut tail, after.locals);
     after.code.splice(..0, tail);
     after.locals += rule.locals;
     Some(after.code[0].span)
-}
-
-/// How many of a move's first statements only test and change variables that the rest has no use for.
-/// It is 0 unless they would make a reply.
-fn length_of_count(rules: &Rules, body: &[Stmt]) -> usize {
-    let length = body.iter().take_while(|it| only_counts(it)).count();
-    let (count, rest) = body.split_at(length);
-    let counted: Vec<_> = Stmt::all_in(count).filter_map(Stmt::assigned).collect();
-    let read: Vec<_> = count
-        .iter()
-        .map(Node::Stmt)
-        .flat_map(Node::descendants)
-        .filter_map(Node::variable_read)
-        .collect();
-    // A `win` would end the turn before a `require` of theirs could refuse it.
-    let is_in_the_way = |node: Node| match node {
-        Node::Stmt(statement) => {
-            matches!(statement.kind, StmtKind::Win)
-                || statement
-                    .assigned()
-                    .is_some_and(|it| counted.contains(&it) || read.contains(&it))
-        }
-        _ => node.variable_read().is_some_and(|it| counted.contains(&it)),
-    };
-    let set_off = all_set_off(rules, rest.iter().map(Node::Stmt).collect());
-    let can_wait = !set_off.into_iter().any(is_in_the_way);
-    if can_wait && is_reply((rest, count)) { length } else { 0 }
-}
-
-/// Whether it does no more than test and assign variables, by constants and by other variables.
-fn only_counts(statement: &Stmt) -> bool {
-    use ExprKind::{And, Binary, Const, If, Or, Size, Variable};
-    Node::Stmt(statement).descendants().all(|node| match node {
-        Node::Stmt(Stmt { kind, .. }) => matches!(
-            kind,
-            StmtKind::Require(_)
-                | StmtKind::If { .. }
-                | StmtKind::Assign { target: Target::Variable(_), .. }
-        ),
-        Node::Expr(Expr { kind, .. }) => matches!(
-            kind,
-            Const(_)
-                | Size(_)
-                | Variable(_)
-                | Binary(..)
-                | And(..)
-                | Or(..)
-                | If { .. }
-                | ExprKind::Unary(Unary::Not | Unary::Negate, _)
-        ),
-        Node::List(_) => false,
-    })
 }
 
 /// Whether a tail moves only other pieces than the head does, and needs nothing from it but the state.

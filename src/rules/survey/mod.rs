@@ -8,6 +8,7 @@ mod reply;
 pub mod reserves;
 mod sight;
 mod terrain;
+pub mod toll;
 
 use super::{
     Binary, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId, MeterSet,
@@ -20,7 +21,8 @@ pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 pub use reply::{Reply, Tie};
 pub use sight::Sight;
-pub(super) use sight::all_set_off;
+use sight::all_set_off;
+pub use toll::Toll;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
@@ -106,6 +108,8 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
+    /// Likewise if there is none.
+    pub toll: Option<Toll>,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,

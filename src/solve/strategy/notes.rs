@@ -49,6 +49,11 @@ impl Strategy<'_> {
             note("derived bounds", bounds),
             self.describe_bytecode(),
         ];
+        notes.extend(tables.ok().and_then(|tables| tables.toll).map(|toll| {
+            let effect =
+                "The rows leave out what every move begins with. It is run once on each state.";
+            MechanismNote { because: Some(toll.span), ..note("toll", Ok(effect.into())) }
+        }));
         notes.extend(self.describe_reply());
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);

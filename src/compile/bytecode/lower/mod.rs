@@ -28,7 +28,7 @@ use crate::compile::{Direct, Layout};
 use crate::eval::{Machine, Plain};
 use crate::rules::{
     Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Reply, Rules, Stmt, StmtKind, Target,
-    TileSet, Trigger, Value, VarId,
+    TileSet, Toll, Trigger, Value, VarId,
 };
 use crate::search::Stack;
 use crate::world::{Board, PieceId};
@@ -39,11 +39,25 @@ use members::Members;
 pub enum Subject<'a> {
     /// Lists the successors.
     Move(MoveId),
-    /// Lists what `after move` makes of a state, unless it fails or loses.
-    Reply(&'a Reply),
+    /// Lists what it makes of a state, unless it fails or loses.
+    Part(SidePart<'a>),
     /// Ends with the number of the first list in which a condition holds, or else with 2.
     FirstOf([&'a [Frame<Expr>]; 2]),
     Value(&'a Frame<Expr>),
+}
+
+/// A part of every turn that can be run apart from the move.
+#[derive(Clone, Copy)]
+pub enum SidePart<'a> {
+    Toll(&'a Toll),
+    Reply(&'a Reply),
+}
+
+impl SidePart<'_> {
+    /// Whether it needs the state in which the turn began, for `old`.
+    pub fn looks_back(self) -> bool {
+        matches!(self, Self::Reply(Reply { past: Some(_), .. }))
+    }
 }
 
 /// How far a routine is written out.
@@ -137,7 +151,7 @@ impl<'a> Compiler<'a> {
                 asking: 0,
                 clock: None,
                 is_looking_back: false,
-                is_resumed: matches!(subject, Subject::Reply(_)),
+                is_resumed: matches!(subject, Subject::Part(_)),
             };
             lowering.routine(subject);
             Some((lowering.code.finish()?, lowering.needed))
@@ -147,7 +161,7 @@ impl<'a> Compiler<'a> {
         // The moves run in order on one state, so the first unpacks it for them all.
         let kinds = match subject {
             Subject::Move(id) if id.index() > 0 => return code,
-            Subject::Move(_) | Subject::Reply(_) => KindSet::ALL,
+            Subject::Move(_) | Subject::Part(_) => KindSet::ALL,
             _ => needed,
         };
         let groups = (0..).zip(&runner.core.map.stored);

@@ -10,9 +10,11 @@ pub struct Stretch<'a> {
     pub length: LocalId,
     pub shortest: Value,
     pub longest: &'a Expr,
-    /// The other choices. None of them, nor `takes`, nor a `pass`, depends on the length.
+    /// The other choices. Nothing but the `rest` depends on the length.
     pub before: &'a [Binding],
     pub after: &'a [Binding],
+    /// What precedes the `repeat`.
+    pub prologue: &'a [Stmt],
     pub pass: &'a [Stmt],
     /// What follows the `repeat`.
     pub rest: &'a [Stmt],
@@ -20,7 +22,7 @@ pub struct Stretch<'a> {
 
 impl<'a> Stretch<'a> {
     pub fn of(rule: &'a Move) -> Option<Self> {
-        let first = rule.body.iter().position(|it| !matches!(it.kind, StmtKind::Afresh))?;
+        let first = rule.body.iter().position(|it| matches!(it.kind, StmtKind::Repeat { .. }))?;
         let StmtKind::Repeat { times, body } = &rule.body[first].kind else { return None };
         let index =
             rule.binder.iter().position(|it| times.is_local(it.local) && it.filter.is_none())?;
@@ -29,15 +31,16 @@ impl<'a> Stretch<'a> {
         let of_choices = after
             .iter()
             .flat_map(|it| it.filter.iter().map(Node::Expr).chain([Node::List(&it.set)]));
-        let independent =
-            of_choices.chain([Node::Expr(&rule.takes)]).chain(body.iter().map(Node::Stmt));
-        let is_length = |node| matches!(node, Node::Expr(expr) if expr.is_local(length));
+        let statements = rule.body[..first].iter().chain(body).map(Node::Stmt);
+        let independent = of_choices.chain([Node::Expr(&rule.takes)]).chain(statements);
+        let is_length = |node: Node| node.local_used() == Some(length);
         (!independent.flat_map(Node::descendants).any(is_length)).then_some(Self {
             length,
             shortest: low.constant().filter(|&low| low >= 1)?,
             longest,
             before: &rule.binder[..index],
             after,
+            prologue: &rule.body[..first],
             pass: body,
             rest: &rule.body[first + 1..],
         })
@@ -51,6 +54,7 @@ impl<'a> Stretch<'a> {
                 && !matches!(it.set.element, Scalar::Piece(_))
         };
         self.shortest == 1
+            && self.prologue.iter().all(|it| matches!(it.kind, StmtKind::Afresh))
             && self.rest.is_empty()
             && self.before.iter().chain(self.after).all(is_fixed)
     }

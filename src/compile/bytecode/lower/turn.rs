@@ -2,13 +2,13 @@
 
 use super::list::Manner;
 use super::stretch::Stretch;
-use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, Subject, Temp, enter};
+use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
 use crate::compile::bytecode::op::{ListId, Price};
 use crate::compile::bytecode::settled;
 use crate::compile::hubs;
 use crate::rules::{
-    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node,
-    Reply, Stmt, StmtKind, Value,
+    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node, Stmt,
+    StmtKind, Value,
 };
 
 /// A move that always takes less than this cannot make a meter too large by itself.
@@ -57,10 +57,10 @@ impl<'a> Lowering<'_, 'a> {
                 });
                 Const(0)
             }
-            Subject::Reply(Reply { past, .. }) => {
+            Subject::Part(part) => {
                 // The move's own changes are then on the trail.
-                self.writes += usize::from(past.is_some());
-                self.option(Self::reply);
+                self.writes += usize::from(part.looks_back());
+                self.option(|this| this.side_part(part));
                 Const(0)
             }
             Subject::FirstOf(lists) => {
@@ -120,9 +120,14 @@ impl<'a> Lowering<'_, 'a> {
     /// Makes each length of a move by one more pass after the length before.
     fn stretch(&mut self, rule: &'a Move, stretch: &Stretch<'a>) {
         let (takes, longest) = (self.value(&rule.takes), self.value(stretch.longest));
+        let longest = self.pin(longest);
         self.start_clock(takes);
         let is_steady = matches!((takes, longest), (Const(_), Const(LONG_STRETCH..)));
         let settled = (is_steady && self.can_go_on_from_anywhere(stretch)).then(|| self.settled());
+        self.play(stretch.prologue, &|this| this.lengthen(stretch, longest, settled));
+    }
+
+    fn lengthen(&mut self, stretch: &Stretch<'a>, longest: Operand, settled: Option<ListId>) {
         self.expect_changes();
         self.count_through(Const(1), longest, &mut |this, length| {
             this.block(stretch.pass);
@@ -168,14 +173,19 @@ impl<'a> Lowering<'_, 'a> {
         self.in_frame(after.locals, &after.code, |this| this.play(&after.code, &Self::end_turn));
     }
 
-    /// The meters have been advanced already, so it runs with no clock.
-    fn reply(&mut self) {
+    /// It is the move that advances the meters, so this runs with no clock.
+    fn side_part(&mut self, part: SidePart<'a>) {
         let (after, map) = (&self.rules.after_move, &self.runner.core.map);
         let stored = self.layout.meters.iter().map(|stored| stored.meter);
         let meters: Vec<_> = stored.map(|it| (map.meter_now(it), map.meter_before(it))).collect();
         meters.into_iter().for_each(|(now, before)| self.copy(now, Temp(before)));
-        self.in_frame(after.locals, &after.code, |this| this.block(&after.code));
-        self.judge_turn();
+        match part {
+            SidePart::Toll(toll) => self.in_frame(0, &[], |this| this.block(toll.code(this.rules))),
+            SidePart::Reply(_) => {
+                self.in_frame(after.locals, &after.code, |this| this.block(&after.code));
+                self.judge_turn();
+            }
+        }
         let free = enter(&mut self.runner.core.tables.costs, 0);
         self.code.emit(Op::Emit(Price::Fixed(free)));
     }

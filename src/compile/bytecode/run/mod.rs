@@ -122,7 +122,7 @@ impl<'a> Runner<'a> {
         result
     }
 
-    /// Runs the rest of a turn, which has no deadline. For `old`, it needs the state `before` the move.
+    /// Runs a side part, which has no deadline. For `old`, it needs the state `before` the move.
     #[inline(always)]
     pub fn resume(
         &mut self,

@@ -1,6 +1,7 @@
 //! The space that finds successors by looking them up in the tables.
 
 mod judging;
+mod paying;
 
 use std::ops::Range;
 
@@ -10,14 +11,15 @@ use super::crowd::Crowd;
 use super::memory::Memory;
 use super::quick::Tested;
 use super::regroup::Spot;
-use super::replies::Replies;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
+use super::sideline::Sideline;
 use super::solo::Solo;
 use super::terms::Terms;
-use crate::compile::bytecode::Routines;
+use crate::compile::bytecode::{Routines, SidePart};
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
+use paying::Booth;
 
 pub struct Tabled<'a> {
     tables: &'a Tables<'a>,
@@ -28,7 +30,8 @@ pub struct Tabled<'a> {
     swept_words: Option<usize>,
     solo: Option<Solo<'a>>,
     crowd: Option<Crowd<'a>>,
-    replies: Option<Replies<'a>>,
+    booth: Option<Box<Booth<'a>>>,
+    replies: Option<Sideline<'a>>,
     /// So many states are to be expanded one by one, since the reply to one of them bails.
     unswept: usize,
     /// On states that the tables know not to be won, and on the rest.
@@ -64,8 +67,10 @@ impl<'a> Tabled<'a> {
             }),
             crowd: Crowd::new(&tables.layout, &tables.rows),
             // It lists a row that fails as one that changes nothing.
-            solo: Solo::new(&tables.layout, &tables.rows).filter(|_| tables.reply.is_none()),
-            replies: tables.reply.map(|reply| Replies::new(&tables.layout, reply)),
+            solo: Solo::new(&tables.layout, &tables.rows)
+                .filter(|_| tables.toll.is_none() && tables.reply.is_none()),
+            booth: tables.toll.map(|toll| Booth::new(&tables.layout, toll).into()),
+            replies: tables.reply.map(|it| Sideline::new(&tables.layout, SidePart::Reply(it))),
             unswept: 0,
             verdicts: [&[], conditions.goals].map(|goals| {
                 let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
@@ -85,23 +90,26 @@ impl<'a> Tabled<'a> {
         }
     }
 
+    /// Says whether the rows could deal with the state.
+    #[inline(always)]
+    fn apply_rows(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> bool {
+        match state.len() {
+            1 => self.apply_words::<1>(state, cost, next),
+            2 => self.apply_words::<2>(state, cost, next),
+            _ => self.apply_words::<0>(state, cost, next),
+        }
+    }
+
     /// `W` is the number of words in the state, or 0 if that is too many for quick rows.
     #[inline(always)]
-    fn expand_words<const W: usize>(
+    fn apply_words<const W: usize>(
         &mut self,
         state: &[u64],
         cost: Cost,
         next: &mut Successors,
-    ) -> Result<(), Trouble> {
-        let before = (next.word_count(), next.costs.len());
-        if self.look::<W>(state)
+    ) -> bool {
+        self.look::<W>(state)
             && (!self.apply_quick::<W>(state, next) || self.apply_full::<W>(state, cost, next))
-            && self.reply(|_| state, before.0, next)
-        {
-            return Ok(());
-        }
-        next.truncate(before.0, before.1);
-        self.defer(state, cost, next)
     }
 
     /// Runs `after move` on the results from a word on, if the rows leave it out. Says whether it could.
@@ -115,7 +123,7 @@ impl<'a> Tabled<'a> {
         let Self { replies, routines, direct, .. } = self;
         replies
             .as_mut()
-            .is_none_or(|it| it.follow((routines, direct), source, first_word, next).is_ok())
+            .is_none_or(|it| it.apply((routines, direct), source, first_word, next).is_ok())
     }
 
     #[inline(always)]
@@ -346,11 +354,16 @@ impl Space for Tabled<'_> {
 
     #[inline(never)]
     fn expand(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> Result<(), Trouble> {
-        match state.len() {
-            1 => self.expand_words::<1>(state, cost, next),
-            2 => self.expand_words::<2>(state, cost, next),
-            _ => self.expand_words::<0>(state, cost, next),
+        let before = (next.word_count(), next.costs.len());
+        let is_done = match self.booth.is_some() {
+            true => self.pay_and_apply(state, cost, next),
+            false => self.apply_rows(state, cost, next),
+        };
+        if is_done && self.reply(|_| state, before.0, next) {
+            return Ok(());
         }
+        next.truncate(before.0, before.1);
+        self.defer(state, cost, next)
     }
 
     #[inline]
@@ -360,7 +373,10 @@ impl Space for Tabled<'_> {
             return 0;
         }
         let before = (next.word_count(), next.costs.len());
-        let swept = self.sweep_rows(states, first, next);
+        let swept = match self.booth.is_some() {
+            true => self.pay_and_sweep(states, first, next),
+            false => self.sweep_rows(states, first, next),
+        };
         let words = self.tables.layout.words();
         if self.reply(
             |source| &states[(source - first) as usize * words..][..words],
@@ -390,7 +406,8 @@ impl Space for Tabled<'_> {
     fn bytes(&self) -> usize {
         self.tables.bytes
             + self.verdicts.iter().flatten().map(Memory::bytes).sum::<usize>()
-            + self.replies.as_ref().map_or(0, Replies::bytes)
+            + self.booth.as_ref().map_or(0, |booth| booth.bytes())
+            + self.replies.as_ref().map_or(0, Sideline::bytes)
             + self.solo.as_ref().map_or(0, Solo::bytes)
     }
 }

@@ -1,6 +1,6 @@
 //! Draws the chart, by probing every move from each place as it is found.
 
-mod replying;
+mod omissions;
 mod thrift;
 
 use super::assumptions::{Abandoned, Purpose};
@@ -9,13 +9,14 @@ use super::fact::{ClassId, Fact};
 use super::forecast::Forecast;
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
+use super::sideline::Omitted;
 use super::stacking::{self, Collision};
 use super::waiting::Waiting;
 use crate::compile::bits::Bits;
 use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, StoredMeter};
 use crate::eval::{Change, Ending, Halt, Run};
 use crate::rules::{Id, MoveId};
-pub use replying::Replying;
+use omissions::Trial;
 
 /// An entry may take far longer than the whole search, so it is charted by so much at a time.
 const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
@@ -64,7 +65,7 @@ pub struct Surveyor<'a> {
     probe: Probe<'a>,
     layout: &'a Layout<'a>,
     opening: &'a Opening,
-    replying: Replying,
+    trial: Option<Trial>,
     stage: Stage,
     begun: Option<Begun>,
     /// Places reached but not yet charted.
@@ -85,15 +86,18 @@ pub struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(layout: &'a Layout<'a>, opening: &'a Opening, replying: Replying) -> Self {
-        let (mut chart, mut probe) = (Chart::new(layout), Probe::new(layout));
-        let is_left_out = replying == Replying::LeftOut;
-        (chart.leaves_out_reply, probe.machine.observer.leaves_out_reply) =
-            (is_left_out, is_left_out);
+    pub fn new(layout: &'a Layout<'a>, opening: &'a Opening, has_bytecode: bool) -> Self {
+        let omitted =
+            Omitted { toll: has_bytecode && omissions::is_toll_costly(layout), reply: false };
+        let trial = has_bytecode.then(|| Trial::of_reply(layout)).flatten();
+        Self { trial, ..Self::omitting(layout, opening, omitted) }
+    }
+
+    fn omitting(layout: &'a Layout<'a>, opening: &'a Opening, omitted: Omitted) -> Self {
         Self {
-            chart,
-            probe,
-            replying,
+            chart: Chart::new(layout, omitted),
+            probe: Probe::new(layout, omitted),
+            trial: None,
             layout,
             opening,
             stage: Stage::Unbegun,
@@ -107,7 +111,7 @@ impl<'a> Surveyor<'a> {
             work: 0,
             effort: 0,
             forecast: Forecast::default(),
-            recall: Recall::take(layout, is_left_out),
+            recall: Recall::take(layout),
             words: vec![0; layout.words()],
         }
     }
@@ -256,13 +260,15 @@ impl<'a> Surveyor<'a> {
             self.probe.machine.observer.is_replying = false;
             let rule = MoveId::from_index(entry.rule);
             let ran = self.probe.run(|machine| match machine.attempt(rule)? {
-                Ending::Open if self.chart.leaves_out_reply => Ok(Ending::Open),
+                Ending::Open if self.chart.omitted.reply => Ok(Ending::Open),
                 ending => machine.look_back(ending),
             })?;
             let runs = self.runs + entry.earlier_runs + entry.runs;
-            if self.replying.weigh(&mut self.probe.machine.observer, ran, runs) {
+            let assumed = &mut self.probe.machine.observer;
+            if self.trial.as_mut().is_some_and(|trial| trial.fails(assumed, ran, runs)) {
                 self.recall.take().into_iter().for_each(Recall::put_back);
-                *self = Self::new(self.layout, self.opening, Replying::LeftOut);
+                let omitted = Omitted { reply: true, ..self.chart.omitted };
+                *self = Self::omitting(self.layout, self.opening, omitted);
                 return Ok(());
             }
             self.chart_run(&entry, ran)?;

@@ -1,54 +1,53 @@
-//! Whether `after move` is charted with each move, or run apart on the results.
+//! Whether a toll and `after move` are charted with each move, or left out for bytecode to run.
 
 use crate::compile::tables::assumptions::{Abandoned, Assumptions};
 use crate::compile::{Group, Layout};
 use crate::eval::{Ending, Halt, Run};
-use crate::rules::Reply;
+use crate::rules::{Id, Reply, VarId};
 
-/// One that goes so many ways after a move is sooner run apart.
+/// A part of a turn that goes so many ways is sooner run apart.
 const MANY_WAYS: u64 = if cfg!(test) { 3 } else { 4 };
 /// It takes more if it moves a piece that the goal is about, since that piece then has no bounds.
 const TOO_MANY_WAYS: u64 = if cfg!(test) { 4 } else { 128 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Replying {
-    Charted,
-    /// With the number of runs in which it has gone `many` ways.
-    OnTrial {
-        many: u64,
-        costly_runs: usize,
-    },
-    LeftOut,
+/// Variables alone, with no piece that moves, are looked up by a [cursor](super::super::cursor).
+pub fn is_toll_costly(layout: &Layout) -> bool {
+    let Some(toll) = &layout.level.rules.survey.toll else { return false };
+    let is_used = |&index: &usize| {
+        layout.variables[index].is_some()
+            && toll.sight.variables.contains(&VarId::from_index(index))
+    };
+    let values = (0..layout.variables.len()).filter(is_used).map(|it| layout.domains[it].len());
+    layout.mover_count() > 0 && values.fold(1, u64::saturating_mul) >= MANY_WAYS
 }
 
-impl Replying {
-    /// How a chart begins, where there is bytecode to run `after move`.
-    pub fn with_bytecode(layout: &Layout) -> Self {
+/// `after move` is charted for as long as it seldom goes `many` ways.
+pub struct Trial {
+    many: u64,
+    costly_runs: usize,
+}
+
+impl Trial {
+    /// `None` if it is to be charted in any case.
+    pub fn of_reply(layout: &Layout) -> Option<Self> {
         let rules = &layout.level.rules;
-        let Some(Ok(reply)) = &rules.survey.reply else { return Self::Charted };
-        if loses_track(layout, reply) || is_chase(layout, reply) {
-            return Self::Charted;
-        }
+        let reply = rules.survey.reply.as_ref()?.as_ref().ok()?;
         let keeps_bounds = (rules.kinds_in_goals() & reply.effects.shifted).is_empty();
-        Self::OnTrial { many: if keeps_bounds { MANY_WAYS } else { TOO_MANY_WAYS }, costly_runs: 0 }
+        let many = if keeps_bounds { MANY_WAYS } else { TOO_MANY_WAYS };
+        (!loses_track(layout, reply) && !is_chase(layout, reply))
+            .then_some(Self { many, costly_runs: 0 })
     }
 
-    /// Takes note of the latest run, which is one of so many. Says whether the trial has failed, so that
-    /// the chart should begin again without `after move`.
-    pub(super) fn weigh(
-        &mut self,
-        assumed: &mut Assumptions,
-        ran: Run<Ending>,
-        runs: usize,
-    ) -> bool {
-        let Self::OnTrial { many, costly_runs } = self else { return false };
+    /// Takes note of the latest run, which is one of so many. Says whether the chart should begin
+    /// again without `after move`.
+    pub fn fails(&mut self, assumed: &mut Assumptions, ran: Run<Ending>, runs: usize) -> bool {
         let forks = assumed.forks.iter().filter(|fork| fork.is_of_reply);
-        let is_costly = forks.map(|fork| fork.options).fold(1, u64::saturating_mul) >= *many;
+        let is_costly = forks.map(|fork| fork.options).fold(1, u64::saturating_mul) >= self.many;
         // The choice must not depend on which entries another level has left to recall.
         assumed.glimpse.take_if(|_| is_costly);
-        *costly_runs += usize::from(is_costly);
+        self.costly_runs += usize::from(is_costly);
         let is_too_curious = matches!(assumed.abandoned, Abandoned::TooCurious(_));
-        is_costly && 2 * *costly_runs > runs
+        is_costly && 2 * self.costly_runs > runs
             || ran == Err(Halt::Abandon) && assumed.is_replying && is_too_curious
     }
 }

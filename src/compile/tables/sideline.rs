@@ -1,19 +1,40 @@
-//! Runs `after move` on the results of rows that leave it out.
+//! Runs the parts of a turn that the rows leave out: a toll before them, or a reply on their results.
 //!
-//! A guard that patrols by itself would need each row once for each of its own places. Instead its
-//! step is run in bytecode, and remembered by the part of a state that it can see.
+//! A guard that patrols by itself would need each row once for each of its own places, and a tank of
+//! fuel once for each amount. Instead such a part is run in bytecode, and remembered by what it can see.
 
 use super::memory::{Memory, WORDS};
-use crate::compile::bytecode::Routines;
+use crate::compile::bytecode::{Routines, SidePart};
 use crate::compile::{Direct, Layout};
-use crate::rules::Reply;
+use crate::rules::{Reply, Toll};
 use crate::search::Successors;
 
-/// The bits that a reply inverts, unless it fails or loses.
+/// The bits that a part inverts, unless it fails or loses.
 type Flips = Option<[u64; WORDS]>;
 
-pub struct Replies<'a> {
-    reply: &'a Reply,
+/// Which parts of a turn are left out.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Omitted {
+    pub toll: bool,
+    pub reply: bool,
+}
+
+impl Omitted {
+    pub fn any(self) -> bool {
+        self.toll || self.reply
+    }
+
+    pub fn toll<'a>(self, layout: &Layout<'a>) -> Option<&'a Toll> {
+        layout.level.rules.survey.toll.as_ref().filter(|_| self.toll)
+    }
+
+    pub fn reply<'a>(self, layout: &Layout<'a>) -> Option<&'a Reply> {
+        layout.level.rules.survey.reply.as_ref().filter(|_| self.reply)?.as_ref().ok()
+    }
+}
+
+pub struct Sideline<'a> {
+    part: SidePart<'a>,
     memory: Option<Memory<Flips>>,
     result: Successors,
 }
@@ -21,29 +42,30 @@ pub struct Replies<'a> {
 /// The whole turn must be left to the evaluator.
 pub struct Bailed;
 
-impl<'a> Replies<'a> {
-    pub fn new(layout: &Layout, reply: &'a Reply) -> Self {
-        let memory = match reply.past {
-            Some(_) => Memory::of_pairs(layout, &reply.sight),
-            None => Memory::new(layout, &reply.sight),
+impl<'a> Sideline<'a> {
+    pub fn new(layout: &Layout, part: SidePart<'a>) -> Self {
+        let (SidePart::Toll(Toll { sight, .. }) | SidePart::Reply(Reply { sight, .. })) = part;
+        let memory = match part.looks_back() {
+            true => Memory::of_pairs(layout, sight),
+            false => Memory::new(layout, sight),
         };
-        Self { reply, memory, result: Successors::default() }
+        Self { part, memory, result: Successors::default() }
     }
 
-    /// Finishes the turns whose results are listed from a word on, and drops those that fail or lose.
+    /// Runs the part on the states that are listed from a word on, and drops those where it fails or loses.
     /// `source` gives the state in which a turn began.
     #[inline(never)]
-    pub fn follow<'s>(
+    pub fn apply<'s>(
         &mut self,
         (routines, direct): (&mut Routines<'a>, &Direct<'a>),
         source: impl Fn(u32) -> &'s [u64],
         first_word: usize,
         next: &mut Successors,
     ) -> Result<(), Bailed> {
-        let (words, Self { reply, memory, result }) = (direct.layout.words(), self);
+        let (words, Self { part, memory, result }) = (direct.layout.words(), self);
         let mut run = |state: &[u64], from: u32, result: &mut Successors| {
             result.clear();
-            routines.reply((direct, reply), [source(from), state], result).ok_or(Bailed)?;
+            routines.run_apart((direct, *part), [source(from), state], result).ok_or(Bailed)?;
             Ok(result.word_count() > 0)
         };
         let Some(memory) = memory else {
@@ -58,9 +80,9 @@ impl<'a> Replies<'a> {
             let flips = |word| result.words().get(word).map_or(0, |new| new ^ state[word]);
             Ok(goes_on.then(|| std::array::from_fn(flips)))
         };
-        match (words, reply.past) {
-            (1, None) => recall(memory, |[word], _| [word], flips_of, first_word, next),
-            (1, Some(_)) => {
+        match (words, part.looks_back()) {
+            (1, false) => recall(memory, |[word], _| [word], flips_of, first_word, next),
+            (1, true) => {
                 recall(memory, |[word], from| [word, source(from)[0]], flips_of, first_word, next)
             }
             _ => recall(memory, |words: [_; WORDS], _| words, flips_of, first_word, next),
@@ -72,7 +94,7 @@ impl<'a> Replies<'a> {
     }
 }
 
-/// Runs a reply on a state, given the number of its source.
+/// Runs a part on a state, given the number of its source.
 type Run<'r> = dyn FnMut(&[u64], u32) -> Result<Flips, Bailed> + 'r;
 
 /// For states of `W` words, each of which is remembered by a `key`.
