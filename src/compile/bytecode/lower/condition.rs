@@ -58,6 +58,17 @@ impl<'a> Lowering<'_, 'a> {
                 let member = self.value(member);
                 self.contains(list, member, yes, no)
             }
+            ExprKind::Meets(left, right)
+                if let Some((piece, way)) =
+                    self.self_overlap(left, right).or_else(|| self.self_overlap(right, left)) =>
+            {
+                self.leave_if_gone(piece, no);
+                self.by_sort(piece, KindSet::ALL, &mut |this, _, sample| {
+                    let offsets = this.piece(sample).shape.offsets();
+                    let overlaps = offsets.iter().any(|it| offsets.contains(&Point(it.0 + way.0)));
+                    this.code.jump(if overlaps { yes } else { no })
+                })
+            }
             ExprKind::Meets(left, right) => {
                 let breadth = |list| self.shared.folder.breadth(list);
                 let (walked, tested) =
@@ -102,6 +113,28 @@ impl<'a> Lowering<'_, 'a> {
                 self.is_true(value, yes, no)
             }
         }
+    }
+
+    /// The piece and the direction of a `car + d on car` that the piece's shape settles.
+    fn self_overlap(&mut self, shifted: &'a List, own: &'a List) -> Option<(Operand, Point)> {
+        let ListKind::Shifted(cells, direction) = &shifted.kind else { return None };
+        let (ListKind::CellsOf(pieces), ListKind::CellsOf(same)) = (&cells.kind, &own.kind) else {
+            return None;
+        };
+        let is_same = match (&pieces.kind, &same.kind) {
+            (ListKind::Pieces(kinds), ListKind::Pieces(others)) => kinds == others,
+            (ListKind::Set(one), ListKind::Set(other)) => {
+                matches!((&one[..], &other[..]), ([a], [b]) if a.is_plainly(b))
+            }
+            _ => false,
+        };
+        let way = match direction.kind {
+            ExprKind::Local(local) if let Const(way) = self.local(local) => way,
+            _ => direction.constant()?,
+        };
+        let is_neighbour = self.board.manhattan(Point::STILL, Point(way)) <= 2;
+        (is_same && is_neighbour && self.board.topology.is_flat()).then_some(())?;
+        Some((self.sole_piece(pieces)?, Point(way)))
     }
 
     /// Spares listing a stored set, where it lacks a member of a fixed one.

@@ -165,11 +165,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn skip_passes(&mut self, pieces: &'a List, direction: &'a Expr, over: TileSet) {
-        let piece = match &pieces.kind {
-            ListKind::Pieces(kinds) if let [id] = self.ids_of(*kinds)[..] => Const(id as Value),
-            ListKind::Set(one) if let [piece] = &one[..] => self.value(piece),
-            _ => return,
-        };
+        let Some(piece) = self.sole_piece(pieces) else { return };
         let heading = self.value(direction);
         self.by_sort(piece, KindSet::ALL, &mut |this, piece, sample| {
             let mover = Mover { piece, kind: this.piece(sample).kind, sample, heading };

@@ -6,8 +6,8 @@ use super::{BAIL, Const, FixedList, Label, Live, Lowering, Op, Operand, Reg, Tem
 use crate::compile::bytecode::crowd::Crowd;
 use crate::eval::Tag;
 use crate::rules::{
-    Binary, Comparison, Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, ListKind, Mark, Point,
-    Scalar, Unary, Value,
+    Binary, Comparison, Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, List, ListKind, Mark,
+    Point, Scalar, Unary, Value,
 };
 use crate::world::{Piece, PieceId};
 
@@ -56,6 +56,17 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn is_always_one(&self, kinds: KindSet) -> bool {
         kinds.without(self.layout.steady).is_empty() && self.ids_of(kinds).len() == 1
+    }
+
+    /// The piece in a set that plainly has no other. It may have been removed.
+    pub(super) fn sole_piece(&mut self, pieces: &'a List) -> Option<Operand> {
+        match &pieces.kind {
+            ListKind::Pieces(kinds) if let [id] = self.ids_of(*kinds)[..] => {
+                Some(Const(id as Value))
+            }
+            ListKind::Set(one) if let [piece] = &one[..] => Some(self.value(piece)),
+            _ => None,
+        }
     }
 
     /// The register that is so far past `base`.
