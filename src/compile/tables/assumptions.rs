@@ -62,6 +62,8 @@ pub struct Assumptions<'a> {
     /// Whether the first fork supposes a member of a set, to see if that alone settles a condition.
     pub supposes_member: bool,
     pub guard: Guard<'a>,
+    /// The variables that are to take just one of their values, by its number.
+    pub pinned: Vec<(VarId, u64)>,
     pub forks: Vec<Fork>,
     /// For each cell, which fork says whether it is covered, if that fork still stands. Empty at first.
     pub cover_forks: Vec<u32>,

@@ -6,7 +6,7 @@ use super::fact::{ClassId, Fact};
 use super::sideline::Omitted;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose};
-use crate::rules::MoveId;
+use crate::rules::{MoveId, VarId};
 use crate::search::Cost;
 
 /// A new leaf is compared with so many of those before it.
@@ -66,6 +66,8 @@ pub struct Chart {
     /// Whether no leaf that changes a state can leave one in which a `lose when` holds.
     pub judges_losses: bool,
     pub omitted: Omitted,
+    /// The variables for whose values a place is charted only if its piece gets there with them.
+    pub modes: Vec<VarId>,
 }
 
 impl Chart {
@@ -187,6 +189,19 @@ impl Chart {
             self.entries[index].leaves = first..kept.len();
         }
         self.leaves = kept;
+    }
+
+    /// Makes one of the entries for each place of a class. No other may have any, and there is one phase.
+    pub fn join_entries(&mut self, layout: &Layout, class: ClassId) {
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.sort_by_cached_key(|entry| self.number(layout, class, entry.focus?.1));
+        self.entries = entries;
+        self.retain(|_, _, _| true);
+        self.entries.dedup_by(|later, earlier| {
+            let is_same = later.focus == earlier.focus;
+            earlier.leaves.end = if is_same { later.leaves.end } else { earlier.leaves.end };
+            is_same
+        });
     }
 
     pub fn bytes(&self) -> usize {

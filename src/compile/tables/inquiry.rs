@@ -39,6 +39,12 @@ impl<'a> Assumptions<'a> {
         if options <= 1 || self.forks.iter().any(asked) {
             return Ok(());
         }
+        if let Subject::Element(variable, _) = subject
+            && let Some(&(_, value)) = self.pinned.iter().find(|it| it.0 == variable)
+        {
+            self.fork(Fact::Field { bits, value }, Subject::Stated, 1);
+            return Ok(());
+        }
         if options > MAX_FORKS || self.forks.len() as u64 > MAX_FORKS {
             let obstacle = match subject {
                 Subject::Element(variable, _) | Subject::Member(variable, _) => Some(Obstacle::at(

@@ -51,7 +51,7 @@ pub use space::Tabled;
 
 use super::{Demands, Layout, Obstacle, Opening};
 use crate::diagnostic::Span;
-use crate::rules::{KindSet, Reply, Toll};
+use crate::rules::{KindSet, Reply, Toll, VarId};
 use bounds::{Bounds, HOPELESS};
 use chart::Chart;
 use cursor::Cursor;
@@ -75,6 +75,8 @@ pub struct Tables<'a> {
     /// What the rows leave out of a turn.
     pub toll: Option<&'a Toll>,
     pub reply: Option<&'a Reply>,
+    /// The variables whose values the places were charted by.
+    pub modes: Vec<VarId>,
     /// No `win when` holds on a state that fails one of these.
     goal_tests: Vec<Test>,
     /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
@@ -191,6 +193,7 @@ impl<'a> Tables<'a> {
             rows,
             layout: regrouped.layout,
             tokens: bounds.tokens,
+            modes: chart.modes,
         }
     }
 

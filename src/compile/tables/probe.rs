@@ -41,6 +41,7 @@ impl<'a> Probe<'a> {
             purpose: Purpose::Moves,
             supposes_member: false,
             guard: Guard::new(&layout.precisions, true),
+            pinned: Vec::new(),
             forks: Vec::new(),
             cover_forks: Vec::new(),
             known: Vec::new(),
@@ -86,6 +87,10 @@ impl<'a> Probe<'a> {
         if !self.machine.state.pieces.is_empty() {
             self.forget_piece();
         }
+        let Machine { observer, state, .. } = &mut self.machine;
+        for (variable, _) in observer.pinned.drain(..) {
+            store(observer.layout, Subject::Element(variable, 0), 0, state);
+        }
         (self.machine.observer.purpose, self.machine.observer.focus) =
             (purpose, focus.map(|(class, _)| class));
         (self.machine.observer.claimed, self.machine.observer.choices) = (false, 0);
@@ -93,6 +98,13 @@ impl<'a> Probe<'a> {
         if let Some((class, pose)) = focus {
             self.learn_piece(class, pose);
         }
+    }
+
+    /// Until it begins anew, follows only one of a variable's values. A run that reads it still says so.
+    pub fn pin(&mut self, variable: VarId, number: u64) {
+        let Machine { observer, state, .. } = &mut self.machine;
+        store(observer.layout, Subject::Element(variable, 0), number, state);
+        observer.pinned.push((variable, number));
     }
 
     /// Begins anew on a condition, knowing only that a set has a member, which is stored in `bits`.

@@ -49,11 +49,8 @@ impl Strategy<'_> {
             note("derived bounds", bounds),
             self.describe_bytecode(),
         ];
-        notes.extend(tables.ok().and_then(|tables| tables.toll).map(|toll| {
-            let effect =
-                "The rows leave out what every move begins with. It is run once on each state.";
-            MechanismNote { because: Some(toll.span), ..note("toll", Ok(effect.into())) }
-        }));
+        notes.extend(tables.ok().and_then(describe_modes));
+        notes.extend(tables.ok().and_then(describe_toll));
         notes.extend(self.describe_reply());
         if self.tables.is_err() {
             let direct = Direct::<false>::new(&self.general, self.mechanisms);
@@ -166,6 +163,25 @@ impl Strategy<'_> {
         }
         note
     }
+}
+
+fn describe_modes(tables: &Tables) -> Option<MechanismNote> {
+    let rules = &tables.layout.level.rules;
+    let names: Vec<_> = tables.modes.iter().map(|&id| format!("`{}`", rules[id].name)).collect();
+    (!names.is_empty()).then(|| {
+        let names = names.join(" and ");
+        note(
+            "modes",
+            Ok(format!(
+                "A place has rows only for the values of {names} with which it can be reached."
+            )),
+        )
+    })
+}
+
+fn describe_toll(tables: &Tables) -> Option<MechanismNote> {
+    let effect = "The rows leave out what every move begins with. It is run once on each state.";
+    Some(MechanismNote { because: Some(tables.toll?.span), ..note("toll", Ok(effect.into())) })
 }
 
 fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {

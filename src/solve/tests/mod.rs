@@ -7,12 +7,14 @@ mod flocks;
 mod gaits;
 mod inventor;
 mod mechanics;
+mod modes;
 mod reference;
 mod replies;
 mod reserves;
 mod routines;
 mod series;
 mod shuffles;
+mod tolls;
 mod walkers;
 
 use std::collections::BTreeMap;
@@ -115,6 +117,33 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
         assert_eq!(answers.first(), answers.last(), "{context}");
     }
     truth
+}
+
+/// Holds the mechanisms against the truth on each level of the puzzles that are invented. Gives the
+/// names of those that apply with no layers, for each level whose truth is known.
+fn agree_without_layers(invent: fn(&mut fastrand::Rng) -> String) -> Vec<Vec<&'static str>> {
+    let (mut applied, tables) = (Vec::new(), Mechanisms { layers: false, ..Mechanisms::default() });
+    for seed in seeds() {
+        let text = format!("// seed {seed}\n{}", invent(&mut fastrand::Rng::with_seed(seed)));
+        stacker::grow(super::memory::STACK_BYTES, || {
+            for (written, level) in levels(&text) {
+                if let Truth::Solved(_) | Truth::Unsolvable =
+                    assert_agreement(&written, &level, 500, &text)
+                    && let Ok(explained) = explain(&level, &options(tables, 1))
+                {
+                    let notes = explained.mechanisms.into_iter().filter(|it| it.applies);
+                    applied.push(notes.map(|it| it.name).collect());
+                }
+            }
+        });
+    }
+    applied
+}
+
+/// Of the lists that [`agree_without_layers`] gives, at least some must have all of these names.
+fn assert_common(applied: &[Vec<&str>], names: &[&str], least: usize) {
+    let count = applied.iter().filter(|own| names.iter().all(|name| own.contains(name))).count();
+    assert!(count >= least, "{names:?} apply to only {count} levels");
 }
 
 fn pick<T: Copy>(rng: &mut fastrand::Rng, options: &[T]) -> T {

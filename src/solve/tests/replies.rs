@@ -4,11 +4,9 @@ use fastrand::Rng;
 
 use super::mechanics::{MEETINGS, PATROLS};
 use super::reference::Truth;
-use super::{assert_agreement, inventor, levels, options, pick, seeds};
-use crate::compile::Mechanisms;
+use super::tolls::TOLLS;
+use super::{agree_without_layers, assert_agreement, assert_common, inventor, levels, pick};
 use crate::rules::Value;
-use crate::solve::explain;
-use crate::solve::memory::STACK_BYTES;
 
 const TILES: &[&str] = &[
     "",
@@ -75,14 +73,6 @@ const REPLIES: &[&str] = &[
     "you.charge = (you.charge + 1) % 4; require you.charge != 0 or you not on a",
 ];
 
-/// With which a move may begin.
-const COUNTS: &[&str] = &[
-    "require fuel > 0; fuel -= 1",
-    "n = (n + 1) % 3",
-    "if n == 1 { require fuel > 1; fuel -= 2 } else { fuel = min(fuel + 1, 4) }",
-    "require fuel != 1 or n == 0; fuel = (fuel + 1) % 5",
-];
-
 const GOALS: &[&str] = &[
     "you on goal",
     "you on goal",
@@ -105,7 +95,7 @@ fn puzzle(rng: &mut Rng) -> String {
         _ => String::from(pick(rng, REPLIES)),
     };
     let main = match rng.u8(..5) {
-        0 => main.replacen('{', &format!("{{ {};", pick(rng, COUNTS)), 1),
+        0 => main.replacen('{', &format!("{{ {};", pick(rng, TOLLS)), 1),
         _ => main.into(),
     };
     let turn = match rng.u8(..4) {
@@ -138,32 +128,13 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_replies() {
-    let (mut apart, mut bounded) = (0, 0);
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            for (written, level) in levels(&text) {
-                let tables = Mechanisms { layers: false, ..Mechanisms::default() };
-                if let Truth::Solved(_) | Truth::Unsolvable =
-                    assert_agreement(&written, &level, 500, &text)
-                    && let Ok(explained) = explain(&level, &options(tables, 1))
-                {
-                    let applies =
-                        |name| explained.mechanisms.iter().any(|it| it.name == name && it.applies);
-                    apart += usize::from(applies("replies"));
-                    bounded += usize::from(applies("replies") && applies("derived bounds"));
-                }
-            }
-        });
-    }
-    assert!(
-        apart >= 80 && bounded >= 40,
-        "{apart} reply apart, and {bounded} of those have bounds"
-    );
+    let applied = agree_without_layers(puzzle);
+    assert_common(&applied, &["replies"], 80);
+    assert_common(&applied, &["replies", "derived bounds"], 40);
 }
 
 /// Invented puzzles seldom come to these. The player may also move `c`, which is walled in.
-fn assert_solved_in(rules: &str, map: &str, moves: Option<Value>) {
+pub fn assert_solved_in(rules: &str, map: &str, moves: Option<Value>) {
     let text = format!(
         "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y'\npiece crate 'c'\n{rules}\n\
          level {{ map \"\"\"\n{map}\n{:#<width$}\n{:#<width$}\n\"\"\" }}",
@@ -219,22 +190,6 @@ fn a_goal_may_need_two_pieces_that_a_reply_has_put_on_one_cell() {
     let rules = "piece box 'x' passable\nafter move { slide box left }\n\
                  win when (count p in box: p on you) == 2";
     assert_solved_in(&format!("{WALK}\n{rules}"), "Y###\n.###\n..xx", Some(2));
-}
-
-#[test]
-fn a_count_waits_for_the_end_of_a_move_only_if_nothing_can_tell() {
-    let walk = |count: &str, tile: &str| {
-        format!(
-            "var fuel: 0..=3 = 2\nvar rate: 0..=2 = 1\ntile mark 'm' {tile}\nwin when you on goal\n\
-             move walk(p in you | crate, d in orthogonal) {{ {count}; step p d }}"
-        )
-    };
-    let burn = "require fuel >= rate; fuel -= rate";
-    assert_solved_in(&walk(burn, ""), "YmG", Some(2));
-    assert_solved_in(&walk(burn, "on enter { win }"), "Y..mG", None);
-    assert_solved_in(&walk(burn, "blocks if fuel == 1"), "YmG", None);
-    assert_solved_in(&walk(burn, "on enter { fuel = 2 }"), "Ym.G", Some(3));
-    assert_solved_in(&walk(burn, "on enter { rate = 0 }"), "Y..mG", None);
 }
 
 #[test]

@@ -1,21 +1,23 @@
 //! Draws the chart, by probing every move from each place as it is found.
 
+mod leaves;
+mod modes;
 mod omissions;
 mod thrift;
 
-use super::assumptions::{Abandoned, Purpose};
-use super::chart::{Chart, Effect, Entry, Leaf, Shift};
-use super::fact::{ClassId, Fact};
+use super::assumptions::Purpose;
+use super::chart::{Chart, Effect, Entry, Shift};
+use super::fact::ClassId;
 use super::forecast::Forecast;
 use super::probe::Probe;
 use super::recall::{Glimpse, Recall};
 use super::sideline::Omitted;
-use super::stacking::{self, Collision};
+use super::stacking;
 use super::waiting::Waiting;
-use crate::compile::bits::Bits;
-use crate::compile::{Demand, Layout, Objective, Obstacle, Opening, Pose, StoredMeter};
-use crate::eval::{Change, Ending, Halt, Run};
+use crate::compile::{Demand, Layout, Obstacle, Opening, Pose, StoredMeter};
+use crate::eval::Ending;
 use crate::rules::{Id, MoveId};
+use modes::{Modes, Visit};
 use omissions::Trial;
 
 /// An entry may take far longer than the whole search, so it is charted by so much at a time.
@@ -53,6 +55,7 @@ type Focus = Option<(ClassId, Pose)>;
 struct Begun {
     focus: Focus,
     phase: u64,
+    visit: Option<Visit>,
     first_leaf: usize,
     /// The number of the move that it has got to, the runs of that, and those of the moves before.
     rule: usize,
@@ -70,6 +73,8 @@ pub struct Surveyor<'a> {
     begun: Option<Begun>,
     /// Places reached but not yet charted.
     queue: Vec<(ClassId, Pose)>,
+    /// If there are any, they take the place of the `queue`.
+    modes: Option<Modes>,
     waiting: Waiting,
     /// How many moves have been left to the evaluator in every state of their entry.
     total_gaps: usize,
@@ -90,7 +95,8 @@ impl<'a> Surveyor<'a> {
         let omitted =
             Omitted { toll: has_bytecode && omissions::is_toll_costly(layout), reply: false };
         let trial = has_bytecode.then(|| Trial::of_reply(layout)).flatten();
-        Self { trial, ..Self::omitting(layout, opening, omitted) }
+        let plain = Self::omitting(layout, opening, omitted);
+        Self { trial, modes: Modes::find(layout, opening, &plain.chart), ..plain }
     }
 
     fn omitting(layout: &'a Layout<'a>, opening: &'a Opening, omitted: Omitted) -> Self {
@@ -103,6 +109,7 @@ impl<'a> Surveyor<'a> {
             stage: Stage::Unbegun,
             begun: None,
             queue: Vec::new(),
+            modes: None,
             waiting: Waiting::new(layout),
             total_gaps: 0,
             minds_collisions: stacking::is_conceivable(layout),
@@ -135,6 +142,10 @@ impl<'a> Surveyor<'a> {
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
         self.chart.judges_losses &= self.recall.is_none();
         self.recall.into_iter().for_each(Recall::put_back);
+        if let Some(Modes { class, fields, .. }) = self.modes {
+            self.chart.modes = fields.into_iter().map(|(variable, _)| variable).collect();
+            self.chart.join_entries(self.layout, class);
+        }
         if !self.waiting.is_empty() {
             self.chart.retain(|chart, _, leaf| chart.missing(self.layout, leaf).is_none());
         }
@@ -151,6 +162,12 @@ impl<'a> Surveyor<'a> {
             if self.probe.owns_moves(class) {
                 self.begin_entry(Some((class, pose)), 0);
             }
+            return Ok(());
+        }
+        if let Some((class, visit)) =
+            self.modes.as_mut().and_then(|it| Some((it.class, it.next_visit()?)))
+        {
+            self.begin_runs(Some((class, visit.pose)), 0, Some(visit));
             return Ok(());
         }
         while let Some(leaf) = self.waiting.next_ready() {
@@ -170,6 +187,8 @@ impl<'a> Surveyor<'a> {
                 Ok(Stage::Pieceless)
             }
             (Stage::Pieceless, _) => {
+                self.modes
+                    .take_if(|it| !it.can_follow(&self.chart, |it| self.probe.owns_moves(it)));
                 for (class, group) in layout.groups.iter().enumerate() {
                     for (state, _) in &opening.starts {
                         let poses = group.class.poses_in(layout.level, state);
@@ -179,8 +198,15 @@ impl<'a> Surveyor<'a> {
                         group.places.poses().for_each(|pose| self.reach(class, pose));
                     }
                 }
+                self.visit_starts()?;
                 self.forecast = Forecast::new(layout, |class| self.probe.owns_moves(class));
                 Ok(Stage::Reachable)
+            }
+            // The evaluator might make any mode, too.
+            (Stage::Reachable, Some(_)) if self.modes.is_some() => {
+                let trial = self.trial.take();
+                *self = Self { trial, ..Self::omitting(layout, opening, self.chart.omitted) };
+                Ok(Stage::Unbegun)
             }
             (Stage::Reachable, Some((_, cause))) => {
                 let deferred = self.chart.leaves.iter().filter(|it| it.effect == Effect::Deferred);
@@ -196,6 +222,28 @@ impl<'a> Surveyor<'a> {
         }
     }
 
+    fn visit_starts(&mut self) -> Result<(), Demand> {
+        let (layout, Some(modes)) = (self.layout, &mut self.modes) else { return Ok(()) };
+        let packed = layout.pack_opening(self.opening)?;
+        for ((state, _), words) in
+            self.opening.starts.iter().zip(packed.words().chunks(layout.words()))
+        {
+            let poses = layout.groups[modes.class].class.poses_in(layout.level, state);
+            poses.for_each(|pose| modes.arrive(layout, &self.chart, pose, words[0]));
+        }
+        Ok(())
+    }
+
+    fn end_visit(&mut self, visit: Visit, first_leaf: usize) {
+        let Self { modes: Some(modes), chart, layout, waiting, .. } = self else { return };
+        for (pose, mode) in modes.leave(chart, visit, first_leaf..chart.leaves.len()) {
+            if chart.add_place(layout, modes.class, pose) {
+                waiting.release(layout, (modes.class, pose));
+            }
+            modes.arrive(layout, chart, pose, mode);
+        }
+    }
+
     fn follow(&mut self, leaf: usize) {
         if let Some(piece) = self.chart.missing(self.layout, &self.chart.leaves[leaf]) {
             return self.waiting.add(self.layout, leaf, piece);
@@ -208,7 +256,7 @@ impl<'a> Surveyor<'a> {
 
     fn reach(&mut self, class: ClassId, pose: Pose) {
         if self.chart.add_place(self.layout, class, pose) {
-            self.queue.push((class, pose));
+            self.queue.extend(self.modes.is_none().then_some((class, pose)));
             self.waiting.release(self.layout, (class, pose));
         }
     }
@@ -226,16 +274,22 @@ impl<'a> Surveyor<'a> {
                 self.add_entry(focus, phase, first_leaf, None);
                 continue;
             }
-            self.probe.focus(Purpose::Moves, focus);
-            let machine = &mut self.probe.machine;
-            for stored in &layout.meters {
-                machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
-            }
-            machine.observer.glimpse = self.recall.as_ref().and(focus).map(|_| Glimpse::default());
-            self.begun =
-                Some(Begun { focus, phase, first_leaf, rule: 0, runs: 0, earlier_runs: 0 });
-            return;
+            return self.begin_runs(focus, phase, None);
         }
+    }
+
+    fn begin_runs(&mut self, focus: Focus, phase: u64, visit: Option<Visit>) {
+        self.probe.focus(Purpose::Moves, focus);
+        if let Some((modes, visit)) = self.modes.as_ref().zip(visit) {
+            modes.fields.iter().for_each(|&(id, bits)| self.probe.pin(id, bits.get(&[visit.mode])));
+        }
+        let (machine, first_leaf) = (&mut self.probe.machine, self.chart.leaves.len());
+        for stored in &self.layout.meters {
+            machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
+        }
+        machine.observer.glimpse = self.recall.as_ref().and(focus).map(|_| Glimpse::default());
+        self.begun =
+            Some(Begun { focus, phase, visit, first_leaf, rule: 0, runs: 0, earlier_runs: 0 });
     }
 
     /// Takes its effort, unless other levels can recall it.
@@ -256,9 +310,18 @@ impl<'a> Surveyor<'a> {
                 self.begun = Some(entry);
                 return Ok(());
             }
+            let rule = MoveId::from_index(entry.rule);
+            if self
+                .modes
+                .as_ref()
+                .zip(entry.visit)
+                .is_some_and(|(it, visit)| !it.is_worth_running(visit, rule))
+            {
+                entry.rule += 1;
+                continue;
+            }
             entry.runs += 1;
             self.probe.machine.observer.is_replying = false;
-            let rule = MoveId::from_index(entry.rule);
             let ran = self.probe.run(|machine| match machine.attempt(rule)? {
                 Ending::Open if self.chart.omitted.reply => Ok(Ending::Open),
                 ending => machine.look_back(ending),
@@ -271,7 +334,12 @@ impl<'a> Surveyor<'a> {
                 *self = Self::omitting(self.layout, self.opening, omitted);
                 return Ok(());
             }
-            self.chart_run(&entry, ran)?;
+            // This comes first, since a run that has used up the machine's work proves nothing.
+            self.weigh(&entry).map_err(Stop::Obstacle)?;
+            let visiting = self.modes.as_mut().zip(entry.visit);
+            if visiting.is_none_or(|(modes, visit)| modes.is_new(visit, rule, self.probe.facts())) {
+                self.chart_run(&entry, ran)?;
+            }
             if !self.probe.backtrack() {
                 entry.rule += 1;
                 entry.earlier_runs += std::mem::take(&mut entry.runs);
@@ -288,137 +356,8 @@ impl<'a> Surveyor<'a> {
             self.work += self.probe.machine.work_done();
         }
         self.add_entry(focus, phase, first_leaf, kept.is_none().then(|| self.probe.effort()));
+        entry.visit.into_iter().for_each(|visit| self.end_visit(visit, first_leaf));
         self.begin_entry(focus, phase + 1);
-        Ok(())
-    }
-
-    fn chart_run(&mut self, entry: &Begun, ran: Run<Ending>) -> Result<(), Stop> {
-        let (rules, rule) = (&self.layout.level.rules, MoveId::from_index(entry.rule));
-        let (phase, first) = (entry.phase, entry.first_leaf);
-        let obstacle = |why| Obstacle::at(rules[rule].span, why);
-        // This comes first, since a run that has used up the machine's work proves nothing.
-        self.weigh(entry).map_err(Stop::Obstacle)?;
-        match ran {
-            _ if !self.probe.is_own() => {}
-            Ok(Ending::Illegal | Ending::Lost) => {}
-            Err(Halt::Abandon) if self.probe.abandoned() == Abandoned::Foreign => {}
-            Ok(Ending::Open) if self.is_lost()? => {}
-            Ok(Ending::Open) if let Some(ends) = self.probe.ends() => {
-                let collision = match self.minds_collisions {
-                    true => stacking::collision(&mut self.probe, &ends),
-                    false => Collision::None,
-                };
-                if collision == Collision::Possible {
-                    (self.chart.stacks, self.minds_collisions) = (Some(rule), false);
-                }
-                if collision != Collision::Fatal {
-                    self.note_turn(&ends, phase, first)?
-                }
-            }
-            // Whether `lose when` overrules a win is for the evaluator to say.
-            Ok(Ending::Won)
-                if rules.state_conditions().losses.len() == rules.survey.fixed_deadlines =>
-            {
-                self.note(Effect::Wins, first)
-            }
-            Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
-            _ => {
-                let cause = match (ran, self.probe.abandoned()) {
-                    (Ok(_), _) => obstacle("This move adds a piece."),
-                    (_, Abandoned::TooCurious(Some(cause))) => cause,
-                    _ => obstacle("This move looks at too much of the state at once."),
-                };
-                self.total_gaps += usize::from(self.probe.facts().next().is_none());
-                if self.total_gaps > self.gap_allowance() {
-                    return Err(Stop::Obstacle(cause));
-                }
-                self.chart.uncharted.get_or_insert((rule, cause));
-                self.note(Effect::Deferred, first);
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a `lose when` is sure to hold after the latest run. Notes it if that is left open.
-    fn is_lost(&mut self) -> Result<bool, Demand> {
-        // An entry that is kept for other levels must depend on no more than its runs saw.
-        let is_own = self.probe.machine.observer.glimpse.is_none();
-        let is_lost = if is_own { self.probe.is_lost(None) } else { None };
-        self.chart.judges_losses &= is_lost.is_some();
-        self.probe.machine.observer.guard.demand.take().map_or(Ok(is_lost == Some(true)), Err)
-    }
-
-    /// Makes a leaf of a run that has left the known pieces at these places, if it changed anything.
-    fn note_turn(&mut self, ends: &[Pose], phase: u64, first_leaf: usize) -> Result<(), Demand> {
-        let before = (self.chart.flips.len(), self.chart.shifts.len());
-        let shifts = self.probe.known().iter().zip(ends).map(|(&(class, from), &to)| Shift {
-            class,
-            from,
-            to,
-        });
-        self.chart.shifts.extend(shifts.filter(|shift| shift.from != shift.to));
-        self.note_flips(phase)?;
-        let is_idle = before == (self.chart.flips.len(), self.chart.shifts.len());
-        if !(is_idle && self.chart.lists_every_change(self.layout)) {
-            self.add_leaf(Effect::Changes, before, first_leaf);
-        }
-        Ok(())
-    }
-
-    /// Makes a leaf of a run whose changes do not matter.
-    fn note(&mut self, effect: Effect, first_leaf: usize) {
-        self.add_leaf(effect, (self.chart.flips.len(), self.chart.shifts.len()), first_leaf)
-    }
-
-    /// The leaf's flips and shifts are the chart's, from these on.
-    fn add_leaf(&mut self, mut effect: Effect, (flips, shifts): (usize, usize), first_leaf: usize) {
-        let (chart, objective) = (&mut self.chart, Objective::new(&self.layout.level.rules));
-        let cost = objective.of_turn(self.probe.machine.trail(), &self.probe.machine.state.meters);
-        if objective.check(cost).is_err() {
-            effect = Effect::Deferred;
-        }
-        let facts = chart.facts.len();
-        let observer = &self.probe.machine.observer;
-        let telling = self.probe.facts().filter(|&fact| !observer.goes_without_saying(fact));
-        telling.for_each(|fact| chart.facts.push(fact));
-        let (facts, flips, shifts) =
-            (facts..chart.facts.len(), flips..chart.flips.len(), shifts..chart.shifts.len());
-        chart.leaves.push(Leaf { facts, effect, flips, shifts, cost });
-        chart.drop_repeated_leaf(first_leaf);
-        chart.merge_last_leaves(first_leaf);
-    }
-
-    fn note_flips(&mut self, phase: u64) -> Result<(), Demand> {
-        let (layout, state) = (self.layout, &self.probe.machine.state);
-        // Whatever a run changes it has first looked at, so the facts give every earlier value.
-        let fields = || self.probe.facts().filter_map(Fact::field);
-        let words = &mut self.words;
-        words[0] = phase;
-        fields().for_each(|(bits, value)| bits.put(words, value));
-        for change in self.probe.machine.trail() {
-            layout.repack_context(change, state, words)?;
-            if let Change::Field(piece, field, _) = *change {
-                let (class, field) =
-                    (&layout.groups[self.probe.known()[piece].0].class, field as usize);
-                // A variable that is part of a pose has no field, and changes by a shift.
-                if let Some(domain) = class.domains(layout.level).get(field) {
-                    let value = state.pieces[piece].fields[field];
-                    class.fields[field].put(words, domain.index_of(value).unwrap_or(0));
-                }
-            }
-        }
-        for (&(class, _), piece) in self.probe.known().iter().zip(&state.pieces) {
-            if !piece.in_play() && !layout.level.rules.survey.held.contains(piece.kind) {
-                layout.groups[class].class.fields.iter().for_each(|bits| bits.put(words, 0));
-            }
-        }
-        layout.pack_meters(state, words);
-        words[0] ^= phase;
-        fields().for_each(|(bits, value): (Bits, u64)| words[bits.word] ^= value << bits.shift);
-        for word in std::iter::once(0).chain(fields().map(|(bits, _)| bits.word)) {
-            let flipped = std::mem::take(&mut words[word]);
-            self.chart.flips.extend((flipped != 0).then_some((word, flipped)));
-        }
         Ok(())
     }
 }
