@@ -25,6 +25,25 @@ macro_rules! node {
                 }
             }
 
+            /// Those that the node itself binds.
+            pub fn bound_locals(self) -> Vec<&'a $($mutable)? LocalId> {
+                match self {
+                    Self::Expr(Expr { kind: ExprKind::Bind { local, .. }, .. })
+                    | Self::List(List { kind: ListKind::Bind { local, .. }, .. })
+                    | Self::Stmt(Stmt {
+                        kind: StmtKind::Let { local, .. } | StmtKind::LetList { local, .. },
+                        ..
+                    }) => vec![local],
+                    Self::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
+                    | Self::List(List { kind: ListKind::Comprehension(binder), .. })
+                    | Self::Stmt(Stmt {
+                        kind: StmtKind::Choose(binder) | StmtKind::For { binder, .. },
+                        ..
+                    }) => binder.$iter().map(|binding| &$($mutable)? binding.local).collect(),
+                    _ => Vec::new(),
+                }
+            }
+
             pub fn of_block(block: &'a $($mutable)? Block) -> Vec<Self> {
                 block.$iter().map(Self::Stmt).collect()
             }

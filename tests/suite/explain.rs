@@ -155,6 +155,14 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
             "goes on after",
             deadline,
         ),
+        (
+            "tile floor '.', 'G'\npiece you '@'\nvar n: 0..9 = 0\nwin when n == you.col + 2\n\
+             move go { step you right; n = (n + 1) % 9 }\nmove back { step you left; n = (n + 1) % 9 }"
+                .into(),
+            "tail",
+            "write it once",
+            "move go",
+        ),
         (format!("{MAZE}move wait {{ {deadline} }}"), "restated losses", "only one of", deadline),
         (
             format!("{MAZE}after move {{ {deadline} }}\ntile exit on enter {{ win }}"),

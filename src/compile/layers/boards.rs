@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::grid::{Grid, Spot, cell_in_block};
-use super::surroundings::{Families, Lesson, Sight, Standing, Zoning};
+use super::surroundings::{Families, Lesson, Sighting, Standing, Zoning};
 use crate::compile::Layout;
 use crate::rules::Point;
 use crate::search::sift;
@@ -20,7 +20,7 @@ pub struct BoardId(u32);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Recipe {
     /// The cells from which this is seen at an offset.
-    Seeing(Point, Sight),
+    Seeing(Point, Sighting),
     Both(BoardId, BoardId),
     Either(BoardId, BoardId),
 }
@@ -90,9 +90,9 @@ impl<'a> Boards<'a> {
     }
 
     /// Whether there can be a board of the cells from which something is seen at an offset.
-    pub fn can_show(&self, (offset, sight): (Point, Sight)) -> bool {
+    pub fn can_show(&self, (offset, sight): (Point, Sighting)) -> bool {
         self.grid.is_near(offset)
-            || matches!(sight, Sight::Tile(_) | Sight::Glyph(_) | Sight::Family(_))
+            || matches!(sight, Sighting::Tile(_) | Sighting::Glyph(_) | Sighting::Family(_))
                 && self.grid.is_own_fence(offset)
     }
 
@@ -131,7 +131,9 @@ impl<'a> Boards<'a> {
             {
                 self.showing(offset, sight)
             }
-            Recipe::Seeing(offset, Sight::Outside) => self.looking_at(Self::ALL, offset, u64::MAX),
+            Recipe::Seeing(offset, Sighting::Outside) => {
+                self.looking_at(Self::ALL, offset, u64::MAX)
+            }
             Recipe::Seeing(offset, sight) => {
                 let showing = self.make(Recipe::Seeing(Point::STILL, sight));
                 self.looking_at(showing, offset, 0)
@@ -144,25 +146,25 @@ impl<'a> Boards<'a> {
     }
 
     /// The cells that show something at `offset`, which is theirs or that of one of their fences.
-    fn showing(&self, offset: Point, sight: Sight) -> Vec<u64> {
+    fn showing(&self, offset: Point, sight: Sighting) -> Vec<u64> {
         let (terrain, standings) = (&self.layout.template.terrain, &self.families.standings);
         let board = match sight {
-            Sight::Outside => return self.get(Self::NONE).to_vec(),
-            Sight::Family(id) => {
+            Sighting::Outside => return self.get(Self::NONE).to_vec(),
+            Sighting::Family(id) => {
                 return self.grid.cells_where(offset, standings, |it| it == Standing::In(id));
             }
             // This much can be told even of a special cell.
-            Sight::Member(set, is_member) => {
+            Sighting::Member(set, is_member) => {
                 let blocks = self.sets[set].iter().zip(self.get(Self::ALL));
                 return blocks
                     .map(|(&own, all)| if is_member { own } else { all & !own })
                     .collect();
             }
-            Sight::Zone(zoning, zone) => return self.in_zone(zoning, zone),
-            Sight::Tile(tile) => {
+            Sighting::Zone(zoning, zone) => return self.in_zone(zoning, zone),
+            Sighting::Tile(tile) => {
                 self.grid.cells_where(offset, terrain.tiles(), |other| other == tile)
             }
-            Sight::Glyph(glyph) => {
+            Sighting::Glyph(glyph) => {
                 self.grid.cells_where(offset, terrain.glyphs(), |other| other == glyph)
             }
         };

@@ -114,7 +114,7 @@ impl Rules {
         }
         let restated =
             if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
-        let tail = tails::lift(&mut rules);
+        let tail = tails::lift(&mut rules, &mut misses);
         let (paving, mut paved) = paving::plan(&rules, &survey);
         let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {

@@ -1,15 +1,24 @@
 //! Makes an `after move` of the end of a puzzle's only move, where that is the world's reply to it.
 
+use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Node, Rules, Stmt, StmtKind, Target,
+    Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, Node, Rules, Stmt, StmtKind,
+    Target,
 };
 
 /// Gives the first statement that it has moved.
-pub fn lift(rules: &mut Rules) -> Option<Span> {
-    let [rule] = &mut rules.moves[..] else { return None };
-    let first = (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it)))?;
+pub fn lift(rules: &mut Rules, misses: &mut Vec<Miss>) -> Option<Span> {
+    let start_of_tail =
+        |rule: &Move| (1..rule.body.len()).find(|&it| is_reply(rule.body.split_at(it)));
+    let starts: Vec<_> = rules.moves.iter().map(start_of_tail).collect::<Option<_>>()?;
+    let (first, rule) = (*starts.first()?, &mut rules.moves[0]);
+    if starts.len() > 1 {
+        let why = "This ends only one of several moves, so the tables cannot leave it out. If they all end alike, write it once in `after move`.";
+        misses.push(Miss { rewrite: Rewrite::Tail, why: why.into(), span: rule.body[first].span });
+        return None;
+    }
     let (mut tail, after) = (rule.body.split_off(first), &mut rules.after_move);
     renumber_locals(&mut tail, after.locals);
     after.code.splice(..0, tail);
@@ -32,20 +41,14 @@ fn is_reply((head, tail): (&[Stmt], &[Stmt])) -> bool {
         && (led & following).is_empty()
         && (!following.is_empty() || Stmt::all_in(tail).any(assigns))
         && !Stmt::all_in(tail).any(is_tied)
-        && is_closed(tail.to_vec())
+        && is_closed(tail)
 }
 
 /// Whether it binds every local that it uses.
-fn is_closed(mut block: Block) -> bool {
-    let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
-    let mut unbound: Vec<_> = nodes.filter_map(Node::local_used).collect();
-    for root in NodeMut::of_block(&mut block) {
-        root.visit(&mut |node| {
-            let bound = node.bound_locals();
-            unbound.retain(|local| !bound.iter().any(|it| **it == *local));
-        });
-    }
-    unbound.is_empty()
+fn is_closed(block: &[Stmt]) -> bool {
+    let nodes = || block.iter().map(Node::Stmt).flat_map(Node::descendants);
+    let bound: Vec<_> = nodes().flat_map(Node::bound_locals).collect();
+    nodes().filter_map(Node::local_used).all(|local| bound.contains(&&local))
 }
 
 /// For a block that is to go into a frame with so many locals of its own.
@@ -66,24 +69,6 @@ impl<'a> NodeMut<'a> {
                 ..
             }) => vec![local],
             _ => self.bound_locals(),
-        }
-    }
-
-    fn bound_locals(self) -> Vec<&'a mut LocalId> {
-        match self {
-            Self::Expr(Expr { kind: ExprKind::Bind { local, .. }, .. })
-            | Self::List(List { kind: ListKind::Bind { local, .. }, .. })
-            | Self::Stmt(Stmt {
-                kind: StmtKind::Let { local, .. } | StmtKind::LetList { local, .. },
-                ..
-            }) => vec![local],
-            Self::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
-            | Self::List(List { kind: ListKind::Comprehension(binder), .. })
-            | Self::Stmt(Stmt {
-                kind: StmtKind::Choose(binder) | StmtKind::For { binder, .. },
-                ..
-            }) => binder.iter_mut().map(|binding| &mut binding.local).collect(),
-            _ => Vec::new(),
         }
     }
 }

@@ -25,7 +25,7 @@ pub struct Effects {
 /// The rule that ties `after move` to the move before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Tie {
-    /// It reads a meter under `old`, or may do so by way of `blocked`.
+    /// It reads a meter under `old`, if only by way of `blocked`.
     Clock(Span),
     /// It does more than change the state: it adds to a meter, offers a choice or adds a piece.
     Effect(Span),
@@ -38,7 +38,7 @@ impl Reply {
         let mut own = Node::of_block(&rules.after_move.code);
         own.extend(conditions.losses.iter().chain(conditions.goals).map(|it| Node::Expr(&it.code)));
         let nodes = all_set_off(rules, own.clone());
-        if let Some(tie) = nodes.iter().find_map(|&node| tie(node)) {
+        if let Some(tie) = nodes.iter().find_map(|&node| tie(rules, node)) {
             return Some(Err(tie));
         }
         let (mut sight, mut effects) = (Sight::of(rules, own), Effects::of(&nodes));
@@ -75,10 +75,10 @@ impl Effects {
     }
 }
 
-fn tie(node: Node) -> Option<Tie> {
-    // A `blocks` may read one for `blocked`.
-    let reads_meter = |it| {
-        matches!(it, Node::Expr(Expr { kind: ExprKind::Meter(_) | ExprKind::Blocked { .. }, .. }))
+fn tie(rules: &Rules, node: Node) -> Option<Tie> {
+    let reads_meter = |it| match it {
+        Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. }) => rules.survey.timed_gates,
+        _ => matches!(it, Node::Expr(Expr { kind: ExprKind::Meter(_), .. })),
     };
     match node {
         _ if is_old(node) && node.descendants().any(reads_meter) => Some(Tie::Clock(node.span())),

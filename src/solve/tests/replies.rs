@@ -67,6 +67,7 @@ const REPLIES: &[&str] = &[
     "for p in box { try { step p p.way } else { p.way = -p.way }; if p on old(you.cell) and you on old(p.cell) { lose } }",
     "for p in box | crate where p.cell != old(p.cell) { try { step p down } }; fuel = (fuel + 1) % 5",
     "if n != old(n) or old(you on a) { slide box up }; if old(time % 2) == 1 { fuel = 2 }",
+    "for p in box where old(blocked(p, down)) { try { step p p.way } else { p.way = -p.way } }",
     "if you.row > old(you.row) { require fuel > 0; fuel -= 1 } else if count a < old(count a) { fuel = 4 }",
     "fuel = (fuel + 1) % 5; if fuel == 0 and you on a { n = 1 }",
     "require no p in box: blocked(p, up) and blocked(p, left) and p.row > 0",

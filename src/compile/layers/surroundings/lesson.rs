@@ -23,7 +23,7 @@ const MAX_EXCEPTIONS: usize = 1 << 10;
 
 /// What a run saw at a cell, or of the piece's own place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sight {
+pub enum Sighting {
     Outside,
     Tile(TileId),
     Glyph(Glyph),
@@ -51,7 +51,7 @@ pub struct Lesson<'a> {
     /// How the lesson stood as each memo that is being worked out was begun.
     before_memos: Vec<(usize, Anchors, bool)>,
     /// Each with its offset from the piece, for as long as the run was local.
-    pub sights: Vec<(Point, Sight)>,
+    pub sights: Vec<(Point, Sighting)>,
     /// The cells from which, in this context, the piece meets something that an aside follows.
     pub exceptions: Vec<Point>,
     /// Whether the sights are all that it depended on, besides the context and the exceptions.
@@ -142,19 +142,21 @@ impl<'a> Lesson<'a> {
 
     #[inline]
     fn see_tile(&mut self, at: Point) {
-        self.see(at, self.layout.level.board().site(at), |look| Sight::Tile(look.tile));
+        self.see(at, self.layout.level.board().site(at), |look| Sighting::Tile(look.tile));
     }
 
     /// A sight is of the site as the turn began, though the run may have changed it for a while.
     #[inline]
-    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sight) {
+    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sighting) {
         let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
         self.read_context |= standing != Standing::Plain;
         if self.is_local && !self.anchors.is_aside() {
             let look = site.map(|site| self.layout.template.terrain.look(site));
-            let usual = look.map_or(Sight::Outside, sight);
+            let usual = look.map_or(Sighting::Outside, sight);
             let (sight, is_usual) = match standing {
-                Standing::In(it) => (Sight::Family(it), self.families.is_uniform(it, &self.words)),
+                Standing::In(it) => {
+                    (Sighting::Family(it), self.families.is_uniform(it, &self.words))
+                }
                 _ => (usual, standing == Standing::Plain),
             };
             self.note((self.offset_of(at), sight));
@@ -170,11 +172,11 @@ impl<'a> Lesson<'a> {
     }
 
     fn note_zone(&mut self, zoning: Zoning) {
-        self.note((Point::STILL, Sight::Zone(zoning, zoning.zone_of(self.origin))));
+        self.note((Point::STILL, Sighting::Zone(zoning, zoning.zone_of(self.origin))));
     }
 
     #[inline]
-    fn note(&mut self, seen: (Point, Sight)) {
+    fn note(&mut self, seen: (Point, Sighting)) {
         if !self.sights.contains(&seen) {
             self.sights.push(seen);
         }
@@ -185,12 +187,12 @@ impl<'a> Lesson<'a> {
 impl Observer for Lesson<'_> {
     #[inline]
     fn tile(&mut self, at: Point, site: Option<Site>) -> Run<()> {
-        self.see(at, site, |look| Sight::Tile(look.tile));
+        self.see(at, site, |look| Sighting::Tile(look.tile));
         Ok(())
     }
 
     fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {
-        self.see(at, site, |look| Sight::Glyph(look.glyph));
+        self.see(at, site, |look| Sighting::Glyph(look.glyph));
         Ok(())
     }
 
@@ -233,7 +235,7 @@ impl Observer for Lesson<'_> {
         if self.is_local && !self.anchors.is_aside() {
             let is_member = members.binary_search(&cell.0).is_ok();
             let sight =
-                board.site(cell).map_or(Sight::Outside, |_| Sight::Member(number, is_member));
+                board.site(cell).map_or(Sighting::Outside, |_| Sighting::Member(number, is_member));
             self.note((self.offset_of(cell), sight));
         }
         true

@@ -18,7 +18,7 @@ mod zoning;
 
 pub use families::{Families, Standing};
 pub use learner::{Gambit, Learner};
-pub use lesson::{Lesson, Sight};
+pub use lesson::{Lesson, Sighting};
 pub use walker::{Body, Walker};
 pub use zoning::Zoning;
 
