@@ -1,5 +1,5 @@
-//! Invents puzzles on larger boards of every shape: of many alike pieces that go at once, of one that
-//! goes as far as it likes, and of costs that read the time.
+//! Invents puzzles on larger boards of every shape: of many alike pieces that go at once, and of
+//! costs that read the time.
 
 use fastrand::Rng;
 
@@ -58,19 +58,7 @@ const EXTRAS: &[&str] = &[
     "var pet: post = post\nlose when pet in post and no bird",
 ];
 
-const RUNS: &[&str] = &[
-    "step you d",
-    "step you d",
-    "try { step you d }",
-    "step you d; if you on post { n = (n + 1) % 3 }",
-    "step you d; if you on bird { lose }",
-    "step you d; require you.col != 2 or time % 2 == 0",
-    "step you d; cost += 1",
-    "step you d; if you on post { d = -d }",
-    "step you d; if you.row != old(you.row) + 2 { try { step bird d } }",
-];
-
-fn puzzle(rng: &mut Rng, moves: &str, most_birds: usize) -> String {
+pub fn puzzle(rng: &mut Rng, moves: &str, most_birds: usize) -> String {
     let [board, extra, solidity] = [BOARDS, EXTRAS, &["", "passable"]].map(|all| pick(rng, all));
     let (variables, change) = pick(rng, VARIABLES);
     let (floor, size) = if board.contains("floors") { ("1, ", "floors = 3; ") } else { ("", "") };
@@ -108,33 +96,6 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_flocks() {
         });
     }
     assert!(tally.bails < tally.moves / 4, "{tally:?}");
-}
-
-#[test]
-fn every_mechanism_agrees_with_the_evaluator_on_invented_runs() {
-    let mut solved = 0;
-    for seed in seeds() {
-        let mut rng = Rng::with_seed(seed);
-        let [pass, lengths, takes, rest, other] = [
-            RUNS,
-            &["1..=2", "1..=3", "1..=20", "2..=4", "1..=2 + n"],
-            &["1", "1", "0", "3", "1 + you.col % 2"],
-            &["", "", "", "; n = far % 3"],
-            &["", "move hop(d in adjacent) takes 2 { step you 2 * d }"],
-        ]
-        .map(|all| pick(&mut rng, all));
-        let moves = format!(
-            "move run(d in adjacent, far in {lengths}) takes {takes} {{ repeat far {{ {pass} }}{rest} }}\n{other}"
-        );
-        let text = format!("// seed {seed}\n{}", puzzle(&mut rng, &moves, 2));
-        stacker::grow(STACK_BYTES, || {
-            for (written, level) in levels(&text) {
-                let truth = assert_agreement(&written, &level, 300, &text);
-                solved += u64::from(matches!(truth, Truth::Solved(_)));
-            }
-        });
-    }
-    assert!(solved > seeds().count() as u64 / 3, "{solved}");
 }
 
 #[test]
@@ -191,31 +152,4 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_waits() {
         });
     }
     assert!(waits >= 15 && solved >= 2 * waits, "{waits} of {solved} have waits");
-}
-
-/// A run that is cut too soon spoils only some cells, so there are many goals. The board is large enough
-/// for new states to be stored while others of a lesser cost are still to be expanded.
-#[test]
-fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
-    for seed in 0..6 {
-        let mut rng = Rng::with_seed(seed);
-        let (board, longest) =
-            (["", "board wraps", "board hex"][seed as usize % 3], rng.usize(5..12));
-        let mut cell = || format!("cell({}, {})", rng.u8(1..24), rng.u8(..24));
-        let walls = [(); 70].map(|()| cell()).join(", ");
-        let level = |goal| {
-            format!(
-                "level {{ rows = 24; cols = 24; set {{{walls}}} to wall; add you at cell(0, 0); goal = {goal} }}\n"
-            )
-        };
-        let text = format!(
-            "{board}\nparam goal: cell\ntile floor\ntile wall blocks\npiece you\nwin when you on goal\n\
-             move run(d in adjacent, far in 1..={longest}) {{ repeat far {{ step you d }} }}\n{}",
-            [(); 12].map(|()| level(cell())).concat()
-        );
-        let truths = levels(&text)
-            .into_iter()
-            .map(|(written, level)| assert_agreement(&written, &level, 600, &text));
-        assert!(truths.filter(|it| matches!(it, Truth::Solved(_))).count() >= 6, "{text}");
-    }
 }

@@ -12,6 +12,7 @@ mod reference;
 mod replies;
 mod reserves;
 mod routines;
+mod runs;
 mod series;
 mod shuffles;
 mod tolls;

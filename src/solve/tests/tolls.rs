@@ -66,6 +66,7 @@ fn puzzle(rng: &mut Rng) -> String {
     let [tile, goal] = [TILES, GOALS].map(|it| pick(rng, it));
     let boxes = pick(rng, &["rigid", "passable", "on bump by you { step this heading }"]);
     let loss = pick(rng, &["false", "false", "fuel == 1 and you on a", "n == 2 and time % 2 == 0"]);
+    let board = pick(rng, &["", "", "", "board wraps"]);
     // A state of over two words is not remembered.
     let ballast = pick(rng, &["", "", "", "", "", "start { ballast[0] = 1 }"]);
     let size = (rng.usize(2..=4), rng.usize(3..=5));
@@ -76,7 +77,7 @@ fn puzzle(rng: &mut Rng) -> String {
         format!("level {{ map \"\"\"\n{map}\"\"\" }}")
     };
     format!(
-        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\ntile a 'a' {tile}\n\
+        "{board}\ntile floor '.'\ntile wall '#' blocks\ntile goal 'G'\ntile a 'a' {tile}\n\
          var n: 0..=2 = 1\nvar fuel: 0..=4 = 4\nvar ballast: [0..=255; 20] = [200; 20]\n{ballast}\n\
          piece you 'Y'\npiece box 'x', 'y', 'z' {boxes}\n{moves}lose when {loss}\nwin when {goal}\n{}\n{}",
         level(),

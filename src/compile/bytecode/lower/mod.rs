@@ -70,10 +70,12 @@ struct Allowance {
 }
 
 /// Each is tried if the one before makes too much code.
-const ALLOWANCES: [Allowance; 4] = [
+const ALLOWANCES: [Allowance; 5] = [
     Allowance { copies: 64, nesting: 6 },
     Allowance { copies: 8, nesting: 4 },
     Allowance { copies: 1, nesting: 3 },
+    // Constants may rule most of a trigger out.
+    Allowance { copies: 64, nesting: 2 },
     Allowance { copies: 1, nesting: 1 },
 ];
 

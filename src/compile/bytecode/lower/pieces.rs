@@ -13,6 +13,8 @@ use crate::world::{Piece, PieceId};
 
 /// A cell is compared with so many pieces one by one.
 const FEW_TO_COMPARE: usize = 2;
+/// So many cells of a piece take less code one by one than a list of them does.
+const FEW_CELLS: usize = 4;
 const GONE: Operand = Const(Point::GONE.0);
 /// Stands for no piece.
 const NOBODY: Operand = Const(-1);
@@ -216,8 +218,12 @@ impl<'a> Lowering<'_, 'a> {
             visit(self, at);
         } else {
             self.by_sort(piece, KindSet::ALL, &mut |this, _, sample| {
-                let cells = this.cells_from(at, sample).into_iter().map(Member::sure).collect();
-                this.walk(Members::Few(cells), Scalar::Cell, visit)
+                let cells: Vec<_> =
+                    this.cells_from(at, sample).into_iter().map(Member::sure).collect();
+                let copies = this.allowance.copies;
+                this.allowance.copies = copies.max(cells.len().min(FEW_CELLS));
+                this.walk(Members::Few(cells), Scalar::Cell, visit);
+                this.allowance.copies = copies;
             });
         }
         self.code.bind(end);

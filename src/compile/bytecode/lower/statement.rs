@@ -4,7 +4,8 @@ use super::list::Manner;
 use super::members::{Member, Members};
 use super::{BAIL, Bound, Const, Lowering, Op, Reg, Temp};
 use crate::compile::bytecode::op::Order;
-use crate::rules::{Binding, Expr, Id, ListKind, Stmt, StmtKind, Value};
+use crate::compile::bytecode::run::MAX_PASSES;
+use crate::rules::{Binary, Binding, Comparison, Expr, Id, ListKind, Stmt, StmtKind, Value};
 
 /// A `while` is checked for going round in a circle once in so many passes, or more in a large state.
 const PASSES_TO_A_LAP: Value = 8;
@@ -76,6 +77,20 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The binder is worked out in full before the first pass.
     fn run_for(&mut self, binder: &'a [Binding], body: &'a [Stmt]) {
+        if let [binding @ Binding { filter: None, .. }] = binder
+            && let ListKind::Range(low, high) = &binding.set.kind
+        {
+            // The loop may well fail long before its end, so the numbers are not listed.
+            let (low, high) = (self.value(low), self.value(high));
+            let (width, most) =
+                (self.binary(Binary::Subtract, high, low), Const(MAX_PASSES.into()));
+            self.unless(BAIL, |this, yes, no| this.compare(Comparison::Less, width, most, yes, no));
+            self.expect_changes();
+            return self.count_through(low, high, &mut |this, number| {
+                this.bind(binding.local, number);
+                this.block(body);
+            });
+        }
         if let [binding] = binder {
             let passing = self.passing(binding);
             return self.act_on(passing, binding.set.element, &mut |this, value| {

@@ -1,62 +1,249 @@
-//! Finds moves whose length the player chooses, like `move run(n in 1..=k) { repeat n { … } }`.
+//! Moves whose length the player chooses, like `move run(n in 1..=k) { repeat n { … } }`.
 //!
-//! To make each length from the beginning would take the square of their number.
+//! To make each length from the beginning would take the square of their number. So each is made by one
+//! more pass after the length before, and whatever else depends on the length waits for that.
 
+use super::{Const, ListId, Lowering, Op, Operand, Temp};
+use crate::compile::bytecode::settled;
 use crate::rules::{
-    Binding, Expr, List, ListKind, LocalId, Move, Node, Scalar, Stmt, StmtKind, Value,
+    Binary, Binding, Comparison, Conditions, Expr, ExprKind, Id, KindSet, List, ListKind, LocalId,
+    MeterId, Move, Node, Scalar, Sight, Stmt, StmtKind, Value,
 };
+use crate::world::Domain;
+
+/// A shorter move is not worth cutting short. The tests' boards are small.
+const LONG_STRETCH: Value = if cfg!(test) { 2 } else { 8 };
 
 pub struct Stretch<'a> {
-    pub length: LocalId,
-    pub shortest: Value,
-    pub longest: &'a Expr,
-    /// The other choices. Nothing but the `rest` depends on the length.
-    pub before: &'a [Binding],
-    pub after: &'a [Binding],
-    /// What precedes the `repeat`.
-    pub prologue: &'a [Stmt],
-    pub pass: &'a [Stmt],
-    /// What follows the `repeat`.
-    pub rest: &'a [Stmt],
+    length: LocalId,
+    shortest: Value,
+    longest: &'a Expr,
+    /// The other choices, which do not depend on the length.
+    before: &'a [Binding],
+    after: &'a [Binding],
+    takes: &'a Expr,
+    /// The length's `where`, and what the move first requires of it.
+    tests: Vec<&'a Expr>,
+    /// The other statements before the loop.
+    prologue: Vec<&'a Stmt>,
+    /// The name that a `for` gives to the number of a pass, and that of the first.
+    counter: Option<(LocalId, Value)>,
+    pass: &'a [Stmt],
+    rest: &'a [Stmt],
 }
 
 impl<'a> Stretch<'a> {
     pub fn of(rule: &'a Move) -> Option<Self> {
-        let first = rule.body.iter().position(|it| matches!(it.kind, StmtKind::Repeat { .. }))?;
-        let StmtKind::Repeat { times, body } = &rule.body[first].kind else { return None };
-        let index =
-            rule.binder.iter().position(|it| times.is_local(it.local) && it.filter.is_none())?;
-        let (length, after) = (rule.binder[index].local, &rule.binder[index + 1..]);
-        let (low, longest) = ends_of(&rule.binder[index].set)?;
+        (0..rule.body.len()).find_map(|place| Self::with_loop_at(rule, place))
+    }
+
+    fn with_loop_at(rule: &'a Move, place: usize) -> Option<Self> {
+        let (times, counter, pass) = match &rule.body[place].kind {
+            StmtKind::Repeat { times, body } => (times, None, body),
+            StmtKind::For { binder, body }
+                if let [only @ Binding { filter: None, .. }] = &binder[..] =>
+            {
+                let (first, times) = first_and_count(&only.set)?;
+                (times, Some((only.local, first)), body)
+            }
+            _ => return None,
+        };
+        let index = rule.binder.iter().position(|it| times.is_local(it.local))?;
+        let (before, [chosen, after @ ..]) = rule.binder.split_at(index) else { return None };
+        let (low, longest) = ends_of(&chosen.set)?;
+        let (mut tests, mut prologue) = (Vec::from_iter(&chosen.filter), Vec::new());
+        let mut is_as_at_first = true;
+        for statement in rule.body[..place].iter().filter(|it| !matches!(it.kind, StmtKind::Afresh))
+        {
+            is_as_at_first &= matches!(statement.kind, StmtKind::Require(_));
+            match &statement.kind {
+                StmtKind::Require(test)
+                    if is_as_at_first && uses(Node::Expr(test), chosen.local) =>
+                {
+                    tests.push(test)
+                }
+                _ => prologue.push(statement),
+            }
+        }
         let of_choices = after
             .iter()
             .flat_map(|it| it.filter.iter().map(Node::Expr).chain([Node::List(&it.set)]));
-        let statements = rule.body[..first].iter().chain(body).map(Node::Stmt);
-        let independent = of_choices.chain([Node::Expr(&rule.takes)]).chain(statements);
-        let is_length = |node: Node| node.local_used() == Some(length);
-        (!independent.flat_map(Node::descendants).any(is_length)).then_some(Self {
-            length,
+        let mut independent =
+            of_choices.chain(prologue.iter().copied().chain(pass).map(Node::Stmt));
+        let chooses =
+            Stmt::all_in(&rule.body[..place]).any(|it| matches!(it.kind, StmtKind::Choose(_)));
+        (!chooses && !independent.any(|node| uses(node, chosen.local))).then_some(Self {
+            length: chosen.local,
             shortest: low.constant().filter(|&low| low >= 1)?,
             longest,
-            before: &rule.binder[..index],
+            before,
             after,
-            prologue: &rule.body[..first],
-            pass: body,
-            rest: &rule.body[first + 1..],
+            takes: &rule.takes,
+            tests,
+            prologue,
+            counter,
+            pass,
+            rest: &rule.body[place + 1..],
         })
     }
 
     /// Whether it is only its passes, of which there may be just one, with the same choices in every state.
-    pub fn is_bare(&self) -> bool {
+    fn is_bare(&self) -> bool {
         let is_fixed = |it: &Binding| {
             it.filter.is_none()
                 && matches!(it.set.kind, ListKind::Memo(..))
                 && !matches!(it.set.element, Scalar::Piece(_))
         };
+        let counts = |(counter, _)| self.pass.iter().any(|it| uses(Node::Stmt(it), counter));
         self.shortest == 1
-            && self.prologue.iter().all(|it| matches!(it.kind, StmtKind::Afresh))
-            && self.rest.is_empty()
+            && (self.tests.is_empty() && self.prologue.is_empty() && self.rest.is_empty())
+            && !self.counter.is_some_and(counts)
             && self.before.iter().chain(self.after).all(is_fixed)
+    }
+
+    /// `takes`, if it must wait for the length.
+    fn fare(&self) -> Option<&'a Expr> {
+        uses(Node::Expr(self.takes), self.length).then_some(self.takes)
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// What waits for the length is never run for one that the passes do not reach. So it must be no
+    /// fault, and neither it nor the passes may tell that the clock has been set in another order.
+    pub(super) fn can_stretch(&self, stretch: &Stretch<'a>) -> bool {
+        let waiting = || stretch.tests.iter().copied().chain(stretch.fare()).map(Node::Expr);
+        let meters = |roots| Sight::of(self.rules, roots).meters;
+        let earlier = stretch.prologue.iter().copied().chain(stretch.pass).map(Node::Stmt);
+        !waiting().chain([Node::Expr(stretch.longest)]).any(|node| self.may_fault(node))
+            && meters(waiting().collect()).is_empty()
+            && stretch.fare().is_none_or(|fare| {
+                self.is_never_negative(fare, stretch.length)
+                    && !meters(earlier.collect()).contains(MeterId::TIME)
+            })
+    }
+
+    fn is_never_negative(&self, number: &Expr, length: LocalId) -> bool {
+        use Binary::{Add, Divide, Max, Min, Multiply};
+        let holds = |part| self.is_never_negative(part, length);
+        match &number.kind {
+            ExprKind::Const(0..) | ExprKind::Size(_) | ExprKind::Count(_) => true,
+            ExprKind::Local(local) => *local == length,
+            ExprKind::Variable(id) => {
+                matches!(self.layout.level.domains.variables[id.index()], Domain::Range(0.., _))
+            }
+            ExprKind::Memo { value, .. } => holds(value),
+            ExprKind::Binary(Add | Multiply | Divide | Min | Max, a, b)
+            | ExprKind::If { then: a, otherwise: b, .. } => holds(a) && holds(b),
+            _ => false,
+        }
+    }
+
+    pub(super) fn stretch(&mut self, stretch: &Stretch<'a>) {
+        self.choose(stretch.before, &|this| {
+            this.choose(stretch.after, &|this| this.make_lengths(stretch))
+        })
+    }
+
+    fn make_lengths(&mut self, stretch: &Stretch<'a>) {
+        // A clock that starts at a constant would not be kept in a register, to which a fare can be added.
+        let takes = match stretch.fare() {
+            Some(_) => Temp(self.reg(Const(0))),
+            None => self.value(stretch.takes),
+        };
+        let longest = self.value(stretch.longest);
+        let longest = self.pin(longest);
+        self.start_clock(takes);
+        let is_steady = matches!((takes, longest), (Const(_), Const(LONG_STRETCH..)));
+        let settled = (is_steady && self.can_go_on_from_anywhere(stretch)).then(|| self.settled());
+        stretch.prologue.iter().for_each(|statement| self.statement(statement));
+        self.expect_changes();
+        self.count_through(Const(1), longest, &mut |this, length| {
+            if let Some((counter, first)) = stretch.counter {
+                let number = this.binary(Binary::Add, length, Const(first - 1));
+                this.bind(counter, number);
+            }
+            this.block(stretch.pass);
+            this.option(|this| this.end_at(stretch, length));
+            if let Some(marks) = settled {
+                this.code.jump_if(Op::Settled(marks), true, this.failure());
+            }
+        });
+    }
+
+    fn end_at(&mut self, stretch: &Stretch<'a>, length: Operand) {
+        let (shortest, refused) = (Const(stretch.shortest), self.failure());
+        self.unless(refused, |this, yes, no| {
+            this.compare(Comparison::LessOrEqual, shortest, length, yes, no)
+        });
+        self.bind(stretch.length, length);
+        for test in &stretch.tests {
+            let holds = self.value_at_first(test);
+            self.unless(refused, |this, yes, no| this.is_true(holds, yes, no));
+        }
+        if let Some(fare) = stretch.fare() {
+            let fare = self.value_at_first(fare);
+            self.advance(MeterId::TIME, fare);
+        }
+        self.play(stretch.rest, &Self::after_move);
+    }
+
+    /// As the turn began.
+    fn value_at_first(&mut self, expr: &'a Expr) -> Operand {
+        let reads_state = |node: Node| match node {
+            Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => {
+                self.layout.variables[id.index()].is_some()
+            }
+            Node::Expr(Expr { kind, .. }) => {
+                matches!(kind, ExprKind::Unary(..) | ExprKind::Field(_) | ExprKind::Blocked { .. })
+            }
+            _ => true,
+        };
+        if !Node::Expr(expr).descendants().any(reads_state) {
+            return self.value(expr);
+        }
+        self.looking_back(|this| {
+            let value = this.value(expr);
+            this.pin(value)
+        })
+    }
+
+    /// Whether each pass gives a successor, from which the same move would make the same further passes.
+    fn can_go_on_from_anywhere(&self, stretch: &Stretch) -> bool {
+        let (rules, Conditions { losses, goals }) = (self.rules, self.rules.turn_conditions());
+        // Pieces of a kind that meet are put in order by where they began the turn.
+        let mut movers = rules.kinds_where(|_| true).without(rules.survey.fixtures).iter();
+        stretch.is_bare()
+            && (rules.survey.spawned.is_empty()
+                && movers.all(|it| self.ids_of(KindSet::of(it)).len() <= 1))
+            && rules.estimate.is_none()
+            && rules.after_move.code.is_empty()
+            && (losses.is_empty() && goals.is_empty() && rules.survey.old.is_none())
+            && (rules.survey.advanced.is_empty() && self.layout.meters.is_empty())
+            && self.locals.assigned.is_empty()
+            && self.layout.bits <= settled::MAX_BITS
+    }
+
+    fn settled(&mut self) -> ListId {
+        let known = self.runner.core.tables.settled;
+        let marks = known
+            .unwrap_or_else(|| self.new_list(vec![0; (1_usize << self.layout.bits).div_ceil(64)]));
+        *self.runner.core.tables.settled.insert(marks)
+    }
+}
+
+fn uses(root: Node, local: LocalId) -> bool {
+    root.descendants().any(|node| node.local_used() == Some(local))
+}
+
+/// The first member and the `n` of `1..=n` or `0..n`.
+fn first_and_count(range: &List) -> Option<(Value, &Expr)> {
+    let (low, high) = ends_of(range)?;
+    match (low.constant()?, &high.kind) {
+        (0, ExprKind::Binary(Binary::Subtract, count, one)) if one.constant() == Some(1) => {
+            Some((0, count))
+        }
+        (1, _) => Some((1, high)),
+        _ => None,
     }
 }
 

@@ -3,18 +3,14 @@
 use super::list::Manner;
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
-use crate::compile::bytecode::op::{ListId, Price};
-use crate::compile::bytecode::settled;
+use crate::compile::bytecode::op::Price;
 use crate::compile::hubs;
 use crate::rules::{
-    Binding, Comparison, Conditions, Expr, Frame, Id, KindSet, MeterId, MeterSet, Move, Node, Stmt,
-    StmtKind, Value,
+    Binding, Comparison, Expr, Frame, Id, MeterId, MeterSet, Move, Node, Stmt, StmtKind, Value,
 };
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
-/// A shorter move is not worth cutting short. The tests' boards are small.
-const LONG_STRETCH: Value = if cfg!(test) { 2 } else { 8 };
 
 /// The meters during a move.
 #[derive(Clone, Copy)]
@@ -45,14 +41,9 @@ impl<'a> Lowering<'_, 'a> {
             Subject::Move(id) => {
                 let rule = &self.rules[id];
                 self.in_frame(rule.locals, &rule.body, |this| {
-                    this.option(|this| {
-                        match Stretch::of(rule).filter(|it| !this.may_fault(Node::Expr(it.longest)))
-                        {
-                            Some(stretch) => this.choose(stretch.before, &|this| {
-                                this.choose(stretch.after, &|this| this.stretch(rule, &stretch))
-                            }),
-                            None => this.choose(&rule.binder, &|this| this.make_move(rule)),
-                        }
+                    this.option(|this| match Stretch::of(rule).filter(|it| this.can_stretch(it)) {
+                        Some(stretch) => this.stretch(&stretch),
+                        None => this.choose(&rule.binder, &|this| this.make_move(rule)),
                     })
                 });
                 Const(0)
@@ -83,7 +74,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Compiles one way of choosing, after which all is as it was.
-    fn option(&mut self, lower: impl FnOnce(&mut Self)) {
+    pub(super) fn option(&mut self, lower: impl FnOnce(&mut Self)) {
         let before = (self.writes, self.disturbed, self.clock);
         self.choices += 1;
         self.catching(lower);
@@ -91,7 +82,7 @@ impl<'a> Lowering<'_, 'a> {
         (self.writes, self.disturbed, self.clock) = before;
     }
 
-    fn choose(&mut self, binder: &'a [Binding], rest: Rest<Self>) {
+    pub(super) fn choose(&mut self, binder: &'a [Binding], rest: Rest<Self>) {
         let Some((binding, later)) = binder.split_first() else { return rest(self) };
         let mut take = |this: &mut Self, value| {
             this.option(|this| {
@@ -117,58 +108,7 @@ impl<'a> Lowering<'_, 'a> {
         self.play(&rule.body, &Self::after_move);
     }
 
-    /// Makes each length of a move by one more pass after the length before.
-    fn stretch(&mut self, rule: &'a Move, stretch: &Stretch<'a>) {
-        let (takes, longest) = (self.value(&rule.takes), self.value(stretch.longest));
-        let longest = self.pin(longest);
-        self.start_clock(takes);
-        let is_steady = matches!((takes, longest), (Const(_), Const(LONG_STRETCH..)));
-        let settled = (is_steady && self.can_go_on_from_anywhere(stretch)).then(|| self.settled());
-        self.play(stretch.prologue, &|this| this.lengthen(stretch, longest, settled));
-    }
-
-    fn lengthen(&mut self, stretch: &Stretch<'a>, longest: Operand, settled: Option<ListId>) {
-        self.expect_changes();
-        self.count_through(Const(1), longest, &mut |this, length| {
-            this.block(stretch.pass);
-            this.option(|this| {
-                let (shortest, no) = (Const(stretch.shortest), this.failure());
-                this.unless(no, |this, yes, no| {
-                    this.compare(Comparison::LessOrEqual, shortest, length, yes, no)
-                });
-                this.bind(stretch.length, length);
-                this.play(stretch.rest, &Self::after_move);
-            });
-            if let Some(marks) = settled {
-                this.code.jump_if(Op::Settled(marks), true, this.failure());
-            }
-        });
-    }
-
-    /// Whether each pass gives a successor, from which the same move would make the same further passes.
-    fn can_go_on_from_anywhere(&self, stretch: &Stretch) -> bool {
-        let (rules, Conditions { losses, goals }) = (self.rules, self.rules.turn_conditions());
-        // Pieces of a kind that meet are put in order by where they began the turn.
-        let mut movers = rules.kinds_where(|_| true).without(rules.survey.fixtures).iter();
-        stretch.is_bare()
-            && (rules.survey.spawned.is_empty()
-                && movers.all(|it| self.ids_of(KindSet::of(it)).len() <= 1))
-            && rules.estimate.is_none()
-            && rules.after_move.code.is_empty()
-            && (losses.is_empty() && goals.is_empty() && rules.survey.old.is_none())
-            && (rules.survey.advanced.is_empty() && self.layout.meters.is_empty())
-            && self.locals.assigned.is_empty()
-            && self.layout.bits <= settled::MAX_BITS
-    }
-
-    fn settled(&mut self) -> ListId {
-        let known = self.runner.core.tables.settled;
-        let marks = known
-            .unwrap_or_else(|| self.new_list(vec![0; (1_usize << self.layout.bits).div_ceil(64)]));
-        *self.runner.core.tables.settled.insert(marks)
-    }
-
-    fn after_move(&mut self) {
+    pub(super) fn after_move(&mut self) {
         let after = &self.rules.after_move;
         self.in_frame(after.locals, &after.code, |this| this.play(&after.code, &Self::end_turn));
     }
@@ -220,7 +160,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Compiles statements among which the player may have to choose, and what follows them.
-    fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
+    pub(super) fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
         let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
         for (index, statement) in block.iter().enumerate() {
             let onward = |this: &mut Self| this.play(&block[index + 1..], rest);
@@ -242,7 +182,7 @@ impl<'a> Lowering<'_, 'a> {
         rest(self)
     }
 
-    fn start_clock(&mut self, takes: Operand) {
+    pub(super) fn start_clock(&mut self, takes: Operand) {
         let (survey, objective) = (&self.rules.survey, self.runner.core.objective);
         let objectives: MeterSet = survey.objectives.iter().copied().collect();
         let takes = self.pin(takes);

@@ -22,7 +22,7 @@ use lists::are_same;
 pub use lists::first_of_each;
 
 /// A run whose loops make more passes than this is left to the evaluator, which knows when to give up.
-const MAX_PASSES: u32 = 1 << 22;
+pub const MAX_PASSES: u32 = 1 << 22;
 
 pub struct Runner<'a> {
     pub registers: Vec<Value>,
