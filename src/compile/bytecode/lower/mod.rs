@@ -142,6 +142,7 @@ impl<'a> Compiler<'a> {
                 code: Assembler::new(),
                 locals: Locals::default(),
                 kinds: HashMap::default(),
+                samples: HashMap::default(),
                 scopes: Vec::new(),
                 choices: 0,
                 stop: BAIL,
@@ -222,6 +223,8 @@ struct Lowering<'l, 'a> {
     locals: Locals,
     /// What the pieces in some registers can be.
     kinds: HashMap<Reg, KindSet>,
+    /// For some of those, a piece whose shape they are known to have.
+    samples: HashMap<Reg, PieceId>,
     scopes: Vec<Scope>,
     /// How many of the first scopes are choices.
     choices: usize,

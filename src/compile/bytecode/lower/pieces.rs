@@ -43,7 +43,12 @@ impl<'a> Lowering<'_, 'a> {
             _ if !self.code.is_live() => Vec::new(),
             Const(id) => vec![id as PieceId],
             Temp(register) | Live(register) => {
-                self.ids_of(self.kinds.get(&register).map_or(kinds, |&known| known & kinds))
+                let mut ids =
+                    self.ids_of(self.kinds.get(&register).map_or(kinds, |&known| known & kinds));
+                if let Some(&sample) = self.samples.get(&register) {
+                    ids.retain(|&id| self.piece(id).shape == self.piece(sample).shape);
+                }
+                ids
             }
         }
     }
@@ -184,10 +189,13 @@ impl<'a> Lowering<'_, 'a> {
             let kind = KindSet::of(self.piece(sample).kind);
             let piece = match piece {
                 _ if count == 1 => Const(sample as Value),
-                Temp(register) if self.kinds.get(&register) == Some(&kind) => piece,
+                Temp(register) if sorts.len() == 1 && self.kinds.get(&register) == Some(&kind) => {
+                    piece
+                }
                 _ => {
-                    let narrowed = Temp(self.copied(piece));
-                    self.typed(narrowed, Scalar::Piece(kind))
+                    let narrowed = self.copied(piece);
+                    self.samples.insert(narrowed, sample);
+                    self.typed(Temp(narrowed), Scalar::Piece(kind))
                 }
             };
             visit(self, piece, sample);
