@@ -107,17 +107,37 @@ pub struct Maze<'a> {
 }
 
 impl Maze<'_> {
-    /// A cell that is not passable gets a distance, since a route may end there, but leads nowhere.
     pub fn spread(&self, sources: &[Value]) -> Field {
+        let mut flood = self.begin(sources);
+        self.spread_until(&mut flood, |_| false);
+        flood.field
+    }
+
+    pub fn begin(&self, sources: &[Value]) -> Flood {
         let (board, mut field) = (&self.board, vec![UNREACHED; self.board.cell_count()]);
         let mut front: Vec<_> = sources.iter().map(|&cell| Point(cell)).collect();
         front.retain(|&cell| board.cell_site(cell).inspect(|&site| field[site] = 0).is_some());
+        Flood { field: Field(field), front, steps: 0 }
+    }
 
-        let (directions, mut next, mut steps) = (board.topology.adjacent(), Vec::new(), 0);
-        while !front.is_empty() {
+    /// The distance of a cell, for which the flood goes no further than it must.
+    #[inline]
+    pub fn measure(&self, flood: &mut Flood, cell: Value) -> Value {
+        let Some(site) = self.board.cell_site(Point(cell)) else { return INFINITE };
+        if flood.field.0[site] == UNREACHED {
+            self.spread_until(flood, |field| field[site] != UNREACHED);
+        }
+        flood.field.at(&self.board, cell)
+    }
+
+    /// A cell that is not passable gets a distance, since a route may end there, but leads nowhere.
+    fn spread_until(&self, flood: &mut Flood, is_enough: impl Fn(&[u32]) -> bool) {
+        let (board, Flood { field: Field(field), front, steps }) = (&self.board, flood);
+        let (directions, mut next) = (board.topology.adjacent(), Vec::new());
+        while !front.is_empty() && !is_enough(field) {
             next.resize(front.len() * directions.len(), Point::STILL);
-            steps += 1;
-            let mut kept = 0;
+            *steps += 1;
+            let (mut kept, steps) = (0, *steps);
             for &direction in &directions {
                 for &cell in front.iter().filter(|&&cell| !self.is_walled(cell, direction)) {
                     next[kept] = board.shift(cell, direction);
@@ -128,9 +148,8 @@ impl Maze<'_> {
                 }
             }
             next.truncate(kept);
-            std::mem::swap(&mut front, &mut next);
+            std::mem::swap(front, &mut next);
         }
-        Field(field)
     }
 
     #[inline(always)]
@@ -138,6 +157,14 @@ impl Maze<'_> {
         let fence = self.board.fence(cell, direction).and_then(|fence| self.board.site(fence));
         fence.is_some_and(|fence| self.rules[self.terrain.tiles()[fence]].always_blocks())
     }
+}
+
+/// A field in the making.
+pub struct Flood {
+    field: Field,
+    /// The cells that it has just reached, in so many steps.
+    front: Vec<Point>,
+    steps: u32,
 }
 
 /// The distance of each cell from the nearest of some sources.

@@ -30,7 +30,7 @@ mod variable;
 
 use std::sync::Arc;
 
-pub use distance::{Field, Maze};
+pub use distance::{Field, Flood, Maze};
 pub use gangs::Gangs;
 pub use list::Index;
 pub use observer::{Extent, FixedSet, Observer, Part, Plain};

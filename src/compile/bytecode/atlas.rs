@@ -2,15 +2,15 @@
 
 use foldhash::HashMap;
 
-use crate::eval::{Field, Maze};
+use crate::eval::{Field, Flood, Maze};
 use crate::rules::Value;
 use crate::world::Board;
 
 pub enum Atlas<'a> {
     /// From sources that are fixed for the level.
     Fixed(Field),
-    /// From each cell that has been a source.
-    Open(Maze<'a>, HashMap<Value, Field>),
+    /// From each cell that has been a source, as far as its targets have lain.
+    Open(Maze<'a>, HashMap<Value, Flood>),
 }
 
 impl Atlas<'_> {
@@ -19,11 +19,11 @@ impl Atlas<'_> {
     pub fn distance(&mut self, board: &Board, source: Value, target: Value) -> Value {
         match self {
             Self::Fixed(field) => field.at(board, target),
-            Self::Open(maze, fields) => {
-                if fields.len() * board.cell_count() > Field::MAX_KEPT {
-                    fields.clear();
+            Self::Open(maze, floods) => {
+                if floods.len() * board.cell_count() > Field::MAX_KEPT {
+                    floods.clear();
                 }
-                fields.entry(source).or_insert_with(|| maze.spread(&[source])).at(board, target)
+                maze.measure(floods.entry(source).or_insert_with(|| maze.begin(&[source])), target)
             }
         }
     }
