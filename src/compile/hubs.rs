@@ -10,7 +10,7 @@ use super::Layout;
 use super::bits::Bits;
 use crate::rules::{
     Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, MoveId, Node, Scalar, Stmt,
-    StmtKind, Unary, Value,
+    StmtKind, Target, Unary, Value,
 };
 use crate::search::Cost;
 use crate::world::PieceId;
@@ -59,6 +59,8 @@ impl<'a> Hubs<'a> {
             let (rule, mut guards) = (&rules[id], Vec::new());
             let (binding, kinds, is_optional) = jump_in(rule, &mut guards)?;
             guards.extend(binding.filter.iter().flat_map(Expr::conjuncts));
+            // A target that is out of reach would be tried again from every state.
+            guards.iter().all(|guard| guard.reach_of(binding.local).is_none()).then_some(())?;
             guards.retain(|guard| !is_optional && reads_only_state(guard));
             let glyph_key = match &binding.set.kind {
                 ListKind::Keyed(keyed) if !is_optional => {
@@ -157,14 +159,23 @@ fn jump_in<'a>(
         _ => return None,
     };
     let (mut rest, mut is_optional) = (rule.body.as_slice(), false);
-    let mut earlier: Vec<LocalId> = Vec::new();
+    let (mut earlier, mut has_counted) = (Vec::<LocalId>::new(), false);
     loop {
         let (statement, after) = rest.split_first()?;
         rest = after;
         match &statement.kind {
             StmtKind::Afresh => {}
+            StmtKind::Require(_) if has_counted => {}
             StmtKind::Require(condition) => required.extend(condition.conjuncts()),
             StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => earlier.push(*local),
+            StmtKind::Assign { target: Target::Variable(_), value }
+            | StmtKind::Advance { by: value, .. }
+                if binding.is_some()
+                    && !looks_at_pieces(value)
+                    && !reads_any(std::slice::from_ref(statement), &earlier) =>
+            {
+                has_counted = true
+            }
             StmtKind::Choose(binder) if binding.is_none() && binder.len() == 1 => {
                 binding = binder.first()
             }

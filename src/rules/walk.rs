@@ -1,7 +1,7 @@
 //! Visiting every node of the typed core.
 
 use super::{
-    Binder, Block, Expr, ExprKind, Frame, Initial, KindSet, List, ListKind, LocalId, ReadTarget,
+    Binding, Block, Expr, ExprKind, Frame, Initial, KindSet, List, ListKind, LocalId, ReadTarget,
     Rules, Scalar, Setup, Stmt, StmtKind, Target, Tile, Trigger, VarId,
 };
 use crate::diagnostic::Span;
@@ -48,7 +48,7 @@ macro_rules! node {
                 block.$iter().map(Self::Stmt).collect()
             }
 
-            pub fn of_binder(binder: &'a $($mutable)? Binder) -> Vec<Self> {
+            pub fn of_binder(binder: &'a $($mutable)? [Binding]) -> Vec<Self> {
                 let nodes = binder.$iter().map(|binding| {
                     let filter = binding.filter.$iter().map(Self::Expr);
                     std::iter::once(Self::List(& $($mutable)? binding.set)).chain(filter)

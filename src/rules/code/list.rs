@@ -101,6 +101,15 @@ impl List {
         }
     }
 
+    /// Its first and last members, if it is a range.
+    pub fn range(&self) -> Option<(&Expr, &Expr)> {
+        match &self.kind {
+            ListKind::Range(first, last) => Some((first, last)),
+            ListKind::Memo(_, inner) => inner.range(),
+            _ => None,
+        }
+    }
+
     /// Whether a cell's own tile says if it is a member.
     pub fn is_terrain(&self) -> bool {
         match &self.kind {

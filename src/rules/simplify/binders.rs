@@ -9,8 +9,7 @@ use super::whereabouts::{Purpose, Whereabouts};
 use super::{marks, movers, scans};
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Binding, Block, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind,
-    LocalId,
+    Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind, LocalId,
 };
 use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
 
@@ -29,6 +28,11 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
         let required = if may_fault { Vec::new() } else { leading_requirements(&rule.body) };
         narrow(&mut rule.binder, required, Purpose::Choice);
     }
+    let turns =
+        rules.moves.iter_mut().map(|rule| &mut rule.body).chain([&mut rules.after_move.code]);
+    for block in turns {
+        narrow_choices(block, &mut |binder, required| narrow(binder, required, Purpose::Choice));
+    }
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| match node {
             NodeMut::Expr(Expr { kind: ExprKind::Fold { fold, binder, body }, .. }) => {
@@ -46,6 +50,21 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
             }
             _ => {}
         });
+    }
+}
+
+/// Visits each `choose` along with what is required straight after it. One in a `try` is passed over,
+/// since an option that fails there makes a move too.
+fn narrow_choices(block: &mut [Stmt], narrow: &mut dyn FnMut(&mut Binder, Vec<&Expr>)) {
+    for place in 0..block.len() {
+        let (earlier, following) = block.split_at_mut(place + 1);
+        match &mut earlier[place].kind {
+            StmtKind::Choose(binder) => narrow(binder, leading_requirements(following)),
+            StmtKind::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|inner| narrow_choices(inner, narrow))
+            }
+            _ => {}
+        }
     }
 }
 
@@ -80,7 +99,7 @@ fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
     }
 }
 
-fn leading_requirements(body: &Block) -> Vec<&Expr> {
+fn leading_requirements(body: &[Stmt]) -> Vec<&Expr> {
     let conditions = body.iter().map_while(|statement| match &statement.kind {
         StmtKind::Require(condition) => Some(condition),
         _ => None,

@@ -1,6 +1,7 @@
 //! Holds every mechanism against the plain evaluator.
 
 mod benchmark;
+mod choices;
 mod collisions;
 mod composer;
 mod flocks;

@@ -6,6 +6,7 @@
 //! evaluator would go on, but never goes on where the evaluator would meet a fault.
 
 mod change;
+mod choice;
 mod condition;
 mod distance;
 mod expr;
@@ -13,6 +14,7 @@ mod list;
 mod members;
 mod motion;
 mod pieces;
+mod prospects;
 mod ray;
 mod statement;
 mod stretch;

@@ -68,7 +68,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             StmtKind::Stop => self.code.jump(self.stop),
             StmtKind::Lose => self.code.jump(self.way_out_of(self.choices)),
-            // These are a choice in a loop, a `try` or a trigger, and the few turns that win.
+            // These are a choice in a long loop, a `try` or a trigger, and the few turns that win.
             StmtKind::Choose(_) | StmtKind::Win | StmtKind::While { .. } | StmtKind::Setup(_) => {
                 self.code.jump(BAIL)
             }

@@ -50,7 +50,7 @@ impl<'a> Stretch<'a> {
         };
         let index = rule.binder.iter().position(|it| times.is_local(it.local))?;
         let (before, [chosen, after @ ..]) = rule.binder.split_at(index) else { return None };
-        let (low, longest) = ends_of(&chosen.set)?;
+        let (low, longest) = chosen.set.range()?;
         let (mut tests, mut prologue) = (Vec::from_iter(&chosen.filter), Vec::new());
         let mut is_as_at_first = true;
         for statement in rule.body[..place].iter().filter(|it| !matches!(it.kind, StmtKind::Afresh))
@@ -139,8 +139,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn stretch(&mut self, stretch: &Stretch<'a>) {
-        self.choose(stretch.before, &|this| {
-            this.choose(stretch.after, &|this| this.make_lengths(stretch))
+        self.choose(stretch.before, &[], &|this| {
+            this.choose(stretch.after, &[], &|this| this.make_lengths(stretch))
         })
     }
 
@@ -236,21 +236,13 @@ fn uses(root: Node, local: LocalId) -> bool {
 }
 
 /// The first member and the `n` of `1..=n` or `0..n`.
-fn first_and_count(range: &List) -> Option<(Value, &Expr)> {
-    let (low, high) = ends_of(range)?;
+fn first_and_count(set: &List) -> Option<(Value, &Expr)> {
+    let (low, high) = set.range()?;
     match (low.constant()?, &high.kind) {
         (0, ExprKind::Binary(Binary::Subtract, count, one)) if one.constant() == Some(1) => {
             Some((0, count))
         }
         (1, _) => Some((1, high)),
-        _ => None,
-    }
-}
-
-fn ends_of(list: &List) -> Option<(&Expr, &Expr)> {
-    match &list.kind {
-        ListKind::Range(low, high) => Some((low, high)),
-        ListKind::Memo(_, inner) => ends_of(inner),
         _ => None,
     }
 }

@@ -1,13 +1,9 @@
 //! Whole routines: a move with all its choices, or a verdict.
 
-use super::list::Manner;
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
 use crate::compile::bytecode::op::Price;
-use crate::compile::hubs;
-use crate::rules::{
-    Binding, Comparison, Expr, Frame, Id, MeterId, MeterSet, Move, Node, Stmt, StmtKind, Value,
-};
+use crate::rules::{Expr, ExprKind, Frame, Id, MeterId, MeterSet, Move, Value};
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
@@ -32,9 +28,6 @@ impl Clock {
     }
 }
 
-/// Compiles the rest of a turn. It may be called any number of times.
-type Rest<'r, L> = &'r dyn Fn(&mut L);
-
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn routine(&mut self, subject: Subject<'a>) {
         let result = match subject {
@@ -43,7 +36,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.in_frame(rule.locals, &rule.body, |this| {
                     this.option(|this| match Stretch::of(rule).filter(|it| this.can_stretch(it)) {
                         Some(stretch) => this.stretch(&stretch),
-                        None => this.choose(&rule.binder, &|this| this.make_move(rule)),
+                        None => this.choose_move(rule),
                     })
                 });
                 Const(0)
@@ -73,39 +66,15 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Compiles one way of choosing, after which all is as it was.
-    pub(super) fn option(&mut self, lower: impl FnOnce(&mut Self)) {
-        let before = (self.writes, self.disturbed, self.clock);
-        self.choices += 1;
-        self.catching(lower);
-        self.choices -= 1;
-        (self.writes, self.disturbed, self.clock) = before;
-    }
-
-    pub(super) fn choose(&mut self, binder: &'a [Binding], rest: Rest<Self>) {
-        let Some((binding, later)) = binder.split_first() else { return rest(self) };
-        let mut take = |this: &mut Self, value| {
-            this.option(|this| {
-                this.bind(binding.local, value);
-                binding.filter.iter().for_each(|filter| this.require(filter, this.failure()));
-                this.choose(later, rest);
-            })
-        };
-        if !self.direct.hubs().serves(binding) {
-            return self.visit(&binding.set, Manner::Anyhow, &mut take);
-        }
-        let targets = self.members(&binding.set);
-        let (count, few) = (self.length(&targets), Const(hubs::FEW as Value));
-        self.unless(BAIL, |this, yes, no| {
-            this.compare(Comparison::LessOrEqual, count, few, yes, no)
+    fn choose_move(&mut self, rule: &'a Move) {
+        // `takes` comes before the body, and may be a fault for a choice that the body refuses.
+        let body =
+            if matches!(rule.takes.kind, ExprKind::Const(0..)) { &rule.body[..] } else { &[] };
+        self.choose(&rule.binder, body, &|this| {
+            let takes = this.value(&rule.takes);
+            this.start_clock(takes);
+            this.play(&rule.body, &Self::after_move);
         });
-        self.walk(targets, binding.set.element, &mut take);
-    }
-
-    fn make_move(&mut self, rule: &'a Move) {
-        let takes = self.value(&rule.takes);
-        self.start_clock(takes);
-        self.play(&rule.body, &Self::after_move);
     }
 
     pub(super) fn after_move(&mut self) {
@@ -157,29 +126,6 @@ impl<'a> Lowering<'_, 'a> {
         });
         self.writes -= usize::from(moved.is_some());
         self.code.emit(moved.unwrap_or(Op::Emit(price)));
-    }
-
-    /// Compiles statements among which the player may have to choose, and what follows them.
-    pub(super) fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
-        let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
-        for (index, statement) in block.iter().enumerate() {
-            let onward = |this: &mut Self| this.play(&block[index + 1..], rest);
-            match &statement.kind {
-                _ if !self.code.proceeds() => return,
-                StmtKind::Choose(binder) => return self.choose(binder, &onward),
-                StmtKind::If { condition, then, otherwise }
-                    if Node::Stmt(statement).descendants().any(is_choice) =>
-                {
-                    self.provided(condition, |this| {
-                        this.play(then, &onward);
-                        this.code.jump(this.failure());
-                    });
-                    return self.play(otherwise, &onward);
-                }
-                _ => self.statement(statement),
-            }
-        }
-        rest(self)
     }
 
     pub(super) fn start_clock(&mut self, takes: Operand) {

@@ -1,0 +1,126 @@
+//! The player's choices. The rest of the turn is compiled within each.
+
+use super::members::{Member, Members};
+use super::{BAIL, Const, Lowering, Operand};
+use crate::compile::hubs;
+use crate::rules::{Binding, Comparison, ListKind, Node, Stmt, StmtKind, Value};
+
+/// A loop that offers a choice is written out if it has no more passes than this.
+const MAX_PASSES: usize = 4;
+
+/// Compiles the rest of a turn. It may be called any number of times.
+pub type Rest<'r, L> = &'r dyn Fn(&mut L);
+
+impl<'a> Lowering<'_, 'a> {
+    /// Compiles one way of choosing, after which all is as it was.
+    pub(super) fn option(&mut self, lower: impl FnOnce(&mut Self)) {
+        let before = (self.writes, self.disturbed, self.clock);
+        self.choices += 1;
+        self.catching(lower);
+        self.choices -= 1;
+        (self.writes, self.disturbed, self.clock) = before;
+    }
+
+    /// The `rest` may begin with some statements that are `following`, which may spare some options.
+    pub(super) fn choose(
+        &mut self,
+        binder: &'a [Binding],
+        following: &'a [Stmt],
+        rest: Rest<Self>,
+    ) {
+        let Some((binding, later)) = binder.split_first() else { return rest(self) };
+        let mut take = |this: &mut Self, value| {
+            this.option(|this| {
+                this.bind(binding.local, value);
+                binding.filter.iter().for_each(|filter| this.require(filter, this.failure()));
+                this.choose(later, following, rest);
+            })
+        };
+        if !self.direct.hubs().serves(binding) {
+            return self.visit_promising(binder, following, &mut take);
+        }
+        let targets = self.members(&binding.set);
+        let (count, few) = (self.length(&targets), Const(hubs::FEW as Value));
+        self.unless(BAIL, |this, yes, no| {
+            this.compare(Comparison::LessOrEqual, count, few, yes, no)
+        });
+        self.walk(targets, binding.set.element, &mut take);
+    }
+
+    /// Compiles statements among which the player may have to choose, and what follows them.
+    pub(super) fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
+        let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
+        for (index, statement) in block.iter().enumerate() {
+            let onward = |this: &mut Self| this.play(&block[index + 1..], rest);
+            match &statement.kind {
+                _ if !self.code.proceeds() => return,
+                _ if !Node::Stmt(statement).descendants().any(is_choice) => {
+                    self.statement(statement)
+                }
+                StmtKind::Choose(binder) => {
+                    return self.choose(binder, &block[index + 1..], &onward);
+                }
+                StmtKind::If { condition, then, otherwise } => {
+                    self.provided(condition, |this| {
+                        this.play(then, &onward);
+                        this.code.jump(this.failure());
+                    });
+                    return self.play(otherwise, &onward);
+                }
+                StmtKind::For { binder, body }
+                    if let [binding] = &binder[..]
+                        && let Some(members) = self.few_passes(binding) =>
+                {
+                    return self.play_passes(&members, (Some(binding), body), &onward);
+                }
+                StmtKind::Repeat { times, body }
+                    if let Some(times) =
+                        times.constant().filter(|&it| it <= MAX_PASSES as Value) =>
+                {
+                    let passes: Vec<_> = (0..times).map(Const).collect();
+                    return self.play_passes(&passes, (None, body), &onward);
+                }
+                _ => self.statement(statement),
+            }
+        }
+        rest(self)
+    }
+
+    /// What a `for` goes through, if it is known how many there are.
+    fn few_passes(&mut self, binding: &'a Binding) -> Option<Vec<Operand>> {
+        binding.filter.is_none().then_some(())?;
+        let members = self.members(&binding.set);
+        let count = match (&members, &binding.set.kind) {
+            (Members::Few(few), _) => {
+                few.iter().copied().all(Member::is_sure).then_some(few.len())?
+            }
+            (&Members::Fixed(list), _) => self.fixed(list).len(),
+            (_, &ListKind::Pieces(kinds)) if kinds.without(self.layout.steady).is_empty() => {
+                self.ids_of(kinds).len()
+            }
+            _ => return None,
+        };
+        let member = |index: usize| match &members {
+            Members::Few(few) => few[index].value,
+            _ => {
+                let item = self.item(members.clone(), Const(index as Value));
+                self.typed(item, binding.set.element)
+            }
+        };
+        (count <= MAX_PASSES).then(|| (0..count).map(member).collect())
+    }
+
+    fn play_passes(
+        &mut self,
+        members: &[Operand],
+        (binding, body): (Option<&'a Binding>, &'a [Stmt]),
+        rest: Rest<Self>,
+    ) {
+        let Some((&member, later)) = members.split_first() else { return rest(self) };
+        // The other options of the pass before are still to be compiled, with its locals.
+        let earlier = self.locals.bound.clone();
+        binding.into_iter().for_each(|binding| self.bind(binding.local, member));
+        self.play(body, &|this| this.play_passes(later, (binding, body), rest));
+        self.locals.bound = earlier;
+    }
+}

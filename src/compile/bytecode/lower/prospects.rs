@@ -1,0 +1,148 @@
+//! Passes over the options at a choice that its conditions are sure to refuse. The conditions stay
+//! where they are, so trying too many is never wrong.
+
+use super::list::{Manner, Visit};
+use super::members::Members;
+use super::{Const, Label, Lowering, Operand};
+use crate::rules::{
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, List, LocalId, Node, Point, Scalar, Sight,
+    Stmt, StmtKind, Unary, Value,
+};
+
+impl<'a> Lowering<'_, 'a> {
+    /// Visits the options of a binder's first name.
+    pub(super) fn visit_promising(
+        &mut self,
+        binder: &'a [Binding],
+        following: &'a [Stmt],
+        visit: Visit<Self>,
+    ) {
+        let (binding, end) = (&binder[0], self.code.label());
+        let (conditions, unbound) = self.conditions_on(binder, following);
+        let is_ready = |expr: &Expr, own: Option<LocalId>| {
+            let nodes = || Node::Expr(expr).descendants();
+            let inner: Vec<_> = nodes().flat_map(Node::bound_locals).copied().chain(own).collect();
+            nodes()
+                .filter_map(Node::local_used)
+                .all(|it| inner.contains(&it) || !unbound.contains(&it))
+        };
+        if binding.set.range().is_some() || binding.set.element == Scalar::Cell {
+            for condition in conditions.iter().filter(|it| is_ready(it, None)) {
+                self.require(condition, end);
+            }
+        }
+        let mut reaches = conditions.iter().filter_map(|it| it.reach_of(binding.local));
+        let reach = reaches.find(|ends| ends.iter().all(|it| is_ready(it, None)));
+        let mut roads = conditions.iter().filter_map(|it| Road::of(it, binding));
+        let road = roads.find(|it| is_ready(it.test, Some(it.counter)));
+        if let Some([centre, radius]) = reach
+            && let Some(offsets) = self.offsets_within(radius, &binding.set)
+        {
+            self.visit_around(centre, offsets, &binding.set, visit);
+        } else {
+            self.visit(&binding.set, Manner::Anyhow, &mut |this, option| {
+                road.iter().for_each(|road| this.leave_if_barred(road, option, end));
+                visit(this, option)
+            });
+        }
+        self.code.bind(end);
+    }
+
+    /// What must hold of the choices, as far as nothing has changed or can be a fault, and the
+    /// locals that are bound on the way. The clock may start on the way too, so none reads a meter.
+    fn conditions_on(
+        &self,
+        binder: &'a [Binding],
+        following: &'a [Stmt],
+    ) -> (Vec<&'a Expr>, Vec<LocalId>) {
+        let mut unbound: Vec<_> = binder.iter().map(|binding| binding.local).collect();
+        let mut conditions = Vec::new();
+        if !Node::of_binder(binder).into_iter().any(|node| self.may_fault(node)) {
+            conditions.extend(binder.iter().flat_map(|it| &it.filter).flat_map(Expr::conjuncts));
+            for statement in following.iter().take_while(|it| !self.may_fault(Node::Stmt(it))) {
+                match &statement.kind {
+                    StmtKind::Require(condition) => conditions.extend(condition.conjuncts()),
+                    StmtKind::Let { local, .. } => unbound.push(*local),
+                    StmtKind::Afresh => {}
+                    _ => break,
+                }
+            }
+        }
+        conditions.retain(|it| Sight::of(self.rules, vec![Node::Expr(it)]).meters.is_empty());
+        (conditions, unbound)
+    }
+
+    /// The ways to the cells within a fixed distance, if those are far fewer than the board's.
+    fn offsets_within(&mut self, radius: &'a Expr, set: &List) -> Option<Members> {
+        (self.board.topology.is_flat() && set.tiles().is_some()).then_some(())?;
+        let Const(radius @ 0..1024) = self.value(radius) else { return None };
+        (cfg!(test) || 4 * radius * radius < self.board.cell_count() as Value).then_some(())?;
+        let of_row = |row: Value| {
+            let across = radius - row.abs();
+            (-across..=across).map(move |col| Point::new(0, row, col).0)
+        };
+        Some(Members::Fixed(self.new_list((-radius..=radius).flat_map(of_row).collect())))
+    }
+
+    fn visit_around(
+        &mut self,
+        centre: &'a Expr,
+        offsets: Members,
+        set: &'a List,
+        visit: Visit<Self>,
+    ) {
+        let centre = self.value(centre);
+        let centre = self.pin(centre);
+        self.walk(offsets, Scalar::Int, &mut |this, offset| {
+            let cell = this.binary(Binary::Shift, centre, offset);
+            this.only_if(
+                |this, yes, no| this.contains(set, cell, yes, no),
+                |this| visit(this, cell),
+            )
+        })
+    }
+
+    /// Looks only at the last part of a road of some length.
+    fn leave_if_barred(&mut self, road: &Road<'a>, length: Operand, exit: Label) {
+        let last = self.binary(Binary::Subtract, length, Const(road.spared));
+        self.only_if(
+            |this, yes, no| this.compare(Comparison::LessOrEqual, Const(road.first), last, yes, no),
+            |this| {
+                this.bind(road.counter, last);
+                this.unless(exit, |this, clear, barred| match road.wanted {
+                    true => this.condition(road.test, clear, barred),
+                    false => this.condition(road.test, barred, clear),
+                })
+            },
+        )
+    }
+}
+
+/// `all counter in first..=length - spared: test == wanted`. Once that fails, it does for every greater length.
+struct Road<'a> {
+    counter: LocalId,
+    first: Value,
+    spared: Value,
+    test: &'a Expr,
+    wanted: bool,
+}
+
+impl<'a> Road<'a> {
+    fn of(condition: &'a Expr, length: &Binding) -> Option<Self> {
+        let (quantified, wanted) = match &condition.kind {
+            ExprKind::Unary(Unary::Not, inner) => (&inner.kind, false),
+            other => (other, true),
+        };
+        let ExprKind::Fold { fold, binder, body } = quantified else { return None };
+        let [counter @ Binding { filter: None, .. }] = &binder[..] else { return None };
+        let (first, last) = length.set.range().and(counter.set.range())?;
+        let (end, spared) = match &last.kind {
+            ExprKind::Binary(Binary::Subtract, end, spared) => (&**end, spared.constant()?),
+            _ => (last, 0),
+        };
+        let is_of_all = matches!((fold, wanted), (Fold::All, true) | (Fold::Any, false));
+        let road =
+            Self { counter: counter.local, first: first.constant()?, spared, test: body, wanted };
+        (is_of_all && end.is_local(length.local)).then_some(road)
+    }
+}
