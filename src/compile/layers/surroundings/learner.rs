@@ -45,6 +45,8 @@ pub struct Learner<'a> {
     learnable: Vec<(MoveId, usize)>,
     jumps: usize,
     results: Successors,
+    /// How many ways the latest gambit was played in.
+    pub ways: u64,
 }
 
 impl<'a> Learner<'a> {
@@ -66,6 +68,7 @@ impl<'a> Learner<'a> {
             learnable,
             jumps,
             results: Default::default(),
+            ways: 0,
         }
     }
 
@@ -118,6 +121,7 @@ impl<'a> Learner<'a> {
     ) -> Result<Option<Cost>, Trouble> {
         let at = self.load(state, cost);
         self.results.clear();
+        self.ways = 0;
         match gambit {
             Gambit::Opening(rule, choices) => self.play_out(*rule, choices, at, state),
             Gambit::Jump(jump) => self.jump(*jump, state, cost, direct),
@@ -156,6 +160,7 @@ impl<'a> Learner<'a> {
         let board = self.layout.level.board();
         machine.force(&with_cells(choices.iter().copied(), |way| board.shift(at, way)));
         loop {
+            self.ways += 1;
             machine.observer.begin_move();
             let ending = machine.attempt_and_look_back(rule).map_err(|_| trouble(machine))?;
             let wins = ending == Ending::Won

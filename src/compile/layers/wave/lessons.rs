@@ -13,6 +13,8 @@ use crate::eval::Outcome;
 use crate::rules::Point;
 use crate::search::{Cost, Watch, ones};
 
+/// A gambit with further choices, such as of any cell, counts as one more play for each so many ways.
+const WAYS_PER_PLAY: u64 = 16;
 /// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
@@ -182,7 +184,9 @@ impl Wave<'_> {
             self.link(from, targets);
             return Ok(());
         }
-        self.futile_plays += u64::from(!self.learner.lesson().is_local);
+        if !self.learner.lesson().is_local {
+            self.futile_plays += 1 + self.learner.ways / WAYS_PER_PLAY;
+        }
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
         let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
