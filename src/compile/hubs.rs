@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use super::Layout;
 use super::bits::Bits;
 use crate::rules::{
-    Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, MoveId, Node, Scalar, Stmt,
-    StmtKind, Target, Unary, Value,
+    Band, Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, MoveId, Node, Scalar,
+    Stmt, StmtKind, Target, Unary, Value,
 };
 use crate::search::Cost;
 use crate::world::PieceId;
@@ -60,7 +60,10 @@ impl<'a> Hubs<'a> {
             let (binding, kinds, is_optional) = jump_in(rule, &mut guards)?;
             guards.extend(binding.filter.iter().flat_map(Expr::conjuncts));
             // A target that is out of reach would be tried again from every state.
-            guards.iter().all(|guard| guard.reach_of(binding.local).is_none()).then_some(())?;
+            guards
+                .iter()
+                .all(|guard| Band::all_of(guard, binding.local).is_empty())
+                .then_some(())?;
             guards.retain(|guard| !is_optional && reads_only_state(guard));
             let glyph_key = match &binding.set.kind {
                 ListKind::Keyed(keyed) if !is_optional => {
@@ -165,9 +168,11 @@ fn jump_in<'a>(
         rest = after;
         match &statement.kind {
             StmtKind::Afresh => {}
+            // Guards are tested on the state as the turn begins, which this no longer sees.
             StmtKind::Require(_) if has_counted => {}
             StmtKind::Require(condition) => required.extend(condition.conjuncts()),
             StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => earlier.push(*local),
+            // It comes to the same from every cell, as the rest of the state is part of a hub's key.
             StmtKind::Assign { target: Target::Variable(_), value }
             | StmtKind::Advance { by: value, .. }
                 if binding.is_some()

@@ -245,6 +245,15 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn uses(self, local: LocalId) -> bool {
+        self.descendants().any(|node| node.local_used() == Some(local))
+    }
+
+    /// Whether some [partial](Expr::is_partial) operation is in it.
+    pub fn has_partial(self) -> bool {
+        self.descendants().any(|node| matches!(node, Node::Expr(expr) if expr.is_partial()))
+    }
+
     pub fn assigned_local(self) -> Option<LocalId> {
         match self {
             Self::Stmt(&Stmt {

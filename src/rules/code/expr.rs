@@ -35,23 +35,22 @@ impl Expr {
             .then_some(way)
     }
 
-    /// The centre and the radius, if it holds only of a `cell` within some distance of another.
-    pub fn reach_of(&self, cell: LocalId) -> Option<[&Self; 2]> {
-        use Comparison::{Equal, Less, LessOrEqual};
-        let ExprKind::Binary(Binary::Compare(comparison), left, right) = &self.kind else {
-            return None;
-        };
-        let readings = [(*comparison, left, right), (comparison.mirrored(), right, left)];
-        readings.into_iter().find_map(|(comparison, distance, radius)| {
-            match (comparison, &distance.kind) {
-                (Equal | Less | LessOrEqual, ExprKind::Binary(Binary::Manhattan, a, b)) => {
-                    let centre =
-                        if a.is_local(cell) { b } else { b.is_local(cell).then_some(a)? };
-                    Some([&**centre, &**radius])
-                }
-                _ => None,
-            }
-        })
+    /// Whether its own operation is a fault for some numbers or characters, however small.
+    pub fn is_partial(&self) -> bool {
+        match &self.kind {
+            ExprKind::Binary(
+                Binary::Divide | Binary::Remainder | Binary::RemainderAlong(_),
+                _,
+                by,
+            ) => !matches!(by.kind, ExprKind::Size(_) | ExprKind::Const(1..)),
+            ExprKind::Element { .. }
+            | ExprKind::Unary(Unary::Digit, _)
+            | ExprKind::Fold { fold: Fold::Min | Fold::Max, .. }
+            | ExprKind::Periodic(_)
+            | ExprKind::Ray { .. }
+            | ExprKind::Distance(_) => true,
+            _ => false,
+        }
     }
 
     /// Whether both are the same constant, or the same local.

@@ -3,10 +3,12 @@
 //! `let` and `rule` definitions are expanded at each use, and every conversion is explicit.
 //! Invariant: the trees are shallow enough that a walk over them may recurse.
 
+mod band;
 mod expr;
 mod list;
 mod stmt;
 
+pub use band::{Band, Centre};
 pub use expr::*;
 pub use list::*;
 pub use stmt::*;

@@ -59,7 +59,14 @@ fn narrow_choices(block: &mut [Stmt], narrow: &mut dyn FnMut(&mut Binder, Vec<&E
     for place in 0..block.len() {
         let (earlier, following) = block.split_at_mut(place + 1);
         match &mut earlier[place].kind {
-            StmtKind::Choose(binder) => narrow(binder, leading_requirements(following)),
+            StmtKind::Choose(binder) => {
+                let mut required: Vec<_> =
+                    leading_requirements(following).into_iter().flat_map(Expr::conjuncts).collect();
+                // A later one would spare the options at which this is a fault.
+                let partial = required.iter().position(|it| Node::Expr(it).has_partial());
+                required.truncate(partial.map_or(usize::MAX, |index| index + 1));
+                narrow(binder, required)
+            }
             StmtKind::If { then, otherwise, .. } => {
                 [then, otherwise].into_iter().for_each(|inner| narrow_choices(inner, narrow))
             }

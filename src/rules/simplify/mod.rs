@@ -12,6 +12,7 @@ mod deadlines;
 mod estimates;
 mod glides;
 mod idioms;
+mod locals;
 mod losses;
 mod marks;
 mod memos;
@@ -21,6 +22,7 @@ mod passes;
 mod paving;
 mod pawns;
 mod prelude;
+mod projections;
 mod quantifiers;
 mod rays;
 mod roster;
@@ -173,6 +175,7 @@ impl Rules {
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);
+        self.moves.iter_mut().for_each(|rule| projections::narrow(rule, &survey));
         parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
         if parts::are_worth_marking(&self, &survey) {

@@ -5,7 +5,6 @@
 use foldhash::HashSet;
 
 use super::memos::Reads;
-use super::tails::renumber_locals;
 use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
@@ -74,7 +73,7 @@ fn bring_forward(rules: &mut Rules, holder: Holder) {
     let taken: Block = after.code.drain(..end).collect();
     for rule in &mut rules.moves {
         let mut copy = taken.clone();
-        renumber_locals(&mut copy, rule.locals);
+        NodeMut::of_block(&mut copy).into_iter().for_each(|it| it.renumber_locals(rule.locals));
         rule.body.append(&mut copy);
         rule.locals += after.locals;
     }

@@ -3,10 +3,7 @@
 use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
-use crate::rules::{
-    Block, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, Node, Rules, Stmt, StmtKind,
-    Target,
-};
+use crate::rules::{KindSet, Move, Node, Rules, Stmt, StmtKind, Target};
 
 /// Gives the first statement that it has moved.
 pub fn lift(rules: &mut Rules, misses: &mut Vec<Miss>) -> Option<Span> {
@@ -20,7 +17,7 @@ pub fn lift(rules: &mut Rules, misses: &mut Vec<Miss>) -> Option<Span> {
         return None;
     }
     let (mut tail, after) = (rule.body.split_off(first), &mut rules.after_move);
-    renumber_locals(&mut tail, after.locals);
+    NodeMut::of_block(&mut tail).into_iter().for_each(|it| it.renumber_locals(after.locals));
     after.code.splice(..0, tail);
     after.locals += rule.locals;
     Some(after.code[0].span)
@@ -49,26 +46,4 @@ fn is_closed(block: &[Stmt]) -> bool {
     let nodes = || block.iter().map(Node::Stmt).flat_map(Node::descendants);
     let bound: Vec<_> = nodes().flat_map(Node::bound_locals).collect();
     nodes().filter_map(Node::local_used).all(|local| bound.contains(&&local))
-}
-
-/// For a block that is to go into a frame with so many locals of its own.
-pub fn renumber_locals(block: &mut Block, taken: u32) {
-    for root in NodeMut::of_block(block) {
-        root.visit(&mut |node| node.locals().into_iter().for_each(|it| it.0 += taken));
-    }
-}
-
-impl<'a> NodeMut<'a> {
-    /// Those that the node itself binds, reads or assigns.
-    fn locals(self) -> Vec<&'a mut LocalId> {
-        match self {
-            Self::Expr(Expr { kind: ExprKind::Local(local), .. })
-            | Self::List(List { kind: ListKind::Local(local), .. })
-            | Self::Stmt(Stmt {
-                kind: StmtKind::Assign { target: Target::Local(local), .. },
-                ..
-            }) => vec![local],
-            _ => self.bound_locals(),
-        }
-    }
 }

@@ -108,7 +108,7 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
-    /// Likewise if there is none.
+    /// `None` if the moves begin with no such count, and until rules are simplified.
     pub toll: Option<Toll>,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,

@@ -1,7 +1,7 @@
 //! What every move begins with, where that only tests and changes numbers, as
 //! `require fuel > 0; fuel -= 1` does. It is the same whatever is chosen, so it can be run beforehand.
 
-use super::{Sight, Survey};
+use super::{Sight, Survey, is_old};
 use crate::diagnostic::Span;
 use crate::rules::{
     Axis, Binary, Expr, ExprKind, Id, Move, MoveId, Node, Rules, Scalar, Stmt, StmtKind, Target,
@@ -21,16 +21,11 @@ pub struct Toll {
 impl Toll {
     /// The rest of the survey must be complete.
     pub fn of(rules: &Rules) -> Option<Self> {
-        let lengths = lengths(rules, &rules.survey).filter(|_| rules.survey.old.is_none())?;
+        let lengths = lengths(rules, &rules.survey)?;
         let code = &rules.moves[0].body[..lengths[0]];
         let sight = Sight::of(rules, code.iter().map(Node::Stmt).collect());
-        let assigned: Vec<_> = Stmt::all_in(code).filter_map(Stmt::assigned).collect();
-        // The choices and the cost of a move come before its body.
-        let choices = rules.moves.iter().flat_map(|rule| Node::of_binder(&rule.binder));
-        let takes = rules.moves.iter().map(|rule| Node::Expr(&rule.takes));
-        let seen = Sight::of(rules, choices.chain(takes).collect());
-        let is_first = !assigned.iter().any(|it| seen.variables.contains(it));
-        is_first.then(|| Self { span: code[0].span, sight, assigns: !assigned.is_empty(), lengths })
+        let assigns = Stmt::all_in(code).any(|it| it.assigned().is_some());
+        Some(Self { span: code[0].span, sight, assigns, lengths })
     }
 
     pub fn length_in(&self, rule: MoveId) -> usize {
@@ -49,12 +44,22 @@ pub fn lengths(rules: &Rules, survey: &Survey) -> Option<Vec<usize>> {
         openings.iter().all(|own| own.get(index).is_some_and(|it| it.1 == openings[0][index].1))
     };
     let last = (0..openings.first()?.len()).take_while(is_shared).last()?;
-    let is_counter = |word: &Word| {
-        matches!(*word, Word::Variable(id)
-            if rules[id].element == Scalar::Int && survey.assigned[id.index()].is_some())
-    };
-    let counts = openings[0][..=last].iter().flat_map(|it| &it.1).any(is_counter);
-    counts.then(|| openings.iter().map(|opening| opening[last].0 + 1).collect())
+    let words = openings[0][..=last].iter().flat_map(|it| &it.1);
+    let changing =
+        words.filter_map(Word::variable).filter(|id| survey.assigned[id.index()].is_some());
+    let (changing, earlier) = (changing.collect::<Vec<_>>(), read_beforehand(rules));
+    let counts = changing.iter().any(|&id| rules[id].element == Scalar::Int);
+    (counts && !changing.iter().any(|id| earlier.contains(id)))
+        .then(|| openings.iter().map(|opening| opening[last].0 + 1).collect())
+}
+
+/// The variables that are read as they are before a move's body: by its choices, by `takes` or under `old`.
+fn read_beforehand(rules: &Rules) -> Vec<VarId> {
+    let choices = rules.moves.iter().flat_map(|rule| Node::of_binder(&rule.binder));
+    let takes = rules.moves.iter().map(|rule| Node::Expr(&rule.takes));
+    let olds =
+        Node::of_play(rules).into_iter().flat_map(Node::descendants).filter(|&it| is_old(it));
+    Sight::of(rules, choices.chain(takes).chain(olds).collect()).variables
 }
 
 /// The first statements that could be part of a toll, each with its number.
@@ -87,6 +92,10 @@ enum Word {
 }
 
 impl Word {
+    fn variable(&self) -> Option<VarId> {
+        if let Self::Variable(id) | Self::Assign(id) = self { Some(*id) } else { None }
+    }
+
     /// `None` for whatever has no place in a toll.
     fn of(node: Node) -> Option<Self> {
         Some(match node {

@@ -4,8 +4,9 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{Tally, compare};
-use super::{assert_agreement, flocks, levels, pick, seeds};
+use super::{assert_agreement, every_way, flocks, levels, options, pick, seeds};
 use crate::solve::memory::STACK_BYTES;
+use crate::solve::solve;
 
 /// A `$` stands for one of the [`NEAR`] or of the [`ROADS`].
 const BLINKS: &[&str] = &[
@@ -23,6 +24,25 @@ const BLINKS: &[&str] = &[
     " { choose c in floor; require $; let was = you.row; n = was % 3; place you at c }",
 ];
 
+/// Each looks at the cells [`NEAR`], in some way that their order or their number may show in.
+const SCANS: &[&str] = &[
+    "require no c in wall: $",
+    "if any c in wall, e in {left, right} where $: c + e in floor { n = 1 }",
+    "n = (count c in floor: $) % 3",
+    "n = (sum c in cells where $: c.col) % 3",
+    "if any c in floor: 5 / (c.col - 2) == 9 or $ { n = 2 }",
+    "for c in wall where $ { n = (2 * n + c.row) % 3 }",
+];
+
+/// Moves by two numbers.
+const HOPS: &[&str] = &[
+    "(r in -rows..=rows, c in -cols..=cols where r * r + c * c == 5)",
+    "(r in -9..=9, c in 0..cols where r + 2 * c == 3 and r != n)",
+    "(r in -rows..=rows, c in -2..=2 where abs(r * c) == 2 + n)",
+    "(r in -rows..=rows, c in -2..=2 where 6 / (r + 3) == c and abs(r * c) <= 2)",
+    "(k in 0..2, r in -rows..=rows, c in -2..=2 where r - c == k)",
+];
+
 const NEAR: &[&str] = &[
     "manhattan(c, you) <= 4",
     "manhattan(you, c) < cols - 2",
@@ -31,6 +51,14 @@ const NEAR: &[&str] = &[
     "manhattan(c, you) <= 1 + n",
     "manhattan(c, you) > rows",
     "manhattan(c, you) <= c.col",
+    "max(abs(c.row - you.row), abs(you.col - c.col)) <= rows / 3",
+    "abs(c.row - you.row) <= 1 and abs(c.col - 2 * you.col) < 2 + n",
+    "abs(c.row - you.row) + (c.col - you.col) <= 1",
+    "abs(c.row - c.col) + abs(c.col - you.col) <= 2",
+    "square(c.row - you.row) + square(c.col - you.col) <= cols",
+    "square(c.row - you.row) + square(c.col - you.col) == 4 + n",
+    "(c.row - you.row) * (c.row - you.row) + abs(c.col - you.col) <= 4",
+    "(c.row - you.row) * (c.row - you.col) + abs(c.col - you.col) <= 1",
     "c.col == you.col",
     "c.col % 2 == n % 2 and time % 2 == 0",
 ];
@@ -65,13 +93,28 @@ const LOOPS: &[&str] = &[
 ];
 
 fn puzzle(rng: &mut Rng) -> String {
-    let own = match rng.u8(..3) {
+    let own = match rng.u8(..5) {
         0 => pick(rng, BLINKS).replace('$', pick(rng, NEAR)),
         1 => pick(rng, LEAPS).replace('$', pick(rng, ROADS)),
+        2 => format!(
+            "(d in adjacent) {{ step you d; {} }}",
+            pick(rng, SCANS).replace('$', pick(rng, NEAR))
+        ),
+        3 => format!(
+            "{} {{ let to = cell(you.row + r, you.col + c); require to in floor; place you at to }}",
+            pick(rng, HOPS)
+        ),
         _ => pick(rng, LOOPS).into(),
     };
     let walk = pick(rng, &["", "move walk(d in adjacent) takes 2 { step you d }"]);
-    flocks::puzzle(rng, &format!("move own{own}\n{walk}"), 2)
+    // Cells there have three coordinates.
+    let is_usable =
+        |text: &String| !(text.contains("board floors") && text.contains("cell(you.row"));
+    std::iter::repeat_with(|| {
+        flocks::puzzle(rng, &format!("let square(x) = x * x\nmove own{own}\n{walk}"), 2)
+    })
+    .find(is_usable)
+    .unwrap()
 }
 
 #[test]
@@ -96,4 +139,35 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_choices() {
         stacker::grow(STACK_BYTES, || compare(&text, &mut tally));
     }
     assert!(tally.bails < tally.moves / 4, "{tally:?}");
+}
+
+#[test]
+fn a_choice_deep_in_many_loops_is_left_to_the_evaluator() {
+    let (open, close) = ("repeat 4 { ".repeat(8), " }".repeat(8));
+    let text = format!(
+        "param hard: bool = false\ntile floor\npiece you\nwin when you.col == 3\n\
+         move go {{ step you right; if you.col == 9 {{ {open}if hard {{ choose e in orthogonal }}{close} }} }}\n\
+         level {{ rows = 1; cols = 4; add you at cell(0, 0) }}"
+    );
+    stacker::grow(STACK_BYTES, || {
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        assert_eq!(assert_agreement(written, level, 10, &text), Truth::Solved(vec![3]));
+    });
+}
+
+#[test]
+fn a_fault_is_met_at_an_option_that_a_later_test_would_refuse() {
+    for rules in [
+        "move go { require you.row >= 0; choose c in cells; require 5 / (c.col - 3) != 9; require c == you.cell + right; place you at c }",
+        "var fuel: 0..=9 = 0\nmove go takes 12 / fuel { require fuel > 0; step you right; fuel -= 1 }",
+        "move go(r in -9..=9, c in -9..=9 where 5 / (c - 3) != 9 and r * r + c * c == 1) { step you c * right }",
+    ] {
+        let text = format!(
+            "tile floor\npiece you\nwin when you.col == 1\n{rules}\nlevel {{ rows = 1; cols = 4; add you at cell(0, 0) }}"
+        );
+        let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
+        for mechanisms in every_way() {
+            assert!(solve(level, &options(mechanisms, 100)).is_err(), "{mechanisms:?} in {text}");
+        }
+    }
 }

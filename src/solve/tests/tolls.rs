@@ -44,6 +44,7 @@ const MOVES: &[&str] = &[
     "(p in box, d in orthogonal, k in 2..=3) { $; require p + d on p; repeat k { step p d }; n = k - 1 }",
     "(k in 1..=n) { $; choose d in orthogonal; repeat k { step you d } }",
     "(d in orthogonal) { $; step you d; require fuel != old(fuel) or n != old(n) }",
+    "(d in orthogonal) { $; step you d; require you.row >= old(you.row) or fuel > 1 }",
     " { $ }",
 ];
 

@@ -5,8 +5,8 @@ use super::{BAIL, Const, Lowering, Operand};
 use crate::compile::hubs;
 use crate::rules::{Binding, Comparison, ListKind, Node, Stmt, StmtKind, Value};
 
-/// A loop that offers a choice is written out if it has no more passes than this.
-const MAX_PASSES: usize = 4;
+/// Loops that offer a choice are written out, each pass within the one before, up to so many in a turn.
+const MAX_WRITTEN_PASSES: usize = 8;
 
 /// Compiles the rest of a turn. It may be called any number of times.
 pub type Rest<'r, L> = &'r dyn Fn(&mut L);
@@ -75,7 +75,7 @@ impl<'a> Lowering<'_, 'a> {
                 }
                 StmtKind::Repeat { times, body }
                     if let Some(times) =
-                        times.constant().filter(|&it| it <= MAX_PASSES as Value) =>
+                        times.constant().filter(|&it| it <= MAX_WRITTEN_PASSES as Value) =>
                 {
                     let passes: Vec<_> = (0..times).map(Const).collect();
                     return self.play_passes(&passes, (None, body), &onward);
@@ -107,7 +107,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.typed(item, binding.set.element)
             }
         };
-        (count <= MAX_PASSES).then(|| (0..count).map(member).collect())
+        (count <= MAX_WRITTEN_PASSES).then(|| (0..count).map(member).collect())
     }
 
     fn play_passes(
@@ -117,10 +117,15 @@ impl<'a> Lowering<'_, 'a> {
         rest: Rest<Self>,
     ) {
         let Some((&member, later)) = members.split_first() else { return rest(self) };
+        if self.written_passes == MAX_WRITTEN_PASSES {
+            return self.code.jump(BAIL);
+        }
+        self.written_passes += 1;
         // The other options of the pass before are still to be compiled, with its locals.
         let earlier = self.locals.bound.clone();
         binding.into_iter().for_each(|binding| self.bind(binding.local, member));
         self.play(body, &|this| this.play_passes(later, (binding, body), rest));
         self.locals.bound = earlier;
+        self.written_passes -= 1;
     }
 }

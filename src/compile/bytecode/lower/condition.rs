@@ -94,7 +94,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.code.branch(Op::Same { left, right, ordered: *ordered }, yes, no)
             }
             ExprKind::Fold { fold: Fold::Any, binder, body } => {
-                self.search(binder, self.manner_for(expr), &mut |this| {
+                self.search_for(binder, Some(body), self.manner_for(expr), &mut |this| {
                     this.unless(yes, |this, onward, yes| this.condition(body, yes, onward))
                 });
                 self.code.jump(no)
@@ -368,23 +368,12 @@ impl<'a> Lowering<'_, 'a> {
                     }
                     _ => !are_steady,
                 },
-                ExprKind::Binary(
-                    Binary::Divide | Binary::Remainder | Binary::RemainderAlong(_),
-                    _,
-                    by,
-                ) => !matches!(by.kind, ExprKind::Size(_) | ExprKind::Const(1..)),
                 ExprKind::Blocked { .. } => self
                     .rules
                     .tiles_and_outside()
                     .flat_map(|tile| &tile.blocks)
                     .any(|it| it.code.constant().is_none()),
-                ExprKind::Element { .. }
-                | ExprKind::Unary(Unary::Digit, _)
-                | ExprKind::Fold { fold: Fold::Min | Fold::Max, .. }
-                | ExprKind::Periodic(_)
-                | ExprKind::Ray { .. }
-                | ExprKind::Distance(_) => true,
-                _ => false,
+                _ => expr.is_partial(),
             }
         })
     }

@@ -4,7 +4,7 @@ use super::members::{Member, Members, order_of};
 use super::{Const, Lowering, Op, Operand, Temp};
 use crate::compile::bytecode::op::Order;
 use crate::rules::{
-    Binary, Binding, Comparison, Form, List, ListKind, Rules, Scalar, TileSet, Value,
+    Binary, Binding, Comparison, Expr, Form, List, ListKind, Node, Rules, Scalar, TileSet, Value,
 };
 
 /// What a visit to a list's members must keep to. The visits change nothing that it reads.
@@ -28,14 +28,33 @@ impl<'a> Lowering<'_, 'a> {
         manner: Manner,
         found: &mut dyn FnMut(&mut Self),
     ) {
+        self.search_for(binder, None, manner, found)
+    }
+
+    /// The same, though it may pass over ways in which something that is `wanted` does not hold.
+    pub(super) fn search_for(
+        &mut self,
+        binder: &'a [Binding],
+        wanted: Option<&'a Expr>,
+        manner: Manner,
+        found: &mut dyn FnMut(&mut Self),
+    ) {
         let Some((binding, inner)) = binder.split_first() else { return found(self) };
-        self.visit(&binding.set, manner, &mut |this, value| {
+        let mut visit = |this: &mut Self, value| {
             let skip = this.code.label();
             this.bind(binding.local, value);
             binding.filter.iter().for_each(|filter| this.require(filter, skip));
-            this.search(inner, manner, found);
+            this.search_for(inner, wanted, manner, found);
             this.code.bind(skip);
-        });
+        };
+        let tests = || binding.filter.iter().chain(wanted.filter(|_| inner.is_empty()));
+        let is_safe = binding.set.element == Scalar::Cell
+            && !tests().any(|it| self.may_fault(Node::Expr(it)));
+        let conditions: Vec<_> = tests().filter(|_| is_safe).flat_map(Expr::conjuncts).collect();
+        match self.window(binding, &conditions, &[]) {
+            Some(window) => self.visit_window(window, &binding.set, &mut visit),
+            None => self.visit(&binding.set, manner, &mut visit),
+        }
     }
 
     pub(super) fn visit(&mut self, list: &'a List, manner: Manner, visit: Visit<Self>) {

@@ -20,6 +20,7 @@ mod statement;
 mod stretch;
 mod trigger;
 mod turn;
+mod window;
 
 use foldhash::HashMap;
 
@@ -147,6 +148,7 @@ impl<'a> Compiler<'a> {
                 samples: HashMap::default(),
                 scopes: Vec::new(),
                 choices: 0,
+                written_passes: 0,
                 stop: BAIL,
                 writes: 0,
                 disturbed: KindSet::EMPTY,
@@ -230,6 +232,8 @@ struct Lowering<'l, 'a> {
     scopes: Vec<Scope>,
     /// How many of the first scopes are choices.
     choices: usize,
+    /// How many passes of loops that offer a choice lead here.
+    written_passes: usize,
     stop: Label,
     /// Grows whenever the trail may have. It is 0 only where the trail is empty.
     writes: usize,

@@ -321,24 +321,30 @@ impl<'a> Lowering<'_, 'a> {
         mut bump: Option<Bump<Self>>,
     ) {
         let at = self.position(mover.piece);
-        let cells = self.cells_from(at, mover.sample);
+        let (shape, topology) = (self.piece(mover.sample).shape.clone(), self.board.topology);
+        let may_meet_itself =
+            !shape.is_single() && (topology.wraps || !matches!(mover.heading, Const(_)));
+        let own = if may_meet_itself { self.cells_from(at, mover.sample) } else { Vec::new() };
         let solid = self.solid_to(mover);
         let bumpable = self.rules.survey.listeners(Event::Bump, mover.kind) & solid;
         self.binary_into(to, Binary::Shift, at, mover.heading);
-        for (index, &cell) in cells.iter().enumerate() {
+        for (index, offset) in shape.offsets().iter().enumerate() {
+            let is_own = self.is_own(mover, index);
+            if is_own && !topology.fenced {
+                continue;
+            }
+            let cell =
+                if index == 0 { at } else { self.binary(Binary::Shift, at, Const(offset.0)) };
             self.with_fence(cell, mover.heading, &mut |this, fence| {
                 this.tile_in_the_way(fence, mover, blocked, &mut bump)
             });
-            let next = self.code.label();
-            if self.is_own(mover, index) {
+            if is_own {
                 continue;
             }
+            let next = self.code.label();
             let target =
                 if index == 0 { Temp(to) } else { self.binary(Binary::Shift, cell, mover.heading) };
-            if cells.len() > 1 && (self.board.topology.wraps || !matches!(mover.heading, Const(_)))
-            {
-                cells.iter().for_each(|&own| self.leave_if_equal(own, target, next));
-            }
+            own.iter().for_each(|&own| self.leave_if_equal(own, target, next));
             self.tile_in_the_way(target, mover, blocked, &mut bump);
             match bump.as_mut().filter(|_| !bumpable.is_empty()) {
                 Some(bump) => {

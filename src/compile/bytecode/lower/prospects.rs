@@ -2,11 +2,10 @@
 //! where they are, so trying too many is never wrong.
 
 use super::list::{Manner, Visit};
-use super::members::Members;
 use super::{Const, Label, Lowering, Operand};
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, List, LocalId, Node, Point, Scalar, Sight,
-    Stmt, StmtKind, Unary, Value,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, LocalId, Node, Scalar, Sight, Stmt,
+    StmtKind, Unary, Value,
 };
 
 impl<'a> Lowering<'_, 'a> {
@@ -31,14 +30,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.require(condition, end);
             }
         }
-        let mut reaches = conditions.iter().filter_map(|it| it.reach_of(binding.local));
-        let reach = reaches.find(|ends| ends.iter().all(|it| is_ready(it, None)));
         let mut roads = conditions.iter().filter_map(|it| Road::of(it, binding));
         let road = roads.find(|it| is_ready(it.test, Some(it.counter)));
-        if let Some([centre, radius]) = reach
-            && let Some(offsets) = self.offsets_within(radius, &binding.set)
-        {
-            self.visit_around(centre, offsets, &binding.set, visit);
+        if let Some(window) = self.window(binding, &conditions, &unbound) {
+            self.visit_window(window, &binding.set, visit);
         } else {
             self.visit(&binding.set, Manner::Anyhow, &mut |this, option| {
                 road.iter().for_each(|road| this.leave_if_barred(road, option, end));
@@ -72,39 +67,9 @@ impl<'a> Lowering<'_, 'a> {
         (conditions, unbound)
     }
 
-    /// The ways to the cells within a fixed distance, if those are far fewer than the board's.
-    fn offsets_within(&mut self, radius: &'a Expr, set: &List) -> Option<Members> {
-        (self.board.topology.is_flat() && set.tiles().is_some()).then_some(())?;
-        let Const(radius @ 0..1024) = self.value(radius) else { return None };
-        (cfg!(test) || 4 * radius * radius < self.board.cell_count() as Value).then_some(())?;
-        let of_row = |row: Value| {
-            let across = radius - row.abs();
-            (-across..=across).map(move |col| Point::new(0, row, col).0)
-        };
-        Some(Members::Fixed(self.new_list((-radius..=radius).flat_map(of_row).collect())))
-    }
-
-    fn visit_around(
-        &mut self,
-        centre: &'a Expr,
-        offsets: Members,
-        set: &'a List,
-        visit: Visit<Self>,
-    ) {
-        let centre = self.value(centre);
-        let centre = self.pin(centre);
-        self.walk(offsets, Scalar::Int, &mut |this, offset| {
-            let cell = this.binary(Binary::Shift, centre, offset);
-            this.only_if(
-                |this, yes, no| this.contains(set, cell, yes, no),
-                |this| visit(this, cell),
-            )
-        })
-    }
-
     /// Looks only at the last part of a road of some length.
     fn leave_if_barred(&mut self, road: &Road<'a>, length: Operand, exit: Label) {
-        let last = self.binary(Binary::Subtract, length, Const(road.spared));
+        let last = self.binary(Binary::Subtract, length, Const(road.shortfall));
         self.only_if(
             |this, yes, no| this.compare(Comparison::LessOrEqual, Const(road.first), last, yes, no),
             |this| {
@@ -118,11 +83,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 }
 
-/// `all counter in first..=length - spared: test == wanted`. Once that fails, it does for every greater length.
+/// `all counter in first..=length - shortfall: test == wanted`. Once that fails, it does for every greater length.
 struct Road<'a> {
     counter: LocalId,
     first: Value,
-    spared: Value,
+    shortfall: Value,
     test: &'a Expr,
     wanted: bool,
 }
@@ -136,13 +101,18 @@ impl<'a> Road<'a> {
         let ExprKind::Fold { fold, binder, body } = quantified else { return None };
         let [counter @ Binding { filter: None, .. }] = &binder[..] else { return None };
         let (first, last) = length.set.range().and(counter.set.range())?;
-        let (end, spared) = match &last.kind {
-            ExprKind::Binary(Binary::Subtract, end, spared) => (&**end, spared.constant()?),
+        let (end, shortfall) = match &last.kind {
+            ExprKind::Binary(Binary::Subtract, end, shortfall) => (&**end, shortfall.constant()?),
             _ => (last, 0),
         };
         let is_of_all = matches!((fold, wanted), (Fold::All, true) | (Fold::Any, false));
-        let road =
-            Self { counter: counter.local, first: first.constant()?, spared, test: body, wanted };
+        let road = Self {
+            counter: counter.local,
+            first: first.constant()?,
+            shortfall,
+            test: body,
+            wanted,
+        };
         (is_of_all && end.is_local(length.local)).then_some(road)
     }
 }

@@ -58,7 +58,7 @@ impl<'a> Stretch<'a> {
             is_as_at_first &= matches!(statement.kind, StmtKind::Require(_));
             match &statement.kind {
                 StmtKind::Require(test)
-                    if is_as_at_first && uses(Node::Expr(test), chosen.local) =>
+                    if is_as_at_first && Node::Expr(test).uses(chosen.local) =>
                 {
                     tests.push(test)
                 }
@@ -72,7 +72,7 @@ impl<'a> Stretch<'a> {
             of_choices.chain(prologue.iter().copied().chain(pass).map(Node::Stmt));
         let chooses =
             Stmt::all_in(&rule.body[..place]).any(|it| matches!(it.kind, StmtKind::Choose(_)));
-        (!chooses && !independent.any(|node| uses(node, chosen.local))).then_some(Self {
+        (!chooses && !independent.any(|node| node.uses(chosen.local))).then_some(Self {
             length: chosen.local,
             shortest: low.constant().filter(|&low| low >= 1)?,
             longest,
@@ -94,7 +94,7 @@ impl<'a> Stretch<'a> {
                 && matches!(it.set.kind, ListKind::Memo(..))
                 && !matches!(it.set.element, Scalar::Piece(_))
         };
-        let counts = |(counter, _)| self.pass.iter().any(|it| uses(Node::Stmt(it), counter));
+        let counts = |(counter, _)| self.pass.iter().any(|it| Node::Stmt(it).uses(counter));
         self.shortest == 1
             && (self.tests.is_empty() && self.prologue.is_empty() && self.rest.is_empty())
             && !self.counter.is_some_and(counts)
@@ -102,22 +102,22 @@ impl<'a> Stretch<'a> {
     }
 
     /// `takes`, if it must wait for the length.
-    fn fare(&self) -> Option<&'a Expr> {
-        uses(Node::Expr(self.takes), self.length).then_some(self.takes)
+    fn late_takes(&self) -> Option<&'a Expr> {
+        Node::Expr(self.takes).uses(self.length).then_some(self.takes)
     }
 }
 
 impl<'a> Lowering<'_, 'a> {
-    /// What waits for the length is never run for one that the passes do not reach. So it must be no
-    /// fault, and neither it nor the passes may tell that the clock has been set in another order.
+    /// What waits for the length is never run for one that the passes do not reach, so it must be no
+    /// fault. It may read no meter, and where `takes` waits, nothing before it may read `time`.
     pub(super) fn can_stretch(&self, stretch: &Stretch<'a>) -> bool {
-        let waiting = || stretch.tests.iter().copied().chain(stretch.fare()).map(Node::Expr);
+        let waiting = || stretch.tests.iter().copied().chain(stretch.late_takes()).map(Node::Expr);
         let meters = |roots| Sight::of(self.rules, roots).meters;
         let earlier = stretch.prologue.iter().copied().chain(stretch.pass).map(Node::Stmt);
         !waiting().chain([Node::Expr(stretch.longest)]).any(|node| self.may_fault(node))
             && meters(waiting().collect()).is_empty()
-            && stretch.fare().is_none_or(|fare| {
-                self.is_never_negative(fare, stretch.length)
+            && stretch.late_takes().is_none_or(|takes| {
+                self.is_never_negative(takes, stretch.length)
                     && !meters(earlier.collect()).contains(MeterId::TIME)
             })
     }
@@ -145,8 +145,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn make_lengths(&mut self, stretch: &Stretch<'a>) {
-        // A clock that starts at a constant would not be kept in a register, to which a fare can be added.
-        let takes = match stretch.fare() {
+        // A clock that starts at a constant would not be kept in a register, to which more can be added.
+        let takes = match stretch.late_takes() {
             Some(_) => Temp(self.reg(Const(0))),
             None => self.value(stretch.takes),
         };
@@ -180,9 +180,9 @@ impl<'a> Lowering<'_, 'a> {
             let holds = self.value_at_first(test);
             self.unless(refused, |this, yes, no| this.is_true(holds, yes, no));
         }
-        if let Some(fare) = stretch.fare() {
-            let fare = self.value_at_first(fare);
-            self.advance(MeterId::TIME, fare);
+        if let Some(takes) = stretch.late_takes() {
+            let takes = self.value_at_first(takes);
+            self.advance(MeterId::TIME, takes);
         }
         self.play(stretch.rest, &Self::after_move);
     }
@@ -229,10 +229,6 @@ impl<'a> Lowering<'_, 'a> {
             .unwrap_or_else(|| self.new_list(vec![0; (1_usize << self.layout.bits).div_ceil(64)]));
         *self.runner.core.tables.settled.insert(marks)
     }
-}
-
-fn uses(root: Node, local: LocalId) -> bool {
-    root.descendants().any(|node| node.local_used() == Some(local))
 }
 
 /// The first member and the `n` of `1..=n` or `0..n`.

@@ -104,6 +104,7 @@ impl Wave<'_> {
         self.check_plays(gambit.span(&self.direct))
             .map_err(|it| Halt::Expanding(node, it.into()))?;
         let win = self.learner.play(gambit, &state, cost, &mut self.direct);
+        self.plays += self.learner.ways / WAYS_PER_PLAY;
         let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;
         win.map_or(Ok(()), |cost| self.note_win(node, cost, gambit.span(&self.direct)))?;
         Ok(win.is_some())
@@ -184,9 +185,7 @@ impl Wave<'_> {
             self.link(from, targets);
             return Ok(());
         }
-        if !self.learner.lesson().is_local {
-            self.futile_plays += 1 + self.learner.ways / WAYS_PER_PLAY;
-        }
+        self.futile_plays += u64::from(!self.learner.lesson().is_local);
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
         let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;

@@ -236,11 +236,11 @@ impl<'a> Surveyor<'a> {
 
     fn end_visit(&mut self, visit: Visit, first_leaf: usize) {
         let Self { modes: Some(modes), chart, layout, waiting, .. } = self else { return };
-        for (pose, mode) in modes.leave(chart, visit, first_leaf..chart.leaves.len()) {
+        for (pose, word) in modes.leave(chart, visit, first_leaf..chart.leaves.len()) {
             if chart.add_place(layout, modes.class, pose) {
                 waiting.release(layout, (modes.class, pose));
             }
-            modes.arrive(layout, chart, pose, mode);
+            modes.arrive(layout, chart, pose, word);
         }
     }
 
@@ -256,7 +256,9 @@ impl<'a> Surveyor<'a> {
 
     fn reach(&mut self, class: ClassId, pose: Pose) {
         if self.chart.add_place(self.layout, class, pose) {
-            self.queue.extend(self.modes.is_none().then_some((class, pose)));
+            if self.modes.is_none() {
+                self.queue.push((class, pose));
+            }
             self.waiting.release(self.layout, (class, pose));
         }
     }
@@ -287,7 +289,9 @@ impl<'a> Surveyor<'a> {
         for stored in &self.layout.meters {
             machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
         }
-        machine.observer.glimpse = self.recall.as_ref().and(focus).map(|_| Glimpse::default());
+        // An entry for just one mode must not be kept for other levels.
+        let is_portable = self.recall.is_some() && focus.is_some() && visit.is_none();
+        machine.observer.glimpse = is_portable.then(Glimpse::default);
         self.begun =
             Some(Begun { focus, phase, visit, first_leaf, rule: 0, runs: 0, earlier_runs: 0 });
     }

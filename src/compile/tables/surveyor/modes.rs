@@ -91,7 +91,7 @@ impl Modes {
             && chart.shifts.iter().all(|shift| shift.class != self.class)
     }
 
-    /// Takes the first word of a state. The chart must have been told of the place.
+    /// Takes any word that holds the mode. The chart must have been told of the place.
     pub fn arrive(&mut self, layout: &Layout, chart: &Chart, pose: Pose, word: u64) {
         let Some(place) = chart.number(layout, self.class, pose) else { return };
         self.places.resize(chart.places[self.class].len(), Place::default());
@@ -124,13 +124,14 @@ impl Modes {
         place.charted.iter().all(|(earlier, _)| (earlier ^ visit.mode) & read != 0)
     }
 
-    /// Ends a visit that has added some leaves. Gives each place and mode that can follow it.
+    /// Ends a visit that has added some leaves. Gives each place that can follow it, with a word that
+    /// holds the mode there.
     pub fn leave(
         &mut self,
         chart: &Chart,
         visit: Visit,
         added: Range<usize>,
-    ) -> SmallVec<[(Pose, Mode); 8]> {
+    ) -> SmallVec<[(Pose, u64); 8]> {
         self.places[visit.place].charted.push((visit.mode, added));
         let own = self.places[visit.place].charted.iter().map(|(_, leaves)| leaves);
         let leaves = own.chain([&chart.entries[0].leaves]).flat_map(|it| &chart.leaves[it.clone()]);

@@ -1,0 +1,118 @@
+//! Reads from a condition how far from some row or column a cell can be, and still meet it.
+
+use super::{Axis, Binary, Comparison, Expr, ExprKind, ListKind, Unary};
+use crate::rules::{LocalId, Node};
+
+/// Along an axis, the cell is no further from a centre than a bound, or than its root.
+#[derive(Clone, Copy)]
+pub struct Band<'a> {
+    pub axis: Axis,
+    pub centre: Centre<'a>,
+    pub bound: &'a Expr,
+    pub is_squared: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Centre<'a> {
+    Number(&'a Expr),
+    Cell(&'a Expr),
+}
+
+impl<'a> Band<'a> {
+    /// The condition may bound a distance by steps, by king's moves or as the crow flies.
+    pub fn all_of(condition: &'a Expr, cell: LocalId) -> Vec<Self> {
+        use Comparison::{Equal, Less, LessOrEqual};
+        let mut bands = Vec::new();
+        if let ExprKind::Binary(Binary::Compare(comparison), a, b) = &condition.kind {
+            for (comparison, term, bound) in [(*comparison, a, b), (comparison.mirrored(), b, a)] {
+                if matches!(comparison, Equal | Less | LessOrEqual) {
+                    Self::collect(term, cell, bound, &mut bands);
+                }
+            }
+        }
+        bands.retain(|band| !band.parts().any(|part| Node::Expr(part).uses(cell)));
+        bands
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &'a Expr> {
+        let (Centre::Number(centre) | Centre::Cell(centre)) = self.centre;
+        [centre, self.bound].into_iter()
+    }
+
+    fn collect(term: &'a Expr, cell: LocalId, bound: &'a Expr, bands: &mut Vec<Self>) {
+        let across = |difference, is_squared| {
+            let (axis, centre) = gap(difference, cell)?;
+            Some(Self { axis, centre: Centre::Number(centre), bound, is_squared })
+        };
+        match &bare(term).kind {
+            ExprKind::Binary(Binary::Manhattan, a, b) if a.is_local(cell) || b.is_local(cell) => {
+                let centre = Centre::Cell(if a.is_local(cell) { b } else { a });
+                bands.extend([Axis::Row, Axis::Col].map(|axis| Self {
+                    axis,
+                    centre,
+                    bound,
+                    is_squared: false,
+                }))
+            }
+            ExprKind::Binary(Binary::Add | Binary::Max, a, b) if is_size(a) && is_size(b) => {
+                [a, b].into_iter().for_each(|part| Self::collect(part, cell, bound, bands))
+            }
+            ExprKind::Unary(Unary::Abs, difference) => bands.extend(across(difference, false)),
+            _ => bands.extend(root(term).and_then(|difference| across(difference, true))),
+        }
+    }
+}
+
+/// Less what is there only for an observer.
+fn bare(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Unary(Unary::Absolute, inner) => bare(inner),
+        _ => expr,
+    }
+}
+
+/// Whether it is surely not negative.
+fn is_size(term: &Expr) -> bool {
+    match &bare(term).kind {
+        ExprKind::Binary(Binary::Add | Binary::Max, a, b) => is_size(a) && is_size(b),
+        ExprKind::Binary(Binary::Manhattan, ..) | ExprKind::Unary(Unary::Abs, _) => true,
+        _ => root(term).is_some(),
+    }
+}
+
+/// The axis and the `X` of `cell.row - X` or `X - cell.col`.
+fn gap(difference: &Expr, cell: LocalId) -> Option<(Axis, &Expr)> {
+    let ExprKind::Binary(Binary::Subtract, a, b) = &bare(difference).kind else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(own, centre)| match &bare(own).kind {
+        ExprKind::Unary(Unary::Coordinate(axis) | Unary::RelativeCoordinate(axis), of)
+            if of.is_local(cell) =>
+        {
+            Some((*axis, &**centre))
+        }
+        _ => None,
+    })
+}
+
+/// What it is the square of.
+fn root(square: &Expr) -> Option<&Expr> {
+    match &bare(square).kind {
+        ExprKind::Binary(Binary::Multiply, a, b) if are_same(a, b) => Some(a),
+        ExprKind::Bind { local, value, body } if bare(root(body)?).is_local(*local) => Some(value),
+        _ => None,
+    }
+}
+
+/// It knows only what the coordinates of pieces are made of.
+fn are_same(a: &Expr, b: &Expr) -> bool {
+    match (&bare(a).kind, &bare(b).kind) {
+        (ExprKind::Unary(one, a), ExprKind::Unary(other, b)) => one == other && are_same(a, b),
+        (ExprKind::Binary(one, a, c), ExprKind::Binary(other, b, d)) => {
+            one == other && are_same(a, b) && are_same(c, d)
+        }
+        (ExprKind::Only(a), ExprKind::Only(b)) => {
+            matches!((&a.kind, &b.kind), (ListKind::Pieces(a), ListKind::Pieces(b)) if a == b)
+        }
+        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+        _ => bare(a).is_plainly(bare(b)),
+    }
+}
