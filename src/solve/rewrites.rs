@@ -12,11 +12,13 @@ use crate::world::Level;
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
     let whole @ StandIn { restated, misses, .. } = &level.rules.stand_in;
     let used = whole.owner_of(searched);
-    let stand_in @ StandIn { localised, pawn, prelude, tail, .. } = used.unwrap_or(whole);
+    let stand_in @ StandIn { localised, pawn, prelude, tail, projected, .. } =
+        used.unwrap_or(whole);
     let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
         .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
         .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
         .chain(tail.iter().map(|&span| (Rewrite::Tail, span)))
+        .chain(projected.iter().map(|&span| (Rewrite::Projection, span)))
         .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
     let mut notes = describe_paving(
         level,
@@ -72,6 +74,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             name: "tail",
             form: "as part of `after move`",
             gain: "which the tables can leave out",
+        },
+        Rewrite::Projection => Wording {
+            name: "projection",
+            form: "with only the numbers that can pass it",
+            gain: "which are found once for the level",
         },
         Rewrite::Pawn => Wording {
             name: "pawn",

@@ -67,7 +67,7 @@ fn explain_points_at_the_rule_that_prevents_paving() {
 fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\n\
-         move tilt {{ for b in ball {{ choose d in {{left, down}}; try {{ step b d }} }} }}"
+         move tilt {{ for b in ball {{ try {{ choose d in {{left, down}}; step b d }} }} }}"
     );
     let map = format!("@.x....G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
@@ -207,5 +207,36 @@ fn explain_names_every_tile_that_some_cells_may_hold_and_the_glyph_of_alike_piec
     let explained = folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout;
     for words in ["each road or a or b", "Those drawn as 'x'.", "Those drawn as 'y'."] {
         assert!(explained.contains(words), "{explained}");
+    }
+}
+
+#[test]
+fn explain_names_a_toll_a_mode_and_a_projection() {
+    for (rules, name, words) in [
+        (
+            "var fuel: 0..=9 = 9\nmove go(d in orthogonal) { require fuel > 0; fuel -= 1; slide you d }",
+            "toll",
+            "require fuel",
+        ),
+        (
+            "var last: orthogonal = up\nmove go(d in orthogonal where d != last) { last = d; slide you d }",
+            "modes",
+            "`last`",
+        ),
+        (
+            "move go(r in -9..=9, c in -9..=9 where r * r + c * c == 9) { step you r * down + c * right }",
+            "projection",
+            "move go",
+        ),
+    ] {
+        let rules = format!(
+            "tile floor '.'\ntile goal 'G'\ntile key 'k' on enter {{ become floor }}\n\
+             piece you '@'\nwin when you on goal\n{rules}\n"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@kkkkkG"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let notes = explained[0]["mechanisms"].as_array().unwrap();
+        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        assert!(note["applies"] == true && note.to_string().contains(words), "{note}");
     }
 }

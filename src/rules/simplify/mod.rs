@@ -65,6 +65,8 @@ pub struct StandIn {
     pub prelude: Option<Span>,
     /// The first statement of the only move that has become part of `after move`.
     pub tail: Option<Span>,
+    /// The conditions by which pairs of ranges have been narrowed.
+    pub projected: Vec<Span>,
     pub misses: Vec<Miss>,
     /// For a level on which the restated losses will not do, one that has none.
     pub fallback: Option<Box<Self>>,
@@ -86,6 +88,7 @@ pub enum Rewrite {
     Losses,
     Pawn,
     Tail,
+    Projection,
 }
 
 /// A rewrite that the rules call for, and the rule that prevents it.
@@ -117,6 +120,8 @@ impl Rules {
         let restated =
             if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
         let tail = tails::lift(&mut rules, &mut misses);
+        let projected: Vec<_> =
+            rules.moves.iter_mut().filter_map(|rule| projections::narrow(rule, &survey)).collect();
         let (paving, mut paved) = paving::plan(&rules, &survey);
         let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {
@@ -126,7 +131,8 @@ impl Rules {
             && prelude.is_none()
             && restated.is_empty()
             && pawn.is_none()
-            && tail.is_none();
+            && tail.is_none()
+            && projected.is_empty();
         let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
@@ -142,6 +148,7 @@ impl Rules {
             pawn,
             prelude,
             tail,
+            projected,
             misses,
             fallback,
         }
@@ -175,7 +182,6 @@ impl Rules {
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
         binders::narrow(&mut self, &mut survey);
-        self.moves.iter_mut().for_each(|rule| projections::narrow(rule, &survey));
         parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
         if parts::are_worth_marking(&self, &survey) {

@@ -4,6 +4,7 @@
 //! that go with some number of the other. Those sets read nothing that changes, and so are made once.
 
 use super::memos::Reads;
+use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binding, Expr, ExprKind, Fold, List, ListKind, Move, Node, Scalar, StmtKind, Survey, Value,
@@ -12,8 +13,9 @@ use crate::rules::{
 /// A range with no more numbers than this is left as it is.
 const FEW: Value = 8;
 
-pub fn narrow(rule: &mut Move, survey: &Survey) {
-    let [.., first, second] = &rule.binder[..] else { return };
+/// Gives the condition that it has used.
+pub fn narrow(rule: &mut Move, survey: &Survey) -> Option<Span> {
+    let [.., first, second] = &rule.binder[..] else { return None };
     let is_fixed = |it: &Binding| {
         it.set.range().is_some()
             && it.set.element == Scalar::Int
@@ -22,22 +24,22 @@ pub fn narrow(rule: &mut Move, survey: &Survey) {
     if !(is_fixed(first) && is_fixed(second) && first.filter.is_none())
         || [first, second].into_iter().all(is_short)
     {
-        return;
+        return None;
     }
     let (pair, mut conditions) = ([first.local, second.local], conditions_of(rule));
     conditions.retain(|condition| {
         let reads = Reads::of(Node::Expr(condition), survey);
-        let has_list = Node::Expr(condition).descendants().any(|it| matches!(it, Node::List(_)));
-        !(reads.position || reads.meters || has_list) && reads.locals == pair
+        !(reads.position || reads.meters) && reads.locals == pair
     });
-    let Some(&test) = conditions.first() else { return };
+    let test = *conditions.first()?;
     let sets = [projection(first, second, test), projection(second, first, test)];
-    let (first_place, own_locals) = (rule.binder.len() - 2, rule.locals);
+    let (span, first_place, own_locals) = (test.span, rule.binder.len() - 2, rule.locals);
     for (binding, mut set) in rule.binder[first_place..].iter_mut().zip(sets) {
         // It is worked out while the move's own names are bound.
         NodeMut::List(&mut set).renumber_locals(rule.locals);
         (binding.set, rule.locals) = (set, rule.locals + own_locals);
     }
+    Some(span)
 }
 
 fn is_short(binding: &Binding) -> bool {

@@ -1,7 +1,7 @@
 //! What every move begins with, where that only tests and changes numbers, as
 //! `require fuel > 0; fuel -= 1` does. It is the same whatever is chosen, so it can be run beforehand.
 
-use super::{Sight, Survey, is_old};
+use super::{Sight, Survey, all_set_off, is_old};
 use crate::diagnostic::Span;
 use crate::rules::{
     Axis, Binary, Expr, ExprKind, Id, Move, MoveId, Node, Rules, Scalar, Stmt, StmtKind, Target,
@@ -59,7 +59,8 @@ fn read_beforehand(rules: &Rules) -> Vec<VarId> {
     let takes = rules.moves.iter().map(|rule| Node::Expr(&rule.takes));
     let olds =
         Node::of_play(rules).into_iter().flat_map(Node::descendants).filter(|&it| is_old(it));
-    Sight::of(rules, choices.chain(takes).chain(olds).collect()).variables
+    let nodes = all_set_off(rules, choices.chain(takes).chain(olds).collect());
+    nodes.into_iter().filter_map(Node::variable_read).collect()
 }
 
 /// The first statements that could be part of a toll, each with its number.

@@ -119,16 +119,17 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_choices() {
-    let mut solved = 0;
+    let (mut solved, mut projected) = (0, 0);
     for seed in seeds() {
         let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
         stacker::grow(STACK_BYTES, || {
             let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
             let truth = assert_agreement(written, level, 150, &text);
             solved += u64::from(matches!(truth, Truth::Solved(_)));
+            projected += level.rules.stand_in.projected.len();
         });
     }
-    assert!(solved > seeds().count() as u64 / 4, "{solved}");
+    assert!(solved > seeds().count() as u64 / 4 && projected >= 10, "{solved}, {projected}");
 }
 
 #[test]

@@ -45,6 +45,7 @@ const MOVES: &[&str] = &[
     "(k in 1..=n) { $; choose d in orthogonal; repeat k { step you d } }",
     "(d in orthogonal) { $; step you d; require fuel != old(fuel) or n != old(n) }",
     "(d in orthogonal) { $; step you d; require you.row >= old(you.row) or fuel > 1 }",
+    "(d in orthogonal where not blocked(you, d)) { $; place you at you.cell + d }",
     " { $ }",
 ];
 
