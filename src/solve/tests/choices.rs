@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{Tally, compare};
-use super::{assert_agreement, every_way, flocks, levels, options, pick, seeds};
+use super::{assert_agreement, assert_answer, every_way, flocks, levels, options, pick, seeds};
 use crate::solve::memory::STACK_BYTES;
 use crate::solve::solve;
 
@@ -160,6 +160,9 @@ fn a_choice_deep_in_many_loops_is_left_to_the_evaluator() {
 fn a_fault_is_met_at_an_option_that_a_later_test_would_refuse() {
     for rules in [
         "move go { require you.row >= 0; choose c in cells; require 5 / (c.col - 3) != 9; require c == you.cell + right; place you at c }",
+        "move go(c in cells) { require 5 / (c.col - 3) != 9; require manhattan(c, you) <= cols - 3; place you at c }",
+        "move go(c in cells) takes 2 - c.col { require manhattan(c, you) <= cols - 3; place you at c }",
+        "move go { step you right; require no c in cells: 5 / (c.col - 3) != 9 and manhattan(c, you) <= cols - 4 and c.row > 0 }",
         "var fuel: 0..=9 = 0\nmove go takes 12 / fuel { require fuel > 0; step you right; fuel -= 1 }",
         "move go(r in -9..=9, c in -9..=9 where 5 / (c - 3) != 9 and r * r + c * c == 1) { step you c * right }",
     ] {
@@ -171,4 +174,20 @@ fn a_fault_is_met_at_an_option_that_a_later_test_would_refuse() {
             assert!(solve(level, &options(mechanisms, 100)).is_err(), "{mechanisms:?} in {text}");
         }
     }
+}
+
+#[test]
+fn a_test_after_a_choice_sees_what_the_move_has_done_so_far() {
+    let timed = "move go(k in 1..=2) { require time == 1; step you k * right }";
+    assert_answer(&format!("{timed}\nwin when you on goal"), "Y.G", Some(1));
+    let counted = "var used: 0..=1 = 0\nmove walk { step you right }\n\
+                   move jump { require used == 0; choose c in floor | goal; used += 1; require used == 1; place you at c }";
+    assert_answer(&format!("{counted}\nwin when you on goal"), "Y#........G", Some(1));
+}
+
+#[test]
+fn a_piece_may_overlap_itself_across_a_joined_edge() {
+    let rules = "board wraps\npiece car 'x' rigid\nwin when car on goal\n\
+                 move go(p in car, d in {down}) { require p + d on p; step p right }";
+    assert_answer(rules, "xx.GY", Some(2));
 }

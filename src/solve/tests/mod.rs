@@ -28,7 +28,7 @@ use crate::diagnostic::Sources;
 use crate::eval::Outcome;
 use crate::eval::game::Game;
 use crate::level::Loader;
-use crate::rules::Rules;
+use crate::rules::{Rules, Value};
 use crate::search::Limits;
 use crate::world::Level;
 use crate::{bundled, check};
@@ -119,6 +119,17 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
         assert_eq!(answers.first(), answers.last(), "{context}");
     }
     truth
+}
+
+/// For a case that invented puzzles seldom come to. The map may have `.`, `#`, the goal `G` and `you`, as `Y`.
+fn assert_answer(rules: &str, map: &str, answer: Option<Value>) {
+    let text = format!(
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y'\n{rules}\n\
+         level {{ map \"\"\"\n{map}\n\"\"\" }}"
+    );
+    let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+    let truth = answer.map_or(Truth::Unsolvable, |answer| Truth::Solved(vec![answer]));
+    assert_eq!(assert_agreement(written, level, 500, &text), truth, "{text}");
 }
 
 /// Holds the mechanisms against the truth on each level of the puzzles that are invented. Gives the

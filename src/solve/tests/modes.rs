@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, pick};
+use super::{agree_without_layers, assert_answer, assert_common, pick};
 
 const FIRST_MOVES: &[&str] = &[
     "(d in orthogonal) { slide you d }",
@@ -12,6 +12,7 @@ const FIRST_MOVES: &[&str] = &[
     "(d in orthogonal) { slide you d; if you on a { gear = (gear + 1) % 3 } }",
     "(d in orthogonal) { repeat 1 + gear { step you d } }",
     "(d in orthogonal) { if used and d == right { step you d } else { slide you d } }",
+    "(d in orthogonal) { gear = (gear + 1) % 3; repeat 1 + gear { step you d } }",
     " { slide you last }",
 ];
 
@@ -53,6 +54,7 @@ const EXTRAS: &[&str] = &[
     "",
     "outside on enter { remove mover }",
     "lose when you on a and gear == 1",
+    "lose when you on a and time % 3 == 1",
     "after move { if you on a { used = true } }",
     "after move { gear = (gear + 1) % 3 }",
     "start { choose g in 0..=1; gear = g }",
@@ -84,4 +86,19 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_modes() {
     assert_common(&agree_without_layers(puzzle), &["modes"], 100);
+}
+
+#[test]
+fn a_move_that_is_left_to_the_evaluator_may_make_any_mode() {
+    let rules = "var wide: 0..=999 = 0\nvar armed: bool = false\nwin when you on goal\n\
+                 tile lever 'L' on enter { armed = wide == 0; wide = (wide + 1) % 1000 }\n\
+                 move go(d in orthogonal) { require armed or d != down; slide you d }";
+    assert_answer(rules, "#....\n#...#\nL.Y.#\n###.#\n###G#", Some(3));
+}
+
+#[test]
+fn a_toll_may_change_what_would_be_a_mode() {
+    let rules = "var gear: 0..=7 = 0\nwin when you on goal\n\
+                 move go { gear = (gear + 1) % 8; if gear == 1 { slide you right } else { slide you down } }";
+    assert_answer(rules, "Y..\n...\n..G", Some(2));
 }

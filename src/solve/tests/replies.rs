@@ -3,9 +3,8 @@
 use fastrand::Rng;
 
 use super::mechanics::{MEETINGS, PATROLS};
-use super::reference::Truth;
 use super::tolls::TOLLS;
-use super::{agree_without_layers, assert_agreement, assert_common, inventor, levels, pick};
+use super::{agree_without_layers, assert_answer, assert_common, inventor, pick};
 use crate::rules::Value;
 
 const TILES: &[&str] = &[
@@ -134,18 +133,11 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_replies() {
     assert_common(&applied, &["replies", "derived bounds"], 40);
 }
 
-/// Invented puzzles seldom come to these. The player may also move `c`, which is walled in.
+/// The player may also move `c`, which is walled in.
 pub fn assert_solved_in(rules: &str, map: &str, moves: Option<Value>) {
-    let text = format!(
-        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y'\npiece crate 'c'\n{rules}\n\
-         level {{ map \"\"\"\n{map}\n{:#<width$}\n{:#<width$}\n\"\"\" }}",
-        "",
-        "c",
-        width = map.lines().next().unwrap().len(),
-    );
-    let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-    let truth = moves.map_or(Truth::Unsolvable, |moves| Truth::Solved(vec![moves]));
-    assert_eq!(assert_agreement(written, level, 500, &text), truth, "{text}");
+    let width = map.lines().next().unwrap().len();
+    let map = format!("{map}\n{:#<width$}\n{:#<width$}", "", "c");
+    assert_answer(&format!("piece crate 'c'\n{rules}"), &map, moves);
 }
 
 const WALK: &str = "move walk(p in you | crate, d in orthogonal) { step p d }";

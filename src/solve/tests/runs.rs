@@ -33,6 +33,7 @@ const LENGTHS: &[&str] = &[
     "1..=2 + n",
     "2..=4",
     "1..=4 where far != 2",
+    "1..=4 where far == 2 or moves > 0",
     "1..=4 where you.cell + far * d not in wall",
     "1..=4 where far <= 1 + n",
 ];
@@ -56,6 +57,7 @@ const PROLOGUES: &[&str] = &[
     "require n != 2; require far > n;",
     "require far + you.col != 4;",
     "require far != 2 or time % 2 == 0;",
+    "require far != 1 or time > 0;",
     "require 6 / (3 - far) != 0;",
     "n = (n + 1) % 3;",
     "n = (n + 1) % 3; require far > n;",
@@ -107,7 +109,7 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_runs() {
 /// for new states to be stored while others of a lesser cost are still to be expanded.
 #[test]
 fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
-    for seed in 0..6 {
+    for seed in 0..8 {
         let mut rng = Rng::with_seed(seed);
         let (board, longest) =
             (["", "board wraps", "board hex"][seed as usize % 3], rng.usize(5..12));
@@ -118,9 +120,13 @@ fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
                 "level {{ rows = 24; cols = 24; set {{{walls}}} to wall; add you at cell(0, 0); goal = {goal} }}\n"
             )
         };
+        let run = match seed {
+            0..4 => "repeat far { step you d }",
+            _ => "for k in 1..=far { step you d; require k > 1 or (you.row + you.col) % 3 != 0 }",
+        };
         let text = format!(
             "{board}\nparam goal: cell\ntile floor\ntile wall blocks\npiece you\nwin when you on goal\n\
-             move run(d in adjacent, far in 1..={longest}) {{ repeat far {{ step you d }} }}\n{}",
+             move run(d in adjacent, far in 1..={longest}) {{ {run} }}\n{}",
             [(); 12].map(|()| level(cell())).concat()
         );
         let truths = levels(&text)

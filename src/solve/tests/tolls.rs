@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::replies::assert_solved_in;
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_common, inventor, pick, seeds};
+use super::{agree_without_layers, assert_answer, assert_common, inventor, pick, seeds};
 use crate::solve::memory::STACK_BYTES;
 
 /// Some differ from the one before in a single word.
@@ -118,4 +118,19 @@ fn a_move_sees_what_its_toll_has_left() {
     assert_solved_in(&walk(burn, "blocks if fuel == 1"), "YmG", None);
     assert_solved_in(&walk(burn, "on enter { fuel = 2 }"), "Ym.G", Some(3));
     assert_solved_in(&walk(burn, "on enter { rate = 0 }"), "Y..mG", None);
+}
+
+#[test]
+fn a_move_that_does_no_more_than_pay_is_still_a_move() {
+    let rules = "var fuel: 0..=4 = 4\nwin when you on goal and fuel == 0\n\
+                 move go(p in you | crate) { require fuel > 0; fuel -= 1; try { step p right }; require p.row == 0 }";
+    assert_solved_in(rules, "YG", Some(4));
+}
+
+#[test]
+fn a_step_that_is_blocked_takes_no_toll() {
+    let rules = "var fuel: 0..=9 = 9\nvar open: bool = false\nwin when you on goal and fuel == 0\n\
+                 tile key 'k' on enter { open = true; become floor }\ntile door 'D' blocks unless open\n\
+                 move go(d in orthogonal) { require fuel > 0; fuel -= 1; step you d }";
+    assert_answer(rules, "Y.GD#k", None);
 }
