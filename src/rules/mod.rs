@@ -252,6 +252,14 @@ pub struct Move {
     pub body: Block,
 }
 
+impl Move {
+    /// Whether `takes` is a constant that is no fault. It comes before the body, so any other might
+    /// be a fault for a choice that the body refuses.
+    pub fn has_plain_cost(&self) -> bool {
+        matches!(self.takes.kind, ExprKind::Const(0..))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Input {
     pub cases: Cases,

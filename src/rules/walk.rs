@@ -246,7 +246,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn uses(self, local: LocalId) -> bool {
-        self.descendants().any(|node| node.local_used() == Some(local))
+        self.uses_any(&[local])
+    }
+
+    pub fn uses_any(self, locals: &[LocalId]) -> bool {
+        self.descendants().filter_map(Node::local_used).any(|it| locals.contains(&it))
     }
 
     /// Whether some [partial](Expr::is_partial) operation is in it.

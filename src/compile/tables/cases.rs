@@ -8,7 +8,7 @@
 use smallvec::SmallVec;
 
 use super::chart::{Chart, Entry, Leaf};
-use super::fact::ClassId;
+use super::fact::{ClassId, Fact};
 use super::regroup::Regrouped;
 use crate::compile::Layout;
 use crate::compile::bits::Bits;
@@ -150,7 +150,5 @@ fn low_values(layout: &Layout, chart: &Chart, places: usize) -> usize {
 
 /// The bits of a state's first word that a leaf tests, and the values that it wants of them.
 fn tested(chart: &Chart, leaf: &Leaf) -> (u64, u64) {
-    let fields = chart.facts[leaf.facts.clone()].iter().filter_map(|fact| fact.field());
-    let first = fields.filter(|(bits, _)| bits.word == 0);
-    first.fold((0, 0), |(mask, all), (bits, value)| (mask | bits.mask, all | value << bits.shift))
+    Fact::tested(chart.facts[leaf.facts.clone()].iter().copied(), u64::MAX)
 }

@@ -31,4 +31,11 @@ impl Fact {
     pub fn field(self) -> Option<(Bits, u64)> {
         if let Self::Field { bits, value } = self { Some((bits, value)) } else { None }
     }
+
+    /// Of some fields of a state's first word, the bits that the facts test and the values that they want.
+    pub fn tested(facts: impl Iterator<Item = Self>, fields: u64) -> (u64, u64) {
+        let own =
+            facts.filter_map(Self::field).filter(|it| it.0.word == 0 && it.0.mask & fields != 0);
+        own.fold((0, 0), |(mask, all), (bits, value)| (mask | bits.mask, all | value << bits.shift))
+    }
 }

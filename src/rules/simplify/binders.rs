@@ -106,7 +106,7 @@ fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
     }
 }
 
-fn leading_requirements(body: &[Stmt]) -> Vec<&Expr> {
+pub(super) fn leading_requirements(body: &[Stmt]) -> Vec<&Expr> {
     let conditions = body.iter().map_while(|statement| match &statement.kind {
         StmtKind::Require(condition) => Some(condition),
         _ => None,

@@ -57,7 +57,7 @@ fn join_names(list: &mut List) {
 /// Moves what a move's first statements choose and require into its binder. Those that read a
 /// meter must stay, since `takes` advances it in between.
 pub fn hoist(rule: &mut Move, survey: &Survey) {
-    if rule.takes.constant().is_none_or(|takes| takes < 0) {
+    if !rule.has_plain_cost() {
         return;
     }
     while let Some(first) = rule.body.first() {

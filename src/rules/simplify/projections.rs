@@ -3,11 +3,12 @@
 //! Of `r in -rows..=rows, c in -cols..=cols where r * r + c * c == 25`, each keeps the seven numbers
 //! that go with some number of the other. Those sets read nothing that changes, and so are made once.
 
+use super::binders::leading_requirements;
 use super::memos::Reads;
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binding, Expr, ExprKind, Fold, List, ListKind, Move, Node, Scalar, StmtKind, Survey, Value,
+    Binding, Expr, ExprKind, Fold, List, ListKind, Move, Node, Scalar, Survey, Value,
 };
 
 /// A range with no more numbers than this is left as it is.
@@ -50,11 +51,7 @@ fn is_short(binding: &Binding) -> bool {
 
 /// What must hold of the last choice, as far as none of that can be a fault.
 fn conditions_of(rule: &Move) -> Vec<&Expr> {
-    let body = if matches!(rule.takes.kind, ExprKind::Const(0..)) { &rule.body[..] } else { &[] };
-    let required = body.iter().map_while(|statement| match &statement.kind {
-        StmtKind::Require(condition) => Some(condition),
-        _ => None,
-    });
+    let required = leading_requirements(if rule.has_plain_cost() { &rule.body } else { &[] });
     let all = rule.binder.last().and_then(|last| last.filter.as_ref()).into_iter().chain(required);
     all.flat_map(Expr::conjuncts).take_while(|it| !Node::Expr(it).has_partial()).collect()
 }

@@ -47,9 +47,9 @@ pub fn lengths(rules: &Rules, survey: &Survey) -> Option<Vec<usize>> {
     let words = openings[0][..=last].iter().flat_map(|it| &it.1);
     let changing =
         words.filter_map(Word::variable).filter(|id| survey.assigned[id.index()].is_some());
-    let (changing, earlier) = (changing.collect::<Vec<_>>(), read_beforehand(rules));
+    let changing: Vec<_> = changing.collect();
     let counts = changing.iter().any(|&id| rules[id].element == Scalar::Int);
-    (counts && !changing.iter().any(|id| earlier.contains(id)))
+    (counts && !read_beforehand(rules).iter().any(|id| changing.contains(id)))
         .then(|| openings.iter().map(|opening| opening[last].0 + 1).collect())
 }
 

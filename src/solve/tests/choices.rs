@@ -4,7 +4,10 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{Tally, compare};
-use super::{assert_agreement, assert_answer, every_way, flocks, levels, options, pick, seeds};
+use super::{
+    assert_agreement, assert_answer, every_way, flocks, for_each_invented, levels, options, pick,
+    seeds,
+};
 use crate::solve::memory::STACK_BYTES;
 use crate::solve::solve;
 
@@ -120,25 +123,19 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_choices() {
     let (mut solved, mut projected) = (0, 0);
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            let truth = assert_agreement(written, level, 150, &text);
-            solved += u64::from(matches!(truth, Truth::Solved(_)));
-            projected += level.rules.stand_in.projected.len();
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        let truth = assert_agreement(written, level, 150, text);
+        solved += u64::from(matches!(truth, Truth::Solved(_)));
+        projected += level.rules.stand_in.projected.len();
+    });
     assert!(solved > seeds().count() as u64 / 4 && projected >= 10, "{solved}, {projected}");
 }
 
 #[test]
 fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_choices() {
     let mut tally = Tally::default();
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || compare(&text, &mut tally));
-    }
+    for_each_invented(puzzle, |text| compare(text, &mut tally));
     assert!(tally.bails < tally.moves / 4, "{tally:?}");
 }
 

@@ -3,9 +3,8 @@
 use fastrand::Rng;
 
 use super::reference::Truth;
-use super::{assert_agreement, inventor, levels, options, seeds};
+use super::{assert_agreement, for_each_invented, inventor, levels, options};
 use crate::compile::Mechanisms;
-use crate::solve::memory::STACK_BYTES;
 use crate::solve::{explain, solve};
 
 const BOXES: &[&str] = &[
@@ -70,20 +69,16 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_collisions() {
     let (mut bounded, mut stacking) = (0, 0);
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            if let Truth::Solved(_) | Truth::Unsolvable =
-                assert_agreement(written, level, 600, &text)
-                && let Ok(explained) = explain(level, &options(Mechanisms::default(), 1))
-            {
-                let bounds = &explained.mechanisms[2];
-                bounded += usize::from(bounds.applies);
-                stacking += usize::from(bounds.note.contains("share a cell"));
-            }
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        if let Truth::Solved(_) | Truth::Unsolvable = assert_agreement(written, level, 600, text)
+            && let Ok(explained) = explain(level, &options(Mechanisms::default(), 1))
+        {
+            let bounds = &explained.mechanisms[2];
+            bounded += usize::from(bounds.applies);
+            stacking += usize::from(bounds.note.contains("share a cell"));
+        }
+    });
     assert!(bounded >= 20 && stacking >= 20, "{bounded} have bounds, and {stacking} stack");
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use fastrand::Rng;
 
 use super::routines::{listed, widening};
-use super::{assert_agreement, inventor, levels, pick, seeds};
+use super::{assert_agreement, for_each_invented, inventor, levels, pick, seeds};
 use crate::compile::{Compass, Direct, Mechanisms};
 use crate::search::{Space, Successors};
 use crate::solve::memory::STACK_BYTES;
@@ -107,13 +107,10 @@ fn assert_steady(level: &Level, text: &str) -> bool {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_gaits() {
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            assert_agreement(written, level, 1500, &text);
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        assert_agreement(written, level, 1500, text);
+    });
 }
 
 #[test]

@@ -136,20 +136,17 @@ fn assert_answer(rules: &str, map: &str, answer: Option<Value>) {
 /// names of those that apply with no layers, for each level whose truth is known.
 fn agree_without_layers(invent: fn(&mut fastrand::Rng) -> String) -> Vec<Vec<&'static str>> {
     let (mut applied, tables) = (Vec::new(), Mechanisms { layers: false, ..Mechanisms::default() });
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", invent(&mut fastrand::Rng::with_seed(seed)));
-        stacker::grow(super::memory::STACK_BYTES, || {
-            for (written, level) in levels(&text) {
-                if let Truth::Solved(_) | Truth::Unsolvable =
-                    assert_agreement(&written, &level, 500, &text)
-                    && let Ok(explained) = explain(&level, &options(tables, 1))
-                {
-                    let notes = explained.mechanisms.into_iter().filter(|it| it.applies);
-                    applied.push(notes.map(|it| it.name).collect());
-                }
+    for_each_invented(invent, |text| {
+        for (written, level) in levels(text) {
+            if let Truth::Solved(_) | Truth::Unsolvable =
+                assert_agreement(&written, &level, 500, text)
+                && let Ok(explained) = explain(&level, &options(tables, 1))
+            {
+                let notes = explained.mechanisms.into_iter().filter(|it| it.applies);
+                applied.push(notes.map(|it| it.name).collect());
             }
-        });
-    }
+        }
+    });
     applied
 }
 
@@ -157,6 +154,14 @@ fn agree_without_layers(invent: fn(&mut fastrand::Rng) -> String) -> Vec<Vec<&'s
 fn assert_common(applied: &[Vec<&str>], names: &[&str], least: usize) {
     let count = applied.iter().filter(|own| names.iter().all(|name| own.contains(name))).count();
     assert!(count >= least, "{names:?} apply to only {count} levels");
+}
+
+/// Checks the puzzle that each seed gives, on as large a stack as the solver has.
+fn for_each_invented(invent: fn(&mut fastrand::Rng) -> String, mut check: impl FnMut(&str)) {
+    for seed in seeds() {
+        let text = format!("// seed {seed}\n{}", invent(&mut fastrand::Rng::with_seed(seed)));
+        stacker::grow(super::memory::STACK_BYTES, || check(&text));
+    }
 }
 
 fn pick<T: Copy>(rng: &mut fastrand::Rng, options: &[T]) -> T {

@@ -129,7 +129,7 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_replies() {
     let applied = agree_without_layers(puzzle);
-    assert_common(&applied, &["replies"], 80);
+    assert_common(&applied, &["replies"], 100);
     assert_common(&applied, &["replies", "derived bounds"], 40);
 }
 

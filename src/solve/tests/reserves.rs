@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{listed, widening};
-use super::{assert_agreement, inventor, levels, options, pick, seeds};
+use super::{assert_agreement, for_each_invented, inventor, levels, options, pick, seeds};
 use crate::compile::{Direct, Layout, Mechanisms, Opening, StoredReserve, Trouble};
 use crate::rules::reserves::Better;
 use crate::search::{Space, Successors};
@@ -169,30 +169,23 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_reserves() {
     let (mut solved, mut spared) = (0, 0);
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let levels = levels(&text);
-            assert_eq!(levels.len(), 4, "{text}");
-            for (written, level) in levels {
-                solved += u64::from(matches!(
-                    assert_agreement(&written, &level, 600, &text),
-                    Truth::Solved(_)
-                ));
-                let [with, without] = [true, false].map(|reserves| {
-                    let mechanisms = Mechanisms {
-                        layers: false,
-                        bounds: false,
-                        reserves,
-                        ..Mechanisms::default()
-                    };
-                    let report = solve(&level, &options(mechanisms, 5000)).ok()?;
-                    (!matches!(report.status, Status::GaveUp { .. })).then_some(report.states)
-                });
-                spared += u64::from(with.is_some() && with < without);
-            }
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let levels = levels(text);
+        assert_eq!(levels.len(), 4, "{text}");
+        for (written, level) in levels {
+            solved += u64::from(matches!(
+                assert_agreement(&written, &level, 600, text),
+                Truth::Solved(_)
+            ));
+            let [with, without] = [true, false].map(|reserves| {
+                let mechanisms =
+                    Mechanisms { layers: false, bounds: false, reserves, ..Mechanisms::default() };
+                let report = solve(&level, &options(mechanisms, 5000)).ok()?;
+                (!matches!(report.status, Status::GaveUp { .. })).then_some(report.states)
+            });
+            spared += u64::from(with.is_some() && with < without);
+        }
+    });
     let count = seeds().count() as u64;
     assert!(
         solved > count && spared > count / 4,

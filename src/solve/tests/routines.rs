@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{read_dir, read_to_string};
 use std::path::Path;
 
-use super::{inventor, levels, seeds};
+use super::{for_each_invented, inventor, levels};
 use crate::bundled;
 use crate::compile::bytecode::{Compiled, Remarks};
 use crate::compile::{Demands, Direct, Layout, Mechanisms, Opening, Trouble};
@@ -119,11 +119,7 @@ pub fn compare(text: &str, tally: &mut Tally) {
 #[test]
 fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_rules() {
     let mut tally = Tally::default();
-    for seed in seeds() {
-        let text =
-            format!("// seed {seed}\n{}", inventor::puzzle(&mut fastrand::Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || compare(&text, &mut tally));
-    }
+    for_each_invented(inventor::puzzle, |text| compare(text, &mut tally));
     // A move that bails is sure to agree.
     assert!(tally.bails < tally.moves / 5, "{tally:?}");
     println!("{tally:?}");

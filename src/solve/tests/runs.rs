@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::reference::Truth;
 use super::routines::{Tally, compare};
-use super::{assert_agreement, flocks, levels, pick, seeds};
+use super::{assert_agreement, flocks, for_each_invented, levels, pick, seeds};
 use crate::solve::memory::STACK_BYTES;
 
 const PASSES: &[&str] = &[
@@ -82,14 +82,11 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_runs() {
     let mut solved = 0;
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            let truth = assert_agreement(written, level, 300, &text);
-            solved += u64::from(matches!(truth, Truth::Solved(_)));
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        let truth = assert_agreement(written, level, 300, text);
+        solved += u64::from(matches!(truth, Truth::Solved(_)));
+    });
     assert!(solved > seeds().count() as u64 / 3, "{solved}");
 }
 
@@ -109,7 +106,7 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_runs() {
 /// for new states to be stored while others of a lesser cost are still to be expanded.
 #[test]
 fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
-    for seed in 0..8 {
+    for seed in 0..10 {
         let mut rng = Rng::with_seed(seed);
         let (board, longest) =
             (["", "board wraps", "board hex"][seed as usize % 3], rng.usize(5..12));
@@ -121,7 +118,7 @@ fn a_long_move_reaches_a_cell_as_soon_as_the_evaluator_does() {
             )
         };
         let run = match seed {
-            0..4 => "repeat far { step you d }",
+            0..6 => "repeat far { step you d }",
             _ => "for k in 1..=far { step you d; require k > 1 or (you.row + you.col) % 3 != 0 }",
         };
         let text = format!(

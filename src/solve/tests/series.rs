@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, levels, pick, seeds};
-use crate::solve::memory::STACK_BYTES;
+use super::{Truth, assert_agreement, for_each_invented, levels, pick, seeds};
 
 /// The type and first value of `n` may differ from level to level, as `k` does.
 const VARIABLES: &[&str] =
@@ -48,14 +47,11 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_series() {
     let mut solved = 0;
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            for (written, level) in levels(&text) {
-                let truth = assert_agreement(&written, &level, 400, &text);
-                solved += usize::from(matches!(truth, Truth::Solved(_)));
-            }
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        for (written, level) in levels(text) {
+            let truth = assert_agreement(&written, &level, 400, text);
+            solved += usize::from(matches!(truth, Truth::Solved(_)));
+        }
+    });
     assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
 }

@@ -3,10 +3,9 @@
 use fastrand::Rng;
 
 use super::reference::Truth;
-use super::{assert_agreement, levels, options, seeds};
+use super::{assert_agreement, for_each_invented, levels, options};
 use crate::compile::Mechanisms;
 use crate::solve::explain;
-use crate::solve::memory::STACK_BYTES;
 
 const MOVES: &[&str] = &[
     "(d in adjacent where gap + d in cells) { a[at(gap)] = a[at(gap + d)]; gap += d; a[at(gap)] = 0 }",
@@ -58,17 +57,14 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_shuffles() {
     let (mut summed, mut shared) = (0, 0);
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || {
-            let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
-            if let Truth::Solved(_) = assert_agreement(written, level, 800, &text) {
-                let explained = explain(level, &options(Mechanisms::default(), 1)).unwrap();
-                let note = &explained.mechanisms[2].note;
-                summed += usize::from(note.contains("where they belong."));
-                shared += usize::from(note.contains("where they belong, divided"));
-            }
-        });
-    }
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        if let Truth::Solved(_) = assert_agreement(written, level, 800, text) {
+            let explained = explain(level, &options(Mechanisms::default(), 1)).unwrap();
+            let note = &explained.mechanisms[2].note;
+            summed += usize::from(note.contains("where they belong."));
+            shared += usize::from(note.contains("where they belong, divided"));
+        }
+    });
     assert!(summed >= 20 && shared >= 20, "{summed} are summed, and {shared} are shared out");
 }

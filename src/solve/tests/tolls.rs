@@ -4,8 +4,9 @@ use fastrand::Rng;
 
 use super::replies::assert_solved_in;
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_answer, assert_common, inventor, pick, seeds};
-use crate::solve::memory::STACK_BYTES;
+use super::{
+    agree_without_layers, assert_answer, assert_common, for_each_invented, inventor, pick,
+};
 
 /// Some differ from the one before in a single word.
 pub const TOLLS: &[&str] = &[
@@ -97,10 +98,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_tolls() {
 #[test]
 fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_tolls() {
     let mut tally = Tally::default();
-    for seed in seeds() {
-        let text = format!("// seed {seed}\n{}", puzzle(&mut Rng::with_seed(seed)));
-        stacker::grow(STACK_BYTES, || compare(&text, &mut tally));
-    }
+    for_each_invented(puzzle, |text| compare(text, &mut tally));
     assert!(tally.moves > 1000 && tally.bails < tally.moves / 5, "{tally:?}");
 }
 

@@ -51,10 +51,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.value(body)
             }
             ExprKind::Old(inner) if let Some(cell) = self.cell_at_first(inner) => cell,
-            ExprKind::Old(inner) => self.looking_back(|this| {
-                let value = this.value(inner);
-                this.pin(value)
-            }),
+            ExprKind::Old(inner) => self.old_value(inner),
             ExprKind::Aside(inner) | ExprKind::Shortcut { quick: inner, .. } => self.value(inner),
             ExprKind::Cell(coordinates) | ExprKind::RelativeCell(coordinates) => {
                 match coordinates.each_ref().map(|it| self.value(it)) {
@@ -136,6 +133,13 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn truth(&mut self, test: impl FnOnce(&mut Self, Label, Label)) -> Operand {
         self.either(test, |_, holds| Const(holds.into()))
+    }
+
+    pub(super) fn old_value(&mut self, expr: &'a Expr) -> Operand {
+        self.looking_back(|this| {
+            let value = this.value(expr);
+            this.pin(value)
+        })
     }
 
     pub(super) fn looking_back<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {

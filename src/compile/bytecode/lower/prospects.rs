@@ -18,20 +18,14 @@ impl<'a> Lowering<'_, 'a> {
     ) {
         let (binding, end) = (&binder[0], self.code.label());
         let (conditions, unbound) = self.conditions_on(binder, following);
-        let is_ready = |expr: &Expr, own: Option<LocalId>| {
-            let nodes = || Node::Expr(expr).descendants();
-            let inner: Vec<_> = nodes().flat_map(Node::bound_locals).copied().chain(own).collect();
-            nodes()
-                .filter_map(Node::local_used)
-                .all(|it| inner.contains(&it) || !unbound.contains(&it))
-        };
+        let is_ready = |expr: &Expr| !Node::Expr(expr).uses_any(&unbound);
         if binding.set.range().is_some() || binding.set.element == Scalar::Cell {
-            for condition in conditions.iter().filter(|it| is_ready(it, None)) {
+            for condition in conditions.iter().filter(|it| is_ready(it)) {
                 self.require(condition, end);
             }
         }
         let mut roads = conditions.iter().filter_map(|it| Road::of(it, binding));
-        let road = roads.find(|it| is_ready(it.test, Some(it.counter)));
+        let road = roads.find(|it| is_ready(it.test));
         if let Some(window) = self.window(binding, &conditions, &unbound) {
             self.visit_window(window, &binding.set, visit);
         } else {

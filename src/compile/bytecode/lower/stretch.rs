@@ -201,10 +201,7 @@ impl<'a> Lowering<'_, 'a> {
         if !Node::Expr(expr).descendants().any(reads_state) {
             return self.value(expr);
         }
-        self.looking_back(|this| {
-            let value = this.value(expr);
-            this.pin(value)
-        })
+        self.old_value(expr)
     }
 
     /// Whether each pass gives a successor, from which the same move would make the same further passes.

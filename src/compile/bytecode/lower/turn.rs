@@ -3,7 +3,7 @@
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
 use crate::compile::bytecode::op::Price;
-use crate::rules::{Expr, ExprKind, Frame, Id, MeterId, MeterSet, Move, Value};
+use crate::rules::{Expr, Frame, Id, MeterId, MeterSet, Move, Value};
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
@@ -67,9 +67,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn choose_move(&mut self, rule: &'a Move) {
-        // `takes` comes before the body, and may be a fault for a choice that the body refuses.
-        let body =
-            if matches!(rule.takes.kind, ExprKind::Const(0..)) { &rule.body[..] } else { &[] };
+        let body = if rule.has_plain_cost() { &rule.body[..] } else { &[] };
         self.choose(&rule.binder, body, &|this| {
             let takes = this.value(&rule.takes);
             this.start_clock(takes);

@@ -23,9 +23,7 @@ impl<'a> Lowering<'_, 'a> {
         let tiles = binding.set.tiles().filter(|_| self.board.topology.is_flat())?;
         let mut bands: Vec<_> =
             conditions.iter().flat_map(|it| Band::all_of(it, binding.local)).collect();
-        bands.retain(|band| {
-            band.parts().all(|part| unbound.iter().all(|&it| !Node::Expr(part).uses(it)))
-        });
+        bands.retain(|band| !band.parts().any(|part| Node::Expr(part).uses_any(unbound)));
         (!bands.is_empty()).then_some(())?;
         let window = AXES
             .map(|axis| bands.iter().filter(|it| it.axis == axis).find_map(|it| self.measure(it)));

@@ -119,7 +119,7 @@ impl Modes {
         rule: MoveId,
         facts: impl Iterator<Item = Fact>,
     ) -> bool {
-        let (read, place) = (self.tested(facts).0, &mut self.places[visit.place]);
+        let (read, place) = (Fact::tested(facts, self.mask).0, &mut self.places[visit.place]);
         place.readers |= if read == 0 { 0 } else { bit_of(rule) };
         place.charted.iter().all(|(earlier, _)| (earlier ^ visit.mode) & read != 0)
     }
@@ -136,7 +136,8 @@ impl Modes {
         let own = self.places[visit.place].charted.iter().map(|(_, leaves)| leaves);
         let leaves = own.chain([&chart.entries[0].leaves]).flat_map(|it| &chart.leaves[it.clone()]);
         let applies = |leaf: &&Leaf| {
-            let (read, wanted) = self.tested(chart.facts[leaf.facts.clone()].iter().copied());
+            let (read, wanted) =
+                Fact::tested(chart.facts[leaf.facts.clone()].iter().copied(), self.mask);
             visit.mode & read == wanted
         };
         let result = |leaf: &Leaf| {
@@ -145,13 +146,6 @@ impl Modes {
             (shift.map_or(visit.pose, |it| it.to), visit.mode ^ flips.map_or(0, |it| it.1))
         };
         leaves.filter(applies).map(result).collect()
-    }
-
-    /// The bits of the mode that some facts are about, and their values.
-    fn tested(&self, facts: impl Iterator<Item = Fact>) -> (u64, Mode) {
-        let own =
-            facts.filter_map(Fact::field).filter(|it| it.0.word == 0 && it.0.mask & self.mask != 0);
-        own.fold((0, 0), |(mask, all), (bits, value)| (mask | bits.mask, all | value << bits.shift))
     }
 }
 
