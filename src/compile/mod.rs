@@ -28,17 +28,18 @@ pub use class::Pose;
 pub use compass::Compass;
 pub use demands::{Demand, Demands};
 pub use direct::Direct;
+pub use hubs::Hubs;
 pub use layout::{Layout, StoredVariable};
 pub use meters::StoredMeter;
 pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};
 pub use reserves::StoredReserve;
-pub use tables::{Draft, Tabled, Tables};
+pub use tables::{Draft, Tabled, Tables, obstacle_to_reply, obstacle_to_toll};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Machine, Plain};
-use crate::rules::{Conditions, Expr, ExprKind, Frame, Node};
+use crate::rules::{Conditions, Expr, ExprKind, Frame, Move, Node};
 use crate::search::Limit;
 use crate::world::Level;
 
@@ -113,6 +114,13 @@ impl Obstacle {
 
     pub fn at(span: Span, why: &'static str) -> Self {
         Self { why, span: Some(span) }
+    }
+
+    fn left_to_the_evaluator(rule: &Move) -> Self {
+        Self::at(
+            rule.span,
+            "In some states this move is left to the evaluator, so it might do anything.",
+        )
     }
 
     /// Tables keep what a move does at each place, for the next state with a piece there.

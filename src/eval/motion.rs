@@ -79,17 +79,23 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     pub(super) fn slide(&mut self, id: PieceId, heading: Point, span: Span) -> Run<()> {
         let mut mover = Mover { id, heading, span };
-        let mut laps = Laps::new(self, (self.state.pieces[id].at, heading));
-        let glides = self.may_glide(&mover);
+        let (glides, mut laps) = (self.may_glide(&mover), None);
         loop {
             if glides {
                 self.glide(&mover, self.rules.survey.inert)?;
             }
+            // A piece that has glided over where it was before has come to the same end as it did then.
+            let now = (self.state.pieces[id].at, mover.heading);
+            match &mut laps {
+                None => laps = Some(Laps::new(self, now)),
+                Some(laps) => {
+                    if laps.repeats(self, now) {
+                        return Err(Halt::Lose);
+                    }
+                }
+            }
             if self.catching(|machine| machine.stride(&mut mover))? != Some(Stride::Onward) {
                 return Ok(());
-            }
-            if laps.repeats(self, (self.state.pieces[id].at, mover.heading)) {
-                return Err(Halt::Lose);
             }
         }
     }
@@ -117,7 +123,6 @@ impl<'a, O: Observer> Machine<'a, O> {
         let (survey, kind) = (&self.rules.survey, self.state.pieces[mover.id].kind);
         let greeters = survey.listeners(Event::Enter, kind) | survey.listeners(Event::Leave, kind);
         !O::RECORDS
-            && survey.straying.is_none()
             && self.size_of(mover) == 1
             && !self.board.topology.wraps
             && greeters.without(survey.fixtures).is_empty()

@@ -15,7 +15,7 @@ pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
 pub use survey::{
-    Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves,
+    Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,
 };
 pub use value::*;
 pub use walk::Node;

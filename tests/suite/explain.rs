@@ -67,7 +67,7 @@ fn explain_points_at_the_rule_that_prevents_paving() {
 fn explain_points_at_the_move_that_is_left_to_the_evaluator() {
     let rules = format!(
         "{MAZE}piece ball 'x'\n\
-         move tilt {{ for b in ball {{ try {{ choose d in {{left, down}}; step b d }} }} }}"
+         move tilt {{ slide ball down; repeat 99 {{ add ball at goal; remove (b in ball where b on goal) }} }}"
     );
     let map = format!("@.x....G\n.x..#.x#{}", "\n..#...#.\n.....#..".repeat(3));
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
@@ -207,6 +207,128 @@ fn explain_names_every_tile_that_some_cells_may_hold_and_the_glyph_of_alike_piec
     let explained = folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout;
     for words in ["each road or a or b", "Those drawn as 'x'.", "Those drawn as 'y'."] {
         assert!(explained.contains(words), "{explained}");
+    }
+}
+
+#[test]
+fn explain_points_at_the_rule_that_prevents_a_lesser_mechanism() {
+    let (fuel, pay) = ("var fuel: 0..=9 = 9", "require fuel > 0; fuel -= 1");
+    let turn = "var last: orthogonal = up\nmove go(d in orthogonal where d != last) { last = d; slide you d }";
+    let leap = "step you r * down + c * right";
+    let walk = "move walk(d in orthogonal) { step you d }\nmove dash { slide you left }";
+    let run = "move run(d in orthogonal, n in 1..=9) { repeat n { step you d } }";
+    let keys = "tile key 'k' on enter { become floor }";
+    for (rules, name, words, culprit) in [
+        (
+            format!(
+                "{keys}\n{fuel}\nmove go {{ {pay}; slide you right }}\nmove back {{ slide you left }}"
+            ),
+            "toll",
+            "same count",
+            "move back",
+        ),
+        (
+            format!(
+                "{keys}\n{fuel}\nmove go {{ {pay}; slide you right }}\nlose when old(fuel) == 2"
+            ),
+            "toll",
+            "before the count",
+            "old(fuel)",
+        ),
+        (
+            format!("{keys}\n{turn}\nlose when time % 2 == you.row + 4"),
+            "modes",
+            "a meter",
+            "time % 2",
+        ),
+        (
+            format!("{keys}\n{turn}\n{fuel}\nafter move {{ {pay} }}"),
+            "modes",
+            "run apart",
+            "after move",
+        ),
+        (
+            format!(
+                "tile key 'k'\n{fuel}\nmove go(r in -9..=9,\nc in -9..=fuel where r * c == 0) {{ {leap}; fuel = 8 }}"
+            ),
+            "projection",
+            "not fixed",
+            "-9..=fuel",
+        ),
+        (
+            format!(
+                "tile key 'k'\nmove go(r in -9..=9 where r != you.col,\nc in -9..=9 where r * c == 0) {{ {leap} }}"
+            ),
+            "projection",
+            "after the second",
+            "r != you.col",
+        ),
+        (
+            format!(
+                "tile key 'k'\nmove go(r in -9..=9, c in -9..=9) {{\nrequire r * c == you.row; {leap} }}"
+            ),
+            "projection",
+            "reads more",
+            "you.row",
+        ),
+        (
+            format!(
+                "tile key 'k'\n{walk}\nmove jump(c in key)\ntakes you.col {{ place you at c }}"
+            ),
+            "hubs",
+            "where it began",
+            "takes you.col",
+        ),
+        (
+            format!(
+                "tile key 'k'\n{walk}\nmove jump(c in key) {{\nstep you right\nplace you at c }}"
+            ),
+            "hubs",
+            "where it began",
+            "step you right",
+        ),
+        (
+            format!(
+                "tile key 'k'\n{run}\nmove dash {{ slide you left }}\nafter move {{ try {{ step you left }} }}"
+            ),
+            "settled states",
+            "two shorter",
+            "after move",
+        ),
+    ] {
+        let rules = format!(
+            "tile floor '.'\ntile goal 'G'\npiece you '@'\nwin when you on goal\n{rules}\n"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@kkkkkG"))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let notes = explained[0]["mechanisms"].as_array().unwrap();
+        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        assert_eq!(note["applies"], false, "{note}");
+        assert!(note["note"].as_str().unwrap().contains(words), "{note}");
+        assert!(note["rule"].as_str().unwrap().contains(culprit), "{note}");
+    }
+}
+
+#[test]
+fn explain_says_whether_a_scan_has_a_sieve_and_what_prevents_one() {
+    let map = format!("@{}G\n{}x", ".".repeat(79), ".x".repeat(40));
+    for (test, applies, words) in [
+        ("manhattan(p, you) <= p.col % 3", true, "only the few"),
+        ("manhattan(p, you) <= 9 / (you.col + p.col)", false, "might be an error"),
+        ("manhattan(p, you) > p.col % 3", false, "Most of these"),
+    ] {
+        let rules = format!(
+            "{MAZE}tile post 'x'\nmove dash {{ slide you left }}\nafter move {{ time += count p in post: {test} }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+        let notes = explained[0]["mechanisms"].as_array().unwrap();
+        let note = notes.iter().find(|it| it["name"] == "sieve").expect(&rules);
+        assert!(
+            note["applies"] == applies && note["note"].as_str().unwrap().contains(words),
+            "{note}"
+        );
+        assert!(note["rule"].as_str().unwrap().contains("count p"), "{note}");
     }
 }
 

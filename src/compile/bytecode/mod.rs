@@ -17,9 +17,11 @@ mod registers;
 mod routines;
 mod run;
 mod runway;
+mod script;
 mod settled;
+mod sieve;
 mod space;
 
-pub use lower::SidePart;
+pub use lower::{Compiler, SidePart, obstacle_to_settling};
 pub use routines::Routines;
 pub use space::{Compiled, Meanwhile, Remarks};

@@ -3,6 +3,7 @@
 use super::atlas::Atlas;
 use super::crowd::Crowd;
 use super::runway::Runway;
+use super::sieve::Sieve;
 use crate::eval::Index;
 use crate::rules::{Axis, Binary, FieldId, KindId, TileId, Unary, Value, VarId};
 use crate::search::{Cost, Stack};
@@ -52,6 +53,15 @@ pub enum Op {
     Count { counter: Reg, last: Reg },
     /// Whether a loop is not yet seen to go round in a circle. It has three registers from `memory` on.
     Lap { memory: Reg, at: Reg, heading: Reg },
+    /// Whether a list lacks a mixture of the two, which is then added. What it has had, it never lacks.
+    Novel { seen: ListId, at: Reg, heading: Reg },
+    /// Whether the [script](super::script) has come to a choice that it has no options for yet.
+    Unscripted,
+    /// Whether the script's next choice has an option, with which the list is then filled. A new choice
+    /// takes its options from the list, each of so many values.
+    Pick { list: ListId, names: u32 },
+    /// Moves the script on to the next way of choosing, if there is one.
+    Again,
     /// Whether the latest successor is marked in a list, which is [`Tables::settled`].
     Settled(ListId),
 
@@ -95,6 +105,8 @@ pub enum Op {
     Members { list: ListId, variable: VarId },
     /// Fills a list from one of [`Tables::indexes`].
     Lookup { list: ListId, index: u32, key: Reg },
+    /// Fills a list from one of [`Tables::sieves`].
+    Sift { list: ListId, sieve: u32, row: Reg, col: Reg },
     /// Makes a set of a list.
     Tidy { list: ListId, order: Order },
     FrontFirst { list: ListId, heading: Reg },
@@ -155,6 +167,7 @@ pub struct Tables<'a> {
     pub runways: Vec<Runway>,
     pub atlases: Vec<Atlas<'a>>,
     pub indexes: Vec<Index>,
+    pub sieves: Vec<Sieve>,
     pub operators: Vec<Unary>,
     pub costs: Vec<Cost>,
     /// The list with a bit for each state that is [settled](super::settled), if a routine asks that.

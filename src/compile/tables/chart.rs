@@ -6,6 +6,7 @@ use super::fact::{ClassId, Fact};
 use super::sideline::Omitted;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose};
+use crate::diagnostic::Span;
 use crate::rules::{MoveId, VarId};
 use crate::search::Cost;
 
@@ -67,7 +68,7 @@ pub struct Chart {
     pub judges_losses: bool,
     pub omitted: Omitted,
     /// The variables for whose values a place is charted only if its piece gets there with them.
-    pub modes: Vec<VarId>,
+    pub modes: Option<Result<Vec<VarId>, Obstacle>>,
 }
 
 impl Chart {
@@ -85,11 +86,12 @@ impl Chart {
         }
     }
 
-    /// Whether what it leaves out of a turn can only refuse it or lose.
-    pub fn lists_every_change(&self, layout: &Layout) -> bool {
+    /// A part of a turn that it leaves out, and that can do more than refuse the turn or lose.
+    pub fn unlisted_change(&self, layout: &Layout) -> Option<Span> {
         let acts = layout.level.rules.survey.acts_after_move;
-        self.omitted.reply(layout).is_none_or(|reply| !(acts || reply.effects.may_win))
-            && self.omitted.toll(layout).is_none_or(|toll| !toll.assigns)
+        let reply = self.omitted.reply(layout).filter(|reply| acts || reply.effects.may_win);
+        let toll = self.omitted.toll(layout).filter(|toll| toll.assigns);
+        reply.map(|it| it.span).or(toll.map(|it| it.span))
     }
 
     /// Whether the pieces of a class can change places with no leaf that says so.

@@ -48,6 +48,7 @@ mod waiting;
 
 pub use draft::Draft;
 pub use space::Tabled;
+pub use surveyor::{obstacle_to_reply, obstacle_to_toll};
 
 use super::{Demands, Layout, Obstacle, Opening};
 use crate::diagnostic::Span;
@@ -75,8 +76,8 @@ pub struct Tables<'a> {
     /// What the rows leave out of a turn.
     pub toll: Option<&'a Toll>,
     pub reply: Option<&'a Reply>,
-    /// The variables whose values the places were charted by.
-    pub modes: Vec<VarId>,
+    /// The variables whose values the places were charted by. `None` if there is no call for that.
+    pub modes: Option<Result<Vec<VarId>, Obstacle>>,
     /// No `win when` holds on a state that fails one of these.
     goal_tests: Vec<Test>,
     /// The kinds that the goal constrains, what finds their pieces, and the distance from each place.
@@ -109,12 +110,9 @@ impl<'a> Tables<'a> {
         (mut probe, mut chart): (Probe<'p>, Chart),
     ) -> Self {
         let stacking = stacking::obstacle(layout, opening, &chart);
-        let uncharted = chart.uncharted.map(|(rule, _)| {
-            Obstacle::at(
-                layout.level.rules[rule].span,
-                "In some states this move is left to the evaluator, so it might do anything.",
-            )
-        });
+        let uncharted = chart
+            .uncharted
+            .map(|(rule, _)| Obstacle::left_to_the_evaluator(&layout.level.rules[rule]));
         let reply = chart.omitted.reply(layout);
         let late_win = reply.filter(|reply| reply.effects.may_win).map(|reply| {
             Obstacle::at(
@@ -131,7 +129,7 @@ impl<'a> Tables<'a> {
         }
         let bounds = if bounds_obstacle.is_some() {
             Bounds::none(&chart)
-        } else if !chart.lists_every_change(layout) {
+        } else if chart.unlisted_change(layout).is_some() {
             Bounds::of_places(&mut probe, layout, &chart, &goals, &[])
         } else {
             if let Some(cursor) = cursor {

@@ -25,7 +25,7 @@ impl Omitted {
     }
 
     pub fn toll<'a>(self, layout: &Layout<'a>) -> Option<&'a Toll> {
-        layout.level.rules.survey.toll.as_ref().filter(|_| self.toll)
+        layout.level.rules.survey.toll.as_ref().filter(|_| self.toll)?.as_ref().ok()
     }
 
     pub fn reply<'a>(self, layout: &Layout<'a>) -> Option<&'a Reply> {

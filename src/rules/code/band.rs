@@ -96,23 +96,26 @@ fn gap(difference: &Expr, cell: LocalId) -> Option<(Axis, &Expr)> {
 /// What it is the square of.
 fn root(square: &Expr) -> Option<&Expr> {
     match &bare(square).kind {
-        ExprKind::Binary(Binary::Multiply, a, b) if are_same(a, b) => Some(a),
+        ExprKind::Binary(Binary::Multiply, a, b) if a.is_same_as(b) => Some(a),
         ExprKind::Bind { local, value, body } if bare(root(body)?).is_local(*local) => Some(value),
         _ => None,
     }
 }
 
-/// It knows only what the coordinates of pieces are made of.
-fn are_same(a: &Expr, b: &Expr) -> bool {
-    match (&bare(a).kind, &bare(b).kind) {
-        (ExprKind::Unary(one, a), ExprKind::Unary(other, b)) => one == other && are_same(a, b),
-        (ExprKind::Binary(one, a, c), ExprKind::Binary(other, b, d)) => {
-            one == other && are_same(a, b) && are_same(c, d)
+impl Expr {
+    /// Whether the two surely have one value. It knows only what the coordinates of pieces are made of.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (&bare(self).kind, &bare(other).kind) {
+            (ExprKind::Unary(one, a), ExprKind::Unary(other, b)) => one == other && a.is_same_as(b),
+            (ExprKind::Binary(one, a, c), ExprKind::Binary(other, b, d)) => {
+                one == other && a.is_same_as(b) && c.is_same_as(d)
+            }
+            (ExprKind::Only(a), ExprKind::Only(b)) => {
+                matches!((&a.kind, &b.kind), (ListKind::Pieces(a), ListKind::Pieces(b)) if a == b)
+            }
+            (ExprKind::Old(a), ExprKind::Old(b)) => a.is_same_as(b),
+            (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
+            _ => bare(self).is_plainly(bare(other)),
         }
-        (ExprKind::Only(a), ExprKind::Only(b)) => {
-            matches!((&a.kind, &b.kind), (ListKind::Pieces(a), ListKind::Pieces(b)) if a == b)
-        }
-        (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
-        _ => bare(a).is_plainly(bare(b)),
     }
 }

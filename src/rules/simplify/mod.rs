@@ -120,8 +120,11 @@ impl Rules {
         let restated =
             if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
         let tail = tails::lift(&mut rules, &mut misses);
-        let projected: Vec<_> =
-            rules.moves.iter_mut().filter_map(|rule| projections::narrow(rule, &survey)).collect();
+        let projected: Vec<_> = rules
+            .moves
+            .iter_mut()
+            .filter_map(|rule| projections::narrow(rule, &survey, &mut misses))
+            .collect();
         let (paving, mut paved) = paving::plan(&rules, &survey);
         let pawn = Pawn::find(&rules, &survey, &mut misses);
         if let Some(pawn) = pawn {
@@ -168,7 +171,8 @@ impl Rules {
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
         // A toll must stay where it can be told from the choices.
-        if toll::lengths(&self, &survey).is_none() {
+        let toll = toll::lengths(&self, &survey);
+        if !matches!(toll, Some(Ok(_))) {
             self.moves.iter_mut().for_each(|rule| idioms::hoist(rule, &survey));
         }
         idioms::lift_goal(&mut self, &mut survey);
@@ -194,7 +198,8 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
-        self.survey.toll = Toll::of(&self);
+        self.survey.toll =
+            toll.and_then(|it| it.map_or_else(|why| Some(Err(why)), |_| Toll::of(&self)));
         self
     }
 

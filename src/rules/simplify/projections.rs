@@ -5,6 +5,7 @@
 
 use super::binders::leading_requirements;
 use super::memos::Reads;
+use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
@@ -15,24 +16,15 @@ use crate::rules::{
 const FEW: Value = 8;
 
 /// Gives the condition that it has used.
-pub fn narrow(rule: &mut Move, survey: &Survey) -> Option<Span> {
+pub fn narrow(rule: &mut Move, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Span> {
     let [.., first, second] = &rule.binder[..] else { return None };
-    let is_fixed = |it: &Binding| {
-        it.set.range().is_some()
-            && it.set.element == Scalar::Int
-            && Reads::of(Node::List(&it.set), survey).nothing()
-    };
-    if !(is_fixed(first) && is_fixed(second) && first.filter.is_none())
-        || [first, second].into_iter().all(is_short)
-    {
-        return None;
-    }
-    let (pair, mut conditions) = ([first.local, second.local], conditions_of(rule));
-    conditions.retain(|condition| {
-        let reads = Reads::of(Node::Expr(condition), survey);
-        !(reads.position || reads.meters) && reads.locals == pair
+    let is_range = |it: &Binding| it.set.range().is_some() && it.set.element == Scalar::Int;
+    let pair = [first, second];
+    (pair.into_iter().all(is_range) && !pair.into_iter().all(is_short)).then_some(())?;
+    let test = test_of(rule, pair, survey)?.map_err(|(span, why)| {
+        misses.push(Miss { rewrite: Rewrite::Projection, why: why.into(), span })
     });
-    let test = *conditions.first()?;
+    let test = test.ok()?;
     let sets = [projection(first, second, test), projection(second, first, test)];
     let (span, first_place, own_locals) = (test.span, rule.binder.len() - 2, rule.locals);
     for (binding, mut set) in rule.binder[first_place..].iter_mut().zip(sets) {
@@ -49,11 +41,46 @@ fn is_short(binding: &Binding) -> bool {
     width.is_some_and(|width| width < FEW)
 }
 
-/// What must hold of the last choice, as far as none of that can be a fault.
-fn conditions_of(rule: &Move) -> Vec<&Expr> {
+/// The condition that narrows a move's last two choices, or else what prevents that. `None` if no
+/// condition reads both.
+fn test_of<'r>(
+    rule: &'r Move,
+    [first, second]: [&'r Binding; 2],
+    survey: &Survey,
+) -> Option<Result<&'r Expr, (Span, &'static str)>> {
     let required = leading_requirements(if rule.has_plain_cost() { &rule.body } else { &[] });
-    let all = rule.binder.last().and_then(|last| last.filter.as_ref()).into_iter().chain(required);
-    all.flat_map(Expr::conjuncts).take_while(|it| !Node::Expr(it).has_partial()).collect()
+    let conditions = second.filter.iter().chain(required).flat_map(Expr::conjuncts);
+    let conditions: Vec<_> = conditions.collect();
+    let (pair, reads) = ([first.local, second.local], |it| Reads::of(it, survey));
+    let of_both = conditions.iter().find(|it| pair.iter().all(|&own| Node::Expr(it).uses(own)))?;
+    if let Some(it) = [first, second].iter().find(|it| !reads(Node::List(&it.set)).nothing()) {
+        return Some(Err((
+            it.set.span,
+            "This range is not fixed for the level, so every pair of numbers is tried.",
+        )));
+    }
+    if let Some(filter) = &first.filter {
+        return Some(Err((
+            filter.span,
+            "The first of two ranges has this `where`, so every pair of numbers is tried. Put it after the second.",
+        )));
+    }
+    let is_fit = |test| {
+        let reads = reads(Node::Expr(test));
+        !(reads.position || reads.meters) && reads.locals == pair
+    };
+    let decisive =
+        conditions.iter().copied().find(|&it| Node::Expr(it).has_partial() || is_fit(it));
+    Some(match decisive {
+        Some(test) if !Node::Expr(test).has_partial() => Ok(test),
+        Some(test) if conditions.iter().copied().any(is_fit) => {
+            Err((test.span, "This might be an error, so every pair of numbers is tried."))
+        }
+        _ => Err((
+            of_both.span,
+            "This reads more than the two numbers and the level, so every pair of numbers is tried.",
+        )),
+    })
 }
 
 /// `(own in its set where any other in its set: test)`

@@ -108,8 +108,8 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
-    /// `None` if the moves begin with no such count, and until rules are simplified.
-    pub toll: Option<Toll>,
+    /// `None` if no move begins with a count, and until rules are simplified.
+    pub toll: Option<Result<Toll, toll::Untolled>>,
     /// Whether anything has `turns`, and whether anything has `on leave`.
     pub turns: bool,
     pub leaves: bool,

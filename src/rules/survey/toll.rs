@@ -18,14 +18,31 @@ pub struct Toll {
     lengths: Vec<usize>,
 }
 
+/// Why the count that a move begins with is no toll.
+#[derive(Clone, Copy, Debug)]
+pub struct Untolled {
+    pub count: VarId,
+    pub cause: Cause,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause {
+    /// This move begins otherwise.
+    Unshared,
+    /// This reads what the toll would have changed already.
+    ReadBeforehand,
+}
+
 impl Toll {
-    /// The rest of the survey must be complete.
-    pub fn of(rules: &Rules) -> Option<Self> {
-        let lengths = lengths(rules, &rules.survey)?;
-        let code = &rules.moves[0].body[..lengths[0]];
-        let sight = Sight::of(rules, code.iter().map(Node::Stmt).collect());
-        let assigns = Stmt::all_in(code).any(|it| it.assigned().is_some());
-        Some(Self { span: code[0].span, sight, assigns, lengths })
+    /// `None` if no move begins with a count. The rest of the survey must be complete.
+    pub fn of(rules: &Rules) -> Option<Result<Self, Untolled>> {
+        Some(lengths(rules, &rules.survey)?.map(|lengths| {
+            let code = &rules.moves[0].body[..lengths[0]];
+            let sight = Sight::of(rules, code.iter().map(Node::Stmt).collect());
+            let assigns = Stmt::all_in(code).any(|it| it.assigned().is_some());
+            Self { span: code[0].span, sight, assigns, lengths }
+        }))
     }
 
     pub fn length_in(&self, rule: MoveId) -> usize {
@@ -37,30 +54,39 @@ impl Toll {
     }
 }
 
-/// For each move, how many of its statements make up a toll, if there is one.
-pub fn lengths(rules: &Rules, survey: &Survey) -> Option<Vec<usize>> {
-    let openings: Vec<_> = rules.moves.iter().map(opening).collect();
-    let is_shared = |&index: &usize| {
-        openings.iter().all(|own| own.get(index).is_some_and(|it| it.1 == openings[0][index].1))
+/// For each move, how many of its statements make up the toll.
+pub fn lengths(rules: &Rules, survey: &Survey) -> Option<Result<Vec<usize>, Untolled>> {
+    let changing = |opening: &[(usize, Vec<Word>)]| {
+        let variables = opening.iter().flat_map(|it| &it.1).filter_map(Word::variable);
+        variables.filter(|id| survey.assigned[id.index()].is_some()).collect::<Vec<_>>()
     };
-    let last = (0..openings.first()?.len()).take_while(is_shared).last()?;
-    let words = openings[0][..=last].iter().flat_map(|it| &it.1);
-    let changing =
-        words.filter_map(Word::variable).filter(|id| survey.assigned[id.index()].is_some());
-    let changing: Vec<_> = changing.collect();
-    let counts = changing.iter().any(|&id| rules[id].element == Scalar::Int);
-    (counts && !read_beforehand(rules).iter().any(|id| changing.contains(id)))
-        .then(|| openings.iter().map(|opening| opening[last].0 + 1).collect())
+    let count_in =
+        |opening| changing(opening).into_iter().find(|&id| rules[id].element == Scalar::Int);
+    let openings: Vec<_> = rules.moves.iter().map(opening).collect();
+    let (model, count) = openings.iter().find_map(|it| Some((it, count_in(it)?)))?;
+    let in_common = |own: &Vec<(usize, Vec<Word>)>| {
+        own.iter().zip(model).take_while(|(own, model)| own.1 == model.1).count()
+    };
+    let (shared, least_alike) =
+        openings.iter().map(in_common).zip(&rules.moves).min_by_key(|it| it.0)?;
+    if count_in(&model[..shared]).is_none() {
+        return Some(Err(Untolled { count, cause: Cause::Unshared, span: least_alike.span }));
+    }
+    let changing = changing(&model[..shared]);
+    let is_too_soon = |node: &Node| node.variable_read().is_some_and(|id| changing.contains(&id));
+    Some(match run_beforehand(rules).into_iter().find(is_too_soon) {
+        Some(node) => Err(Untolled { count, cause: Cause::ReadBeforehand, span: node.span() }),
+        None => Ok(openings.iter().map(|opening| opening[shared - 1].0 + 1).collect()),
+    })
 }
 
-/// The variables that are read as they are before a move's body: by its choices, by `takes` or under `old`.
-fn read_beforehand(rules: &Rules) -> Vec<VarId> {
+/// What sees the state as it is before a move's body: its choices, its `takes` and any `old`.
+fn run_beforehand(rules: &Rules) -> Vec<Node<'_>> {
     let choices = rules.moves.iter().flat_map(|rule| Node::of_binder(&rule.binder));
     let takes = rules.moves.iter().map(|rule| Node::Expr(&rule.takes));
     let olds =
         Node::of_play(rules).into_iter().flat_map(Node::descendants).filter(|&it| is_old(it));
-    let nodes = all_set_off(rules, choices.chain(takes).chain(olds).collect());
-    nodes.into_iter().filter_map(Node::variable_read).collect()
+    all_set_off(rules, choices.chain(takes).chain(olds).collect())
 }
 
 /// The first statements that could be part of a toll, each with its number.

@@ -1,10 +1,13 @@
 //! Says what a strategy has chosen, and why it passed over the rest.
 
 use super::Strategy;
-use crate::compile::{Backdrops, Direct, Obstacle, StoredReserve, Tables};
+use crate::compile::bytecode::{Compiler, obstacle_to_settling};
+use crate::compile::{
+    Backdrops, Direct, Hubs, Obstacle, StoredReserve, Tables, obstacle_to_reply, obstacle_to_toll,
+};
 use crate::diagnostic::counted;
+use crate::rules::Holder;
 use crate::rules::reserves::Better;
-use crate::rules::{Holder, Tie};
 use crate::solve::MechanismNote;
 
 impl Strategy<'_> {
@@ -50,25 +53,11 @@ impl Strategy<'_> {
             self.describe_bytecode(),
         ];
         notes.extend(tables.ok().and_then(describe_modes));
-        notes.extend(tables.ok().and_then(describe_toll));
+        notes.extend(self.describe_toll());
         notes.extend(self.describe_reply());
-        if self.tables.is_err() {
-            let direct = Direct::<false>::new(&self.general, self.mechanisms);
-            notes.extend(direct.hubs().jumps.iter().map(|jump| {
-                note(
-                    "hubs",
-                    Ok(format!(
-                        "Each target of `{}` is tried only from the cheapest state that offers it.",
-                        jump.rule.name
-                    )),
-                )
-            }));
-        }
-        if self.bytecode.is_ok() && self.remarks.cuts_long_moves.get() {
-            let effect =
-                "A move of a chosen length ends at the first state that was reached no later.";
-            notes.push(note("settled states", Ok(effect.into())));
-        }
+        notes.extend(self.describe_hubs());
+        notes.extend(self.describe_settled_states());
+        notes.extend(self.describe_sieves());
         let is_staged = self.mechanisms.backdrops && self.layers.is_err();
         notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
             let bits = 64 * shared.len();
@@ -79,24 +68,70 @@ impl Strategy<'_> {
         notes
     }
 
+    fn describe_toll(&self) -> Option<MechanismNote> {
+        let effect =
+            "The rows leave out what every move begins with. It is run once on each state.";
+        match self.tables.as_ref().ok().and_then(|tables| tables.toll) {
+            Some(toll) => {
+                Some(MechanismNote { because: Some(toll.span), ..note("toll", Ok(effect.into())) })
+            }
+            None => Some(note(
+                "toll",
+                Err(obstacle_to_toll(&self.general).filter(|_| self.layers.is_err())?),
+            )),
+        }
+    }
+
     /// Nothing is said where the tables hold `after move`, or would not be used in any case.
     fn describe_reply(&self) -> Option<MechanismNote> {
         let effect = "The rows leave out `after move`. It is run on their results, and remembered by what it can see.";
-        let effect = match (&self.tables, self.general.level.rules.survey.reply.as_ref()?) {
-            (Ok(tables), _) => tables.reply.map(|_| Ok(effect.into()))?,
-            (Err(_), Err(tie)) if self.bytecode.is_ok() => Err(match *tie {
-                Tie::Clock(span) => Obstacle::at(
-                    span,
-                    "This reads a meter as it was before the move, so `after move` cannot be run apart from the tables.",
-                ),
-                Tie::Effect(span) => Obstacle::at(
-                    span,
-                    "This does more than change what a state holds, so `after move` cannot be run apart from the tables.",
-                ),
-            }),
-            _ => return None,
+        let effect = match &self.tables {
+            Ok(tables) => tables.reply.map(|_| Ok(effect.into()))?,
+            Err(_) => Err(obstacle_to_reply(&self.general).filter(|_| self.bytecode.is_ok())?),
         };
         Some(note("replies", effect))
+    }
+
+    fn describe_hubs(&self) -> Vec<MechanismNote> {
+        if self.tables.is_ok() {
+            return Vec::new();
+        }
+        let direct = Direct::<false>::new(&self.general, self.mechanisms);
+        let used = direct.hubs().jumps.iter().map(|jump| {
+            let name = &jump.rule.name;
+            Ok(format!(
+                "Each target of `{name}` is tried only from the cheapest state that offers it."
+            ))
+        });
+        let unused = Hubs::obstacles(&self.general).into_iter().map(Err);
+        used.chain(unused).map(|effect| note("hubs", effect)).collect()
+    }
+
+    fn describe_settled_states(&self) -> Option<MechanismNote> {
+        self.bytecode.ok()?;
+        let effect = match self.remarks.cuts_long_moves.get() {
+            true => {
+                Ok("A move of a chosen length ends at the first state that was reached no later."
+                    .into())
+            }
+            false => Err(obstacle_to_settling(&self.general)?),
+        };
+        Some(note("settled states", effect))
+    }
+
+    /// Layers and tables learn the moves, and leave only the conditions to bytecode.
+    fn describe_sieves(&self) -> Vec<MechanismNote> {
+        if !self.mechanisms.bytecode {
+            return Vec::new();
+        }
+        let effect = "Of these, only the few that can matter at a place are gone through.";
+        let direct = Direct::new(&self.general, self.mechanisms);
+        let sieves = Compiler::survey_sieves(&direct, self.bytecode.is_ok());
+        let describe = |sieve| match sieve {
+            Ok(span) => MechanismNote { because: Some(span), ..note("sieve", Ok(effect.into())) },
+            Err(obstacle) => note("sieve", Err(obstacle)),
+        };
+        sieves.into_iter().map(describe).collect()
     }
 
     fn describe_compass(&self) -> Result<String, Obstacle> {
@@ -167,21 +202,12 @@ impl Strategy<'_> {
 
 fn describe_modes(tables: &Tables) -> Option<MechanismNote> {
     let rules = &tables.layout.level.rules;
-    let names: Vec<_> = tables.modes.iter().map(|&id| format!("`{}`", rules[id].name)).collect();
-    (!names.is_empty()).then(|| {
+    let effect = tables.modes.clone()?.map(|variables| {
+        let names: Vec<_> = variables.iter().map(|&id| format!("`{}`", rules[id].name)).collect();
         let names = names.join(" and ");
-        note(
-            "modes",
-            Ok(format!(
-                "A place has rows only for the values of {names} with which it can be reached."
-            )),
-        )
-    })
-}
-
-fn describe_toll(tables: &Tables) -> Option<MechanismNote> {
-    let effect = "The rows leave out what every move begins with. It is run once on each state.";
-    Some(MechanismNote { because: Some(tables.toll?.span), ..note("toll", Ok(effect.into())) })
+        format!("A place has rows only for the values of {names} with which it can be reached.")
+    });
+    Some(note("modes", effect))
 }
 
 fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {

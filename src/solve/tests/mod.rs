@@ -5,6 +5,7 @@ mod choices;
 mod collisions;
 mod composer;
 mod flocks;
+mod forks;
 mod gaits;
 mod inventor;
 mod mechanics;
@@ -16,6 +17,7 @@ mod routines;
 mod runs;
 mod series;
 mod shuffles;
+mod sieves;
 mod tolls;
 mod walkers;
 

@@ -1,12 +1,8 @@
 //! The player's choices. The rest of the turn is compiled within each.
 
-use super::members::{Member, Members};
-use super::{BAIL, Const, Lowering, Operand};
+use super::{BAIL, Const, Lowering, Op};
 use crate::compile::hubs;
-use crate::rules::{Binding, Comparison, ListKind, Node, Stmt, StmtKind, Value};
-
-/// Loops that offer a choice are written out, each pass within the one before, up to so many in a turn.
-const MAX_WRITTEN_PASSES: usize = 8;
+use crate::rules::{Binding, Comparison, Stmt, StmtKind, Value};
 
 /// Compiles the rest of a turn. It may be called any number of times.
 pub type Rest<'r, L> = &'r dyn Fn(&mut L);
@@ -49,13 +45,20 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Compiles statements among which the player may have to choose, and what follows them.
     pub(super) fn play(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
-        let is_choice = |node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Choose(_), .. }));
+        let triggers_choose = self.rules.triggers().any(|it| offers_choice(&it.body.code));
+        let sets_off =
+            |it: &Stmt| matches!(it.kind, StmtKind::Step { .. } | StmtKind::Slide { .. });
         for (index, statement) in block.iter().enumerate() {
             let onward = |this: &mut Self| this.play(&block[index + 1..], rest);
+            let own = std::slice::from_ref(statement);
             match &statement.kind {
                 _ if !self.code.proceeds() => return,
-                _ if !Node::Stmt(statement).descendants().any(is_choice) => {
-                    self.statement(statement)
+                _ if self.is_scripted => self.statement(statement),
+                _ if !offers_choice(own) => {
+                    match triggers_choose && Stmt::all_in(own).any(sets_off) {
+                        true => return self.play_by_script(&block[index..], rest),
+                        false => self.statement(statement),
+                    }
                 }
                 StmtKind::Choose(binder) => {
                     return self.choose(binder, &block[index + 1..], &onward);
@@ -67,65 +70,38 @@ impl<'a> Lowering<'_, 'a> {
                     });
                     return self.play(otherwise, &onward);
                 }
-                StmtKind::For { binder, body }
-                    if let [binding] = &binder[..]
-                        && let Some(members) = self.few_passes(binding) =>
-                {
-                    return self.play_passes(&members, (Some(binding), body), &onward);
-                }
-                StmtKind::Repeat { times, body }
-                    if let Some(times) =
-                        times.constant().filter(|&it| it <= MAX_WRITTEN_PASSES as Value) =>
-                {
-                    let passes: Vec<_> = (0..times).map(Const).collect();
-                    return self.play_passes(&passes, (None, body), &onward);
-                }
-                _ => self.statement(statement),
+                _ => return self.play_by_script(&block[index..], rest),
             }
         }
         rest(self)
     }
 
-    /// What a `for` goes through, if it is known how many there are.
-    fn few_passes(&mut self, binding: &'a Binding) -> Option<Vec<Operand>> {
-        binding.filter.is_none().then_some(())?;
-        let members = self.members(&binding.set);
-        let count = match (&members, &binding.set.kind) {
-            (Members::Few(few), _) => {
-                few.iter().copied().all(Member::is_sure).then_some(few.len())?
-            }
-            (&Members::Fixed(list), _) => self.fixed(list).len(),
-            (_, &ListKind::Pieces(kinds)) if kinds.without(self.layout.steady).is_empty() => {
-                self.ids_of(kinds).len()
-            }
-            _ => return None,
-        };
-        let member = |index: usize| match &members {
-            Members::Few(few) => few[index].value,
-            _ => {
-                let item = self.item(members.clone(), Const(index as Value));
-                self.typed(item, binding.set.element)
-            }
-        };
-        (count <= MAX_WRITTEN_PASSES).then(|| (0..count).map(member).collect())
+    /// Compiles the rest of the turn just once, to be run again for each way of choosing.
+    fn play_by_script(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
+        let top = self.code.here();
+        self.is_scripted = true;
+        self.option(|this| this.play(block, rest));
+        self.is_scripted = false;
+        self.code.jump_if(Op::Again, true, top);
     }
 
-    fn play_passes(
-        &mut self,
-        members: &[Operand],
-        (binding, body): (Option<&'a Binding>, &'a [Stmt]),
-        rest: Rest<Self>,
-    ) {
-        let Some((&member, later)) = members.split_first() else { return rest(self) };
-        if self.written_passes == MAX_WRITTEN_PASSES {
-            return self.code.jump(BAIL);
+    /// A choice that is taken from the script.
+    pub(super) fn pick(&mut self, binder: &'a [Binding]) {
+        let list = self.empty_list();
+        self.only_if(
+            |this, yes, no| this.code.branch(Op::Unscripted, yes, no),
+            |this| this.list_all(binder, list),
+        );
+        self.code.jump_if(Op::Pick { list, names: binder.len() as u32 }, false, self.failure());
+        for (index, binding) in (0..).zip(binder) {
+            let index = self.reg(Const(index));
+            let value = self.make(|to| Op::Item { to, list, index });
+            let value = self.typed(value, binding.set.element);
+            self.bind(binding.local, value);
         }
-        self.written_passes += 1;
-        // The other options of the pass before are still to be compiled, with its locals.
-        let earlier = self.locals.bound.clone();
-        binding.into_iter().for_each(|binding| self.bind(binding.local, member));
-        self.play(body, &|this| this.play_passes(later, (binding, body), rest));
-        self.locals.bound = earlier;
-        self.written_passes -= 1;
     }
+}
+
+pub(super) fn offers_choice(block: &[Stmt]) -> bool {
+    Stmt::all_in(block).any(|it| matches!(it.kind, StmtKind::Choose(_)))
 }

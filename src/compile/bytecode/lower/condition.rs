@@ -1,6 +1,6 @@
 //! Conditions. Each sends a run to one of two labels.
 
-use super::list::Manner;
+use super::list::{Aim, Manner};
 use super::members::Members;
 use super::{Const, FixedList, Label, Lowering, Op, Operand};
 use crate::eval::operator::compare;
@@ -94,13 +94,15 @@ impl<'a> Lowering<'_, 'a> {
                 self.code.branch(Op::Same { left, right, ordered: *ordered }, yes, no)
             }
             ExprKind::Fold { fold: Fold::Any, binder, body } => {
-                self.search_for(binder, Some(body), self.manner_for(expr), &mut |this| {
+                self.search_for(binder, Aim::Holding(body), self.manner_for(expr), &mut |this| {
                     this.unless(yes, |this, onward, yes| this.condition(body, yes, onward))
                 });
                 self.code.jump(no)
             }
             ExprKind::Fold { fold: Fold::All, binder, body } => {
-                self.search(binder, self.manner_for(expr), &mut |this| this.require(body, no));
+                self.search_for(binder, Aim::Failing(body), self.manner_for(expr), &mut |this| {
+                    this.require(body, no)
+                });
                 self.code.jump(yes)
             }
             ExprKind::Blocked { piece, direction } => {

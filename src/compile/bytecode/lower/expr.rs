@@ -1,6 +1,6 @@
 //! Expressions that give values.
 
-use super::list::Manner;
+use super::list::{Aim, Manner};
 use super::members::Members;
 use super::{BAIL, Bound, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
 use crate::compile::meters::Precision;
@@ -68,14 +68,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             ExprKind::Only(list) => self.only(list),
             ExprKind::Count(list) => self.count(list),
-            ExprKind::Fold { fold: Fold::Sum, binder, body } => {
-                self.fold(Binary::Add, 0, binder, body)
-            }
-            ExprKind::Fold { fold: Fold::Min, binder, body } => {
-                self.fold(Binary::Min, Value::MAX, binder, body)
-            }
-            ExprKind::Fold { fold: Fold::Max, binder, body } => {
-                self.fold(Binary::Max, Value::MIN, binder, body)
+            ExprKind::Fold { fold: fold @ (Fold::Sum | Fold::Min | Fold::Max), binder, body } => {
+                self.fold(*fold, binder, body)
             }
             ExprKind::Distance(distance) => self.distance(distance),
             ExprKind::Ray { from, way, over } => self.end_of_ray(from, way, over),
@@ -294,15 +288,14 @@ impl<'a> Lowering<'_, 'a> {
         Temp(total)
     }
 
-    fn fold(
-        &mut self,
-        operator: Binary,
-        neutral: Value,
-        binder: &'a [Binding],
-        body: &'a Expr,
-    ) -> Operand {
+    fn fold(&mut self, fold: Fold, binder: &'a [Binding], body: &'a Expr) -> Operand {
+        let (operator, neutral) = match fold {
+            Fold::Min => (Binary::Min, Value::MAX),
+            Fold::Max => (Binary::Max, Value::MIN),
+            _ => (Binary::Add, 0),
+        };
         let total = self.copied(Const(neutral));
-        self.search(binder, Manner::Once, &mut |this| {
+        self.search_for(binder, Aim::of(fold, body), Manner::Once, &mut |this| {
             let value = this.value(body);
             this.binary_into(total, operator, Temp(total), value);
         });

@@ -1,10 +1,12 @@
 //! Going through the members of a set or an array.
 
 use super::members::{Member, Members, order_of};
+use super::sifting::{Question, Sifting};
 use super::{Const, Lowering, Op, Operand, Temp};
 use crate::compile::bytecode::op::Order;
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, Form, List, ListKind, Node, Rules, Scalar, TileSet, Value,
+    Binary, Binding, Comparison, Expr, Fold, Form, List, ListKind, Rules, Scalar, TileId, TileSet,
+    Value,
 };
 
 /// What a visit to a list's members must keep to. The visits change nothing that it reads.
@@ -15,6 +17,38 @@ pub enum Manner {
     /// Each comes once.
     Once,
     InOrder,
+}
+
+/// Which ways of binding some names make a difference to a quantifier, by the value of its body.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    Each,
+    /// It is not 0.
+    Holding(&'a Expr),
+    Failing(&'a Expr),
+    Least(&'a Expr),
+    Greatest(&'a Expr),
+}
+
+impl<'a> Aim<'a> {
+    pub fn of(fold: Fold, body: &'a Expr) -> Self {
+        match fold {
+            Fold::Any | Fold::Sum => Self::Holding(body),
+            Fold::All => Self::Failing(body),
+            Fold::Min => Self::Least(body),
+            Fold::Max => Self::Greatest(body),
+        }
+    }
+
+    pub fn body(self) -> Option<&'a Expr> {
+        match self {
+            Self::Each => None,
+            Self::Holding(body)
+            | Self::Failing(body)
+            | Self::Least(body)
+            | Self::Greatest(body) => Some(body),
+        }
+    }
 }
 
 /// Compiles the code for one member. It may be called any number of times.
@@ -28,14 +62,14 @@ impl<'a> Lowering<'_, 'a> {
         manner: Manner,
         found: &mut dyn FnMut(&mut Self),
     ) {
-        self.search_for(binder, None, manner, found)
+        self.search_for(binder, Aim::Each, manner, found)
     }
 
-    /// The same, though it may pass over ways in which something that is `wanted` does not hold.
+    /// The same, though it may pass over ways that make no difference to an aim.
     pub(super) fn search_for(
         &mut self,
         binder: &'a [Binding],
-        wanted: Option<&'a Expr>,
+        aim: Aim<'a>,
         manner: Manner,
         found: &mut dyn FnMut(&mut Self),
     ) {
@@ -44,17 +78,33 @@ impl<'a> Lowering<'_, 'a> {
             let skip = this.code.label();
             this.bind(binding.local, value);
             binding.filter.iter().for_each(|filter| this.require(filter, skip));
-            this.search_for(inner, wanted, manner, found);
+            this.search_for(inner, aim, manner, found);
             this.code.bind(skip);
         };
-        let tests = || binding.filter.iter().chain(wanted.filter(|_| inner.is_empty()));
-        let is_safe = binding.set.element == Scalar::Cell
-            && !tests().any(|it| self.may_fault(Node::Expr(it)));
-        let conditions: Vec<_> = tests().filter(|_| is_safe).flat_map(Expr::conjuncts).collect();
-        match self.window(binding, &conditions, &[]) {
-            Some(window) => self.visit_window(window, &binding.set, &mut visit),
-            None => self.visit(&binding.set, manner, &mut visit),
+        let conditions: Vec<_> = binding.filter.iter().collect();
+        let aim = if inner.is_empty() { aim } else { Aim::Each };
+        if !self.visit_few(
+            &Question { binding, conditions: &conditions, aim, unbound: &[] },
+            &mut visit,
+        ) {
+            self.visit(&binding.set, manner, &mut visit)
         }
+    }
+
+    /// Visits in order the members that a window or a sieve leaves, and says whether there is either.
+    pub(super) fn visit_few(&mut self, question: &Question<'_, 'a>, visit: Visit<Self>) -> bool {
+        let window = self.window(question);
+        let is_dense = window.is_some()
+            && question.binding.set.tiles().is_some_and(|it| it.contains(TileId::GROUND));
+        let sifting = if is_dense { None } else { self.sifting(question) };
+        match (window, sifting) {
+            (Some(window), None | Some(Sifting { is_sharp: false, .. })) => {
+                self.visit_window(window, &question.binding.set, visit)
+            }
+            (_, Some(sifting)) => self.visit_sifted(sifting, question.binding, visit),
+            (None, None) => return false,
+        }
+        true
     }
 
     pub(super) fn visit(&mut self, list: &'a List, manner: Manner, visit: Visit<Self>) {

@@ -16,6 +16,7 @@ mod motion;
 mod pieces;
 mod prospects;
 mod ray;
+mod sifting;
 mod statement;
 mod stretch;
 mod trigger;
@@ -27,7 +28,8 @@ use foldhash::HashMap;
 use super::assembler::{self, Assembler, BAIL, Label};
 use super::op::{Instruction, ListId, OUTSIDE, Op, Reg, enter};
 use super::run::Runner;
-use crate::compile::{Direct, Layout};
+use crate::compile::{Direct, Layout, Obstacle};
+use crate::diagnostic::Span;
 use crate::eval::{Machine, Plain};
 use crate::rules::{
     Expr, Frame, Id, KindSet, LocalId, MemoId, MoveId, Node, Reply, Rules, Stmt, StmtKind, Target,
@@ -36,6 +38,8 @@ use crate::rules::{
 use crate::search::Stack;
 use crate::world::{Board, PieceId};
 use members::Members;
+use sifting::Siftings;
+pub use stretch::obstacle_to_settling;
 
 /// What a routine does.
 #[derive(Clone, Copy)]
@@ -94,6 +98,7 @@ pub struct Compiler<'a> {
     atlases: HashMap<(MemoId, Option<ListId>), Option<u32>>,
     grounds: HashMap<(TileSet, bool), u32>,
     crowds: HashMap<Vec<PieceId>, u32>,
+    siftings: Siftings<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,7 +123,19 @@ impl<'a> Compiler<'a> {
             atlases: HashMap::default(),
             grounds: HashMap::default(),
             crowds: HashMap::default(),
+            siftings: Siftings::default(),
         }
+    }
+
+    /// Compiles a level's conditions and perhaps its moves, to find each set that has a sieve or might have had one.
+    pub fn survey_sieves(direct: &Direct<'a>, with_moves: bool) -> Vec<Result<Span, Obstacle>> {
+        let (layout, rules) = (direct.layout, &direct.layout.level.rules);
+        let (mut compiler, mut runner) = (Self::new(layout, true), Runner::new(layout));
+        let verdict = Subject::FirstOf([direct.lasting_losses(), rules.state_conditions().goals]);
+        for subject in rules.move_ids().filter(|_| with_moves).map(Subject::Move).chain([verdict]) {
+            compiler.compile(subject, &mut runner, direct);
+        }
+        compiler.siftings.outcomes()
     }
 
     /// Whether a register always holds what it does now.
@@ -148,7 +165,7 @@ impl<'a> Compiler<'a> {
                 samples: HashMap::default(),
                 scopes: Vec::new(),
                 choices: 0,
-                written_passes: 0,
+                is_scripted: false,
                 stop: BAIL,
                 writes: 0,
                 disturbed: KindSet::EMPTY,
@@ -232,8 +249,8 @@ struct Lowering<'l, 'a> {
     scopes: Vec<Scope>,
     /// How many of the first scopes are choices.
     choices: usize,
-    /// How many passes of loops that offer a choice lead here.
-    written_passes: usize,
+    /// Whether choices are taken from the [script](super::script).
+    is_scripted: bool,
     stop: Label,
     /// Grows whenever the trail may have. It is 0 only where the trail is empty.
     writes: usize,

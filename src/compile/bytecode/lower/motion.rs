@@ -131,11 +131,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn slide(&mut self, mover: Mover) {
-        if self.rules.survey.straying.is_some() {
-            return self.code.jump(BAIL);
-        }
         self.expect_changes();
-        let memory = self.may_circle(mover).then(|| self.lap_memory());
+        // A choice or a meter could lead out of a circle again, so its very first lap must be noticed.
+        let (may_circle, may_stray) =
+            (self.may_circle(mover), self.rules.survey.straying.is_some());
+        let seen = (may_circle && may_stray).then(|| self.empty_list());
+        let memory = (may_circle && !may_stray).then(|| self.lap_memory());
         let (top, end) = (self.code.here(), self.code.label());
         let has_trigger = |tile| {
             [Event::Enter, Event::Leave].into_iter().any(|event| self.answers(tile, event, mover))
@@ -144,6 +145,12 @@ impl<'a> Lowering<'_, 'a> {
             tile.blocks.is_none() && tile.turns.is_none() && !has_trigger(owner)
         });
         self.glide(mover, quiet.declared, KindSet::EMPTY);
+        // A piece that has glided over where it was before has come to the same end as it did then.
+        if let Some(seen) = seen {
+            let at = self.position(mover.piece);
+            let (at, heading) = (self.reg(at), self.reg(mover.heading));
+            self.code.jump_if(Op::Novel { seen, at, heading }, false, BAIL);
+        }
         self.catching(|this| {
             this.stride(mover, Exits { stopped: end, blocked: Some(end), is_slide: true });
             let Some(memory) = memory else { return this.code.jump(top) };

@@ -1,7 +1,8 @@
 //! Passes over the options at a choice that its conditions are sure to refuse. The conditions stay
 //! where they are, so trying too many is never wrong.
 
-use super::list::{Manner, Visit};
+use super::list::{Aim, Manner, Visit};
+use super::sifting::Question;
 use super::{Const, Label, Lowering, Operand};
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, LocalId, Node, Scalar, Sight, Stmt,
@@ -26,9 +27,9 @@ impl<'a> Lowering<'_, 'a> {
         }
         let mut roads = conditions.iter().filter_map(|it| Road::of(it, binding));
         let road = roads.find(|it| is_ready(it.test));
-        if let Some(window) = self.window(binding, &conditions, &unbound) {
-            self.visit_window(window, &binding.set, visit);
-        } else {
+        let question =
+            Question { binding, conditions: &conditions, aim: Aim::Each, unbound: &unbound };
+        if road.is_some() || !self.visit_few(&question, visit) {
             self.visit(&binding.set, Manner::Anyhow, &mut |this, option| {
                 road.iter().for_each(|road| this.leave_if_barred(road, option, end));
                 visit(this, option)

@@ -1,8 +1,9 @@
 //! Statements that steer a run.
 
-use super::list::Manner;
+use super::list::{Aim, Manner};
 use super::members::{Member, Members};
-use super::{BAIL, Bound, Const, Lowering, Op, Reg, Temp};
+use super::sifting::Question;
+use super::{BAIL, Bound, Const, ListId, Lowering, Op, Reg, Temp};
 use crate::compile::bytecode::op::Order;
 use crate::compile::bytecode::run::MAX_PASSES;
 use crate::rules::{Binary, Binding, Comparison, Expr, Id, ListKind, Stmt, StmtKind, Value};
@@ -63,15 +64,12 @@ impl<'a> Lowering<'_, 'a> {
             }
             StmtKind::For { binder, body } => self.run_for(binder, body),
             StmtKind::Repeat { times, body } => self.repeat(times, body),
-            StmtKind::While { condition, body } if self.rules.survey.straying.is_none() => {
-                self.run_while(condition, body)
-            }
+            StmtKind::While { condition, body } => self.run_while(condition, body),
+            StmtKind::Choose(binder) if self.is_scripted => self.pick(binder),
             StmtKind::Stop => self.code.jump(self.stop),
             StmtKind::Lose => self.code.jump(self.way_out_of(self.choices)),
-            // These are a choice in a long loop, a `try` or a trigger, and the few turns that win.
-            StmtKind::Choose(_) | StmtKind::Win | StmtKind::While { .. } | StmtKind::Setup(_) => {
-                self.code.jump(BAIL)
-            }
+            // These are a choice that a long move sets off on its way, and the few turns that win.
+            StmtKind::Choose(_) | StmtKind::Win | StmtKind::Setup(_) => self.code.jump(BAIL),
         }
     }
 
@@ -99,12 +97,7 @@ impl<'a> Lowering<'_, 'a> {
             });
         }
         let list = self.empty_list();
-        self.search(binder, Manner::InOrder, &mut |this| {
-            for binding in binder {
-                let value = this.local(binding.local);
-                this.push(list, value);
-            }
-        });
+        self.list_all(binder, list);
         self.expect_changes();
         let (cursor, end, top) = (self.copied(Const(0)), self.code.label(), self.code.here());
         for binding in binder {
@@ -118,9 +111,25 @@ impl<'a> Lowering<'_, 'a> {
         self.code.bind(end);
     }
 
+    /// Adds to a list the values of a binder's names, for each way in which they pass.
+    pub(super) fn list_all(&mut self, binder: &'a [Binding], list: ListId) {
+        self.search(binder, Manner::InOrder, &mut |this| {
+            for binding in binder {
+                let value = this.local(binding.local);
+                this.push(list, value);
+            }
+        });
+    }
+
     /// The members that pass a binding's `where`.
     fn passing(&mut self, binding: &'a Binding) -> Members {
         let Some(filter) = &binding.filter else { return self.members(&binding.set) };
+        let question = Question { binding, conditions: &[filter], aim: Aim::Each, unbound: &[] };
+        if self.sifting(&question).is_some() {
+            let list = self.empty_list();
+            self.list_all(std::slice::from_ref(binding), list);
+            return Members::Made(list);
+        }
         let members = match binding.set.kind {
             ListKind::Pieces(kinds) => self.pieces_in_order(kinds, self.ids_of(kinds)),
             ListKind::PiecesMarked(kinds, mark, ref value) => {
@@ -167,6 +176,9 @@ impl<'a> Lowering<'_, 'a> {
             if let Bound::Assignable(it, _) = *bound { Some(it.into()) } else { None }
         };
         let locals = self.new_list(self.locals.bound.iter().filter_map(assignable).collect());
+        if self.rules.survey.straying.is_some() {
+            return self.run_warily(condition, body, locals);
+        }
         let passes = PASSES_TO_A_LAP.max(Value::from(self.runner.core.map.past_pieces) / 4);
         let (memory, counter, last) =
             (self.lap_memory(), self.copied(Const(1)), self.reg(Const(passes)));
@@ -177,6 +189,22 @@ impl<'a> Lowering<'_, 'a> {
             this.copy(counter, Const(1));
             this.code.emit(Op::Digest { to: at, locals });
             this.code.branch(Op::Lap { memory, at, heading: at }, top, BAIL);
+        });
+    }
+
+    /// Where a choice or a meter could lead out of a circle again, its very first lap must be noticed.
+    fn run_warily(&mut self, condition: &'a Expr, body: &'a [Stmt], locals: ListId) {
+        // A piece that has come and gone changes the digest, though not the configuration.
+        if !self.rules.survey.spawned.is_empty() {
+            return self.code.jump(BAIL);
+        }
+        let (seen, heading) = (self.empty_list(), self.reg(Const(0)));
+        let (top, at) = (self.code.here(), self.temp());
+        self.provided(condition, |this| {
+            this.code.emit(Op::Digest { to: at, locals });
+            this.code.jump_if(Op::Novel { seen, at, heading }, false, BAIL);
+            this.block(body);
+            this.code.jump(top);
         });
     }
 

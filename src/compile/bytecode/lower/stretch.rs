@@ -3,11 +3,14 @@
 //! To make each length from the beginning would take the square of their number. So each is made by one
 //! more pass after the length before, and whatever else depends on the length waits for that.
 
+use super::choice::offers_choice;
 use super::{Const, ListId, Lowering, Op, Operand, Temp};
 use crate::compile::bytecode::settled;
+use crate::compile::{Layout, Obstacle};
+use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Binding, Comparison, Conditions, Expr, ExprKind, Id, KindSet, List, ListKind, LocalId,
-    MeterId, Move, Node, Scalar, Sight, Stmt, StmtKind, Value,
+    Binary, Binding, Comparison, Expr, ExprKind, Id, KindId, List, ListKind, LocalId, MeterId,
+    Move, Node, Scalar, Sight, Stmt, StmtKind, Target, Value,
 };
 use crate::world::Domain;
 
@@ -70,8 +73,7 @@ impl<'a> Stretch<'a> {
             .flat_map(|it| it.filter.iter().map(Node::Expr).chain([Node::List(&it.set)]));
         let mut independent =
             of_choices.chain(prologue.iter().copied().chain(pass).map(Node::Stmt));
-        let chooses =
-            Stmt::all_in(&rule.body[..place]).any(|it| matches!(it.kind, StmtKind::Choose(_)));
+        let chooses = offers_choice(&rule.body[..=place]);
         (!chooses && !independent.any(|node| node.uses(chosen.local))).then_some(Self {
             length: chosen.local,
             shortest: low.constant().filter(|&low| low >= 1)?,
@@ -87,18 +89,57 @@ impl<'a> Stretch<'a> {
         })
     }
 
-    /// Whether it is only its passes, of which there may be just one, with the same choices in every state.
-    fn is_bare(&self) -> bool {
-        let is_fixed = |it: &Binding| {
+    /// Whatever makes it more than its passes, of which there may be just one, with the same choices in
+    /// every state.
+    fn extra(&self) -> Option<Span> {
+        let is_fixed = |it: &&Binding| {
             it.filter.is_none()
                 && matches!(it.set.kind, ListKind::Memo(..))
                 && !matches!(it.set.element, Scalar::Piece(_))
         };
-        let counts = |(counter, _)| self.pass.iter().any(|it| Node::Stmt(it).uses(counter));
-        self.shortest == 1
-            && (self.tests.is_empty() && self.prologue.is_empty() && self.rest.is_empty())
-            && !self.counter.is_some_and(counts)
-            && self.before.iter().chain(self.after).all(is_fixed)
+        let counts = |it: &&Stmt| self.counter.is_some_and(|own| Node::Stmt(it).uses(own.0));
+        let assigns_local =
+            |it: &&Stmt| matches!(it.kind, StmtKind::Assign { target: Target::Local(_), .. });
+        let statements = (self.prologue.iter().copied().chain(self.rest))
+            .chain(self.pass.iter().filter(counts))
+            .chain(Stmt::all_in(self.pass).filter(assigns_local));
+        let choices = self.before.iter().chain(self.after).filter(|it| !is_fixed(it));
+        (self.tests.iter().map(|it| it.span))
+            .chain(statements.map(|it| it.span))
+            .chain(choices.map(|it| it.set.span))
+            .chain((self.shortest > 1).then_some(self.longest.span))
+            .next()
+    }
+
+    /// `None` if each pass gives a successor, from which the same move would make the same further passes.
+    fn obstacle_to_settling(&self, layout: &Layout) -> Option<Obstacle> {
+        let (rules, pieces) = (&layout.level.rules, &layout.template.pieces);
+        // Pieces of a kind that meet are put in order by where they began the turn.
+        let is_several = |&kind: &KindId| pieces.iter().filter(|it| it.kind == kind).count() > 1;
+        let movers = rules.kinds_where(|_| true).without(rules.survey.fixtures);
+        let several = rules.survey.spawned.iter().chain(movers.iter().filter(is_several)).next();
+        let is_advance =
+            |it: &Node| matches!(it, Node::Stmt(Stmt { kind: StmtKind::Advance { .. }, .. }));
+        let advance = Node::of_play(rules).into_iter().flat_map(Node::descendants).find(is_advance);
+        let culprit = (self.extra())
+            .or(several.map(|kind| rules[kind].span))
+            .or(rules.after_move.code.first().map(|it| it.span))
+            .or(rules.survey.old)
+            .or(advance.map(Node::span));
+        if let Some(span) = culprit {
+            Some(Obstacle::at(
+                span,
+                "Because of this, a long move may differ from two shorter ones.",
+            ))
+        } else if let Some(stored) = layout.meters.first() {
+            let why = "Because of this, a meter is part of the state.";
+            Some(Obstacle { why, span: stored.precision.because })
+        } else if let Some(estimate) = &rules.estimate {
+            Some(Obstacle::at(estimate.code.span, "A* does not take states in order of cost."))
+        } else {
+            (layout.bits > settled::MAX_BITS)
+                .then_some(Obstacle::plain("A state has too many bits."))
+        }
     }
 
     /// `takes`, if it must wait for the length.
@@ -154,7 +195,8 @@ impl<'a> Lowering<'_, 'a> {
         let longest = self.pin(longest);
         self.start_clock(takes);
         let is_steady = matches!((takes, longest), (Const(_), Const(LONG_STRETCH..)));
-        let settled = (is_steady && self.can_go_on_from_anywhere(stretch)).then(|| self.settled());
+        let can_settle = is_steady && stretch.obstacle_to_settling(self.layout).is_none();
+        let settled = can_settle.then(|| self.settled());
         stretch.prologue.iter().for_each(|statement| self.statement(statement));
         self.expect_changes();
         self.count_through(Const(1), longest, &mut |this, length| {
@@ -204,28 +246,22 @@ impl<'a> Lowering<'_, 'a> {
         self.old_value(expr)
     }
 
-    /// Whether each pass gives a successor, from which the same move would make the same further passes.
-    fn can_go_on_from_anywhere(&self, stretch: &Stretch) -> bool {
-        let (rules, Conditions { losses, goals }) = (self.rules, self.rules.turn_conditions());
-        // Pieces of a kind that meet are put in order by where they began the turn.
-        let mut movers = rules.kinds_where(|_| true).without(rules.survey.fixtures).iter();
-        stretch.is_bare()
-            && (rules.survey.spawned.is_empty()
-                && movers.all(|it| self.ids_of(KindSet::of(it)).len() <= 1))
-            && rules.estimate.is_none()
-            && rules.after_move.code.is_empty()
-            && (losses.is_empty() && goals.is_empty() && rules.survey.old.is_none())
-            && (rules.survey.advanced.is_empty() && self.layout.meters.is_empty())
-            && self.locals.assigned.is_empty()
-            && self.layout.bits <= settled::MAX_BITS
-    }
-
     fn settled(&mut self) -> ListId {
         let known = self.runner.core.tables.settled;
         let marks = known
             .unwrap_or_else(|| self.new_list(vec![0; (1_usize << self.layout.bits).div_ceil(64)]));
         *self.runner.core.tables.settled.insert(marks)
     }
+}
+
+/// For a search that has cut no move short, what prevents that. `None` if no move is long.
+pub fn obstacle_to_settling(layout: &Layout) -> Option<Obstacle> {
+    let is_long = |it: &Stretch| it.longest.constant().is_none_or(|it| it >= LONG_STRETCH);
+    layout.level.rules.moves.iter().find_map(|rule| {
+        let why = "They need a move of a fixed cost, whose greatest length is 8 or more and fixed for the level, in a search that is neither tiny nor guided.";
+        let stretch = Stretch::of(rule).filter(is_long)?;
+        Some(stretch.obstacle_to_settling(layout).unwrap_or(Obstacle::at(rule.span, why)))
+    })
 }
 
 /// The first member and the `n` of `1..=n` or `0..n`.

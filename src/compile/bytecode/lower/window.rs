@@ -1,8 +1,9 @@
 //! Goes through only those cells of a set that lie in the rows and columns which some conditions allow.
 
-use super::list::Visit;
+use super::list::{Aim, Visit};
+use super::sifting::Question;
 use super::{Const, Lowering, Op, Operand};
-use crate::rules::{Axis, Band, Binary, Binding, Centre, Expr, List, LocalId, Node, Unary, Value};
+use crate::rules::{Axis, Band, Binary, Centre, Expr, List, Node, Unary, Value};
 
 /// A band whose bound changes is taken to hold this share of the board.
 const USUAL_SHARE: usize = 4;
@@ -13,16 +14,19 @@ pub type Window = [Option<[Operand; 2]>; 2];
 const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
 
 impl<'a> Lowering<'_, 'a> {
-    /// `None` unless it spares many of the binding's cells. Nothing `unbound` has a value yet.
+    /// `None` unless it spares many of the binding's cells.
     pub(super) fn window(
         &mut self,
-        binding: &'a Binding,
-        conditions: &[&'a Expr],
-        unbound: &[LocalId],
+        &Question { binding, conditions, aim, unbound }: &Question<'_, 'a>,
     ) -> Option<Window> {
         let tiles = binding.set.tiles().filter(|_| self.board.topology.is_flat())?;
-        let mut bands: Vec<_> =
-            conditions.iter().flat_map(|it| Band::all_of(it, binding.local)).collect();
+        let wanted = if let Aim::Holding(body) = aim { Some(body) } else { None };
+        let tests = || conditions.iter().copied().chain(wanted);
+        (!tests().any(|it| self.may_fault(Node::Expr(it)))).then_some(())?;
+        let mut bands: Vec<_> = tests()
+            .flat_map(Expr::conjuncts)
+            .flat_map(|it| Band::all_of(it, binding.local))
+            .collect();
         bands.retain(|band| !band.parts().any(|part| Node::Expr(part).uses_any(unbound)));
         (!bands.is_empty()).then_some(())?;
         let window = AXES

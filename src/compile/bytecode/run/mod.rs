@@ -11,6 +11,7 @@ use bytemuck::cast_slice;
 use super::native::Native;
 use super::op::{Instruction, ListId, Op, Price, Reg, Tables};
 use super::registers::{Overwritten, RegisterMap, Trail, site_of};
+use super::script::Script;
 use super::settled;
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Objective};
@@ -57,6 +58,7 @@ pub struct Core<'a> {
     is_terrain_stored: bool,
     domains: &'a [Cow<'a, Domain>],
     trail: Trail,
+    script: Script,
     /// Room to sort pieces in.
     leads: Vec<(Reverse<Value>, Value)>,
     is_looking_back: bool,
@@ -79,6 +81,7 @@ impl<'a> Runner<'a> {
             tiles: layout.template.terrain.tiles(),
             domains: &layout.domains,
             trail: Trail::new(Vec::new()),
+            script: Script::default(),
             leads: Vec::new(),
             is_looking_back: false,
             passes_left: MAX_PASSES,
@@ -147,6 +150,7 @@ impl<'a> Runner<'a> {
     fn recover(&mut self) {
         self.core.look_back(&mut self.registers, false);
         self.core.undo(&mut self.registers, 0);
+        self.core.script = Script::default();
     }
 }
 
@@ -272,6 +276,19 @@ impl Core<'_> {
                 self.pass()?;
                 return test(is_new);
             }
+            Op::Novel { seen, at, heading } => {
+                return test(self.note(seen, r![at], r![heading])?);
+            }
+            Op::Unscripted => return test(self.script.is_at_its_end()),
+            Op::Pick { list, names } => {
+                return test(
+                    self.script.pick(&mut self.tables.lists[list as usize], names as usize),
+                );
+            }
+            Op::Again => {
+                self.pass()?;
+                return test(self.script.advance());
+            }
             Op::Settled(marks) => {
                 let marks = &self.tables.lists[marks as usize];
                 return test(settled::is_marked(marks, *next.words().last()?));
@@ -337,6 +354,10 @@ impl Core<'_> {
             Op::Gather { list, cell, crowd } => self.gather(registers, list, r![cell], crowd),
             Op::Members { list, variable } => self.members(registers, list, variable)?,
             Op::Lookup { list, index, key } => self.look_up(list, index, r![key]),
+            Op::Sift { list, sieve, row, col } => {
+                let Tables { sieves, lists, .. } = &mut self.tables;
+                sieves[sieve as usize].sift([r![row], r![col]], &mut lists[list as usize])
+            }
             Op::Tidy { list, order } => self.tidy(registers, list, order)?,
             Op::FrontFirst { list, heading } => {
                 self.front_first(registers, list, Point(r![heading]))
@@ -379,6 +400,16 @@ impl Core<'_> {
     fn pass(&mut self) -> Option<()> {
         self.passes_left = self.passes_left.checked_sub(1)?;
         Some(())
+    }
+
+    /// Each look through the list counts as some passes, so a very long loop is left to the evaluator.
+    #[inline(never)]
+    fn note(&mut self, seen: ListId, at: Value, heading: Value) -> Option<bool> {
+        let (seen, mixture) = (&mut self.tables.lists[seen as usize], at ^ heading.rotate_left(11));
+        self.passes_left = self.passes_left.checked_sub(1 + seen.len() as u32 / 16)?;
+        let is_novel = !seen.contains(&mixture);
+        seen.push(mixture);
+        Some(is_novel)
     }
 
     #[inline(never)]

@@ -76,7 +76,7 @@ impl Surveyor<'_> {
         self.chart.shifts.extend(shifts.filter(|shift| shift.from != shift.to));
         self.note_flips(phase)?;
         let is_idle = before == (self.chart.flips.len(), self.chart.shifts.len());
-        if !(is_idle && self.chart.lists_every_change(self.layout)) {
+        if !(is_idle && self.chart.unlisted_change(self.layout).is_none()) {
             self.add_leaf(Effect::Changes, before, first_leaf);
         }
         Ok(())

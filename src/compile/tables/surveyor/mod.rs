@@ -19,6 +19,7 @@ use crate::eval::Ending;
 use crate::rules::{Id, MoveId};
 use modes::{Modes, Visit};
 use omissions::Trial;
+pub use omissions::{obstacle_to_reply, obstacle_to_toll};
 
 /// An entry may take far longer than the whole search, so it is charted by so much at a time.
 const WORK_PER_STEP: u64 = if cfg!(test) { 1 << 6 } else { 1 << 12 };
@@ -95,13 +96,15 @@ impl<'a> Surveyor<'a> {
         let omitted =
             Omitted { toll: has_bytecode && omissions::is_toll_costly(layout), reply: false };
         let trial = has_bytecode.then(|| Trial::of_reply(layout)).flatten();
-        let plain = Self::omitting(layout, opening, omitted);
-        Self { trial, modes: Modes::find(layout, opening, &plain.chart), ..plain }
+        Self { trial, ..Self::omitting(layout, opening, omitted) }
     }
 
     fn omitting(layout: &'a Layout<'a>, opening: &'a Opening, omitted: Omitted) -> Self {
+        let mut chart = Chart::new(layout, omitted);
+        let modes = Modes::find(layout, opening, &chart);
+        chart.modes = modes.as_ref().map(|it| it.as_ref().map(Modes::variables).map_err(|it| *it));
         Self {
-            chart: Chart::new(layout, omitted),
+            chart,
             probe: Probe::new(layout, omitted),
             trial: None,
             layout,
@@ -109,7 +112,7 @@ impl<'a> Surveyor<'a> {
             stage: Stage::Unbegun,
             begun: None,
             queue: Vec::new(),
-            modes: None,
+            modes: modes.and_then(Result::ok),
             waiting: Waiting::new(layout),
             total_gaps: 0,
             minds_collisions: stacking::is_conceivable(layout),
@@ -142,8 +145,7 @@ impl<'a> Surveyor<'a> {
     pub fn finish(mut self) -> (Probe<'a>, Chart) {
         self.chart.judges_losses &= self.recall.is_none();
         self.recall.into_iter().for_each(Recall::put_back);
-        if let Some(Modes { class, fields, .. }) = self.modes {
-            self.chart.modes = fields.into_iter().map(|(variable, _)| variable).collect();
+        if let Some(Modes { class, .. }) = self.modes {
             self.chart.join_entries(self.layout, class);
         }
         if !self.waiting.is_empty() {
@@ -187,8 +189,12 @@ impl<'a> Surveyor<'a> {
                 Ok(Stage::Pieceless)
             }
             (Stage::Pieceless, _) => {
-                self.modes
-                    .take_if(|it| !it.can_follow(&self.chart, |it| self.probe.owns_moves(it)));
+                let owns_moves = |class| self.probe.owns_moves(class);
+                if self.modes.as_ref().is_some_and(|it| !it.can_follow(&self.chart, owns_moves)) {
+                    self.give_up_modes(Obstacle::plain(
+                        "Some move is made by another piece, or without a look at where this one is.",
+                    ));
+                }
                 for (class, group) in layout.groups.iter().enumerate() {
                     for (state, _) in &opening.starts {
                         let poses = group.class.poses_in(layout.level, state);
@@ -203,9 +209,10 @@ impl<'a> Surveyor<'a> {
                 Ok(Stage::Reachable)
             }
             // The evaluator might make any mode, too.
-            (Stage::Reachable, Some(_)) if self.modes.is_some() => {
+            (Stage::Reachable, Some((rule, _))) if self.modes.is_some() => {
                 let trial = self.trial.take();
                 *self = Self { trial, ..Self::omitting(layout, opening, self.chart.omitted) };
+                self.give_up_modes(Obstacle::left_to_the_evaluator(&layout.level.rules[rule]));
                 Ok(Stage::Unbegun)
             }
             (Stage::Reachable, Some((_, cause))) => {
@@ -220,6 +227,10 @@ impl<'a> Surveyor<'a> {
             }
             _ => Ok(Stage::Done),
         }
+    }
+
+    fn give_up_modes(&mut self, obstacle: Obstacle) {
+        (self.modes, self.chart.modes) = (None, Some(Err(obstacle)));
     }
 
     fn visit_starts(&mut self) -> Result<(), Demand> {

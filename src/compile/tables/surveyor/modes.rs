@@ -12,7 +12,7 @@ use crate::compile::bits::Bits;
 use crate::compile::tables::chart::{Chart, Leaf};
 use crate::compile::tables::fact::{ClassId, Fact};
 use crate::compile::tables::stacking;
-use crate::compile::{Layout, Opening, Pose, StoredVariable};
+use crate::compile::{Layout, Obstacle, Opening, Pose, StoredVariable};
 use crate::rules::{Id, MoveId, Node, VarId};
 
 const MAX_BITS: usize = 4;
@@ -49,11 +49,14 @@ struct Place {
 }
 
 impl Modes {
-    /// `None` if there is no such piece or variable, or if play might leave the chart.
-    pub fn find(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Self> {
+    /// `None` if there is no such piece or variable.
+    pub fn find(
+        layout: &Layout,
+        opening: &Opening,
+        chart: &Chart,
+    ) -> Option<Result<Self, Obstacle>> {
         let rules = &layout.level.rules;
-        let is_lone = rules.survey.goes_far && layout.mover_count() == 1;
-        (is_lone && layout.meters.is_empty() && chart.lists_every_change(layout)).then_some(())?;
+        (rules.survey.goes_far && layout.mover_count() == 1).then_some(())?;
         let of_moves = rules.moves.iter().flat_map(|rule| {
             Node::of_binder(&rule.binder).into_iter().chain(Node::of_block(&rule.body))
         });
@@ -68,19 +71,13 @@ impl Modes {
                 mask |= bits.mask;
             }
         }
-        // A state in which two pieces share a cell is left to the evaluator.
-        let may_stack = || {
-            layout.template.pieces.len() > 1
-                && (stacking::is_conceivable(layout) || opening.has_overlap(layout.level))
-        };
         let class = layout.fixtures_and_movers().0.len();
-        (mask != 0 && !may_stack()).then(|| Self {
-            class,
-            fields,
-            mask,
-            places: Vec::new(),
-            queue: Vec::new(),
-        })
+        let modes = Self { class, fields, mask, places: Vec::new(), queue: Vec::new() };
+        (mask != 0).then(|| way_off_the_chart(layout, opening, chart).map_or(Ok(modes), Err))
+    }
+
+    pub fn variables(&self) -> Vec<VarId> {
+        self.fields.iter().map(|&(variable, _)| variable).collect()
     }
 
     /// Whether only its piece has moves, but for a few that leave it where it is. The chart must hold
@@ -147,6 +144,27 @@ impl Modes {
         };
         leaves.filter(applies).map(result).collect()
     }
+}
+
+/// A rule by which the piece might come to a place in a mode that no leaf shows.
+fn way_off_the_chart(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle> {
+    if let Some(stored) = layout.meters.first() {
+        let why = "Because of this, a meter is part of the state, and the piece may come with any value of it.";
+        return Some(Obstacle { why, span: stored.precision.because });
+    }
+    if let Some(span) = chart.unlisted_change(layout) {
+        return Some(Obstacle::at(
+            span,
+            "This is run apart from the tables, and can change the state.",
+        ));
+    }
+    // A state in which two pieces share a cell is left to the evaluator.
+    let may_stack = layout.template.pieces.len() > 1
+        && (stacking::is_conceivable(layout) || opening.has_overlap(layout.level));
+    may_stack.then_some(Obstacle {
+        why: "The piece may come to share a cell with another, and the tables leave out such states.",
+        span: layout.level.rules.survey.intrusion,
+    })
 }
 
 /// Moves that share one are all run again if any must be.

@@ -1,0 +1,114 @@
+//! Invents rules that go through all the guards, as tiles, as pieces or in arrays, for those near a cell.
+
+use fastrand::Rng;
+
+use super::routines::{Tally, compare};
+use super::{agree_without_layers, assert_common, for_each_invented, pick};
+
+/// A binding of `g`, with the cell and the range of that guard.
+const GUARDS: &[[&str; 3]] = &[
+    ["g in mast", "g", "value(g)"],
+    ["g in mast | wall", "g", "g.col % 3"],
+    ["g in post", "g.cell", "g.range"],
+    ["g in post", "g.cell", "value(g.cell + still) % 3"],
+    ["g in 0..4", "cell(ys[g], xs[g])", "ys[3 - g] % 3"],
+    ["g in 0..5", "cell(ys[g], xs[g])", "1"],
+    ["g in spots", "g", "2"],
+    ["g in coin", "g.cell", "1"],
+    ["g in lamp", "g.cell", "g.range"],
+];
+
+const HERE: &[&str] =
+    &["you.cell", "you.cell", "(you.cell + d)", "old(you.cell)", "cell(n, you.col)", "cell(n, k)"];
+
+/// Each is of the cell `@` of a guard, and the cell `$`.
+const GAPS: &[&str] = &[
+    "manhattan(@, $)",
+    "manhattan($, @ + left)",
+    "max(abs(@.row - $.row), abs($.col - @.col))",
+    "square(@.row - $.row) + square(@.col - $.col)",
+    "min(abs(@.row - $.row), abs(@.col - $.col))",
+    "abs(abs((@ - $).row) - abs((@ - $).col))",
+    "manhattan(@, $) + n",
+    "manhattan(@, $) - you.col",
+    "(if @.row < $.row then 9 else -$.col + @.col)",
+    "gap(@, $) * (1 - n)",
+    "manhattan(@, $) + distance(@, goal)",
+    "manhattan(@, $) + 6 / (@.col - 4)",
+    "manhattan(@, $) + 6 / (9 + $.row - 2 * @.col)",
+    "manhattan(@, $) / 2",
+];
+
+/// `%` is a gap, and `^` a guard's range.
+const TESTS: &[&str] = &[
+    "% <= ^",
+    "% < ^ and n != 1",
+    "% == ^ or @ == $",
+    "not (% > ^)",
+    "^ >= % and @ != $",
+    "% != 1 and % <= 2",
+    "@.row <= $.row and $.row < @.row + ^ and $.col > @.col",
+];
+
+/// `#` is a binding, and `?` a test.
+const USES: &[&str] = &[
+    "require no #: ?",
+    "if all #: not (?) { n = 0 } else { n = 1 }",
+    "n = (count #: ?) ~ 3",
+    "time += sum #: max(0, 3 - (%))",
+    "time += abs(min(9, min #: %))",
+    "n = min(9, max #: %) ~ 3",
+    "if any #: ? { n = min(9, min # where ?: % - ^) ~ 3 }",
+    "for # where ? { n = (2 * n + @.col) ~ 3 }",
+    "choose # where ?; n = @.col ~ 3",
+    "choose #; require ?; n = @.row ~ 3",
+    "if any # where ?, e in {left, right}: @ + e in floor { n = 2 }",
+    "try { choose # where ?; n = @.row ~ 3; require n != 1 } else { k = 1 }",
+];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let [binding, cell, range] = pick(rng, GUARDS);
+    let parts = [
+        ("?", pick(rng, TESTS)),
+        ("%", pick(rng, GAPS)),
+        ("~", "%"),
+        ("#", binding),
+        ("@", cell),
+        ("^", range),
+        ("$", pick(rng, HERE)),
+    ];
+    let rule = parts
+        .iter()
+        .fold(pick(rng, USES).to_owned(), |rule, (mark, part)| rule.replace(mark, part));
+    let board = pick(rng, &["", "", "", "", "board wraps", "board hex"]);
+    let (rows, cols) = (rng.usize(4..=9), rng.usize(4..=9));
+    let mut map: Vec<_> =
+        (0..rows * cols).map(|_| pick(rng, b"..............#012ppcl") as char).collect();
+    let must = "YG1pcl".chars();
+    map.iter_mut().zip(must).for_each(|(cell, glyph)| *cell = glyph);
+    rng.shuffle(&mut map);
+    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    let [ys, xs] = [(); 2].map(|()| [(); 4].map(|()| rng.i8(-1..9)));
+    format!(
+        "{board}\ntile floor '.'\ntile wall '#' blocks\ntile mast '0'..='2'\ntile goal 'G'\npiece you 'Y' passable\n\
+         piece post 'p' with range: 0..=2 = this.row % 3\npiece coin 'c' on enter {{ remove this }}\n\
+         piece lamp 'l' with range: 0..=1 = 0 on enter {{ this.range = 1 }}\n\
+         var n: 0..=2 = 0\nvar k: -1..=20 = 0\nparam ys: [int; 4] = {ys:?}\nparam xs: [int; 4] = {xs:?}\n\
+         param spots: set of cell = (c in floor where c.row == c.col)\n\
+         let square(x) = x * x\nlet gap(a, b) = manhattan(b + up, a + up)\n\
+         move walk(d in adjacent) {{ step you d; k = 3 * you.col % 22 - 1; {rule} }}\n\
+         win when you on goal and n != 1\nlevel {{ map \"\"\"\n{map}\"\"\" }}"
+    )
+}
+
+#[test]
+fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_guards() {
+    let mut tally = Tally::default();
+    for_each_invented(puzzle, |text| compare(text, &mut tally));
+    assert!(tally.moves > 20_000 && tally.bails < tally.moves / 4, "{tally:?}");
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_guards() {
+    assert_common(&agree_without_layers(puzzle), &["sieve"], 15);
+}
