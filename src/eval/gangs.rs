@@ -50,7 +50,10 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     fn leaders_among(&mut self, cells: &List) -> Option<(TileSet, Rc<[u32]>)> {
-        let tiles = cells.named_tiles().filter(|_| !self.gangs.leaders.is_empty())?;
+        let tiles = cells.named_tiles().filter(|_| !O::SETS_UP)?;
+        if self.gangs.leaders.is_empty() {
+            return Some((tiles, self.candidates(tiles))).filter(|it| it.1.is_empty());
+        }
         if let Some(known) = self.gangs.candidates.iter().find(|known| known.0 == tiles) {
             return Some(known.clone());
         }

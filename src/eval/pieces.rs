@@ -86,7 +86,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     pub(super) fn gather_pieces_on(&mut self, kinds: KindSet, cells: &'a List) -> Run<()> {
         let first = self.scratch.len();
-        let is_long = self.are_many(cells);
+        let is_long = self.are_many(kinds, cells);
         let gathered = if is_long { Ok(()) } else { self.gather(cells) };
         let end = self.scratch.len();
         if is_long || gathered == Err(Halt::Fault) || end - first > FEW_CELLS {
@@ -103,8 +103,13 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// Whether the observer would rather go through pieces than ask which are on these cells.
     #[inline]
-    pub(super) fn are_many(&mut self, cells: &'a List) -> bool {
+    pub(super) fn are_many(&mut self, kinds: KindSet, cells: &'a List) -> bool {
         match &cells.kind {
+            ListKind::Memo(..)
+                if self.roster.count(kinds) == 1 && self.observer.has_located(kinds) =>
+            {
+                true
+            }
             ListKind::Memo(memo, inner) => {
                 self.memoized(*memo, inner).is_ok_and(|kept| kept.len() > FEW_CELLS)
             }

@@ -113,7 +113,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.gather_pieces(*kinds, tag, Extent::Sample, list.span)?;
                 Some((*kinds, tag))
             }
-            ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(cells) => {
+            ListKind::PiecesOn(kinds, cells) if !spread && self.are_many(*kinds, cells) => {
                 self.gather_pieces(*kinds, None, Extent::Sample, cells.span)?;
                 Some((*kinds, None))
             }

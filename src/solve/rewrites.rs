@@ -12,18 +12,19 @@ use crate::world::Level;
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
     let whole @ StandIn { restated, misses, .. } = &level.rules.stand_in;
     let used = whole.owner_of(searched);
-    let stand_in @ StandIn { localised, pawn, prelude, tail, projected, .. } =
+    let stand_in @ StandIn { localised, pawn, prelude, tail, projected, swapped, .. } =
         used.unwrap_or(whole);
     let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
         .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
         .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
         .chain(tail.iter().map(|&span| (Rewrite::Tail, span)))
         .chain(projected.iter().map(|&span| (Rewrite::Projection, span)))
+        .chain(swapped.iter().map(|&span| (Rewrite::Swap, span)))
         .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
     let mut notes = describe_paving(
         level,
         stand_in,
-        searched.tiles.len() > level.rules.tiles.len(),
+        stand_in.paved.as_ref().is_some_and(|paved| Arc::ptr_eq(paved, searched)),
         used.is_some(),
     );
     notes.extend(made.map(|(rewrite, span)| {
@@ -79,6 +80,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             name: "projection",
             form: "with only the numbers that can pass it",
             gain: "which are found once for the level",
+        },
+        Rewrite::Swap => Wording {
+            name: "swap",
+            form: "as a change of whole tiles",
+            gain: "so that one cell stands for all that are alike",
         },
         Rewrite::Pawn => Wording {
             name: "pawn",

@@ -15,7 +15,8 @@ mod wave;
 
 use super::bits::Bits;
 use super::{Demands, Layout, Obstacle, Opening, StoredReserve, StoredVariable};
-use crate::rules::Id;
+use crate::diagnostic::Span;
+use crate::rules::{Id, KindSet, Stmt, StmtKind, TileId};
 use crate::search::Cost;
 use crate::world::Level;
 use surroundings::Walker;
@@ -63,7 +64,7 @@ pub fn plan(
     let rules = &layout.level.rules;
     if !opening.is_free() {
         Err(Obstacle::plain("They need a start that costs nothing."))
-    } else if let Some(span) = rules.survey.slide.filter(|_| is_slippery(layout.level)) {
+    } else if let Some(span) = usual_slide(layout.level).filter(|_| is_slippery(layout.level)) {
         let why =
             "Little here stops a slide, so it looks too far ahead for its surroundings to repeat.";
         Err(Obstacle::at(span, why))
@@ -83,6 +84,19 @@ pub fn plan(
             reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
         Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve })
     }
+}
+
+/// A slide of some piece of the level. One that a trigger sets off is mostly too rare to matter.
+fn usual_slide(level: &Level) -> Option<Span> {
+    let (rules, present) = (&level.rules, level.initial.pieces.iter().map(|it| it.kind));
+    let present = present.collect::<KindSet>() | rules.survey.added;
+    let slides = |statement: &&Stmt| match statement.kind {
+        StmtKind::Slide { .. } => statement.driven().is_some_and(|it| !(it & present).is_empty()),
+        StmtKind::Glide { over, .. } => over.contains(TileId::GROUND),
+        _ => false,
+    };
+    let blocks = rules.moves.iter().map(|rule| &rule.body).chain([&rules.after_move.code]);
+    blocks.flat_map(|block| Stmt::all_in(block)).find(slides).map(|it| it.span)
 }
 
 /// Whether a slide goes on from most of the cells that it can enter.

@@ -29,6 +29,7 @@ mod roster;
 mod scans;
 mod scratch;
 mod strides;
+mod swaps;
 mod tails;
 mod twins;
 mod updates;
@@ -67,6 +68,8 @@ pub struct StandIn {
     pub tail: Option<Span>,
     /// The conditions by which pairs of ranges have been narrowed.
     pub projected: Vec<Span>,
+    /// The loops and locals that have become changes of whole tiles.
+    pub swapped: Vec<Span>,
     pub misses: Vec<Miss>,
     /// For a level on which the restated losses will not do, one that has none.
     pub fallback: Option<Box<Self>>,
@@ -89,6 +92,7 @@ pub enum Rewrite {
     Pawn,
     Tail,
     Projection,
+    Swap,
 }
 
 /// A rewrite that the rules call for, and the rule that prevents it.
@@ -109,6 +113,10 @@ impl Rules {
     fn make_stand_in(&self, as_written: &Survey, restates: bool) -> StandIn {
         let (mut rules, mut survey) = (self.clone(), as_written.clone());
         let mut misses = Vec::new();
+        let swapped = swaps::restate(&mut rules);
+        if !swapped.is_empty() {
+            survey = rules.normalise();
+        }
         let localised = scratch::localise(&mut rules, &survey, &mut misses);
         if !localised.is_empty() {
             survey = rules.normalise();
@@ -135,7 +143,8 @@ impl Rules {
             && restated.is_empty()
             && pawn.is_none()
             && tail.is_none()
-            && projected.is_empty();
+            && projected.is_empty()
+            && swapped.is_empty();
         let finish = |mut rules: Self| {
             let survey = rules.normalise();
             Arc::new(rules.specialise(survey))
@@ -152,6 +161,7 @@ impl Rules {
             prelude,
             tail,
             projected,
+            swapped,
             misses,
             fallback,
         }

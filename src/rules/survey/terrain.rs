@@ -85,10 +85,15 @@ impl TerrainChanges {
         for statement in block {
             match &statement.kind {
                 StmtKind::SetTile { cells, tile } => {
-                    self.ganged |= tiles_under(cells, &[]).unwrap_or_default();
                     let sources = tiles_under(cells, &known);
+                    let is_many = matches!(cells.kind, ListKind::Local(_))
+                        || tiles_under(cells, &[]).is_some();
+                    self.ganged |= sources.filter(|_| is_many).unwrap_or_default();
                     self.piecemeal.extend(cells.named_tiles().is_none().then_some(sources));
                     self.all.push((sources, *tile))
+                }
+                StmtKind::LetList { local, value } => {
+                    known.extend(tiles_under(value, &known).map(|it| (*local, it)))
                 }
                 StmtKind::Choose(binder) => known = drawn_from(binder, &known),
                 StmtKind::For { binder, body } => {
@@ -126,6 +131,7 @@ fn tiles_under(cells: &List, known: &KnownCells) -> Option<TileSet> {
             Some(tiles_under(left, known)? | tiles_under(right, known)?)
         }
         ListKind::Comprehension(binder) => tiles_under(&binder.last()?.set, known),
+        ListKind::Local(cells) => known.iter().rfind(|it| it.0 == *cells).map(|it| it.1),
         ListKind::Set(cells) => match cells.as_slice() {
             [Expr { kind: ExprKind::Local(cell), .. }] => {
                 known.iter().find(|(local, _)| local == cell).map(|&(_, tiles)| tiles)

@@ -18,6 +18,7 @@ mod runs;
 mod series;
 mod shuffles;
 mod sieves;
+mod swaps;
 mod tolls;
 mod walkers;
 
