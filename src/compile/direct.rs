@@ -107,7 +107,8 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
             return None;
         }
         while late - in_time > 1 {
-            let middle = u64::midpoint(in_time, late);
+            // Most deadlines are near, and a file may have thousands of levels.
+            let middle = u64::midpoint(in_time, late).min(4 * in_time + 16);
             *if has_passed(middle)? { &mut late } else { &mut in_time } = middle;
         }
         Some(in_time)

@@ -31,7 +31,7 @@ pub use output::{Solved, output_needs_only_answer, output_needs_path, output_tex
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::eval::Outcome;
 use crate::eval::game::Game;
-use crate::rules::{Axis, Expectation, Input, Rules, Setup, StmtKind, VarId};
+use crate::rules::{Axis, Expectation, Input, LevelBlock, Rules, Setup, StmtKind, VarId};
 use crate::world::Level;
 use builder::Builder;
 use cast::Cast;
@@ -137,8 +137,13 @@ impl Loader {
         self.wide_margin(level).into_iter().chain(self.doubtful_goal(level)).collect()
     }
 
+    /// `None` for a level from an input.
+    fn block_of(&self, level: &Level) -> Option<&LevelBlock> {
+        self.rules.levels.get(level.number - 1).filter(|it| it.span == level.span)
+    }
+
     fn wide_margin(&self, level: &Level) -> Option<Diagnostic> {
-        let block = self.rules.levels.get(level.number - 1).filter(|it| it.span == level.span)?;
+        let block = self.block_of(level)?;
         let StmtKind::Setup(Setup::Map(span)) = block.body.code.first()?.kind else { return None };
         let style = map::Style { rules: &self.rules, legend: &self.legend };
         map::wide_margin(style, &self.sources.get(span.file).text, span)
@@ -151,7 +156,7 @@ impl Loader {
             let is_meant = expects(
                 |it| matches!(it, Expectation::Answer(meters) if meters.first() == Some(&0)),
             );
-            return (!is_meant).then(|| already_won(level));
+            return (!is_meant).then(|| already_won(level, self.block_of(level).is_some()));
         }
         let is_meant = expects(|it| *it == Expectation::Unsolvable);
         self.goal.lack(level).filter(|_| !is_meant)
@@ -164,11 +169,13 @@ fn is_already_won(level: &Level) -> bool {
     starts.into_iter().filter_map(|start| start.legal()).any(|start| start.outcome == Outcome::Won)
 }
 
-fn already_won(level: &Level) -> Diagnostic {
+fn already_won(level: &Level, can_expect: bool) -> Diagnostic {
+    let if_meant = if can_expect { "; if it is meant, say `expect 0` in a `level`" } else { "" };
     let name = wording::level_name(level.number, level.name.as_deref());
-    let warning = Diagnostic::warning(code::ALREADY_WON, format!("{name} is won before the first move"))
-        .label(level.span, "in this level")
-        .help("check that the map has all that the goal speaks of; if it is meant, say `expect 0` in a `level`");
+    let warning =
+        Diagnostic::warning(code::ALREADY_WON, format!("{name} is won before the first move"))
+            .label(level.span, "in this level")
+            .help(format!("check that the map has all that the goal speaks of{if_meant}"));
     match level.rules.win_when.as_slice() {
         [only] => warning.label(only.code.span, "this holds at the start"),
         _ => warning,

@@ -1,6 +1,7 @@
 //! Reads from a condition how far from some row or column a cell can be, and still meet it.
 
-use super::{Axis, Binary, Comparison, Expr, ExprKind, ListKind, Unary};
+use super::algebra::{bare, root};
+use super::{Axis, Binary, Comparison, Expr, ExprKind, Unary};
 use crate::rules::{LocalId, Node};
 
 /// Along an axis, the cell is no further from a centre than a bound, or than its root.
@@ -54,29 +55,14 @@ impl<'a> Band<'a> {
                     is_squared: false,
                 }))
             }
-            ExprKind::Binary(Binary::Add | Binary::Max, a, b) if is_size(a) && is_size(b) => {
+            ExprKind::Binary(Binary::Add | Binary::Max, a, b)
+                if [a, b].iter().all(|it| it.is_never_negative(&|_| false)) =>
+            {
                 [a, b].into_iter().for_each(|part| Self::collect(part, cell, bound, bands))
             }
             ExprKind::Unary(Unary::Abs, difference) => bands.extend(across(difference, false)),
             _ => bands.extend(root(term).and_then(|difference| across(difference, true))),
         }
-    }
-}
-
-/// Less what is there only for an observer.
-fn bare(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Unary(Unary::Absolute, inner) => bare(inner),
-        _ => expr,
-    }
-}
-
-/// Whether it is surely not negative.
-fn is_size(term: &Expr) -> bool {
-    match &bare(term).kind {
-        ExprKind::Binary(Binary::Add | Binary::Max, a, b) => is_size(a) && is_size(b),
-        ExprKind::Binary(Binary::Manhattan, ..) | ExprKind::Unary(Unary::Abs, _) => true,
-        _ => root(term).is_some(),
     }
 }
 
@@ -91,31 +77,4 @@ fn gap(difference: &Expr, cell: LocalId) -> Option<(Axis, &Expr)> {
         }
         _ => None,
     })
-}
-
-/// What it is the square of.
-fn root(square: &Expr) -> Option<&Expr> {
-    match &bare(square).kind {
-        ExprKind::Binary(Binary::Multiply, a, b) if a.is_same_as(b) => Some(a),
-        ExprKind::Bind { local, value, body } if bare(root(body)?).is_local(*local) => Some(value),
-        _ => None,
-    }
-}
-
-impl Expr {
-    /// Whether the two surely have one value. It knows only what the coordinates of pieces are made of.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        match (&bare(self).kind, &bare(other).kind) {
-            (ExprKind::Unary(one, a), ExprKind::Unary(other, b)) => one == other && a.is_same_as(b),
-            (ExprKind::Binary(one, a, c), ExprKind::Binary(other, b, d)) => {
-                one == other && a.is_same_as(b) && c.is_same_as(d)
-            }
-            (ExprKind::Only(a), ExprKind::Only(b)) => {
-                matches!((&a.kind, &b.kind), (ListKind::Pieces(a), ListKind::Pieces(b)) if a == b)
-            }
-            (ExprKind::Old(a), ExprKind::Old(b)) => a.is_same_as(b),
-            (ExprKind::Variable(a), ExprKind::Variable(b)) => a == b,
-            _ => bare(self).is_plainly(bare(other)),
-        }
-    }
 }

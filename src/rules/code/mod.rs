@@ -3,6 +3,7 @@
 //! `let` and `rule` definitions are expanded at each use, and every conversion is explicit.
 //! Invariant: the trees are shallow enough that a walk over them may recurse.
 
+mod algebra;
 mod band;
 mod expr;
 mod list;

@@ -249,7 +249,7 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
     let span = count.span;
     if let ExprKind::Fold { fold: Fold::Sum, binder, body } = &mut count.kind {
         let wants_none = matches!((comparison, other.constant()), (Equal | LessOrEqual, Some(0)));
-        return (wants_none && is_never_negative(body)).then(|| {
+        return (wants_none && body.is_never_negative(&|_| false)).then(|| {
             let kind =
                 ExprKind::Binary(Binary::Compare(Equal), body.take(), Box::new(other.clone()));
             let body = Box::new(Expr { kind, span });
@@ -274,20 +274,6 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
             Some(ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body })
         }
         _ => None,
-    }
-}
-
-fn is_never_negative(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Const(value) => *value >= 0,
-        ExprKind::Unary(Unary::Abs, _)
-        | ExprKind::Binary(Binary::Manhattan, ..)
-        | ExprKind::Distance(_) => true,
-        ExprKind::Binary(Binary::Add, a, b) | ExprKind::If { then: a, otherwise: b, .. } => {
-            is_never_negative(a) && is_never_negative(b)
-        }
-        ExprKind::Bind { body, .. } => is_never_negative(body),
-        _ => false,
     }
 }
 

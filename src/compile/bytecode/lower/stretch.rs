@@ -154,29 +154,19 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn can_stretch(&self, stretch: &Stretch<'a>) -> bool {
         let waiting = || stretch.tests.iter().copied().chain(stretch.late_takes()).map(Node::Expr);
         let meters = |roots| Sight::of(self.rules, roots).meters;
+        let is_count = |number: &Expr| match number.kind {
+            ExprKind::Variable(id) => {
+                matches!(self.layout.level.domains.variables[id.index()], Domain::Range(0.., _))
+            }
+            _ => number.is_local(stretch.length),
+        };
         let earlier = stretch.prologue.iter().copied().chain(stretch.pass).map(Node::Stmt);
         !waiting().chain([Node::Expr(stretch.longest)]).any(|node| self.may_fault(node))
             && meters(waiting().collect()).is_empty()
             && stretch.late_takes().is_none_or(|takes| {
-                self.is_never_negative(takes, stretch.length)
+                takes.is_never_negative(&is_count)
                     && !meters(earlier.collect()).contains(MeterId::TIME)
             })
-    }
-
-    fn is_never_negative(&self, number: &Expr, length: LocalId) -> bool {
-        use Binary::{Add, Divide, Max, Min, Multiply};
-        let holds = |part| self.is_never_negative(part, length);
-        match &number.kind {
-            ExprKind::Const(0..) | ExprKind::Size(_) | ExprKind::Count(_) => true,
-            ExprKind::Local(local) => *local == length,
-            ExprKind::Variable(id) => {
-                matches!(self.layout.level.domains.variables[id.index()], Domain::Range(0.., _))
-            }
-            ExprKind::Memo { value, .. } => holds(value),
-            ExprKind::Binary(Add | Multiply | Divide | Min | Max, a, b)
-            | ExprKind::If { then: a, otherwise: b, .. } => holds(a) && holds(b),
-            _ => false,
-        }
     }
 
     pub(super) fn stretch(&mut self, stretch: &Stretch<'a>) {
