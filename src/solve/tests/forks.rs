@@ -17,6 +17,8 @@ const MOVES: &[&str] = &[
     " { let left_over = 2; while left_over > 0 { choose d in {left, right, down}; step you d; if you not on floor { left_over -= 1 } else { lose } } }",
     "(d in orthogonal) { try { choose c in fork, k in 0..2 where c.row == you.row + k; place you at c; require k == n } else { step you d } }",
     " { for d in orthogonal where not blocked(you, d) { choose go in {false, true}; if go { try { step you d } } } }",
+    "(d in orthogonal) { try { choose j in 0..2, k in 0..3 where k > j; n = j; time += k; step you d } }",
+    "(d in orthogonal) { step you d; while time % 4 != 3 { add egg at you.cell; remove egg; time += 1 } }",
     " { let k = 0; while k < 2 { add egg at you.cell; remove egg; choose j in {k, k + 1}; k = j; time += 1 }; try { step you right } else { step you down } }",
 ];
 
@@ -66,6 +68,15 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_forks() {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_forks() {
     assert!(agree_without_layers(puzzle).len() > 150);
+}
+
+#[test]
+fn a_choice_on_each_pass_of_a_long_move_is_compiled() {
+    let text = "tile floor\npiece you\nwin when you.col == 9\nlevel { rows = 4; cols = 4; add you at cell(0, 0) }\n\
+                move go(k in 1..=3) { repeat k { choose d in orthogonal; step you d } }";
+    let mut tally = Tally::default();
+    compare(text, &mut tally);
+    assert!(tally.moves > 0 && tally.bails == 0, "{tally:?}");
 }
 
 #[test]

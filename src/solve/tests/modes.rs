@@ -102,3 +102,11 @@ fn a_toll_may_change_what_would_be_a_mode() {
                  move go { gear = (gear + 1) % 8; if gear == 1 { slide you right } else { slide you down } }";
     assert_answer(rules, "Y..\n...\n..G", Some(2));
 }
+
+#[test]
+fn a_piece_that_shares_a_cell_with_another_may_leave_it_in_any_mode() {
+    let rules = "piece rock 'o' on bump { remove this; lose }\nvar armed: bool = false\nwin when you on goal\n\
+                 move climb { require you.col == 0; place you at cell(0, 4) }\n\
+                 move go(d in orthogonal) { require armed or d != down; if you on rock { armed = true }; slide you d }";
+    assert_answer(rules, "Y#..o\n##.##\n##G##", Some(3));
+}

@@ -81,6 +81,10 @@ fn puzzle(rng: &mut Rng) -> String {
         .iter()
         .fold(pick(rng, USES).to_owned(), |rule, (mark, part)| rule.replace(mark, part));
     let board = pick(rng, &["", "", "", "", "board wraps", "board hex"]);
+    with_rule(rng, board, &rule)
+}
+
+fn with_rule(rng: &mut Rng, board: &str, rule: &str) -> String {
     let (rows, cols) = (rng.usize(4..=9), rng.usize(4..=9));
     let mut map: Vec<_> =
         (0..rows * cols).map(|_| pick(rng, b"..............#012ppcl") as char).collect();
@@ -95,7 +99,7 @@ fn puzzle(rng: &mut Rng) -> String {
          piece lamp 'l' with range: 0..=1 = 0 on enter {{ this.range = 1 }}\n\
          var n: 0..=2 = 0\nvar k: -1..=20 = 0\nparam ys: [int; 4] = {ys:?}\nparam xs: [int; 4] = {xs:?}\n\
          param spots: set of cell = (c in floor where c.row == c.col)\n\
-         let square(x) = x * x\nlet gap(a, b) = manhattan(b + up, a + up)\n\
+         let square(x) = x * x\nlet gap(a, b) = manhattan(b + up, a + up)\nlet off_by(a, b) = manhattan(a, b + left)\n\
          move walk(d in adjacent) {{ step you d; k = 3 * you.col % 22 - 1; {rule} }}\n\
          win when you on goal and n != 1\nlevel {{ map \"\"\"\n{map}\"\"\" }}"
     )
@@ -106,6 +110,36 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_guards() {
     let mut tally = Tally::default();
     for_each_invented(puzzle, |text| compare(text, &mut tally));
     assert!(tally.moves > 20_000 && tally.bails < tally.moves / 4, "{tally:?}");
+}
+
+fn compare_on_some_levels(rule: &str) -> Tally {
+    let (mut tally, mut rng) = (Tally::default(), Rng::with_seed(0));
+    (0..8).for_each(|_| compare(&with_rule(&mut rng, "", rule), &mut tally));
+    tally
+}
+
+#[test]
+fn a_sieve_counts_on_nothing_that_can_change_or_has_no_value_yet() {
+    for rule in [
+        "time += min g in mast | goal where g in goal or (g.col + n) % 2 == 0: manhattan(g, you)",
+        "n = (count g in coin: glyph(g) == 'c' and you.col > 1) % 3",
+        "set (c in mast where c.row == you.row) to mast; n = (count g in mast: manhattan(g, you) <= 3 - value(g)) % 3",
+        "choose g in mast | goal, e in {left, down} where manhattan(g, you.cell + e) <= 3 + g.row; n = g.col % 3",
+        "n = (count g in mast: off_by(g, you.cell + d) <= value(g)) % 3",
+    ] {
+        let tally = compare_on_some_levels(rule);
+        assert!(tally.moves > 500 && tally.bails < tally.moves / 10, "{tally:?} with {rule}");
+    }
+}
+
+#[test]
+fn a_fault_is_met_at_a_member_that_is_too_far_away_to_pass() {
+    for set in ["mast", "cells"] {
+        let tally = compare_on_some_levels(&format!(
+            "if any g in {set}: 6 / (g.row - you.row - 3) != 9 and abs(g.row - you.row) < 2 and g.col > 99 {{ n = 1 }}"
+        ));
+        assert!(tally.moves > 0, "{set}");
+    }
 }
 
 #[test]

@@ -20,6 +20,8 @@ const SWAPS: &[&str] = &[
     "for c in red | blue | green | grey { if c in red | green { set c to if c in red then green else red } else { set c to if c in blue then grey else blue } }",
     "for c in $ | $ { set c to if c + left in $ then $ else $ }",
     "for c in $ { set c to if n == 0 then $ else $ }",
+    "for c in red | blue { set c to if you.cell in red then blue else red }",
+    "let here = you.cell; for c in red | blue { set c to if here in blue | floor then blue else red }",
     "for c in $ { set $ to $ }",
     "for c in $ where c + right in cells { set c + right to $ }",
 ];
