@@ -26,7 +26,9 @@ pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) 
             "a `win when` or `lose when` fails".into()
         }
         Some(action) => format!("`{}` fails", action.label(level, &state)),
-        None => "the `estimate` fails".into(),
+        None if level.rules.estimate.is_some() => "the `estimate` fails".into(),
+        // A search holds room for more pieces than a replay does, and so may run out of work sooner.
+        None => "a move fails".into(),
     };
     let when = match route.len().saturating_sub(1) {
         0 => "at the start".to_owned(),

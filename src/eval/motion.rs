@@ -8,7 +8,9 @@ use super::laps::Laps;
 use super::trigger::{MAX_TRIGGER_DEPTH, Subject};
 use super::{Change, Extent, Fault, Halt, Happening, Machine, Observer, Owner, Refusal, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Event, Expr, Frame, Id, List, ListKind, Point, Tile, TileId, TileSet, Value};
+use crate::rules::{
+    Event, Expr, Frame, Id, KindId, KindSet, List, ListKind, Point, Tile, TileId, TileSet, Value,
+};
 use crate::world::PieceId;
 
 /// A piece on its way. Triggers may change its heading.
@@ -120,12 +122,17 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     /// A machine that records takes every step, and so is what gliding is tested against.
     fn may_glide(&self, mover: &Mover) -> bool {
-        let (survey, kind) = (&self.rules.survey, self.state.pieces[mover.id].kind);
-        let greeters = survey.listeners(Event::Enter, kind) | survey.listeners(Event::Leave, kind);
+        let greeters = self.greeters_of(self.state.pieces[mover.id].kind);
         !O::RECORDS
             && self.size_of(mover) == 1
             && !self.board.topology.wraps
-            && greeters.without(survey.fixtures).is_empty()
+            && greeters.without(self.rules.survey.fixtures).is_empty()
+    }
+
+    #[inline]
+    fn greeters_of(&self, mover: KindId) -> KindSet {
+        let survey = &self.rules.survey;
+        survey.listeners(Event::Enter, mover) | survey.listeners(Event::Leave, mover)
     }
 
     /// Takes at once all the next steps in which nothing can happen, over some inert tiles.
@@ -191,9 +198,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         if self.rules.survey.turns && !self.at_rest(mover) {
             self.turn(mover)?;
         }
+        let kind = self.state.pieces[mover.id].kind;
+        let meets_pieces = !(self.rules[kind].passable && self.greeters_of(kind).is_empty());
         let mut bumped = Vec::new();
         loop {
-            self.spend(self.state.pieces.len(), mover.span)?;
+            self.spend(if meets_pieces { self.state.pieces.len() } else { 1 }, mover.span)?;
             if self.at_rest(mover) {
                 return Ok(Stride::Stopped);
             }

@@ -1,5 +1,7 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
+use std::time::Duration;
+
 use super::{Explanation, Failure, Options, Setback, StoredField, Task, rewrites};
 use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
 use crate::diagnostic::{Span, counted};
@@ -9,12 +11,18 @@ use crate::world::{Level, describe};
 
 /// A layout widens as the search meets new needs, so a short search is run before it is described.
 const TRIAL_STATES: u64 = 200_000;
+const TRIAL_TIME: Duration = Duration::from_secs(5);
 const UNFINISHED: &str =
     "All this is from a short trial. A full search may find more to store, or change its method.";
 
 pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Failure>> {
-    let limits =
-        Limits { max_states: Some(TRIAL_STATES), progress: None, ..options.limits.clone() };
+    let timeout = options.limits.timeout.or(Some(TRIAL_TIME));
+    let limits = Limits {
+        max_states: Some(TRIAL_STATES),
+        timeout,
+        progress: None,
+        ..options.limits.clone()
+    };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
     let (mut explanation, searched) = task.by_stand_in(
         |task| {
@@ -197,7 +205,7 @@ fn meter_field(rules: &Rules, stored: &StoredMeter) -> StoredField {
     };
     let why = match deadline(rules) {
         Some(_) if stored.meter == rules.minimize[0] => format!(
-            "{why} This leaves aside the deadline, which needs no state: arriving earlier is never worse."
+            "{why} A test that can only turn against a later arrival, as a deadline does, needs no state and is left aside."
         ),
         _ => why,
     };

@@ -62,7 +62,7 @@ pub struct Failure {
     pub route: Vec<Action>,
     /// The state in which the failing turn began.
     pub state: State,
-    /// The turn that failed, unless it was the `estimate` that did.
+    /// The turn that failed, unless it was the `estimate` that did or a replay does not fail.
     pub action: Option<Action>,
 }
 

@@ -86,7 +86,15 @@ impl Shape {
 
     #[inline]
     pub fn covers(&self, board: &Board, at: Point, cell: Point) -> bool {
-        at == cell || !self.is_single() && self.cells(board, at).any(|own| own == cell)
+        const FEW: usize = if cfg!(test) { 2 } else { 8 };
+        match &self.0 {
+            _ if at == cell => true,
+            None => false,
+            Some(offsets) if offsets.len() > FEW && !board.topology.wraps && at != Point::GONE => {
+                offsets.binary_search(&board.between(at, cell)).is_ok()
+            }
+            Some(_) => self.cells(board, at).any(|own| own == cell),
+        }
     }
 }
 

@@ -4,12 +4,23 @@ use crate::support::{Folder, MAZE, with_level};
 
 #[test]
 fn explain_points_at_the_rule_that_holds_layers_back() {
-    for (rule, applies, note) in [
-        ("move leap { slide you right }", false, "looks too far ahead"),
-        ("move leap { require you.row * you.col > 0 }", true, "each cell is evaluated by itself"),
+    let long = format!("@{}G", ".".repeat(300));
+    for (rule, map, applies, note) in [
+        ("move leap { slide you right }", "@..G", false, "looks too far ahead"),
+        (
+            "after move { time += count c in floor: c.row * c.col == you.col }",
+            &long,
+            false,
+            "`after move` depends",
+        ),
+        (
+            "move leap { require you.row * you.col > 0 }",
+            "@..G",
+            true,
+            "each cell is evaluated by itself",
+        ),
     ] {
-        let folder =
-            Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", "@..G"))]);
+        let folder = Folder::with(&[("a.puzzle", &with_level(&format!("{MAZE}{rule}"), "", map))]);
         let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
         let layers = &explained[0]["mechanisms"][0];
         assert_eq!(layers["applies"], applies, "{layers}");

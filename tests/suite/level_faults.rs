@@ -133,7 +133,7 @@ fn doubtful_levels_are_warned_of_unless_expected() {
 #[test]
 fn a_won_level_of_an_input_is_not_told_to_expect_anything() {
     let folder = Folder::with(&[("a.puzzle", CRATES), ("a.in", "@*\n")]);
-    let warned = folder.gridwise(&["check", "a.puzzle", "a.in"]).exits(0).stderr;
+    let warned = folder.gridwise(&["solve", "a.puzzle", "a.in"]).exits(0).stderr;
     assert!(warned.contains("already_won") && !warned.contains("expect"), "{warned}");
 }
 

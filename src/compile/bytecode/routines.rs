@@ -15,6 +15,8 @@ const RUNS_BEFORE_BYTECODE: u64 = if cfg!(test) { 0 } else { 24 };
 const RUNS_BEFORE_NATIVE: u64 = if cfg!(test) { 0 } else { 48 };
 /// Getting memory for machine code takes about as long as interpreting this many instructions.
 const MAPPING_WORK: u64 = if cfg!(test) { 0 } else { 1 << 14 };
+/// A pass of a loop is taken to be so many instructions.
+const WORK_OF_A_PASS: u64 = 4;
 /// In the evaluator's units, for moves of the usual size.
 const WORK_OF_A_RUN: u64 = 64;
 const NEVER: u64 = u64::MAX;
@@ -75,17 +77,29 @@ impl<'a> Routine<'a> {
         }
     }
 
+    /// Gives `None` if it bails or is not compiled. Long loops bring machine code nearer.
+    #[inline(always)]
+    fn run(&mut self, runner: &mut Runner<'a>, next: &mut Successors) -> Option<Value> {
+        let (code, before) = (self.code.as_ref()?, runner.passes());
+        let result = runner.run(code, next);
+        if let Code::Interpreted(code) = code {
+            let work = WORK_OF_A_PASS * u64::from(runner.passes() - before);
+            self.runs_left = self.runs_left.saturating_sub(work / (1 + code.len() as u64));
+        }
+        result
+    }
+
     /// For one that lists nothing.
     #[inline(always)]
     fn value(
-        &self,
+        &mut self,
         engine: &mut Engine<'a>,
         (state, cost): (&[u64], Cost),
         nowhere: &mut Successors,
     ) -> Option<Value> {
-        let ((runner, _), code) = (engine.as_mut()?, self.code.as_ref()?);
+        let (runner, _) = engine.as_mut().filter(|_| self.code.is_some())?;
         runner.load(state, cost);
-        runner.run(code, nowhere)
+        self.run(runner, nowhere)
     }
 }
 
@@ -125,9 +139,9 @@ impl<'a> Routines<'a> {
             return left.extend(self.layout.level.rules.move_ids());
         };
         runner.load(state, cost);
-        for (index, routine) in self.moves.iter().enumerate() {
+        for (index, routine) in self.moves.iter_mut().enumerate() {
             let before = (next.word_count(), next.costs.len());
-            if !matches!(&routine.code, Some(code) if runner.run(code, next).is_some()) {
+            if routine.run(runner, next).is_none() {
                 next.truncate(before.0, before.1);
                 left.push(MoveId::from_index(index));
             }

@@ -251,7 +251,10 @@ fn obstacle(layout: &Layout, opening: &Opening, demands: &Demands) -> Option<Obs
     } else if layout.groups.iter().map(|group| group.places.len()).sum::<u64>() * layout.phases()
         > MAX_PLACES
     {
-        Some(Obstacle::TOO_LARGE)
+        Some(layout.meters.first().map_or(Obstacle::TOO_LARGE, |stored| Obstacle {
+            why: "The board is too large to be listed again for each value of the stored meters.",
+            span: stored.precision.because,
+        }))
     } else {
         demands.freedom.then_some(Obstacle::plain(
             "Play went off the board, or where the tables did not foresee.",

@@ -3,7 +3,7 @@
 //! A guard that patrols by itself would need each row once for each of its own places, and a tank of
 //! fuel once for each amount. Instead such a part is run in bytecode, and remembered by what it can see.
 
-use super::memory::{Memory, WORDS};
+use super::memory::{Memory, WORDS, WideMemory};
 use crate::compile::bytecode::{Routines, SidePart};
 use crate::compile::{Direct, Layout};
 use crate::rules::{Reply, Toll};
@@ -35,7 +35,9 @@ impl Omitted {
 
 pub struct Sideline<'a> {
     part: SidePart<'a>,
+    /// It has one of these at most.
     memory: Option<Memory<Flips>>,
+    wide_memory: Option<WideMemory>,
     result: Successors,
 }
 
@@ -49,7 +51,9 @@ impl<'a> Sideline<'a> {
             true => Memory::of_pairs(layout, sight),
             false => Memory::new(layout, sight),
         };
-        Self { part, memory, result: Successors::default() }
+        let wide_memory =
+            (memory.is_none() && !part.looks_back()).then(|| WideMemory::new(layout, sight));
+        Self { part, memory, wide_memory, result: Successors::default() }
     }
 
     /// Runs the part on the states that are listed from a word on, and drops those where it fails or loses.
@@ -62,7 +66,7 @@ impl<'a> Sideline<'a> {
         first_word: usize,
         next: &mut Successors,
     ) -> Result<(), Bailed> {
-        let (words, Self { part, memory, result }) = (direct.layout.words(), self);
+        let (words, Self { part, memory, wide_memory, result }) = (direct.layout.words(), self);
         let mut run = |state: &[u64], from: u32, result: &mut Successors| {
             result.clear();
             routines.run_apart((direct, *part), [source(from), state], result).ok_or(Bailed)?;
@@ -70,9 +74,15 @@ impl<'a> Sideline<'a> {
         };
         let Some(memory) = memory else {
             return next.retain(first_word, words, |state, _, from| {
-                let goes_on = run(state, from, result)?;
-                state.iter_mut().zip(result.words()).for_each(|(word, new)| *word = *new);
-                Ok(goes_on)
+                let mut change = |state: &mut [u64]| {
+                    let goes_on = run(state, from, result)?;
+                    state.iter_mut().zip(result.words()).for_each(|(word, new)| *word = *new);
+                    Ok(goes_on)
+                };
+                match wide_memory {
+                    Some(memory) => memory.apply(state, change),
+                    None => change(state),
+                }
             });
         };
         let flips_of = &mut |state: &[u64], from| {
@@ -91,6 +101,7 @@ impl<'a> Sideline<'a> {
 
     pub fn bytes(&self) -> usize {
         self.memory.as_ref().map_or(0, Memory::bytes)
+            + self.wide_memory.as_ref().map_or(0, WideMemory::bytes)
     }
 }
 

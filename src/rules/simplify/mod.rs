@@ -12,11 +12,13 @@ mod deadlines;
 mod estimates;
 mod glides;
 mod idioms;
+mod idlers;
 mod locals;
 mod losses;
 mod marks;
 mod memos;
 mod movers;
+mod nearest;
 mod parts;
 mod passes;
 mod paving;
@@ -180,6 +182,7 @@ impl Rules {
         survey.twins = twins::find(&self, &survey);
         NodeMut::of_play(&mut self).into_iter().for_each(updates::split);
         quantifiers::flatten(&mut self, &survey);
+        nearest::merge(&mut self, &survey);
         // A toll must stay where it can be told from the choices.
         let toll = toll::lengths(&self, &survey);
         if !matches!(toll, Some(Ok(_))) {
@@ -198,6 +201,8 @@ impl Rules {
         binders::narrow(&mut self, &mut survey);
         parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
+        // A test that was narrowed might pass over a fault that the loop would meet.
+        idlers::guard(&mut self, &survey);
         if parts::are_worth_marking(&self, &survey) {
             parts::mark(&mut self);
             asides::set_apart(&mut self, &survey);

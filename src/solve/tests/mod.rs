@@ -272,6 +272,33 @@ fn a_state_that_the_tables_leave_to_the_evaluator_still_has_its_results_judged()
     assert_eq!(assert_agreement(written, level, 400, text), Truth::Solved(vec![6]));
 }
 
+#[test]
+fn a_reply_is_remembered_in_states_of_many_words() {
+    let rules = "tile fire 'F' blocks\npiece box '$' on bump { step this heading }\nmove walk(d in orthogonal) { step you d }\n\
+                 after move { if time % 3 == 0 { set (c in floor where any d in orthogonal: c + d in fire) to fire } }\n\
+                 lose when you on fire\nwin when box on goal";
+    let map = format!(
+        "Y$..G.{}\n.....F{}{}",
+        ".".repeat(24),
+        ".".repeat(24),
+        format!("\n{}", ".".repeat(30)).repeat(5)
+    );
+    assert_answer(rules, &map, Some(3));
+}
+
+#[test]
+fn thousands_of_passable_pieces_may_step_after_many_more_have_gone() {
+    let text = "tile floor\npiece you\npiece shot passable\nmove wait { }\nwin when time >= 12\n\
+                after move { step shot right; remove (s in shot where s.col == 1); add shot at (c in cells where c.col == 0) }\n\
+                level { rows = 3000; cols = 2; add you at cell(0, 0) }";
+    let [(written, _)] = &levels(text)[..] else { panic!("{text}") };
+    let (mut game, mut state) = (Game::new(written), written.initial.clone());
+    for _ in 0..12 {
+        state = game.attempts(&state).unwrap().remove(0).legal().unwrap().state;
+    }
+    assert_eq!(state.pieces.iter().filter(|piece| piece.in_play()).count(), 3001);
+}
+
 /// Invented boards are too small for a state to be so wide.
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
+use super::reference::truth;
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_common, for_each_invented, pick};
+use super::{agree_without_layers, assert_common, for_each_invented, levels, pick};
 
 /// A binding of `g`, with the cell and the range of that guard.
 const GUARDS: &[[&str; 3]] = &[
@@ -46,11 +47,15 @@ const TESTS: &[&str] = &[
     "% == ^ or @ == $",
     "not (% > ^)",
     "^ >= % and @ != $",
+    "you on @ or @ == $",
+    "@ == $ + left or $ == @ and n == 0",
+    "% <= ^ and time ~ (1 + ^) == 0",
+    "% <= 2 and time > ^",
     "% != 1 and % <= 2",
     "@.row <= $.row and $.row < @.row + ^ and $.col > @.col",
 ];
 
-/// `#` is a binding, and `?` a test.
+/// `#` is a binding, `?` a test and `~` a remainder.
 const USES: &[&str] = &[
     "require no #: ?",
     "if all #: not (?) { n = 0 } else { n = 1 }",
@@ -60,6 +65,9 @@ const USES: &[&str] = &[
     "n = min(9, max #: %) ~ 3",
     "if any #: ? { n = min(9, min # where ?: % - ^) ~ 3 }",
     "for # where ? { n = (2 * n + @.col) ~ 3 }",
+    "for # { if ? { n = (2 * n + @.col) ~ 3; try { step you left } } }",
+    "for # { let gap = %; require gap != 1; if ? { lose } else if gap == 0 { n = 2 } }",
+    "for # { if @.row == $.row { if ? { k = 2 } } else { require n != 2 or not (?) } }",
     "choose # where ?; n = @.col ~ 3",
     "choose #; require ?; n = @.row ~ 3",
     "if any # where ?, e in {left, right}: @ + e in floor { n = 2 }",
@@ -130,6 +138,42 @@ fn a_sieve_counts_on_nothing_that_can_change_or_has_no_value_yet() {
         let tally = compare_on_some_levels(rule);
         assert!(tally.moves > 500 && tally.bails < tally.moves / 10, "{tally:?} with {rule}");
     }
+}
+
+#[test]
+fn a_quantifier_over_distances_agrees_with_the_rules_as_written() {
+    let mut rng = Rng::with_seed(0);
+    for comparison in ["<", "<=", ">", ">=", "=="] {
+        for (set, quantifier) in
+            [("mast", "any"), ("mast", "all"), ("wall", "no"), ("mast - mast", "any")]
+        {
+            for test in [
+                format!("distance(g, you) {comparison} 3"),
+                format!("not (time {comparison} distance(you, g))"),
+                format!("distance(g, you) {comparison} distance(you, goal, through: goal)"),
+                format!("distance(g, you) {comparison} g.col"),
+            ] {
+                let rule = format!(
+                    "if {quantifier} g in {set}: {test} {{ time += 3 }}; time += min(4, min g in mast: distance(g, you))"
+                );
+                let text = with_rule(&mut rng, "", &rule);
+                let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+                let [wanted, found] = [written, level].map(|it| truth(it, 300));
+                assert_eq!(found, wanted, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fence_is_far_from_every_cell() {
+    let text = "board fenced\ntile floor '.', ' '\ntile mast 'm'\npiece you 'Y'\nvar n: 0..=9 = 0\nwin when n == 9\n\
+                tile wire '|', '-', '+' on enter { n = count g in mast: manhattan(g, this) > 1 }\n\
+                move walk(d in orthogonal) { step you d }\n\
+                level { map \"\"\"\n+-+-+-+\n|Y|m|m|\n+-+-+-+\n|m|.|m|\n+-+-+-+\n\"\"\" }";
+    let mut tally = Tally::default();
+    compare(text, &mut tally);
+    assert!(tally.moves > 0 && tally.bails == 0, "{tally:?}");
 }
 
 #[test]

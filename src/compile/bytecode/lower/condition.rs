@@ -71,8 +71,10 @@ impl<'a> Lowering<'_, 'a> {
             }
             ExprKind::Meets(left, right) => {
                 let breadth = |list| self.shared.folder.breadth(list);
-                let (walked, tested) =
+                let (narrow, wide) =
                     if breadth(left) <= breadth(right) { (left, right) } else { (right, left) };
+                let (walked, tested) =
+                    if self.dwarfs(narrow, wide) { (wide, narrow) } else { (narrow, wide) };
                 self.visit(walked, self.manner_for(expr), &mut |this, cell| {
                     this.unless(yes, |this, onward, yes| this.contains(tested, cell, yes, onward))
                 });
@@ -115,6 +117,22 @@ impl<'a> Lowering<'_, 'a> {
                 self.is_true(value, yes, no)
             }
         }
+    }
+
+    /// Whether it is the cells of a large piece, which are many more than some fixed cells.
+    fn dwarfs(&mut self, covered: &List, fixed: &'a List) -> bool {
+        const RATIO: usize = if cfg!(test) { 1 } else { 16 };
+        let (ListKind::CellsOf(pieces), ListKind::Memo(..)) = (&covered.kind, &fixed.kind) else {
+            return false;
+        };
+        let ListKind::Pieces(kinds) = pieces.kind else { return false };
+        let [piece] = self.ids_of(kinds)[..] else { return false };
+        let size = self.piece(piece).shape.offsets().len();
+        size > RATIO
+            && fixed.tiles().is_some_and(|tiles| {
+                let cells = self.candidates(tiles);
+                matches!(self.length(&cells), Const(count) if RATIO * (count as usize) < size)
+            })
     }
 
     /// The piece and the direction of a `car + d on car` that the piece's shape settles.

@@ -18,7 +18,7 @@ impl<'a> Lowering<'_, 'a> {
         visit: Visit<Self>,
     ) {
         let (binding, end) = (&binder[0], self.code.label());
-        let (conditions, unbound) = self.conditions_on(binder, following);
+        let (mut conditions, unbound) = self.conditions_on(binder, following);
         let is_ready = |expr: &Expr| !Node::Expr(expr).uses_any(&unbound);
         if binding.set.range().is_some() || binding.set.element == Scalar::Cell {
             for condition in conditions.iter().filter(|it| is_ready(it)) {
@@ -27,6 +27,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let mut roads = conditions.iter().filter_map(|it| Road::of(it, binding));
         let road = roads.find(|it| is_ready(it.test));
+        // A sieve sees for itself whether the `where` can be a fault.
+        if conditions.is_empty() {
+            conditions.extend(&binding.filter);
+        }
         let question =
             Question { binding, conditions: &conditions, aim: Aim::Each, unbound: &unbound };
         if road.is_some() || !self.visit_few(&question, visit) {

@@ -56,6 +56,8 @@ pub struct Lesson<'a> {
     pub exceptions: Vec<Point>,
     /// Whether the sights are all that it depended on, besides the context and the exceptions.
     pub is_local: bool,
+    /// Whether that was still so as `after move` began.
+    pub was_move_local: bool,
     /// Whether the piece's own cell is among the exceptions.
     pub met: bool,
     pub read_context: bool,
@@ -77,6 +79,7 @@ impl<'a> Lesson<'a> {
             sights: Vec::new(),
             exceptions: Vec::new(),
             is_local: true,
+            was_move_local: false,
             met: false,
             read_context: false,
         }
@@ -87,7 +90,7 @@ impl<'a> Lesson<'a> {
         self.words = Words::from_slice(words);
         self.sights.clear();
         self.exceptions.clear();
-        (self.anchors, self.met) = (Anchors::default(), false);
+        (self.anchors, self.met, self.was_move_local) = (Anchors::default(), false, false);
         (self.origin, self.is_local, self.read_context) = (self.walker.cell(state), true, false);
         if self.layout.level.board().topology.hex {
             self.note_zone(Zoning::ALTERNATE_ROWS);
@@ -288,6 +291,12 @@ impl Observer for Lesson<'_> {
     #[inline]
     fn solid_on(&mut self, cell: Point, state: &State) {
         self.look_for_movers(cell, self.solids, state);
+    }
+
+    #[inline]
+    fn replying(&mut self) -> bool {
+        self.was_move_local = self.is_local;
+        true
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{NEIGHBOURS, Spot, cell_in_block};
-use crate::compile::layers::surroundings::{Gambit, Words};
+use crate::compile::layers::surroundings::{Gambit, Lesson, Words};
 use crate::compile::{Demand, Trouble};
 use crate::diagnostic::Span;
 use crate::eval::Outcome;
@@ -185,7 +185,9 @@ impl Wave<'_> {
             self.link(from, targets);
             return Ok(());
         }
-        self.futile_plays += u64::from(!self.learner.lesson().is_local);
+        let Lesson { is_local, was_move_local, .. } = *self.learner.lesson();
+        self.futile_plays += u64::from(!is_local);
+        self.futile_replies += u64::from(was_move_local && !is_local);
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
         let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;

@@ -144,6 +144,8 @@ struct Wave<'a> {
     most_gambits: usize,
     /// How many of those plays told one cell from all the others.
     futile_plays: u64,
+    /// Those of them that `after move` is to blame for.
+    futile_replies: u64,
     has_tables: bool,
     /// With the amounts that contexts have of it.
     reserve: (Bits, HashSet<u64>),
@@ -227,6 +229,7 @@ impl<'a> Wave<'a> {
             has_exceptions: false,
             plays: 0,
             futile_plays: 0,
+            futile_replies: 0,
             most_gambits: 0,
             has_tables,
             reserve: (reserve, HashSet::default()),

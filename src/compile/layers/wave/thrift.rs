@@ -105,8 +105,19 @@ impl Wave<'_> {
         if self.plays > to_learn + affordable
             || self.futile_plays > to_begin + cells / 64 + affordable
         {
-            let why = "This move depends on more than the piece's near surroundings.";
-            return Err(Demand::NoLayers(Obstacle::at(span, why)));
+            let reply = self.layout.level.rules.after_move.code.first();
+            return Err(Demand::NoLayers(
+                match reply.filter(|_| 2 * self.futile_replies > self.futile_plays) {
+                    Some(reply) => Obstacle::at(
+                        reply.span,
+                        "`after move` depends on more than the piece's near surroundings.",
+                    ),
+                    None => Obstacle::at(
+                        span,
+                        "This move depends on more than the piece's near surroundings.",
+                    ),
+                },
+            ));
         }
         // Tables take about a lesson for each cell to make.
         let (to_prepare, per_lesson) =

@@ -1,5 +1,6 @@
 //! Goes through only those members of a large, fixed set that a [sieve](crate::compile::bytecode::sieve) keeps.
 
+mod constants;
 mod translation;
 
 use super::list::{Aim, Visit};
@@ -9,13 +10,31 @@ use crate::compile::Obstacle;
 use crate::compile::bytecode::sieve::Sieve;
 use crate::diagnostic::Span;
 use crate::rules::{Axis, Binding, Expr, Id, ListKind, LocalId, Unary, Value};
+use crate::world::PieceId;
 use translation::Translator;
 
 /// Fewer members than this are soon gone through. The tests' boards are small.
 const MANY: usize = if cfg!(test) { 2 } else { 24 };
 
 /// A number that is worked out before the members are gone through: all of a value, or one coordinate.
-type Input<'a> = (&'a Expr, Option<Axis>);
+type Input<'a> = (Source<'a>, Option<Axis>);
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Value(&'a Expr),
+    /// Its cell.
+    Piece(PieceId),
+}
+
+impl Source<'_> {
+    fn is_same_as(self, other: Source) -> bool {
+        match (self, other) {
+            (Self::Value(own), Source::Value(other)) => own.is_same_as(other),
+            (Self::Piece(own), Source::Piece(other)) => own == other,
+            _ => false,
+        }
+    }
+}
 
 /// What is to be found among a binding's members.
 pub struct Question<'q, 'a> {
@@ -122,8 +141,11 @@ impl<'a> Lowering<'_, 'a> {
         visit: Visit<Self>,
     ) {
         let [row, col] = inputs.map(|input| {
-            let value = input.map_or(Const(0), |(expr, axis)| {
-                let value = self.value(expr);
+            let value = input.map_or(Const(0), |(source, axis)| {
+                let value = match source {
+                    Source::Value(expr) => self.value(expr),
+                    Source::Piece(piece) => self.position(Const(piece as Value)),
+                };
                 axis.map_or(value, |axis| self.unary(Unary::Coordinate(axis), value))
             });
             self.reg(value)

@@ -3,14 +3,14 @@
 //! What depends only on the member and the level is worked out for each. The first cell that does not
 //! depend on the member is the input, or else the first two such numbers. Of the rest, nothing is known.
 
-use super::{Aim, Input, Lowering, Question};
+use super::{Aim, Input, Lowering, Question, Source};
 use crate::compile::Obstacle;
 use crate::compile::bytecode::sieve::{Formula, Interval, Term, TermId};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Id, ListKind, LocalId, Node, Point, Unary, Value,
-    VarId,
+    Axis, Binary, Comparison, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Point, Scalar,
+    Unary, Value,
 };
-use crate::world::Domain;
+use crate::world::{Domain, PieceId};
 
 /// An argument of a `let` is restated wherever it is used, which could double the terms again and again.
 const MAX_STEPS: usize = 512;
@@ -24,9 +24,9 @@ pub struct Translation<'a> {
 }
 
 pub struct Translator<'t, 'l, 'a> {
-    lowering: &'t mut Lowering<'l, 'a>,
-    question: &'t Question<'t, 'a>,
-    members: &'t [Value],
+    pub(super) lowering: &'t mut Lowering<'l, 'a>,
+    pub(super) question: &'t Question<'t, 'a>,
+    pub(super) members: &'t [Value],
     takes_numbers: bool,
     /// The arguments of the `let`s that have been entered.
     arguments: Vec<(LocalId, &'a Expr)>,
@@ -64,7 +64,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
         Some(match asked.find_map(|it| this.risk_in(it)) {
             Some(risk) => Err(Obstacle::at(
                 risk.span,
-                "This might be an error for some member, so all are gone through.",
+                "This might be an error, such as a division by 0 or an index out of range, for a member that is far away. So all are gone through.",
             )),
             None => Ok(Translation { formula, inputs: this.inputs, is_whole: this.is_whole }),
         })
@@ -171,6 +171,24 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
                     self.constant(Value::from(*reach) + 1),
                 )
             }
+            ExprKind::Binary(
+                operator @ Binary::Compare(Comparison::Equal | Comparison::NotEqual),
+                a,
+                b,
+            ) if self.is_flat() && (self.is_cell(a) || self.is_cell(b)) => {
+                let distance = self.manhattan(a, b);
+                Term::Binary(*operator, self.add(distance), self.constant(0))
+            }
+            ExprKind::Contains { list, member } if let Some(piece) = self.lone_piece_of(list) => {
+                let (own, other) = (self.input(Source::Piece(piece)), self.point(member));
+                let are_same = |axis: usize| {
+                    Term::Binary(Binary::Compare(Comparison::Equal), own[axis], other[axis])
+                };
+                let [rows, cols] = [0, 1].map(|axis| self.add(are_same(axis)));
+                // They may yet be on different floors.
+                let maybe = self.add(Term::Within(Interval { low: 0, high: 1 }));
+                Term::If([self.both(rows, cols), maybe, self.constant(0)])
+            }
             ExprKind::Binary(operator, a, b) => {
                 Term::Binary(*operator, self.number(a), self.number(b))
             }
@@ -183,6 +201,39 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
         self.lowering.board.topology.is_flat()
     }
 
+    fn is_cell(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Unary(Unary::CellOf, _) | ExprKind::Binary(Binary::Shift, ..) => true,
+            ExprKind::Cell(_) | ExprKind::RelativeCell(_) => true,
+            ExprKind::Element { array, .. } => array.element == Scalar::Cell,
+            _ => false,
+        }
+    }
+
+    /// The piece of one cell that is always the only one whose cells a list has.
+    fn lone_piece_of(&self, cells: &List) -> Option<PieceId> {
+        if let ListKind::CellsOf(pieces) = &cells.kind { self.lone_piece(pieces) } else { None }
+    }
+
+    fn lone_piece(&self, pieces: &List) -> Option<PieceId> {
+        let ListKind::Pieces(kinds) = pieces.kind else { return None };
+        let piece = self.lowering.is_always_one(kinds).then(|| self.lowering.ids_of(kinds)[0])?;
+        self.lowering.piece(piece).shape.is_single().then_some(piece)
+    }
+
+    fn can_take(&self, source: Source) -> bool {
+        !self.takes_numbers && self.inputs[0].is_none_or(|it| it.0.is_same_as(source))
+    }
+
+    /// The row and the column of a cell, which are unknown if something else is the input.
+    fn input(&mut self, source: Source<'a>) -> [TermId; 2] {
+        if !self.can_take(source) {
+            return [self.unknown(Interval::ANY); 2];
+        }
+        self.inputs = AXES.map(|axis| Some((source, Some(axis))));
+        [0, 1].map(|axis| self.add(Term::Input(axis)))
+    }
+
     fn known(&mut self, values: Vec<Value>) -> TermId {
         match values.iter().all(|&it| it == values[0]) {
             true => self.constant(values[0]),
@@ -191,12 +242,14 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
     }
 
     fn variable(&mut self, expr: &'a Expr) -> TermId {
-        let is_its = |input: &Option<Input>| input.is_none_or(|(own, _)| own.is_same_as(expr));
+        let is_its = |input: &Option<Input>| {
+            input.is_none_or(|(own, _)| own.is_same_as(Source::Value(expr)))
+        };
         if self.takes_numbers
             && self.is_ready(expr)
             && let Some(index) = self.inputs.iter().position(is_its)
         {
-            self.inputs[index] = Some((expr, None));
+            self.inputs[index] = Some((Source::Value(expr), None));
             return self.add(Term::Input(index));
         }
         let domains = &self.lowering.layout.level.domains.variables;
@@ -210,7 +263,20 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
 
     fn manhattan(&mut self, a: &'a Expr, b: &'a Expr) -> Term {
         let [rows, cols] = self.join(Binary::Subtract, a, b).map(|gap| self.add(Term::Abs(gap)));
-        Term::Binary(Binary::Add, rows, cols)
+        let flat = Term::Binary(Binary::Add, rows, cols);
+        // A trigger's `this` may be a fence, which is as if on a distant floor.
+        let is_other_local =
+            |it: Node| it.local_used().is_some_and(|it| it != self.question.binding.local);
+        let names_other =
+            [a, b].into_iter().flat_map(|it| Node::Expr(it).descendants()).any(is_other_local);
+        if !(self.lowering.board.topology.fenced && names_other) {
+            return flat;
+        }
+        Term::Binary(
+            Binary::Add,
+            self.add(flat),
+            self.unknown(Interval { low: 0, ..Interval::ANY }),
+        )
     }
 
     fn join(&mut self, operator: Binary, a: &'a Expr, b: &'a Expr) -> [TermId; 2] {
@@ -221,7 +287,6 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
     /// The row and the column of a cell or a direction.
     fn point(&mut self, expr: &'a Expr) -> [TermId; 2] {
         self.steps += 1;
-        let is_input = !self.takes_numbers && self.inputs[0].is_none_or(|it| it.0.is_same_as(expr));
         match &expr.kind {
             _ if self.steps > MAX_STEPS => [self.unknown(Interval::ANY); 2],
             _ if let Some(points) = self.for_each_member(expr) => AXES
@@ -234,9 +299,14 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             ExprKind::Cell(parts) | ExprKind::RelativeCell(parts) if self.is_flat() => {
                 [1, 2].map(|axis| self.number(&parts[axis]))
             }
-            _ if is_input && self.is_ready(expr) => {
-                self.inputs = AXES.map(|axis| Some((expr, Some(axis))));
-                [0, 1].map(|axis| self.add(Term::Input(axis)))
+            ExprKind::Unary(Unary::CellOf, piece)
+                if let ExprKind::Only(pieces) = &piece.kind
+                    && let Some(piece) = self.lone_piece(pieces) =>
+            {
+                self.input(Source::Piece(piece))
+            }
+            _ if self.can_take(Source::Value(expr)) && self.is_ready(expr) => {
+                self.input(Source::Value(expr))
             }
             ExprKind::Binary(Binary::Shift | Binary::Combine, a, b) if self.is_flat() => {
                 self.join(Binary::Add, a, b)
@@ -255,82 +325,4 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             || node.uses_any(unbound)
             || self.arguments.iter().any(|it| node.uses(it.0)))
     }
-
-    /// A part that might be a fault for a member that the sieve would pass over.
-    fn risk_in(&mut self, expr: &'a Expr) -> Option<&'a Expr> {
-        if !self.lowering.may_fault(Node::Expr(expr)) || self.for_each_member(expr).is_some() {
-            return None;
-        }
-        if expr.is_partial()
-            || !is_operation(expr)
-                && !matches!(expr.kind, ExprKind::Bind { .. } | ExprKind::Aside(_))
-        {
-            return Some(expr);
-        }
-        operands(expr).find_map(|it| self.risk_in(it))
-    }
-
-    /// `None` unless it depends only on the member and the level, and is no fault for any.
-    fn for_each_member(&mut self, expr: &'a Expr) -> Option<Vec<Value>> {
-        self.is_settled(expr).then_some(())?;
-        let (local, size) = (self.question.binding.local, self.lowering.locals.bound.len());
-        let (folder, mut locals) = (&mut self.lowering.shared.folder, vec![0; local.index() + 1]);
-        let members = if Node::Expr(expr).uses(local) { self.members } else { &self.members[..1] };
-        let value_for = |&member: &Value| {
-            locals[local.index()] = member;
-            folder.refresh();
-            folder.evaluate_in(size as u32, &locals, expr).ok()
-        };
-        members.iter().map(value_for).collect()
-    }
-
-    fn is_settled(&self, expr: &Expr) -> bool {
-        let (binding, Lowering { layout, rules, .. }) = (self.question.binding, &*self.lowering);
-        let (survey, is_member) = (&rules.survey, |it: &Expr| it.is_local(binding.local));
-        let is_param = |id: VarId| layout.variables[id.index()].is_none();
-        let is_fixture =
-            |it: &Expr| is_member(it) && matches!(binding.set.kind, ListKind::Pieces(_));
-        match &expr.kind {
-            ExprKind::Const(_)
-            | ExprKind::Size(_)
-            | ExprKind::Memo { .. }
-            | ExprKind::Roster { .. } => true,
-            ExprKind::Local(_) => is_member(expr),
-            ExprKind::Variable(id) => is_param(*id),
-            ExprKind::Element { array, index } => {
-                let is_fixed = match array.kind {
-                    ListKind::Variable(id) => is_param(id),
-                    _ => matches!(array.kind, ListKind::Memo(..)),
-                };
-                is_fixed && self.is_settled(index)
-            }
-            ExprKind::Field(field) => is_fixture(&field.piece),
-            ExprKind::Unary(Unary::CellOf | Unary::PieceGlyph(_), piece) => is_fixture(piece),
-            ExprKind::Unary(Unary::CellGlyph, cell) => {
-                let tiles = binding.set.tiles().filter(|_| is_member(cell));
-                self.is_settled(cell)
-                    && tiles.map_or(survey.repainted, |it| it & survey.repainted).is_empty()
-            }
-            _ => is_operation(expr) && operands(expr).all(|it| self.is_settled(it)),
-        }
-    }
-}
-
-/// Whether it looks at nothing but its operands.
-fn is_operation(expr: &Expr) -> bool {
-    use ExprKind::{And, Cell, If, Or, RelativeCell};
-    match expr.kind {
-        ExprKind::Unary(operator, _) => {
-            !matches!(operator, Unary::CellOf | Unary::CellGlyph | Unary::PieceGlyph(_))
-        }
-        _ => matches!(
-            expr.kind,
-            ExprKind::Binary(..) | And(..) | Or(..) | If { .. } | Cell(_) | RelativeCell(_)
-        ),
-    }
-}
-
-fn operands(expr: &Expr) -> impl Iterator<Item = &Expr> {
-    let children = Node::Expr(expr).children().into_iter();
-    children.filter_map(|child| if let Node::Expr(operand) = child { Some(operand) } else { None })
 }

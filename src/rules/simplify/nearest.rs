@@ -1,0 +1,73 @@
+//! Asks for one `distance` from a whole set, where a quantifier would ask for one from each of its cells.
+
+use super::memos::Reads;
+use crate::rules::walk::NodeMut;
+use crate::rules::{
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, List, LocalId, Node, Rules, Survey, Unary,
+};
+
+pub fn merge(rules: &mut Rules, survey: &Survey) {
+    for root in NodeMut::of_play(rules) {
+        root.visit(&mut |node| {
+            if let NodeMut::Expr(expr) = node
+                && let Some(kind) = merged(expr, survey)
+            {
+                expr.kind = kind;
+            }
+        });
+    }
+}
+
+/// `any t in tower: distance(t, you) <= 3` is `distance(tower, you) <= 3`, unless there is no tower.
+fn merged(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
+    let ExprKind::Fold { fold, binder, body } = &quantifier.kind else { return None };
+    let [Binding { local, set, filter: None }] = &binder[..] else { return None };
+    let measures = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Distance(_), .. }));
+    (set.tiles().is_some()
+        && Reads::of(Node::List(set), survey).nothing()
+        && Node::Expr(body).descendants().any(measures)
+        && Node::Expr(body).descendants().filter(|it| it.local_used() == Some(*local)).count()
+            == 1)
+        .then_some(())?;
+    let mut merged = body.clone();
+    *match fold {
+        Fold::Any | Fold::All => end_in_test(&mut merged, *local, *fold == Fold::Any)?,
+        Fold::Min => end_of(&mut merged, *local)?,
+        _ => return None,
+    } = set.clone();
+    let expr = |kind| Box::new(Expr { kind, span: quantifier.span });
+    let is_empty = expr(ExprKind::IsEmpty(set.clone().into()));
+    Some(match fold {
+        Fold::Any => ExprKind::And(expr(ExprKind::Unary(Unary::Not, is_empty)), merged),
+        Fold::All => ExprKind::Or(is_empty, merged),
+        _ => {
+            let fault = ExprKind::Fold {
+                fold: *fold,
+                binder: binder.clone(),
+                body: expr(ExprKind::Const(0)),
+            };
+            ExprKind::If { condition: is_empty, then: expr(fault), otherwise: merged }
+        }
+    })
+}
+
+/// The end that is a local's cell, of a `distance` which only makes a test give `verdict` by being small.
+fn end_in_test(test: &mut Expr, cell: LocalId, verdict: bool) -> Option<&mut List> {
+    let (comparison, left, right) = match &mut test.kind {
+        ExprKind::Unary(Unary::Not, inner) => return end_in_test(inner, cell, !verdict),
+        ExprKind::Binary(Binary::Compare(comparison), a, b) => (*comparison, &mut **a, &mut **b),
+        ExprKind::Threshold(test) => (test.comparison, &mut test.rising, &mut test.bound),
+        _ => return None,
+    };
+    let wants_left_small = match comparison {
+        Comparison::Less | Comparison::LessOrEqual => verdict,
+        Comparison::Greater | Comparison::GreaterOrEqual => !verdict,
+        Comparison::Equal | Comparison::NotEqual => return None,
+    };
+    end_of(if wants_left_small { left } else { right }, cell)
+}
+
+fn end_of(distance: &mut Expr, cell: LocalId) -> Option<&mut List> {
+    let ExprKind::Distance(distance) = &mut distance.kind else { return None };
+    [&mut distance.from, &mut distance.to].into_iter().find(|end| end.is_just(cell))
+}
