@@ -13,12 +13,14 @@ mod walk;
 pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
-pub use simplify::{Paving, Pawn, Position, Rewrite, StandIn};
+pub use simplify::{Culler, Paving, Pawn, Position, Rewrite, StandIn};
 pub use survey::{
     Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,
 };
 pub use value::*;
 pub use walk::Node;
+
+use std::sync::Arc;
 
 use crate::diagnostic::Span;
 
@@ -58,7 +60,8 @@ pub struct Rules {
     /// Empty until [`Rules::simplify`] has run, as it must before any rule does.
     pub survey: Survey,
     /// Likewise empty until then.
-    pub stand_in: StandIn,
+    pub stand_in: Arc<StandIn>,
+    pub culler: Option<Arc<Culler>>,
 }
 
 /// Some of the `lose when` and `win when` conditions.

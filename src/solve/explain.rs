@@ -26,7 +26,7 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
     let task = Task { level, from: None, mechanisms: options.mechanisms };
     let (mut explanation, searched) = task.by_stand_in(
         |task| {
-            let replaced = rewrites::replaced(&level.rules, &task.level.rules);
+            let replaced = rewrites::replaced(level, &task.level.rules);
             Ok((describe_task(task, &limits, &replaced)?, task.level.rules.clone()))
         },
         |_, described| Some(described),

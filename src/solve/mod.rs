@@ -36,10 +36,11 @@ pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Fai
     if level.rules.estimate.is_some() {
         return Ok(solve(level, options)?.map(|solution| solution.answer));
     }
-    let (task, objective) =
-        (Task { level, from: None, mechanisms: options.mechanisms }, Objective::new(&level.rules));
+    let task = Task { level, from: None, mechanisms: options.mechanisms };
     let mut watch = Watch::new(&options.limits);
     let least = |task: Task| {
+        // A stand-in may have fewer meters that can break a tie.
+        let objective = Objective::new(&task.level.rules);
         task.report(Wanted::Cost, &mut watch, |_, _, cost| {
             Ok((objective.first(cost) as Value, None))
         })

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::MechanismNote;
-use super::stand_in::{Substitute, Unfit};
+use super::stand_in::{Substitute, Unfit, stand_in_for};
 use crate::diagnostic::Span;
-use crate::rules::{KindSet, Rewrite, Rules, StandIn};
+use crate::rules::{KindSet, Rewrite, Rules, StandIn, TileSet};
 use crate::world::Level;
 
 /// `searched` is the rules that the level is searched under.
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
-    let whole @ StandIn { restated, misses, .. } = &level.rules.stand_in;
+    let whole @ StandIn { restated, misses, .. } = &*stand_in_for(level);
     let used = whole.owner_of(searched);
     let stand_in @ StandIn { localised, pawn, prelude, tail, projected, swapped, .. } =
         used.unwrap_or(whole);
@@ -21,12 +21,13 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
         .chain(projected.iter().map(|&span| (Rewrite::Projection, span)))
         .chain(swapped.iter().map(|&span| (Rewrite::Swap, span)))
         .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
-    let mut notes = describe_paving(
+    let mut notes = Vec::from_iter(used.and_then(|it| describe_culling(&level.rules, it)));
+    notes.extend(describe_paving(
         level,
         stand_in,
         stand_in.paved.as_ref().is_some_and(|paved| Arc::ptr_eq(paved, searched)),
         used.is_some(),
-    );
+    ));
     notes.extend(made.map(|(rewrite, span)| {
         let Wording { name, form, gain } = wording(rewrite);
         let applies =
@@ -95,7 +96,7 @@ fn wording(rewrite: Rewrite) -> Wording {
 }
 
 fn why_unused(level: &Level) -> &'static str {
-    match Substitute::by(&level.rules.stand_in, level, None) {
+    match Substitute::by(&stand_in_for(level), level, None) {
         Err(Unfit::Start) => "`start` costs something, fails or ends the game",
         Err(Unfit::Pawn) => "the position's type and the board do not match",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
@@ -106,12 +107,30 @@ fn why_unused(level: &Level) -> &'static str {
 }
 
 /// The declarations of the variables that the stand-in has no use for.
-pub fn replaced(rules: &Rules, searched: &Arc<Rules>) -> Vec<Span> {
-    let Some(StandIn { localised, pawn, .. }) = rules.stand_in.owner_of(searched) else {
+pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
+    let (rules, stand_in) = (&level.rules, stand_in_for(level));
+    let Some(StandIn { localised, pawn, .. }) = stand_in.owner_of(searched) else {
         return Vec::new();
     };
     let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
     localised.iter().copied().chain(of_pawn).collect()
+}
+
+fn describe_culling(rules: &Rules, stand_in: &StandIn) -> Option<MechanismNote> {
+    let cast = stand_in.cast?;
+    let (tiles, kinds) =
+        (TileSet::ALL.without(cast.tiles), rules.kinds_where(|_| true).without(cast.kinds));
+    let names =
+        tiles.iter().map(|it| &rules[it].name).chain(kinds.iter().map(|it| &rules[it].name));
+    let names = names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    let note =
+        format!("What depends on these is left out, since this level can have none: {names}.");
+    (!names.is_empty()).then_some(MechanismNote {
+        name: "culling",
+        applies: true,
+        note,
+        because: None,
+    })
 }
 
 /// Says what became of a level's unchanging pieces, if it has any.

@@ -34,7 +34,7 @@ impl<'a> Substitute<'a> {
     /// A level that has no piece to pave is paved all the same, since what is kept from level to level
     /// holds for one set of rules.
     pub fn of(real: &'a Level, from: Option<&State>) -> Result<Self, Unfit> {
-        let stand_in = &real.rules.stand_in;
+        let stand_in = &*stand_in_for(real);
         Self::by(stand_in, real, from).or_else(|unfit| {
             stand_in.fallback.as_ref().and_then(|it| Self::by(it, real, from).ok()).ok_or(unfit)
         })
@@ -133,6 +133,21 @@ impl<'a> Substitute<'a> {
         *end = machine.state;
         Some(report)
     }
+}
+
+/// The one that leaves out the most of what a level has no use for.
+pub fn stand_in_for(level: &Level) -> Arc<StandIn> {
+    let State { terrain, pieces, .. } = &level.initial;
+    // With no branch within a chunk, its tiles are compared all at once.
+    let has_tile = |tile| {
+        terrain
+            .tiles()
+            .chunks(64)
+            .any(|chunk| chunk.iter().fold(false, |has, &it| has | (it == tile)))
+    };
+    let kinds = pieces.iter().map(|piece| piece.kind).collect();
+    let culled = level.rules.culler.as_ref().and_then(|culler| culler.stand_in(kinds, has_tile));
+    culled.unwrap_or_else(|| level.rules.stand_in.clone())
 }
 
 /// `None` unless `start` offers no choice, and neither fails nor ends the game.

@@ -2,12 +2,12 @@
 
 use crate::support::{Folder, MAZE, with_level};
 
-/// Those that are used on the puzzle's last level.
+/// Those that are used on the puzzle's last level, but for culling, which any unused tile brings about.
 pub fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
     let levels = folder.gridwise(&["explain", "--json", puzzle]).exits(0).json();
     let all = levels.last().unwrap()["mechanisms"].as_array().unwrap();
     all.iter()
-        .filter(|it| it["applies"] == true)
+        .filter(|it| it["applies"] == true && it["name"] != "culling")
         .map(|it| it["name"].as_str().unwrap().into())
         .collect()
 }
@@ -95,8 +95,8 @@ fn a_loss_that_holds_at_the_start_is_not_restated_and_the_other_rewrites_stay() 
         let used = mechanisms(&folder, "a.puzzle");
         ["paving", "restated losses"].map(|name| used.contains(&name.into()))
     };
-    assert_eq!(used(".@Gx"), [true, true]);
-    assert_eq!(used("#@Gx"), [true, false]);
+    assert_eq!(used(".@Gx#"), [true, true]);
+    assert_eq!(used("#@Gx#"), [true, false]);
 }
 
 #[test]

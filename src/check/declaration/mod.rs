@@ -76,6 +76,7 @@ impl<'a> Checker<'a> {
             levels: levels?,
             survey: Survey::default(),
             stand_in: Default::default(),
+            culler: None,
         };
         if !self.findings.has_errors() {
             self.lint(&rules);

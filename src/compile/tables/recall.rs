@@ -27,9 +27,11 @@ const MAX_CELLS: usize = 1 << 7;
 /// The most surroundings kept for one piece at one place, and the most pieces and places.
 const MAX_VARIANTS: usize = 24;
 const MAX_KEYS: usize = 1 << 10;
+const MAX_STAND_INS: usize = 8;
 
 thread_local! {
-    static KEPT: RefCell<Option<Recall>> = const { RefCell::new(None) };
+    /// One for each of the stand-ins that were used last, the latest last.
+    static KEPT: RefCell<Vec<Recall>> = const { RefCell::new(Vec::new()) };
 }
 
 pub struct Recall {
@@ -110,7 +112,9 @@ impl Recall {
     /// What this thread has kept for the layout's rules and board, if that can be of use.
     pub fn take(layout: &Layout) -> Option<Self> {
         let (rules, setting) = (&layout.level.rules, Setting::of(layout)?);
-        let mut recall = match KEPT.take().filter(|kept| Arc::ptr_eq(&kept.rules, rules)) {
+        let kept = KEPT
+            .with_borrow_mut(|kept| kept.extract_if(.., |it| Arc::ptr_eq(&it.rules, rules)).last());
+        let mut recall = match kept {
             Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
             kept => Self {
                 rules: rules.clone(),
@@ -131,7 +135,10 @@ impl Recall {
     }
 
     pub fn put_back(self) {
-        KEPT.set(Some(self));
+        KEPT.with_borrow_mut(|kept| {
+            kept.push(self);
+            kept.drain(..kept.len().saturating_sub(MAX_STAND_INS));
+        });
     }
 
     /// Adds an entry's leaves to the chart, if they are known.

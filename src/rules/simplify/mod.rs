@@ -8,6 +8,7 @@ mod binders;
 mod coordinates;
 mod counts;
 mod covers;
+mod culling;
 mod deadlines;
 mod estimates;
 mod glides;
@@ -38,6 +39,8 @@ mod updates;
 mod waits;
 mod whereabouts;
 
+use culling::Cast;
+pub use culling::Culler;
 pub use paving::Paving;
 pub use pawns::{Pawn, Position};
 
@@ -59,6 +62,8 @@ pub struct StandIn {
     pub paved: Option<Arc<Rules>>,
     pub unpaved: Option<Arc<Rules>>,
     pub paving: Paving,
+    /// If it is for the levels that can have only some tiles and kinds, those.
+    pub cast: Option<Cast>,
     /// The statements that have become a `lose when`.
     pub restated: Vec<Span>,
     /// The variables that have become locals.
@@ -108,11 +113,13 @@ pub struct Miss {
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
-        self.stand_in = self.make_stand_in(&survey, true);
+        let (stand_in, culler) =
+            (self.make_stand_in(&survey, None, true), Culler::new(&self, &survey));
+        (self.stand_in, self.culler) = (stand_in.into(), Some(culler.into()));
         self.specialise(survey)
     }
 
-    fn make_stand_in(&self, as_written: &Survey, restates: bool) -> StandIn {
+    fn make_stand_in(&self, as_written: &Survey, cast: Option<Cast>, restates: bool) -> StandIn {
         let (mut rules, mut survey) = (self.clone(), as_written.clone());
         let mut misses = Vec::new();
         let swapped = swaps::restate(&mut rules);
@@ -140,7 +147,8 @@ impl Rules {
         if let Some(pawn) = pawn {
             paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
         }
-        let is_same = localised.is_empty()
+        let is_same = cast.is_none()
+            && localised.is_empty()
             && prelude.is_none()
             && restated.is_empty()
             && pawn.is_none()
@@ -152,11 +160,13 @@ impl Rules {
             Arc::new(rules.specialise(survey))
         };
         let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
-        let fallback = (!restated.is_empty()).then(|| self.make_stand_in(as_written, false).into());
+        let fallback =
+            (!restated.is_empty()).then(|| self.make_stand_in(as_written, cast, false).into());
         StandIn {
             paved,
             unpaved,
             paving,
+            cast,
             restated,
             localised,
             pawn,

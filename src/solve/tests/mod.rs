@@ -4,6 +4,7 @@ mod benchmark;
 mod choices;
 mod collisions;
 mod composer;
+mod culls;
 mod flocks;
 mod forks;
 mod gaits;
@@ -225,6 +226,7 @@ fn agree_on_invented_rules() {
         "bytecode",
         "replies",
         "hubs",
+        "culling",
         "paving",
         "restated losses",
         "scratch variables",
