@@ -5,10 +5,11 @@
 //! and the search begins again. So nothing is stored on suspicion, and nothing is merged wrongly.
 
 use super::Obstacle;
+use super::environs::environs;
 use super::meters::Precision;
 use crate::diagnostic::Span;
 use crate::rules::{Id, KindId, MeterId, Rules, TileId, TileSet};
-use crate::world::Site;
+use crate::world::{Level, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Demand {
@@ -47,8 +48,10 @@ pub enum Demand {
 pub struct Demands {
     /// Any site of the first tile may come to hold the second.
     pub changes: Vec<(TileId, TileId)>,
-    /// Single sites that may change, with the tile that each begins as and the one it may hold.
+    /// Single sites that may change, in order, with the tile that each begins as and the one it may hold.
     pub spots: Vec<(Site, TileId, TileId)>,
+    /// How many times spots have been [guessed](super::environs).
+    guesses: usize,
     /// The tiles whose sites are taken to change together, if they are drawn alike.
     pub ganged: TileSet,
     pub meters: Vec<Precision>,
@@ -65,11 +68,13 @@ impl Demands {
     const SPOTS: usize = 3;
     /// After this many have in all, so are those that are like any other.
     const MOST_SPOTS: usize = 12;
+    const MOST_GUESSES: usize = 3;
 
     pub fn new(rules: &Rules) -> Self {
         Self {
             changes: rules.survey.named_changes.clone(),
             spots: Vec::new(),
+            guesses: 0,
             ganged: rules.survey.ganged,
             meters: vec![Precision::NONE; rules.meters.len()],
             spare: vec![0; rules.kinds.len()],
@@ -81,16 +86,9 @@ impl Demands {
     }
 
     /// Each kind of demand at least doubles what it asks for before long, so restarts are few.
-    pub fn meet(&mut self, demand: Demand) {
+    pub fn meet(&mut self, level: &Level, demand: Demand) {
         match demand {
-            Demand::Terrain { site, from, to } => {
-                let alike = self.spots.iter().filter(|spot| (spot.1, spot.2) == (from, to));
-                if alike.count() < Self::SPOTS && self.spots.len() < Self::MOST_SPOTS {
-                    self.spots.push((site, from, to));
-                } else {
-                    self.changes.push((from, to));
-                }
-            }
+            Demand::Terrain { site, from, to } => self.allow_change(level, site, (from, to)),
             Demand::Apart(tile) => self.ganged = self.ganged.without(TileSet::of(tile)),
             Demand::Period { meter, period, span } => {
                 self.meters[meter.index()].add_period(period, span)
@@ -103,6 +101,24 @@ impl Demands {
             Demand::Freedom => self.freedom = true,
             Demand::FreeMoves => self.free_moves = true,
             Demand::NoLayers(obstacle) => self.no_layers = Some(obstacle),
+        }
+    }
+
+    fn allow_change(&mut self, level: &Level, site: Site, change @ (from, to): (TileId, TileId)) {
+        self.spots.insert(self.spots.partition_point(|spot| spot.0 <= site), (site, from, to));
+        let alike = self.spots.iter().filter(|spot| (spot.1, spot.2) == change);
+        let alike: Vec<_> = alike.map(|spot| spot.0).collect();
+        if alike.len() <= Self::SPOTS && self.spots.len() <= Self::MOST_SPOTS {
+            return;
+        }
+        let may_guess = self.guesses < Self::MOST_GUESSES;
+        match may_guess.then(|| environs(level, from, &alike)).flatten() {
+            Some(sites) => {
+                self.spots.extend(sites.into_iter().map(|site| (site, from, to)));
+                self.spots.sort_by_key(|spot| spot.0);
+                self.guesses += 1;
+            }
+            None => self.changes.push(change),
         }
     }
 }

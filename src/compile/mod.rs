@@ -11,6 +11,7 @@ mod class;
 mod compass;
 mod demands;
 mod direct;
+mod environs;
 mod hubs;
 mod landmarks;
 pub mod layers;

@@ -72,7 +72,8 @@ pub fn stored_sites(
         let (first, drawn) = (template.terrain.look(site), level.initial.terrain.look(site));
         let is_wholesale =
             level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
-        let spots = demands.spots.iter().filter(|spot| spot.0 == site);
+        let later = &demands.spots[demands.spots.partition_point(|spot| spot.0 < site)..];
+        let spots = later.iter().take_while(|spot| spot.0 == site);
         let results = spots.map(|spot| spot.2);
         let beginning = results.clone().next().is_none().then_some((first, drawn, is_wholesale));
         if latest.is_none_or(|(known, _)| Some(known) != beginning) {

@@ -168,7 +168,7 @@ impl Task<'_> {
         let attempted = opening.and_then(|opening| {
             loop {
                 match attempt(&opening, &demands, watch) {
-                    Err(Trouble::Cramped(demand)) => demands.meet(demand),
+                    Err(Trouble::Cramped(demand)) => demands.meet(self.level, demand),
                     other => return other,
                 }
             }

@@ -391,3 +391,19 @@ fn explain_names_a_variable_that_multiplies_the_rows() {
     assert!(note["note"].as_str().unwrap().contains("for each value of this"), "{note}");
     assert!(note["rule"].to_string().contains("var clock"), "{note}");
 }
+
+#[test]
+fn only_the_walls_beside_bombs_are_stored_unless_others_change_too() {
+    let map = format!("@.B.B.B.B.GB{}", "\n############".repeat(20));
+    let report = |rule: &str| {
+        let rules = format!("{MAZE}tile bomb 'B' on enter {{ set this + down to floor }}\n{rule}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "expect 10", &map))]);
+        folder.gridwise(&["test", "a.puzzle"]).exits(0);
+        folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout
+    };
+    assert!(report("").contains("wall (5 cells)"));
+    assert!(
+        report("move dig { require you.col == 9; set you + 9 * down to floor }")
+            .contains("wall (240 cells)")
+    );
+}

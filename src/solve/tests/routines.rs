@@ -102,7 +102,7 @@ pub fn widening(level: &Level, mut check: impl FnMut(&Layout, &Opening) -> Resul
     for _ in 0..12 {
         let Ok(layout) = Layout::new(level, &opening, &demands) else { return };
         let Err(Trouble::Cramped(demand)) = check(&layout, &opening) else { return };
-        demands.meet(demand);
+        demands.meet(level, demand);
     }
 }
 
