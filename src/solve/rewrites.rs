@@ -117,9 +117,11 @@ pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
 }
 
 fn describe_culling(rules: &Rules, stand_in: &StandIn) -> Option<MechanismNote> {
-    let cast = stand_in.cast?;
-    let (tiles, kinds) =
-        (TileSet::ALL.without(cast.tiles), rules.kinds_where(|_| true).without(cast.kinds));
+    let inventory = stand_in.inventory?;
+    let (tiles, kinds) = (
+        TileSet::ALL.without(inventory.tiles),
+        rules.kinds_where(|_| true).without(inventory.kinds),
+    );
     let names =
         tiles.iter().map(|it| &rules[it].name).chain(kinds.iter().map(|it| &rules[it].name));
     let names = names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");

@@ -11,6 +11,9 @@ use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, S
 use crate::rules::{TileId, Value, VarId};
 use crate::world::{Level, Look, Piece, Shape, State};
 
+/// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
+const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
+
 pub struct Substitute<'a> {
     real: &'a Level,
     /// The real number of each piece that it has, and then of the first to be added in play.
@@ -146,7 +149,13 @@ pub fn stand_in_for(level: &Level) -> Arc<StandIn> {
             .any(|chunk| chunk.iter().fold(false, |has, &it| has | (it == tile)))
     };
     let kinds = pieces.iter().map(|piece| piece.kind).collect();
-    let culled = level.rules.culler.as_ref().and_then(|culler| culler.stand_in(kinds, has_tile));
+    let is_tiny = level.board().cell_count() <= TINY.0 && pieces.len() <= TINY.1;
+    let culled = level
+        .rules
+        .culler
+        .as_ref()
+        .filter(|_| !is_tiny)
+        .and_then(|culler| culler.stand_in(kinds, has_tile));
     culled.unwrap_or_else(|| level.rules.stand_in.clone())
 }
 

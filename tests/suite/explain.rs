@@ -58,10 +58,7 @@ fn explain_points_at_the_rule_that_prevents_paving() {
     for (rule, note) in [
         ("lose when you + up on post", None),
         ("move vault(p in post) { place you at p + right }", Some("the pieces themselves")),
-        (
-            "piece ghost passable\nafter move { add ghost at you.cell; step ghost still; remove ghost }",
-            Some("would block these too"),
-        ),
+        ("piece ghost passable\nafter move { step ghost up }", Some("would block these too")),
         ("var last: you = you", Some("A variable holds these")),
     ] {
         let puzzle = with_level(&format!("{MAZE}{rule}\npiece post 'x'"), "", "@.G.x.");
@@ -139,7 +136,7 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
             "old(way)",
         ),
         (
-            format!("{way}outside on enter {{ choose k in 0..2 }}"),
+            format!("{way}tile ice on enter {{ choose k in 0..2 }}"),
             "scratch variables",
             "course of a loop",
             "choose k",
@@ -179,10 +176,10 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
         ),
         (format!("{MAZE}move wait {{ {deadline} }}"), "restated losses", "only one of", deadline),
         (
-            format!("{MAZE}after move {{ {deadline} }}\noutside on enter {{ win }}"),
+            format!("{MAZE}after move {{ {deadline} }}\ntile exit on enter {{ win }}"),
             "restated losses",
             "may end the turn",
-            "outside on",
+            "tile exit",
         ),
     ] {
         let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..G"))]);
@@ -351,7 +348,7 @@ fn explain_names_what_a_level_lacks_and_blames_no_rule_for_that() {
     let rules = format!(
         "{MAZE}tile ice '~' on enter {{ slide mover heading }}\npiece bat 'v'\nafter move {{ slide bat up }}"
     );
-    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..G"))]);
+    let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &format!("@{:.>99}", "G")))]);
     let explained = folder.gridwise(&["explain", "a.puzzle"]).exits(0).stdout;
     assert!(
         explained.contains("none: `ice`, `bat`.") && !explained.contains("slide"),

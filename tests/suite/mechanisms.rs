@@ -95,8 +95,8 @@ fn a_loss_that_holds_at_the_start_is_not_restated_and_the_other_rewrites_stay() 
         let used = mechanisms(&folder, "a.puzzle");
         ["paving", "restated losses"].map(|name| used.contains(&name.into()))
     };
-    assert_eq!(used(".@Gx#"), [true, true]);
-    assert_eq!(used("#@Gx#"), [true, false]);
+    assert_eq!(used(".@Gx"), [true, true]);
+    assert_eq!(used("#@Gx"), [true, false]);
 }
 
 #[test]
@@ -406,4 +406,19 @@ fn only_the_walls_beside_bombs_are_stored_unless_others_change_too() {
         report("move dig { require you.col == 9; set you + 9 * down to floor }")
             .contains("wall (240 cells)")
     );
+}
+
+#[test]
+fn a_level_that_lacks_what_the_goal_needs_is_not_searched() {
+    let boxes = "piece box '$' on bump { step this heading }";
+    let key = "var has: bool = false\ntile key 'k' on enter { has = true }";
+    let locked = MAZE.replace("you on goal", "you on goal and has");
+    for (rules, last) in [(format!("{MAZE}{boxes}"), '.'), (format!("{locked}{boxes}\n{key}"), 'G')]
+    {
+        let map = format!(".......\n.$.$.$.\n.......\n.$.$.$.\n...@..{last}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        let solved =
+            folder.gridwise(&["solve", "--json", "--max-states", "100k", "a.puzzle"]).json();
+        assert_eq!(solved[0]["status"], "unsolvable", "{rules}");
+    }
 }

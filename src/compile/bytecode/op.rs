@@ -53,7 +53,7 @@ pub enum Op {
     Count { counter: Reg, last: Reg },
     /// Whether a loop is not yet seen to go round in a circle. It has three registers from `memory` on.
     Lap { memory: Reg, at: Reg, heading: Reg },
-    /// Whether a list lacks a mixture of the two, which is then added. What it has had, it never lacks.
+    /// Adds a pair to a list, and says whether it was surely not there yet. A digest may stand for `at`.
     Novel { seen: ListId, at: Reg, heading: Reg },
     /// Whether the [script](super::script) has come to a choice that it has no options for yet.
     Unscripted,

@@ -21,11 +21,19 @@ pub struct Goal<'a> {
 }
 
 impl<'a> Goal<'a> {
+    /// Leaves out any that the level alone makes false.
     pub fn all_of(layout: &Layout<'a>, probe: &mut Probe<'a>) -> Vec<Self> {
-        layout.level.rules.state_conditions().goals.iter().map(|it| Self::new(it, probe)).collect()
+        layout
+            .level
+            .rules
+            .state_conditions()
+            .goals
+            .iter()
+            .filter_map(|it| Self::new(it, probe))
+            .collect()
     }
 
-    fn new(condition: &'a Frame<Expr>, probe: &mut Probe<'a>) -> Self {
+    fn new(condition: &'a Frame<Expr>, probe: &mut Probe<'a>) -> Option<Self> {
         let parts = condition
             .code
             .conjuncts()
@@ -33,7 +41,7 @@ impl<'a> Goal<'a> {
             .map(|part| (part, Node::Expr(part).kinds_sought()));
         let goal =
             Self { locals: condition.locals, parts: parts.collect(), needs: Needs::default() };
-        Self { needs: goal.find_needs(probe), ..goal }
+        Some(Self { needs: goal.find_needs(probe)?, ..goal })
     }
 
     /// Whether it may hold while a piece, of this kind and class, has a pose.
@@ -45,20 +53,20 @@ impl<'a> Goal<'a> {
         })
     }
 
-    fn find_needs(&self, probe: &mut Probe<'a>) -> Needs {
-        let relevant = self.parts.iter().filter(|(_, kinds)| kinds.is_empty());
-        relevant.fold(Needs::default(), |all, &(part, _)| {
+    /// `None` if no state meets them.
+    fn find_needs(&self, probe: &mut Probe<'a>) -> Option<Needs> {
+        let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.is_empty());
+        relevant.try_fold(Needs::default(), |all, &(part, _)| {
             probe.focus(Purpose::Condition, None);
             let mut ways = Vec::new();
             let is_complete = self.goes_through(probe, part, |probe| {
                 ways.push(Needs::of(probe.facts()));
                 true
             });
-            all.and(if is_complete {
-                Needs::any_of(ways)
-            } else {
-                self.barred_members(probe, part)
-            })
+            match is_complete {
+                true => (!ways.is_empty()).then(|| all.and(Needs::any_of(ways))),
+                false => Some(all.and(self.barred_members(probe, part))),
+            }
         })
     }
 

@@ -39,8 +39,8 @@ mod updates;
 mod waits;
 mod whereabouts;
 
-use culling::Cast;
 pub use culling::Culler;
+use culling::Inventory;
 pub use paving::Paving;
 pub use pawns::{Pawn, Position};
 
@@ -63,7 +63,7 @@ pub struct StandIn {
     pub unpaved: Option<Arc<Rules>>,
     pub paving: Paving,
     /// If it is for the levels that can have only some tiles and kinds, those.
-    pub cast: Option<Cast>,
+    pub inventory: Option<Inventory>,
     /// The statements that have become a `lose when`.
     pub restated: Vec<Span>,
     /// The variables that have become locals.
@@ -119,7 +119,12 @@ impl Rules {
         self.specialise(survey)
     }
 
-    fn make_stand_in(&self, as_written: &Survey, cast: Option<Cast>, restates: bool) -> StandIn {
+    fn make_stand_in(
+        &self,
+        as_written: &Survey,
+        inventory: Option<Inventory>,
+        restates: bool,
+    ) -> StandIn {
         let (mut rules, mut survey) = (self.clone(), as_written.clone());
         let mut misses = Vec::new();
         let swapped = swaps::restate(&mut rules);
@@ -147,7 +152,7 @@ impl Rules {
         if let Some(pawn) = pawn {
             paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
         }
-        let is_same = cast.is_none()
+        let is_same = inventory.is_none()
             && localised.is_empty()
             && prelude.is_none()
             && restated.is_empty()
@@ -161,12 +166,12 @@ impl Rules {
         };
         let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
         let fallback =
-            (!restated.is_empty()).then(|| self.make_stand_in(as_written, cast, false).into());
+            (!restated.is_empty()).then(|| self.make_stand_in(as_written, inventory, false).into());
         StandIn {
             paved,
             unpaved,
             paving,
-            cast,
+            inventory,
             restated,
             localised,
             pawn,
@@ -223,8 +228,12 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
-        self.survey.toll =
-            toll.and_then(|it| it.map_or_else(|why| Some(Err(why)), |_| Toll::of(&self)));
+        self.survey.toll = match toll {
+            // Later passes have put marks among its statements.
+            Some(Ok(_)) => Toll::of(&self),
+            Some(Err(as_written)) => Some(Err(as_written)),
+            None => None,
+        };
         self
     }
 

@@ -36,19 +36,10 @@ fn merged(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
         _ => return None,
     } = set.clone();
     let expr = |kind| Box::new(Expr { kind, span: quantifier.span });
-    let is_empty = expr(ExprKind::IsEmpty(set.clone().into()));
-    Some(match fold {
-        Fold::Any => ExprKind::And(expr(ExprKind::Unary(Unary::Not, is_empty)), merged),
-        Fold::All => ExprKind::Or(is_empty, merged),
-        _ => {
-            let fault = ExprKind::Fold {
-                fold: *fold,
-                binder: binder.clone(),
-                body: expr(ExprKind::Const(0)),
-            };
-            ExprKind::If { condition: is_empty, then: expr(fault), otherwise: merged }
-        }
-    })
+    let body = expr(ExprKind::Const(0));
+    let of_nothing = expr(ExprKind::Fold { fold: *fold, binder: binder.clone(), body });
+    let condition = expr(ExprKind::IsEmpty(set.clone().into()));
+    Some(ExprKind::If { condition, then: of_nothing, otherwise: merged })
 }
 
 /// The end that is a local's cell, of a `distance` which only makes a test give `verdict` by being small.

@@ -21,10 +21,13 @@ pub fn narrow(rule: &mut Move, survey: &Survey, misses: &mut Vec<Miss>) -> Optio
     let is_range = |it: &Binding| it.set.range().is_some() && it.set.element == Scalar::Int;
     let pair = [first, second];
     (pair.into_iter().all(is_range) && !pair.into_iter().all(is_short)).then_some(())?;
-    let test = test_of(rule, pair, survey)?.map_err(|(span, why)| {
-        misses.push(Miss { rewrite: Rewrite::Projection, why: why.into(), span })
-    });
-    let test = test.ok()?;
+    let test = match test_of(rule, pair, survey)? {
+        Ok(test) => test,
+        Err((span, why)) => {
+            misses.push(Miss { rewrite: Rewrite::Projection, why: why.into(), span });
+            return None;
+        }
+    };
     let sets = [projection(first, second, test), projection(second, first, test)];
     let (span, first_place, own_locals) = (test.span, rule.binder.len() - 2, rule.locals);
     for (binding, mut set) in rule.binder[first_place..].iter_mut().zip(sets) {

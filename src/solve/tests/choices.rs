@@ -91,6 +91,7 @@ const LOOPS: &[&str] = &[
     " { for p in you | post { if p.col % 2 == 0 { try { step p left } } else { choose d in adjacent; step p d } } }",
     " { let far = 0; for k in 1..=2 { choose d in adjacent; step you d; far += k * abs(d.col) }; n = far % 3 }",
     " { for b in bird where b.row > 0 { choose d in {left, still}; step b d; remove post } }",
+    " { repeat 3 { for k in 0..4 { choose e in 0..=(if k == 3 then 1 else 0); n = (2 * n + e + k) % 3 }; try { step you right } } }",
     " { repeat 2 { choose d in adjacent; step you d } }",
     " { for b in bird { choose gone in {false, true}; if gone { remove b } } }",
 ];
@@ -140,7 +141,7 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_choices() {
 }
 
 #[test]
-fn a_choice_deep_in_many_loops_is_left_to_the_evaluator() {
+fn a_choice_deep_in_many_loops_is_not_written_out() {
     let (open, close) = ("repeat 4 { ".repeat(8), " }".repeat(8));
     let text = format!(
         "param hard: bool = false\ntile floor\npiece you\nwin when you.col == 3\n\

@@ -98,9 +98,16 @@ fn a_fault_is_met_beside_a_test_that_is_sure_to_fail() {
 }
 
 #[test]
-fn the_answer_stays_when_a_meter_that_breaks_ties_is_culled() {
-    let text = "meter wear\nminimize time, wear\ntile floor\ntile gate on enter { wear += 1 }\npiece you\n\
-                move walk { step you right }\nwin when you.col == 2\nlevel { rows = 1; cols = 3; add you at cell(0, 0) }";
-    let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
-    assert_eq!(assert_agreement(written, level, 9, text), Truth::Solved(vec![2, 0]));
+fn the_answer_stays_when_a_meter_that_breaks_ties_is_left_out() {
+    for rule in [
+        "tile gate on enter { wear += 1 }",
+        "var n: 0..=1 = 0\nlose when n == 0\nstart { n = 1; if you.col > 0 { wear += 1 } }",
+    ] {
+        let text = format!(
+            "meter wear\nminimize time, wear\ntile floor\n{rule}\npiece you\n\
+                move walk {{ step you right }}\nwin when you.col == 2\nlevel {{ rows = 1; cols = 3; add you at cell(0, 0) }}"
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        assert_eq!(assert_agreement(written, level, 9, &text), Truth::Solved(vec![2, 0]));
+    }
 }

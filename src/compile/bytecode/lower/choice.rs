@@ -1,8 +1,12 @@
 //! The player's choices. The rest of the turn is compiled within each.
 
-use super::{BAIL, Const, Lowering, Op};
+use super::members::{Member, Members};
+use super::{BAIL, Const, Lowering, Op, Operand};
 use crate::compile::hubs;
-use crate::rules::{Binding, Comparison, Stmt, StmtKind, Value};
+use crate::rules::{Binding, Comparison, ListKind, Stmt, StmtKind, Value};
+
+/// Loops that offer a choice are written out, each pass within the one before, up to so many in a turn.
+const MAX_WRITTEN_PASSES: usize = 8;
 
 /// Compiles the rest of a turn. It may be called any number of times.
 pub type Rest<'r, L> = &'r dyn Fn(&mut L);
@@ -56,7 +60,7 @@ impl<'a> Lowering<'_, 'a> {
                 _ if self.is_scripted => self.statement(statement),
                 _ if !offers_choice(own) => {
                     match triggers_choose && Stmt::all_in(own).any(sets_off) {
-                        true => return self.play_by_script(&block[index..], rest),
+                        true => return self.by_script(|this| this.play(&block[index..], rest)),
                         false => self.statement(statement),
                     }
                 }
@@ -70,17 +74,73 @@ impl<'a> Lowering<'_, 'a> {
                     });
                     return self.play(otherwise, &onward);
                 }
-                _ => return self.play_by_script(&block[index..], rest),
+                StmtKind::For { binder, body }
+                    if let [binding] = &binder[..]
+                        && let Some(members) = self.few_passes(binding) =>
+                {
+                    return self.play_passes(&members, (Some(binding), body), &onward);
+                }
+                StmtKind::Repeat { times, body }
+                    if let Some(times) =
+                        times.constant().filter(|&it| it <= MAX_WRITTEN_PASSES as Value) =>
+                {
+                    let passes: Vec<_> = (0..times).map(Const).collect();
+                    return self.play_passes(&passes, (None, body), &onward);
+                }
+                _ => return self.by_script(|this| this.play(&block[index..], rest)),
             }
         }
         rest(self)
     }
 
+    /// What a `for` goes through, if it is known how many there are.
+    fn few_passes(&mut self, binding: &'a Binding) -> Option<Vec<Operand>> {
+        binding.filter.is_none().then_some(())?;
+        let members = self.members(&binding.set);
+        let count = match (&members, &binding.set.kind) {
+            (Members::Few(few), _) => {
+                few.iter().copied().all(Member::is_sure).then_some(few.len())?
+            }
+            (&Members::Fixed(list), _) => self.fixed(list).len(),
+            (_, &ListKind::Pieces(kinds)) if kinds.without(self.layout.steady).is_empty() => {
+                self.ids_of(kinds).len()
+            }
+            _ => return None,
+        };
+        let member = |index: usize| match &members {
+            Members::Few(few) => few[index].value,
+            _ => {
+                let item = self.item(members.clone(), Const(index as Value));
+                self.typed(item, binding.set.element)
+            }
+        };
+        (count <= MAX_WRITTEN_PASSES).then(|| (0..count).map(member).collect())
+    }
+
+    fn play_passes(
+        &mut self,
+        members: &[Operand],
+        (binding, body): (Option<&'a Binding>, &'a [Stmt]),
+        rest: Rest<Self>,
+    ) {
+        let Some((&member, later)) = members.split_first() else { return rest(self) };
+        if self.written_passes == MAX_WRITTEN_PASSES && !self.is_scripted {
+            return self.by_script(|this| this.play_passes(members, (binding, body), rest));
+        }
+        self.written_passes += 1;
+        // The other options of the pass before are still to be compiled, with its locals.
+        let earlier = self.locals.bound.clone();
+        binding.into_iter().for_each(|binding| self.bind(binding.local, member));
+        self.play(body, &|this| this.play_passes(later, (binding, body), rest));
+        self.locals.bound = earlier;
+        self.written_passes -= 1;
+    }
+
     /// Compiles the rest of the turn just once, to be run again for each way of choosing.
-    fn play_by_script(&mut self, block: &'a [Stmt], rest: Rest<Self>) {
+    fn by_script(&mut self, lower: impl FnOnce(&mut Self)) {
         let top = self.code.here();
         self.is_scripted = true;
-        self.option(|this| this.play(block, rest));
+        self.option(lower);
         self.is_scripted = false;
         self.code.jump_if(Op::Again, true, top);
     }

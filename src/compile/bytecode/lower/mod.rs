@@ -165,6 +165,7 @@ impl<'a> Compiler<'a> {
                 samples: HashMap::default(),
                 scopes: Vec::new(),
                 choices: 0,
+                written_passes: 0,
                 is_scripted: false,
                 stop: BAIL,
                 writes: 0,
@@ -249,6 +250,8 @@ struct Lowering<'l, 'a> {
     scopes: Vec<Scope>,
     /// How many of the first scopes are choices.
     choices: usize,
+    /// How many passes of loops that offer a choice lead here.
+    written_passes: usize,
     /// Whether choices are taken from the [script](super::script).
     is_scripted: bool,
     stop: Label,

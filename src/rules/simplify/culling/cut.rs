@@ -1,21 +1,21 @@
 //! Takes out of some rules whatever cannot happen without certain tiles and kinds. No fault goes with it.
 
-use super::Cast;
+use super::Inventory;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Block, Expr, ExprKind, Fold, Id, KindId, List, ListKind, Node, Rules, Stmt,
-    StmtKind, TileId, Trigger, Unary,
+    Binary, Binder, Block, Expr, ExprKind, Fold, Frame, Id, KindId, List, ListKind, Node, Rules,
+    Stmt, StmtKind, TileId, Trigger, Unary,
 };
 
 pub struct Cutter {
     /// All that there can ever be.
-    pub cast: Cast,
+    pub inventory: Inventory,
     pub has_cut: bool,
 }
 
 impl Cutter {
     pub fn cut(&mut self, rules: &mut Rules) {
-        let Cast { tiles, kinds } = self.cast;
+        let Inventory { tiles, kinds } = self.inventory;
         for (index, tile) in rules.tiles.iter_mut().enumerate() {
             self.cut_triggers(&mut tile.triggers, tiles.contains(TileId::from_index(index)));
         }
@@ -39,19 +39,21 @@ impl Cutter {
         }
         self.cut_block(&mut rules.start.code);
         self.cut_block(&mut rules.after_move.code);
-        for (conditions, fewest) in [(&mut rules.lose_when, 0), (&mut rules.win_when, 1)] {
-            conditions.iter_mut().for_each(|it| self.settle_all(NodeMut::Expr(&mut it.code)));
-            while conditions.len() > fewest
-                && let Some(index) = conditions.iter().position(|it| it.code.constant() == Some(0))
-            {
-                conditions.remove(index);
-            }
+        self.cut_conditions(&mut rules.lose_when);
+        // As written, a goal that cannot be met shows the derived bounds that no place wins.
+        if rules.win_when.iter().any(|goal| self.verdict(&goal.code) != Some(false)) {
+            self.cut_conditions(&mut rules.win_when);
         }
+    }
+
+    fn cut_conditions(&mut self, conditions: &mut Vec<Frame<Expr>>) {
+        conditions.iter_mut().for_each(|it| self.settle_all(NodeMut::Expr(&mut it.code)));
+        conditions.retain(|it| it.code.constant() != Some(0));
     }
 
     fn cut_triggers(&mut self, triggers: &mut Vec<Trigger>, has_owner: bool) {
         let before = triggers.len();
-        triggers.retain(|trigger| has_owner && !(trigger.by & self.cast.kinds).is_empty());
+        triggers.retain(|trigger| has_owner && !(trigger.by & self.inventory.kinds).is_empty());
         self.has_cut |= triggers.len() < before;
         triggers.iter_mut().for_each(|trigger| self.cut_block(&mut trigger.body.code));
     }
@@ -109,11 +111,11 @@ impl Cutter {
         false
     }
 
-    /// And no fault.
+    /// Whether it is sure to have no member, and to be no fault.
     fn is_empty(&self, list: &List) -> bool {
         match &list.kind {
-            ListKind::Tiles(tiles) => (*tiles & self.cast.tiles).is_empty(),
-            ListKind::Pieces(kinds) => (*kinds & self.cast.kinds).is_empty(),
+            ListKind::Tiles(tiles) => (*tiles & self.inventory.tiles).is_empty(),
+            ListKind::Pieces(kinds) => (*kinds & self.inventory.kinds).is_empty(),
             ListKind::CellsOf(inner) | ListKind::Old(inner) => self.is_empty(inner),
             ListKind::Shifted(cells, way) => self.is_empty(cells) && is_harmless(Node::Expr(way)),
             ListKind::Union(a, b) => self.is_empty(a) && self.is_empty(b),

@@ -20,7 +20,7 @@ const MAX_KEPT: usize = 1 << 10;
 
 /// Some tiles and kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Cast {
+pub struct Inventory {
     pub tiles: TileSet,
     pub kinds: KindSet,
 }
@@ -32,7 +32,7 @@ pub struct Culler {
     survey: Survey,
     /// The tiles that have a trigger or that a rule names. It makes no difference whether a level has another.
     notable: TileSet,
-    made: Mutex<HashMap<Cast, Option<Arc<StandIn>>>>,
+    made: Mutex<HashMap<Inventory, Option<Arc<StandIn>>>>,
 }
 
 impl Culler {
@@ -57,7 +57,7 @@ impl Culler {
         has_tile: impl Fn(TileId) -> bool,
     ) -> Option<Arc<StandIn>> {
         let lacking: TileSet = self.notable.iter().filter(|&tile| !has_tile(tile)).collect();
-        let cast = Cast { tiles: TileSet::ALL.without(lacking), kinds };
+        let inventory = Inventory { tiles: TileSet::ALL.without(lacking), kinds };
         if lacking.is_empty() && kinds == self.rules.kinds_where(|_| true) {
             return None;
         }
@@ -65,38 +65,42 @@ impl Culler {
         if made.len() > MAX_KEPT {
             made.clear();
         }
-        made.entry(cast).or_insert_with(|| self.make(cast).map(Arc::new)).clone()
+        made.entry(inventory).or_insert_with(|| self.make(inventory).map(Arc::new)).clone()
     }
 
-    fn make(&self, mut cast: Cast) -> Option<StandIn> {
+    fn make(&self, mut inventory: Inventory) -> Option<StandIn> {
         let mut rules = loop {
-            let (mut rules, mut cutter) = (self.rules.clone(), Cutter { cast, has_cut: false });
+            let (mut rules, mut cutter) =
+                (self.rules.clone(), Cutter { inventory, has_cut: false });
             cutter.cut(&mut rules);
-            cutter.has_cut.then_some(())?;
-            cast = with_what_is_made(cast, &rules);
-            if cast == cutter.cast {
+            if !cutter.has_cut {
+                return None;
+            }
+            inventory = with_what_is_made(inventory, &rules);
+            if inventory == cutter.inventory {
                 break rules;
             }
         };
         let survey = rules.normalise();
         // Whether any rule reads glyphs decides the order of pieces on one cell, and when a lap is the same.
-        let is_alike = survey.glyph_read & cast.kinds == self.survey.glyph_read & cast.kinds
+        let is_alike = survey.glyph_read & inventory.kinds
+            == self.survey.glyph_read & inventory.kinds
             && (survey.cell_glyph_read == self.survey.cell_glyph_read || survey.straying.is_none());
-        is_alike.then(|| rules.make_stand_in(&survey, Some(cast), true))
+        is_alike.then(|| rules.make_stand_in(&survey, Some(inventory), true))
     }
 }
 
-fn with_what_is_made(mut cast: Cast, rules: &Rules) -> Cast {
+fn with_what_is_made(mut inventory: Inventory, rules: &Rules) -> Inventory {
     for node in Node::of_play(rules).into_iter().flat_map(Node::descendants) {
         match node {
             Node::Stmt(&Stmt { kind: StmtKind::SetTile { tile, .. }, .. }) => {
-                cast.tiles |= TileSet::of(tile)
+                inventory.tiles |= TileSet::of(tile)
             }
             Node::Stmt(&Stmt { kind: StmtKind::Add { kind, .. }, .. }) => {
-                cast.kinds |= KindSet::of(kind)
+                inventory.kinds |= KindSet::of(kind)
             }
             _ => {}
         }
     }
-    cast
+    inventory
 }
