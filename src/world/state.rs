@@ -86,15 +86,21 @@ impl Shape {
 
     #[inline]
     pub fn covers(&self, board: &Board, at: Point, cell: Point) -> bool {
+        at == cell || !self.is_single() && self.reaches(board, at, cell)
+    }
+
+    #[inline]
+    fn reaches(&self, board: &Board, at: Point, cell: Point) -> bool {
         const FEW: usize = if cfg!(test) { 2 } else { 8 };
-        match &self.0 {
-            _ if at == cell => true,
-            None => false,
-            Some(offsets) if offsets.len() > FEW && !board.topology.wraps && at != Point::GONE => {
-                offsets.binary_search(&board.between(at, cell)).is_ok()
-            }
-            Some(_) => self.cells(board, at).any(|own| own == cell),
+        if self.offsets().len() > FEW && !board.topology.wraps && at != Point::GONE {
+            return self.has_offset(board.between(at, cell));
         }
+        self.cells(board, at).any(|own| own == cell)
+    }
+
+    #[inline(never)]
+    fn has_offset(&self, offset: Point) -> bool {
+        self.offsets().binary_search(&offset).is_ok()
     }
 }
 

@@ -276,16 +276,18 @@ fn a_state_that_the_tables_leave_to_the_evaluator_still_has_its_results_judged()
 
 #[test]
 fn a_reply_is_remembered_in_states_of_many_words() {
-    let rules = "tile fire 'F' blocks\npiece box '$' on bump { step this heading }\nmove walk(d in orthogonal) { step you d }\n\
-                 after move { if time % 3 == 0 { set (c in floor where any d in orthogonal: c + d in fire) to fire } }\n\
-                 lose when you on fire\nwin when box on goal";
-    let map = format!(
-        "Y$..G.{}\n.....F{}{}",
-        ".".repeat(24),
-        ".".repeat(24),
-        format!("\n{}", ".".repeat(30)).repeat(5)
+    let text = "tile floor\ntile fire blocks\npiece you\nmove walk(d in orthogonal) { step you d }\nmove wait { }\n\
+                after move { if time % 4 == 0 { set (c in floor where any d in orthogonal: c + d in fire) to fire } }\n\
+                lose when you on fire\nwin when cell(4, 3) in fire and you.col == 0\n\
+                level { rows = 5; cols = 30; add you at cell(0, 0); set cell(0, 9) to fire }";
+    let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+    let explained = explain(level, &options(Mechanisms::default(), 1)).unwrap();
+    assert!(explained.fields.iter().map(|it| it.bits).sum::<usize>() > 128);
+    assert!(
+        explained.mechanisms.iter().any(|it| it.applies && it.name == "replies"),
+        "{explained:?}"
     );
-    assert_answer(rules, &map, Some(3));
+    assert_eq!(assert_agreement(written, level, 5000, text), Truth::Solved(vec![40]));
 }
 
 #[test]
