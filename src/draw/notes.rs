@@ -27,7 +27,7 @@ pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) 
         }
         Some(action) => format!("`{}` fails", action.label(level, &state)),
         None if level.rules.estimate.is_some() => "the `estimate` fails".into(),
-        // A search holds room for more pieces than a replay does, and so may run out of work sooner.
+        // The replay did not meet the fault, so the move cannot be named.
         None => "a move fails".into(),
     };
     let when = match route.len().saturating_sub(1) {

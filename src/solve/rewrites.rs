@@ -142,8 +142,8 @@ fn describe_paving(
     is_paved: bool,
     is_rest_used: bool,
 ) -> Vec<MechanismNote> {
-    let (rules, pieces, paving) = (&level.rules, &level.initial.pieces, &stand_in.paving);
-    let present: KindSet = pieces.iter().map(|piece| piece.kind).collect();
+    let (rules, paving) = (&level.rules, &stand_in.paving);
+    let present = level.initial.kinds();
     let names = |kinds: KindSet| {
         kinds.iter().map(|id| format!("`{}`", rules[id].name)).collect::<Vec<_>>().join(" and ")
     };

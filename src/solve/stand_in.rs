@@ -148,7 +148,7 @@ pub fn stand_in_for(level: &Level) -> Arc<StandIn> {
             .chunks(64)
             .any(|chunk| chunk.iter().fold(false, |has, &it| has | (it == tile)))
     };
-    let kinds = pieces.iter().map(|piece| piece.kind).collect();
+    let kinds = level.initial.kinds();
     let is_tiny = level.board().cell_count() <= TINY.0 && pieces.len() <= TINY.1;
     let culled = level
         .rules

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Board, Site};
-use crate::rules::{Glyph, Id, KindId, Point, Rules, TileId, Value, VarId};
+use crate::rules::{Glyph, Id, KindId, KindSet, Point, Rules, TileId, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -17,6 +17,11 @@ pub struct State {
 }
 
 impl State {
+    /// The kinds of its pieces, removed ones too.
+    pub fn kinds(&self) -> KindSet {
+        self.pieces.iter().map(|piece| piece.kind).collect()
+    }
+
     /// Puts a member into a set variable or takes it out, and says whether it was there.
     pub fn set_member(&mut self, variable: VarId, member: Value, present: bool) -> bool {
         let members = &mut self.variables[variable.index()];

@@ -2,6 +2,14 @@
 
 use crate::support::{Folder, MAZE, with_level};
 
+/// What `explain --json` says of one mechanism, for a level of these rules.
+fn mechanism_note(rules: &str, map: &str, name: &str) -> serde_json::Value {
+    let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", map))]);
+    let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
+    let notes = explained[0]["mechanisms"].as_array().unwrap();
+    notes.iter().find(|it| it["name"] == name).expect(rules).clone()
+}
+
 #[test]
 fn explain_points_at_the_rule_that_holds_layers_back() {
     let long = format!("@{}G", ".".repeat(300));
@@ -182,10 +190,7 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
             "tile exit",
         ),
     ] {
-        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..G"))]);
-        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-        let notes = explained[0]["mechanisms"].as_array().unwrap();
-        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        let note = mechanism_note(&rules, "@..G", name);
         assert_eq!(note["applies"], false, "{note}");
         assert!(note["note"].as_str().unwrap().contains(why), "{note}");
         assert!(note["rule"].as_str().unwrap().contains(culprit), "{note}");
@@ -310,10 +315,7 @@ fn explain_points_at_the_rule_that_prevents_a_lesser_mechanism() {
         let rules = format!(
             "tile floor '.'\ntile goal 'G'\npiece you '@'\nwin when you on goal\n{rules}\n"
         );
-        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@kkkkkG"))]);
-        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-        let notes = explained[0]["mechanisms"].as_array().unwrap();
-        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        let note = mechanism_note(&rules, "@kkkkkG", name);
         assert_eq!(note["applies"], false, "{note}");
         assert!(note["note"].as_str().unwrap().contains(words), "{note}");
         assert!(note["rule"].as_str().unwrap().contains(culprit), "{note}");
@@ -331,10 +333,7 @@ fn explain_says_whether_a_scan_has_a_sieve_and_what_prevents_one() {
         let rules = format!(
             "{MAZE}tile post 'x'\nmove dash {{ slide you left }}\nafter move {{ time += count p in post: {test} }}"
         );
-        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
-        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-        let notes = explained[0]["mechanisms"].as_array().unwrap();
-        let note = notes.iter().find(|it| it["name"] == "sieve").expect(&rules);
+        let note = mechanism_note(&rules, &map, "sieve");
         assert!(
             note["applies"] == applies && note["note"].as_str().unwrap().contains(words),
             "{note}"
@@ -379,10 +378,7 @@ fn explain_names_a_toll_a_mode_and_a_projection() {
             "tile floor '.'\ntile goal 'G'\ntile key 'k' on enter {{ become floor }}\n\
              piece you '@'\nwin when you on goal\n{rules}\n"
         );
-        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@kkkkkG"))]);
-        let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
-        let notes = explained[0]["mechanisms"].as_array().unwrap();
-        let note = notes.iter().find(|it| it["name"] == name).expect(&rules);
+        let note = mechanism_note(&rules, "@kkkkkG", name);
         assert!(note["applies"] == true && note.to_string().contains(words), "{note}");
     }
 }

@@ -16,7 +16,7 @@ mod wave;
 use super::bits::Bits;
 use super::{Demands, Layout, Obstacle, Opening, StoredReserve, StoredVariable};
 use crate::diagnostic::Span;
-use crate::rules::{Id, KindSet, Stmt, StmtKind, TileId};
+use crate::rules::{Id, Stmt, StmtKind, TileId};
 use crate::search::Cost;
 use crate::world::Level;
 use surroundings::Walker;
@@ -88,8 +88,8 @@ pub fn plan(
 
 /// A slide of some piece of the level. One that a trigger sets off is mostly too rare to matter.
 fn usual_slide(level: &Level) -> Option<Span> {
-    let (rules, present) = (&level.rules, level.initial.pieces.iter().map(|it| it.kind));
-    let present = present.collect::<KindSet>() | rules.survey.added;
+    let rules = &level.rules;
+    let present = level.initial.kinds() | rules.survey.added;
     let slides = |statement: &&Stmt| match statement.kind {
         StmtKind::Slide { .. } => statement.driven().is_some_and(|it| !(it & present).is_empty()),
         StmtKind::Glide { over, .. } => over.contains(TileId::GROUND),

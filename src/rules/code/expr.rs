@@ -176,6 +176,10 @@ pub enum Axis {
     Col,
 }
 
+impl Axis {
+    pub const OF_A_FLOOR: [Self; 2] = [Self::Row, Self::Col];
+}
+
 /// How much a number grows when every piece moves by one floor, one row and one column.
 pub type Slope = [i8; 3];
 

@@ -25,8 +25,6 @@ pub enum Position {
     Numbers([(VarId, Value); 2]),
 }
 
-const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
-
 impl Pawn {
     pub(super) fn find(rules: &Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Self> {
         (rules.kinds.len() < KindSet::CAPACITY).then_some(())?;
@@ -101,7 +99,11 @@ impl Pawn {
             Position::Cell(id) => (id == variable).then(|| self.cell(span)),
             Position::Numbers(numbers) => {
                 let index = numbers.iter().position(|it| it.0 == variable)?;
-                Some(offset(self.coordinate(AXES[index], span), Binary::Add, numbers[index].1))
+                Some(offset(
+                    self.coordinate(Axis::OF_A_FLOOR[index], span),
+                    Binary::Add,
+                    numbers[index].1,
+                ))
             }
         }
     }
@@ -132,7 +134,7 @@ impl Pawn {
             let (id, least) = numbers[index];
             match assignments.iter().find(|it| it.0 == id) {
                 Some(&(_, value)) => offset(value.clone(), Binary::Subtract, least),
-                None => self.coordinate(AXES[index], span),
+                None => self.coordinate(Axis::OF_A_FLOOR[index], span),
             }
         });
         let floor = Expr { kind: ExprKind::Const(0), span };

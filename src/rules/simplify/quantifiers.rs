@@ -14,7 +14,7 @@ fn name_cells(cells: &mut List) {
         && let ExprKind::Contains { list, member } = &mut filter.kind
         && matches!(list.kind, ListKind::CellsOf(_))
         && member.is_local(*local)
-        && !Node::List(list).descendants().any(|node| node.local_used() == Some(*local))
+        && !Node::List(list).uses(*local)
     {
         cells.kind = list.take().kind;
     }

@@ -11,8 +11,6 @@ const USUAL_SHARE: usize = 4;
 /// For rows and for columns, the middle and how far from that to go, if not all the way.
 pub type Window = [Option<[Operand; 2]>; 2];
 
-const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
-
 impl<'a> Lowering<'_, 'a> {
     /// `None` unless it spares many of the binding's cells.
     pub(super) fn window(
@@ -29,7 +27,7 @@ impl<'a> Lowering<'_, 'a> {
             .collect();
         bands.retain(|band| !band.parts().any(|part| Node::Expr(part).uses_any(unbound)));
         (!bands.is_empty()).then_some(())?;
-        let window = AXES
+        let window = Axis::OF_A_FLOOR
             .map(|axis| bands.iter().filter(|it| it.axis == axis).find_map(|it| self.measure(it)));
         let breadth = |band: Option<[Operand; 2]>, size: usize| match band {
             Some([_, Const(radius)]) => {

@@ -27,7 +27,7 @@ impl Cutter {
             NodeMut::of_binder(&mut rule.binder).into_iter().for_each(|it| self.settle_all(it));
             self.cut_block(&mut rule.body);
             let is_refused = rule.body.first().is_some_and(refuses)
-                && rule.takes.constant().is_some_and(|it| it >= 0)
+                && rule.has_plain_cost()
                 && Node::of_binder(&rule.binder).into_iter().all(is_harmless);
             if is_refused || self.binds_nothing(&rule.binder) {
                 // A route names a move by its number, so one that is never legal keeps its place.

@@ -14,7 +14,6 @@ use crate::world::{Domain, PieceId};
 
 /// An argument of a `let` is restated wherever it is used, which could double the terms again and again.
 const MAX_STEPS: usize = 512;
-const AXES: [Axis; 2] = [Axis::Row, Axis::Col];
 
 pub struct Translation<'a> {
     pub formula: Formula,
@@ -147,7 +146,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             ExprKind::Unary(
                 Unary::Coordinate(axis) | Unary::RelativeCoordinate(axis) | Unary::Component(axis),
                 point,
-            ) if let Some(index) = AXES.iter().position(|it| it == axis) => {
+            ) if let Some(index) = Axis::OF_A_FLOOR.iter().position(|it| it == axis) => {
                 return self.point(point)[index];
             }
             ExprKind::Unary(Unary::Abs, number) => Term::Abs(self.number(number)),
@@ -230,7 +229,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
         if !self.can_take(source) {
             return [self.unknown(Interval::ANY); 2];
         }
-        self.inputs = AXES.map(|axis| Some((source, Some(axis))));
+        self.inputs = Axis::OF_A_FLOOR.map(|axis| Some((source, Some(axis))));
         [0, 1].map(|axis| self.add(Term::Input(axis)))
     }
 
@@ -289,7 +288,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
         self.steps += 1;
         match &expr.kind {
             _ if self.steps > MAX_STEPS => [self.unknown(Interval::ANY); 2],
-            _ if let Some(points) = self.for_each_member(expr) => AXES
+            _ if let Some(points) = self.for_each_member(expr) => Axis::OF_A_FLOOR
                 .map(|axis| self.known(points.iter().map(|&it| Point(it).along(axis)).collect())),
             ExprKind::Local(local) if let Some(value) = self.argument(*local) => self.point(value),
             ExprKind::Bind { local, value, body } => {
