@@ -261,7 +261,7 @@ pub trait Observer: Sized {
     #[inline]
     fn fitting(&mut self, _variable: VarId, _value: Value) {}
 
-    /// A comparison would have gone the same way had every piece been any of these distances further
+    /// A comparison or a division would have gone the same way had every piece been any of these distances further
     /// along an axis. An end that is a whole board away or more is no end.
     #[inline]
     fn leeway(&mut self, _axis: Axis, _distances: Range<Value>) {}

@@ -26,6 +26,13 @@ impl<O: Observer> Machine<'_, O> {
             }
             Unary::PieceGlyph(_) => return Ok(self.state.pieces[value as usize].glyph.into()),
             Unary::Coordinate(_) | Unary::Absolute => self.observer.absolute(),
+            Unary::Lap(axis) => {
+                let size = self.board.size(axis) as Value;
+                match i32::try_from(value).map(|_| value.rem_euclid(size)) {
+                    Ok(rest) => self.observer.leeway(axis, -rest..size - rest),
+                    Err(_) => self.observer.absolute(),
+                }
+            }
             _ => {}
         }
         match unary(&self.board, operator, value) {
@@ -83,7 +90,7 @@ pub fn unary(board: &Board, operator: Unary, value: Value) -> Option<Value> {
         Unary::Sign => Some(value.signum()),
         Unary::Reverse => Some(-value),
         Unary::Clockwise => board.clockwise(Point(value)).map(|turned| turned.0),
-        Unary::Absolute => Some(value),
+        Unary::Absolute | Unary::Lap(_) => Some(value),
         Unary::Coordinate(axis) | Unary::RelativeCoordinate(axis) | Unary::Component(axis) => {
             Some(Point(value).along(axis))
         }

@@ -10,17 +10,13 @@ use crate::world::Level;
 
 /// `searched` is the rules that the level is searched under.
 pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
-    let whole @ StandIn { restated, misses, .. } = &*stand_in_for(level);
+    let whole = &*stand_in_for(level);
     let used = whole.owner_of(searched);
-    let stand_in @ StandIn { localised, pawn, prelude, tail, projected, swapped, .. } =
-        used.unwrap_or(whole);
-    let made = (prelude.iter().map(|&span| (Rewrite::Prelude, span)))
-        .chain(restated.iter().map(|&span| (Rewrite::Losses, span)))
-        .chain(localised.iter().map(|&span| (Rewrite::Scratch, span)))
-        .chain(tail.iter().map(|&span| (Rewrite::Tail, span)))
-        .chain(projected.iter().map(|&span| (Rewrite::Projection, span)))
-        .chain(swapped.iter().map(|&span| (Rewrite::Swap, span)))
-        .chain(pawn.iter().map(|pawn| (Rewrite::Pawn, pawn.span)));
+    let stand_in = used.unwrap_or(whole);
+    // A fallback lacks the restated losses.
+    let is_loss = |it: &&(Rewrite, Span)| it.0 == Rewrite::Losses;
+    let made = stand_in.rewrites.iter().filter(|it| !is_loss(it));
+    let made = made.chain(whole.rewrites.iter().filter(is_loss));
     let mut notes = Vec::from_iter(used.and_then(|it| describe_culling(&level.rules, it)));
     notes.extend(describe_paving(
         level,
@@ -28,10 +24,9 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
         stand_in.paved.as_ref().is_some_and(|paved| Arc::ptr_eq(paved, searched)),
         used.is_some(),
     ));
-    notes.extend(made.map(|(rewrite, span)| {
+    notes.extend(made.map(|&(rewrite, span)| {
         let Wording { name, form, gain } = wording(rewrite);
-        let applies =
-            used.is_some_and(|it| !(matches!(rewrite, Rewrite::Losses) && it.restated.is_empty()));
+        let applies = used.is_some_and(|it| it.has(rewrite));
         let note = match applies {
             true => format!("This is searched {form}, {gain}."),
             false => {
@@ -40,7 +35,7 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
         };
         MechanismNote { name, applies, note, because: Some(span) }
     }));
-    notes.extend(misses.iter().map(|miss| MechanismNote {
+    notes.extend(whole.misses.iter().map(|miss| MechanismNote {
         name: wording(miss.rewrite).name,
         applies: false,
         note: miss.why.clone(),
@@ -87,6 +82,16 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as a change of whole tiles",
             gain: "so that one cell stands for all that are alike",
         },
+        Rewrite::Fold => Wording {
+            name: "fold",
+            form: "as a quantifier",
+            gain: "which says what it needs of each member",
+        },
+        Rewrite::Index => Wording {
+            name: "split index",
+            form: "as a row and a column",
+            gain: "so that a move is alike from cell to cell",
+        },
         Rewrite::Pawn => Wording {
             name: "pawn",
             form: "with a piece in place of the position that it changes",
@@ -98,7 +103,7 @@ fn wording(rewrite: Rewrite) -> Wording {
 fn why_unused(level: &Level) -> &'static str {
     match Substitute::by(&stand_in_for(level), level, None) {
         Err(Unfit::Start) => "`start` costs something, fails or ends the game",
-        Err(Unfit::Pawn) => "the position's type and the board do not match",
+        Err(Unfit::Position) => "the position's type and the board do not match",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
         Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
             "the changed rules met a case that they leave out"
@@ -108,12 +113,13 @@ fn why_unused(level: &Level) -> &'static str {
 
 /// The declarations of the variables that the stand-in has no use for.
 pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
-    let (rules, stand_in) = (&level.rules, stand_in_for(level));
-    let Some(StandIn { localised, pawn, .. }) = stand_in.owner_of(searched) else {
+    let stand_in = stand_in_for(level);
+    let Some(StandIn { rewrites, pawn, .. }) = stand_in.owner_of(searched) else {
         return Vec::new();
     };
-    let of_pawn = pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| rules[id].span);
-    localised.iter().copied().chain(of_pawn).collect()
+    let of_pawn =
+        pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| searched[id].span);
+    rewrites.iter().filter(|it| it.0 == Rewrite::Scratch).map(|it| it.1).chain(of_pawn).collect()
 }
 
 fn describe_culling(rules: &Rules, stand_in: &StandIn) -> Option<MechanismNote> {

@@ -1,5 +1,5 @@
 //! A level under its rules' stand-in, which is searched in place of the real one. Its `start` may have
-//! been run, its unchanging pieces made into tiles, and a position into a pawn.
+//! been run, its unchanging pieces made into tiles, and a position into two numbers or a pawn.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,8 +8,8 @@ use super::route::DISAGREES;
 use super::{Report, Solution, Status};
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
-use crate::rules::{TileId, Value, VarId};
-use crate::world::{Level, Look, Piece, Shape, State};
+use crate::rules::{Rewrite, SplitIndex, TileId, Value, VarId};
+use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State};
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
@@ -29,7 +29,7 @@ pub enum Unfit {
     Needless,
     Start,
     Paving,
-    Pawn,
+    Position,
     Losses,
 }
 
@@ -54,20 +54,21 @@ impl<'a> Substitute<'a> {
 
     fn under(
         rules: Arc<Rules>,
-        (StandIn { restated, pawn, prelude, .. }, paving): (&StandIn, &Paving),
+        (stand_in @ StandIn { index, pawn, .. }, paving): (&StandIn, &Paving),
         real: &'a Level,
         from: Option<&State>,
     ) -> Result<Self, Unfit> {
-        let first = match prelude {
-            Some(_) => Cow::Owned(
+        let has_prelude = stand_in.has(Rewrite::Prelude);
+        let first = match has_prelude {
+            true => Cow::Owned(
                 after_start(real)
                     .filter(|it| it.meters == real.initial.meters)
                     .ok_or(Unfit::Start)?,
             ),
-            None => Cow::Borrowed(&real.initial),
+            false => Cow::Borrowed(&real.initial),
         };
         // Removed pieces may be left out only where no variable holds a piece, as is so with a prelude.
-        let is_left_out = |piece: &Piece| prelude.is_some() && !piece.in_play();
+        let is_left_out = |piece: &Piece| has_prelude && !piece.in_play();
         let has_same_pieces = || {
             first.pieces.len() == real.initial.pieces.len() && !first.pieces.iter().any(is_left_out)
         };
@@ -88,16 +89,20 @@ impl<'a> Substitute<'a> {
             pave(paving, state).expect("neither those pieces nor the ground under them can change")
         });
         let mut domains = real.domains.clone();
+        if let Some(index) = index {
+            let states = from.iter_mut().chain([&mut initial]);
+            split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
+        }
         if let Some(pawn) = pawn {
             for state in from.iter_mut().chain([&mut initial]) {
-                state.pieces.push(piece_for(pawn, real, state).ok_or(Unfit::Pawn)?);
+                state.pieces.push(piece_for(pawn, &domains, state).ok_or(Unfit::Position)?);
             }
             domains.fields.push(Vec::new());
         }
         let name = real.name.clone();
         let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
         let substitute = Self { real, numbers, level, from };
-        (restated.is_empty() || substitute.begins_unlost())
+        (!stand_in.has(Rewrite::Losses) || substitute.begins_unlost())
             .then_some(substitute)
             .ok_or(Unfit::Losses)
     }
@@ -182,14 +187,34 @@ fn pave(paving: &Paving, real: &State) -> Option<State> {
     Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
 }
 
+/// `None` unless the variable's type has just one value for each cell.
+fn split<'s>(
+    SplitIndex { variable, first }: SplitIndex,
+    board: &Board,
+    domains: &mut Domains,
+    states: impl Iterator<Item = &'s mut State>,
+) -> Option<()> {
+    let (rows, cols) = (board.rows as Value, board.cols as Value);
+    let domain = &mut domains.variables[variable.index()];
+    (*domain == Domain::Range(first, first + rows * cols - 1)).then_some(())?;
+    *domain = Domain::Range(0, rows - 1);
+    domains.variables.push(Domain::Range(0, cols - 1));
+    for State { variables, .. } in states {
+        let index = variables[variable.index()][0] - first;
+        variables[variable.index()][0] = index / cols;
+        variables.push(vec![index % cols]);
+    }
+    Some(())
+}
+
 /// `None` unless the position is on the board, and its variables could hold any other there.
-fn piece_for(pawn: &Pawn, level: &Level, state: &State) -> Option<Piece> {
-    let (board, value) = (level.board(), |id: VarId| state.variables[id.index()][0]);
+fn piece_for(pawn: &Pawn, domains: &Domains, state: &State) -> Option<Piece> {
+    let (board, value) = (state.terrain.board(), |id: VarId| state.variables[id.index()][0]);
     let at = match pawn.position {
         Position::Cell(id) => Point(value(id)),
         Position::Numbers([row, col]) => {
             let coordinate = |(id, least): (VarId, Value), size: usize| {
-                let domain = &level.domains.variables[id.index()];
+                let domain = &domains.variables[id.index()];
                 let is_roomy = (least..).take(size).all(|number| domain.contains(number));
                 value(id).checked_sub(least).filter(|_| is_roomy)
             };

@@ -45,7 +45,7 @@ impl Expr {
 /// Less what is there only for an observer.
 pub(super) fn bare(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Unary(Unary::Absolute, inner) => bare(inner),
+        ExprKind::Unary(Unary::Absolute | Unary::Lap(_), inner) => bare(inner),
         _ => expr,
     }
 }

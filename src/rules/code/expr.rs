@@ -208,6 +208,9 @@ pub enum Unary {
     RelativeCoordinate(Axis),
     /// Gives its operand, a number that tells one cell from another. Only `simplify` makes these.
     Absolute,
+    /// Gives its operand, a row or a column plus something, which is about to be divided by the board's
+    /// size that way. Only `simplify` makes these.
+    Lap(Axis),
     /// Of a direction.
     Component(Axis),
     /// A piece's cell; for a rigid piece, its first in reading order.

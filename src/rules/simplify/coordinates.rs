@@ -1,9 +1,9 @@
 //! Follows rows and columns through sums, to find the uses that move along with the pieces.
 //!
 //! `a.row - b.row` is the same all over the board, `cell(you.row + 1, you.col)` is only a neighbour,
-//! `you.row + 1 < rows` changes just once along the board, and `you.col % 2` makes stripes. None ties
-//! a run to one cell, so the evaluator need not tell its observer that it does. No value changes
-//! here, only what is told.
+//! `you.row + 1 < rows` changes just once along the board, `(you.col + 1) % cols` jumps just once, and
+//! `you.col % 2` makes stripes. None ties a run to one cell, so the evaluator need not tell its observer
+//! that it does. No value changes here, only what is told.
 //!
 //! Where no piece moves, two variables that name a cell stand in for the pieces.
 
@@ -189,6 +189,20 @@ impl Tracer {
             ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), a, b) => {
                 let (a, b) = (self.trace_term(a), self.trace_term(b));
                 minus(a, if *operator == Binary::Add { minus(FLAT, b) } else { b })
+            }
+            ExprKind::Binary(operator @ (Binary::Divide | Binary::Remainder), value, size)
+                if let ExprKind::Size(axis) = size.kind =>
+            {
+                let slope = self.trace(value);
+                if slope == unit(axis) {
+                    value.kind = ExprKind::Unary(Unary::Lap(axis), value.take());
+                    return if *operator == Binary::Divide { FLAT } else { slope };
+                }
+                match operator {
+                    Binary::Remainder if slope != FLAT => *operator = Binary::RemainderAlong(slope),
+                    _ => pin(value, slope),
+                }
+                FLAT
             }
             ExprKind::Binary(operator @ Binary::Remainder, value, modulus) => {
                 *operator = self.trace_dividend(value).map_or(*operator, Binary::RemainderAlong);

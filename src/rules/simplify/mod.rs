@@ -11,9 +11,11 @@ mod covers;
 mod culling;
 mod deadlines;
 mod estimates;
+mod folds;
 mod glides;
 mod idioms;
 mod idlers;
+mod indexes;
 mod locals;
 mod losses;
 mod marks;
@@ -31,6 +33,7 @@ mod rays;
 mod roster;
 mod scans;
 mod scratch;
+mod stand_in;
 mod strides;
 mod swaps;
 mod tails;
@@ -40,11 +43,11 @@ mod waits;
 mod whereabouts;
 
 pub use culling::Culler;
-use culling::Inventory;
+pub use indexes::SplitIndex;
 pub use paving::Paving;
 pub use pawns::{Pawn, Position};
-
-use std::sync::Arc;
+use stand_in::Miss;
+pub use stand_in::{Rewrite, StandIn};
 
 use super::survey::{is_old, reserves, toll};
 use super::walk::NodeMut;
@@ -54,62 +57,6 @@ use super::{
 };
 use crate::diagnostic::Span;
 
-/// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
-/// as how an error is worded, so nothing else runs them.
-#[derive(Clone, Debug, Default)]
-pub struct StandIn {
-    /// With all that follows, and with all but the paving. Each is `None` if it would add nothing.
-    pub paved: Option<Arc<Rules>>,
-    pub unpaved: Option<Arc<Rules>>,
-    pub paving: Paving,
-    /// If it is for the levels that can have only some tiles and kinds, those.
-    pub inventory: Option<Inventory>,
-    /// The statements that have become a `lose when`.
-    pub restated: Vec<Span>,
-    /// The variables that have become locals.
-    pub localised: Vec<Span>,
-    pub pawn: Option<Pawn>,
-    /// The `start` that must have been run already.
-    pub prelude: Option<Span>,
-    /// The first statement of the only move that has become part of `after move`.
-    pub tail: Option<Span>,
-    /// The conditions by which pairs of ranges have been narrowed.
-    pub projected: Vec<Span>,
-    /// The loops and locals that have become changes of whole tiles.
-    pub swapped: Vec<Span>,
-    pub misses: Vec<Miss>,
-    /// For a level on which the restated losses will not do, one that has none.
-    pub fallback: Option<Box<Self>>,
-}
-
-impl StandIn {
-    /// Itself or its fallback, whichever some rules belong to.
-    pub fn owner_of(&self, rules: &Arc<Rules>) -> Option<&Self> {
-        let is_own = self.paved.iter().chain(&self.unpaved).any(|own| Arc::ptr_eq(own, rules));
-        if is_own { Some(self) } else { self.fallback.as_ref()?.owner_of(rules) }
-    }
-}
-
-/// The ways in which a stand-in may differ, besides its paving.
-#[derive(Clone, Copy, Debug)]
-pub enum Rewrite {
-    Scratch,
-    Prelude,
-    Losses,
-    Pawn,
-    Tail,
-    Projection,
-    Swap,
-}
-
-/// A rewrite that the rules call for, and the rule that prevents it.
-#[derive(Clone, Debug)]
-pub struct Miss {
-    pub rewrite: Rewrite,
-    pub why: String,
-    pub span: Span,
-}
-
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
@@ -117,71 +64,6 @@ impl Rules {
             (self.make_stand_in(&survey, None, true), Culler::new(&self, &survey));
         (self.stand_in, self.culler) = (stand_in.into(), Some(culler.into()));
         self.specialise(survey)
-    }
-
-    fn make_stand_in(
-        &self,
-        as_written: &Survey,
-        inventory: Option<Inventory>,
-        restates: bool,
-    ) -> StandIn {
-        let (mut rules, mut survey) = (self.clone(), as_written.clone());
-        let mut misses = Vec::new();
-        let swapped = swaps::restate(&mut rules);
-        if !swapped.is_empty() {
-            survey = rules.normalise();
-        }
-        let localised = scratch::localise(&mut rules, &survey, &mut misses);
-        if !localised.is_empty() {
-            survey = rules.normalise();
-        }
-        let prelude = prelude::take_out(&mut rules, &survey, &mut misses);
-        if prelude.is_some() {
-            survey = rules.normalise();
-        }
-        let restated =
-            if restates { losses::restate(&mut rules, &survey, &mut misses) } else { Vec::new() };
-        let tail = tails::lift(&mut rules, &mut misses);
-        let projected: Vec<_> = rules
-            .moves
-            .iter_mut()
-            .filter_map(|rule| projections::narrow(rule, &survey, &mut misses))
-            .collect();
-        let (paving, mut paved) = paving::plan(&rules, &survey);
-        let pawn = Pawn::find(&rules, &survey, &mut misses);
-        if let Some(pawn) = pawn {
-            paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
-        }
-        let is_same = inventory.is_none()
-            && localised.is_empty()
-            && prelude.is_none()
-            && restated.is_empty()
-            && pawn.is_none()
-            && tail.is_none()
-            && projected.is_empty()
-            && swapped.is_empty();
-        let finish = |mut rules: Self| {
-            let survey = rules.normalise();
-            Arc::new(rules.specialise(survey))
-        };
-        let (paved, unpaved) = (paved.map(finish), (!is_same).then(|| finish(rules)));
-        let fallback =
-            (!restated.is_empty()).then(|| self.make_stand_in(as_written, inventory, false).into());
-        StandIn {
-            paved,
-            unpaved,
-            paving,
-            inventory,
-            restated,
-            localised,
-            pawn,
-            prelude,
-            tail,
-            projected,
-            swapped,
-            misses,
-            fallback,
-        }
     }
 
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.

@@ -143,7 +143,7 @@ impl Pawn {
 }
 
 /// Rows are counted from 0 or from 1.
-fn first_value(rules: &Rules, id: VarId) -> Value {
+pub(super) fn first_value(rules: &Rules, id: VarId) -> Value {
     let values = rules[id].values.as_ref().map(|it| &it.code.kind);
     matches!(values, Some(ListKind::Range(low, _)) if low.constant() == Some(1)).into()
 }

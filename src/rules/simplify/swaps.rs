@@ -16,11 +16,7 @@ pub fn restate(rules: &mut Rules) -> Vec<Span> {
     }
     let spare = TileId::from_index(rules.tiles.len());
     let mut swapper = Swapper { spare, needs_spare: false, replaced: Vec::new() };
-    let Rules { tiles, outside, kinds, moves, after_move, .. } = rules;
-    let triggers = tiles.iter_mut().chain([outside]).map(|tile| &mut tile.triggers);
-    let triggers = triggers.chain(kinds.iter_mut().map(|kind| &mut kind.triggers)).flatten();
-    let blocks = moves.iter_mut().map(|rule| &mut rule.body).chain([&mut after_move.code]);
-    blocks.chain(triggers.map(|it| &mut it.body.code)).for_each(|block| swapper.rewrite(block));
+    rules.blocks_of_turns().for_each(|block| swapper.rewrite(block));
     if swapper.needs_spare {
         rules.tiles.push(Tile {
             name: "in between".into(),

@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::rules::Rewrite;
+
 use super::reference::Truth;
 use super::routines::{Tally, compare};
 use super::{
@@ -128,7 +130,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_choices() {
         let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
         let truth = assert_agreement(written, level, 150, text);
         solved += u64::from(matches!(truth, Truth::Solved(_)));
-        projected += level.rules.stand_in.projected.len();
+        projected += usize::from(level.rules.stand_in.has(Rewrite::Projection));
     });
     assert!(solved > seeds().count() as u64 / 4 && projected >= 10, "{solved}, {projected}");
 }

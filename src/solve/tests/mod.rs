@@ -6,8 +6,10 @@ mod collisions;
 mod composer;
 mod culls;
 mod flocks;
+mod folds;
 mod forks;
 mod gaits;
+mod indexes;
 mod inventor;
 mod mechanics;
 mod modes;
@@ -32,7 +34,7 @@ use crate::diagnostic::Sources;
 use crate::eval::Outcome;
 use crate::eval::game::Game;
 use crate::level::Loader;
-use crate::rules::{Rules, Value};
+use crate::rules::{Rewrite, Rules, Value};
 use crate::search::Limits;
 use crate::world::Level;
 use crate::{bundled, check};
@@ -257,7 +259,7 @@ fn a_restated_loop_still_meets_a_fault_at_a_piece_that_is_elsewhere() {
                 after move { for t in trap { if 10 / t.k > 1 and t on you { lose } }; require time < 50 }\n\
                 level { map \"\"\"\nS..\n..T\n\"\"\" }";
     let level = &levels(text)[0].1;
-    assert!(!level.rules.stand_in.restated.is_empty());
+    assert!(level.rules.stand_in.has(Rewrite::Losses));
     assert!(solve(level, &options(Mechanisms::default(), 1000)).is_err());
 }
 

@@ -161,7 +161,7 @@ impl<'a> Lowering<'_, 'a> {
                 let at = self.reg(operand);
                 self.compute([at; 2], |to| Op::Glyph { to, at })
             }
-            (Unary::Absolute, _) => operand,
+            (Unary::Absolute | Unary::Lap(_), _) => operand,
             (_, Const(value)) => {
                 operator::unary(&self.board, operator, value).map_or_else(|| self.bail(), Const)
             }

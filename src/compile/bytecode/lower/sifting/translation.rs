@@ -140,7 +140,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             ExprKind::Bind { local, value, body } => {
                 return self.within((*local, value), |this| this.number(body));
             }
-            ExprKind::Aside(inner) | ExprKind::Unary(Unary::Absolute, inner) => {
+            ExprKind::Aside(inner) | ExprKind::Unary(Unary::Absolute | Unary::Lap(_), inner) => {
                 return self.number(inner);
             }
             ExprKind::Unary(

@@ -1,0 +1,140 @@
+//! Rewrites a copy of the rules in the ways that keep their solutions, though not all their meaning.
+
+use std::iter::repeat;
+use std::sync::Arc;
+
+use super::culling::Inventory;
+use super::{Paving, Pawn, SplitIndex, folds, indexes, losses, paving, prelude};
+use super::{projections, scratch, swaps, tails};
+use crate::diagnostic::Span;
+use crate::rules::{Block, Rules, Survey};
+
+/// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
+/// as how an error is worded, so nothing else runs them.
+#[derive(Clone, Debug, Default)]
+pub struct StandIn {
+    /// With all that follows, and with all but the paving. Each is `None` if it would add nothing.
+    pub paved: Option<Arc<Rules>>,
+    pub unpaved: Option<Arc<Rules>>,
+    pub paving: Paving,
+    /// If it is for the levels that can have only some tiles and kinds, those.
+    pub inventory: Option<Inventory>,
+    /// Each with the rule that it was made of.
+    pub rewrites: Vec<(Rewrite, Span)>,
+    pub index: Option<SplitIndex>,
+    pub pawn: Option<Pawn>,
+    pub misses: Vec<Miss>,
+    /// For a level on which the restated losses will not do, one that has none.
+    pub fallback: Option<Box<Self>>,
+}
+
+impl StandIn {
+    pub fn has(&self, rewrite: Rewrite) -> bool {
+        self.rewrites.iter().any(|it| it.0 == rewrite)
+    }
+
+    /// Itself or its fallback, whichever some rules belong to.
+    pub fn owner_of(&self, rules: &Arc<Rules>) -> Option<&Self> {
+        let is_own = self.paved.iter().chain(&self.unpaved).any(|own| Arc::ptr_eq(own, rules));
+        if is_own { Some(self) } else { self.fallback.as_ref()?.owner_of(rules) }
+    }
+}
+
+/// The ways in which a stand-in may differ, besides its paving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rewrite {
+    Swap,
+    Scratch,
+    Fold,
+    /// `start` must have been run already.
+    Prelude,
+    Index,
+    /// Play must have one beginning, at which no `lose when` holds.
+    Losses,
+    Tail,
+    Projection,
+    Pawn,
+}
+
+/// A rewrite that the rules call for, and the rule that prevents it.
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub rewrite: Rewrite,
+    pub why: String,
+    pub span: Span,
+}
+
+/// A stand-in's rules, while they are rewritten.
+struct Draft {
+    rules: Rules,
+    survey: Survey,
+    made: Vec<(Rewrite, Span)>,
+}
+
+impl Draft {
+    /// Makes a rewrite that may outdate the survey.
+    fn reshape<S: IntoIterator<Item = Span>>(
+        &mut self,
+        rewrite: Rewrite,
+        apply: impl FnOnce(&mut Rules, &Survey) -> S,
+    ) {
+        let before = self.made.len();
+        self.made.extend(repeat(rewrite).zip(apply(&mut self.rules, &self.survey)));
+        if self.made.len() > before {
+            self.survey = self.rules.normalise();
+        }
+    }
+}
+
+impl Rules {
+    pub(super) fn make_stand_in(
+        &self,
+        as_written: &Survey,
+        inventory: Option<Inventory>,
+        restates: bool,
+    ) -> StandIn {
+        let mut draft = Draft { rules: self.clone(), survey: as_written.clone(), made: Vec::new() };
+        let mut misses = Vec::new();
+        draft.reshape(Rewrite::Swap, |rules, _| swaps::restate(rules));
+        draft.reshape(Rewrite::Scratch, |it, survey| scratch::localise(it, survey, &mut misses));
+        draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
+        draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
+        let mut index = None;
+        draft.reshape(Rewrite::Index, |rules, survey| {
+            index = indexes::split(rules, survey, &mut misses);
+            index.map(|it| rules[it.variable].span)
+        });
+        let Draft { mut rules, survey, made: mut rewrites } = draft;
+        let mut note = |rewrite, spans: Vec<_>| rewrites.extend(repeat(rewrite).zip(spans));
+        if restates {
+            note(Rewrite::Losses, losses::restate(&mut rules, &survey, &mut misses));
+        }
+        note(Rewrite::Tail, Vec::from_iter(tails::lift(&mut rules, &mut misses)));
+        let narrow = |rule| projections::narrow(rule, &survey, &mut misses);
+        note(Rewrite::Projection, rules.moves.iter_mut().filter_map(narrow).collect());
+        let (paving, mut paved) = paving::plan(&rules, &survey);
+        let pawn = Pawn::find(&rules, &survey, &mut misses);
+        if let Some(pawn) = pawn {
+            paved.iter_mut().chain([&mut rules]).for_each(|rules| pawn.introduce(rules));
+            rewrites.push((Rewrite::Pawn, pawn.span));
+        }
+        let finish = |mut rules: Self| {
+            let survey = rules.normalise();
+            Arc::new(rules.specialise(survey))
+        };
+        let differs = inventory.is_some() || !rewrites.is_empty();
+        let (paved, unpaved) = (paved.map(finish), differs.then(|| finish(rules)));
+        let fallback = (rewrites.iter().any(|it| it.0 == Rewrite::Losses))
+            .then(|| self.make_stand_in(as_written, inventory, false).into());
+        StandIn { paved, unpaved, paving, inventory, rewrites, index, pawn, misses, fallback }
+    }
+
+    /// The bodies of the moves, of `after move` and of the triggers.
+    pub(super) fn blocks_of_turns(&mut self) -> impl Iterator<Item = &mut Block> {
+        let Self { tiles, outside, kinds, moves, after_move, .. } = self;
+        let triggers = tiles.iter_mut().chain([outside]).map(|tile| &mut tile.triggers);
+        let triggers = triggers.chain(kinds.iter_mut().map(|kind| &mut kind.triggers)).flatten();
+        let blocks = moves.iter_mut().map(|rule| &mut rule.body).chain([&mut after_move.code]);
+        blocks.chain(triggers.map(|it| &mut it.body.code))
+    }
+}

@@ -1,0 +1,66 @@
+//! Invents loops that set a flag or keep a count in a local.
+
+use fastrand::Rng;
+
+use super::{agree_without_layers, assert_common, pick};
+
+/// Each leaves a condition in `ok`. Each `$` is one of the [`TESTS`].
+const LOOPS: &[&str] = &[
+    "let ok = true; for b in box { if $ { ok = false } }",
+    "let ok = false; for b in box where $ { ok = true }",
+    "let ok = true; for b in box { if $ { } else { ok = false } }",
+    "let ok = true; for b in box { ok = ok and $ }",
+    "let ok = you on goal; for b in box { ok = ok or $ }",
+    "let ok = false; let other = ok; for b in box { if $ { if $ { ok = true } } }; ok = ok != other",
+    "let ok = true; for b in box { for d in orthogonal { let c = b.cell + d; if c in goal and $ { ok = false } } }",
+    "let ok = true; for b in box { if $ { ok = false } }; for b in box { if $ { ok = true } }",
+    "let ok = true; for b in box { if ok and $ { ok = false } }",
+    "let ok = true; for b in box { if $ { ok = not ok } }",
+    "let ok = true; for b in box { if $ { ok = false } else { ok = true } }",
+    "let k = 0; for b in box { if $ { k += 1 } }; let ok = k == count box",
+    "let k = 2; for b in box { if $ { k -= 1 } }; let ok = k <= 0",
+    "let k = 0; for b in box { k += b.col }; let ok = k == 3",
+    "let k = 0; for b in box where k == 0 { k += 1 }; let ok = k == 2 and you on goal",
+    "let k = 1; for b in box { if $ { k += k } }; let ok = k == 4",
+    "let k = 0; for b in box { let seen = k; if $ and seen == 0 { k += 1 } }; let ok = k == 1",
+    "let k = 3; for b in box { if $ { k = 5 } }; let ok = k == 5",
+    "let ok = false; repeat 2 { for b in box { if $ { ok = true } }; try { step box left } }",
+    "let ok = false; for b in box { let own = false; for g in goal { if b on g { own = true } }; ok = ok or own }",
+    "let ok = you on goal; for b in box { let own = 0; own += 1 }",
+];
+const TESTS: &[&str] = &[
+    "b on goal",
+    "b not on goal",
+    "b.col == 0",
+    "manhattan(b, you) > 1",
+    "b + up on wall",
+    "(b.row == 1 or b on goal)",
+];
+const USES: &[&str] = &[
+    "after move { #; if ok { win } }",
+    "after move { #; if not ok { win } }",
+    "after move { #; if ok { time += 2 } }\nwin when all box on goal",
+    "tile lever 'L' on enter by you { #; require ok; win }",
+];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let mut rule = pick(rng, USES).replace('#', pick(rng, LOOPS));
+    while rule.contains('$') {
+        rule = rule.replacen('$', pick(rng, TESTS), 1);
+    }
+    let lever = if rule.contains("lever") { "" } else { "tile lever 'L'" };
+    let mut map = *b"YbbGGL#.....";
+    rng.shuffle(&mut map);
+    let map: Vec<_> = map.chunks(4).map(String::from_utf8_lossy).collect();
+    format!(
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\n{lever}\npiece you 'Y'\n\
+         piece box 'b' on bump by you {{ step this heading }}\nmove walk(d in orthogonal) {{ step you d }}\n\
+         {rule}\nlevel {{ map \"\"\"\n{}\n\"\"\" }}",
+        map.join("\n")
+    )
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_flags_and_counts() {
+    assert_common(&agree_without_layers(puzzle), &["fold"], 120);
+}
