@@ -23,6 +23,7 @@ mod pieces;
 mod reserves;
 mod sites;
 mod tables;
+mod visibility;
 
 pub use backdrops::Backdrops;
 pub use class::Pose;

@@ -7,7 +7,7 @@ use super::op::Tables;
 use super::run::{Code, Runner};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
-use crate::rules::{Id, MoveId, Value};
+use crate::rules::{Expr, Frame, Id, MoveId, Value};
 use crate::search::{Cost, Stack, Successors};
 
 /// Each step takes about as long as this many runs before it. The tests' levels are small.
@@ -39,6 +39,8 @@ pub struct Routines<'a> {
     /// The verdicts on a state that cannot be won and on one that may be, and the `estimate`.
     verdicts: [Routine<'a>; 2],
     estimate: Routine<'a>,
+    /// For [`Routines::holds_none`].
+    screen: Routine<'a>,
     /// The toll and the reply, which the evaluator never runs by themselves.
     side_parts: [Routine<'a>; 2],
     /// For the routines that list nothing.
@@ -114,6 +116,7 @@ impl<'a> Routines<'a> {
             moves: layout.level.rules.moves.iter().map(|_| pending()).collect(),
             verdicts: [pending(), pending()],
             estimate: pending(),
+            screen: Routine { code: None, runs_left: 0 },
             side_parts: [(); 2].map(|()| Routine { code: None, runs_left: 0 }),
             nowhere: Successors::default(),
         }
@@ -234,6 +237,24 @@ impl<'a> Routines<'a> {
             Some(_) => Ok(Outcome::Playing),
             None => direct.outcome(state, cost, may_win),
         }
+    }
+
+    /// Whether bytecode finds all of some conditions false. They must be the same in every call.
+    #[inline(always)]
+    pub fn holds_none(
+        &mut self,
+        direct: &Direct<'a>,
+        conditions: &'a [Frame<Expr>],
+        state: &[u64],
+        cost: Cost,
+    ) -> bool {
+        if self.screen.is_due() {
+            let subject = Subject::FirstOf([conditions, &[]]);
+            self.screen.improve(subject, &mut self.engine, direct, self.mechanisms);
+        }
+        self.screen
+            .value(&mut self.engine, (state, cost), &mut self.nowhere)
+            .is_some_and(|it| it > 1)
     }
 
     /// Gives what [`Direct::estimate`] does.

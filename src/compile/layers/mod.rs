@@ -10,6 +10,7 @@
 mod boards;
 mod grid;
 mod landing;
+mod screen;
 mod surroundings;
 mod wave;
 

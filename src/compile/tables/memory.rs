@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use crate::compile::{Layout, StoredVariable};
-use crate::rules::{Id, Sight, VarId};
+use crate::compile::Layout;
+use crate::rules::Sight;
 use crate::search::hash;
 
 /// A larger state needs a [`WideMemory`].
@@ -26,7 +26,7 @@ impl<T: Copy + Debug + PartialEq> Memory<T> {
         (layout.words() <= WORDS).then(|| {
             let slots = vec![([0; WORDS], None); FIRST_SLOTS];
             let mut visible = [u64::MAX; WORDS];
-            hide_unseen(layout, sight, &mut visible);
+            layout.unseen_by(sight).for_each(|(word, mask)| visible[word] &= !mask);
             Self { visible, slots, misses: 0 }
         })
     }
@@ -86,7 +86,7 @@ impl WideMemory {
 
     pub fn new(layout: &Layout, sight: &Sight) -> Self {
         let mut visible = vec![u64::MAX; layout.words()];
-        hide_unseen(layout, sight, &mut visible);
+        layout.unseen_by(sight).for_each(|(word, mask)| visible[word] &= !mask);
         let slots = (Self::MAX_BYTES / (2 * size_of_val(&*visible))).clamp(1, Self::SLOTS);
         Self { visible, slots: vec![Default::default(); slots], filled: 0, seen: Vec::new() }
     }
@@ -122,25 +122,4 @@ impl WideMemory {
     pub fn bytes(&self) -> usize {
         2 * self.filled * size_of_val(&*self.visible)
     }
-}
-
-fn hide_unseen(layout: &Layout, sight: &Sight, visible: &mut [u64]) {
-    let mut hide = |(word, mask): (usize, u64)| visible[word] &= !mask;
-    let sites = layout.terrain.iter().filter(|site| {
-        sight.tiles.as_ref().is_some_and(|sets| !sets.iter().any(|&set| site.straddles(set)))
-    });
-    let meters = layout.meters.iter().filter(|stored| !sight.meters.contains(stored.meter));
-    let mut fields: Vec<_> = sites.map(|it| it.bits).chain(meters.map(|it| it.bits)).collect();
-    for (index, stored) in layout.variables.iter().enumerate() {
-        match stored.as_ref().filter(|_| !sight.variables.contains(&VarId::from_index(index))) {
-            Some(StoredVariable::Values(own)) => fields.extend(own),
-            Some(StoredVariable::Members(flags)) => flags.parts().for_each(&mut hide),
-            None => {}
-        }
-    }
-    for group in layout.groups.iter().filter(|it| !it.class.is_among(layout.level, sight.kinds)) {
-        fields.extend(&group.class.fields);
-        group.parts().for_each(&mut hide);
-    }
-    fields.into_iter().for_each(|bits| hide((bits.word, bits.mask)));
 }

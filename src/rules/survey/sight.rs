@@ -16,6 +16,13 @@ pub struct Sight {
 }
 
 impl Sight {
+    pub const NOTHING: Self = Self {
+        kinds: KindSet::EMPTY,
+        variables: Vec::new(),
+        meters: MeterSet::EMPTY,
+        tiles: Some(Vec::new()),
+    };
+
     /// Of some code, with all that it can set off.
     pub fn of<'r>(rules: &'r Rules, roots: Vec<Node<'r>>) -> Self {
         let survey = &rules.survey;

@@ -36,6 +36,11 @@ const BESIDES: &[&str] = &[
     "after move { try { step guard way } else { way = -way } }\nlose when manhattan(you, guard) <= 1",
     "after move { slide guard way; way = -way; require you.cell + right != guard.cell }",
     "lose when you + down_right on gate",
+    "lose when any c in gate: manhattan(c, you) <= c.col % 3 and time % 2 == 1",
+    "lose when you.row * you.col % 5 == 3 and (n == 1 or you on ice) or you.row * you.col == 4",
+    "lose when any d in adjacent: you + d on ice and you.row * you.col % 2 == 0 and (no key or way == d)",
+    "lose when any c in key | goal: you.row * c.col == you.col + 1",
+    "after move { try { step guard way } else { way = -way } }\nlose when you.row * you.col % 3 == 1 and guard.col == you.col",
     "after move { for d in adjacent { let c = you.cell + d; while c in floor { c += d }; if c in gate and time % 3 == 2 { lose } } }",
     "after move { way = -way; let c = guard.cell; while c + right in floor | ice and not (you on c + right) { c += right }; require c + right != you.cell or way == left }",
 ];

@@ -81,6 +81,11 @@ impl<'a> Learner<'a> {
         &self.machine.observer
     }
 
+    /// By the latest gambit or verdict.
+    pub fn work_done(&self) -> u64 {
+        self.machine.work_done()
+    }
+
     /// Gives the piece's cell.
     fn load(&mut self, state: &[u64], cost: Cost) -> Point {
         let machine = &mut self.machine;

@@ -62,19 +62,22 @@ impl Delays {
         [from, seen]: [&[u64]; 2],
     ) {
         self.shifts += blocks.len();
-        let arrivals = blocks.iter().flat_map(|&(block, cells)| {
-            let moving = cells & from[block as usize];
-            edge.spills.iter().filter_map(move |spill| {
-                let to = block.wrapping_add_signed(spill.block_offset as i32);
-                let new = (moving & spill.from).rotate_left(spill.rotation) & !seen[to as usize];
-                (new != 0).then_some((edge.to as u32, to, new))
-            })
-        });
         let mut found = std::mem::take(&mut self.found);
-        arrivals.for_each(|arrival| found.push(arrival));
-        if !found.is_empty() {
-            self.held += found.len();
-            self.at(total).blocks.append(&mut found);
+        found.resize(found.len().max(edge.spills.len() * blocks.len()), (0, 0, 0));
+        let mut count = 0;
+        for spill in &edge.spills {
+            // Whether any cell is new cannot be predicted, so there is no branch on it.
+            for &(block, cells) in blocks {
+                let to = block.wrapping_add_signed(spill.block_offset as i32);
+                let moving = cells & from[block as usize] & spill.from;
+                let new = moving.rotate_left(spill.rotation) & !seen[to as usize];
+                found[count] = (edge.to as u32, to, new);
+                count += usize::from(new != 0);
+            }
+        }
+        if count > 0 {
+            self.held += count;
+            self.at(total).blocks.extend_from_slice(&found[..count]);
         }
         self.found = found;
     }

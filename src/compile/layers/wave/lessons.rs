@@ -1,15 +1,14 @@
-//! Asks the evaluator about the cells that the wave cannot yet move or judge, and keeps each answer
-//! for all the cells that it holds for.
+//! Asks the evaluator about the cells that the wave cannot yet move, and keeps each answer for all the
+//! cells that it holds for.
 
 use smallvec::SmallVec;
 
 use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
+use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards};
-use crate::compile::layers::grid::{NEIGHBOURS, Spot, cell_in_block};
+use crate::compile::layers::grid::{NEIGHBOURS, Spot};
 use crate::compile::layers::surroundings::{Gambit, Lesson, Words};
-use crate::compile::{Demand, Trouble};
 use crate::diagnostic::Span;
-use crate::eval::Outcome;
 use crate::rules::Point;
 use crate::search::{Cost, Watch, ones};
 
@@ -19,15 +18,6 @@ const WAYS_PER_PLAY: u64 = 16;
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
-/// After so many verdicts that teach nothing, bytecode gives all but one in so many.
-const PATIENCE: u64 = if cfg!(test) { 4 } else { 256 };
-/// A verdict that holds for fewer cells does not repay its boards, and so counts as teaching nothing.
-const MANY_CELLS: usize = if cfg!(test) { 2 } else { 64 };
-/// The evaluator can see whether a cell is safe in all contexts, but is a dozen times as slow as bytecode.
-/// So it looks once a cell has been judged so often, or sooner by one for each so many contexts.
-const VERDICTS_BEFORE_A_LOOK: usize = if cfg!(test) { 2 } else { 12 };
-const CONTEXTS_PER_VERDICT: usize = 8;
-const WATCHED: u8 = u8::MAX;
 /// With so many, an edge for only a few cells is not worth making in each.
 const MANY_CONTEXTS: usize = 8;
 
@@ -148,7 +138,7 @@ impl Wave<'_> {
     }
 
     /// The cells at which the latest run would go the same way, if there may be others.
-    fn cells_alike(&mut self) -> Option<BoardId> {
+    pub(super) fn cells_alike(&mut self) -> Option<BoardId> {
         let lesson = self.learner.lesson();
         let is_near = lesson.sights.len() <= MAX_SIGHTS
             && lesson.sights.iter().all(|&it| self.boards.can_show(it));
@@ -221,88 +211,5 @@ impl Wave<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Gives those of the cells at which the game goes on.
-    #[inline(never)]
-    pub(super) fn judge_block(
-        &mut self,
-        context: usize,
-        block: u32,
-        mut cells: u64,
-    ) -> Result<u64, Halt> {
-        let (index, mut left) = (block as usize, cells);
-        // The block's first cell and a packed state, once one is needed.
-        let mut prepared = None;
-        loop {
-            let Context { safe, lost, ref odd_verdicts, .. } = self.contexts[context];
-            let usual = !odd_verdicts.in_block(block);
-            cells &= !(self.boards.get(lost)[index] & usual & left);
-            left &= cells & !(self.boards.get(safe)[index] & usual | self.always_safe[index]);
-            let Some(bit) = ones(left).next() else { return Ok(cells) };
-            left &= !(1 << bit);
-            let node = (context, Spot { block, bit: bit as u8 });
-            let outcome = match usual >> bit & 1 == 1 && self.is_worth_watching(node.1) {
-                true => self.learn_verdict(node),
-                false => {
-                    let cost = self.cost();
-                    let (corner, state) = prepared.get_or_insert_with(|| {
-                        (self.grid.cell(Spot { block, bit: 0 }), self.pack(node))
-                    });
-                    self.walker.put(state, cell_in_block(*corner, node.1.bit));
-                    self.routines.outcome(&mut self.direct, state, cost, true)
-                }
-            };
-            match outcome.map_err(|trouble| Halt::Judging(node, trouble))? {
-                Outcome::Won => return Err(Halt::Won(node)),
-                Outcome::Lost => cells &= !(1 << bit),
-                Outcome::Playing => {}
-            }
-        }
-    }
-
-    /// Whether a verdict may teach enough to repay the evaluator.
-    fn is_worth_watching(&mut self, Spot { block, bit }: Spot) -> bool {
-        self.idle_verdicts += 1;
-        self.verdicts.resize(64 * self.grid.blocks, 0);
-        let verdicts = &mut self.verdicts[64 * block as usize + usize::from(bit)];
-        // Once is enough to see whether a cell is safe in every context.
-        let is_first_look = *verdicts != WATCHED
-            && usize::from(*verdicts) + self.contexts.len() / CONTEXTS_PER_VERDICT
-                >= VERDICTS_BEFORE_A_LOOK
-            && self.futile_looks < PATIENCE;
-        let is_worth_it = self.idle_verdicts < PATIENCE
-            || self.idle_verdicts.is_multiple_of(PATIENCE)
-            || is_first_look;
-        self.futile_looks += u64::from(is_first_look);
-        *verdicts =
-            if is_worth_it { WATCHED } else { *verdicts + u8::from(*verdicts < WATCHED - 1) };
-        is_worth_it
-    }
-
-    fn learn_verdict(&mut self, node @ (context, spot): Node) -> Result<Outcome, Trouble> {
-        let outcome = self.learner.judge(&self.pack(node), self.cost())?;
-        let lesson = self.learner.lesson();
-        let is_always_safe = outcome == Outcome::Playing && !lesson.read_context;
-        let is_for_all = is_always_safe && lesson.exceptions.is_empty();
-        if let Some(alike) = self.cells_alike() {
-            if is_for_all {
-                let blocks = self.always_safe.iter_mut().zip(self.boards.get(alike));
-                blocks.for_each(|(safe, cells)| *safe |= cells);
-            } else {
-                self.except(context, |context| &mut context.odd_verdicts);
-                let Context { safe, lost, .. } = &mut self.contexts[context];
-                let board = if outcome == Outcome::Lost { lost } else { safe };
-                *board = self.boards.either(*board, alike);
-            }
-            if self.boards.size(alike) >= MANY_CELLS {
-                self.idle_verdicts = 0;
-            }
-        }
-        if is_always_safe {
-            self.always_safe[spot.block as usize] |= 1 << spot.bit;
-            self.futile_looks = 0;
-        }
-        Ok(outcome)
     }
 }

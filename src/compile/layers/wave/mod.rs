@@ -10,6 +10,7 @@ mod exceptions;
 mod lessons;
 mod paths;
 mod thrift;
+mod verdicts;
 
 use std::ops::Range;
 
@@ -19,16 +20,17 @@ use smallvec::SmallVec;
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
 use crate::compile::landmarks::{Quarry, goal_cells};
-use crate::compile::layers::Plan;
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
 use crate::compile::layers::surroundings::{Body, Gambit, Learner, Walker, Words};
+use crate::compile::layers::{Plan, screen};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
 use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
+use verdicts::Verdicts;
 
 /// A context's number, and a cell.
 type Node = (usize, Spot);
@@ -114,12 +116,7 @@ struct Wave<'a> {
     routines: Routines<'a>,
     /// Room for what those list.
     successors: Successors,
-    /// How many states have been judged since that last taught anything about others.
-    idle_verdicts: u64,
-    /// For each cell, how many states bytecode has judged there, until the evaluator has looked.
-    verdicts: Vec<u8>,
-    /// How many cells it has looked at since one was found safe in every context.
-    futile_looks: u64,
+    verdicts: Verdicts<'a>,
     contexts: Vec<Context>,
     numbers: HashMap<Words, usize>,
     /// The cells at which the game goes on in any context.
@@ -160,7 +157,9 @@ pub fn flood(
     wanted: Wanted,
     watch: &mut Watch,
 ) -> Finding<Trouble> {
-    let mut wave = Wave::new(layout, plan, mechanisms);
+    let direct = Direct::new(layout, mechanisms);
+    let screen = mechanisms.bytecode.then(|| screen::of(&direct, plan.walker)).flatten();
+    let mut wave = Wave::new(direct, plan, Verdicts::new(screen.as_deref()), mechanisms);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let (depth, cost) = (wave.depth(), wave.cost());
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
@@ -184,11 +183,12 @@ pub fn flood(
 
 impl<'a> Wave<'a> {
     fn new(
-        layout: &'a Layout<'a>,
+        direct: Direct<'a>,
         Plan { walker, least_cost, has_tables, reserve }: Plan,
+        verdicts: Verdicts<'a>,
         mechanisms: Mechanisms,
     ) -> Self {
-        let direct = Direct::new(layout, mechanisms);
+        let layout = direct.layout;
         let learner = Learner::new(&direct, walker, mechanisms);
         let boards = Boards::new(layout, learner.lesson().families.clone());
         // Surroundings say nothing of a goal that names a cell, so each cell would be judged by itself.
@@ -206,15 +206,13 @@ impl<'a> Wave<'a> {
             layout,
             walker,
             grid: boards.grid,
-            verdicts: Vec::new(),
+            verdicts,
             always_safe,
             boards,
             learner,
             direct,
             routines: Routines::new(layout, mechanisms),
             successors: Successors::default(),
-            idle_verdicts: 0,
-            futile_looks: 0,
             contexts: Vec::new(),
             numbers: HashMap::default(),
             arriving: Vec::new(),
