@@ -4,8 +4,8 @@ use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Band, Binding, Expr, ExprKind, KindSet, List, ListKind, LocalId, Move, MoveId, Node, Scalar,
-    Stmt, StmtKind, Target, Unary,
+    Band, Binding, Expr, ExprKind, KindSet, ListKind, LocalId, Move, MoveId, Node, Scalar, Stmt,
+    StmtKind, Target, Unary,
 };
 use crate::world::PieceId;
 
@@ -109,7 +109,7 @@ impl<'a> Approach<'a> {
                 | StmtKind::Advance { by: value, .. }
                     if binding.is_some()
                         && !looks_at_pieces(value)
-                        && !reads_any(statement, &earlier) =>
+                        && !Node::Stmt(statement).uses_any(&earlier) =>
                 {
                     has_counted = true
                 }
@@ -129,7 +129,7 @@ impl<'a> Approach<'a> {
                 {
                     let cost = looks_at_pieces(&rule.takes).then_some(rule.takes.span);
                     let reminder =
-                        after.iter().find(|it| reads_any(it, &earlier)).map(|it| it.span);
+                        after.iter().find(|it| Node::Stmt(it).uses_any(&earlier)).map(|it| it.span);
                     let approach = Self { binding, kinds: *kinds, is_optional, required };
                     return cost.or(reminder).map_or(Ok(approach), Err);
                 }
@@ -164,13 +164,5 @@ fn looks_at_pieces(expr: &Expr) -> bool {
             matches!(expr.kind, ExprKind::Unary(Unary::CellOf, _) | ExprKind::Blocked { .. })
         }
         Node::Stmt(_) => false,
-    })
-}
-
-fn reads_any(statement: &Stmt, locals: &[LocalId]) -> bool {
-    Node::Stmt(statement).descendants().any(|node| match node {
-        Node::Expr(Expr { kind: ExprKind::Local(local), .. })
-        | Node::List(List { kind: ListKind::Local(local), .. }) => locals.contains(local),
-        _ => false,
     })
 }

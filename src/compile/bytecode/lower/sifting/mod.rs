@@ -56,8 +56,8 @@ pub struct Sifting<'a> {
     pub is_sharp: bool,
 }
 
-/// A binding, with how many conditions and unbound locals it was asked about.
-type Key = (*const Binding, usize, usize);
+/// All of a [`Question`], with each part of the rules known by where it is.
+type Key = (*const Binding, Vec<*const Expr>, Option<*const Expr>, Vec<LocalId>);
 
 /// The questions so far. One has `None` if there was no call for a sieve.
 #[derive(Default)]
@@ -78,8 +78,9 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn sifting(&mut self, question: &Question<'_, 'a>) -> Option<Sifting<'a>> {
         let key = (
             std::ptr::from_ref(question.binding),
-            question.conditions.len(),
-            question.unbound.len(),
+            question.conditions.iter().copied().map(std::ptr::from_ref).collect(),
+            question.aim.body().map(std::ptr::from_ref),
+            question.unbound.to_vec(),
         );
         if let Some((_, known)) = self.shared.siftings.0.iter().find(|it| it.0 == key) {
             return (*known)?.ok();
