@@ -115,9 +115,16 @@ impl<'a> Layout<'a> {
         let mut machine = Machine::new(self.level, observer);
         machine.state.clone_from(&self.template);
         // One that records shows its states, which must then be whole.
-        let gangs = self.terrain.iter().filter(|stored| stored.is_wholesale && !O::RECORDS);
-        machine.gangs = Gangs::new(self.level.board().site_count(), gangs.map(|it| &it.sites[..]));
+        if !O::RECORDS {
+            machine.gangs = self.gangs();
+        }
         machine
+    }
+
+    /// They hold once `start` has run.
+    pub fn gangs(&self) -> Gangs {
+        let gangs = self.terrain.iter().filter(|stored| stored.is_wholesale);
+        Gangs::new(self.level.board().site_count(), gangs.map(|it| &it.sites[..]))
     }
 
     /// Lays out the pieces anew, leaving every other field where it is. Up to `free_words`, a word

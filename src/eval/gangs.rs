@@ -1,7 +1,7 @@
 //! Lets a search change thousands of cells at the price of one.
 //!
 //! Cells that begin alike, and that only `set TILE to …` can change, are always alike. So during a
-//! turn one of them can stand for the rest. Such a turn must be taken back, not kept.
+//! turn one of them can stand for the rest. If such a turn is kept, the rest are out of date.
 
 use std::rc::Rc;
 

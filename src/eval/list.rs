@@ -294,8 +294,13 @@ impl<'a, O: Observer> Machine<'a, O> {
             return sites.clone();
         }
         let sources = self.rules.survey.sources_of(tiles);
-        let sites: Rc<[u32]> =
-            cells.filter(|&site| sources.contains(self.fixed.tiles()[site as Site])).collect();
+        let (mut sites, mut count) = (vec![0; cells.len() + 1], 0);
+        // A branch on each cell's tile would mostly be mispredicted.
+        for (site, &tile) in cells.zip(self.fixed.tiles()) {
+            sites[count] = site;
+            count += usize::from(sources.contains(tile));
+        }
+        let sites: Rc<[u32]> = sites[..count].into();
         self.lists.candidates.push((tiles, sites.clone()));
         sites
     }

@@ -110,7 +110,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             domains,
             board: *state.terrain.board(),
             fixed: state.terrain.clone(),
-            roster: roster::Roster::of(rules, &state),
+            roster: roster::Roster::of(rules, &state, !(O::SETS_UP || O::SUPPOSES)),
             state,
             gangs: Gangs::default(),
             locals: Vec::new(),

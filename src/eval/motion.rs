@@ -289,11 +289,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
         self.observer.solid_on(cell, &self.state);
         let first = self.scratch.len();
-        for (id, piece) in pieces.iter().enumerate() {
+        self.roster.each_likely(pieces, (KindSet::ALL, Some(cell)), |id, piece| {
             if piece.covers(&self.board, cell) && id != mover.id && !rules[piece.kind].passable {
                 self.scratch.push(id as Value);
             }
-        }
+        });
         if self.scratch.len() > first + 1 {
             self.order_pieces(first)?;
         }

@@ -58,14 +58,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         self.observer.pieces(kinds, tag, extent, &self.state)?;
         self.spend(self.state.pieces.len(), span)?;
         let first = self.scratch.len();
-        for (id, piece) in self.state.pieces.iter().enumerate() {
+        self.roster.each_likely(&self.state.pieces, (kinds, None), |id, piece| {
             if kinds.contains(piece.kind)
                 && piece.in_play()
                 && tag.is_none_or(|tag| tag.fits(piece.glyph, &piece.fields))
             {
                 self.scratch.push(id as Value);
             }
-        }
+        });
         self.tidy(first, Scalar::Piece(kinds))
     }
 
@@ -73,11 +73,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn gather_pieces_at(&mut self, kinds: KindSet, cell: Point) -> Run<()> {
         self.observer.pieces_on(cell, kinds, &self.state)?;
         let first = self.scratch.len();
-        for (id, piece) in self.state.pieces.iter().enumerate() {
+        self.roster.each_likely(&self.state.pieces, (kinds, Some(cell)), |id, piece| {
             if kinds.contains(piece.kind) && piece.covers(&self.board, cell) {
                 self.scratch.push(id as Value);
             }
-        }
+        });
         self.tidy(first, Scalar::Piece(kinds))
     }
 
@@ -150,10 +150,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         let first = self.scratch.len();
         self.gather_items(spared)?;
         self.spend(self.state.pieces.len(), span)?;
-        let is_known = (0..).zip(&self.state.pieces).any(|(id, piece)| {
-            kinds.contains(piece.kind)
-                && piece.covers(&self.board, cell)
-                && !self.scratch[first..].contains(&id)
+        let mut is_known = false;
+        self.roster.each_likely(&self.state.pieces, (kinds, Some(cell)), |id, piece| {
+            is_known = is_known
+                || kinds.contains(piece.kind)
+                    && piece.covers(&self.board, cell)
+                    && !self.scratch[first..].contains(&(id as Value));
         });
         self.scratch.truncate(first);
         Ok(self.observer.any_piece_on(cell, kinds, &self.state, is_known)? || is_known)

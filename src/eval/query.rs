@@ -258,8 +258,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     fn headcount(&mut self, kinds: KindSet, extent: Extent, list: &List) -> Run<Value> {
         self.observer.headcount(kinds, extent, &self.state)?;
         self.spend(self.state.pieces.len(), list.span)?;
-        let pieces = self.state.pieces.iter();
-        Ok(pieces.filter(|piece| kinds.contains(piece.kind) && piece.in_play()).count() as Value)
+        let mut count = 0;
+        self.roster.each_likely(&self.state.pieces, (kinds, None), |_, piece| {
+            count += Value::from(kinds.contains(piece.kind) && piece.in_play())
+        });
+        Ok(count)
     }
 
     #[inline(never)]

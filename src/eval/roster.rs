@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, Observer, Run};
 use crate::rules::{Expr, Id, KindSet, Point, RosterQuestion, Rules, Scalar, Value};
-use crate::world::{Board, Piece, State};
+use crate::world::{Board, Piece, PieceId, State};
 
 pub struct Roster {
     /// For each kind, how many pieces there are, and the cell of one of them.
@@ -11,10 +11,47 @@ pub struct Roster {
     pub has_one_solid: bool,
     /// For each cell, whether a piece that never moves begins on it. Empty if there is none.
     posts: Vec<bool>,
+    /// `None` unless those are many.
+    directory: Option<Directory>,
+}
+
+/// Finds pieces with no look at all those that never move.
+struct Directory {
+    fixtures: KindSet,
+    /// How many pieces it knows, and those of them that may move.
+    known: usize,
+    movers: Vec<PieceId>,
+    /// Each cell of each of the others, in order, and beside it the piece.
+    cells: Vec<Point>,
+    posted: Vec<PieceId>,
+}
+
+impl Directory {
+    fn of(fixtures: KindSet, state: &State) -> Option<Self> {
+        /// The tests' levels are small.
+        const MANY: usize = if cfg!(test) { 1 } else { 32 };
+        let (known, board) =
+            (Some(state.pieces.len()).filter(|&it| it > MANY)?, state.terrain.board());
+        let (still, movers): (Vec<_>, _) =
+            (0..known).partition(|&id| fixtures.contains(state.pieces[id].kind));
+        let posts =
+            still.iter().flat_map(|&id| state.pieces[id].cells(board).map(move |it| (it, id)));
+        let mut posts: Vec<_> = (still.len() >= MANY).then(|| posts.collect())?;
+        posts.sort_unstable();
+        let (cells, posted) = posts.into_iter().unzip();
+        Some(Self { fixtures, known, movers, cells, posted })
+    }
+
+    #[inline(never)]
+    fn posted_on(&self, cell: Point) -> &[PieceId] {
+        let first = self.cells.partition_point(|&it| it < cell);
+        &self.posted[first..][..self.cells[first..].iter().take_while(|&&it| it == cell).count()]
+    }
 }
 
 impl Roster {
-    pub fn of(rules: &Rules, state: &State) -> Self {
+    /// Unless pieces keep their numbers in all the states that it is asked about, it has no directory.
+    pub fn of(rules: &Rules, state: &State, keeps_numbers: bool) -> Self {
         let (survey, board) = (&rules.survey, state.terrain.board());
         let in_play = || state.pieces.iter().filter(|piece| piece.in_play());
         let mut kinds = vec![(0, Point::GONE); rules.kinds.len()];
@@ -30,7 +67,30 @@ impl Roster {
             posts.resize(board.cell_count(), false);
             board.cell_site(cell).into_iter().for_each(|site| posts[site] = true);
         }
-        Self { kinds, has_one_solid, posts }
+        let directory = keeps_numbers.then(|| Directory::of(survey.fixtures, state)).flatten();
+        Self { kinds, has_one_solid, posts, directory }
+    }
+
+    /// Visits at least those of a state's pieces that are of some kinds and, if a cell is given,
+    /// cover it. They come in no order.
+    #[inline(always)]
+    pub fn each_likely(
+        &self,
+        pieces: &[Piece],
+        (kinds, cell): (KindSet, Option<Point>),
+        mut visit: impl FnMut(PieceId, &Piece),
+    ) {
+        let helps = |it: &&Directory| cell.is_some() || (kinds & it.fixtures).is_empty();
+        let Some(directory) = self.directory.as_ref().filter(helps) else {
+            return pieces.iter().enumerate().for_each(|(id, piece)| visit(id, piece));
+        };
+        let is_there = |(&id, &cell): (&PieceId, &Point)| {
+            !pieces[id].in_play() || !pieces[id].shape.is_single() || pieces[id].at == cell
+        };
+        debug_assert!(directory.posted.iter().zip(&directory.cells).all(is_there));
+        let posted = cell.map_or(&[][..], |cell| directory.posted_on(cell));
+        let listed = directory.movers.iter().chain(posted).copied();
+        listed.chain(directory.known..pieces.len()).for_each(|id| visit(id, &pieces[id]));
     }
 
     #[inline]

@@ -3,11 +3,13 @@
 //! This is also the check on every answer: the full rules, with whole meters and each piece its own
 //! self, must get from the start to a win at the cost that the search claims.
 
+use std::sync::Arc;
+
 use super::{Failure, Solution};
 use crate::compile::{Layout, Objective};
 use crate::diagnostic::Diagnostic;
 use crate::eval::game::{Action, Game, Mishap};
-use crate::eval::{Ending, Machine, Outcome, Plain, Run};
+use crate::eval::{Change, Ending, Machine, Outcome, Plain, Run};
 use crate::rules::{Id, MoveId, Scalar, Value};
 use crate::search::Cost;
 use crate::world::{PieceId, State};
@@ -31,6 +33,8 @@ pub struct Replay<'a> {
     /// How far a piece has moved, and the step of the route that first moved one so.
     strides: Vec<(Value, usize)>,
     estimates: Estimates,
+    /// For each of the layout's stored sites, whether only the leader of its gang has been changed.
+    is_stale: Vec<bool>,
 }
 
 /// For each state passed: the first minimised meter, and the file's estimate of what remains.
@@ -46,7 +50,10 @@ impl<'a> Replay<'a> {
     fn new(layout: &'a Layout<'a>, from: Option<&State>, risks_cost: bool) -> Self {
         let objective = Objective::new(&layout.level.rules);
         let mut machine = Machine::new(layout.level, Plain::default());
-        from.into_iter().for_each(|first| machine.state.clone_from(first));
+        if let Some(first) = from {
+            machine.state.clone_from(first);
+            machine.gangs = layout.gangs();
+        }
         Self {
             layout,
             objective,
@@ -58,6 +65,7 @@ impl<'a> Replay<'a> {
             target: None,
             strides: Vec::new(),
             estimates: Vec::new(),
+            is_stale: vec![false; layout.terrain.len()],
         }
     }
 
@@ -81,6 +89,7 @@ impl<'a> Replay<'a> {
         if !has_won {
             return Err(replay.setback());
         }
+        replay.catch_up();
         let Self { route, machine, objective, estimates, .. } = replay;
         let answer = machine.state.meters[objective.first_meter().index()];
         Ok((Solution { answer, route, end: machine.state }, estimates))
@@ -104,7 +113,8 @@ impl<'a> Replay<'a> {
 
     /// Why it could go no further. A search does not evaluate a condition whose answer it knows, so a
     /// fault in one may first show here.
-    fn setback(self) -> Box<Failure> {
+    fn setback(mut self) -> Box<Failure> {
+        self.catch_up();
         Failure::of(self.mishap().expect(DISAGREES), self.route, self.machine.state)
     }
 
@@ -119,6 +129,7 @@ impl<'a> Replay<'a> {
         if !replay.follow(path) {
             return replay.setback();
         }
+        replay.catch_up();
         let is_same = |found: &Mishap| {
             found.fault.code == fault.code && found.fault.labels[0].span == fault.labels[0].span
         };
@@ -168,7 +179,9 @@ impl<'a> Replay<'a> {
         if let Some((_, by)) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
             self.strides.push((by, self.route.len() - 1));
         }
-        self.started = true;
+        if !std::mem::replace(&mut self.started, true) {
+            self.machine.gangs = self.layout.gangs();
+        }
         true
     }
 
@@ -220,8 +233,24 @@ impl<'a> Replay<'a> {
     }
 
     fn commit(&mut self, action: Action) {
+        for change in self.machine.trail().iter().filter(|_| self.started) {
+            if let Change::Terrain(site, _) = *change
+                && let Some(number) = self.layout.site_number(site)
+            {
+                self.is_stale[number] = self.layout.terrain[number].is_wholesale;
+            }
+        }
         self.machine.commit();
         self.route.push(action);
+    }
+
+    /// Makes the state whole, by giving each site the look of its leader.
+    fn catch_up(&mut self) {
+        for (stored, _) in self.layout.terrain.iter().zip(&self.is_stale).filter(|it| *it.1) {
+            let terrain = Arc::make_mut(&mut self.machine.state.terrain);
+            let look = terrain.look(stored.sites[0]);
+            stored.sites.iter().for_each(|&site| terrain.set(site, look));
+        }
     }
 
     /// The total cost after a turn, if it reaches the target.
