@@ -97,9 +97,19 @@ impl Shape {
     #[inline]
     fn reaches(&self, board: &Board, at: Point, cell: Point) -> bool {
         const FEW: usize = if cfg!(test) { 2 } else { 8 };
-        if self.offsets().len() > FEW && !board.topology.wraps && at != Point::GONE {
-            return self.has_offset(board.between(at, cell));
+        if board.topology.wraps || at == Point::GONE {
+            return self.has_cell(board, at, cell);
         }
+        let (offsets, offset) = (self.offsets(), board.between(at, cell));
+        if offsets.len() > FEW {
+            self.has_offset(offset)
+        } else {
+            offsets.iter().any(|it| it.0 == offset.0)
+        }
+    }
+
+    #[inline(never)]
+    fn has_cell(&self, board: &Board, at: Point, cell: Point) -> bool {
         self.cells(board, at).any(|own| own == cell)
     }
 

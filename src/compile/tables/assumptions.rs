@@ -7,7 +7,7 @@ use super::sideline::Omitted;
 use crate::compile::meters::Guard;
 use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::{Point, Value, VarId};
-use crate::world::{Board, PieceId};
+use crate::world::{Board, PieceId, Site};
 
 /// Where a fact's value goes in a state.
 #[derive(Clone, Copy)]
@@ -69,6 +69,8 @@ pub struct Assumptions<'a> {
     pub cover_forks: Vec<u32>,
     /// The class and first pose of each piece in the machine's state. The focus is the first.
     pub known: Vec<(ClassId, Pose)>,
+    /// For each cell, how many of the solid ones began there. Empty at first.
+    pub known_solids: Vec<u8>,
     /// For each class, how many of its pieces are not among those.
     pub unknown: Vec<usize>,
     /// The same for all the solid classes that move, together.
@@ -125,13 +127,24 @@ impl<'a> Assumptions<'a> {
     /// As the turn began.
     #[inline(always)]
     pub fn is_under_known_solid(&self, cell: Point) -> bool {
-        for &(class, Pose { at, .. }) in &self.known {
-            let shape = &self.layout.groups[class].class.shape;
-            if at != Point::GONE && shape.covers(&self.board, at, cell) && self.is_solid(class) {
-                return true;
+        self.board.cell_site(cell).is_some_and(|site| self.is_site_under_known_solid(site))
+    }
+
+    #[inline(always)]
+    fn is_site_under_known_solid(&self, site: Site) -> bool {
+        self.known_solids.get(site).is_some_and(|&count| count > 0)
+    }
+
+    /// Keeps `known_solids` up to date, as a piece is learned or forgotten.
+    #[inline]
+    pub fn count_cover(&mut self, (class, pose): (ClassId, Pose), by: i8) {
+        if self.is_solid(class) {
+            self.known_solids.resize(self.board.cell_count(), 0);
+            let cells = self.layout.groups[class].class.shape.cells(&self.board, pose.at);
+            for site in cells.filter_map(|cell| self.board.cell_site(cell)) {
+                self.known_solids[site] = self.known_solids[site].wrapping_add_signed(by);
             }
         }
-        false
     }
 
     /// Whether a fact follows from where the known pieces began and which cells are empty, since solid
@@ -150,7 +163,8 @@ impl<'a> Assumptions<'a> {
     /// What is known of whether an unknown solid piece covers a cell. Solid pieces never overlap.
     #[inline]
     pub fn hidden_cover(&self, cell: Point) -> Option<bool> {
-        let Some(site) = self.board.cell_site(cell).filter(|_| !self.is_under_known_solid(cell))
+        let Some(site) =
+            self.board.cell_site(cell).filter(|&it| !self.is_site_under_known_solid(it))
         else {
             return Some(false);
         };

@@ -45,6 +45,7 @@ impl<'a> Probe<'a> {
             forks: Vec::new(),
             cover_forks: Vec::new(),
             known: Vec::new(),
+            known_solids: Vec::new(),
             fixtures: layout.fixtures_and_movers().0.len(),
             unknown_solids: solids.map(|group| group.class.members.len()).sum(),
             owners: vec![false; unknown.len()],
@@ -339,13 +340,15 @@ impl<'a> Probe<'a> {
         like.put_in_pose(&mut piece, pose);
         self.machine.state.pieces.push(piece);
         observer.known.push((class, pose));
+        observer.count_cover((class, pose), 1);
         observer.unknown[class] -= 1;
         observer.unknown_solids -= usize::from(observer.can_hide(class));
     }
 
     fn forget_piece(&mut self) {
         let observer = &mut self.machine.observer;
-        let Some((class, _)) = observer.known.pop() else { return };
+        let Some((class, pose)) = observer.known.pop() else { return };
+        observer.count_cover((class, pose), -1);
         self.spare[class].extend(self.machine.state.pieces.pop());
         observer.unknown[class] += 1;
         observer.unknown_solids += usize::from(observer.can_hide(class));

@@ -3,6 +3,8 @@
 //! A row that fails gives the state itself, which the search knows already. That costs less than
 //! finding out which rows passed.
 
+use foldhash::HashMap;
+
 use super::rows::{QuickRows, RowRanges, Rows};
 use crate::compile::Layout;
 use crate::compile::bits::Bits;
@@ -17,8 +19,9 @@ pub struct Solo<'a> {
     first_place: usize,
     /// For each entry, the bits that its moves invert. These are far smaller than rows.
     flips: Vec<[u64; 4]>,
-    /// What those cost, or nothing if every move costs 1.
-    costs: Vec<[u32; 4]>,
+    /// What those cost, as places among the `prices`, or nothing if every move costs 1.
+    costs: Vec<[u16; 4]>,
+    prices: Vec<Cost>,
 }
 
 impl<'a> Solo<'a> {
@@ -29,14 +32,23 @@ impl<'a> Solo<'a> {
             && rows.full.len() < rows.quick.len()
             && !rows.has_ownerless();
         let (mut flips, mut costs) = fits.then(|| (Vec::new(), Vec::new()))?;
+        let (mut prices, mut numbers) = (Vec::new(), HashMap::default());
+        let mut number_of = |price: Cost| {
+            let number = numbers.entry(price).or_insert_with(|| {
+                prices.push(price);
+                prices.len() - 1
+            });
+            u16::try_from(*number).ok()
+        };
         for entry in &rows.entries {
-            let (own_flips, own_costs) = sure_moves(rows, entry).unwrap_or((TESTED, [1; 4]));
+            let sure = sure_moves(rows, entry, &mut number_of);
+            let (own_flips, own_costs) = sure.unwrap_or((TESTED, [0; 4]));
             flips.push(own_flips);
             costs.extend((!rows.quick_costs.is_empty()).then_some(own_costs));
         }
         let tested = flips.iter().filter(|&&flips| flips == TESTED).count();
         let pays = 2 * rows.quick.len() < 3 * rows.entries.len() || 4 * tested < flips.len();
-        pays.then_some(Self { rows, place, first_place, flips, costs })
+        pays.then_some(Self { rows, place, first_place, flips, costs, prices })
     }
 
     /// As [`Space::sweep`](crate::search::Space::sweep). It stops at a state that has full rows.
@@ -70,7 +82,7 @@ impl<'a> Solo<'a> {
                 (results[kept], sources[kept]) =
                     (flips.map(|bits| state ^ bits), [first + swept; 4]);
                 if HAS_COSTS {
-                    costs[kept] = self.costs[number].map(Cost::from);
+                    costs[kept] = self.costs[number].map(|it| self.prices[usize::from(it)]);
                 }
                 kept += 1;
             } else {
@@ -95,19 +107,25 @@ impl<'a> Solo<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.flips) + size_of_val(&*self.costs)
+        size_of_val(&*self.flips) + size_of_val(&*self.costs) + size_of_val(&*self.prices)
     }
 }
 
 /// The flips and costs of an entry that has at most four rows, and none that tests anything.
-fn sure_moves(rows: &Rows, entry: &RowRanges) -> Option<([u64; 4], [u32; 4])> {
-    let (mut all, mut costs, mut count) = ([0; 4], [1; 4], 0);
+fn sure_moves(
+    rows: &Rows,
+    entry: &RowRanges,
+    mut number_of: impl FnMut(Cost) -> Option<u16>,
+) -> Option<([u64; 4], [u16; 4])> {
+    let has_costs = !rows.quick_costs.is_empty();
+    let (mut all, mut costs, mut count) =
+        ([0; 4], [if has_costs { number_of(1)? } else { 0 }; 4], 0);
     for row in 4 * entry.quick.start as usize..4 * entry.quick.end as usize {
         let QuickRows { tests, flips } = &rows.quick[row / 4];
         // A spare row wants a bit that its mask lacks.
         if tests.values[row % 4] & !tests.masks[row % 4] == 0 {
             (tests.masks[row % 4] == 0 && count < 4).then_some(())?;
-            costs[count] = rows.quick_costs.get(row).map_or(Ok(1), |&it| it.try_into()).ok()?;
+            costs[count] = rows.quick_costs.get(row).map_or(Some(0), |&it| number_of(it))?;
             (all[count], count) = (flips[0][row % 4], count + 1);
         }
     }

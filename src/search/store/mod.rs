@@ -145,7 +145,7 @@ impl<const W: usize> Store<W> {
         let per_state = 8 * self.width() + 4 + extra;
         if self.outgrows_pages(more) || needed >= self.room {
             // Where each state takes much besides, less is left for the index.
-            let growth = if self.slots.len() < LARGE { 2 } else { 2 + extra.min(6) };
+            let growth = if self.slots.len() < LARGE { 1 } else { 2 + extra.min(6) };
             self.grow(needed, other + needed * per_state, growth, watch)?;
         }
         watch.hold(other + self.room * extra + self.bytes())
