@@ -21,13 +21,14 @@ pub fn level_name(level: &Level) -> String {
 
 /// A rule's fault, with the level, the moves that lead to it and the board.
 pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) -> Diagnostic {
+    let is_of_a_move = level.rules.moves.iter().any(|rule| rule.span == fault.labels[0].span);
     let during = match &action {
         Some(Action { rule: None, .. }) if level.rules.start.code.is_empty() => {
             "a `win when` or `lose when` fails".into()
         }
         Some(action) => format!("`{}` fails", action.label(level, &state)),
-        None if level.rules.estimate.is_some() => "the `estimate` fails".into(),
-        // The replay did not meet the fault, so the move cannot be named.
+        None if level.rules.estimate.is_some() && !is_of_a_move => "the `estimate` fails".into(),
+        // A replay does not meet it, as where a total cost is too large, so the move cannot be named.
         None => "a move fails".into(),
     };
     let when = match route.len().saturating_sub(1) {

@@ -1,8 +1,8 @@
 //! One name for the places in which the rules can keep a value from turn to turn.
 
 use super::{
-    Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, MeterId, Rules, Survey, Target, VarId,
-    Variable,
+    Expr, ExprKind, Field, FieldId, Id, KindId, KindSet, MeterId, Node, Rules, Stmt, StmtKind,
+    Survey, Target, VarId, Variable,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,5 +53,36 @@ impl Holder {
             Target::Field(field) => field.ids.len() == 1 && self.may_be(field),
             _ => false,
         }
+    }
+
+    pub(super) fn is_read_by(self, node: Node) -> bool {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => self == Self::Variable(*id),
+            Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => self.may_be(field),
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_assigned_by(self, node: Node) -> bool {
+        match node {
+            Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => match target {
+                Target::Variable(id) => self == Self::Variable(*id),
+                Target::Field(field) => self.may_be(field),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    pub(super) fn uses<'n>(
+        self,
+        roots: impl IntoIterator<Item = Node<'n>>,
+    ) -> impl Iterator<Item = Node<'n>> {
+        let nodes = roots.into_iter().flat_map(Node::descendants);
+        nodes.filter(move |&node| self.is_read_by(node) || self.is_assigned_by(node))
+    }
+
+    pub(super) fn is_in(self, node: Node) -> bool {
+        self.uses([node]).next().is_some()
     }
 }

@@ -41,6 +41,8 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
         note: miss.why.clone(),
         because: Some(miss.span),
     }));
+    // One rule may stand for the variables of several kinds.
+    notes.dedup_by(|a, b| (a.name, &a.note, a.because) == (b.name, &b.note, b.because));
     notes
 }
 
@@ -82,6 +84,21 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as a change of whole tiles",
             gain: "so that one cell stands for all that are alike",
         },
+        Rewrite::Unread => Wording {
+            name: "unread variables",
+            form: "as if nothing assigned it",
+            gain: "since no rule needs what it holds",
+        },
+        Rewrite::Reset => Wording {
+            name: "reset",
+            form: "with one and the same value between turns",
+            gain: "since no turn reads what an earlier one left in it",
+        },
+        Rewrite::Confine => Wording {
+            name: "confined cells",
+            form: "with only the cells that it begins with and those of some tiles",
+            gain: "since no rule gives it any other",
+        },
         Rewrite::Fold => Wording {
             name: "fold",
             form: "as a quantifier",
@@ -104,6 +121,7 @@ fn why_unused(level: &Level) -> &'static str {
     match Substitute::by(&stand_in_for(level), level, None) {
         Err(Unfit::Start) => "`start` costs something, fails or ends the game",
         Err(Unfit::Position) => "the position's type and the board do not match",
+        Err(Unfit::Order) => "pieces with a variable that no rule reads may share a cell",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
         Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
             "the changed rules met a case that they leave out"
@@ -119,7 +137,12 @@ pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
     };
     let of_pawn =
         pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| searched[id].span);
-    rewrites.iter().filter(|it| it.0 == Rewrite::Scratch).map(|it| it.1).chain(of_pawn).collect()
+    rewrites
+        .iter()
+        .filter(|it| matches!(it.0, Rewrite::Unread | Rewrite::Scratch))
+        .map(|it| it.1)
+        .chain(of_pawn)
+        .collect()
 }
 
 fn describe_culling(rules: &Rules, stand_in: &StandIn) -> Option<MechanismNote> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::route::DISAGREES;
 use super::{Report, Solution, Status};
 use crate::eval::{Ending, Machine, Outcome, Plain};
+use crate::rules::{Confine, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId};
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
-use crate::rules::{Rewrite, SplitIndex, TileId, Value, VarId};
 use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State};
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
@@ -30,6 +30,7 @@ pub enum Unfit {
     Start,
     Paving,
     Position,
+    Order,
     Losses,
 }
 
@@ -58,6 +59,9 @@ impl<'a> Substitute<'a> {
         real: &'a Level,
         from: Option<&State>,
     ) -> Result<Self, Unfit> {
+        if stand_in.unordered.iter().any(|kind| may_meet(real, kind)) {
+            return Err(Unfit::Order);
+        }
         let has_prelude = stand_in.has(Rewrite::Prelude);
         let first = match has_prelude {
             true => Cow::Owned(
@@ -89,6 +93,10 @@ impl<'a> Substitute<'a> {
             pave(paving, state).expect("neither those pieces nor the ground under them can change")
         });
         let mut domains = real.domains.clone();
+        for &Confine { variable, tiles } in &stand_in.confines {
+            let first = initial.variables[variable.index()].iter().copied();
+            domains.variables[variable.index()] = confined(real, tiles, first);
+        }
         if let Some(index) = index {
             let states = from.iter_mut().chain([&mut initial]);
             split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
@@ -185,6 +193,26 @@ fn pave(paving: &Paving, real: &State) -> Option<State> {
     }
     let pieces = real.pieces.iter().filter(|it| paving.tile(it.kind).is_none()).cloned().collect();
     Some(State { terrain, pieces, variables: real.variables.clone(), meters: real.meters.clone() })
+}
+
+/// Whether two pieces of a kind that is never added might be on one cell.
+fn may_meet(level: &Level, kind: KindId) -> bool {
+    let pieces = || level.initial.pieces.iter().filter(|it| it.kind == kind);
+    let mut cells: Vec<_> = pieces().flat_map(|it| it.cells(level.board())).collect();
+    cells.sort_unstable();
+    pieces().count() > 1
+        && (level.rules[kind].passable
+            || level.rules.survey.may_stack()
+            || cells.windows(2).any(|pair| pair[0] == pair[1]))
+}
+
+/// Some cells, and all that may ever hold one of some tiles. Where those are most, any is as good.
+fn confined(level: &Level, tiles: TileSet, first: impl Iterator<Item = Value>) -> Domain {
+    let (board, sources) = (level.board(), level.rules.survey.sources_of(tiles));
+    let sites = level.initial.terrain.tiles()[..board.cell_count()].iter().enumerate();
+    let cells = sites.filter(|it| sources.contains(*it.1)).map(|it| board.point(it.0).0);
+    let listed = Domain::listed(cells.chain(first).collect());
+    if 2 * listed.len() <= board.cell_count() as u64 { listed } else { Domain::Cells(*board) }
 }
 
 /// `None` unless the variable's type has just one value for each cell.

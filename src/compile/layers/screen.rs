@@ -2,16 +2,22 @@
 //!
 //! A turret fires only now and then, but most cells are in no turret's line at any time.
 
-use super::surroundings::Walker;
+use super::surroundings::{Body, Walker};
+use crate::compile::landmarks::{Quarry, goal_cells};
 use crate::compile::{Direct, Layout};
-use crate::rules::{Expr, ExprKind, Fold, Frame, Node, Sight};
+use crate::rules::{Expr, ExprKind, Fold, Frame, Node, Point, Sight};
 
-/// `None` if there is no loss, or some condition looks at the context before anything else.
+/// The only cells at which the game can end, if there is no loss and each goal names some. Surroundings
+/// say nothing of those, so each cell would be judged by itself.
+pub fn only_goal_cells(direct: &Direct, walker: Walker) -> Option<Vec<Point>> {
+    let variable = if let Body::Variable(id, _) = walker.body { Some(id) } else { None };
+    let quarry = Quarry { others: walker.others, variable };
+    direct.lasting_losses().is_empty().then(|| goal_cells(direct.layout.level, quarry))?
+}
+
+/// `None` if some condition looks at the context before anything else.
 pub fn of(direct: &Direct, walker: Walker) -> Option<Vec<Frame<Expr>>> {
     let (layout, losses) = (direct.layout, direct.lasting_losses());
-    if losses.is_empty() {
-        return None;
-    }
     let mut context = vec![0; layout.words()];
     layout.unseen_by(&Sight::NOTHING).for_each(|(word, mask)| context[word] |= mask);
     walker.take_out(&mut context);

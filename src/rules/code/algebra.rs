@@ -14,9 +14,9 @@ impl Expr {
             | ExprKind::Distance(_)
             | ExprKind::Unary(Unary::Abs, _)
             | ExprKind::Binary(Manhattan, ..) => true,
-            ExprKind::Memo { value: inner, .. } | ExprKind::Bind { body: inner, .. } => {
-                inner.is_never_negative(is_count)
-            }
+            ExprKind::Memo { value: inner, .. }
+            | ExprKind::Bind { body: inner, .. }
+            | ExprKind::Fold { body: inner, .. } => inner.is_never_negative(is_count),
             ExprKind::Binary(Add | Multiply | Divide | Min | Max, a, b)
             | ExprKind::If { then: a, otherwise: b, .. } => {
                 a.is_never_negative(is_count) && b.is_never_negative(is_count)

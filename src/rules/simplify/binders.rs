@@ -45,8 +45,8 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
                 narrow(binder, vec![], Purpose::Choice)
             }
             NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, body }, .. }) => {
-                let test = scans::steady_test(binder, body, &meddling);
-                narrow(binder, test.into_iter().collect(), Purpose::Scan)
+                let tests = scans::steady_tests(binder, body, &meddling);
+                narrow(binder, tests.unwrap_or_default(), Purpose::Scan)
             }
             _ => {}
         });

@@ -1,16 +1,72 @@
-//! Makes a quantifier of a `for` that only sets a flag or adds to a count in a local.
+//! Makes a quantifier of a `for` that only sets a flag, adds to a count in a local or `require`s something.
 //!
 //! The other passes know what `all b in box: b on goal` needs of each box, but not what such a loop does.
 
 use crate::diagnostic::Span;
-use crate::rules::{Binary, Block, Expr, ExprKind, Fold, LocalId, Node, Rules};
-use crate::rules::{Stmt, StmtKind, Target, Unary, Value};
+use crate::rules::walk::NodeMut;
+use crate::rules::{Axis, Binary, Binding, Block, Expr, ExprKind, Fold, List, ListKind, LocalId};
+use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Target, Unary, Value};
 
 /// Gives each loop that it has replaced.
 pub fn restate(rules: &mut Rules) -> Vec<Span> {
     let mut replaced = Vec::new();
     rules.blocks_of_turns().for_each(|block| rewrite(block, &mut replaced));
+    if !rules.topology.floors {
+        for root in NodeMut::of_play(rules) {
+            root.visit(&mut |node| {
+                if let NodeMut::Expr(expr) = node
+                    && let Some(kind) = over_cells(expr)
+                {
+                    expr.kind = kind;
+                    replaced.extend((!replaced.contains(&expr.span)).then_some(expr.span));
+                }
+            });
+        }
+    }
     replaced
+}
+
+/// A quantifier over each row and each column that uses them only to name a cell is one over `cells`.
+fn over_cells(expr: &Expr) -> Option<ExprKind> {
+    let ExprKind::Fold { fold, binder, body } = &expr.kind else { return None };
+    let (row, col, body) = match (&binder[..], &body.kind) {
+        ([row, col], _) => (row, col, body),
+        ([row], ExprKind::Fold { fold: inner, binder, body })
+            if inner == fold
+                && let [col] = &binder[..] =>
+        {
+            (row, col, body)
+        }
+        _ => return None,
+    };
+    let spans = |binding: &Binding, axis| {
+        binding.set.range().is_some_and(|(first, last)| {
+            let ExprKind::Binary(Binary::Subtract, size, one) = &last.kind else { return false };
+            matches!(size.kind, ExprKind::Size(own) if own == axis)
+                && (first.constant(), one.constant()) == (Some(0), Some(1))
+        })
+    };
+    (spans(row, Axis::Row) && spans(col, Axis::Col) && row.filter.is_none()).then_some(())?;
+    let (mut filter, mut body) = (col.filter.clone(), body.clone());
+    for part in filter.iter_mut().chain([&mut *body]) {
+        let mut named = 0;
+        let uses = Node::Expr(part).descendants().filter_map(Node::local_used);
+        let uses = uses.filter(|it| [row.local, col.local].contains(it)).count();
+        NodeMut::Expr(part).visit(&mut |node| {
+            if let NodeMut::Expr(cell) = node
+                && matches!(&cell.kind, ExprKind::Cell(it) if it[1].is_local(row.local) && it[2].is_local(col.local))
+            {
+                (cell.kind, named) = (ExprKind::Local(row.local), named + 1);
+            }
+        });
+        (uses == 2 * named).then_some(())?;
+    }
+    let set = List { kind: ListKind::Cells, element: Scalar::Cell, span: row.set.span };
+    Some(ExprKind::Fold {
+        fold: *fold,
+        binder: vec![Binding { local: row.local, set, filter }],
+        body,
+    })
 }
 
 fn rewrite(block: &mut Block, replaced: &mut Vec<Span>) {
@@ -23,6 +79,10 @@ fn rewrite(block: &mut Block, replaced: &mut Vec<Span>) {
         };
         let span = statement.span;
         replaced.push(span);
+        let Some(local) = local else {
+            block.push(Stmt { kind: StmtKind::Require(negated(change.operand)), span });
+            continue;
+        };
         let made = block.iter().rposition(|it| is_let_of(local, it));
         // A constant is the same wherever it is worked out.
         let first = made
@@ -94,12 +154,16 @@ fn negated(mut test: Expr) -> Expr {
     test.opposite().unwrap_or(Expr { kind: ExprKind::Unary(Unary::Not, test.into()), span })
 }
 
-/// The local that a statement changes and how, if it does nothing else.
-fn change_by(statement: &Stmt) -> Option<(LocalId, Change)> {
+/// The local that a statement changes and how, if it does nothing else. With no local, it fails if the
+/// operand holds.
+fn change_by(statement: &Stmt) -> Option<(Option<LocalId>, Change)> {
     let boxed = |kind| Box::new(Expr { kind, span: statement.span });
     let (local, Change { effect, operand }) = match &statement.kind {
         StmtKind::Assign { target: Target::Local(local), value } => {
-            (*local, assignment(*local, value)?)
+            (Some(*local), assignment(*local, value)?)
+        }
+        StmtKind::Require(test) => {
+            (None, Change { effect: Effect::Becomes(0), operand: negated(test.clone()) })
         }
         StmtKind::For { binder, body } => {
             let (local, Change { effect, operand }) = change_in(body)?;
@@ -125,18 +189,19 @@ fn change_by(statement: &Stmt) -> Option<(LocalId, Change)> {
         }
         _ => return None,
     };
-    let is_own = Node::Stmt(statement).bound_locals().contains(&&local);
-    (!is_own && !Node::Expr(&operand).uses(local)).then_some((local, Change { effect, operand }))
+    let is_used =
+        |it| Node::Stmt(statement).bound_locals().contains(&&it) || Node::Expr(&operand).uses(it);
+    (!local.is_some_and(is_used)).then_some((local, Change { effect, operand }))
 }
 
 /// The same of a block, which may make some locals first.
-fn change_in(block: &[Stmt]) -> Option<(LocalId, Change)> {
+fn change_in(block: &[Stmt]) -> Option<(Option<LocalId>, Change)> {
     /// Each makes the operand one deeper, and code may recurse over that.
     const MAX_LOCALS: usize = 4;
     let (last, lets) = block.split_last().filter(|it| it.1.len() <= MAX_LOCALS)?;
     let (changed, Change { effect, operand }) = change_by(last)?;
     let operand = lets.iter().rev().try_fold(operand, |body, made| match &made.kind {
-        &StmtKind::Let { local, ref value } if local != changed => {
+        &StmtKind::Let { local, ref value } if Some(local) != changed => {
             let kind = ExprKind::Bind { local, value: value.clone().into(), body: body.into() };
             Some(Expr { kind, span: made.span })
         }

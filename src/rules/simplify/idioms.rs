@@ -123,6 +123,18 @@ fn rewrite(expr: &mut Expr, rigid: KindSet) {
     {
         expr.kind = ExprKind::Bind { local, value: member.take(), body: test };
     }
+    if let ExprKind::Contains { list, member } = &mut expr.kind
+        && let Some(local) = name_in_test_of_pieces(list)
+    {
+        expr.kind = ExprKind::Bind { local, value: member.take(), body: membership(list, local) };
+    }
+    if let ExprKind::IsEmpty(list) = &mut expr.kind
+        && let ListKind::Difference(all, but) = &mut list.kind
+        && let Some(local) = name_in_test_of_pieces(but)
+    {
+        let binder = vec![Binding { local, set: *all.take(), filter: None }];
+        expr.kind = ExprKind::Fold { fold: Fold::All, binder, body: membership(but, local) };
+    }
     let plainer = match &mut expr.kind {
         ExprKind::Fold { fold, binder, body } => covers::as_safe_cover(*fold, binder, body, rigid),
         ExprKind::Contains { list, member } => covers::as_search(list, member),
@@ -201,10 +213,10 @@ fn reshape(expr: &mut Expr, rigid: KindSet) {
     };
 }
 
-/// Takes a comprehension apart into its name and what makes that a member, if that is quick to ask.
-fn as_test(list: &mut List) -> Option<(LocalId, Box<Expr>)> {
-    let ListKind::Comprehension(binder) = &mut list.kind else { return None };
-    let [Binding { local, set, filter: Some(filter) }] = binder.as_mut_slice() else { return None };
+/// The binding of a comprehension of cells, if it is quick to ask whether one is a member.
+fn testable(list: &List) -> Option<&Binding> {
+    let ListKind::Comprehension(binder) = &list.kind else { return None };
+    let [binding @ Binding { set, filter: Some(filter), .. }] = &binder[..] else { return None };
     let is_laborious = |node| match node {
         Node::Expr(expr) => {
             matches!(expr.kind, ExprKind::Fold { .. } | ExprKind::Count(_) | ExprKind::Distance(_))
@@ -212,19 +224,51 @@ fn as_test(list: &mut List) -> Option<(LocalId, Box<Expr>)> {
         Node::List(list) => matches!(list.kind, ListKind::Comprehension(_)),
         Node::Stmt(_) => false,
     };
-    if set.element != Scalar::Cell
-        || !set.has_direct_test()
-        || Node::Expr(filter).descendants().any(is_laborious)
-    {
-        return None;
-    }
+    let is_quick = set.has_direct_test() && !Node::Expr(filter).descendants().any(is_laborious);
+    (set.element == Scalar::Cell && is_quick).then_some(binding)
+}
+
+/// Takes such a comprehension apart into its name and what makes that a member.
+fn as_test(list: &List) -> Option<(LocalId, Box<Expr>)> {
+    let Binding { local, set, filter } = testable(list)?.clone();
     let expr = |kind| Box::new(Expr { kind, span: list.span });
-    let is_member = ExprKind::Contains { member: expr(ExprKind::Local(*local)), list: set.take() };
-    Some((*local, expr(ExprKind::And(expr(is_member), filter.take()))))
+    let is_member = ExprKind::Contains { member: expr(ExprKind::Local(local)), list: set.into() };
+    Some((local, expr(ExprKind::And(expr(is_member), filter?.into()))))
+}
+
+/// That of the first such comprehension in a union or a difference that looks for pieces. To go through
+/// it would be to ask where all of them are.
+fn name_in_test_of_pieces(list: &List) -> Option<LocalId> {
+    match &list.kind {
+        ListKind::Union(a, b) | ListKind::Difference(a, b) => {
+            name_in_test_of_pieces(a).or_else(|| name_in_test_of_pieces(b))
+        }
+        _ => testable(list)
+            .filter(|_| !Node::List(list).kinds_sought().is_empty())
+            .map(|it| it.local),
+    }
+}
+
+/// Whether a local's cell is in a set. A comprehension there that binds the same local gives that up.
+fn membership(list: &List, cell: LocalId) -> Box<Expr> {
+    let expr = |kind| Box::new(Expr { kind, span: list.span });
+    let member = expr(ExprKind::Local(cell));
+    expr(match (&list.kind, name_in_test_of_pieces(list)) {
+        (ListKind::Union(a, b), Some(_)) => ExprKind::Or(membership(a, cell), membership(b, cell)),
+        (ListKind::Difference(a, b), Some(_)) => ExprKind::And(
+            membership(a, cell),
+            expr(ExprKind::Unary(Unary::Not, membership(b, cell))),
+        ),
+        (_, Some(_)) if let Some((local, body)) = as_test(list) => match local == cell {
+            true => return body,
+            false => ExprKind::Bind { local, value: member, body },
+        },
+        _ => ExprKind::Contains { list: list.clone().into(), member },
+    })
 }
 
 /// `few on (c in S where E)` need try only the few cells.
-fn any_passes(few: &mut List, comprehension: &mut List) -> Option<ExprKind> {
+fn any_passes(few: &mut List, comprehension: &List) -> Option<ExprKind> {
     let (local, body) = few.is_short().then(|| as_test(comprehension))??;
     let binder = vec![Binding { local, set: *few.take(), filter: None }];
     Some(ExprKind::Fold { fold: Fold::Any, binder, body })

@@ -5,6 +5,7 @@
 mod aliases;
 mod asides;
 mod binders;
+mod confines;
 mod coordinates;
 mod counts;
 mod covers;
@@ -30,6 +31,7 @@ mod prelude;
 mod projections;
 mod quantifiers;
 mod rays;
+mod resets;
 mod roster;
 mod scans;
 mod scratch;
@@ -38,10 +40,12 @@ mod strides;
 mod swaps;
 mod tails;
 mod twins;
+mod unread;
 mod updates;
 mod waits;
 mod whereabouts;
 
+pub use confines::Confine;
 pub use culling::Culler;
 pub use indexes::SplitIndex;
 pub use paving::Paving;

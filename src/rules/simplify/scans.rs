@@ -4,6 +4,7 @@
 //! another of the loop's pieces, or change the cells.
 
 use super::marks;
+use super::whereabouts::other_side;
 use crate::rules::{Binding, Block, Expr, ExprKind, KindSet, ListKind, LocalId, Node, Rules};
 use crate::rules::{Scalar, Stmt, StmtKind, Survey, Target, Unary, VarId};
 
@@ -38,23 +39,26 @@ fn assigned_in(block: &Block) -> impl Iterator<Item = VarId> {
     })
 }
 
-/// The test that opens every pass of a loop over pieces, if no pass can change it for another.
-pub fn steady_test<'b>(
+/// The test that opens every pass of a loop over pieces, if no pass can change it for another. One of a
+/// piece's row or column comes with those of the others.
+pub fn steady_tests<'b>(
     binder: &[Binding],
     body: &'b Block,
     meddling: &Meddling,
-) -> Option<&'b Expr> {
+) -> Option<Vec<&'b Expr>> {
     let ([binding], [only]) = (binder, body.as_slice()) else { return None };
     let (&ListKind::Pieces(kinds), StmtKind::If { condition, otherwise, .. }) =
         (&binding.set.kind, &only.kind)
     else {
         return None;
     };
-    let test = *condition.conjuncts().first()?;
-    // A mark never changes, so only what it is compared with need be looked at.
-    let compared = marks::compared(test, binding.local, meddling.varying);
-    let unsettled = compared.as_ref().map_or(test, |(_, value)| value);
-    let is_steady = |node| match node {
+    let is_coordinate = |side: &Expr| matches!(&side.kind, ExprKind::Unary(Unary::Coordinate(_), cell) if cell.is_cell_of(binding.local));
+    let mut tests = condition.conjuncts();
+    let coordinates = tests.iter().take_while(|it| other_side(it, is_coordinate).is_some());
+    tests.truncate(coordinates.count().max(1));
+    let changed: Vec<_> =
+        Stmt::all_in(body).filter_map(|it| Node::Stmt(it).assigned_local()).collect();
+    let is_steady = |node: Node| match node {
         Node::Expr(expr) => match &expr.kind {
             ExprKind::Unary(Unary::CellOf, piece) => {
                 !matches!(piece.kind, ExprKind::Local(_)) || piece.is_local(binding.local)
@@ -66,8 +70,13 @@ pub fn steady_test<'b>(
                 kind,
                 ExprKind::Const(_)
                     | ExprKind::Local(_)
+                    | ExprKind::Size(_)
+                    | ExprKind::Cell(_)
                     | ExprKind::Binary(..)
-                    | ExprKind::Unary(Unary::Reverse, _)
+                    | ExprKind::Unary(
+                        Unary::Reverse | Unary::Coordinate(_) | Unary::Component(_),
+                        _
+                    )
                     | ExprKind::Old(_)
                     | ExprKind::Only(_)
                     | ExprKind::Contains { .. }
@@ -87,13 +96,16 @@ pub fn steady_test<'b>(
     };
     let is_alone =
         otherwise.is_empty() && binding.filter.is_none() && (kinds & meddling.kinds).is_empty();
-    (is_alone
-        && keeps_to(binding.local, body)
-        && Node::Expr(unsettled).descendants().all(is_steady))
-    .then_some(test)
+    let stays = |test: &&Expr| {
+        // A mark never changes, so only what it is compared with need be looked at.
+        let compared = marks::compared(test, binding.local, meddling.varying);
+        let unsettled = compared.as_ref().map_or(*test, |(_, value)| value);
+        !Node::Expr(test).uses_any(&changed) && Node::Expr(unsettled).descendants().all(is_steady)
+    };
+    (is_alone && keeps_to(binding.local, body) && tests.iter().all(stays)).then_some(tests)
 }
 
-/// Whether a block changes no local, and the place of no piece but the one that a local holds.
+/// Whether a block changes the place of no piece but the one that a local holds, and not that local.
 fn keeps_to(piece: LocalId, block: &Block) -> bool {
     Node::of_block(block).into_iter().flat_map(Node::descendants).all(|node| match node {
         Node::Stmt(Stmt { kind, .. }) => match kind {
@@ -101,7 +113,8 @@ fn keeps_to(piece: LocalId, block: &Block) -> bool {
             | StmtKind::Slide { pieces, .. }
             | StmtKind::Remove(pieces) => pieces.is_just(piece),
             StmtKind::Place { piece: placed, .. } => placed.is_local(piece),
-            StmtKind::Add { .. } | StmtKind::Assign { target: Target::Local(_), .. } => false,
+            StmtKind::Add { .. } => false,
+            StmtKind::Assign { target: Target::Local(local), .. } => *local != piece,
             _ => true,
         },
         _ => true,

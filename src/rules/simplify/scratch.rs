@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 
 use super::memos::Reads;
-use super::{Miss, Rewrite};
+use super::{Miss, Rewrite, resets};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
@@ -30,6 +30,7 @@ pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> V
                 bring_forward(rules, holder);
                 rules.moves.iter_mut().for_each(|rule| holder.replace(rule, &values));
             }
+            Err(_) if resets::of(holder, rules, survey).is_some() => {}
             // Any other does carry something from one turn to the next.
             Err((why, span)) if holder.is_always_assigned(rules) => {
                 let why = format!("Every turn assigns `{}` afresh, but {why}.", declared.name);
@@ -41,7 +42,7 @@ pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> V
     replaced
 }
 
-fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
+pub fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
     // The piece must stay the only one, or else a later use of its name would be a fault.
     let outlives_edge = survey.open_edge && !edge_kills(rules);
     let kinds = survey.reassigned.without(survey.added | survey.removed);
@@ -80,34 +81,6 @@ fn bring_forward(rules: &mut Rules, holder: Holder) {
 }
 
 impl Holder {
-    fn is_read_by(self, node: Node) -> bool {
-        match node {
-            Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => self == Self::Variable(*id),
-            Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => self.may_be(field),
-            _ => false,
-        }
-    }
-
-    fn is_assigned_by(self, node: Node) -> bool {
-        match node {
-            Node::Stmt(Stmt { kind: StmtKind::Assign { target, .. }, .. }) => match target {
-                Target::Variable(id) => self == Self::Variable(*id),
-                Target::Field(field) => self.may_be(field),
-                _ => false,
-            },
-            _ => false,
-        }
-    }
-
-    fn uses<'n>(self, roots: impl IntoIterator<Item = Node<'n>>) -> impl Iterator<Item = Node<'n>> {
-        let nodes = roots.into_iter().flat_map(Node::descendants);
-        nodes.filter(move |&node| self.is_read_by(node) || self.is_assigned_by(node))
-    }
-
-    fn is_in(self, node: Node) -> bool {
-        self.uses([node]).next().is_some()
-    }
-
     /// Whether the moves and `after move` use it, and read it only after assigning it.
     fn is_fresh_in_turns(self, rules: &Rules) -> bool {
         let mut heads = rules.moves.iter().flat_map(|rule| {
@@ -147,9 +120,7 @@ impl Holder {
         refuse(why, misuse.map(Node::span))?;
         let holds_piece = matches!(declared.element, Scalar::Piece(_));
         refuse("it holds a piece", holds_piece.then_some(declared.span))?;
-        let values = declared.values.as_ref().filter(|it| it.locals == 0);
-        let values = values.filter(|it| Reads::of(Node::List(&it.code), survey).nothing());
-        values.map(|it| it.code.clone()).ok_or(("its type is not a plain set", declared.span))
+        plain_type(declared, survey).cloned().ok_or(("its type is not a plain set", declared.span))
     }
 
     /// One that is not in a move's body, `after move` or `start`.
@@ -240,7 +211,7 @@ impl Holder {
                 if let Target::Field(field) = std::mem::replace(target, Target::Local(local)) {
                     checks.push(field.piece);
                 }
-                checks.push(true_or_fault(local, values, span));
+                checks.push(true_or_fault(Expr { kind: ExprKind::Local(local), span }, values));
             }
             block.push(statement);
             let lets =
@@ -250,11 +221,17 @@ impl Holder {
     }
 }
 
-/// True if a local holds one of some values. Otherwise it is the one member of an empty set, a fault.
-fn true_or_fault(local: LocalId, values: &List, span: Span) -> Expr {
+/// Its values, if they are the same wherever that code is run.
+pub fn plain_type<'v>(declared: &'v Variable, survey: &Survey) -> Option<&'v List> {
+    let values = declared.values.as_ref().filter(|it| it.locals == 0)?;
+    Reads::of(Node::List(&values.code), survey).nothing().then_some(&values.code)
+}
+
+/// True if a value is among some. Otherwise it is the one member of an empty set, a fault.
+pub fn true_or_fault(value: Expr, values: &List) -> Expr {
+    let span = value.span;
     let expr = |kind| Box::new(Expr { kind, span });
-    let is_member =
-        ExprKind::Contains { list: values.clone().into(), member: expr(ExprKind::Local(local)) };
+    let is_member = ExprKind::Contains { list: values.clone().into(), member: value.into() };
     let nothing = List { kind: ListKind::Set(Vec::new()), element: Scalar::Bool, span };
     *expr(ExprKind::Or(expr(is_member), expr(ExprKind::Only(nothing.into()))))
 }

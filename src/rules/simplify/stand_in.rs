@@ -4,10 +4,10 @@ use std::iter::repeat;
 use std::sync::Arc;
 
 use super::culling::Inventory;
-use super::{Paving, Pawn, SplitIndex, folds, indexes, losses, paving, prelude};
-use super::{projections, scratch, swaps, tails};
+use super::{Confine, Paving, Pawn, SplitIndex, confines, folds, indexes, losses, paving, prelude};
+use super::{projections, resets, scratch, swaps, tails, unread};
 use crate::diagnostic::Span;
-use crate::rules::{Block, Rules, Survey};
+use crate::rules::{Block, KindSet, Rules, Survey};
 
 /// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
 /// as how an error is worded, so nothing else runs them.
@@ -21,7 +21,10 @@ pub struct StandIn {
     pub inventory: Option<Inventory>,
     /// Each with the rule that it was made of.
     pub rewrites: Vec<(Rewrite, Span)>,
+    /// The kinds of which no two pieces may ever be on one cell.
+    pub unordered: KindSet,
     pub index: Option<SplitIndex>,
+    pub confines: Vec<Confine>,
     pub pawn: Option<Pawn>,
     pub misses: Vec<Miss>,
     /// For a level on which the restated losses will not do, one that has none.
@@ -44,11 +47,14 @@ impl StandIn {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rewrite {
     Swap,
+    Unread,
     Scratch,
+    Reset,
     Fold,
     /// `start` must have been run already.
     Prelude,
     Index,
+    Confine,
     /// Play must have one beginning, at which no `lose when` holds.
     Losses,
     Tail,
@@ -96,7 +102,14 @@ impl Rules {
         let mut draft = Draft { rules: self.clone(), survey: as_written.clone(), made: Vec::new() };
         let mut misses = Vec::new();
         draft.reshape(Rewrite::Swap, |rules, _| swaps::restate(rules));
+        let mut unordered = KindSet::EMPTY;
+        draft.reshape(Rewrite::Unread, |rules, survey| {
+            let unread = unread::take_out(rules, survey);
+            unordered = unread.kinds;
+            unread.declarations
+        });
         draft.reshape(Rewrite::Scratch, |it, survey| scratch::localise(it, survey, &mut misses));
+        draft.reshape(Rewrite::Reset, resets::insert);
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
         let mut index = None;
@@ -106,6 +119,8 @@ impl Rules {
         });
         let Draft { mut rules, survey, made: mut rewrites } = draft;
         let mut note = |rewrite, spans: Vec<_>| rewrites.extend(repeat(rewrite).zip(spans));
+        let confines = confines::find(&rules, &survey);
+        note(Rewrite::Confine, confines.iter().map(|it| rules[it.variable].span).collect());
         if restates {
             note(Rewrite::Losses, losses::restate(&mut rules, &survey, &mut misses));
         }
@@ -126,7 +141,19 @@ impl Rules {
         let (paved, unpaved) = (paved.map(finish), differs.then(|| finish(rules)));
         let fallback = (rewrites.iter().any(|it| it.0 == Rewrite::Losses))
             .then(|| self.make_stand_in(as_written, inventory, false).into());
-        StandIn { paved, unpaved, paving, inventory, rewrites, index, pawn, misses, fallback }
+        StandIn {
+            paved,
+            unpaved,
+            paving,
+            inventory,
+            rewrites,
+            unordered,
+            index,
+            confines,
+            pawn,
+            misses,
+            fallback,
+        }
     }
 
     /// The bodies of the moves, of `after move` and of the triggers.

@@ -135,7 +135,7 @@ impl Whereabouts<'_> {
 }
 
 /// What an `==` equates with a side that passes a test.
-fn other_side(condition: &Expr, is_own: impl Fn(&Expr) -> bool) -> Option<&Expr> {
+pub fn other_side(condition: &Expr, is_own: impl Fn(&Expr) -> bool) -> Option<&Expr> {
     let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
         return None;
     };

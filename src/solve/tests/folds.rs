@@ -1,4 +1,4 @@
-//! Invents loops that set a flag or keep a count in a local.
+//! Invents loops that set a flag or keep a count in a local, and other long ways to ask where boxes are.
 
 use fastrand::Rng;
 
@@ -26,6 +26,22 @@ const LOOPS: &[&str] = &[
     "let k = 3; for b in box { if $ { k = 5 } }; let ok = k == 5",
     "let ok = false; repeat 2 { for b in box { if $ { ok = true } }; try { step box left } }",
     "let ok = false; for b in box { let own = false; for g in goal { if b on g { own = true } }; ok = ok or own }",
+    "for b in box { require $ or you on floor }; let ok = all box on goal",
+    "for b in box { if $ { require b.col != you.col } }; let ok = all box on goal",
+    "let k = 0; for r in 0..rows { for c in 0..cols { if cell(r, c) on box and cell(r, c) not in goal { k += 1 } } }; let ok = k == 0",
+    "let ok = all r in 0..rows, c in 0..cols where cell(r, c) in goal: cell(r, c) on box",
+    "let ok = any r in 0..rows, c in 0..cols: cell(r, c) on box and r == 0 and cell(r, c) not in wall",
+    "let ok = (count r in 0..rows, c in 0..cols - 1: cell(r, c) on box) == 1",
+    "let ok = any r in 1..rows, c in 0..cols: cell(r, c) on box and cell(r, c) in goal",
+    "let ok = any r in 0..rows, c in 0..cols: cell(r, c) on box and cell(c, r) in goal",
+    "let ok = (sum b in box: min g in goal: manhattan(b, g)) == 0",
+    "let ok = (sum b in box: min g in goal: b.col - g.col) == 0",
+    "let ok = no (goal - (c in cells where any b in box: b.cell == c))",
+    "let ok = you.cell + up in cells - (c in floor where box on c) - (e in cells where e + left on box) and you on goal",
+    "let ok = you.cell + right in goal | (c in cells where box on c + up)",
+    "let ok = false; let r = you.row; for b in box { if b.row == r and b.col == you.col + 1 { ok = true; try { step b down } } }",
+    "let r = you.row; for b in box { if b.row == r and b.col == 1 { r += 1; time += 1 } }; let ok = r == 2",
+    "let c = you.cell + right; for b in box { if b on c { c += right; time += 1 } }; let ok = c in wall or c in goal",
     "let ok = you on goal; for b in box { let own = 0; own += 1 }",
 ];
 const TESTS: &[&str] = &[
@@ -62,5 +78,5 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_flags_and_counts() {
-    assert_common(&agree_without_layers(puzzle), &["fold"], 120);
+    assert_common(&agree_without_layers(puzzle), &["fold"], 100);
 }

@@ -11,6 +11,7 @@ mod forks;
 mod gaits;
 mod indexes;
 mod inventor;
+mod leftovers;
 mod mechanics;
 mod modes;
 mod reference;

@@ -19,11 +19,10 @@ use smallvec::SmallVec;
 
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
-use crate::compile::landmarks::{Quarry, goal_cells};
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::layers::surroundings::{Body, Gambit, Learner, Walker, Words};
+use crate::compile::layers::surroundings::{Gambit, Learner, Walker, Words};
 use crate::compile::layers::{Plan, screen};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
@@ -158,8 +157,11 @@ pub fn flood(
     watch: &mut Watch,
 ) -> Finding<Trouble> {
     let direct = Direct::new(layout, mechanisms);
-    let screen = mechanisms.bytecode.then(|| screen::of(&direct, plan.walker)).flatten();
-    let mut wave = Wave::new(direct, plan, Verdicts::new(screen.as_deref()), mechanisms);
+    let goal_cells = screen::only_goal_cells(&direct, plan.walker);
+    let is_screened = mechanisms.bytecode && goal_cells.is_none();
+    let screen = is_screened.then(|| screen::of(&direct, plan.walker)).flatten();
+    let mut wave =
+        Wave::new(direct, plan, (Verdicts::new(screen.as_deref()), goal_cells), mechanisms);
     let end = wave.run(starts, watch).unwrap_or_else(|halt| {
         let (depth, cost) = (wave.depth(), wave.cost());
         let before = |node| wave.path_to(wave.predecessor(Visit { node, depth }));
@@ -185,18 +187,12 @@ impl<'a> Wave<'a> {
     fn new(
         direct: Direct<'a>,
         Plan { walker, least_cost, has_tables, reserve }: Plan,
-        verdicts: Verdicts<'a>,
+        (verdicts, goal_cells): (Verdicts<'a>, Option<Vec<Point>>),
         mechanisms: Mechanisms,
     ) -> Self {
         let layout = direct.layout;
         let learner = Learner::new(&direct, walker, mechanisms);
         let boards = Boards::new(layout, learner.lesson().families.clone());
-        // Surroundings say nothing of a goal that names a cell, so each cell would be judged by itself.
-        let variable = if let Body::Variable(id, _) = walker.body { Some(id) } else { None };
-        let quarry = Quarry { others: walker.others, variable };
-        let goal_cells = (direct.lasting_losses().is_empty())
-            .then(|| goal_cells(layout.level, quarry))
-            .flatten();
         let mut always_safe =
             vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
         for spot in goal_cells.into_iter().flatten().filter_map(|cell| boards.grid.spot(cell)) {

@@ -1,0 +1,121 @@
+//! Invents variables that hold less than their types allow: never read, read only within a turn, or
+//! given only some cells.
+
+use fastrand::Rng;
+
+use super::{agree_without_layers, assert_answer, assert_common, levels, options, pick, solve};
+use crate::compile::Mechanisms;
+
+/// Each `@` is a statement, and each `?` a test.
+const MOVES: &[&str] = &[
+    "(d in orthogonal) { step you d }",
+    "(d in orthogonal) { @; step you d }",
+    "(d in orthogonal) { step you d; @ }",
+    "(d in orthogonal) { flag = false; step you d; if ? { time += 1 } }",
+    "(d in orthogonal) { flag = false; you.way = d; step you d; @ }",
+    "(d in orthogonal) { flag = flag; step you d }",
+    "(d in orthogonal) { step you d; flag = false }",
+    "(d in orthogonal where ?) { flag = d == up; step you d }",
+    "(p in you | box, d in orthogonal) { p.way = d; step p p.way }",
+    "(p in you | box, d in orthogonal) { p.way = d; step p d; try { step p p.way } }",
+    "(p in you | box, d in orthogonal) { let e = d; p.way = e; e = -e; step p p.way }",
+    "(p in you | box, d in orthogonal) { p.way = d; step p old(p.way) }",
+    "(p in you | box, d in orthogonal) { p.way = d; for q in box { q.way = up }; step p p.way }",
+    "(p in you | box, d in orthogonal) { p.way = d; for q in box { try { step q q.way } }; step p d }",
+];
+const STATEMENTS: &[&str] = &[
+    "flag = true",
+    "flag = you on goal",
+    "you.way = left",
+    "for b in box { b.way = if b on goal then up else down }",
+    "if you on key { seen += you.cell }",
+    "if you on key { try { step you left }; seen += you.cell }",
+    "if you on key { } else { seen -= you.cell }",
+    "if you on key { flag = true } else { seen = {you.cell} }",
+    "if you on key { repeat 2 { seen += you.cell; try { step you up } } }",
+    "let c = you.cell; if c in key { seen += c }",
+    "let c = you.cell; if c in key { c = cell(0, 0); seen += c }",
+    "for c in key { seen += c }",
+    "seen = (seen | goal) - {mark}",
+    "if you on goal { set you.cell to key }",
+];
+const TRIGGERS: &[&str] = &[
+    "seen += this",
+    "seen += this; become floor",
+    "seen = seen - {this}",
+    "mark = this",
+    "mark = this; flag = true",
+    "flag = true",
+    "require not flag",
+    "mover.way = down",
+    "try { step mover mover.way }",
+    "if old(flag) { time += 2 }",
+];
+const TESTS: &[&str] = &[
+    "true",
+    "true",
+    "flag",
+    "not flag",
+    "you.way == left",
+    "count seen == 2",
+    "you.cell not in seen",
+    "mark != you.cell",
+];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let mut rules = format!(
+        "move go{}\n{}\ntile key 'k' on enter {{ {} }}\nwin when you on goal{}",
+        pick(rng, MOVES),
+        pick(
+            rng,
+            &[
+                "",
+                "",
+                "after move { @ }",
+                "after move { if ? { time += 1 } }",
+                "move back { place you at mark }"
+            ]
+        ),
+        pick(rng, TRIGGERS),
+        pick(rng, &["", " and ?"]),
+    );
+    while rules.contains(['@', '?']) {
+        rules = rules.replacen('@', pick(rng, STATEMENTS), 1).replacen('?', pick(rng, TESTS), 1);
+    }
+    let mut map = *b"YbkkG#......";
+    map[6] = pick(rng, b"..b");
+    rng.shuffle(&mut map);
+    let map: Vec<_> = map.chunks(4).map(String::from_utf8_lossy).collect();
+    format!(
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y' with way: orthogonal = up\n\
+         piece box 'b' with way: orthogonal = right {}\nvar flag: bool = false\nvar mark: cell = you.cell\n\
+         var seen: set of cell = {}\n{rules}\nlevel {{ map \"\"\"\n{}\n\"\"\" }}",
+        pick(rng, &["", "passable", "on bump by you { step this mover.way; flag = true }"]),
+        pick(rng, &["{}", "key", "{cell(0, 0)}"]),
+        map.join("\n")
+    )
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_leftovers() {
+    let applied = agree_without_layers(puzzle);
+    for (name, least) in [("unread variables", 50), ("reset", 8), ("confined cells", 60)] {
+        assert_common(&applied, &[name], least);
+    }
+}
+
+#[test]
+fn a_variable_that_no_rule_reads_still_refuses_a_value_outside_its_type() {
+    let text = "tile floor\npiece you\nvar last: 0..=1 = 0\nwin when you.col == 3\n\
+                move go { step you right; last = you.col }\nlevel { rows = 1; cols = 4; add you at cell(0, 0) }";
+    let (level, options) = (&levels(text)[0].1, options(Mechanisms::default(), 100));
+    assert!(solve(level, &options).is_err() && crate::solve::answer(level, &options).is_err());
+}
+
+#[test]
+fn a_variable_that_no_rule_reads_still_puts_pieces_on_one_cell_in_order() {
+    let rules = "piece imp 'i' passable with rank: 0..=1 = 0\nwin when you on goal\n\
+                 move go(p in imp where p.col == 3) { p.rank = 1; step p right; let n = 0\n\
+                 for q in imp { n += 1; if q == p { repeat n { step you right } } } }";
+    assert_answer(rules, "Y.Gii", Some(1));
+}
