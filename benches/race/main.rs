@@ -56,8 +56,10 @@ fn main() -> Result<()> {
         return Ok(());
     }
     if std::env::args().any(|word| word == "--spellings") {
-        println!("| Workload | Spelling | Time | Times the bundled puzzle's | Known setback |");
-        println!("|---|---|--:|--:|---|");
+        println!(
+            "| Workload | Spelling | `run` | Times the bundled puzzle's | The same for `solve` | Known setback |"
+        );
+        println!("|---|---|--:|--:|--:|---|");
         return workloads.iter().try_for_each(|(name, _)| compare_spellings(name));
     }
     if std::env::args().any(|word| word == "--mechanics") {
@@ -92,29 +94,51 @@ fn main() -> Result<()> {
 fn race(name: &str) -> Result<[Usage; 3]> {
     let plain = compile(&format!("{name}-plain"), &["-O2"])?;
     let tuned = compile(&format!("{name}-tuned"), &["-O3", "-march=native"])?;
-    let usages = take_turns(&mut [plain, tuned, gridwise(name.as_ref())], name)?;
+    let usages =
+        take_turns(&mut [plain, tuned, gridwise(&["run"], name.as_ref())], name, str::to_owned)?;
     Ok([usages[0], usages[1], usages[2]])
 }
 
 /// Times each other spelling of a puzzle against the bundled one.
 fn compare_spellings(name: &str) -> Result<()> {
-    let (spellings, mut programs) = (spellings::of(name), vec![gridwise(name.as_ref())]);
+    let (spellings, mut files) = (spellings::of(name), vec![PathBuf::from(name)]);
     for (number, spelling) in spellings.iter().enumerate() {
-        let file = scratch(&format!("{name}-{number}.puzzle"));
-        fs::write(&file, &spelling.text)?;
-        programs.push(gridwise(&file));
+        files.push(scratch(&format!("{name}-{number}.puzzle")));
+        fs::write(&files[number + 1], &spelling.text)?;
     }
-    let usages = take_turns(&mut programs, name)?;
-    for (Spelling { name: spelling, setback, .. }, usage) in spellings.iter().zip(&usages[1..]) {
-        let (seconds, setback) = (usage.cpu_seconds, setback.as_deref().unwrap_or_default());
-        let ratio = seconds / usages[0].cpu_seconds;
-        println!("| {name} | {spelling} | {seconds:.2} s | {ratio:.1}x | {setback} |");
+    let seconds = |mut programs: Vec<_>, gist| -> Result<Vec<_>> {
+        Ok(take_turns(&mut programs, name, gist)?.iter().map(|it| it.cpu_seconds).collect())
+    };
+    let run = seconds(files.iter().map(|it| gridwise(&["run"], it)).collect(), str::to_owned)?;
+    let solvers = files.iter().map(|file| {
+        let mut command = gridwise(&["solve", "--json"], file);
+        command.arg(scratch(&format!("{name}.in")));
+        command
+    });
+    let solve = seconds(solvers.collect(), answers_in_json)?;
+    for (index, Spelling { name: spelling, setback, .. }) in (1..).zip(&spellings) {
+        println!(
+            "| {name} | {spelling} | {:.2} s | {:.1}x | {:.1}x | {} |",
+            run[index],
+            run[index] / run[0],
+            solve[index] / solve[0],
+            setback.as_deref().unwrap_or_default()
+        );
     }
     Ok(())
 }
 
-/// The median run of each program on a workload. They must all print the same.
-fn take_turns(programs: &mut [Command], name: &str) -> Result<Vec<Usage>> {
+fn answers_in_json(reports: &str) -> String {
+    let reports = reports.lines().flat_map(serde_json::from_str::<serde_json::Value>);
+    reports.map(|report| format!("{} {}\n", report["status"], report["answer"])).collect()
+}
+
+/// The median run of each program on a workload. The `gist` of what they print must be the same.
+fn take_turns(
+    programs: &mut [Command],
+    name: &str,
+    gist: fn(&str) -> String,
+) -> Result<Vec<Usage>> {
     let (input, output) = (scratch(&format!("{name}.in")), scratch(&format!("{name}.out")));
     // A child's peak memory never reads below its parent's, so another process makes the input.
     let mut printer = Command::new(std::env::current_exe()?);
@@ -126,7 +150,7 @@ fn take_turns(programs: &mut [Command], name: &str) -> Result<Vec<Usage>> {
         for (program, usages) in programs.iter_mut().zip(&mut usages) {
             program.stdin(File::open(&input)?).stdout(File::create(&output)?).stderr(Stdio::null());
             let ended = program.spawn()?.wait4()?;
-            let answers = fs::read_to_string(&output)?;
+            let answers = gist(&fs::read_to_string(&output)?);
             if !ended.status.success()
                 || *expected.get_or_insert_with(|| answers.clone()) != answers
             {
@@ -148,9 +172,9 @@ fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
-fn gridwise(puzzle: &Path) -> Command {
+fn gridwise(words: &[&str], puzzle: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridwise"));
-    command.args(["run", "--jobs", "1"]).arg(puzzle);
+    command.args(words).args(["--jobs", "1"]).arg(puzzle);
     command
 }
 

@@ -8,7 +8,7 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {
     Variable(VarId),
-    /// Of the only piece of a kind.
+    /// Of the pieces of a kind.
     Field(KindId, FieldId),
     Meter(MeterId),
 }

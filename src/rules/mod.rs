@@ -13,7 +13,9 @@ mod walk;
 pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
-pub use simplify::{Confine, Culler, Paving, Pawn, Position, Rewrite, SplitIndex, StandIn};
+pub use simplify::{
+    Belonging, Confine, Culler, Paving, Pawn, Position, Rewrite, SplitIndex, StandIn,
+};
 pub use survey::{
     Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,
 };

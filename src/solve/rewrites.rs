@@ -89,6 +89,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as if nothing assigned it",
             gain: "since no rule needs what it holds",
         },
+        Rewrite::Belonging => Wording {
+            name: "lone piece's variable",
+            form: "as a `var`",
+            gain: "since there is just one such piece",
+        },
         Rewrite::Reset => Wording {
             name: "reset",
             form: "with one and the same value between turns",
@@ -122,6 +127,7 @@ fn why_unused(level: &Level) -> &'static str {
         Err(Unfit::Start) => "`start` costs something, fails or ends the game",
         Err(Unfit::Position) => "the position's type and the board do not match",
         Err(Unfit::Order) => "pieces with a variable that no rule reads may share a cell",
+        Err(Unfit::Crowd) => "a kind that is named as one piece has none, or several",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
         Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
             "the changed rules met a case that they leave out"
@@ -139,7 +145,7 @@ pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
         pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| searched[id].span);
     rewrites
         .iter()
-        .filter(|it| matches!(it.0, Rewrite::Unread | Rewrite::Scratch))
+        .filter(|it| matches!(it.0, Rewrite::Unread | Rewrite::Belonging | Rewrite::Scratch))
         .map(|it| it.1)
         .chain(of_pawn)
         .collect()

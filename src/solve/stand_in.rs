@@ -7,7 +7,9 @@ use std::sync::Arc;
 use super::route::DISAGREES;
 use super::{Report, Solution, Status};
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{Confine, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId};
+use crate::rules::{
+    Belonging, Confine, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
+};
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State};
 
@@ -31,6 +33,7 @@ pub enum Unfit {
     Paving,
     Position,
     Order,
+    Crowd,
     Losses,
 }
 
@@ -93,6 +96,15 @@ impl<'a> Substitute<'a> {
             pave(paving, state).expect("neither those pieces nor the ground under them can change")
         });
         let mut domains = real.domains.clone();
+        for &Belonging { kind, field } in &stand_in.belongings {
+            domains.variables.push(domains.fields[kind.index()][field.index()].clone());
+            for state in from.iter_mut().chain([&mut initial]) {
+                let mut own = state.pieces.iter().filter(|it| it.kind == kind);
+                let only = own.next().filter(|it| it.in_play() && own.next().is_none());
+                let value = only.ok_or(Unfit::Crowd)?.fields[field.index()];
+                state.variables.push(vec![value]);
+            }
+        }
         for &Confine { variable, tiles } in &stand_in.confines {
             let first = initial.variables[variable.index()].iter().copied();
             domains.variables[variable.index()] = confined(real, tiles, first);

@@ -102,3 +102,12 @@ fn the_page_lists_every_code_once() {
         assert_eq!((on_page, in_source), (1, 1), "`{code}` in docs/errors.md, and in src/");
     }
 }
+
+#[test]
+fn a_total_that_is_too_large_is_blamed_on_a_move_and_not_on_the_estimate() {
+    let text = "tile floor\npiece you\nmeter wear\nminimize time, moves, wear\nestimate 0\nwin when you.col == 3\n\
+                move go takes 2 - you.col % 2 { step you right; wear += 4_000_000_000_000 }\n\
+                level { rows = 1; cols = 4; add you at cell(0, 0) }";
+    let ran = Folder::with(&[("a.puzzle", text)]).gridwise(&["solve", "a.puzzle"]);
+    assert!(ran.stderr.contains("a move fails at the start"), "{}", ran.stderr);
+}

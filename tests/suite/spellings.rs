@@ -36,7 +36,8 @@ fn states(folder: &Folder, puzzle: &str) -> u64 {
 fn every_spelling_of_sokoban_keeps_its_dead_squares() {
     let folder = Folder::with(&[]);
     let usual = states(&folder, "sokoban");
-    for catalogue::Spelling { name, text, .. } in catalogue::of("sokoban") {
+    let unhindered = catalogue::of("sokoban").into_iter().filter(|it| it.setback.is_none());
+    for catalogue::Spelling { name, text, .. } in unhindered {
         folder.write("a.puzzle", text);
         let stored = states(&folder, "a.puzzle");
         assert!(4 * stored <= 5 * usual, "{name} stores {stored} states, against {usual}");

@@ -4,6 +4,7 @@
 
 mod aliases;
 mod asides;
+mod belongings;
 mod binders;
 mod confines;
 mod coordinates;
@@ -45,6 +46,7 @@ mod updates;
 mod waits;
 mod whereabouts;
 
+pub use belongings::Belonging;
 pub use confines::Confine;
 pub use culling::Culler;
 pub use indexes::SplitIndex;

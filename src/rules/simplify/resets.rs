@@ -3,17 +3,16 @@
 //! This is for those that triggers use, and that therefore cannot be [locals](super::scratch). They are
 //! still stored, but tell no two states apart.
 
-use super::scratch::candidates;
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
-use crate::rules::{Block, Expr, ExprKind, Form, Holder, ListKind, Node, Rules};
+use crate::rules::{Block, Form, Holder, KindSet, ListKind, Node, Rules};
 use crate::rules::{Stmt, StmtKind, Survey, Target};
 
 /// Gives the declaration of each variable that it resets.
 pub fn insert(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
     let mut declarations = Vec::new();
-    for holder in candidates(rules, survey) {
-        let Some(reset) = of(holder, rules, survey) else { continue };
+    for holder in Holder::variables(rules, survey, KindSet::EMPTY) {
+        let Some(reset) = reset_of(holder, rules, survey) else { continue };
         let add_to = |block: &mut Block| {
             let may_use = |it: &Stmt| holder.is_in(Node::Stmt(it)) || may_set_off(it);
             block.iter().rposition(may_use).map(|last| block.insert(last + 1, reset.clone()))
@@ -27,7 +26,7 @@ pub fn insert(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
 }
 
 /// An assignment of the first value of its type, if nothing that is left in it at the end of a turn is ever read.
-pub fn of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Stmt> {
+fn reset_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Stmt> {
     let declared = holder.declaration(rules).filter(|it| matches!(it.form, Form::Single))?;
     let first = match &declared.values.as_ref()?.code.kind {
         ListKind::Set(members) => members.first()?,
@@ -51,9 +50,7 @@ pub fn of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Stmt> {
 fn first_assignment(holder: Holder, body: &Block) -> Option<&Target> {
     let first = body.iter().find(|it| holder.is_in(Node::Stmt(it)) || may_set_off(it))?;
     let StmtKind::Assign { target, value } = &first.kind else { return None };
-    let is_named = |piece: &Expr| matches!(&piece.kind, ExprKind::Only(it) if matches!(it.kind, ListKind::Pieces(_)));
-    let is_whole = !matches!(target, Target::Field(field) if !is_named(&field.piece));
-    (holder.is_set_by(target) && is_whole && !holder.is_in(Node::Expr(value))).then_some(target)
+    (holder.is_set_by(target) && !holder.is_in(Node::Expr(value))).then_some(target)
 }
 
 fn may_set_off(statement: &Stmt) -> bool {

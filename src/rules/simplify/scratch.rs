@@ -5,11 +5,11 @@
 use foldhash::HashSet;
 
 use super::memos::Reads;
-use super::{Miss, Rewrite, resets};
+use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Block, Event, Expr, ExprKind, Form, Holder, KindSet, List, ListKind};
+use crate::rules::{Block, Expr, ExprKind, Form, Holder, KindSet, List, ListKind};
 use crate::rules::{LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, Variable};
 
 /// `after move` is copied into each move, and locals into each frame.
@@ -19,7 +19,7 @@ const MAX_VARIABLES: usize = 32;
 /// Gives the declaration of each variable that it has replaced.
 pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Vec<Span> {
     let mut replaced = Vec::new();
-    for holder in candidates(rules, survey).into_iter().take(MAX_VARIABLES) {
+    for holder in Holder::variables(rules, survey, KindSet::EMPTY).into_iter().take(MAX_VARIABLES) {
         let Some(declared) = holder.declaration(rules) else { continue };
         if !(matches!(declared.form, Form::Single) && holder.is_fresh_in_turns(rules)) {
             continue;
@@ -30,7 +30,6 @@ pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> V
                 bring_forward(rules, holder);
                 rules.moves.iter_mut().for_each(|rule| holder.replace(rule, &values));
             }
-            Err(_) if resets::of(holder, rules, survey).is_some() => {}
             // Any other does carry something from one turn to the next.
             Err((why, span)) if holder.is_always_assigned(rules) => {
                 let why = format!("Every turn assigns `{}` afresh, but {why}.", declared.name);
@@ -42,13 +41,6 @@ pub fn localise(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> V
     replaced
 }
 
-pub fn candidates(rules: &Rules, survey: &Survey) -> Vec<Holder> {
-    // The piece must stay the only one, or else a later use of its name would be a fault.
-    let outlives_edge = survey.open_edge && !edge_kills(rules);
-    let kinds = survey.reassigned.without(survey.added | survey.removed);
-    Holder::variables(rules, survey, if outlives_edge { KindSet::EMPTY } else { kinds })
-}
-
 /// The statements of each move, followed by those of `after move`.
 fn turns(rules: &Rules) -> impl Iterator<Item = impl Iterator<Item = &Stmt>> {
     rules.moves.iter().map(|rule| rule.body.iter().chain(&rules.after_move.code))
@@ -56,12 +48,6 @@ fn turns(rules: &Rules) -> impl Iterator<Item = impl Iterator<Item = &Stmt>> {
 
 fn own_statements(rules: &Rules) -> impl Iterator<Item = &Stmt> {
     rules.moves.iter().flat_map(|rule| &rule.body).chain(&rules.after_move.code)
-}
-
-fn edge_kills(rules: &Rules) -> bool {
-    matches!(&rules.outside.triggers[..], [only] if only.event == Event::Enter
-        && rules.kinds_where(|_| true).without(only.by).is_empty()
-        && matches!(only.body.code[..], [Stmt { kind: StmtKind::Lose, .. }]))
 }
 
 /// Moves to the end of each move as much of `after move` as has to do with the variable.
@@ -112,12 +98,8 @@ impl Holder {
             self.other_use(rules, survey),
         )?;
         let mut nodes = own_statements(rules).map(Node::Stmt).flat_map(Node::descendants);
-        let misuse = nodes.find(|&it| self.is_misused_by(it));
-        let why = match misuse.is_some_and(is_old) {
-            true => "this reads its earlier value",
-            false => "this does not name the piece by its kind",
-        };
-        refuse(why, misuse.map(Node::span))?;
+        let looks_back = nodes.find(|&it| is_old(it) && self.is_in(it));
+        refuse("this reads its earlier value", looks_back.map(Node::span))?;
         let holds_piece = matches!(declared.element, Scalar::Piece(_));
         refuse("it holds a piece", holds_piece.then_some(declared.span))?;
         plain_type(declared, survey).cloned().ok_or(("its type is not a plain set", declared.span))
@@ -131,20 +113,6 @@ impl Holder {
             |root: &Node| matches!(*root, Node::Stmt(it) if own.contains(&std::ptr::from_ref(it)));
         let roots = Node::of_play_with(rules, survey.added);
         self.uses(roots.into_iter().filter(|root| !is_own(root))).next().map(Node::span)
-    }
-
-    /// By `old`, or by way of anything but the name of the piece's kind.
-    fn is_misused_by(self, node: Node) -> bool {
-        let field = match node {
-            Node::Expr(Expr { kind: ExprKind::Field(field), .. })
-            | Node::Stmt(Stmt {
-                kind: StmtKind::Assign { target: Target::Field(field), .. },
-                ..
-            }) => field,
-            _ => return is_old(node) && self.is_in(node),
-        };
-        let is_named = matches!(&field.piece.kind, ExprKind::Only(it) if matches!(it.kind, ListKind::Pieces(_)));
-        self.may_be(field) && !(is_named && field.ids.len() == 1)
     }
 
     /// Whether some statements read it only after assigning it.
@@ -187,7 +155,7 @@ impl Holder {
         rule.body.append(&mut block);
     }
 
-    /// Each assignment is followed by the faults that it could have been. Those are in a `let`, since a
+    /// Each assignment is followed by the fault that it could have been. That is in a `let`, since a
     /// `require` may be passed over.
     fn rewrite(self, block: &mut Block, (local, values): (LocalId, &List), rule: &mut Move) {
         for mut statement in std::mem::take(block) {
@@ -204,19 +172,16 @@ impl Holder {
                     _ => {}
                 });
             }
-            let mut checks = Vec::new();
             if let StmtKind::Assign { target, .. } = &mut statement.kind
                 && is_assignment
             {
-                if let Target::Field(field) = std::mem::replace(target, Target::Local(local)) {
-                    checks.push(field.piece);
-                }
-                checks.push(true_or_fault(Expr { kind: ExprKind::Local(local), span }, values));
+                *target = Target::Local(local);
+                let value = true_or_fault(Expr { kind: ExprKind::Local(local), span }, values);
+                let check = StmtKind::Let { local: rule.new_local(), value };
+                block.extend([statement, Stmt { kind: check, span }]);
+            } else {
+                block.push(statement);
             }
-            block.push(statement);
-            let lets =
-                checks.into_iter().map(|value| StmtKind::Let { local: rule.new_local(), value });
-            block.extend(lets.map(|kind| Stmt { kind, span }));
         }
     }
 }

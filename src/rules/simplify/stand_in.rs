@@ -4,10 +4,13 @@ use std::iter::repeat;
 use std::sync::Arc;
 
 use super::culling::Inventory;
-use super::{Confine, Paving, Pawn, SplitIndex, confines, folds, indexes, losses, paving, prelude};
+use super::{
+    Belonging, Confine, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes, losses,
+    paving, prelude,
+};
 use super::{projections, resets, scratch, swaps, tails, unread};
 use crate::diagnostic::Span;
-use crate::rules::{Block, KindSet, Rules, Survey};
+use crate::rules::{Block, Id, KindSet, Rules, Survey};
 
 /// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
 /// as how an error is worded, so nothing else runs them.
@@ -23,6 +26,7 @@ pub struct StandIn {
     pub rewrites: Vec<(Rewrite, Span)>,
     /// The kinds of which no two pieces may ever be on one cell.
     pub unordered: KindSet,
+    pub belongings: Vec<Belonging>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
     pub pawn: Option<Pawn>,
@@ -48,6 +52,7 @@ impl StandIn {
 pub enum Rewrite {
     Swap,
     Unread,
+    Belonging,
     Scratch,
     Reset,
     Fold,
@@ -108,6 +113,14 @@ impl Rules {
             unordered = unread.kinds;
             unread.declarations
         });
+        let mut belongings = Vec::new();
+        draft.reshape(Rewrite::Belonging, |rules, survey| {
+            belongings = belongings::hand_over(rules, survey);
+            belongings
+                .iter()
+                .map(|it| rules[it.kind].fields[it.field.index()].span)
+                .collect::<Vec<_>>()
+        });
         draft.reshape(Rewrite::Scratch, |it, survey| scratch::localise(it, survey, &mut misses));
         draft.reshape(Rewrite::Reset, resets::insert);
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
@@ -148,6 +161,7 @@ impl Rules {
             inventory,
             rewrites,
             unordered,
+            belongings,
             index,
             confines,
             pawn,

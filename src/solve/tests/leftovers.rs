@@ -13,6 +13,9 @@ const MOVES: &[&str] = &[
     "(d in orthogonal) { step you d; @ }",
     "(d in orthogonal) { flag = false; step you d; if ? { time += 1 } }",
     "(d in orthogonal) { flag = false; you.way = d; step you d; @ }",
+    "(d in orthogonal) { flag = false; step you d; require not flag or d != up }",
+    "(d in orthogonal) { flag = d == left; step you d; @ }",
+    "(d in orthogonal) { flag = you on key; try { step you d } else { require flag } }",
     "(d in orthogonal) { flag = flag; step you d }",
     "(d in orthogonal) { step you d; flag = false }",
     "(d in orthogonal where ?) { flag = d == up; step you d }",
@@ -47,6 +50,8 @@ const TRIGGERS: &[&str] = &[
     "mark = this; flag = true",
     "flag = true",
     "require not flag",
+    "flag = not flag",
+    "if flag { time += 1 }",
     "mover.way = down",
     "try { step mover mover.way }",
     "if old(flag) { time += 2 }",
@@ -99,7 +104,12 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_leftovers() {
     let applied = agree_without_layers(puzzle);
-    for (name, least) in [("unread variables", 50), ("reset", 8), ("confined cells", 60)] {
+    for (name, least) in [
+        ("unread variables", 50),
+        ("reset", 8),
+        ("lone piece's variable", 15),
+        ("confined cells", 60),
+    ] {
         assert_common(&applied, &[name], least);
     }
 }

@@ -29,7 +29,7 @@ mod walkers;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Options, Status, Substitute, explain, solve};
+use super::{Failure, Options, Report, Solution, Status, Substitute, explain, solve, solve_from};
 use crate::compile::Mechanisms;
 use crate::diagnostic::Sources;
 use crate::eval::Outcome;
@@ -91,32 +91,39 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
         let solved = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             solve(level, &options(mechanisms, 4 * max_states as u64))
         }));
-        let answer =
-            match solved.unwrap_or_else(|_| panic!("{context}")).map(|report| report.status) {
-                Ok(Status::Solved(solution)) => {
-                    let (mut game, mut state, mut outcome) =
-                        (Game::new(written), written.initial.clone(), Outcome::Playing);
-                    for action in &solution.route {
-                        assert_eq!(outcome, Outcome::Playing, "{context}");
-                        let turn = game.play(&state, action).unwrap().legal().expect(&context);
-                        (state, outcome) = (turn.state, turn.outcome);
+        let answer = match solved
+            .unwrap_or_else(|_| panic!("{context}"))
+            .map(|report| report.status)
+        {
+            Ok(Status::Solved(solution)) => {
+                let (mut game, mut state, mut outcome) =
+                    (Game::new(written), written.initial.clone(), Outcome::Playing);
+                for (index, action) in solution.route.iter().enumerate() {
+                    if mechanisms.stand_in && index == solution.route.len() / 2 && index > 0 {
+                        let rest =
+                            solve_from(level, &state, &options(mechanisms, 4 * max_states as u64));
+                        assert_finishes(rest, &solution, &context);
                     }
-                    assert_eq!((outcome, &state), (Outcome::Won, &solution.end), "{context}");
-                    let bare = super::answer(level, &options(mechanisms, 4 * max_states as u64))
-                        .unwrap()
-                        .status;
-                    assert!(
-                        matches!(bare, Status::Solved(bare) if bare == solution.answer),
-                        "{context}"
-                    );
-                    Truth::Solved(totals(level, &state))
+                    assert_eq!(outcome, Outcome::Playing, "{context}");
+                    let turn = game.play(&state, action).unwrap().legal().expect(&context);
+                    (state, outcome) = (turn.state, turn.outcome);
                 }
-                Ok(Status::Unsolvable) => Truth::Unsolvable,
-                Ok(Status::GaveUp { .. }) => continue,
-                // A search may meet a fault that the reference stopped short of.
-                Err(_) if truth != Truth::Unsolvable => continue,
-                Err(failure) => panic!("{:?} on {context}", failure.fault),
-            };
+                assert_eq!((outcome, &state), (Outcome::Won, &solution.end), "{context}");
+                let bare = super::answer(level, &options(mechanisms, 4 * max_states as u64))
+                    .unwrap()
+                    .status;
+                assert!(
+                    matches!(bare, Status::Solved(bare) if bare == solution.answer),
+                    "{context}"
+                );
+                Truth::Solved(totals(level, &state))
+            }
+            Ok(Status::Unsolvable) => Truth::Unsolvable,
+            Ok(Status::GaveUp { .. }) => continue,
+            // A search may meet a fault that the reference stopped short of.
+            Err(_) if truth != Truth::Unsolvable => continue,
+            Err(failure) => panic!("{:?} on {context}", failure.fault),
+        };
         match (&truth, &answer) {
             (Truth::AtLeast(least), Truth::Solved(found)) => assert!(found >= least, "{context}"),
             (Truth::AtLeast(_), _) => {}
@@ -126,6 +133,15 @@ fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &st
         assert_eq!(answers.first(), answers.last(), "{context}");
     }
     truth
+}
+
+/// Takes a search from the middle of a best solution. It may meet a fault or a limit that that did not.
+fn assert_finishes(rest: Result<Report, Box<Failure>>, whole: &Solution, context: &str) {
+    match rest.map(|report| report.status) {
+        Ok(Status::Solved(rest)) => assert_eq!(rest.answer, whole.answer, "midway on {context}"),
+        Ok(Status::Unsolvable) => panic!("unsolvable midway on {context}"),
+        Ok(Status::GaveUp { .. }) | Err(_) => {}
+    }
 }
 
 /// For a case that invented puzzles seldom come to. The map may have `.`, `#`, the goal `G` and `you`, as `Y`.

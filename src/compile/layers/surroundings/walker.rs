@@ -122,6 +122,15 @@ impl Walker {
         }
     }
 
+    /// Of the board's cells, two numbers may be able to name only some.
+    #[inline]
+    pub fn can_be_at(&self, cell: Point) -> bool {
+        let Body::Numbers(coordinates) = &self.body else { return true };
+        coordinates
+            .iter()
+            .all(|it| (it.range.0..=it.range.1).contains(&(cell.along(it.axis) + it.first)))
+    }
+
     /// Gives a packed state one of the cells that it can be at.
     #[inline(always)]
     pub fn put(&self, words: &mut [u64], cell: Point) {

@@ -5,6 +5,7 @@
 
 use super::{Context, Halt, Node, Wave};
 use crate::compile::Trouble;
+use crate::compile::layers::boards::Boards;
 use crate::compile::layers::grid::{Spot, cell_in_block};
 use crate::eval::Outcome;
 use crate::rules::{Expr, Frame};
@@ -26,6 +27,8 @@ const WATCHED: u8 = u8::MAX;
 pub struct Verdicts<'a> {
     /// See [`screen`](crate::compile::layers::screen).
     screen: Option<&'a [Frame<Expr>]>,
+    /// For each block, whether those have been tried on its cells.
+    screened: Vec<bool>,
     /// The worth of the verdicts that were watched since one last taught anything about others.
     idle: u64,
     /// The same since a cell was last found safe in every context.
@@ -43,11 +46,6 @@ impl<'a> Verdicts<'a> {
 
     fn count_at(&mut self, Spot { block, bit }: Spot) -> &mut u8 {
         &mut self.counts[64 * block as usize + usize::from(bit)]
-    }
-
-    /// The tests to try first, unless the cell has failed them or the evaluator is still teaching.
-    fn screen_for(&mut self, spot: Spot) -> Option<&'a [Frame<Expr>]> {
-        self.screen.filter(|_| self.unwatched > 0 && *self.count_at(spot) == 0)
     }
 
     /// Whether a verdict may teach enough to repay the evaluator.
@@ -76,7 +74,7 @@ impl<'a> Verdicts<'a> {
     }
 }
 
-impl Wave<'_> {
+impl<'a> Wave<'a> {
     /// Gives those of the cells at which the game goes on.
     #[inline(never)]
     pub(super) fn judge_block(
@@ -92,6 +90,7 @@ impl Wave<'_> {
             let Context { safe, lost, ref odd_verdicts, .. } = self.contexts[context];
             let usual = !odd_verdicts.in_block(block);
             cells &= !(self.boards.get(lost)[index] & usual & left);
+            self.screen_once(context, block);
             left &= cells & !(self.boards.get(safe)[index] & usual | self.always_safe[index]);
             let Some(bit) = ones(left).next() else { return Ok(cells) };
             left &= !(1 << bit);
@@ -101,12 +100,6 @@ impl Wave<'_> {
                 (self.grid.cell(Spot { block, bit: 0 }), self.pack(node))
             });
             self.walker.put(state, cell_in_block(*corner, spot.bit));
-            if let Some(tests) = self.verdicts.screen_for(spot)
-                && self.routines.holds_none(&self.direct, tests, state, cost)
-            {
-                self.always_safe[index] |= 1 << bit;
-                continue;
-            }
             let is_watched =
                 usual >> bit & 1 == 1 && self.verdicts.is_worth_watching(spot, self.contexts.len());
             let outcome = match is_watched {
@@ -119,6 +112,35 @@ impl Wave<'_> {
                 Outcome::Playing => {}
             }
         }
+    }
+
+    /// Finds the cells of a block that are safe in every context, unless the evaluator is still teaching.
+    #[inline(always)]
+    fn screen_once(&mut self, context: usize, block: u32) {
+        let Verdicts { screen: Some(tests), unwatched: 1.., ref mut screened, .. } = self.verdicts
+        else {
+            return;
+        };
+        screened.resize(self.grid.blocks, false);
+        if !std::mem::replace(&mut screened[block as usize], true) {
+            self.always_safe[block as usize] |= self.screen(tests, context, block);
+        }
+    }
+
+    #[inline(never)]
+    fn screen(&mut self, tests: &'a [Frame<Expr>], context: usize, block: u32) -> u64 {
+        let (mut state, cost) = (self.contexts[context].words.clone(), self.cost());
+        let corner = self.grid.cell(Spot { block, bit: 0 });
+        let cells =
+            self.boards.get(Boards::ALL)[block as usize] & !self.always_safe[block as usize];
+        ones(cells).fold(0, |clear, bit| {
+            let cell = cell_in_block(corner, bit as u8);
+            let is_clear = self.walker.can_be_at(cell) && {
+                self.walker.put(&mut state, cell);
+                self.routines.holds_none(&self.direct, tests, &state, cost)
+            };
+            clear | u64::from(is_clear) << bit
+        })
     }
 
     fn learn_verdict(&mut self, node @ (context, spot): Node) -> Result<Outcome, Trouble> {
