@@ -59,7 +59,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 value
             }
             ExprKind::Cell(coordinates) => {
-                self.observer.absolute();
+                self.observer.coordinates();
                 self.cell(coordinates, span)
             }
             ExprKind::RelativeCell(coordinates) => self.cell(coordinates, span),

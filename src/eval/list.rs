@@ -82,7 +82,7 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.scratch.extend(low..=high);
             }
             ListKind::Cells => {
-                self.observer.absolute();
+                self.observer.coordinates();
                 self.spend_on_members(self.board.cell_count(), span)?;
                 self.scratch.extend(self.board.cells().map(|cell| cell.0));
             }
@@ -186,8 +186,12 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline]
     fn gather_kept(&mut self, members: &[Value], list: &List) -> Run<()> {
-        if list.element == Scalar::Cell {
-            self.observer.absolute();
+        match &list.kind {
+            ListKind::Memo(_, all) if matches!(all.kind, ListKind::Cells) => {
+                self.observer.coordinates()
+            }
+            _ if list.element == Scalar::Cell => self.observer.absolute(),
+            _ => {}
         }
         self.spend_on_members(members.len(), list.span)?;
         self.scratch.extend_from_slice(members);

@@ -232,6 +232,12 @@ pub trait Observer: Sized {
     #[inline]
     fn absolute(&mut self) {}
 
+    /// The same, where that has told it nothing of the level but the size of the board.
+    #[inline]
+    fn coordinates(&mut self) {
+        self.absolute()
+    }
+
     /// From here on the run uses no cell, piece or coordinate that it has found so far.
     #[inline]
     fn afresh(&mut self) {}

@@ -25,12 +25,12 @@ impl<O: Observer> Machine<'_, O> {
                 return Ok(site.map_or(NO_GLYPH, glyph).into());
             }
             Unary::PieceGlyph(_) => return Ok(self.state.pieces[value as usize].glyph.into()),
-            Unary::Coordinate(_) | Unary::Absolute => self.observer.absolute(),
+            Unary::Coordinate(_) | Unary::Absolute => self.observer.coordinates(),
             Unary::Lap(axis) => {
                 let size = self.board.size(axis) as Value;
                 match i32::try_from(value).map(|_| value.rem_euclid(size)) {
                     Ok(rest) => self.observer.leeway(axis, -rest..size - rest),
-                    Err(_) => self.observer.absolute(),
+                    Err(_) => self.observer.coordinates(),
                 }
             }
             _ => {}
@@ -46,7 +46,7 @@ impl<O: Observer> Machine<'_, O> {
     #[inline]
     pub(super) fn mind_the_seam(&mut self) {
         if self.board.topology.wraps {
-            self.observer.absolute();
+            self.observer.coordinates();
         }
     }
 
@@ -62,7 +62,7 @@ impl<O: Observer> Machine<'_, O> {
             Binary::CompareAlong { comparison, axis, rising } => {
                 match leeway(comparison, a, b, rising) {
                     Some(distances) => self.observer.leeway(axis, distances),
-                    None => self.observer.absolute(),
+                    None => self.observer.coordinates(),
                 }
             }
             Binary::RemainderAlong(slope) => self.observer.stripe(slope, b),

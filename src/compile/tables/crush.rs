@@ -7,9 +7,11 @@ use super::assumptions::Assumptions;
 use super::fact::Fact;
 use crate::compile::Layout;
 use crate::rules::KindSet;
+use crate::world::Board;
 
 /// With fewer, it is as quick to ask after each.
 const MIN_CLASSES: usize = 3;
+const MAX_GAPS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Crush {
@@ -51,6 +53,11 @@ impl Crush {
     /// The same, on every level.
     pub fn is_always_all(self, kinds: KindSet) -> bool {
         kinds == self.declared
+    }
+
+    /// Whether the solid pieces leave hardly any cell empty.
+    pub fn is_tight(self, board: &Board) -> bool {
+        self.area.is_some_and(|area| area + MAX_GAPS >= board.cell_count())
     }
 
     /// Whether a cell of which nothing has been assumed is covered, if the other cells settle that.

@@ -355,6 +355,12 @@ impl Observer for Assumptions<'_> {
         self.glimpse = None;
     }
 
+    /// A search for the gap goes few ways only by counting on the pieces of this level.
+    #[inline]
+    fn coordinates(&mut self) {
+        self.glimpse.take_if(|_| self.crush.is_some_and(|it| it.is_tight(&self.board)));
+    }
+
     /// Which run is the first to need a memo depends on what earlier levels have left to recall.
     fn memoizing(&mut self, begins: bool) {
         match begins {

@@ -1,6 +1,6 @@
 //! Keeps simple entries of the chart from one level to the next.
 //!
-//! If a piece's moves looked only at tiles, at stored variables and at whether cells were covered, they
+//! If a piece's moves looked only at tiles, coordinates, stored variables and whether cells were covered, they
 //! are the same on any level that has those tiles there and stores its variables alike. In a file of
 //! many small levels, that is most of the charting.
 
@@ -66,11 +66,13 @@ impl Setting {
             && rules.survey.holders.iter().all(|id| layout.variables[id.index()].is_none())
             && layout.fixtures_and_movers().0.is_empty()
             && layout.groups.iter().all(|group| is_plain(&group.class));
-        // A kept entry does not say whether pieces may stack, nor what the conditions looked at. Where
-        // those can see variables, it is worth more to have the chart judge them.
-        let is_simple = !stacking::is_conceivable(layout)
+        // A kept entry does not say what the conditions looked at. Where those can see variables, or
+        // may keep pieces apart, it is worth more to have the chart judge them.
+        let has_losses = rules.lose_when.len() > rules.survey.fixed_deadlines;
+        let is_simple = rules.survey.added.is_empty()
+            && stacking::passable_crowds(layout).next().is_none()
             && rules.turn_conditions().is_empty()
-            && (layout.context_bits == 0 || rules.lose_when.len() == rules.survey.fixed_deadlines);
+            && !(has_losses && (layout.context_bits > 0 || rules.survey.may_stack()));
         let domains = layout.domains.iter().zip(&layout.level.domains.variables);
         let variables = layout.variables.iter().zip(domains).filter_map(|(stored, (held, all))| {
             Some((stored.clone()?, [held.as_ref().clone(), all.clone()]))
@@ -185,7 +187,12 @@ impl Recall {
         let is_portable = self.memos_are_constant && sought.without(self.lone).is_empty();
         let leaves = is_portable.then(|| &chart.leaves[first..])?;
         let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
-            [Shift { to, .. }] if leaf.effect == Effect::Changes => Some((leaf.clone(), to)),
+            [shift]
+                if leaf.effect == Effect::Changes
+                    && stacking::is_clear(layout, chart, leaf, shift) =>
+            {
+                Some((leaf.clone(), shift.to))
+            }
             _ => None,
         });
         let variant = Variant {

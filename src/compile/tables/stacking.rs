@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::assumptions::{Assumptions, Subject};
-use super::chart::Chart;
+use super::chart::{Chart, Leaf, Shift};
 use super::fact::{ClassId, Fact};
 use super::probe::Probe;
 use crate::compile::{Group, Layout, Obstacle, Opening, Pose};
@@ -30,7 +30,7 @@ pub fn is_conceivable(layout: &Layout) -> bool {
     layout.level.rules.survey.may_stack() || passable_crowds(layout).next().is_some()
 }
 
-fn passable_crowds<'l>(layout: &'l Layout) -> impl Iterator<Item = (ClassId, &'l Group)> {
+pub fn passable_crowds<'l>(layout: &'l Layout) -> impl Iterator<Item = (ClassId, &'l Group)> {
     layout.groups.iter().enumerate().filter(|(_, Group { class, .. })| {
         class.members.len() > 1 && layout.level.rules[class.kind].passable
     })
@@ -65,6 +65,23 @@ pub fn collision(probe: &mut Probe, ends: &[Pose]) -> Collision {
         }
     }
     Collision::None
+}
+
+/// Whether a leaf that moves one piece would put it on no solid piece, whatever others a level had.
+pub fn is_clear(
+    layout: &Layout,
+    chart: &Chart,
+    leaf: &Leaf,
+    Shift { class, from, to }: Shift,
+) -> bool {
+    let (class, level) = (&layout.groups[class].class, layout.level);
+    let is_free = |cell| {
+        class.shape.covers(level.board(), from.at, cell)
+            || chart.facts[leaf.facts.clone()].contains(&Fact::Solid { cell, covered: false })
+    };
+    !level.rules.survey.may_stack()
+        || level.rules[class.kind].passable
+        || class.shape.cells(level.board(), to.at).all(is_free)
 }
 
 /// `None` if two of the pieces have the same one.

@@ -20,6 +20,14 @@ const EFFECTS: &[&str] = &[
     "require d not in used; used = {d}",
     "if p on mud { time += n + k }",
     "if p on mud { used += d; try { step p d } }",
+    "if p.row * p.col == 1 { time += 2 }",
+    "if p on mud { place p at cell(0, 0) }",
+    "if p on mud and not blocked(p, d) { place p at p.cell + d }",
+    "if p on mud and p + d on floor { place p at p.cell + d }",
+    "if cell(p.col, p.row) in mud { time += 1 }",
+    "time += count c in cells: c in mud and c.row == p.row",
+    "time += count c in mud: c.row == p.row",
+    "time += manhattan(p, goal) % 2",
 ];
 
 const GOALS: &[&str] = &["you on goal", "box on goal and n != 1", "you on goal and not flag"];
