@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, pick};
+use super::{agree_without_layers, assert_answer, assert_common, pick};
 
 /// Each leaves a condition in `ok`. Each `$` is one of the [`TESTS`].
 const LOOPS: &[&str] = &[
@@ -79,4 +79,11 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_flags_and_counts() {
     assert_common(&agree_without_layers(puzzle), &["fold"], 100);
+}
+
+#[test]
+fn a_loop_may_change_the_cell_on_which_it_looks_for_its_next_piece() {
+    let rules = "piece box 'b'\nwin when you on goal\n\
+                 move hop { let c = you.cell + right; for b in box { if b on c { c += right } }; place you at c }";
+    assert_answer(rules, "YbbG", Some(1));
 }

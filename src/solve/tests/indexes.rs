@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, explain, for_each_invented, levels, options, pick};
+use super::{Truth, assert_agreement, explain, for_each_invented, levels, options, pick, solve};
 use crate::compile::Mechanisms;
 
 /// Each is given a direction `d`, and `by` is its offset in one number.
@@ -16,6 +16,7 @@ const MOVES: &[&str] = &[
     "require at + by in first..first + size; at += by; if at == mark + 1 or at - cols == mark { at = first }",
     "require at + by in first..first + size; at += by; require (at - first) / cols == (old(at) - first) / cols or d.col == 0",
     "try { require at + by >= first and at + by - size < first; at += by; require here not in wall } else { n = 1 - n }",
+    "let next = at + by; if next not in first..first + size { next = first + cols }; at = next",
     "at += by",
     "at = (at + by - first) % size + first",
 ];
@@ -92,4 +93,12 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_positions_in_one_number
 fn every_mechanism_agrees_with_the_evaluator_on_invented_steps_round_the_board() {
     let count = agreeing_with(lapping, &["bit-parallel layers"]);
     assert!(count >= 150, "only {count} were layered");
+}
+
+#[test]
+fn a_position_whose_type_lacks_some_cells_still_cannot_hold_them() {
+    let text = "tile floor\nvar at: 0..rows * cols - 2 = 0\nmove go { at += 1 }\n\
+                win when cell(at / cols, at % cols) == cell(1, 2)\nlevel { rows = 2; cols = 3 }";
+    let (level, options) = (&levels(text)[0].1, options(Mechanisms::default(), 100));
+    assert!(solve(level, &options).is_err() && crate::solve::answer(level, &options).is_err());
 }

@@ -30,6 +30,9 @@ const STATEMENTS: &[&str] = &[
     "flag = true",
     "flag = you on goal",
     "you.way = left",
+    "you.hp = 1 - you.hp",
+    "if you.hp == 0 { time += 1 }; you.hp = you.col % 2",
+    "for p in you { if p.hp == 1 { time += 1 }; you.hp = 1 }",
     "for b in box { b.way = if b on goal then up else down }",
     "if you on key { seen += you.cell }",
     "if you on key { try { step you left }; seen += you.cell }",
@@ -53,6 +56,7 @@ const TRIGGERS: &[&str] = &[
     "flag = not flag",
     "if flag { time += 1 }",
     "mover.way = down",
+    "require you.hp == 0; you.hp = 1",
     "try { step mover mover.way }",
     "if old(flag) { time += 2 }",
 ];
@@ -62,6 +66,7 @@ const TESTS: &[&str] = &[
     "flag",
     "not flag",
     "you.way == left",
+    "you.hp == 1",
     "count seen == 2",
     "you.cell not in seen",
     "mark != you.cell",
@@ -92,7 +97,7 @@ fn puzzle(rng: &mut Rng) -> String {
     rng.shuffle(&mut map);
     let map: Vec<_> = map.chunks(4).map(String::from_utf8_lossy).collect();
     format!(
-        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y' with way: orthogonal = up\n\
+        "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y' with way: orthogonal = up with hp: 0..=1 = 0\n\
          piece box 'b' with way: orthogonal = right {}\nvar flag: bool = false\nvar mark: cell = you.cell\n\
          var seen: set of cell = {}\n{rules}\nlevel {{ map \"\"\"\n{}\n\"\"\" }}",
         pick(rng, &["", "passable", "on bump by you { step this mover.way; flag = true }"]),

@@ -63,3 +63,15 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_series() {
     });
     assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
 }
+
+#[test]
+fn a_later_level_still_knows_that_a_move_may_put_one_piece_on_another() {
+    let level = "level { map \"\"\"\n$.$\n...\n\"\"\" }\n";
+    let text = format!(
+        "tile floor '.'\npiece box '$'\nwin when all b in box: b.cell == cell(1, 1)\n{level}{level}\
+         move go(b in box, d in orthogonal) {{ require b + d on floor; place b at b.cell + d }}"
+    );
+    for (written, level) in levels(&text) {
+        assert_eq!(assert_agreement(&written, &level, 400, &text), Truth::Solved(vec![4]));
+    }
+}

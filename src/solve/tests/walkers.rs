@@ -36,6 +36,8 @@ const BESIDES: &[&str] = &[
     "after move { try { step guard way } else { way = -way } }\nlose when manhattan(you, guard) <= 1",
     "after move { slide guard way; way = -way; require you.cell + right != guard.cell }",
     "lose when you + down_right on gate",
+    "lose when you.row * you.col % 3 == 1 and time % 2 == 1 and you.row > 0",
+    "lose when time > 3 + you.row * you.col % 5 * 3",
     "lose when any c in gate: manhattan(c, you) <= c.col % 3 and time % 2 == 1",
     "lose when you.row * you.col % 5 == 3 and (n == 1 or you on ice) or you.row * you.col == 4",
     "lose when any d in adjacent: you + d on ice and you.row * you.col % 2 == 0 and (no key or way == d)",
