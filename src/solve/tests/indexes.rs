@@ -16,7 +16,7 @@ const MOVES: &[&str] = &[
     "require at + by in first..first + size; at += by; if at == mark + 1 or at - cols == mark { at = first }",
     "require at + by in first..first + size; at += by; require (at - first) / cols == (old(at) - first) / cols or d.col == 0",
     "try { require at + by >= first and at + by - size < first; at += by; require here not in wall } else { n = 1 - n }",
-    "let next = at + by; if next not in first..first + size { next = first + cols }; at = next",
+    "let next = at + by; if next not in first..first + size or d == left { next = first }; at = next",
     "at += by",
     "at = (at + by - first) % size + first",
 ];

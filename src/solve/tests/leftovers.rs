@@ -134,3 +134,18 @@ fn a_variable_that_no_rule_reads_still_puts_pieces_on_one_cell_in_order() {
                  for q in imp { n += 1; if q == p { repeat n { step you right } } } }";
     assert_answer(rules, "Y.Gii", Some(1));
 }
+
+#[test]
+fn a_variable_is_not_reset_if_the_next_turn_can_tell_what_it_held() {
+    for (gate, turn) in [
+        ("old(ready)", "ready = true; step you right"),
+        ("ready", "step you right; ready = true"),
+        ("not ready", "ready = not ready; step you right"),
+    ] {
+        let rules = format!(
+            "var ready: bool = false\ntile gate '+' on enter {{ require {gate} }}\n\
+             move go {{ {turn} }}\nwin when you on goal"
+        );
+        assert_answer(&rules, "Y.+G", Some(3));
+    }
+}
