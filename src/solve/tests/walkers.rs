@@ -163,7 +163,7 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_fixed_sets() {
 fn a_cell_that_is_safe_on_the_way_out_may_be_too_late_on_the_way_back() {
     let rules = "var has_key: bool = false\ntile key 'k' on enter { has_key = true }\n\
                  move walk(d in orthogonal) { step you d }\nwin when you on goal and has_key\n\
-                 lose when time > (if you.col * you.col == 144 then <limit> else 99)";
+                 lose when time > (if you.col * you.col == 144 then <limit> else 42)";
     let map = "GY..................k";
     assert_answer(&rules.replace("<limit>", "27"), map, Some(39));
     assert_answer(&rules.replace("<limit>", "26"), map, None);
