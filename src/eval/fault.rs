@@ -47,7 +47,10 @@ impl Fault<'_> {
                 "test the divisor first, as in `n != 0 and …`",
             ),
             Self::OutOfRange { variable, value, domain } => {
-                let (name, value) = (&variable.name, show(variable.element, value));
+                let (name, board) = (&variable.name, state.terrain.board());
+                let is_fence = variable.element == Scalar::Cell
+                    && board.site(Point(value)) != board.cell_site(Point(value));
+                let value = if is_fence { "a fence".into() } else { show(variable.element, value) };
                 let allowed = describe::domain(rules, state, variable.element, domain);
                 let declared = variable.values.as_ref().map_or(variable.span, |set| set.code.span);
                 error(

@@ -13,10 +13,8 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
     let whole = &*stand_in_for(level);
     let used = whole.owner_of(searched);
     let stand_in = used.unwrap_or(whole);
-    // A fallback lacks the restated losses.
-    let is_loss = |it: &&(Rewrite, Span)| it.0 == Rewrite::Losses;
-    let made = stand_in.rewrites.iter().filter(|it| !is_loss(it));
-    let made = made.chain(whole.rewrites.iter().filter(is_loss));
+    let made =
+        stand_in.rewrites.iter().chain(whole.rewrites.iter().filter(|it| !stand_in.has(it.0)));
     let mut notes = Vec::from_iter(used.and_then(|it| describe_culling(&level.rules, it)));
     notes.extend(describe_paving(
         level,

@@ -43,7 +43,7 @@ impl<'a> Substitute<'a> {
     pub fn of(real: &'a Level, from: Option<&State>) -> Result<Self, Unfit> {
         let stand_in = &*stand_in_for(real);
         Self::by(stand_in, real, from).or_else(|unfit| {
-            stand_in.fallback.as_ref().and_then(|it| Self::by(it, real, from).ok()).ok_or(unfit)
+            stand_in.fallbacks.iter().find_map(|it| Self::by(it, real, from).ok()).ok_or(unfit)
         })
     }
 

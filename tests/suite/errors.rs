@@ -111,3 +111,12 @@ fn a_total_that_is_too_large_is_blamed_on_a_move_and_not_on_the_estimate() {
     let ran = Folder::with(&[("a.puzzle", text)]).gridwise(&["solve", "a.puzzle"]);
     assert!(ran.stderr.contains("a move fails at the start"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_fence_is_not_shown_as_the_cell_beside_it() {
+    let text = "board fenced\ntile floor '.' on enter { last = this }\npiece you\nvar last: cell = you.cell\n\
+                move go { step you right }\nwin when last.col == 1\n\
+                level { rows = 1; cols = 2; add you at cell(0, 0) }";
+    let ran = Folder::with(&[("a.puzzle", text)]).gridwise(&["solve", "a.puzzle"]);
+    assert!(ran.stderr.contains("`last` cannot hold a fence"), "{}", ran.stderr);
+}

@@ -23,6 +23,8 @@ pub struct SplitIndex {
 pub fn split(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<SplitIndex> {
     let variable = find(rules, survey)?;
     let index = SplitIndex { variable, first: pawns::first_value(rules, variable) };
+    // Such a loop goes too far for layers, and nothing else repays the divisions.
+    pawns::loop_that_changes(rules, &[variable]).is_none().then_some(())?;
     let mut split = rules.clone();
     if let Some(span) = index.apply(&mut split) {
         let name = &rules[variable].name;

@@ -66,8 +66,7 @@ use crate::diagnostic::Span;
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
-        let (stand_in, culler) =
-            (self.make_stand_in(&survey, None, true), Culler::new(&self, &survey));
+        let (stand_in, culler) = (self.make_stand_in(&survey, None), Culler::new(&self, &survey));
         (self.stand_in, self.culler) = (stand_in.into(), Some(culler.into()));
         self.specialise(survey)
     }

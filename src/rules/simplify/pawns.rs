@@ -39,7 +39,7 @@ impl Pawn {
             numbers.map(|ids| Position::Numbers(ids.map(|id| (id, first_value(rules, id)))));
         let mut positions = cells.map(Position::Cell).chain(numbers);
         let (position, span) =
-            positions.find_map(|it| Some((it, loop_that_changes(rules, it)?)))?;
+            positions.find_map(|it| Some((it, loop_that_changes(rules, &it.variables())?)))?;
         if let Some(mover) = rules.kinds_where(|_| true).without(survey.fixtures).iter().next() {
             let why = format!(
                 "A loop takes `{}` along, but no piece can take its place where these move or are added.",
@@ -149,8 +149,7 @@ pub(super) fn first_value(rules: &Rules, id: VarId) -> Value {
 }
 
 /// With no piece that moves, no trigger ever runs.
-fn loop_that_changes(rules: &Rules, position: Position) -> Option<Span> {
-    let variables = position.variables();
+pub(super) fn loop_that_changes(rules: &Rules, variables: &[VarId]) -> Option<Span> {
     let changes = |node| matches!(node, Node::Stmt(it) if it.assigned().is_some_and(|id| variables.contains(&id)));
     let roots = rules.moves.iter().flat_map(|rule| &rule.body).chain(&rules.after_move.code);
     roots.map(Node::Stmt).flat_map(Node::descendants).find_map(|node| match node {

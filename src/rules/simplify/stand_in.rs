@@ -31,8 +31,8 @@ pub struct StandIn {
     pub confines: Vec<Confine>,
     pub pawn: Option<Pawn>,
     pub misses: Vec<Miss>,
-    /// For a level on which the restated losses will not do, one that has none.
-    pub fallback: Option<Box<Self>>,
+    /// For a level on which some rewrites will not do. Those that lack the fewest come first.
+    pub fallbacks: Vec<Self>,
 }
 
 impl StandIn {
@@ -40,10 +40,18 @@ impl StandIn {
         self.rewrites.iter().any(|it| it.0 == rewrite)
     }
 
-    /// Itself or its fallback, whichever some rules belong to.
+    /// Itself or a fallback, whichever some rules belong to.
     pub fn owner_of(&self, rules: &Arc<Rules>) -> Option<&Self> {
-        let is_own = self.paved.iter().chain(&self.unpaved).any(|own| Arc::ptr_eq(own, rules));
-        if is_own { Some(self) } else { self.fallback.as_ref()?.owner_of(rules) }
+        let owns =
+            |it: &&Self| it.paved.iter().chain(&it.unpaved).any(|own| Arc::ptr_eq(own, rules));
+        [self].into_iter().chain(&self.fallbacks).find(owns)
+    }
+
+    /// Those of its rewrites that a level may be unfit for, and that the others can do without.
+    fn risks(&self) -> Vec<Rewrite> {
+        let others = [Rewrite::Belonging, Rewrite::Index, Rewrite::Losses].into_iter();
+        let unread = (!self.unordered.is_empty()).then_some(Rewrite::Unread);
+        others.filter(|&it| self.has(it)).chain(unread).collect()
     }
 }
 
@@ -76,19 +84,23 @@ pub struct Miss {
 }
 
 /// A stand-in's rules, while they are rewritten.
-struct Draft {
+struct Draft<'d> {
     rules: Rules,
     survey: Survey,
     made: Vec<(Rewrite, Span)>,
+    omitted: &'d [Rewrite],
 }
 
-impl Draft {
+impl Draft<'_> {
     /// Makes a rewrite that may outdate the survey.
     fn reshape<S: IntoIterator<Item = Span>>(
         &mut self,
         rewrite: Rewrite,
         apply: impl FnOnce(&mut Rules, &Survey) -> S,
     ) {
+        if self.omitted.contains(&rewrite) {
+            return;
+        }
         let before = self.made.len();
         self.made.extend(repeat(rewrite).zip(apply(&mut self.rules, &self.survey)));
         if self.made.len() > before {
@@ -102,9 +114,25 @@ impl Rules {
         &self,
         as_written: &Survey,
         inventory: Option<Inventory>,
-        restates: bool,
     ) -> StandIn {
-        let mut draft = Draft { rules: self.clone(), survey: as_written.clone(), made: Vec::new() };
+        let whole = self.rewritten(as_written, inventory, &[]);
+        let risks = whole.risks();
+        let subset = |bits: usize| (0..risks.len()).filter(move |it| bits >> it & 1 == 1);
+        let subsets = (1..1 << risks.len()).map(|bits| subset(bits).map(|it| risks[it]).collect());
+        let mut subsets: Vec<Vec<_>> = subsets.collect();
+        subsets.sort_by_key(Vec::len);
+        let fallbacks = subsets.iter().map(|it| self.rewritten(as_written, inventory, it));
+        StandIn { fallbacks: fallbacks.collect(), ..whole }
+    }
+
+    fn rewritten(
+        &self,
+        as_written: &Survey,
+        inventory: Option<Inventory>,
+        omitted: &[Rewrite],
+    ) -> StandIn {
+        let mut draft =
+            Draft { rules: self.clone(), survey: as_written.clone(), made: Vec::new(), omitted };
         let mut misses = Vec::new();
         draft.reshape(Rewrite::Swap, |rules, _| swaps::restate(rules));
         let mut unordered = KindSet::EMPTY;
@@ -130,11 +158,11 @@ impl Rules {
             index = indexes::split(rules, survey, &mut misses);
             index.map(|it| rules[it.variable].span)
         });
-        let Draft { mut rules, survey, made: mut rewrites } = draft;
+        let Draft { mut rules, survey, made: mut rewrites, .. } = draft;
         let mut note = |rewrite, spans: Vec<_>| rewrites.extend(repeat(rewrite).zip(spans));
         let confines = confines::find(&rules, &survey);
         note(Rewrite::Confine, confines.iter().map(|it| rules[it.variable].span).collect());
-        if restates {
+        if !omitted.contains(&Rewrite::Losses) {
             note(Rewrite::Losses, losses::restate(&mut rules, &survey, &mut misses));
         }
         note(Rewrite::Tail, Vec::from_iter(tails::lift(&mut rules, &mut misses)));
@@ -152,8 +180,6 @@ impl Rules {
         };
         let differs = inventory.is_some() || !rewrites.is_empty();
         let (paved, unpaved) = (paved.map(finish), differs.then(|| finish(rules)));
-        let fallback = (rewrites.iter().any(|it| it.0 == Rewrite::Losses))
-            .then(|| self.make_stand_in(as_written, inventory, false).into());
         StandIn {
             paved,
             unpaved,
@@ -166,7 +192,7 @@ impl Rules {
             confines,
             pawn,
             misses,
-            fallback,
+            fallbacks: Vec::new(),
         }
     }
 

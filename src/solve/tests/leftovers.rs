@@ -3,7 +3,9 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_answer, assert_common, levels, options, pick, solve};
+use super::{
+    agree_without_layers, assert_answer, assert_common, explain, levels, options, pick, solve,
+};
 use crate::compile::Mechanisms;
 
 /// Each `@` is a statement, and each `?` a test.
@@ -148,4 +150,15 @@ fn a_variable_is_not_reset_if_the_next_turn_can_tell_what_it_held() {
         );
         assert_answer(&rules, "Y.+G", Some(3));
     }
+}
+
+#[test]
+fn a_level_that_is_unfit_for_one_rewrite_keeps_the_others() {
+    let text = "tile floor '.'\npiece you 'Y'\nvar far: 0..=9 = 0\nwin when you.col == 3\n\
+                piece box 'b' passable with seen: bool = false on enter { this.seen = true }\n\
+                move go(n in 0..=9) { far = n; repeat far { step you right } }\nlevel { map \"\"\"\nYbb.\n\"\"\" }";
+    let notes =
+        explain(&levels(text)[0].1, &options(Mechanisms::default(), 100)).unwrap().mechanisms;
+    let applies = |name| notes.iter().find(|it| it.name == name).unwrap().applies;
+    assert!(applies("scratch variables") && !applies("unread variables"));
 }

@@ -86,7 +86,7 @@ impl Culler {
         let is_alike = survey.glyph_read & inventory.kinds
             == self.survey.glyph_read & inventory.kinds
             && (survey.cell_glyph_read == self.survey.cell_glyph_read || survey.straying.is_none());
-        is_alike.then(|| rules.make_stand_in(&survey, Some(inventory), true))
+        is_alike.then(|| rules.make_stand_in(&survey, Some(inventory)))
     }
 }
 
