@@ -107,6 +107,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as a quantifier",
             gain: "which says what it needs of each member",
         },
+        Rewrite::Scout => Wording {
+            name: "scout",
+            form: "with the piece taken along by the loop before it",
+            gain: "which can then cross plain ground at once",
+        },
         Rewrite::Index => Wording {
             name: "split index",
             form: "as a row and a column",

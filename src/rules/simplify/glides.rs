@@ -52,7 +52,7 @@ fn quiet_tiles(
 impl Stepper {
     /// By its first `step`, or else its first `place` and the first direction, or pair of
     /// numbers, that is added to a position.
-    fn of(body: &[Stmt]) -> Option<Self> {
+    pub(super) fn of(body: &[Stmt]) -> Option<Self> {
         let nodes = || body.iter().map(Node::Stmt).flat_map(Node::descendants);
         let stepped = nodes().find_map(|node| match node {
             Node::Stmt(Stmt { kind: StmtKind::Step { pieces, direction }, .. }) => {

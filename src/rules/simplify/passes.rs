@@ -367,9 +367,18 @@ impl Pass<'_> {
             (Const(a), Const(b)) => a == b,
             (Local(a), Local(b)) => a == b && self.locals.iter().all(|it| it.0 != *a),
             (Variable(a), Variable(b)) => a == b,
+            (ExprKind::Unary(Unary::Negate, a), ExprKind::Unary(Unary::Negate, b)) => {
+                self.is_same(a, b)
+            }
             (Element { array, index }, Element { array: other, index: place }) => {
-                matches!((&array.kind, &other.kind), (ListKind::Variable(a), ListKind::Variable(b)) if a == b)
-                    && self.is_same(index, place)
+                let is_same_array = match (&array.kind, &other.kind) {
+                    (ListKind::Variable(a), ListKind::Variable(b)) => a == b,
+                    (ListKind::Array(a), ListKind::Array(b)) => {
+                        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.is_same(a, b))
+                    }
+                    _ => false,
+                };
+                is_same_array && self.is_same(index, place)
             }
             _ => false,
         }

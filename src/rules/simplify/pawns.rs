@@ -2,12 +2,12 @@
 //!
 //! A variable must be tried with every value of its type, but a piece only where it can get to.
 
+use super::carrier::{Carrier, Slot, Slots};
 use super::{Miss, Rewrite, coordinates};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Axis, Binary, Block, Expr, ExprKind, Form, Id, Kind, KindId, KindSet, List};
-use crate::rules::{ListKind, NO_GLYPH, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target};
-use crate::rules::{Unary, Value, VarId};
+use crate::rules::{ExprKind, Form, Id, Kind, KindId, KindSet, List, ListKind, NO_GLYPH, Node};
+use crate::rules::{Rules, Scalar, Stmt, StmtKind, Survey, Value, VarId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pawn {
@@ -64,81 +64,19 @@ impl Pawn {
             triggers: Vec::new(),
             color: None,
         });
-        let bodies = rules.moves.iter_mut().map(|rule| &mut rule.body);
-        bodies
-            .chain([&mut rules.start.code, &mut rules.after_move.code])
-            .for_each(|it| self.place_in(it));
-        for root in NodeMut::of_play(rules) {
-            root.visit(&mut |node| {
-                if let NodeMut::Expr(expr) = node
-                    && let ExprKind::Variable(id) = expr.kind
-                    && let Some(value) = self.value_of(id, expr.span)
-                {
-                    *expr = value;
-                }
-            });
-        }
-    }
-
-    fn piece(self, span: Span) -> Expr {
-        let kinds = KindSet::of(self.kind);
+        let (kinds, span) = (KindSet::of(self.kind), self.span);
         let named = List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span };
-        Expr { kind: ExprKind::Only(named.into()), span }
-    }
-
-    fn cell(self, span: Span) -> Expr {
-        Expr { kind: ExprKind::Unary(Unary::CellOf, self.piece(span).into()), span }
-    }
-
-    fn coordinate(self, axis: Axis, span: Span) -> Expr {
-        Expr { kind: ExprKind::Unary(Unary::Coordinate(axis), self.cell(span).into()), span }
-    }
-
-    fn value_of(self, variable: VarId, span: Span) -> Option<Expr> {
-        match self.position {
-            Position::Cell(id) => (id == variable).then(|| self.cell(span)),
+        let slots = match position {
+            Position::Cell(id) => Slots::Cell(Slot::Variable(id)),
             Position::Numbers(numbers) => {
-                let index = numbers.iter().position(|it| it.0 == variable)?;
-                Some(offset(
-                    self.coordinate(Axis::OF_A_FLOOR[index], span),
-                    Binary::Add,
-                    numbers[index].1,
-                ))
+                Slots::Numbers(numbers.map(|(id, first)| (Slot::Variable(id), first)))
             }
-        }
-    }
-
-    /// Turns assignments into `place`, and one for a row beside one for a column into just one.
-    fn place_in(self, block: &mut Block) {
-        let is_own = |it: &(VarId, &Expr)| self.position.variables().contains(&it.0);
-        let mut statements = std::mem::take(block).into_iter().peekable();
-        while let Some(mut statement) = statements.next() {
-            statement.blocks_mut().into_iter().for_each(|inner| self.place_in(inner));
-            let Some(first) = assignment(&statement).filter(is_own) else {
-                block.push(statement);
-                continue;
-            };
-            let is_apart = |(id, value): (VarId, &Expr)| id != first.0 && !may_read(value, first.0);
-            let next = statements.next_if(|it| assignment(it).filter(is_own).is_some_and(is_apart));
-            let given: Vec<_> =
-                [first].into_iter().chain(next.as_ref().and_then(assignment)).collect();
-            let (span, kinds) = (statement.span, KindSet::of(self.kind));
-            let (piece, at) = (self.piece(span), self.cell_after(&given, span));
-            block.push(Stmt { kind: StmtKind::Place { piece, kinds, at }, span });
-        }
-    }
-
-    fn cell_after(self, assignments: &[(VarId, &Expr)], span: Span) -> Expr {
-        let Position::Numbers(numbers) = self.position else { return assignments[0].1.clone() };
-        let [row, col] = [0, 1].map(|index| {
-            let (id, least) = numbers[index];
-            match assignments.iter().find(|it| it.0 == id) {
-                Some(&(_, value)) => offset(value.clone(), Binary::Subtract, least),
-                None => self.coordinate(Axis::OF_A_FLOOR[index], span),
-            }
-        });
-        let floor = Expr { kind: ExprKind::Const(0), span };
-        Expr { kind: ExprKind::Cell([floor, row, col].into()), span }
+        };
+        let carrier = Carrier { piece: ExprKind::Only(named.into()), kinds, slots };
+        let bodies = rules.moves.iter_mut().map(|rule| &mut rule.body);
+        let blocks = bodies.chain([&mut rules.start.code, &mut rules.after_move.code]);
+        blocks.for_each(|block| carrier.replace_assignments(block));
+        NodeMut::of_play(rules).into_iter().for_each(|root| carrier.replace_reads(root));
     }
 }
 
@@ -166,35 +104,5 @@ impl Position {
             Self::Cell(id) => vec![id],
             Self::Numbers(numbers) => numbers.map(|(id, _)| id).into(),
         }
-    }
-}
-
-fn assignment(statement: &Stmt) -> Option<(VarId, &Expr)> {
-    let StmtKind::Assign { target: Target::Variable(id), value } = &statement.kind else {
-        return None;
-    };
-    Some((*id, value))
-}
-
-/// By way of `blocked`, a tile's `blocks if` may read any variable.
-fn may_read(value: &Expr, variable: VarId) -> bool {
-    Node::Expr(value).descendants().any(|node| match node {
-        Node::Expr(Expr { kind: ExprKind::Variable(id), .. }) => *id == variable,
-        _ => matches!(node, Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. })),
-    })
-}
-
-fn offset(number: Expr, operator: Binary, by: Value) -> Expr {
-    let span = number.span;
-    match by {
-        0 => number,
-        _ => Expr {
-            kind: ExprKind::Binary(
-                operator,
-                number.into(),
-                Expr { kind: ExprKind::Const(by), span }.into(),
-            ),
-            span,
-        },
     }
 }

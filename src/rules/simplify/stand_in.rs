@@ -8,7 +8,7 @@ use super::{
     Belonging, Confine, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes, losses,
     paving, prelude,
 };
-use super::{projections, resets, scratch, swaps, tails, unread};
+use super::{projections, resets, scouts, scratch, swaps, tails, unread};
 use crate::diagnostic::Span;
 use crate::rules::{Block, Id, KindSet, Rules, Survey};
 
@@ -64,6 +64,7 @@ pub enum Rewrite {
     Scratch,
     Reset,
     Fold,
+    Scout,
     /// `start` must have been run already.
     Prelude,
     Index,
@@ -152,6 +153,7 @@ impl Rules {
         draft.reshape(Rewrite::Scratch, |it, survey| scratch::localise(it, survey, &mut misses));
         draft.reshape(Rewrite::Reset, resets::insert);
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
+        draft.reshape(Rewrite::Scout, scouts::recall);
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
         let mut index = None;
         draft.reshape(Rewrite::Index, |rules, survey| {

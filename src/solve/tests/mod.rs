@@ -19,6 +19,7 @@ mod replies;
 mod reserves;
 mod routines;
 mod runs;
+mod scouts;
 mod series;
 mod shuffles;
 mod sieves;
