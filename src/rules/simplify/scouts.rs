@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Axis, Block, Expr, ExprKind, KindSet, LocalId, Node, Rules, Stmt, StmtKind};
-use crate::rules::{Survey, TileId, Unary};
+use crate::rules::{Survey, Target, TileId, Unary};
 
 /// Gives the `place` of each move that it has rewritten.
 pub fn recall(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
@@ -33,6 +33,8 @@ pub fn recall(rules: &mut Rules, survey: &Survey) -> Vec<Span> {
 fn seen_by<'n>(roots: impl Iterator<Item = Node<'n>>) -> KindSet {
     let sees_all = |node: Node| match node {
         Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. }) => true,
+        // The variables of a new piece may start from anything.
+        Node::Stmt(Stmt { kind: StmtKind::Add { .. }, .. }) => true,
         Node::Stmt(statement) => statement.driven().is_some(),
         _ => is_old(node),
     };
@@ -78,10 +80,47 @@ fn taken_along(body: &Block, end: usize, (watched, is_flat): (KindSet, bool)) ->
     let is_used_later = body[end + 1..].iter().any(|it| Node::Stmt(it).uses_any(&scouts));
     ((seen & *kinds).is_empty() && !nodes().any(uses_piece) && !is_used_later).then_some(())?;
 
+    look_before_leaping(&mut between, &scouts);
     let carrier = Carrier { piece: piece.kind.clone(), kinds: *kinds, slots };
     carrier.replace_assignments(&mut between);
     NodeMut::of_block(&mut between).into_iter().for_each(|root| carrier.replace_reads(root));
     Some([&body[..first], &between, &body[end + 1..]].concat())
+}
+
+/// Makes `c = e; require c in cells` into `require e in cells; c = e`, since a scout may leave the board
+/// for a moment and a piece may not. The same goes for an `if` that only loses.
+fn look_before_leaping(block: &mut Block, scouts: &[LocalId]) {
+    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|it| look_before_leaping(it, scouts));
+    for index in 1..block.len() {
+        for later in (1..=index).rev().take(scouts.len()) {
+            let [leap, look] = &mut block[later - 1..=later] else { break };
+            let StmtKind::Assign { target: Target::Local(scout), value } = &leap.kind else {
+                break;
+            };
+            let test = match &mut look.kind {
+                StmtKind::Require(test) => test,
+                StmtKind::If { condition, then, otherwise }
+                    if matches!(
+                        (&then[..], &otherwise[..]),
+                        ([Stmt { kind: StmtKind::Lose, .. }], [])
+                    ) =>
+                {
+                    condition
+                }
+                _ => break,
+            };
+            // A copy must bind no local a second time.
+            let binds = Node::Expr(value).descendants().any(|it| !it.bound_locals().is_empty());
+            if binds || !scouts.contains(scout) {
+                break;
+            }
+            NodeMut::Expr(test).visit(&mut |node| match node {
+                NodeMut::Expr(read) if read.is_local(*scout) => *read = value.clone(),
+                _ => {}
+            });
+            block.swap(later - 1, later);
+        }
+    }
 }
 
 /// Whether it is `let scout = piece.cell`, or the same of one coordinate.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, pick};
+use super::{agree_without_layers, assert_answer, assert_common, pick};
 
 /// `@` is what happens on reaching the cell `c`, and `P` is the piece.
 const LOOPS: &[&str] = &[
@@ -12,6 +12,9 @@ const LOOPS: &[&str] = &[
      if c + way in wall { go = false } else { c += way; @ } }; place P at c",
     "let c = P.cell; while c in cells - wall { c += d; @ }; require c in cells; place P at c",
     "let c = P.cell; while c + d in cells - wall { c += d; @ }; place P at c; try { step P up }; if c in key { time += 1 }",
+    "let c = P.cell; while c + d not in wall { c += d; require c in cells; require c not in turn; @ }; place P at c",
+    "let r = P.row; let k = P.col; while cell(r + d.row, k + d.col) not in wall {\n\
+     r += d.row; k += d.col; if r < 0 or k < 0 or r >= rows or k >= cols { lose }; let c = cell(r, k); @ }; place P at cell(r, k)",
     "let c = P.cell; try { step P d }; while c + d in cells - wall { c += d; @ }; place P at c",
     "let c = P.cell; while c + d in cells - wall { c += d; @ }; require c != P.cell; place P at c",
     "let r = P.row; let k = P.col; let i = abs(d.row) * (d.row + 1) / 2 + abs(d.col) * (d.col + 5) / 2; let go = true\n\
@@ -56,4 +59,12 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_scouts() {
     assert_common(&agree_without_layers(puzzle), &["scout"], 30);
+}
+
+#[test]
+fn a_piece_that_is_added_on_the_way_sees_the_mover_where_it_began() {
+    let rules = "tile mud 'm'\npiece mark passable with bad: bool = you on mud\n\
+                 move go { let c = you.cell; while c + right in cells { c += right; if c in mud { add mark at c } }; place you at c }\n\
+                 win when you on goal\nlose when any m in mark: m.bad";
+    assert_answer(rules, "Y.m.G", Some(1));
 }
