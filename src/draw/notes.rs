@@ -28,7 +28,8 @@ pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) 
         }
         Some(action) => format!("`{}` fails", action.label(level, &state)),
         None if level.rules.estimate.is_some() && !is_of_a_move => "the `estimate` fails".into(),
-        // A replay does not meet it, as where a total cost is too large, so the move cannot be named.
+        // A replay does not meet it, so the move cannot be named: a total cost is too large, or
+        // the search, which holds room for more pieces, ran out of work sooner.
         None => "a move fails".into(),
     };
     let when = match route.len().saturating_sub(1) {

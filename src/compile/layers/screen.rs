@@ -42,7 +42,7 @@ impl Screener<'_> {
         let part = |inner| self.needed_by(inner).map(Box::new);
         let is_steady = |inner| self.is_steady(vec![Node::Expr(inner)]);
         let kind = match &condition.kind {
-            ExprKind::And(first, later) => match part(later).filter(|_| is_steady(first)) {
+            ExprKind::And(first, later) => match is_steady(first).then(|| part(later)).flatten() {
                 Some(later) => ExprKind::And(first.clone(), later),
                 None => return self.needed_by(first),
             },

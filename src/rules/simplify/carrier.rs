@@ -1,5 +1,6 @@
 //! Makes code use the place of a piece where it used variables or locals that hold a position.
 
+use super::arithmetic::apply;
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Axis, Binary, Block, Expr, ExprKind, KindSet, LocalId, Node, Stmt, StmtKind};
@@ -104,7 +105,7 @@ impl Carrier {
             Slots::Cell(own) => (own == slot).then(|| self.cell(span)),
             Slots::Numbers(numbers) => {
                 let index = numbers.iter().position(|it| it.0 == slot)?;
-                Some(offset(self.coordinate(index, span), Binary::Add, numbers[index].1))
+                Some(apply(Binary::Add, self.coordinate(index, span), numbers[index].1))
             }
         }
     }
@@ -114,19 +115,11 @@ impl Carrier {
         let [row, col] = [0, 1].map(|index| {
             let (slot, least) = numbers[index];
             match assignments.iter().find(|it| it.0 == slot) {
-                Some(&(_, value)) => offset(value.clone(), Binary::Subtract, least),
+                Some(&(_, value)) => apply(Binary::Subtract, value.clone(), least),
                 None => self.coordinate(index, span),
             }
         });
         let floor = Expr { kind: ExprKind::Const(0), span };
         Expr { kind: ExprKind::Cell([floor, row, col].into()), span }
-    }
-}
-
-fn offset(number: Expr, operator: Binary, by: Value) -> Expr {
-    let (span, constant) = (number.span, Expr { kind: ExprKind::Const(by), span: number.span });
-    match by {
-        0 => number,
-        _ => Expr { kind: ExprKind::Binary(operator, number.into(), constant.into()), span },
     }
 }

@@ -4,6 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::arithmetic::{apply, join, number};
 use super::{Miss, Rewrite, pawns};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
@@ -297,22 +298,6 @@ impl Splitter<'_> {
 
 fn is_width(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Size(Axis::Col))
-}
-
-fn number(value: Value, span: Span) -> Expr {
-    Expr { kind: ExprKind::Const(value), span }
-}
-
-fn join(operator: Binary, a: Expr, b: Expr) -> Expr {
-    match (operator, b.constant()) {
-        (Binary::Add | Binary::Subtract, Some(0)) => a,
-        _ => Expr { span: a.span, kind: ExprKind::Binary(operator, a.into(), b.into()) },
-    }
-}
-
-fn apply(operator: Binary, a: Expr, b: Value) -> Expr {
-    let b = number(b, a.span);
-    join(operator, a, b)
 }
 
 fn by_width(operator: Binary, dividend: Expr) -> Expr {

@@ -3,6 +3,7 @@
 //! Different spellings of one rule end up alike, so that speed does not depend on wording.
 
 mod aliases;
+mod arithmetic;
 mod asides;
 mod belongings;
 mod binders;
