@@ -34,11 +34,8 @@ pub fn goal_cells(level: &Level, quarry: Quarry) -> Option<Vec<Point>> {
             }
             Pin::Any(any) => match any.tiles() {
                 Some(tiles) => {
-                    let (tiles, board) = (level.rules.survey.sources_of(tiles), level.board());
-                    let sites = (0..).zip(&level.initial.terrain.tiles()[..board.cell_count()]);
-                    cells.extend(
-                        sites.filter(|it| tiles.contains(*it.1)).map(|it| board.point(it.0)),
-                    )
+                    let sources = level.rules.survey.sources_of(tiles);
+                    cells.extend(level.initial.terrain.cells_among(sources))
                 }
                 None => {
                     let members = machine.members_in(condition.locals, &[], any).ok()?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Board, Site};
-use crate::rules::{Glyph, Id, KindId, KindSet, Point, Rules, TileId, Value, VarId};
+use crate::rules::{Glyph, Id, KindId, KindSet, Point, Rules, TileId, TileSet, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -166,6 +166,24 @@ impl Terrain {
     #[inline]
     pub fn tiles(&self) -> &[TileId] {
         &self.tiles
+    }
+
+    /// The sites that hold one of some tiles, in order. It is quick where those are rare.
+    pub fn sites_among(&self, tiles: TileSet) -> impl Iterator<Item = Site> {
+        const CHUNK: usize = 64;
+        // With no branch within a chunk, its tiles are compared all at once.
+        let has = |chunk: &[TileId], tile| chunk.iter().fold(false, |has, &it| has | (it == tile));
+        let chunks = (0..).step_by(CHUNK).zip(self.tiles.chunks(CHUNK));
+        chunks
+            .filter(move |(_, chunk)| tiles.iter().any(|tile| has(chunk, tile)))
+            .flat_map(|(first, chunk)| (first..).zip(chunk))
+            .filter_map(move |(site, &tile)| tiles.contains(tile).then_some(site))
+    }
+
+    /// Those of them that are no fences.
+    pub fn cells_among(&self, tiles: TileSet) -> impl Iterator<Item = Point> {
+        let sites = self.sites_among(tiles).take_while(|&site| site < self.board.cell_count());
+        sites.map(|site| self.board.point(site))
     }
 
     #[inline]
