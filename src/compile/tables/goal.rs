@@ -1,11 +1,13 @@
 //! Probes `win when` for what it rules out: places of a piece, and values of a stored field.
 
-use super::assumptions::Purpose;
+use super::assumptions::{Assumptions, Purpose};
 use super::fact::{ClassId, Fact};
 use super::needs::Needs;
 use super::probe::Probe;
 use crate::compile::{Layout, Pose, StoredVariable};
-use crate::rules::{Expr, Frame, Id, KindId, KindSet, List, ListKind, Node, VarId};
+use crate::eval::{Machine, Run};
+use crate::rules::{Binding, Expr, ExprKind, Fold, Frame, Id, KindId, KindSet, List, ListKind};
+use crate::rules::{Node, Value, VarId};
 
 /// A condition that can go more ways than this is taken to rule out nothing.
 const MAX_RUNS: usize = 1 << 10;
@@ -49,7 +51,7 @@ impl<'a> Goal<'a> {
         let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.contains(kind));
         relevant.all(|&(part, _)| {
             probe.focus(Purpose::Condition, Some(piece));
-            !self.goes_through(probe, part, |_| false)
+            !goes_through(probe, self.value_of(part), |_| false)
         })
     }
 
@@ -57,15 +59,40 @@ impl<'a> Goal<'a> {
     fn find_needs(&self, probe: &mut Probe<'a>) -> Option<Needs> {
         let mut relevant = self.parts.iter().filter(|(_, kinds)| kinds.is_empty());
         relevant.try_fold(Needs::default(), |all, &(part, _)| {
-            probe.focus(Purpose::Condition, None);
-            let mut ways = Vec::new();
-            let is_complete = self.goes_through(probe, part, |probe| {
-                ways.push(Needs::of(probe.facts()));
-                true
-            });
-            match is_complete {
-                true => (!ways.is_empty()).then(|| all.and(Needs::any_of(ways))),
-                false => Some(all.and(self.barred_members(probe, part))),
+            Some(all.and(match needs_of(probe, self.value_of(part)) {
+                Probed::Needs(needs) => needs,
+                Probed::Never => return None,
+                Probed::TooManyWays => {
+                    self.needs_of_each(probe, part).and(self.barred_members(probe, part))
+                }
+            }))
+        })
+    }
+
+    fn value_of(&self, part: &'a Expr) -> impl Condition<'a> + use<'a> {
+        let locals = self.locals;
+        move |machine| machine.evaluate_in(locals, &[], part)
+    }
+
+    /// What an `all` over a fixed set needs for each member by itself, as for each element of an array.
+    fn needs_of_each(&self, probe: &mut Probe<'a>, part: &'a Expr) -> Needs {
+        let ExprKind::Fold { fold: Fold::All, binder, body } = &part.kind else {
+            return Needs::default();
+        };
+        let [Binding { local, set, filter }] = &binder[..] else { return Needs::default() };
+        probe.focus(Purpose::Condition, None);
+        let members = probe.run(|machine| machine.members_in(self.locals, &[], set));
+        let is_fixed = probe.facts().next().is_none();
+        let members = members.into_iter().flatten().flatten().filter(|_| is_fixed);
+        members.take(MAX_MEMBERS as usize).fold(Needs::default(), |all, member| {
+            let locals = vec![member; local.index() + 1];
+            let holds = |machine: &mut ProbedMachine<'a>| {
+                let mut value = |code| machine.evaluate_in(self.locals, &locals, code);
+                if filter.as_ref().map_or(Ok(1), &mut value)? == 0 { Ok(1) } else { value(body) }
+            };
+            match needs_of(probe, holds) {
+                Probed::Needs(needs) => all.and(needs),
+                Probed::Never | Probed::TooManyWays => all,
             }
         })
     }
@@ -86,7 +113,7 @@ impl<'a> Goal<'a> {
             {
                 for index in 0..domain.len().min(MAX_MEMBERS) {
                     probe.suppose_member(set, domain.value(index), flags.bit(index));
-                    if self.goes_through(probe, part, |_| false) {
+                    if goes_through(probe, self.value_of(part), |_| false) {
                         barred.push(Fact::Field { bits: flags.bit(index), value: 0 });
                     }
                 }
@@ -94,27 +121,53 @@ impl<'a> Goal<'a> {
         }
         Needs::of(barred.into_iter())
     }
+}
 
-    /// Visits each way for a condition to be other than false, until `visit` returns false. Says
-    /// whether it went through all of them.
-    fn goes_through(
-        &self,
-        probe: &mut Probe<'a>,
-        part: &'a Expr,
-        mut visit: impl FnMut(&Probe) -> bool,
-    ) -> bool {
-        for _ in 0..MAX_RUNS {
-            if probe.is_spent() {
-                break;
-            }
-            let ran = probe.run(|machine| machine.evaluate_in(self.locals, &[], part));
-            if ran != Ok(Ok(0)) && !visit(probe) {
-                return false;
-            }
-            if !probe.backtrack() {
-                return true;
-            }
-        }
-        false
+type ProbedMachine<'a> = Machine<'a, Assumptions<'a>>;
+
+/// Gives 0 for false.
+trait Condition<'a>: Fn(&mut ProbedMachine<'a>) -> Run<Value> {}
+
+impl<'a, F: Fn(&mut ProbedMachine<'a>) -> Run<Value>> Condition<'a> for F {}
+
+enum Probed {
+    Needs(Needs),
+    /// No state meets the condition.
+    Never,
+    TooManyWays,
+}
+
+fn needs_of<'a>(probe: &mut Probe<'a>, condition: impl Condition<'a>) -> Probed {
+    probe.focus(Purpose::Condition, None);
+    let mut ways = Vec::new();
+    let is_complete = goes_through(probe, condition, |probe| {
+        ways.push(Needs::of(probe.facts()));
+        true
+    });
+    match is_complete {
+        true if ways.is_empty() => Probed::Never,
+        true => Probed::Needs(Needs::any_of(ways)),
+        false => Probed::TooManyWays,
     }
+}
+
+/// Visits each way for a condition to be other than false, until `visit` returns false. Says whether
+/// it went through all of them.
+fn goes_through<'a>(
+    probe: &mut Probe<'a>,
+    condition: impl Condition<'a>,
+    mut visit: impl FnMut(&Probe) -> bool,
+) -> bool {
+    for _ in 0..MAX_RUNS {
+        if probe.is_spent() {
+            break;
+        }
+        if probe.run(&condition) != Ok(Ok(0)) && !visit(probe) {
+            return false;
+        }
+        if !probe.backtrack() {
+            return true;
+        }
+    }
+    false
 }

@@ -72,7 +72,7 @@ impl Needs {
         self.0.get(&bits).is_none_or(|values| values.iter().any(|&it| range.contains(&(it as i64))))
     }
 
-    fn rules_out(&self, (bits, value): (Bits, u64)) -> bool {
+    pub fn rules_out(&self, (bits, value): (Bits, u64)) -> bool {
         self.0.get(&bits).is_some_and(|values| !values.contains(&value))
     }
 

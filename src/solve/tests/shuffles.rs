@@ -34,6 +34,11 @@ const GOALS: &[&str] = &[
     "all i in 0..6 where want[i] != 0: a[i] == want[i]",
     "all i in 0..3: a[i] == want[i]",
     "a[0] == want[0] and (a[4] == want[4] or a[5] == want[4])",
+    "all i in 0..6: a[i] == 0 or a[i] == want[i]",
+    "all i in 0..6: a[i] != 1 or i < 2",
+    "all i in 0..6 where a[i] > 0: a[i] == want[i] or a[i] == want[5 - i]",
+    "all i in 0..6 where i != at(gap): a[i] == want[i]",
+    "all i in 0..gap.col + 4: a[i] == 0 or a[i] == want[i]",
     "a == want\nwin when a[0] == 1 and a[1] == 2",
 ];
 
