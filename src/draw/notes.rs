@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, counted};
 use crate::eval::game::Action;
 use crate::report::terminal_safe;
 use crate::route::Spelling;
-use crate::solve::Failure;
+use crate::solve::{Cause, Failure};
 use crate::world::{Level, State};
 
 /// What stands before each line under a heading.
@@ -20,17 +20,14 @@ pub fn level_name(level: &Level) -> String {
 }
 
 /// A rule's fault, with the level, the moves that lead to it and the board.
-pub fn failure(level: &Level, Failure { fault, route, state, action }: Failure) -> Diagnostic {
-    let is_of_a_move = level.rules.moves.iter().any(|rule| rule.span == fault.labels[0].span);
-    let during = match &action {
-        Some(Action { rule: None, .. }) if level.rules.start.code.is_empty() => {
+pub fn failure(level: &Level, Failure { fault, route, state, cause }: Failure) -> Diagnostic {
+    let during = match &cause {
+        Cause::Turn(Action { rule: None, .. }) if level.rules.start.code.is_empty() => {
             "a `win when` or `lose when` fails".into()
         }
-        Some(action) => format!("`{}` fails", action.label(level, &state)),
-        None if level.rules.estimate.is_some() && !is_of_a_move => "the `estimate` fails".into(),
-        // A replay does not meet it, so the move cannot be named: a total cost is too large, or
-        // the search, which holds room for more pieces, ran out of work sooner.
-        None => "a move fails".into(),
+        Cause::Turn(action) => format!("`{}` fails", action.label(level, &state)),
+        Cause::Estimate => "the `estimate` fails".into(),
+        Cause::Search => "a move fails".into(),
     };
     let when = match route.len().saturating_sub(1) {
         0 => "at the start".to_owned(),

@@ -176,14 +176,10 @@ impl Task<'_> {
         attempted.map_err(|trouble| match trouble {
             Trouble::Limited(limit) => Setback::Limited(limit),
             Trouble::Fault(fault) => {
-                let action = Game::new(level).starts().err().map(|mishap| mishap.action);
-                let state = level.initial.clone();
-                Setback::Failed(Box::new(Failure {
-                    fault: *fault,
-                    route: Vec::new(),
-                    state,
-                    action,
-                }))
+                let mishap = Game::new(level).starts().err();
+                let cause = mishap.map_or(Cause::Search, |it| Cause::Turn(it.action));
+                let (route, state) = (Vec::new(), level.initial.clone());
+                Setback::Failed(Box::new(Failure { fault: *fault, route, state, cause }))
             }
             Trouble::Cramped(_) => unreachable!("the opening has no layout to be cramped by"),
         })

@@ -62,14 +62,22 @@ pub struct Failure {
     pub route: Vec<Action>,
     /// The state in which the failing turn began.
     pub state: State,
-    /// The turn that failed, unless it was the `estimate` that did or a replay does not fail.
-    pub action: Option<Action>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Turn(Action),
+    Estimate,
+    /// A turn that cannot be named, since a replay does not fail: a total cost is too large, or the
+    /// search, which holds room for more pieces, ran out of work sooner.
+    Search,
 }
 
 impl Failure {
     /// For a mishap in the turn that began in `state`, to which `route` leads.
     pub fn of(Mishap { fault, action }: Mishap, route: Vec<Action>, state: State) -> Box<Self> {
-        Box::new(Self { fault, route, state, action: Some(action) })
+        Box::new(Self { fault, route, state, cause: Cause::Turn(action) })
     }
 }
 

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use super::{Failure, Solution};
+use super::{Cause, Failure, Solution};
 use crate::compile::{Layout, Objective};
 use crate::diagnostic::Diagnostic;
-use crate::eval::game::{Action, Game, Mishap};
+use crate::eval::game::{Action, Attempt, Game, Mishap};
 use crate::eval::{Change, Ending, Machine, Outcome, Plain, Run};
 use crate::rules::{Id, MoveId, Scalar, Value};
 use crate::search::Cost;
@@ -118,7 +118,7 @@ impl<'a> Replay<'a> {
         Failure::of(self.mishap().expect(DISAGREES), self.route, self.machine.state)
     }
 
-    /// Finds the turn at the end of a path that fails. If none does, the fault came from the `estimate`.
+    /// Finds what meets a fault at the end of a path.
     pub fn failure(
         layout: &'a Layout<'a>,
         from: Option<&State>,
@@ -130,23 +130,39 @@ impl<'a> Replay<'a> {
             return replay.setback();
         }
         replay.catch_up();
-        let is_same = |found: &Mishap| {
-            found.fault.code == fault.code && found.fault.labels[0].span == fault.labels[0].span
+        let is_same =
+            |it: &Diagnostic| it.code == fault.code && it.labels[0].span == fault.labels[0].span;
+        let cause = match replay.mishap().filter(|it| is_same(&it.fault)) {
+            Some(mishap) => return Failure::of(mishap, replay.route, replay.machine.state),
+            None if replay.faults_of_estimate().iter().any(is_same) => Cause::Estimate,
+            None => Cause::Search,
         };
-        let (mishap, route, state) =
-            (replay.mishap().filter(is_same), replay.route, replay.machine.state);
-        match mishap {
-            Some(mishap) => Failure::of(mishap, route, state),
-            None => Box::new(Failure { fault, route, state, action: None }),
-        }
+        Box::new(Failure { fault, route: replay.route, state: replay.machine.state, cause })
+    }
+
+    /// Those here, and one turn on.
+    fn faults_of_estimate(&self) -> Vec<Diagnostic> {
+        let Some(estimate) = &self.layout.level.rules.estimate else { return Vec::new() };
+        let next = self.attempts().into_iter().flatten().filter_map(Attempt::legal);
+        let fault_in = |state| {
+            let mut machine = Machine::new(self.layout.level, Plain::default());
+            machine.state = state;
+            machine.evaluate(estimate, &[]).err().map(|_| *machine.take_fault())
+        };
+        next.map(|turn| turn.state)
+            .chain([self.machine.state.clone()])
+            .filter_map(fault_in)
+            .collect()
     }
 
     /// The first turn from here that is a fault.
     fn mishap(&self) -> Option<Mishap> {
+        self.attempts().err().map(|mishap| *mishap)
+    }
+
+    fn attempts(&self) -> Result<Vec<Attempt>, Box<Mishap>> {
         let mut game = Game::new(self.layout.level);
-        let attempts =
-            if self.started { game.attempts(&self.machine.state) } else { game.starts() };
-        attempts.err().map(|mishap| *mishap)
+        if self.started { game.attempts(&self.machine.state) } else { game.starts() }
     }
 
     /// Says whether an action reaches the target.

@@ -113,6 +113,15 @@ fn a_total_that_is_too_large_is_blamed_on_a_move_and_not_on_the_estimate() {
 }
 
 #[test]
+fn a_fault_in_the_estimate_is_blamed_on_it() {
+    let text = "tile floor\npiece you\npiece cat\nestimate 1 / (2 - you.col)\nwin when you.col == 3\n\
+                move go(p in you | cat) { step p right }\n\
+                level { rows = 2; cols = 4; add you at cell(0, 0); add cat at cell(1, 0) }";
+    let ran = Folder::with(&[("a.puzzle", text)]).gridwise(&["solve", "a.puzzle"]);
+    assert!(ran.stderr.contains("the `estimate` fails after"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_fence_is_not_shown_as_the_cell_beside_it() {
     let text = "board fenced\ntile floor '.' on enter { last = this }\npiece you\nvar last: cell = you.cell\n\
                 move go { step you right }\nwin when last.col == 1\n\
