@@ -1,9 +1,11 @@
 //! Says what a level's state is made of and how it is searched, and why.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Explanation, Failure, Options, Setback, StoredField, Task, rewrites};
-use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter, StoredVariable};
+use crate::compile::{Group, Layout, Places, Pose, Storage, StoredMeter};
+use crate::compile::{StoredVariable, Trouble};
 use crate::diagnostic::{Span, counted};
 use crate::rules::{Expr, ExprKind, Form, Id, KindSet, MeterId, Node, Rules, Scalar, Variable};
 use crate::search::{End, Limits, Wanted, Watch};
@@ -24,39 +26,45 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
         ..options.limits.clone()
     };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let (mut explanation, searched) = task.by_stand_in(
-        |task| {
-            let replaced = rewrites::replaced(level, &task.level.rules);
-            Ok((describe_task(task, &limits, &replaced)?, task.level.rules.clone()))
-        },
-        |_, described| Some(described),
+    let Trial { mut explanation, rules, .. } = task.by_stand_in(
+        |task| Trial::of(task, &limits, &rewrites::replaced(level, &task.level.rules)),
+        |_, trial| (!trial.meets_fault).then_some(trial),
     )?;
-    explanation.mechanisms.extend(rewrites::describe(level, &searched));
+    explanation.mechanisms.extend(rewrites::describe(level, &rules));
     Ok(explanation)
 }
 
-fn describe_task(
-    task: Task,
-    limits: &Limits,
-    replaced: &[Span],
-) -> Result<Explanation, Box<Failure>> {
-    let explained =
-        task.search(Wanted::Reasons, &mut Watch::new(limits), |strategy, finding| Explanation {
-            fields: fields(strategy.layout()),
-            left_out: left_out(strategy.layout(), replaced),
-            search: match finding.end {
-                End::Limited { .. } => format!("{} {UNFINISHED}", strategy.describe_search()),
-                _ => strategy.describe_search(),
-            },
-            mechanisms: strategy.describe_mechanisms(),
+struct Trial {
+    explanation: Explanation,
+    /// Those that were searched.
+    rules: Arc<Rules>,
+    meets_fault: bool,
+}
+
+impl Trial {
+    fn of(task: Task, limits: &Limits, replaced: &[Span]) -> Result<Self, Box<Failure>> {
+        let tried = task.search(Wanted::Reasons, &mut Watch::new(limits), |strategy, finding| {
+            let explanation = Explanation {
+                fields: fields(strategy.layout()),
+                left_out: left_out(strategy.layout(), replaced),
+                search: match finding.end {
+                    End::Limited { .. } => format!("{} {UNFINISHED}", strategy.describe_search()),
+                    _ => strategy.describe_search(),
+                },
+                mechanisms: strategy.describe_mechanisms(),
+            };
+            (explanation, matches!(finding.end, End::Failed { error: Trouble::Fault(_), .. }))
         });
-    explained.or_else(|setback| match setback {
-        Setback::Failed(failure) => Err(failure),
-        Setback::Limited(_) => Ok(Explanation {
-            search: "None: a limit was reached before the state could be laid out.".into(),
-            ..Explanation::default()
-        }),
-    })
+        let (explanation, meets_fault) = match tried {
+            Ok(tried) => tried,
+            Err(Setback::Failed(failure)) => return Err(failure),
+            Err(Setback::Limited(_)) => {
+                let search = "None: a limit was reached before the state could be laid out.".into();
+                (Explanation { search, ..Explanation::default() }, false)
+            }
+        };
+        Ok(Self { explanation, rules: task.level.rules.clone(), meets_fault })
+    }
 }
 
 fn fields(layout: &Layout) -> Vec<StoredField> {

@@ -382,3 +382,16 @@ fn explain_names_a_toll_a_mode_and_a_projection() {
         assert!(note["applies"] == true && note.to_string().contains(words), "{note}");
     }
 }
+
+#[test]
+fn explain_does_not_credit_a_rewrite_that_its_trial_had_to_give_up() {
+    let applies = |last: &str| {
+        let rules = format!(
+            "tile floor '.'\nvar r: 0..=rows = 0\nvar c: 0..=cols = 0\n\
+             move go {{ while c < {last} and cell(r, c) in floor {{ c += 1 }} }}\nmove sink {{ require r + 1 < rows; r += 1 }}\n\
+             win when r == 1 and c == 2\n"
+        );
+        mechanism_note(&rules, "....\n....", "pawn")["applies"].clone()
+    };
+    assert_eq!([applies("cols - 1"), applies("cols")], [true, false]);
+}
