@@ -35,7 +35,7 @@ impl Surveyor<'_> {
             || work > MAX_WORK_PER_ENTRY
             || self.chart.facts.len() > MAX_FACTS
             || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
-            || glimpse.is_none() && entry.runs == 1 && self.promises_too_many_runs()
+            || glimpse.is_none() && entry.runs == 1 && self.promises_too_much()
             || entry.runs.is_multiple_of(RUNS_PER_FORECAST) && self.is_hopeless(entry.runs as f64)
         {
             return Err(self.why_too_many_ways(rule));
@@ -60,9 +60,11 @@ impl Surveyor<'_> {
     }
 
     /// Whether the forecast is so high that the work would be given up long before its end.
-    fn promises_too_many_runs(&self) -> bool {
-        let forecast = || self.runs as f64 * self.forecast() as f64 / self.effort as f64;
-        self.runs > MAX_RUNS / 64 && forecast() > (4 * MAX_RUNS) as f64
+    fn promises_too_much(&self) -> bool {
+        let forecast = |so_far: usize| so_far as f64 * self.forecast() as f64 / self.effort as f64;
+        let facts = self.chart.facts.len();
+        self.runs > MAX_RUNS / 64 && forecast(self.runs) > (4 * MAX_RUNS) as f64
+            || facts > MAX_FACTS / 16 && forecast(facts) > MAX_FACTS as f64
     }
 
     /// Whether the latest run has met each of several pieces, which are nearly all of the state.
