@@ -5,7 +5,7 @@ use super::{Objective, Trouble};
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{Id, Point, Value};
 use crate::search::{Cost, Progress, Watch};
-use crate::world::{Level, Piece, Shape, State};
+use crate::world::{Level, Piece, Shape, State, has_repeat};
 
 pub struct Opening {
     /// The states that are still being played after `start`, each with its cost.
@@ -65,9 +65,7 @@ impl Opening {
     pub fn has_overlap(&self, level: &Level) -> bool {
         self.starts.iter().any(|(state, _)| {
             let solids = state.pieces.iter().filter(|piece| !level.rules[piece.kind].passable);
-            let mut cells: Vec<_> = solids.flat_map(|piece| piece.cells(level.board())).collect();
-            cells.sort_unstable();
-            cells.windows(2).any(|pair| pair[0] == pair[1])
+            has_repeat(solids.flat_map(|piece| piece.cells(level.board())))
         })
     }
 

@@ -11,7 +11,7 @@ use crate::rules::{
     Belonging, Confine, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
-use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State};
+use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has_repeat};
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
@@ -166,13 +166,7 @@ impl<'a> Substitute<'a> {
 /// The one that leaves out the most of what a level has no use for.
 pub fn stand_in_for(level: &Level) -> Arc<StandIn> {
     let State { terrain, pieces, .. } = &level.initial;
-    // With no branch within a chunk, its tiles are compared all at once.
-    let has_tile = |tile| {
-        terrain
-            .tiles()
-            .chunks(64)
-            .any(|chunk| chunk.iter().fold(false, |has, &it| has | (it == tile)))
-    };
+    let has_tile = |tile| terrain.sites_among(TileSet::of(tile)).next().is_some();
     let kinds = level.initial.kinds();
     let is_tiny = level.board().cell_count() <= TINY.0 && pieces.len() <= TINY.1;
     let culled = level
@@ -210,19 +204,16 @@ fn pave(paving: &Paving, real: &State) -> Option<State> {
 /// Whether two pieces of a kind that is never added might be on one cell.
 fn may_meet(level: &Level, kind: KindId) -> bool {
     let pieces = || level.initial.pieces.iter().filter(|it| it.kind == kind);
-    let mut cells: Vec<_> = pieces().flat_map(|it| it.cells(level.board())).collect();
-    cells.sort_unstable();
     pieces().count() > 1
         && (level.rules[kind].passable
             || level.rules.survey.may_stack()
-            || cells.windows(2).any(|pair| pair[0] == pair[1]))
+            || has_repeat(pieces().flat_map(|it| it.cells(level.board()))))
 }
 
 /// Some cells, and all that may ever hold one of some tiles. Where those are most, any is as good.
 fn confined(level: &Level, tiles: TileSet, first: impl Iterator<Item = Value>) -> Domain {
     let (board, sources) = (level.board(), level.rules.survey.sources_of(tiles));
-    let sites = level.initial.terrain.tiles()[..board.cell_count()].iter().enumerate();
-    let cells = sites.filter(|it| sources.contains(*it.1)).map(|it| board.point(it.0).0);
+    let cells = level.initial.terrain.cells_among(sources).map(|cell| cell.0);
     let listed = Domain::listed(cells.chain(first).collect());
     if 2 * listed.len() <= board.cell_count() as u64 { listed } else { Domain::Cells(*board) }
 }

@@ -12,7 +12,7 @@ pub use domain::Domain;
 pub use state::{Look, Piece, PieceId, Shape, State, Terrain};
 
 use crate::diagnostic::Span;
-use crate::rules::{Expectation, Rules};
+use crate::rules::{Expectation, Point, Rules};
 
 /// One fixed level: the result of a `level` block or of one case of the input.
 #[derive(Clone, Debug)]
@@ -47,4 +47,11 @@ impl Level {
     pub fn title(&self) -> String {
         self.name.clone().unwrap_or_else(|| self.number.to_string())
     }
+}
+
+/// Whether some cell comes twice.
+pub fn has_repeat(cells: impl Iterator<Item = Point>) -> bool {
+    let mut cells: Vec<_> = cells.collect();
+    cells.sort_unstable();
+    cells.windows(2).any(|pair| pair[0] == pair[1])
 }

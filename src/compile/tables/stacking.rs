@@ -11,7 +11,7 @@ use super::fact::{ClassId, Fact};
 use super::probe::Probe;
 use crate::compile::{Group, Layout, Obstacle, Opening, Pose};
 use crate::rules::Point;
-use crate::world::State;
+use crate::world::{State, has_repeat};
 
 /// What a run has done to that.
 #[derive(PartialEq, Eq)]
@@ -132,9 +132,7 @@ fn meeting(layout: &Layout, opening: &Opening, chart: &Chart) -> Option<Obstacle
     let begins_stacked = |group: &Group| {
         opening.starts.iter().any(|(start, _): &(State, _)| {
             let poses = group.class.poses_in(layout.level, start);
-            let mut cells: Vec<_> = poses.map(|it| it.at).filter(|&at| at != Point::GONE).collect();
-            cells.sort_unstable();
-            cells.windows(2).any(|pair| pair[0] == pair[1])
+            has_repeat(poses.map(|it| it.at).filter(|&at| at != Point::GONE))
         })
     };
     // Those that a reply moves may meet at any time. That matters if a move or a goal looks for them.

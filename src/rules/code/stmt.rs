@@ -22,6 +22,12 @@ impl Stmt {
         Some((*cell, value.way_from(*cell)?))
     }
 
+    /// The piece's variable that it assigns as a whole, if any.
+    pub fn assigned_field(&self) -> Option<&Field> {
+        let StmtKind::Assign { target: Target::Field(field), .. } = &self.kind else { return None };
+        Some(field)
+    }
+
     /// The kinds of the pieces that it steps, slides or places, if it is such a statement.
     pub fn driven(&self) -> Option<KindSet> {
         match self.kind {

@@ -56,10 +56,8 @@ fn is_of_one_piece(holder: Holder, rules: &Rules, survey: &Survey) -> bool {
 
 fn field_in(node: Node<'_>) -> Option<&Field> {
     match node {
-        Node::Expr(Expr { kind: ExprKind::Field(field), .. })
-        | Node::Stmt(Stmt {
-            kind: StmtKind::Assign { target: Target::Field(field), .. }, ..
-        }) => Some(field),
+        Node::Expr(Expr { kind: ExprKind::Field(field), .. }) => Some(field),
+        Node::Stmt(statement) => statement.assigned_field(),
         _ => None,
     }
 }

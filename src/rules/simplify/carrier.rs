@@ -12,11 +12,21 @@ pub enum Slot {
     Local(LocalId),
 }
 
-#[derive(Clone, Copy)]
-pub enum Slots {
-    Cell(Slot),
+/// Where a position is kept.
+#[derive(Clone, Copy, Debug)]
+pub enum Position<T> {
+    Cell(T),
     /// A row and a column, each with the value that it has at the top left.
-    Numbers([(Slot, Value); 2]),
+    Numbers([(T, Value); 2]),
+}
+
+impl<T> Position<T> {
+    pub(super) fn map<U>(self, convert: impl Fn(T) -> U) -> Position<U> {
+        match self {
+            Self::Cell(cell) => Position::Cell(convert(cell)),
+            Self::Numbers(numbers) => Position::Numbers(numbers.map(|it| (convert(it.0), it.1))),
+        }
+    }
 }
 
 impl Slot {
@@ -41,7 +51,7 @@ impl Slot {
 pub struct Carrier {
     pub piece: ExprKind,
     pub kinds: KindSet,
-    pub slots: Slots,
+    pub slots: Position<Slot>,
 }
 
 impl Carrier {
@@ -102,8 +112,8 @@ impl Carrier {
 
     fn value_of(&self, slot: Slot, span: Span) -> Option<Expr> {
         match self.slots {
-            Slots::Cell(own) => (own == slot).then(|| self.cell(span)),
-            Slots::Numbers(numbers) => {
+            Position::Cell(own) => (own == slot).then(|| self.cell(span)),
+            Position::Numbers(numbers) => {
                 let index = numbers.iter().position(|it| it.0 == slot)?;
                 Some(apply(Binary::Add, self.coordinate(index, span), numbers[index].1))
             }
@@ -111,7 +121,7 @@ impl Carrier {
     }
 
     fn cell_after(&self, assignments: &[(Slot, &Expr)], span: Span) -> Expr {
-        let Slots::Numbers(numbers) = self.slots else { return assignments[0].1.clone() };
+        let Position::Numbers(numbers) = self.slots else { return assignments[0].1.clone() };
         let [row, col] = [0, 1].map(|index| {
             let (slot, least) = numbers[index];
             match assignments.iter().find(|it| it.0 == slot) {

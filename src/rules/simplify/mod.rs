@@ -50,11 +50,12 @@ mod waits;
 mod whereabouts;
 
 pub use belongings::Belonging;
+pub use carrier::Position;
 pub use confines::Confine;
 pub use culling::Culler;
 pub use indexes::SplitIndex;
 pub use paving::Paving;
-pub use pawns::{Pawn, Position};
+pub use pawns::Pawn;
 use stand_in::Miss;
 pub use stand_in::{Rewrite, StandIn};
 

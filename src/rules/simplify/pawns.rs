@@ -2,7 +2,7 @@
 //!
 //! A variable must be tried with every value of its type, but a piece only where it can get to.
 
-use super::carrier::{Carrier, Slot, Slots};
+use super::carrier::{Carrier, Position, Slot};
 use super::{Miss, Rewrite, coordinates};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
@@ -12,17 +12,10 @@ use crate::rules::{Rules, Scalar, Stmt, StmtKind, Survey, Value, VarId};
 #[derive(Clone, Copy, Debug)]
 pub struct Pawn {
     pub kind: KindId,
-    pub position: Position,
+    /// The new rules serve only where its types take in the whole board.
+    pub position: Position<VarId>,
     /// The loop.
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Position {
-    Cell(VarId),
-    /// A row and a column, each with the value that it has at the top left. The new rules serve only
-    /// where their types take in the whole board, and are at fault wherever they leave it.
-    Numbers([(VarId, Value); 2]),
 }
 
 impl Pawn {
@@ -66,12 +59,7 @@ impl Pawn {
         });
         let (kinds, span) = (KindSet::of(self.kind), self.span);
         let named = List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span };
-        let slots = match position {
-            Position::Cell(id) => Slots::Cell(Slot::Variable(id)),
-            Position::Numbers(numbers) => {
-                Slots::Numbers(numbers.map(|(id, first)| (Slot::Variable(id), first)))
-            }
-        };
+        let slots = position.map(Slot::Variable);
         let carrier = Carrier { piece: ExprKind::Only(named.into()), kinds, slots };
         let bodies = rules.moves.iter_mut().map(|rule| &mut rule.body);
         let blocks = bodies.chain([&mut rules.start.code, &mut rules.after_move.code]);
@@ -98,7 +86,7 @@ pub(super) fn loop_that_changes(rules: &Rules, variables: &[VarId]) -> Option<Sp
     })
 }
 
-impl Position {
+impl Position<VarId> {
     pub fn variables(self) -> Vec<VarId> {
         match self {
             Self::Cell(id) => vec![id],

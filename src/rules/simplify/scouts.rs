@@ -1,7 +1,7 @@
 //! Takes a piece along where a `while` sends only a *scout*: a local, or a row and a column, that begins
 //! at the piece and to which that is then `place`d. Only a loop that moves a piece can [glide](super::glides).
 
-use super::carrier::{Carrier, Slot, Slots};
+use super::carrier::{Carrier, Position, Slot};
 use super::passes::{Setting, Stepper};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
@@ -54,10 +54,10 @@ fn taken_along(body: &Block, end: usize, (watched, is_flat): (KindSet, bool)) ->
             let (row, col) = (local(&numbers[1])?, local(&numbers[2])?);
             (
                 vec![(row, Some(Axis::Row)), (col, Some(Axis::Col))],
-                Slots::Numbers([slot(row), slot(col)]),
+                Position::Numbers([slot(row), slot(col)]),
             )
         }
-        _ => (vec![(local(at)?, None)], Slots::Cell(Slot::Local(local(at)?))),
+        _ => (vec![(local(at)?, None)], Position::Cell(Slot::Local(local(at)?))),
     };
     let lets = scouts
         .iter()

@@ -26,7 +26,7 @@ pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
     let mut changed = rules.clone();
     if !kinds.is_empty() {
         let triggers = rules.triggers().flat_map(|it| Stmt::all_in(&it.body.code));
-        let meddled: Vec<_> = triggers.filter_map(assigned_field).collect();
+        let meddled: Vec<_> = triggers.filter_map(Stmt::assigned_field).collect();
         changed.blocks_of_turns().for_each(|block| forward(block, &meddled));
     }
     let roots = Node::of_play_with(&changed, survey.added);
@@ -52,13 +52,6 @@ pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
     unread
 }
 
-fn assigned_field(statement: &Stmt) -> Option<&Field> {
-    let StmtKind::Assign { target: Target::Field(field), .. } = &statement.kind else {
-        return None;
-    };
-    Some(field)
-}
-
 /// Puts `d` in place of each `p.name` after `p.name = d`, unless any of those may change.
 fn forward(block: &mut Block, meddled: &[&Field]) {
     for index in 0..block.len() {
@@ -79,7 +72,7 @@ fn forward(block: &mut Block, meddled: &[&Field]) {
             && !meddled
                 .iter()
                 .copied()
-                .chain(Stmt::all_in(later).filter_map(assigned_field))
+                .chain(Stmt::all_in(later).filter_map(Stmt::assigned_field))
                 .any(overlaps)
         {
             later.iter_mut().for_each(|it| replace(NodeMut::Stmt(it), field, value));
@@ -129,7 +122,7 @@ impl Pruner<'_> {
     fn cut_assignment(&mut self, statement: &Stmt) -> Option<&List> {
         let own = self.unread.iter().filter(|it| it.0.is_assigned_by(Node::Stmt(statement)));
         let own: Vec<_> = own.collect();
-        let targets = assigned_field(statement).map_or(1, |field| field.ids.len());
+        let targets = statement.assigned_field().map_or(1, |field| field.ids.len());
         let &&(_, values) = own.first().filter(|_| own.len() == targets)?;
         let is_alike =
             |other: &List| constants(values).is_some_and(|it| Some(it) == constants(other));
