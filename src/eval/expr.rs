@@ -37,6 +37,10 @@ impl<'a, O: Observer> Machine<'a, O> {
                 let operand = self.eval(operand)?;
                 self.unary(*operator, operand, span)
             }
+            ExprKind::Binary(operator @ Binary::Compare(_), left, right) if O::SUPPOSES => {
+                let (left, right) = (self.comparand(left)?, self.comparand(right)?);
+                self.binary(*operator, left, right, span)
+            }
             ExprKind::Binary(operator, left, right) => {
                 let (left, right) = (self.eval(left)?, self.eval(right)?);
                 self.binary(*operator, left, right, span)
@@ -121,11 +125,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     /// Evaluates ahead of the rules as written. Gives `None` for a fault, which they might never meet.
-    pub(super) fn eval_ahead(&mut self, expr: &'a Expr) -> Run<Option<Value>> {
+    pub(super) fn ahead<T>(&mut self, work: impl FnOnce(&mut Self) -> Run<T>) -> Run<Option<T>> {
         let first = self.scratch.len();
-        let value = self.eval(expr);
+        let value = work(self);
         self.scratch.truncate(first);
-        if value == Err(Halt::Fault) { Ok(None) } else { value.map(Some) }
+        if let Err(Halt::Fault) = value { Ok(None) } else { value.map(Some) }
     }
 
     /// Works out something that is to be kept.

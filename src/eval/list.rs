@@ -95,8 +95,8 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::Pieces(kinds) => self.gather_pieces(*kinds, None, Extent::All, span)?,
             ListKind::PiecesOn(kinds, cells) => self.gather_pieces_on(*kinds, cells)?,
-            ListKind::PiecesMarked(kinds, mark, value) => {
-                let tag = self.tag(*kinds, *mark, value)?;
+            ListKind::PiecesMarked(kinds, mark, values) => {
+                let tag = self.tag(*kinds, *mark, values)?;
                 self.gather_pieces(*kinds, tag, Extent::All, span)?
             }
             ListKind::PiecesMoved(kinds) => self.gather_moved(*kinds, span)?,

@@ -115,7 +115,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let only = if let [id] = self.scratch[first..] { Some(id as PieceId) } else { None };
         self.scratch.truncate(first);
         let Some(id) = only else { return Ok(()) };
-        let Some(heading) = self.eval_ahead(direction)? else { return Ok(()) };
+        let Some(heading) = self.ahead(|machine| machine.eval(direction))? else { return Ok(()) };
         let mover = Mover { id, heading: Point(heading), span };
         if self.may_glide(&mover) { self.glide(&mover, over) } else { Ok(()) }
     }

@@ -100,9 +100,14 @@ pub trait Observer: Sized {
         piece
     }
 
-    /// The reverse. A piece that the rules only compare may be given a negative number of its own.
-    fn piece_named(&mut self, name: Value) -> Run<Value> {
-        Ok(name)
+    /// The reverse. A piece that the state leaves out is given a negative number of its own.
+    fn piece_named(&self, name: Value) -> Value {
+        name
+    }
+
+    /// A piece is taken from a variable, perhaps to do more than be compared.
+    fn fetching(&mut self, _name: Value) -> Run<()> {
+        Ok(())
     }
 
     /// A piece's `with` variable.

@@ -11,14 +11,27 @@ use crate::world::Piece;
 /// Observers would rather be asked which pieces are on so many cells than where all of them are.
 const FEW_CELLS: usize = 10;
 
-/// A mark, with the value that is wanted of it.
+/// A mark, with the values of which it is to have one.
 #[derive(Clone, Copy)]
 pub struct Tag {
     pub mark: Mark,
-    pub value: Value,
+    /// There may be repeats.
+    pub values: [Value; Mark::MAX_VALUES],
 }
 
 impl Tag {
+    pub fn new<'e, E>(
+        mark: Mark,
+        wanted: &'e [Expr],
+        mut value_of: impl FnMut(&'e Expr) -> Result<Value, E>,
+    ) -> Result<Self, E> {
+        let mut values = [0; Mark::MAX_VALUES];
+        for (index, expr) in wanted.iter().enumerate() {
+            values[index..].fill(value_of(expr)?);
+        }
+        Ok(Self { mark, values })
+    }
+
     /// Whether a piece may have it. While a level is set up, its variables may have no values yet.
     #[inline]
     pub fn fits(self, glyph: Glyph, fields: &[Value]) -> bool {
@@ -26,16 +39,21 @@ impl Tag {
             Mark::Glyph => glyph.into(),
             Mark::Lower => change_case(glyph.into(), char::to_lowercase),
             Mark::Upper => change_case(glyph.into(), char::to_uppercase),
-            Mark::Field(field) => fields.get(field.index()).copied().unwrap_or(self.value),
+            Mark::Field(field) => fields.get(field.index()).copied().unwrap_or(self.values[0]),
         };
-        own == self.value
+        self.values.contains(&own)
     }
 }
 
 impl<'a, O: Observer> Machine<'a, O> {
     /// `None` for a fault, which the binder's own `where` might never meet.
     #[inline(never)]
-    pub(super) fn tag(&mut self, kinds: KindSet, mark: Mark, value: &'a Expr) -> Run<Option<Tag>> {
+    pub(super) fn tag(
+        &mut self,
+        kinds: KindSet,
+        mark: Mark,
+        values: &'a [Expr],
+    ) -> Run<Option<Tag>> {
         if let Mark::Field(field) = mark
             && kinds
                 .iter()
@@ -43,7 +61,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         {
             self.observer.absolute();
         }
-        Ok(self.eval_ahead(value)?.map(|value| Tag { mark, value }))
+        self.ahead(|machine| Tag::new(mark, values, |value| machine.eval(value)))
     }
 
     /// Pushes the pieces of some kinds: all of them, or those with a tag.

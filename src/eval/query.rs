@@ -108,8 +108,8 @@ impl<'a, O: Observer> Machine<'a, O> {
                 }
                 Some((kinds, None))
             }
-            ListKind::PiecesMarked(kinds, mark, value) if !spread => {
-                let tag = self.tag(*kinds, *mark, value)?;
+            ListKind::PiecesMarked(kinds, mark, values) if !spread => {
+                let tag = self.tag(*kinds, *mark, values)?;
                 self.gather_pieces(*kinds, tag, Extent::Sample, list.span)?;
                 Some((*kinds, tag))
             }

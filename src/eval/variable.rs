@@ -3,7 +3,8 @@
 use super::{Change, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Expr, Field, Form, Id, Initial, List, ListKind, Scalar, Target, Value, VarId, Variable,
+    Expr, ExprKind, Field, Form, Id, Initial, List, ListKind, Scalar, Target, Value, VarId,
+    Variable,
 };
 use crate::world::{Domain, PieceId};
 
@@ -33,10 +34,26 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// A value as the rules have it, given what a variable holds.
     #[inline(always)]
     pub(super) fn taken_from(&mut self, variable: VarId, held: Value) -> Run<Value> {
-        if self.renumbers(variable) { self.observer.piece_named(held) } else { Ok(held) }
+        if !self.renumbers(variable) {
+            return Ok(held);
+        }
+        self.observer.fetching(held)?;
+        Ok(self.observer.piece_named(held))
     }
 
-    /// The reverse.
+    /// One side of a comparison, for which it does not matter where a variable's piece is.
+    #[inline(always)]
+    pub(super) fn comparand(&mut self, side: &'a Expr) -> Run<Value> {
+        match side.kind {
+            ExprKind::Variable(variable) if self.renumbers(variable) => {
+                let held = self.element_of(variable, 0, side.span)?;
+                Ok(self.observer.piece_named(held))
+            }
+            _ => self.eval(side),
+        }
+    }
+
+    /// What a variable holds, given a value as the rules have it.
     #[inline(always)]
     pub(super) fn held_by(&self, variable: VarId, value: Value) -> Value {
         if self.renumbers(variable) { self.observer.name_of(value) } else { value }

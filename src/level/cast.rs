@@ -131,7 +131,8 @@ impl Cast {
             },
             Node::List(list) => match list.kind {
                 ListKind::If { .. } | ListKind::Comprehension(_) => 1,
-                ListKind::Keyed(_) | ListKind::PiecesOn(..) | ListKind::Among { .. } => 0,
+                ListKind::Keyed(_) | ListKind::Among { .. } => 0,
+                ListKind::PiecesOn(..) | ListKind::PiecesMarked(..) => 0,
                 _ => children.len(),
             },
             Node::Stmt(stmt) => match stmt.kind {
@@ -274,7 +275,14 @@ fn missing(level: &Level, legend: &Legend, role: &Role) -> Diagnostic {
             format!("give `{name}` a glyph and draw it, or write `add {name} at cell(0, 0)`")
         }
     };
-    let message = format!("there is no {}", names(level, role));
+    let names = names(level, role);
+    let help = match role.demand {
+        Demand::Some if rules.moves.len() > 1 => {
+            format!("{help}; or, if a level may lack one, let the move choose `p in {names}`")
+        }
+        _ => help,
+    };
+    let message = format!("there is no {names}");
     Diagnostic::error(code::MISSING_PIECE, message)
         .label(level.span, "in this level")
         .label(role.span, "the rules need one here")

@@ -33,6 +33,27 @@ pub struct Fork {
     pub is_of_reply: bool,
 }
 
+/// Something that a run has found out. It holds for later runs too, until a choice or a fork that came
+/// before it is changed. It must, since those runs do not gather again the options of the choices already made.
+#[derive(Clone, Copy, Default)]
+pub struct Finding {
+    /// How many choices and forks came before it.
+    after: Option<(usize, usize)>,
+}
+
+impl Finding {
+    #[inline]
+    pub fn holds(self) -> bool {
+        self.after.is_some()
+    }
+
+    /// The runs are to go otherwise from the last of so many choices, or of so many forks.
+    #[inline]
+    fn outlast(&mut self, choices: usize, forks: usize) {
+        self.after.take_if(|after| after.0 >= choices || after.1 >= forks);
+    }
+}
+
 /// Why the probe abandoned a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Abandoned {
@@ -79,9 +100,9 @@ pub struct Assumptions<'a> {
     pub fixtures: usize,
     pub crush: Option<Crush>,
     pub focus: Option<ClassId>,
-    /// Whether this run has turned out to belong to the focus, and after how many choices and forks.
-    pub claimed: bool,
-    pub claimed_after: (usize, usize),
+    /// That this run belongs to the focus, and that it has sought a piece by a glyph which none has.
+    pub claim: Finding,
+    pub vain_search: Finding,
     /// The classes that some move belongs to.
     pub owners: Vec<bool>,
     /// The classes that some run has looked for on a cell, taking it to hold at most one of each.
@@ -101,6 +122,18 @@ pub struct Assumptions<'a> {
 }
 
 impl<'a> Assumptions<'a> {
+    /// One that is made at this point of the run.
+    pub fn finding(&self) -> Finding {
+        Finding { after: Some((self.choices, self.forks.len())) }
+    }
+
+    /// As [`Finding::outlast`].
+    #[inline]
+    pub fn revise(&mut self, choices: usize, forks: usize) {
+        self.claim.outlast(choices, forks);
+        self.vain_search.outlast(choices, forks);
+    }
+
     #[inline]
     pub fn fork(&mut self, fact: Fact, subject: Subject, options: u64) {
         if let Fact::Solid { cell, .. } = fact

@@ -1,12 +1,15 @@
 //! The probe's observer, which assumes more whenever a run looks at something unknown.
 
+use smallvec::SmallVec;
+
 use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
 use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
-use crate::compile::{Obstacle, Pose, StoredVariable};
+use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
 use crate::diagnostic::Span;
 use crate::eval::{Extent, Halt, Observer, Part, Run, Tag};
-use crate::rules::{Id, KindSet, MeterSet, MoveId, Point, Threshold, TileSet, Value, VarId};
+use crate::rules::{Id, KindSet, Mark, MeterSet, MoveId, NO_GLYPH, Point, Threshold, TileSet};
+use crate::rules::{Value, VarId};
 use crate::world::{PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
@@ -15,10 +18,22 @@ pub const MAX_FORKS: u64 = 256;
 const FEW_COVERS: usize = 2;
 
 impl<'a> Assumptions<'a> {
-    /// A claim holds for later runs too, until something that came before it is changed. It must,
-    /// since those runs do not gather again the options of the choices already made.
     fn claim(&mut self) {
-        (self.claimed, self.claimed_after) = (true, (self.choices, self.forks.len()));
+        self.claim = self.finding();
+        // On a level that has the glyph, the run would be another's.
+        self.glimpse.take_if(|_| self.vain_search.holds());
+    }
+
+    /// Notes what a search by a tag has told of the level. `found` is the first class that has the tag.
+    fn glimpse_tagged(&mut self, tag: Tag, found: Option<ClassId>) {
+        let is_one_glyph = tag.mark == Mark::Glyph
+            && tag.values.iter().all(|&it| it == tag.values[0] && it != Value::from(NO_GLYPH));
+        self.glimpse.take_if(|_| !is_one_glyph || self.claim.holds() && found != self.focus);
+        match (found.map(|class| self.layout.groups[class].class.glyph), &mut self.glimpse) {
+            (Some(glyph), Some(it)) if !it.glyphs.contains(&glyph) => it.glyphs.push(glyph),
+            (None, Some(_)) if !self.vain_search.holds() => self.vain_search = self.finding(),
+            _ => {}
+        }
     }
 
     fn abandon<T>(&mut self, why: Abandoned) -> Run<T> {
@@ -68,13 +83,13 @@ impl<'a> Assumptions<'a> {
     ) -> Run<()> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
-        if self.claimed && self.unknown.iter().all(|&count| count == 0) {
+        if self.claim.holds() && self.unknown.iter().all(|&count| count == 0) {
             return Ok(());
         }
         let missing = classes.clone().find(|&class| self.unknown[class] > 0);
         let first = classes.clone().find(|&class| class >= self.fixtures);
         let may_sample = first.is_none() || self.purpose != Purpose::Moves;
-        let first = first.filter(|_| !self.claimed && self.purpose == Purpose::Moves);
+        let first = first.filter(|_| !self.claim.holds() && self.purpose == Purpose::Moves);
         if let Some(first) = first {
             if !is_lone(first) {
                 return self.abandon(self.cannot_locate(first));
@@ -216,8 +231,9 @@ impl Observer for Assumptions<'_> {
         // The pieces of one class differ in nothing that a rule asks.
         let groups = &self.layout.groups;
         let fits = |&it: &ClassId| tag.fits(groups[it].class.glyph, &groups[it].class.constants);
-        self.glimpse = None;
-        self.look_for(self.classes(kinds).filter(fits), extent)
+        let tagged: SmallVec<[ClassId; 4]> = self.classes(kinds).filter(fits).collect();
+        self.glimpse_tagged(tag, tagged.first().copied());
+        self.look_for(tagged.iter().copied(), extent)
     }
 
     #[inline]
@@ -243,25 +259,31 @@ impl Observer for Assumptions<'_> {
         class.map_or(-1, |group| group.class.members[0] as Value)
     }
 
-    fn piece_named(&mut self, name: Value) -> Run<Value> {
-        let layout = self.layout;
-        let Some(class) = layout.group_number(name as PieceId) else { return Ok(!name) };
-        if layout.level.rules.survey.fetched.contains(layout.groups[class].class.kind) {
-            self.glimpse = None;
-            self.look_for(class..class + 1, Extent::All)?;
+    fn piece_named(&self, name: Value) -> Value {
+        let class = self.layout.group_number(name as PieceId);
+        self.known.iter().position(|known| Some(known.0) == class).map_or(!name, |it| it as Value)
+    }
+
+    fn fetching(&mut self, name: Value) -> Run<()> {
+        let Layout { level, groups, .. } = self.layout;
+        match self.layout.group_number(name as PieceId) {
+            Some(class) if level.rules.survey.fetched.contains(groups[class].class.kind) => {
+                self.glimpse = None;
+                self.look_for(class..class + 1, Extent::All)
+            }
+            _ => Ok(()),
         }
-        Ok(self.known.iter().position(|known| known.0 == class).map_or(!name, |it| it as Value))
     }
 
     /// Until a move is claimed, its runs must go alike whichever piece is the focus.
     #[inline]
     fn has_located(&self, kinds: KindSet) -> bool {
-        self.purpose == Purpose::Moves && !self.claimed
+        self.purpose == Purpose::Moves && !self.claim.holds()
             || self.classes(kinds).all(|class| self.unknown[class] == 0)
     }
 
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
-        if self.claimed
+        if self.claim.holds()
             || state
                 .pieces
                 .iter()

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
+use super::assumptions::{Abandoned, Assumptions, Finding, Fork, Purpose, Subject};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::sideline::Omitted;
@@ -53,8 +53,8 @@ impl<'a> Probe<'a> {
             unknown,
             crush: Crush::of(layout),
             focus: None,
-            claimed: false,
-            claimed_after: (0, 0),
+            claim: Finding::default(),
+            vain_search: Finding::default(),
             choices: 0,
             omitted,
             is_replying: false,
@@ -94,7 +94,8 @@ impl<'a> Probe<'a> {
         }
         (self.machine.observer.purpose, self.machine.observer.focus) =
             (purpose, focus.map(|(class, _)| class));
-        (self.machine.observer.claimed, self.machine.observer.choices) = (false, 0);
+        self.machine.observer.choices = 0;
+        self.machine.observer.revise(0, 0);
         self.machine.observer.supposes_member = false;
         if let Some((class, pose)) = focus {
             self.learn_piece(class, pose);
@@ -169,12 +170,12 @@ impl<'a> Probe<'a> {
                 let choices = self.machine.choice_count();
                 let observer = &mut self.machine.observer;
                 observer.choices = choices;
-                observer.claimed &= observer.claimed_after.0 < choices;
+                observer.revise(choices, usize::MAX);
                 return true;
             }
             self.machine.observer.choices = kept;
             let observer = &mut self.machine.observer;
-            observer.claimed &= observer.claimed_after.1 < observer.forks.len();
+            observer.revise(usize::MAX, observer.forks.len());
             let Some(&Fork { fact, subject, taken, options, .. }) = observer.forks.last() else {
                 return false;
             };
@@ -205,7 +206,7 @@ impl<'a> Probe<'a> {
 
     /// Whether the latest run belongs to the focus, or with none, to no piece.
     pub fn is_own(&self) -> bool {
-        self.machine.observer.claimed == self.machine.observer.focus.is_some()
+        self.machine.observer.claim.holds() == self.machine.observer.focus.is_some()
     }
 
     pub fn owns_moves(&self, class: ClassId) -> bool {

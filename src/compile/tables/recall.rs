@@ -1,8 +1,8 @@
 //! Keeps simple entries of the chart from one level to the next.
 //!
-//! If a piece's moves looked only at tiles, coordinates, stored variables and whether cells were covered, they
-//! are the same on any level that has those tiles there and stores its variables alike. In a file of
-//! many small levels, that is most of the charting.
+//! If a piece's moves looked only at tiles, coordinates, stored variables and whether cells were
+//! covered, they are the same on any level that has those tiles there and stores its variables alike.
+//! In a file of many small levels, that is most of the charting.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -24,9 +24,9 @@ use crate::world::{Board, Domain, Look, Shape, Site};
 
 /// On larger boards, the same surroundings seldom come again.
 const MAX_CELLS: usize = 1 << 7;
-/// The most surroundings kept for one piece at one place, and the most pieces and places.
+/// The most surroundings kept for one piece at one place, and for all together.
 const MAX_VARIANTS: usize = 24;
-const MAX_KEYS: usize = 1 << 10;
+const MAX_KEPT: usize = MAX_VARIANTS << 10;
 const MAX_STAND_INS: usize = 8;
 
 thread_local! {
@@ -41,9 +41,12 @@ pub struct Recall {
     memos_are_constant: bool,
     /// The kinds of which the present level has just one piece.
     lone: KindSet,
+    /// That of each of its pieces.
+    glyphs: Vec<Glyph>,
     /// Whether it has a [`Crush`], and so asks other questions.
     is_crush: bool,
     entries: HashMap<Key, Vec<Variant>>,
+    variant_count: usize,
 }
 
 /// What must be the same for two levels to share any entry.
@@ -99,11 +102,14 @@ pub struct Glimpse {
     pub sites: Vec<Site>,
     /// The kinds of which they asked for all the pieces, only to find that the move was another's.
     pub sought: KindSet,
+    /// Those by which they found a piece: their own, or another whose move it then was.
+    pub glyphs: Vec<Glyph>,
 }
 
 struct Variant {
     seen: Vec<(Site, Look)>,
     sought: KindSet,
+    glyphs: Vec<Glyph>,
     facts: Vec<Fact>,
     flips: Vec<(usize, u64)>,
     /// Each with where it takes the piece. Only the lengths of its ranges mean anything.
@@ -117,15 +123,17 @@ impl Recall {
         let kept = KEPT
             .with_borrow_mut(|kept| kept.extract_if(.., |it| Arc::ptr_eq(&it.rules, rules)).last());
         let mut recall = match kept {
-            Some(kept) if kept.setting == setting && kept.entries.len() <= MAX_KEYS => kept,
+            Some(kept) if kept.setting == setting && kept.variant_count <= MAX_KEPT => kept,
             kept => Self {
                 rules: rules.clone(),
                 setting,
                 memos_are_constant: kept
                     .map_or_else(|| memos_are_constant(rules), |it| it.memos_are_constant),
                 lone: KindSet::EMPTY,
+                glyphs: Vec::new(),
                 is_crush: false,
                 entries: HashMap::default(),
+                variant_count: 0,
             },
         };
         let (mut present, mut repeated) = (KindSet::EMPTY, KindSet::EMPTY);
@@ -133,6 +141,7 @@ impl Recall {
             (present, repeated) = (present | kind, repeated | present & kind);
         }
         (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
+        recall.glyphs.splice(.., layout.template.pieces.iter().map(|piece| piece.glyph));
         Some(recall)
     }
 
@@ -150,9 +159,9 @@ impl Recall {
         (class, from): (ClassId, Pose),
         chart: &mut Chart,
     ) -> Option<()> {
-        let terrain = &layout.template.terrain;
+        let (terrain, own) = (&layout.template.terrain, layout.groups[class].class.glyph);
         let is_same = |variant: &&Variant| {
-            variant.sought.without(self.lone).is_empty()
+            self.has_pieces(variant.sought, &variant.glyphs, own)
                 && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
         };
         let variant =
@@ -182,9 +191,10 @@ impl Recall {
         (class, pose): (ClassId, Pose),
         chart: &Chart,
         first: usize,
-        Glimpse { sites, sought }: &Glimpse,
+        Glimpse { sites, sought, glyphs }: Glimpse,
     ) -> Option<()> {
-        let is_portable = self.memos_are_constant && sought.without(self.lone).is_empty();
+        let own = layout.groups[class].class.glyph;
+        let is_portable = self.memos_are_constant && self.has_pieces(sought, &glyphs, own);
         let leaves = is_portable.then(|| &chart.leaves[first..])?;
         let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
             [shift]
@@ -196,15 +206,29 @@ impl Recall {
             _ => None,
         });
         let variant = Variant {
-            sought: *sought,
+            sought,
+            glyphs,
             leaves: kept.collect::<Option<_>>()?,
             seen: sites.iter().map(|&site| (site, layout.template.terrain.look(site))).collect(),
             facts: leaves.iter().flat_map(|it| &chart.facts[it.facts.clone()]).copied().collect(),
             flips: leaves.iter().flat_map(|it| &chart.flips[it.flips.clone()]).copied().collect(),
         };
         let variants = self.entries.entry(self.key(layout, chart, class, pose)).or_default();
-        variants.extend((variants.len() < MAX_VARIANTS).then_some(variant));
+        if variants.len() < MAX_VARIANTS {
+            variants.push(variant);
+            self.variant_count += 1;
+        }
         Some(())
+    }
+
+    /// Whether the present level has the pieces that a glimpse counts on, given the glyph of its `own`.
+    #[inline]
+    fn has_pieces(&self, sought: KindSet, glyphs: &[Glyph], own: Glyph) -> bool {
+        let is_there = |glyph: &Glyph| {
+            let count = self.glyphs.iter().filter(|it| *it == glyph).count();
+            count == 1 || count > 1 && *glyph != own
+        };
+        sought.without(self.lone).is_empty() && glyphs.iter().all(is_there)
     }
 
     fn key(&self, layout: &Layout, chart: &Chart, class: ClassId, pose: Pose) -> Key {

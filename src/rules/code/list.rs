@@ -32,9 +32,9 @@ pub enum ListKind {
     Pieces(KindSet),
     /// The pieces of these kinds that cover one of the cells. Only `simplify` makes these.
     PiecesOn(KindSet, Box<List>),
-    /// The pieces of these kinds whose mark has a value, or all of them. The binder's `where` passes
-    /// the same of either. Only `simplify` makes these.
-    PiecesMarked(KindSet, Mark, Box<Expr>),
+    /// The pieces of these kinds whose mark has one of some values, or all of them. The binder's
+    /// `where` passes the same of either. Only `simplify` makes these.
+    PiecesMarked(KindSet, Mark, Vec<Expr>),
     /// The pieces of these kinds that are in play, and have been anywhere else during this turn. Only
     /// `simplify` makes these.
     PiecesMoved(KindSet),
@@ -170,13 +170,18 @@ impl List {
 }
 
 /// Something about a piece that never changes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Glyph,
     /// The glyph, in one case.
     Lower,
     Upper,
     Field(FieldId),
+}
+
+impl Mark {
+    /// Pieces are looked up by at most so many values at once.
+    pub const MAX_VALUES: usize = 4;
 }
 
 #[derive(Clone, Debug)]

@@ -93,7 +93,7 @@ pub fn is_scan(node: Node, topology: Topology) -> bool {
 }
 
 /// What holds of each member that makes a difference to a quantifier.
-fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
+pub fn telling_test(fold: Fold, binder: &Binder, body: &Expr) -> Option<Expr> {
     match fold {
         Fold::Any => Some(body.clone()),
         Fold::All => body.opposite(),
@@ -186,12 +186,12 @@ impl Narrowing<'_> {
         }
     }
 
-    /// `glyph(it) == 'A'` or `it.id == i`, of a piece.
+    /// `glyph(it) == 'A'` or `it.id in {i, j}`, of a piece.
     fn by_mark(&self, condition: &Expr, survey: &Survey) -> Option<ListKind> {
         let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
-        let (mark, value) = marks::compared(condition, self.binding.local, survey.varying())?;
-        self.is_known(Node::Expr(&value), survey)
-            .then(|| ListKind::PiecesMarked(kinds, mark, value.into()))
+        let (mark, values) = marks::wanted(condition, self.binding.local, survey.varying())?;
+        let are_known = values.iter().all(|value| self.is_known(Node::Expr(value), survey));
+        are_known.then(|| ListKind::PiecesMarked(kinds, mark, values))
     }
 
     fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {

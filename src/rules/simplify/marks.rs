@@ -1,10 +1,25 @@
 //! Finds the conditions that pick a piece out by something that never changes, such as its glyph.
 
-use crate::rules::{Binary, Comparison, Expr, ExprKind, Glyph, KindSet, LocalId, Mark, Unary};
+use crate::rules::{Binary, Comparison, Expr, ExprKind, Glyph, KindSet, ListKind, LocalId};
+use crate::rules::{Mark, Unary};
 
-/// The mark of the piece that a local holds, and the value that a condition says it has. The `with`
-/// variables of `varying` kinds are no marks.
-pub fn compared(condition: &Expr, piece: LocalId, varying: KindSet) -> Option<(Mark, Expr)> {
+/// A mark of the piece that a local holds, and some values of which a condition says that it has one.
+/// The `with` variables of `varying` kinds are no marks.
+pub fn wanted(condition: &Expr, piece: LocalId, varying: KindSet) -> Option<(Mark, Vec<Expr>)> {
+    let (mark, values) = match &condition.kind {
+        ExprKind::Or(a, b) => {
+            let (a, b) = (wanted(a, piece, varying)?, wanted(b, piece, varying)?);
+            (a.0 == b.0).then(|| (a.0, [a.1, b.1].concat()))?
+        }
+        ExprKind::Contains { list, member } if let ListKind::Set(values) = &list.kind => {
+            (read(member, piece, varying)?, values.clone())
+        }
+        _ => equated(condition, piece, varying).map(|(mark, value)| (mark, vec![value]))?,
+    };
+    (1..=Mark::MAX_VALUES).contains(&values.len()).then_some((mark, values))
+}
+
+fn equated(condition: &Expr, piece: LocalId, varying: KindSet) -> Option<(Mark, Expr)> {
     let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
         return None;
     };

@@ -1,9 +1,10 @@
 //! Gives each binding a plain set, and the rest as a `where`, so that it can be narrowed.
 
+use super::binders::telling_test;
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, List, ListKind, Node};
-use crate::rules::{Rules, Stmt, StmtKind, Survey};
+use crate::rules::{Fold, KindSet, Rules, Stmt, StmtKind, Survey};
 
 /// `(c in cells where p on c)` is the cells of `p`. This is for a binder's set only: where one cell
 /// is wanted, the cells of pieces are taken to mean one piece.
@@ -23,8 +24,14 @@ fn name_cells(cells: &mut List) {
 /// `x in (y in S where E)` becomes `x in S where E`, so that each member is judged by itself.
 pub fn flatten(rules: &mut Rules, survey: &Survey) {
     let flatten = |binder: &mut Binder| binder.iter_mut().for_each(|it| unnest(it, survey));
+    let rigid = rules.kinds_where(|kind| kind.rigid);
     for root in NodeMut::of_play(rules) {
-        root.visit(&mut |node| {
+        root.visit(&mut |mut node| {
+            if let NodeMut::Expr(quantifier) = &mut node
+                && !survey.open_edge
+            {
+                put_pieces_first(quantifier, rigid)
+            }
             if let NodeMut::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
             | NodeMut::List(List { kind: ListKind::Comprehension(binder), .. })
             | NodeMut::Stmt(Stmt {
@@ -37,6 +44,36 @@ pub fn flatten(rules: &mut Rules, survey: &Survey) {
         });
     }
     rules.moves.iter_mut().for_each(|rule| flatten(&mut rule.binder));
+}
+
+/// `c in cells, p in box where p on c` becomes `p in box, c in {p.cell}`, which comes to the same pairs
+/// in the same order, and lets one piece settle the question. The second name may be an inner quantifier's.
+fn put_pieces_first(quantifier: &mut Expr, rigid: KindSet) {
+    let ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), binder, body } =
+        &mut quantifier.kind
+    else {
+        return;
+    };
+    let (pair, inner_body) = match &body.kind {
+        ExprKind::Fold { fold: own, binder: inner, body } if own == fold && binder.len() == 1 => {
+            ([&binder[..], inner].concat(), body)
+        }
+        _ => (binder.clone(), &*body),
+    };
+    let [cell @ Binding { filter: None, .. }, piece] = &pair[..] else { return };
+    let test = piece.filter.clone().or_else(|| telling_test(*fold, &pair, inner_body));
+    if let (ListKind::Cells, &ListKind::Pieces(kinds)) = (&cell.set.kind, &piece.set.kind)
+        && (kinds & rigid).is_empty()
+        && let Some(ExprKind::Contains { list, member }) =
+            test.as_ref().map(|it| &it.conjuncts()[0].kind)
+        && list.is_cells_of(piece.local)
+        && member.is_local(cell.local)
+    {
+        let cell =
+            Binding { local: cell.local, set: (**list).clone(), filter: piece.filter.clone() };
+        (*body, *binder) =
+            (inner_body.clone(), vec![Binding { filter: None, ..piece.clone() }, cell]);
+    }
 }
 
 fn unnest(outer: &mut Binding, survey: &Survey) {

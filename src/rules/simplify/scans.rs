@@ -74,7 +74,11 @@ pub fn steady_tests<'b>(
                     | ExprKind::Cell(_)
                     | ExprKind::Binary(..)
                     | ExprKind::Unary(
-                        Unary::Reverse | Unary::Coordinate(_) | Unary::Component(_),
+                        Unary::Reverse
+                            | Unary::Coordinate(_)
+                            | Unary::Component(_)
+                            | Unary::Lower
+                            | Unary::Upper,
                         _
                     )
                     | ExprKind::Old(_)
@@ -98,9 +102,10 @@ pub fn steady_tests<'b>(
         otherwise.is_empty() && binding.filter.is_none() && (kinds & meddling.kinds).is_empty();
     let stays = |test: &&Expr| {
         // A mark never changes, so only what it is compared with need be looked at.
-        let compared = marks::compared(test, binding.local, meddling.varying);
-        let unsettled = compared.as_ref().map_or(*test, |(_, value)| value);
-        !Node::Expr(test).uses_any(&changed) && Node::Expr(unsettled).descendants().all(is_steady)
+        let wanted = marks::wanted(test, binding.local, meddling.varying);
+        let unsettled = wanted.as_ref().map_or(std::slice::from_ref(*test), |(_, values)| values);
+        !Node::Expr(test).uses_any(&changed)
+            && unsettled.iter().flat_map(|it| Node::Expr(it).descendants()).all(is_steady)
     };
     (is_alone && keeps_to(binding.local, body) && tests.iter().all(stays)).then_some(tests)
 }

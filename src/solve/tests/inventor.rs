@@ -55,7 +55,7 @@ pub fn puzzle(rng: &mut Rng) -> String {
             more.push(format!("var loads: set of cells = {first}"));
         }
         // Few of the other moves go through a hub.
-        4 if !composes => other = Some("(c in a) { require you on b; place you at c }".into()),
+        4 | 9 if !composes => other = Some("(c in a) { require you on b; place you at c }".into()),
         5 | 6 => {
             more.push(ENDINGS[rng.usize(..ENDINGS.len())].into());
             if rng.bool() {

@@ -12,6 +12,7 @@ mod gaits;
 mod indexes;
 mod inventor;
 mod leftovers;
+mod letters;
 mod mechanics;
 mod modes;
 mod reference;

@@ -158,8 +158,8 @@ impl<'a> Lowering<'_, 'a> {
             | ListKind::PiecesOn(kinds, _) => {
                 self.visit_pieces(self.ids_of(*kinds), list.element, visit)
             }
-            ListKind::PiecesMarked(kinds, mark, value) => {
-                let ids = self.ids_marked(*kinds, *mark, value);
+            ListKind::PiecesMarked(kinds, mark, values) => {
+                let ids = self.ids_marked(*kinds, *mark, values);
                 self.visit_pieces(ids, list.element, visit)
             }
             ListKind::Among { set, few } => self.visit(

@@ -253,13 +253,12 @@ impl<'a> Lowering<'_, 'a> {
         &mut self,
         kinds: KindSet,
         mark: Mark,
-        value: &'a Expr,
+        values: &'a [Expr],
     ) -> Vec<PieceId> {
         let mut ids = self.ids_of(kinds);
-        if let Const(value) = self.value(value) {
-            ids.retain(|&id| {
-                Tag { mark, value }.fits(self.piece(id).glyph, &self.piece(id).fields)
-            });
+        let known = |value| if let Const(it) = self.value(value) { Ok(it) } else { Err(()) };
+        if let Ok(tag) = Tag::new(mark, values, known) {
+            ids.retain(|&id| tag.fits(self.piece(id).glyph, &self.piece(id).fields));
         }
         ids
     }

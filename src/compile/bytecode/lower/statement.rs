@@ -132,8 +132,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         let members = match binding.set.kind {
             ListKind::Pieces(kinds) => self.pieces_in_order(kinds, self.ids_of(kinds)),
-            ListKind::PiecesMarked(kinds, mark, ref value) => {
-                let ids = self.ids_marked(kinds, mark, value);
+            ListKind::PiecesMarked(kinds, mark, ref values) => {
+                let ids = self.ids_marked(kinds, mark, values);
                 self.pieces_in_order(kinds, ids)
             }
             ListKind::PiecesOn(..) | ListKind::PiecesMoved(_) => None,

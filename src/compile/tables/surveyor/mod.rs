@@ -364,7 +364,7 @@ impl<'a> Surveyor<'a> {
         let glimpse = self.probe.machine.observer.glimpse.take();
         let kept =
             self.recall.as_mut().zip(focus).zip(glimpse).and_then(|((recall, piece), it)| {
-                recall.keep(self.layout, piece, &self.chart, first_leaf, &it)
+                recall.keep(self.layout, piece, &self.chart, first_leaf, it)
             });
         if kept.is_none() {
             self.runs += entry.earlier_runs;
