@@ -22,6 +22,7 @@ mod routines;
 mod runs;
 mod scouts;
 mod series;
+mod shoves;
 mod shuffles;
 mod sieves;
 mod swaps;

@@ -16,6 +16,7 @@ mod motion;
 mod pieces;
 mod prospects;
 mod ray;
+mod shove;
 mod sifting;
 mod statement;
 mod stretch;
@@ -77,8 +78,10 @@ struct Allowance {
 }
 
 /// Each is tried if the one before makes too much code.
-const ALLOWANCES: [Allowance; 5] = [
+const ALLOWANCES: [Allowance; 7] = [
     Allowance { copies: 64, nesting: 6 },
+    Allowance { copies: 8, nesting: 6 },
+    Allowance { copies: 1, nesting: 6 },
     Allowance { copies: 8, nesting: 4 },
     Allowance { copies: 1, nesting: 3 },
     // Constants may rule most of a trigger out.

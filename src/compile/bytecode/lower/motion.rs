@@ -28,15 +28,15 @@ pub struct Mover {
 
 /// Where a step that does not go onward ends. `blocked` is a failure if it is `None`.
 #[derive(Clone, Copy)]
-struct Exits {
-    stopped: Label,
-    blocked: Option<Label>,
+pub struct Exits {
+    pub stopped: Label,
+    pub blocked: Option<Label>,
     /// Whether it makes a difference that a trigger stops a piece once it has moved.
     is_slide: bool,
 }
 
 /// Compiles the code for meeting an obstacle that has a trigger for the mover. It does not run on.
-type Bump<'v, L> = &'v mut dyn FnMut(&mut L, Subject);
+pub type Bump<'v, L> = &'v mut dyn FnMut(&mut L, Subject);
 
 impl<'a> Lowering<'_, 'a> {
     /// Steps or slides each of some pieces, the front one first.
@@ -44,19 +44,12 @@ impl<'a> Lowering<'_, 'a> {
         &mut self,
         pieces: &'a List,
         direction: &'a Expr,
-        go: fn(&mut Self, Mover),
+        go: fn(&mut Self, Operand, KindSet, Operand),
     ) {
         let Scalar::Piece(kinds) = pieces.element else { return self.code.jump(BAIL) };
         let heading = self.value(direction);
         let heading = self.pin(heading);
-        let mut go = |this: &mut Self, piece| {
-            this.by_sort(piece, kinds, &mut |this, piece, sample| {
-                let kind = this.piece(sample).kind;
-                let heading =
-                    if this.is_steered(kind) { Live(this.copied(heading)) } else { heading };
-                go(this, Mover { piece, kind, sample, heading })
-            })
-        };
+        let mut go = |this: &mut Self, piece| go(this, piece, kinds, heading);
         let members = match pieces.kind {
             // A piece that has been removed is at rest.
             ListKind::Pieces(kinds)
@@ -124,13 +117,28 @@ impl<'a> Lowering<'_, 'a> {
         Some(Members::Few(few))
     }
 
+    /// Gives it a heading of its own, if that may change on the way.
+    fn set_off(&mut self, mover: Mover) -> Mover {
+        match self.is_steered(mover.kind) {
+            true => Mover { heading: Live(self.copied(mover.heading)), ..mover },
+            false => mover,
+        }
+    }
+
     pub(super) fn step(&mut self, mover: Mover) {
-        let stopped = self.code.label();
+        let (mover, stopped) = (self.set_off(mover), self.code.label());
         self.stride(mover, Exits { stopped, blocked: None, is_slide: false });
         self.code.bind(stopped);
     }
 
-    pub(super) fn slide(&mut self, mover: Mover) {
+    pub(super) fn slide_any(&mut self, piece: Operand, kinds: KindSet, heading: Operand) {
+        self.by_sort(piece, kinds, &mut |this, piece, sample| {
+            this.slide(Mover { piece, kind: this.piece(sample).kind, sample, heading })
+        })
+    }
+
+    fn slide(&mut self, mover: Mover) {
+        let mover = self.set_off(mover);
         self.expect_changes();
         // A choice or a meter could lead out of a circle again, so its very first lap must be noticed.
         let (may_circle, may_stray) =
@@ -238,7 +246,7 @@ impl<'a> Lowering<'_, 'a> {
         self.asking -= 1;
     }
 
-    fn leave_if_at_rest(&mut self, mover: Mover, exit: Label) {
+    pub(super) fn leave_if_at_rest(&mut self, mover: Mover, exit: Label) {
         self.leave_if_equal(mover.heading, Const(Point::STILL.0), exit);
         self.leave_if_gone(mover.piece, exit);
     }
@@ -250,52 +258,50 @@ impl<'a> Lowering<'_, 'a> {
 
     /// One step. The code runs on if the piece goes onward.
     fn stride(&mut self, mover: Mover, exits: Exits) {
+        if self.may_shove(mover) {
+            return self.shove(mover, exits);
+        }
         self.leave_if_at_rest(mover, exits.stopped);
         self.turn(mover, exits.stopped);
         let (to, bumped, again, clear) =
             (self.temp(), [self.temp(), self.temp()], self.code.label(), self.code.label());
-        self.obstacle(
-            mover,
-            to,
-            exits.blocked,
-            Some(&mut |this, subject| {
-                this.copy(bumped[0], subject.number());
-                this.copy(bumped[1], subject.this);
-                let flag = this.stop_flag(Event::Bump);
-                this.fire(subject, Event::Bump, mover, flag);
-                this.leave_if_stopped(flag, exits.stopped);
-                this.code.jump(again);
-            }),
-        );
+        let mut bump = |this: &mut Self, subject| {
+            this.bump(subject, mover, bumped, exits);
+            this.code.jump(again);
+        };
+        self.obstacle(mover, to, exits.blocked, Some(&mut bump));
         if self.code.is_used(again) {
             self.code.jump(clear);
             self.code.bind(again);
             self.leave_if_at_rest(mover, exits.stopped);
-            // To bump into a second thing in one step is rare.
-            self.obstacle(
-                mover,
-                to,
-                exits.blocked,
-                Some(&mut |this, subject| {
-                    this.unless(BAIL, |this, yes, no| {
-                        this.compare(Comparison::Equal, Temp(bumped[0]), subject.number(), yes, no)
-                    });
-                    this.compare(
-                        Comparison::Equal,
-                        Temp(bumped[1]),
-                        subject.this,
-                        exits.blocked.unwrap_or(this.failure()),
-                        BAIL,
-                    );
-                }),
-            );
+            // For one cell to bump into a second thing in one step is rare.
+            let mut block = |this: &mut Self, subject| this.block_if_same(subject, bumped, exits);
+            self.obstacle(mover, to, exits.blocked, Some(&mut block));
             self.code.bind(clear);
         }
         self.cross(mover, Temp(to), exits);
     }
 
+    /// Fires a subject's triggers, and notes it in two registers. The code runs on unless they stop the mover.
+    pub(super) fn bump(&mut self, subject: Subject, mover: Mover, note: [Reg; 2], exits: Exits) {
+        self.copy(note[0], subject.number());
+        self.copy(note[1], subject.this);
+        let flag = self.stop_flag(Event::Bump);
+        self.fire(subject, Event::Bump, mover, flag);
+        self.leave_if_stopped(flag, exits.stopped);
+    }
+
+    /// What was bumped last blocks the way if it is still there. For any other subject, this bails.
+    pub(super) fn block_if_same(&mut self, subject: Subject, note: [Reg; 2], exits: Exits) {
+        self.unless(BAIL, |this, yes, no| {
+            this.compare(Comparison::Equal, Temp(note[0]), subject.number(), yes, no)
+        });
+        let blocked = exits.blocked.unwrap_or(self.failure());
+        self.compare(Comparison::Equal, Temp(note[1]), subject.this, blocked, BAIL);
+    }
+
     /// Applies the `turns` of the first tile under the piece that has one.
-    fn turn(&mut self, mover: Mover, stopped: Label) {
+    pub(super) fn turn(&mut self, mover: Mover, stopped: Label) {
         let (turning, Live(heading)) =
             (self.tiles_where(|_, tile| tile.turns.is_some()), mover.heading)
         else {
@@ -320,7 +326,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Looks for the first thing in the piece's way, and runs on if there is none. `to` is given the
     /// place that the step would take it to.
-    fn obstacle(
+    pub(super) fn obstacle(
         &mut self,
         mover: Mover,
         to: Reg,
@@ -426,7 +432,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Leaves, moves and enters, now that the way is clear.
-    fn cross(&mut self, mover: Mover, to: Operand, exits: Exits) {
+    pub(super) fn cross(&mut self, mover: Mover, to: Operand, exits: Exits) {
         let (is_left, is_entered) =
             (self.is_greeted(Event::Leave, mover), self.is_greeted(Event::Enter, mover));
         let is_fenced = is_entered && self.board.topology.fenced;

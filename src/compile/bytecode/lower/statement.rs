@@ -21,8 +21,8 @@ impl<'a> Lowering<'_, 'a> {
             return;
         }
         match &statement.kind {
-            StmtKind::Step { pieces, direction } => self.drive(pieces, direction, Self::step),
-            StmtKind::Slide { pieces, direction } => self.drive(pieces, direction, Self::slide),
+            StmtKind::Step { pieces, direction } => self.drive(pieces, direction, Self::step_any),
+            StmtKind::Slide { pieces, direction } => self.drive(pieces, direction, Self::slide_any),
             StmtKind::Glide { pieces, direction, over } => {
                 self.skip_passes(pieces, direction, *over)
             }
