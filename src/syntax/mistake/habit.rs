@@ -114,6 +114,10 @@ fn wrong_shape(stuck: &Stuck, found: &Token) -> Option<Diagnostic> {
             "only a space stands between the piece and the direction",
             "write it like `step you d`",
         ),
+        "|" if matches!(opening, "step" | "slide") && stuck.at == stuck.start + 2 => (
+            "several kinds that move together stand in `( )`",
+            "write it like `step (you | box) d`",
+        ),
         "," if stuck.start == 0 && stuck.expects(Rule::kw_kills) => {
             ("traits are separated by spaces", "remove the comma")
         }
