@@ -395,3 +395,16 @@ fn explain_does_not_credit_a_rewrite_that_its_trial_had_to_give_up() {
     };
     assert_eq!([applies("cols - 1"), applies("cols")], [true, false]);
 }
+
+#[test]
+fn explain_blames_the_trigger_that_makes_the_tables_too_large() {
+    let rules = "tile floor '.'\npiece red 'A' rigid\npiece car 'B'..='Z' rigid on bump { step this heading }\n\
+                 move go(v in red | car, d in orthogonal) { require v + d on v; step v d }\n\
+                 win when red on cell(2, 2)\n";
+    let note = mechanism_note(
+        rules,
+        "BCC.DE\nB.F.DE\nAAF..G\n.HHI.G\n.J.IKK\n.JLLL.",
+        "transition tables",
+    );
+    assert!(note["applies"] == false && note["rule"].to_string().contains("on bump"), "{note}");
+}

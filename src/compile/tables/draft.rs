@@ -1,7 +1,9 @@
 //! Tables in the making. Some take far longer than the search, so they can be made a little at a time.
 
 use super::Tables;
+use super::chart::Chart;
 use super::cursor::Cursor;
+use super::fact::ClassId;
 use super::surveyor::{Stop, Surveyor};
 use crate::compile::{
     Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
@@ -71,20 +73,29 @@ impl<'d, 'a> Draft<'d, 'a> {
         HEAD_START + HEAD_START_PER_CELL * cells * self.layout.phases()
     }
 
-    /// Finding a variable to blame takes a pass over the chart, so it is done only for one who asks why.
+    /// Finding a rule to blame takes a pass over the chart, so it is done only for one who asks why.
     pub fn why_unfinished(&self, wanted: Wanted) -> Obstacle {
         let chart = match &self.surveyor {
             Ok(surveyor) => &surveyor.chart,
             Err(obstacle) => return *obstacle,
         };
-        let cursor = (wanted == Wanted::Reasons).then(|| Cursor::find(chart)).flatten();
-        match cursor.and_then(|cursor| cursor.culprit(self.layout)) {
-            Some(span) => Obstacle::at(
-                span,
-                "Making them for each value of this would take longer than the search does.",
-            ),
-            None => Obstacle::plain("Making them would take longer than the search does."),
+        let blamed = (wanted == Wanted::Reasons).then(|| self.multiplier(chart)).flatten();
+        blamed.unwrap_or(Obstacle::plain("Making them would take longer than the search does."))
+    }
+
+    /// A variable that most rows are repeated for, or else a trigger of the pieces that most rows meet.
+    fn multiplier(&self, chart: &Chart) -> Option<Obstacle> {
+        if let Some(span) = Cursor::find(chart).and_then(|cursor| cursor.culprit(self.layout)) {
+            let why = "Making them for each value of this would take longer than the search does.";
+            return Some(Obstacle::at(span, why));
         }
+        let rules = &self.layout.level.rules;
+        let trigger_of =
+            |(class, _): (ClassId, _)| rules[self.layout.groups[class].class.kind].triggers.first();
+        let met = chart.leaves.iter().filter_map(|leaf| chart.present(leaf).find_map(trigger_of));
+        let why = "Making them for each way in which this can be set off would take longer than the search does.";
+        let is_most = 2 * met.clone().count() > chart.leaves.len();
+        met.last().filter(|_| is_most).map(|trigger| Obstacle::at(trigger.span, why))
     }
 
     pub fn bytes(&self) -> usize {
