@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_answer, assert_common, pick};
+use super::{agree_without_layers, assert_answer, assert_common, levels, options, pick};
+use crate::compile::Mechanisms;
+use crate::solve::solve;
 
 /// Each leaves a condition in `ok`. Each `$` is one of the [`TESTS`].
 const LOOPS: &[&str] = &[
@@ -86,4 +88,18 @@ fn a_loop_may_change_the_cell_on_which_it_looks_for_its_next_piece() {
     let rules = "piece box 'b'\nwin when you on goal\n\
                  move hop { let c = you.cell + right; for b in box { if b on c { c += right } }; place you at c }";
     assert_answer(rules, "YbbG", Some(1));
+}
+
+#[test]
+fn a_piece_on_its_way_out_is_on_none_of_the_cells() {
+    let rules = "outside on enter { if no c in cells, p in you: p on c { win } }\nmove go { step you right }";
+    assert_answer(rules, "Y.", Some(2));
+}
+
+#[test]
+fn the_cells_of_rigid_pieces_are_still_taken_in_reading_order() {
+    let text = "tile floor '.'\npiece car 'A', 'B' rigid\nmove wait { }\n\
+                win when any c in cells, p in car: p on c and c.col / (1 - c.row) == 1\n\
+                level { map \"\"\"\nAB\nA.\n\"\"\" }";
+    assert!(solve(&levels(text)[0].1, &options(Mechanisms::default(), 10)).is_ok());
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, for_each_invented, levels, pick, seeds};
+use super::{Truth, assert_agreement, assert_answer, for_each_invented, levels, pick, seeds};
 
 /// Each is given a letter `g` and a direction `d`.
 const MOVES: &[&str] = &[
@@ -10,6 +10,7 @@ const MOVES: &[&str] = &[
     "let found = false; for p in car { if glyph(p) == g { found = true; step p d } }; require found",
     "choose p in car where glyph(p) == g; step p d",
     "choose p in car where upper(glyph(p)) == g; slide p d",
+    "require any p in car: upper(glyph(p)) == g; for p in car where upper(glyph(p)) == g { step p d }",
     "choose p in car where glyph(p) in {g, lower(g)}; step p d",
     "choose p in car where glyph(p) == g; require g != 'B' or d != left; step p d",
     "choose p in car where glyph(p) == g; if g == 'A' { slide p d } else { step p d }",
@@ -55,4 +56,43 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_letters() {
         }
     });
     assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
+}
+
+/// Each pair has as many pieces, since a crowded board shares no rows with a roomy one.
+#[test]
+fn a_later_level_may_have_other_pieces_of_a_letter_or_none() {
+    for (traits, body, maps) in [
+        (
+            "",
+            "for p in car where glyph(p) == g { require false }; step (p in car where glyph(p) == 'A') d",
+            [("A.G\nB.C", None), ("A.G\nB.Z", Some(2))],
+        ),
+        (
+            "",
+            "for p in car where upper(glyph(p)) == g { step p d }",
+            [("A.G\nB.Z", Some(2)), ("A.G\nB.a", None)],
+        ),
+        (
+            "with lane: 0..=1 = this.row",
+            "for p in car where glyph(p) == g { require p.row == p.lane; step p d }",
+            [("A.G\nB.Z", Some(2)), ("A.G\nB.A", None)],
+        ),
+    ] {
+        let level = |(map, _)| format!("level {{ map \"\"\"\n{map}\n\"\"\" }}\n");
+        let text = format!(
+            "tile floor '.'\ntile goal 'G'\npiece car 'A'..='C', 'Z', 'a' {traits}\n\
+             move go(g in 'A'..='C', d in {{right}}) {{ {body} }}\nwin when car on goal\n{}",
+            maps.map(level).concat()
+        );
+        let truths = levels(&text).into_iter().map(|it| assert_agreement(&it.0, &it.1, 400, &text));
+        let wanted = maps.map(|it| it.1.map_or(Truth::Unsolvable, |it| Truth::Solved(vec![it])));
+        assert_eq!(truths.collect::<Vec<_>>(), wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_piece_may_be_sought_by_either_of_two_different_marks() {
+    let rules = "piece box 'x'\nwin when box on goal\n\
+                 move go { for p in you | box where glyph(p) == 'Y' or upper(glyph(p)) == 'X' { step p right } }";
+    assert_answer(rules, "Y..\nx.G", Some(2));
 }

@@ -14,6 +14,8 @@ const BUMPS: &[&str] = &[
     "on bump { step this clockwise(heading) }",
     "on bump { heading = clockwise(heading) }",
     "on bump { n = (n + 1) % 3; if n == 0 { remove this } }",
+    "on bump { remove mover }",
+    "on bump { n = 1; heading = still }",
     "on bump by red { step this heading }",
     "",
 ];

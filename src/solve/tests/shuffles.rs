@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::reference::Truth;
-use super::{assert_agreement, for_each_invented, levels, options};
+use super::{assert_agreement, assert_answer, for_each_invented, levels, options};
 use crate::compile::Mechanisms;
 use crate::solve::explain;
 
@@ -72,4 +72,20 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_shuffles() {
         }
     });
     assert!(summed >= 20 && shared >= 20, "{summed} are summed, and {shared} are shared out");
+}
+
+#[test]
+fn a_value_need_not_travel_if_a_move_can_destroy_it() {
+    let rules = "var a: [0..=1; 6] = [0, 0, 0, 0, 0, 1]\nwin when all i in 1..6: a[i] == 0 or a[i] == 2\n\
+                 move carry(i in 0..5) { let kept = a[i]; a[i] = a[i + 1]; a[i + 1] = kept }\n\
+                 var is_armed: bool = false\nmove arm { is_armed = true }\nmove wipe { require is_armed; a[5] = 0 }";
+    assert_answer(rules, "Y", Some(2));
+}
+
+#[test]
+fn a_goal_needs_nothing_of_an_element_that_its_range_may_leave_out() {
+    let rules = "var a: [0..=2; 12] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2]\nvar cut: 0..=1 = 0\n\
+                 move fill { a[0] = 1 }\nmove carry { require a[11] < 2; a[11] = 1 }\nmove trim { cut = 1 }\n\
+                 win when all i in 0..12 - cut: a[i] == 0 or a[i] == 1 and i < 11";
+    assert_answer(rules, "Y", Some(1));
 }
