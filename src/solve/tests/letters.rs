@@ -96,3 +96,10 @@ fn a_piece_may_be_sought_by_either_of_two_different_marks() {
                  move go { for p in you | box where glyph(p) == 'Y' or upper(glyph(p)) == 'X' { step p right } }";
     assert_answer(rules, "Y..\nx.G", Some(2));
 }
+
+#[test]
+fn a_level_may_lack_a_piece_that_only_a_later_alternative_names() {
+    let rules = "piece key 'k'\nwin when you on goal\n\
+                 move go { for p in you where glyph(p) == 'Y' or glyph(p) == glyph(key) { step p right } }";
+    assert_answer(rules, "Y.G", Some(2));
+}
