@@ -33,8 +33,9 @@ pub struct Fork {
     pub is_of_reply: bool,
 }
 
-/// Something that a run has found out. It holds for later runs too, until a choice or a fork that came
-/// before it is changed. It must, since those runs do not gather again the options of the choices already made.
+/// Something that a run has found out. It holds for later runs too, until a choice or a fork that
+/// came before it is changed. It must, since those runs do not gather again the options of the
+/// choices already made.
 #[derive(Clone, Copy, Default)]
 pub struct Finding {
     /// How many choices and forks came before it.

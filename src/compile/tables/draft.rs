@@ -92,10 +92,11 @@ impl<'d, 'a> Draft<'d, 'a> {
         let rules = &self.layout.level.rules;
         let trigger_of =
             |(class, _): (ClassId, _)| rules[self.layout.groups[class].class.kind].triggers.first();
-        let met = chart.leaves.iter().filter_map(|leaf| chart.present(leaf).find_map(trigger_of));
+        let mut met =
+            chart.leaves.iter().filter_map(|leaf| chart.present(leaf).find_map(trigger_of));
         let why = "Making them for each way in which this can be set off would take longer than the search does.";
         let is_most = 2 * met.clone().count() > chart.leaves.len();
-        met.last().filter(|_| is_most).map(|trigger| Obstacle::at(trigger.span, why))
+        met.next_back().filter(|_| is_most).map(|trigger| Obstacle::at(trigger.span, why))
     }
 
     pub fn bytes(&self) -> usize {

@@ -191,7 +191,7 @@ impl Narrowing<'_> {
         let ListKind::Pieces(kinds) = self.binding.set.kind else { return None };
         let (mark, values) = marks::wanted(condition, self.binding.local, survey.varying())?;
         let are_known = values.iter().all(|value| self.is_known(Node::Expr(value), survey));
-        are_known.then(|| ListKind::PiecesMarked(kinds, mark, values))
+        are_known.then_some(ListKind::PiecesMarked(kinds, mark, values))
     }
 
     fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {

@@ -46,8 +46,9 @@ pub fn flatten(rules: &mut Rules, survey: &Survey) {
     rules.moves.iter_mut().for_each(|rule| flatten(&mut rule.binder));
 }
 
-/// `c in cells, p in box where p on c` becomes `p in box, c in {p.cell}`, which comes to the same pairs
-/// in the same order, and lets one piece settle the question. The second name may be an inner quantifier's.
+/// `c in cells, p in box where p on c` becomes `p in box, c in {p.cell}`, which comes to the same
+/// pairs in the same order, and lets one piece settle the question. The second name may be an inner
+/// quantifier's.
 fn put_pieces_first(quantifier: &mut Expr, rigid: KindSet) {
     let ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), binder, body } =
         &mut quantifier.kind

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, assert_answer, for_each_invented, levels, pick, seeds};
+use super::{Truth, assert_agreement, assert_agreement_on_series, assert_answer, levels, pick};
 
 /// Each is given a letter `g` and a direction `d`.
 const MOVES: &[&str] = &[
@@ -48,14 +48,7 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_letters() {
-    let mut solved = 0;
-    for_each_invented(puzzle, |text| {
-        for (written, level) in levels(text) {
-            let truth = assert_agreement(&written, &level, 400, text);
-            solved += usize::from(matches!(truth, Truth::Solved(_)));
-        }
-    });
-    assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
+    assert_agreement_on_series(puzzle);
 }
 
 /// Each pair has as many pieces, since a crowded board shares no rows with a roomy one.

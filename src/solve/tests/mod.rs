@@ -190,6 +190,18 @@ fn for_each_invented(invent: fn(&mut fastrand::Rng) -> String, mut check: impl F
     }
 }
 
+/// Checks the levels of each invented file in turn. On average, two of them must have a solution.
+fn assert_agreement_on_series(invent: fn(&mut fastrand::Rng) -> String) {
+    let mut solved = 0;
+    for_each_invented(invent, |text| {
+        for (written, level) in levels(text) {
+            let truth = assert_agreement(&written, &level, 400, text);
+            solved += usize::from(matches!(truth, Truth::Solved(_)));
+        }
+    });
+    assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
+}
+
 fn pick<T: Copy>(rng: &mut fastrand::Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }

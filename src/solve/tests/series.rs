@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Truth, assert_agreement, for_each_invented, levels, pick, seeds};
+use super::{Truth, assert_agreement, assert_agreement_on_series, levels, pick};
 
 /// The type and first value of `n` may differ from level to level, as `k` does.
 const VARIABLES: &[&str] =
@@ -54,14 +54,7 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_series() {
-    let mut solved = 0;
-    for_each_invented(puzzle, |text| {
-        for (written, level) in levels(text) {
-            let truth = assert_agreement(&written, &level, 400, text);
-            solved += usize::from(matches!(truth, Truth::Solved(_)));
-        }
-    });
-    assert!(solved >= 2 * seeds().count(), "only {solved} were solved");
+    assert_agreement_on_series(puzzle);
 }
 
 #[test]

@@ -282,7 +282,8 @@ impl<'a> Lowering<'_, 'a> {
         self.cross(mover, Temp(to), exits);
     }
 
-    /// Fires a subject's triggers, and notes it in two registers. The code runs on unless they stop the mover.
+    /// Fires a subject's triggers, and notes it in two registers. The code runs on unless they stop
+    /// the mover.
     pub(super) fn bump(&mut self, subject: Subject, mover: Mover, note: [Reg; 2], exits: Exits) {
         self.copy(note[0], subject.number());
         self.copy(note[1], subject.this);
