@@ -27,6 +27,7 @@ pub fn best_first<S: Space>(
 ) -> Finding<S::Error> {
     match words_for(space.bits()) {
         1 => search::<S, 1>(space, starts, bounds, watch),
+        2 => search::<S, 2>(space, starts, bounds, watch),
         _ => search::<S, 0>(space, starts, bounds, watch),
     }
 }
@@ -103,6 +104,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                         self.costs.forget(number);
                     }
                 }
+            }
+            for &number in self.open.least_states().iter().rev().take(size) {
+                self.store.prefetch_state(number);
+                self.costs.prefetch(number);
             }
             self.expand(&batch, &words, &mut next)?;
             self.admit(&next, &batch)?;
@@ -186,9 +191,18 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                     | (cost(index) < at_cost.into())
                     | (at_cost == u64::MAX)
             });
-            let states = || ones(fresh).map(|bit| state(first + bit));
-            self.store.prefetch(states());
-            self.store.prefetch_known(states(), |number| self.costs.get(number) as u32);
+            for index in ones(fresh).map(|bit| first + bit) {
+                if let Ok(cost) = cost(index).try_into() {
+                    self.recent.set(state(index)[0], (state(index)[0], cost));
+                }
+            }
+            let is_settled = |bit, number| self.costs.get(number) <= cost(first + bit);
+            let fresh = self.store.unsettled(
+                &words[first * width..],
+                fresh,
+                |number| self.costs.prefetch(number),
+                is_settled,
+            );
             for index in ones(fresh).map(|bit| first + bit) {
                 self.visit(state(index), parent(index).0, cost(index))?;
             }
@@ -203,9 +217,6 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         parent: Option<u32>,
         cost: Cost,
     ) -> Result<(), End<S::Error>> {
-        if let Ok(cost) = cost.try_into() {
-            self.recent.set(state[0], (state[0], cost));
-        }
         let lookup = self.store.find(state);
         if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost) {
             return Ok(());

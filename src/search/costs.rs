@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use prefetch_index::prefetch_index;
+
 use super::Cost;
 
 pub enum Costs {
@@ -39,6 +41,18 @@ impl Costs {
             Self::Medium(costs) => costs[number as usize].into(),
             Self::Squeezed(fields, costs) => fields.spread(costs[number as usize]),
             Self::Long(sheets) => sheets.get(number),
+        }
+    }
+
+    /// Begins to fetch a state's cost into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, number: u32) {
+        match self {
+            Self::Short(costs) => prefetch_index(costs, number as usize),
+            Self::Medium(costs) | Self::Squeezed(_, costs) => {
+                prefetch_index(costs, number as usize)
+            }
+            Self::Long(_) => {}
         }
     }
 

@@ -83,6 +83,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         if self.store.has_reserve() {
             return self.admit_the_best(words, parent_of);
         }
+        self.store.prefetch_marks(words);
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
@@ -105,9 +106,10 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             let fresh = sift(chunk.chunks_exact(width), |state| {
                 self.recent.as_ref().is_none_or(|recent| recent.get(state[0]) != state[0])
             });
-            self.store.prefetch(ones(fresh).map(state));
-            for index in ones(fresh) {
-                self.recent.iter_mut().for_each(|recent| recent.set(chunk[index], chunk[index]));
+            if let Some(recent) = &mut self.recent {
+                ones(fresh).for_each(|index| recent.set(chunk[index], chunk[index]));
+            }
+            for index in ones(self.store.unsettled(chunk, fresh, |_| {}, |_, _| true)) {
                 if let Lookup::New(vacancy) = self.store.find(state(index))
                     && self.is_open(state(index), parent_of(first + index))?
                 {

@@ -119,5 +119,7 @@ pub fn words_for(bits: usize) -> usize {
 /// Several states are expanded before their successors are looked up, so that the lookups' cache
 /// misses overlap. A batch ends once it holds this many successors.
 const BATCH: usize = 192;
+/// A table that is no larger mostly stays in the cache. From a larger one it pays to fetch ahead.
+pub const CACHED_BYTES: usize = if cfg!(test) { 1 << 12 } else { 1 << 21 };
 /// How many states are offered to a sweep at once.
 const SWEEP: usize = 48;

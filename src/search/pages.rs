@@ -3,6 +3,8 @@
 //! Where most moves change just one small field, such as a porter's place among boxes, it is a
 //! fraction of the size of an index of single states, and so stays in the cache.
 
+use prefetch_index::prefetch_index;
+
 use super::store::{hash, home};
 
 const WINDOW: u64 = 63;
@@ -66,6 +68,11 @@ impl Pages {
         let slot = home(hash(&[key]), self.table.len());
         let holds = |(own, bits): Page| (own == key) & (bits & bit != 0);
         holds(self.table[slot]) | holds(self.table[(slot + 1).min(self.table.len() - 1)])
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, state: u64) {
+        prefetch_index(&self.table, home(hash(&[self.split(state).0]), self.table.len()));
     }
 
     pub fn bytes(&self) -> usize {

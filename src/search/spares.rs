@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use super::store::Bin;
+
 /// No larger vector is kept, so what a thread holds outside the limits stays small.
 const MAX_BYTES: usize = 8 << 20;
 
@@ -17,7 +19,7 @@ thread_local! {
 pub struct Spares {
     pub states: Vec<u64>,
     pub parents: Vec<u32>,
-    pub slots: Vec<u32>,
+    pub bins: Vec<Bin>,
 }
 
 impl Spares {

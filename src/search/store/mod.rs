@@ -3,15 +3,22 @@
 //! States of one word cost 12 bytes each, and the index that finds them at most 8 more once it is
 //! large. The index is freed before a larger one is built, so the two never add up.
 
+mod bitset;
+mod index;
 mod reserves;
 #[cfg(test)]
 mod tests;
 
+use prefetch_index::prefetch_index;
+
 use super::pages::Pages;
-use super::recent::{keep, ones, sift};
+use super::recent::{keep, sift};
 use super::reserve::Bests;
 use super::spares::{Spares, emptied};
-use super::{Limit, Reserve, Watch, words_for};
+use super::{CACHED_BYTES, Limit, Reserve, Watch, words_for};
+use bitset::Bitset;
+pub use index::Bin;
+use index::{Index, Slot};
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
 pub struct Store<const W: usize> {
@@ -19,12 +26,9 @@ pub struct Store<const W: usize> {
     bits: usize,
     states: Vec<u64>,
     parents: Vec<u32>,
-    /// Open addressing. An entry is 0, or a state's number plus 1 under some bits of its hash.
-    slots: Vec<u32>,
-    number_mask: u32,
-    /// One bit for each possible state. When it is in use, `slots` is empty.
-    seen: Vec<u64>,
-    /// The same holds of these.
+    index: Index,
+    /// When one of these is in use, the index is empty.
+    seen: Option<Bitset>,
     pages: Option<Pages>,
     bests: Option<Bests>,
     may_forget_numbers: bool,
@@ -36,13 +40,8 @@ pub struct Store<const W: usize> {
 pub enum Lookup {
     /// With its number.
     Known(u32),
-    New(Vacancy),
-}
-
-/// Where a new state goes. It is good until the store next changes.
-pub struct Vacancy {
-    slot: usize,
-    tag: u32,
+    /// With where it goes, which is good until the store next changes.
+    New(Slot),
 }
 
 const NO_PARENT: u32 = u32::MAX;
@@ -51,21 +50,20 @@ const FIRST_PAGED: usize = 1 << 14;
 const FIRST_SLOTS: usize = 1 << 12;
 /// Below this many slots the index is kept sparse, which is faster and costs little.
 const SMALL: usize = 1 << 18;
-/// From this many on, the stored states are mostly out of the cache too.
+/// From this many on, it grows by less at a time.
 const LARGE: usize = 1 << 20;
 
 impl<const W: usize> Store<W> {
     /// A store that tells the number of any state in it.
     pub fn numbered(bits: usize) -> Self {
-        let Spares { states, parents, slots } = Spares::take();
+        let Spares { states, parents, bins } = Spares::take();
         Self {
             width: words_for(bits),
             bits,
             states,
             parents,
-            slots,
-            number_mask: 0,
-            seen: Vec::new(),
+            index: Index::reusing(bins),
+            seen: None,
             pages: None,
             bests: None,
             may_forget_numbers: false,
@@ -95,6 +93,12 @@ impl<const W: usize> Store<W> {
     #[inline]
     pub fn state(&self, number: u32) -> &[u64] {
         &self.states[number as usize * self.width()..][..self.width()]
+    }
+
+    /// Begins to fetch a state into the cache.
+    #[inline(always)]
+    pub fn prefetch_state(&self, number: u32) {
+        prefetch_index(&self.states, number as usize * self.width());
     }
 
     /// Several states in a row.
@@ -128,8 +132,10 @@ impl<const W: usize> Store<W> {
     pub fn bytes(&self) -> usize {
         // Pages are held twice while they grow.
         let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
-        let marks = 8 * self.seen.len() + pages + self.bests.as_ref().map_or(0, Bests::bytes);
-        self.room * (8 * self.width() + 4) + 4 * self.slots.len() + marks
+        let marks = self.seen.as_ref().map_or(0, Bitset::bytes)
+            + pages
+            + self.bests.as_ref().map_or(0, Bests::bytes);
+        self.room * (8 * self.width() + 4) + 4 * self.index.slots() + marks
     }
 
     /// Must come before any lookup. The caller holds `other` bytes besides, and `extra` per state.
@@ -145,7 +151,7 @@ impl<const W: usize> Store<W> {
         let per_state = 8 * self.width() + 4 + extra;
         if self.outgrows_pages(more) || needed >= self.room {
             // Where each state takes much besides, less is left for the index.
-            let growth = if self.slots.len() < LARGE { 1 } else { 2 + extra.min(6) };
+            let growth = if self.index.slots() < LARGE { 1 } else { 2 + extra.min(6) };
             self.grow(needed, other + needed * per_state, growth, watch)?;
         }
         watch.hold(other + self.room * extra + self.bytes())
@@ -171,8 +177,8 @@ impl<const W: usize> Store<W> {
         watch: &mut Watch,
     ) -> Result<(), Limit> {
         let capacity = |slots: usize| if slots < SMALL { slots / 2 } else { slots / 4 * 3 };
-        if self.needs_index() && needed >= capacity(self.slots.len()) {
-            let mut slots = self.slots.len().max(FIRST_SLOTS);
+        if self.needs_index() && needed >= capacity(self.index.slots()) {
+            let mut slots = self.index.slots().max(FIRST_SLOTS);
             while needed >= capacity(slots) {
                 slots = if slots < SMALL { slots * 4 } else { slots + slots / growth };
             }
@@ -184,7 +190,7 @@ impl<const W: usize> Store<W> {
             + (needed / if needed * self.width() < SMALL { 1 } else { 16 })
                 .max((1 << 12) / self.width());
         self.room =
-            if self.needs_index() { wanted.min(capacity(self.slots.len())) } else { wanted };
+            if self.needs_index() { wanted.min(capacity(self.index.slots())) } else { wanted };
         // A vector that moves is copied until it is large, so one that has grown at all takes plenty
         // of address space at once. Only what is filled costs memory.
         let plenty = if needed > FIRST_SLOTS { 4 * SMALL / self.width() } else { 0 };
@@ -197,35 +203,36 @@ impl<const W: usize> Store<W> {
     }
 
     fn reindex(&mut self, slots: usize, more: usize) -> Result<(), Limit> {
-        self.slots = emptied(&mut self.slots);
+        self.index = Index::reusing(self.index.release());
         if W == 1 && self.may_forget_numbers {
             self.take_to_marking(slots, more)?;
         }
         if !self.needs_index() {
             return Ok(());
         }
-        let mut table = zeroed(std::mem::take(&mut self.slots), slots)?;
-        self.number_mask = u32::try_from(slots.next_power_of_two() - 1).unwrap_or(u32::MAX);
+        self.index.open(slots)?;
         if self.reserve.exists() {
-            self.slots = table;
             self.index_the_best();
-            return Ok(());
+        } else {
+            self.index_all();
         }
-        let mut number = 0;
-        for batch in self.states.chunks(super::BATCH * self.width()) {
-            warm(batch.chunks_exact(self.width()).map(|state| table[home(hash(state), slots)]));
-            for state in batch.chunks_exact(self.width()) {
-                let hash = hash(state);
-                let mut slot = home(hash, slots);
-                while table[slot] != 0 {
-                    slot = if slot + 1 == slots { 0 } else { slot + 1 };
-                }
-                number += 1;
-                table[slot] = hash as u32 & !self.number_mask | number;
+        Ok(())
+    }
+
+    /// Fills an empty index. The bin of each state is fetched some states before it is needed.
+    fn index_all(&mut self) {
+        const AHEAD: usize = 32;
+        let mut hashes = [0; AHEAD];
+        for number in 0..self.len() + AHEAD {
+            let waiting = &mut hashes[number % AHEAD];
+            if let Some(earlier) = number.checked_sub(AHEAD) {
+                self.index.put(self.index.probe(*waiting, |_| false).0, earlier as u32);
+            }
+            if number < self.len() {
+                *waiting = hash(self.state(number as u32));
+                self.index.prefetch(*waiting);
             }
         }
-        self.slots = table;
-        Ok(())
     }
 
     /// Marks the states so far in some way, if that takes no more room than so many slots.
@@ -238,8 +245,8 @@ impl<const W: usize> Store<W> {
                 self.states.iter().for_each(|&state| _ = bests.mark(state));
             }
         } else if self.bits <= affordable_bits.ilog2() as usize {
-            self.seen = zeroed(Vec::new(), (1_usize << self.bits).div_ceil(64))?;
-            self.states.iter().for_each(|&it| self.seen[it as usize / 64] |= 1 << (it % 64));
+            let seen = self.seen.insert(Bitset::new(self.bits)?);
+            self.states.chunks(64).for_each(|states| _ = seen.mark(states));
         } else {
             self.pages = self.paginate(more);
         }
@@ -262,38 +269,38 @@ impl<const W: usize> Store<W> {
         pages.reserve(more, page_budget(self.len())).then_some(pages)
     }
 
-    /// Fetches into the cache what looking up these states will need.
-    #[inline]
-    pub fn prefetch<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
-        if self.slots.len() >= SMALL {
-            warm(states.map(|state| self.slots[home(hash(state), self.slots.len())]));
-        }
-    }
-
-    /// Goes on from [`Store::prefetch`] to the stored states that the lookups will compare, and to
-    /// whatever else is kept by their numbers, which `load` reads.
-    #[inline]
-    pub fn prefetch_known<'s>(
+    /// Of up to 64 states, drops most of the `candidates` that are indexed and pass a test, which is
+    /// given a state's place among them and its number. `prepare` is given each number some time before.
+    /// Looking up the rest is then quick.
+    #[inline(always)]
+    pub fn unsettled(
         &self,
-        states: impl Iterator<Item = &'s [u64]>,
-        load: impl Fn(u32) -> u32,
-    ) {
-        if self.slots.len() < LARGE {
-            return;
-        }
-        let (mut numbers, mut count) = ([0; 64], 0);
-        for state in states {
-            if let (_, Some(number)) = self.probe(hash(state), |_| true) {
-                (numbers[count % 64], count) = (number, count + 1);
-            }
-        }
-        warm(numbers.iter().take(count).map(|&number| self.state(number)[0] as u32 | load(number)));
+        states: &[u64],
+        candidates: u64,
+        prepare: impl Fn(u32),
+        is_settled: impl Fn(usize, u32) -> bool,
+    ) -> u64 {
+        let state = |index| &states[index * self.width()..][..self.width()];
+        let is_it = |index, number| {
+            let words = self.state(number).iter().zip(state(index));
+            (words.fold(0, |differ, (a, b)| differ | a ^ b) == 0) & is_settled(index, number)
+        };
+        candidates
+            & !self.index.recognise(
+                candidates,
+                |index| hash(state(index)),
+                |number| {
+                    self.prefetch_state(number);
+                    prepare(number)
+                },
+                is_it,
+            )
     }
 
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
     pub fn is_marking(&self) -> bool {
-        W == 1 && (!self.seen.is_empty() || self.pages.is_some())
+        W == 1 && (self.seen.is_some() || self.pages.is_some())
     }
 
     fn needs_index(&self) -> bool {
@@ -309,13 +316,22 @@ impl<const W: usize> Store<W> {
         if self.reserve.exists() {
             return self.unbeaten(states, candidates);
         }
-        if self.is_marking() {
-            let is_unmarked = |state: u64| self.seen[state as usize / 64] >> (state % 64) & 1 == 0;
-            return keep(candidates, |index| is_unmarked(states[index]));
+        if let Some(seen) = &self.seen {
+            return seen.unmarked(states, candidates);
         }
         let state = |index| &states[index * self.width()..][..self.width()];
-        self.prefetch(ones(candidates).map(state));
+        let candidates = self.unsettled(states, candidates, |_| {}, |_, _| true);
         keep(candidates, |index| matches!(self.find(state(index)), Lookup::New(_)))
+    }
+
+    /// Begins to fetch the marks of some states into the cache, if they may be out of it.
+    #[inline(always)]
+    pub fn prefetch_marks(&self, states: &[u64]) {
+        if let Some(seen) = &self.seen {
+            seen.prefetch(states);
+        } else if let Some(pages) = self.pages.as_ref().filter(|it| it.bytes() > CACHED_BYTES) {
+            states.iter().for_each(|&state| pages.prefetch(state));
+        }
     }
 
     /// Marks up to 64 states, and gives a bit for each that was unmarked.
@@ -325,43 +341,22 @@ impl<const W: usize> Store<W> {
             let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
             return keep(candidates, |index| pages.mark(states[index]));
         }
-        let seen = self.seen.as_mut_slice();
-        let backwards = states.iter().fold(0_u64, |bits, &state| {
-            let (word, bit) = (&mut seen[state as usize / 64], 1 << (state % 64));
-            bits << 1 | u64::from(std::mem::replace(word, *word | bit) & bit == 0)
-        });
-        backwards.reverse_bits().unbounded_shr(64 - states.len() as u32)
+        let Some(seen) = &mut self.seen else { return 0 };
+        seen.mark(states)
     }
 
     #[inline(always)]
     pub fn find(&self, state: &[u64]) -> Lookup {
         let state = &state[..self.width()];
         let is_it = |number| self.state(number).iter().zip(state).all(|(a, b)| a == b);
-        let (vacancy, known) = self.probe(hash(state), is_it);
+        let (vacancy, known) = self.index.probe(hash(state), is_it);
         known.map_or(Lookup::New(vacancy), Lookup::Known)
     }
 
-    /// Finds the slot of the first state that may have this hash and passes a test, or else an empty one.
     #[inline(always)]
-    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> (Vacancy, Option<u32>) {
-        let (mut slot, tag) = (home(hash, self.slots.len()), hash as u32 & !self.number_mask);
-        loop {
-            let entry = self.slots[slot];
-            if entry == 0 {
-                return (Vacancy { slot, tag }, None);
-            }
-            let number = (entry ^ tag).wrapping_sub(1);
-            if number < self.number_mask && is_it(number) {
-                return (Vacancy { slot, tag }, Some(number));
-            }
-            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
-        }
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, vacancy: Vacancy, state: &[u64], parent: Option<u32>) -> u32 {
+    pub fn insert(&mut self, vacancy: Slot, state: &[u64], parent: Option<u32>) -> u32 {
         self.push(state, parent);
-        self.slots[vacancy.slot] = vacancy.tag | self.len() as u32;
+        self.index.put(vacancy, self.len() as u32 - 1);
         self.len() as u32 - 1
     }
 
@@ -398,8 +393,8 @@ impl<const W: usize> Store<W> {
 
 impl<const W: usize> Drop for Store<W> {
     fn drop(&mut self) {
-        let Self { states, parents, slots, .. } = self;
-        Spares { states: emptied(states), parents: emptied(parents), slots: emptied(slots) }
+        let Self { states, parents, index, .. } = self;
+        Spares { states: emptied(states), parents: emptied(parents), bins: index.release() }
             .put_back();
     }
 }
@@ -423,12 +418,6 @@ pub fn hash<'s>(state: impl IntoIterator<Item = &'s u64>) -> u64 {
 #[inline(always)]
 pub(super) fn home(hash: u64, slots: usize) -> usize {
     ((u128::from(hash) * slots as u128) >> 64) as usize
-}
-
-/// Loads that depend on nothing run side by side, which does the work of a prefetch in safe code.
-#[inline(always)]
-fn warm(loads: impl Iterator<Item = u32>) {
-    std::hint::black_box(loads.fold(0, |all, entry| all | entry));
 }
 
 /// Uses the memory of an empty vector, if that is enough.

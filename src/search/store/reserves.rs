@@ -4,11 +4,11 @@
 //!
 //! [`Reserve`]: crate::search::Reserve
 
-use super::{Store, Vacancy, hash, home, keep, warm};
+use super::{Slot, Store, hash, keep};
 use crate::search::{BATCH, ones, sift};
 
 /// Where a state goes that no stored one matches. It is good until the store next changes.
-pub struct Berth(Option<Vacancy>);
+pub struct Berth(Option<Slot>);
 
 impl<const W: usize> Store<W> {
     #[inline(always)]
@@ -52,10 +52,10 @@ impl<const W: usize> Store<W> {
     #[inline(always)]
     pub fn supplant(&mut self, berth: Berth, state: &[u64], parent: Option<u32>, first_peer: u32) {
         let Berth(Some(vacancy)) = berth else { return self.push(state, parent) };
-        let (width, beaten) = (self.width(), self.slots[vacancy.slot] & self.number_mask);
-        if beaten > first_peer {
-            self.states[(beaten as usize - 1) * width] = state[0];
-            self.set_parent(beaten - 1, parent);
+        if let Some(beaten) = self.index.get(&vacancy).filter(|&beaten| beaten >= first_peer) {
+            let width = self.width();
+            self.states[beaten as usize * width] = state[0];
+            self.set_parent(beaten, parent);
         } else {
             self.insert(vacancy, state, parent);
         }
@@ -81,15 +81,15 @@ impl<const W: usize> Store<W> {
             let batch = first..end.min(first + BATCH as u32);
             self.warm_slots(batch.clone().map(|number| self.state(number)));
             for number in batch.rev() {
-                if let (Vacancy { slot, tag }, None) = self.rival_of(self.state(number)) {
-                    self.slots[slot] = tag | (number + 1);
+                if let (slot, None) = self.rival_of(self.state(number)) {
+                    self.index.put(slot, number);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn slot_won_by(&self, state: &[u64]) -> Option<Vacancy> {
+    fn slot_won_by(&self, state: &[u64]) -> Option<Slot> {
         let ((vacancy, rival), amount) =
             (self.rival_of(state), |it: &[u64]| self.reserve.amount(it[0]));
         rival.is_none_or(|rival| amount(state) > amount(self.state(rival))).then_some(vacancy)
@@ -97,9 +97,9 @@ impl<const W: usize> Store<W> {
 
     /// The indexed state that differs from one in the reserve at most, and its slot.
     #[inline(always)]
-    fn rival_of(&self, state: &[u64]) -> (Vacancy, Option<u32>) {
+    fn rival_of(&self, state: &[u64]) -> (Slot, Option<u32>) {
         let state = &state[..self.width()];
-        self.probe(self.hash_of_rest(state), |number| {
+        self.index.probe(self.hash_of_rest(state), |number| {
             let stored = self.state(number);
             self.reserve.rest(stored[0] ^ state[0]) == 0 && stored[1..].iter().eq(&state[1..])
         })
@@ -112,8 +112,8 @@ impl<const W: usize> Store<W> {
 
     #[inline(always)]
     fn warm_slots<'s>(&self, states: impl Iterator<Item = &'s [u64]>) {
-        if self.slots.len() >= super::SMALL {
-            warm(states.map(|state| self.slots[home(self.hash_of_rest(state), self.slots.len())]));
+        if self.index.slots() >= super::SMALL {
+            states.for_each(|state| self.index.prefetch(self.hash_of_rest(state)));
         }
     }
 }

@@ -33,7 +33,7 @@ fn a_store_takes_a_state_only_with_a_greater_reserve_than_it_has_had() {
 fn the_index_drops_the_states_that_have_been_beaten() {
     let mut store = Store::<1>::unnumbered(64, Reserve::new(0xF_FFFF, true));
     assert!((0..3 * FIRST_SLOTS as u64).all(|amount| offer(&mut store, amount, None, u32::MAX)));
-    assert_eq!(store.slots.iter().filter(|&&entry| entry != 0).count(), 1);
+    assert_eq!(store.index.filled(), 1);
 }
 
 #[test]
@@ -44,6 +44,65 @@ fn a_better_state_takes_the_place_only_of_a_peer() {
     }
     assert_eq!(store.states, [0x11, 0x22, 0x12]);
     assert_eq!(store.parents, [7, 9, 8]);
+}
+
+/// Batches meet an index whose bins overflow and whose tags collide, or a bitset of either kind.
+#[test]
+fn a_store_tells_the_new_states_of_a_batch() {
+    for (bits, width) in [(12, 1), (22, 1), (40, 1), (128, 2)] {
+        let (limits, mut random) = (Limits::default(), fastrand::Rng::with_seed(bits as u64));
+        match width {
+            1 => assert_batches(Store::<1>::unnumbered(bits, Reserve::NONE), &mut random, &limits),
+            _ => assert_batches(Store::<0>::unnumbered(bits, Reserve::NONE), &mut random, &limits),
+        }
+    }
+}
+
+fn assert_batches<const W: usize>(
+    mut store: Store<W>,
+    random: &mut fastrand::Rng,
+    limits: &Limits,
+) {
+    let (width, mask) = (store.width(), u64::MAX >> (64 - store.bits.min(64)));
+    let (mut known, mut watch) = (foldhash::HashSet::<Vec<u64>>::default(), Watch::new(limits));
+    let (mut repeats, mut recognised) = (0, 0);
+    for _ in 0..6000 {
+        store.reserve(64, 0, 0, &mut watch).unwrap();
+        let mut states = Vec::new();
+        for _ in 0..64 {
+            match store.len() {
+                count if count > 0 && random.u8(..4) == 0 => {
+                    states.extend(store.state(random.u32(..count as u32)))
+                }
+                _ => states.extend(
+                    (1..=width).map(|word| random.u64(..) & mask * u64::from(word == width)),
+                ),
+            }
+        }
+        let (candidates, each) = (random.u64(..), || states.chunks(width));
+        let new = sift(each(), |state| !known.contains(state));
+        assert_eq!(store.unknown(&states, candidates), new & candidates);
+        if store.is_marking() {
+            let first =
+                sift(each().enumerate(), |(at, state)| !each().take(at).any(|it| it == state));
+            assert_eq!(store.mark(&states), new & first);
+            store.push_some(&states, new & first, |_| None);
+        } else {
+            assert_eq!(store.unsettled(&states, candidates, |_| {}, |_, _| false), candidates);
+            repeats += (!new).count_ones();
+            recognised += (!store.unsettled(&states, !0, |_| {}, |_, _| true)).count_ones();
+            for state in each() {
+                match store.find(state) {
+                    Lookup::New(slot) => _ = store.insert(slot, state, None),
+                    Lookup::Known(number) => assert_eq!(store.state(number), state),
+                }
+            }
+        }
+        known.extend(each().map(Vec::from));
+        assert_eq!(store.len(), known.len());
+    }
+    assert_eq!(store.is_marking(), store.bits <= 22);
+    assert!(10 * recognised >= 9 * repeats, "{recognised} of {repeats}");
 }
 
 /// The states first change mostly in one field, then anywhere, so pages come and go.
