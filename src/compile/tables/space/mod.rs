@@ -1,5 +1,6 @@
 //! The space that finds successors by looking them up in the tables.
 
+mod fetching;
 mod judging;
 mod paying;
 
@@ -18,7 +19,7 @@ use super::terms::Terms;
 use crate::compile::bytecode::{Routines, SidePart};
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
 use crate::eval::Outcome;
-use crate::search::{Cost, Space, Successors, Verdict, ones, sift};
+use crate::search::{CACHED_BYTES, Cost, Space, Successors, Verdict, ones, sift};
 use paying::Booth;
 
 pub struct Tabled<'a> {
@@ -34,6 +35,8 @@ pub struct Tabled<'a> {
     replies: Option<Sideline<'a>>,
     /// So many states are to be expanded one by one, since the reply to one of them bails.
     unswept: usize,
+    /// The rows of so many of the next states have been fetched. `None` if that would not pay.
+    fetched: Option<usize>,
     /// On states that the tables know not to be won, and on the rest.
     verdicts: [Option<Memory<Outcome>>; 2],
     terms: Option<Terms<'a>>,
@@ -72,6 +75,7 @@ impl<'a> Tabled<'a> {
             booth: tables.toll.map(|toll| Booth::new(&tables.layout, toll).into()),
             replies: tables.reply.map(|it| Sideline::new(&tables.layout, SidePart::Reply(it))),
             unswept: 0,
+            fetched: (tables.bytes > CACHED_BYTES && tables.toll.is_none()).then_some(0),
             verdicts: [&[], conditions.goals].map(|goals| {
                 let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
                 judging::memory_of(&tables.layout, &judged)
@@ -372,12 +376,14 @@ impl Space for Tabled<'_> {
             self.unswept -= 1;
             return 0;
         }
+        self.fetch_ahead(states);
         let before = (next.word_count(), next.costs.len());
         let swept = match self.booth.is_some() {
             true => self.pay_and_sweep(states, first, next),
             false => self.sweep_rows(states, first, next),
         };
         let words = self.tables.layout.words();
+        self.fetched = self.fetched.map(|count| count.saturating_sub(swept + 1));
         if self.reply(
             |source| &states[(source - first) as usize * words..][..words],
             before.0,
