@@ -3,8 +3,8 @@
 use super::{Survey, pace};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Binding, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, Node, Point,
-    Rules, Stmt, StmtKind, Target, Unary, Variable,
+    Binary, Binding, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, Node,
+    Point, Rules, Stmt, StmtKind, Target, Trigger, Unary, Variable,
 };
 
 /// A direction may be worked out from so many others, one from the next.
@@ -19,6 +19,10 @@ pub struct Gait {
     /// The most steps in one turn, and the least that a turn with any adds to the first minimised meter.
     pub steps: u64,
     pub cost: u64,
+    /// Whether a turn takes at most one step, and adds that much even if it takes none.
+    pub is_even: bool,
+    /// Whether a turn may leave the piece where it is.
+    pub may_rest: bool,
 }
 
 /// The rule that leaves a puzzle without a gait.
@@ -35,7 +39,14 @@ impl Gait {
         if let Some(span) = other_motion(rules, survey, kind) {
             return Err(Gaitless::Motion(span));
         }
-        let mut gait = Self { kind, ways: Vec::new(), steps: 1, cost: u64::MAX };
+        let mut gait = Self {
+            kind,
+            ways: Vec::new(),
+            steps: 1,
+            cost: u64::MAX,
+            is_even: false,
+            may_rest: true,
+        };
         let in_reply = gait.add_steps(rules, &[], &rules.after_move.code)?;
         for rule in &rules.moves {
             let steps = in_reply + gait.add_steps(rules, &rule.binder, &rule.body)?;
@@ -47,6 +58,11 @@ impl Gait {
         }
         gait.ways.sort_unstable();
         gait.ways.dedup();
+        let costs_enough = |rule| pace::least_gain(rule, survey.objectives[0], survey) >= gait.cost;
+        gait.is_even = gait.steps == 1 && rules.moves.iter().all(costs_enough);
+        gait.may_rest = gait.ways.contains(&Point::STILL)
+            || rules.moves.iter().any(|rule| !must_step(&rule.body, kind))
+            || rules.triggers().any(|trigger| may_cut_short(trigger, kind));
         let is_modest = gait.ways.len() <= MAX_WAYS;
         is_modest.then_some(gait).ok_or(Gaitless::Motion(rules[kind].span))
     }
@@ -107,6 +123,26 @@ fn most_steps(block: &[Stmt], kind: KindId) -> Result<u64, Gaitless> {
         }
     };
     block.iter().map(of_statement).sum()
+}
+
+/// Whether every run of a block that does not fail steps the pieces of a kind.
+fn must_step(block: &[Stmt], kind: KindId) -> bool {
+    block.iter().any(|statement| match &statement.kind {
+        StmtKind::Step { pieces: List { kind: ListKind::Pieces(kinds), .. }, .. } => {
+            kinds.contains(kind)
+        }
+        StmtKind::If { .. } | StmtKind::Try { .. } => {
+            statement.blocks().into_iter().all(|block| must_step(block, kind))
+        }
+        _ => false,
+    })
+}
+
+/// Whether a trigger can end a piece's step where it began, without failing.
+fn may_cut_short(trigger: &Trigger, kind: KindId) -> bool {
+    trigger.event != Event::Enter
+        && trigger.by.contains(kind)
+        && trigger.has(|it| matches!(it, StmtKind::Stop))
 }
 
 fn drives(statement: &Stmt, kind: KindId) -> bool {

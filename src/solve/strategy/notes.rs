@@ -135,9 +135,14 @@ impl Strategy<'_> {
     }
 
     fn describe_compass(&self) -> Result<String, Obstacle> {
-        let kind = self.compass.as_ref().map_err(|obstacle| *obstacle)?.kind;
-        let name = &self.general.level.rules[kind].name;
-        Ok(format!("The steps that `{name}` needs to reach the goal, with only walls in its way."))
+        let (compass, rules) =
+            (self.compass.as_ref().map_err(|it| *it)?, &self.general.level.rules);
+        let timed = |meter| format!(" and tiles that shut by `{}`", rules[meter]);
+        Ok(format!(
+            "The steps that `{}` needs to reach the goal, with only walls{} in its way.",
+            rules[compass.kind].name,
+            compass.meter.map(timed).unwrap_or_default(),
+        ))
     }
 
     fn describe_reserve(&self) -> Option<MechanismNote> {

@@ -48,6 +48,46 @@ const EXTRAS: &[&str] = &[
 const MUD: &[&str] =
     &["", "", "", "on enter { try { step mover heading } }", "turns right", "blocks unless used"];
 
+/// A clock can follow the first ten.
+const GATES: &[&str] = &[
+    "blocks unless time % 3 == 0",
+    "blocks unless time % 2 == 0",
+    "blocks if moves % 4 < 3",
+    "blocks unless time % 3 == value(this)",
+    "blocks if (time + this.col) % 3 > 0",
+    "blocks if time > 4",
+    "blocks if time < 5 or time % 2 == 1",
+    "blocks unless time % 2 == 0 on bump { stop }",
+    "blocks unless time % 3 == 0 on leave { if not used { used = true; stop } }",
+    "blocks unless time % 3 == 0 on bump { try { step box heading } }",
+    "blocks unless time % 3 == 0 on bump { become floor }",
+    "blocks unless time % 3 == 0 on bump { time += 1 }",
+    "blocks unless time % 3 == 0 or used on bump { used = true }",
+    "blocks unless time % 3 == 0 or heading == left",
+    "blocks unless time % 3 == 0 or mover on mud",
+    "blocks unless time % 3 == 0 or box on mud",
+    "blocks unless time % 3 == 0 or moves % 2 == 1",
+    "blocks unless time % 3 == 0 or this + left on floor",
+    "blocks unless old(time % 3 == 0)",
+];
+
+/// These bear on whether a turn must take the piece anywhere, and on how long it takes.
+const PAUSES: &[&str] = &[
+    "",
+    "",
+    "",
+    "move wait { }",
+    "move wait takes 2 { }",
+    "move wait takes 0 { used = not used }",
+    "move lean(d in adjacent) { try { step you d } }",
+    "move lean(d in adjacent) { if you on mud { step you d } }",
+    "move lean(d in adjacent) { if you on mud { step you d } else { step you -d } }",
+    "move lean { step you still }",
+    "move plod(d in adjacent) takes 2 { step you d }",
+    "move kick(d in adjacent) { step box d }",
+    "move wear(d in adjacent) { require you + d on wall; set you + d to floor; step you d }",
+];
+
 const GOALS: &[&str] = &[
     "you on goal",
     "you.cell in goal",
@@ -59,29 +99,40 @@ const GOALS: &[&str] = &[
 ];
 
 fn puzzle(rng: &mut Rng) -> String {
-    let mut cells = *b"@$G#####mm..........";
+    let (gate, moves, extra) = (GATES[0], pick(rng, MOVES), pick(rng, EXTRAS));
+    puzzle_of(rng, *b"@$G#####mm..........", [gate, moves, extra])
+}
+
+/// One with tiles that open and shut.
+fn timed_puzzle(rng: &mut Rng) -> String {
+    let moves = if rng.u8(..3) == 0 { pick(rng, MOVES) } else { MOVES[0] };
+    let extra = if rng.u8(..5) == 0 { pick(rng, EXTRAS) } else { pick(rng, PAUSES) };
+    let gate = pick(rng, GATES);
+    puzzle_of(rng, *b"@$G##mm0011122......", [gate, moves, extra])
+}
+
+fn puzzle_of(rng: &mut Rng, mut cells: [u8; 20], [gate, moves, extra]: [&str; 3]) -> String {
     rng.shuffle(&mut cells);
     let rows = cells.as_chunks::<5>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
     format!(
         "{}\nvar used: bool = false\nvar facing: adjacent = right\ntile floor '.'\n\
-         tile wall '#' blocks\ntile mud 'm' {}\ntile goal 'G'\npiece you '@' with way: adjacent = left\n\
-         piece box '$' on bump by you {{ step this heading }}\n{}\n{}\nwin when {}\n\
+         tile wall '#' blocks\ntile mud 'm' {}\ntile gate '0'..='2' {gate}\ntile goal 'G'\n\
+         piece you '@' with way: adjacent = left\n\
+         piece box '$' on bump by you {{ step this heading }}\n{moves}\n{extra}\nwin when {}\n\
          level {{ map \"\"\"\n{}\"\"\" }}",
         pick(rng, BOARDS),
         pick(rng, MUD),
-        pick(rng, MOVES),
-        pick(rng, EXTRAS),
         pick(rng, GOALS),
         rows.collect::<String>(),
     )
 }
 
-/// Goes through the first states of a level that has a compass, and says whether it has.
-fn assert_steady(level: &Level, text: &str) -> bool {
-    let mut has_compass = false;
+/// Goes through the first states of a level. If it has a compass, says whether that has a clock.
+fn assert_steady(level: &Level, text: &str) -> Option<bool> {
+    let mut has_clock = None;
     widening(level, |layout, opening| {
         let Ok(compass) = Compass::new(layout, opening) else { return Ok(()) };
-        has_compass = true;
+        has_clock = Some(compass.meter.is_some());
         let mut direct = Direct::new(layout, Mechanisms { hubs: false, ..Mechanisms::default() });
         let mut open = VecDeque::from_iter(listed(&layout.pack_opening(opening)?, layout.words()));
         let mut seen = BTreeSet::new();
@@ -102,28 +153,56 @@ fn assert_steady(level: &Level, text: &str) -> bool {
         }
         Ok(())
     });
-    has_compass
+    has_clock
 }
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_gaits() {
-    for_each_invented(puzzle, |text| {
-        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
-        assert_agreement(written, level, 1500, text);
-    });
+    for invent in [puzzle, timed_puzzle] {
+        for_each_invented(invent, |text| {
+            let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+            assert_agreement(written, level, 1500, text);
+        });
+    }
 }
 
 #[test]
 fn no_invented_turn_brings_a_compass_nearer_by_more_than_it_costs() {
-    let mut guided = 0;
+    let mut clocks = Vec::new();
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
-        for text in [puzzle(&mut rng), puzzle(&mut rng), inventor::puzzle(&mut rng)] {
+        let inventors = [puzzle, puzzle, inventor::puzzle]
+            .into_iter()
+            .chain([timed_puzzle as fn(&mut _) -> _; 6]);
+        for text in inventors.map(|invent| invent(&mut rng)) {
             let text = format!("// seed {seed}\n{text}");
-            guided += stacker::grow(STACK_BYTES, || {
-                levels(&text).iter().filter(|(_, level)| assert_steady(level, &text)).count()
+            stacker::grow(STACK_BYTES, || {
+                clocks.extend(levels(&text).iter().filter_map(|it| assert_steady(&it.1, &text)))
             });
         }
     }
-    assert!(guided >= seeds().count() / 3, "only {guided} had a compass");
+    for has_clock in [false, true] {
+        let guided = clocks.iter().filter(|&&it| it == has_clock).count();
+        assert!(guided >= seeds().count() / 3, "only {guided} had a compass: {has_clock}");
+    }
+}
+
+/// Each stone is an odd number of steps away, so it is never reached while it is gone.
+#[test]
+fn a_compass_knows_that_tiles_never_open_in_time() {
+    let text = "tile floor '.'\ntile stone '#' blocks unless time % 2 == 0\ntile goal 'G'\n\
+        piece you '@'\npiece box '$' on bump { step this heading }\nwin when you on goal\n\
+        move go(d in orthogonal) { step you d }\nlevel { map \"\"\"\n@#G\n..#\n.$.\n\"\"\" }";
+    for (wait, expected) in [("", None), ("move wait { }", Some(3))] {
+        let [(_, level)] = &levels(&format!("{text}\n{wait}"))[..] else { panic!() };
+        let mut remaining = None;
+        widening(level, |layout, opening| {
+            // This asks for the period to be stored.
+            let (start, mut next) = (layout.pack_opening(opening)?, Successors::default());
+            Direct::new(layout, Mechanisms::default()).expand(start.words(), 0, &mut next)?;
+            remaining = Compass::new(layout, opening).ok().unwrap().remaining(start.words());
+            Ok(())
+        });
+        assert_eq!(remaining, expected);
+    }
 }

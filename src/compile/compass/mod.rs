@@ -1,7 +1,9 @@
 //! A lower bound that needs no tables: how many turns the piece that the goal is about needs to step
-//! there, were nothing in its way but walls that never go.
+//! there, were nothing in its way but walls that never go, and tiles that shut by the [`Clock`].
 //!
 //! It falls by no more than a turn costs.
+
+mod clock;
 
 use std::collections::VecDeque;
 
@@ -9,8 +11,9 @@ use super::bits::Bits;
 use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
-use crate::rules::{Gait, Gaitless, Id, KindId, KindSet, Point, TileId, TileSet};
+use crate::rules::{Gait, Gaitless, Id, KindId, KindSet, MeterId, Point, TileId, TileSet};
 use crate::world::PieceId;
+use clock::Clock;
 
 /// From nearer than this, a search is over before a bound can save much. The tests' boards are small.
 const MIN_TURNS: u64 = if cfg!(test) { 1 } else { 8 };
@@ -18,8 +21,13 @@ const HOPELESS: u32 = u32::MAX;
 
 pub struct Compass {
     pub kind: KindId,
-    /// The field that holds the site of the piece, and for each site the turns that it needs.
+    /// The meter by whose phases it tells when tiles are shut.
+    pub meter: Option<MeterId>,
+    /// The fields that hold the site of the piece and that phase.
     place: Bits,
+    phase: Bits,
+    phases: usize,
+    /// For each site and then phase, the turns that the piece needs.
     turns: Vec<u32>,
     cost: u64,
 }
@@ -36,19 +44,29 @@ impl Compass {
         let (id, place, goals) = find_piece_and_goals(layout, gait.kind).ok_or_else(|| {
             obstacle(Gaitless::Goal(rules.win_when.first().map(|goal| goal.code.span)))
         })?;
-        let turns = turns_to(&goals, layout, gait);
+        let clock = Clock::find(layout, gait);
+        let compass = Self {
+            kind: gait.kind,
+            meter: clock.as_ref().map(|it| it.meter),
+            place,
+            phase: clock.as_ref().map_or(Bits { mask: 0, ..place }, |it| it.bits),
+            phases: clock.as_ref().map_or(1, |it| it.earlier.len()),
+            turns: turns_to(&goals, layout, gait, clock.as_ref()),
+            cost: gait.cost,
+        };
         let is_far = opening.starts.iter().any(|(start, _)| {
             let site = layout.level.board().cell_site(start.pieces[id].at);
-            site.is_some_and(|site| u64::from(turns[site]) >= MIN_TURNS)
+            let in_any_phase = |site| &compass.turns[site * compass.phases..][..compass.phases];
+            site.into_iter().flat_map(in_any_phase).any(|&turns| u64::from(turns) >= MIN_TURNS)
         });
-        let compass = Self { kind: gait.kind, place, turns, cost: gait.cost };
         is_far.then_some(compass).ok_or(Obstacle::plain("The goal is too near for them to pay."))
     }
 
     /// On the first minimised meter. `None` if no win can follow.
     #[inline(always)]
     pub fn remaining(&self, state: &[u64]) -> Option<u64> {
-        let turns = self.turns[self.place.get(state) as usize];
+        let turns = self.turns
+            [self.place.get(state) as usize * self.phases + self.phase.get(state) as usize];
         (turns != HOPELESS).then(|| self.cost.saturating_mul(turns.into()))
     }
 
@@ -70,24 +88,38 @@ fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits,
     Some((id, slot.place, goal_cells(layout.level, Quarry { others, variable: None })?))
 }
 
-fn turns_to(goals: &[Point], layout: &Layout, gait: &Gait) -> Vec<u32> {
+fn turns_to(goals: &[Point], layout: &Layout, gait: &Gait, clock: Option<&Clock>) -> Vec<u32> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
     let tiles = layout.level.initial.terrain.tiles();
     let open =
         (0..rules.tiles.len()).map(TileId::from_index).filter(|&it| !rules[it].always_blocks());
     let open = rules.survey.sources_of(open.collect::<TileSet>());
-    let (mut steps, mut front) = (vec![HOPELESS; board.cell_count()], VecDeque::new());
-    let mut reach = |cell, so_many, front: &mut VecDeque<_>| {
-        if let Some(site) = board.cell_site(cell).filter(|&site| steps[site] == HOPELESS) {
-            steps[site] = so_many;
-            // A piece may stand on a wall, but cannot step onto one.
-            front.extend(open.contains(tiles[site]).then_some((cell, so_many)));
+    let timeless = [vec![0]];
+    let earlier = clock.map_or(&timeless[..], |it| &it.earlier);
+    let phases = earlier.len();
+    let (mut steps, mut front) = (vec![HOPELESS; board.cell_count() * phases], VecDeque::new());
+    let mut reach = |cell, in_phases: &[u32], so_many, front: &mut VecDeque<_>| {
+        let Some(site) = board.cell_site(cell) else { return };
+        for &phase in in_phases {
+            let own = &mut steps[site * phases + phase as usize];
+            if *own == HOPELESS {
+                *own = so_many;
+                front.push_back((cell, site, phase as usize, so_many));
+            }
         }
     };
-    goals.iter().for_each(|&goal| reach(goal, 0, &mut front));
-    while let Some((cell, so_many)) = front.pop_front() {
-        for way in &gait.ways {
-            reach(board.shift(cell, Point(way.0.wrapping_neg())), so_many + 1, &mut front);
+    let every_phase = Vec::from_iter(0..phases as u32);
+    goals.iter().for_each(|&goal| reach(goal, &every_phase, 0, &mut front));
+    while let Some((cell, site, phase, so_many)) = front.pop_front() {
+        if gait.may_rest {
+            reach(cell, &earlier[phase], so_many + 1, &mut front);
+        }
+        // A piece may stand on a wall, but cannot step onto one.
+        if open.contains(tiles[site]) && !clock.is_some_and(|it| it.is_shut(site, phase)) {
+            for way in &gait.ways {
+                let from = board.shift(cell, Point(way.0.wrapping_neg()));
+                reach(from, &earlier[phase], so_many + 1, &mut front);
+            }
         }
     }
     for steps in steps.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {

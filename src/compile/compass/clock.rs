@@ -1,0 +1,119 @@
+//! The stored meter by which tiles open and shut, where each turn adds a known amount to it.
+
+use crate::compile::bits::Bits;
+use crate::compile::meters::Guard;
+use crate::compile::{Layout, StoredMeter};
+use crate::diagnostic::Span;
+use crate::eval::{Observer, Run};
+use crate::rules::{
+    Expr, ExprKind, Frame, Gait, Id, LocalId, MeterId, MeterSet, Node, Rules, Sight, Threshold,
+    TileId, TileSet, Value,
+};
+use crate::world::{Site, State};
+
+/// The most cells times phases. The compass goes through them all before the search begins.
+const MAX_MOMENTS: u64 = 1 << 22;
+
+pub struct Clock {
+    pub meter: MeterId,
+    /// The field that holds the *phase*, which is as much of the meter as is stored.
+    pub bits: Bits,
+    /// For each phase, those from which one turn leads to it.
+    pub earlier: Vec<Vec<u32>>,
+    /// For each cell and then phase, whether the tile there is sure to block.
+    shut: Vec<bool>,
+}
+
+impl Clock {
+    pub fn find(layout: &Layout, gait: &Gait) -> Option<Self> {
+        layout.meters.iter().find_map(|stored| Self::new(layout, stored)).filter(|_| gait.is_even)
+    }
+
+    fn new(layout: &Layout, &StoredMeter { meter, precision, bits }: &StoredMeter) -> Option<Self> {
+        let (rules, board) = (&layout.level.rules, layout.level.board());
+        let phases = precision.values();
+        let is_modest = phases.saturating_mul(board.cell_count() as u64) <= MAX_MOMENTS;
+        let ticks = ticks(rules, meter).filter(|_| is_modest)?;
+        let mut earlier = vec![Vec::new(); phases as usize];
+        for (phase, tick) in (0..phases).flat_map(|it| ticks.iter().map(move |&tick| (it, tick))) {
+            let later = precision.reduce((phase as Value).checked_add(tick)?);
+            earlier[later as usize].push(phase as u32);
+        }
+        let shut = shut_cells(layout, meter, phases as usize);
+        shut.contains(&true).then_some(Self { meter, bits, earlier, shut })
+    }
+
+    #[inline]
+    pub fn is_shut(&self, site: Site, phase: usize) -> bool {
+        self.shut[site * self.earlier.len() + phase]
+    }
+}
+
+/// All that a turn can add to a meter, if it adds that before any step.
+fn ticks(rules: &Rules, meter: MeterId) -> Option<Vec<Value>> {
+    let mut ticks = match meter {
+        _ if rules.survey.advanced.contains(meter) => return None,
+        MeterId::TIME => {
+            let takes = rules.moves.iter().map(|rule| rule.takes.constant().filter(|&it| it >= 0));
+            takes.collect::<Option<_>>()?
+        }
+        MeterId::MOVES => vec![1],
+        _ => return None,
+    };
+    ticks.sort_unstable();
+    ticks.dedup();
+    Some(ticks)
+}
+
+fn shut_cells(layout: &Layout, meter: MeterId, phases: usize) -> Vec<bool> {
+    let (rules, board) = (&layout.level.rules, layout.level.board());
+    let mut machine = layout.machine(Guard::new(&layout.precisions, false));
+    let mut shut = vec![false; board.cell_count() * phases];
+    for tile in (0..rules.tiles.len()).map(TileId::from_index) {
+        let Some(blocks) = timetable(rules, tile, meter) else { continue };
+        let differs_by_cell = Node::Expr(&blocks.code).uses(LocalId::THIS);
+        let (terrain, mut own) = (&layout.level.initial.terrain, Vec::new());
+        for cell in terrain.cells_among(TileSet::of(tile)) {
+            let Some(site) = board.cell_site(cell) else { continue };
+            if differs_by_cell || own.is_empty() {
+                // A test that is an error, or needs more of the meter, is left for the search to meet.
+                let is_shut = |phase| {
+                    machine.refresh();
+                    machine.state.meters[meter.index()] = phase;
+                    machine.evaluate(blocks, &[cell.0]).is_ok_and(|holds| holds != 0)
+                };
+                own = (0..phases as Value).map(is_shut).collect();
+            }
+            shut[site * phases..][..phases].copy_from_slice(&own);
+        }
+    }
+    shut
+}
+
+/// A lasting tile's `blocks`, if that depends on a meter and on nothing else that changes.
+fn timetable(rules: &Rules, tile: TileId, meter: MeterId) -> Option<&Frame<Expr>> {
+    let (blocks, survey) = (rules[tile].blocks.as_ref()?, &rules.survey);
+    let root = Node::Expr(&blocks.code);
+    let (sight, changing) = (Sight::of(rules, vec![root]), survey.changing() | survey.repainted);
+    let looks_further = |node| {
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Old(_) | ExprKind::Distance(_), .. }))
+    };
+    let is_timed = sight.meters == MeterSet::of(meter)
+        && sight.kinds.is_empty()
+        && sight.variables.iter().all(|it| survey.assigned[it.index()].is_none())
+        && (changing.is_empty() || sight.tiles.is_some_and(|tested| tested.is_empty()))
+        && !changing.contains(tile)
+        && !root.uses_any(&[LocalId::MOVER, LocalId::HEADING])
+        && !root.descendants().any(looks_further);
+    is_timed.then_some(blocks)
+}
+
+impl Observer for Guard<'_> {
+    fn period(&mut self, meters: MeterSet, period: u64, span: Span) -> Run<()> {
+        Guard::period(self, meters, period, span)
+    }
+
+    fn threshold(&mut self, test: &Threshold, ahead: u64, state: &State) -> Run<()> {
+        Guard::threshold(self, test, ahead, state)
+    }
+}
