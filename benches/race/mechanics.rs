@@ -15,15 +15,33 @@ use crate::{ROUNDS, Result, SEED, Usage, scratch};
 const MAX_STATES: &str = "1M";
 const LEVELS: [(&str, &str); 2] = [("periodic-stones", "1..100"), ("rush-hour", "1..500")];
 
+/// What the searches of a workload took together.
+struct Effort {
+    seconds: f64,
+    states: f64,
+}
+
+impl Effort {
+    fn nanoseconds_per_state(&self) -> f64 {
+        1e9 * self.seconds / self.states
+    }
+}
+
 pub fn compare(name: &str, workload: &str) -> Result<()> {
-    let usual = nanoseconds_per_state(name, name, workload)?;
-    println!("| {name} | | {usual:.0} ns | |");
+    let usual = effort(name, name, workload)?;
+    println!("| {name} | | {:.0} ns | | | |", usual.nanoseconds_per_state());
     for mechanic in spellings::in_folder("mechanics", name) {
         let file = scratch("mechanic.puzzle");
         fs::write(&file, &mechanic.text)?;
-        let own =
-            nanoseconds_per_state(name, &file.to_string_lossy(), &scattered(workload, &mechanic)?)?;
-        println!("| {name} | {} | {own:.0} ns | {:.1}x |", mechanic.name, own / usual);
+        let own = effort(name, &file.to_string_lossy(), &scattered(workload, &mechanic)?)?;
+        let (states, time) = (own.states / usual.states, own.seconds / usual.seconds);
+        // A bound that spares states must not count against a mechanic.
+        let excess = time / states.max(1.0);
+        println!(
+            "| {name} | {} | {:.0} ns | {states:.1}x | {time:.1}x | {excess:.1}x |",
+            mechanic.name,
+            own.nanoseconds_per_state(),
+        );
     }
     Ok(())
 }
@@ -38,7 +56,7 @@ fn scattered(workload: &str, mechanic: &Spelling) -> Result<String> {
 }
 
 /// Of the median run. `solve` checks each solution by playing it on the plain evaluator.
-fn nanoseconds_per_state(name: &str, puzzle: &str, levels: &str) -> Result<f64> {
+fn effort(name: &str, puzzle: &str, levels: &str) -> Result<Effort> {
     let (input, output) = (scratch("mechanic.in"), scratch("mechanic.out"));
     fs::write(&input, levels)?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridwise"));
@@ -62,5 +80,5 @@ fn nanoseconds_per_state(name: &str, puzzle: &str, levels: &str) -> Result<f64> 
         states += report["states"].as_f64().ok_or("a report has no count of states")?;
     }
     seconds.sort_by(f64::total_cmp);
-    Ok(1e9 * seconds[ROUNDS / 2] / states)
+    Ok(Effort { seconds: seconds[ROUNDS / 2], states })
 }

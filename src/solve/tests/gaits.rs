@@ -48,13 +48,14 @@ const EXTRAS: &[&str] = &[
 const MUD: &[&str] =
     &["", "", "", "on enter { try { step mover heading } }", "turns right", "blocks unless used"];
 
-/// A clock can follow the first ten.
+/// A clock can follow the first eleven.
 const GATES: &[&str] = &[
     "blocks unless time % 3 == 0",
     "blocks unless time % 2 == 0",
     "blocks if moves % 4 < 3",
     "blocks unless time % 3 == value(this)",
     "blocks if (time + this.col) % 3 > 0",
+    "blocks unless time % (2 + value(this)) == 0",
     "blocks if time > 4",
     "blocks if time < 5 or time % 2 == 1",
     "blocks unless time % 2 == 0 on bump { stop }",
@@ -67,7 +68,7 @@ const GATES: &[&str] = &[
     "blocks unless time % 3 == 0 or mover on mud",
     "blocks unless time % 3 == 0 or box on mud",
     "blocks unless time % 3 == 0 or moves % 2 == 1",
-    "blocks unless time % 3 == 0 or this + left on floor",
+    "blocks unless time % 3 == 0 or no mud on bump { set mud to floor }",
     "blocks unless old(time % 3 == 0)",
 ];
 
