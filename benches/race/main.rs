@@ -63,7 +63,9 @@ fn main() -> Result<()> {
         return workloads.iter().try_for_each(|(name, _)| compare_spellings(name));
     }
     if std::env::args().any(|word| word == "--mechanics") {
-        println!("| Workload | Mechanic | For each state | Times the states | Times as long | Beyond its states |");
+        println!(
+            "| Workload | Mechanic | For each state | Times the states | Times as long | Beyond its states |"
+        );
         println!("|---|---|--:|--:|--:|--:|");
         let compare = |(name, generate): &(&str, Generator)| {
             mechanics::compare(name, &generate(&mut fastrand::Rng::with_seed(SEED)))

@@ -59,6 +59,7 @@ pub struct Mechanisms {
     pub hubs: bool,
     pub backdrops: bool,
     pub reserves: bool,
+    pub sorties: bool,
     /// Whether a deadline may be left out of the state.
     pub deadlines: bool,
     /// Whether the file's own `estimate` is trusted.
@@ -76,6 +77,7 @@ impl Mechanisms {
         hubs: false,
         backdrops: false,
         reserves: false,
+        sorties: false,
         deadlines: false,
         estimate: false,
     };
@@ -93,6 +95,7 @@ impl Default for Mechanisms {
             hubs: true,
             backdrops: true,
             reserves: true,
+            sorties: true,
             deadlines: true,
             estimate: true,
         }

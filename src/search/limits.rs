@@ -54,6 +54,18 @@ impl Allowance {
     }
 }
 
+/// What another search says when it has had its turn.
+pub enum Rival {
+    /// It wants another once the first search has so many states.
+    ResumesAt(u64),
+    GivesUp,
+    /// The first search is interrupted.
+    IsDone,
+}
+
+/// Is given the states of the search whose watch it is.
+type RivalTurn<'a> = &'a dyn Fn(u64, &Watch) -> Rival;
+
 /// Holds one search to its limits.
 pub struct Watch<'a> {
     limits: &'a Limits,
@@ -66,6 +78,8 @@ pub struct Watch<'a> {
     ticks_left: u32,
     /// This search's share of the allowance.
     held: usize,
+    /// With the states after which it has its next turn.
+    rival: Option<(u64, RivalTurn<'a>)>,
 }
 
 impl<'a> Watch<'a> {
@@ -80,7 +94,30 @@ impl<'a> Watch<'a> {
     /// For a later part of work that began earlier.
     pub fn since(limits: &'a Limits, began: Instant) -> Self {
         let (checked, reported) = (began.elapsed(), began.elapsed());
-        Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held: 0 }
+        Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held: 0, rival: None }
+    }
+
+    /// The same limits for a lesser search, which shows no progress.
+    pub fn limits_within(&self, states: u64) -> Limits {
+        Limits { max_states: Some(states), progress: None, ..self.limits.clone() }
+    }
+
+    /// For another search that is part of the same work.
+    pub fn under<'b>(&self, limits: &'b Limits) -> Watch<'b> {
+        Watch::since(limits, self.began)
+    }
+
+    /// Runs a search that gives a rival a turn once it has so many states.
+    pub fn beside<T>(
+        &mut self,
+        rival: (u64, RivalTurn),
+        search: impl FnOnce(&mut Watch) -> T,
+    ) -> T {
+        let mut own = self.under(self.limits);
+        (own.rival, own.held) = (Some(rival), std::mem::take(&mut self.held));
+        let found = search(&mut own);
+        self.held = std::mem::take(&mut own.held);
+        found
     }
 
     /// Call after each small piece of work.
@@ -89,8 +126,22 @@ impl<'a> Watch<'a> {
         if self.limits.max_states.is_some_and(|most| progress.states > most) {
             return Err(Limit::States);
         }
+        if self.rival.is_some_and(|(due, _)| progress.states > due) {
+            self.give_way(progress.states)?;
+        }
         self.ticks_left -= 1;
         if self.ticks_left == 0 { self.check(progress) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn give_way(&mut self, states: u64) -> Result<(), Limit> {
+        let Some((_, turn)) = self.rival.take() else { return Ok(()) };
+        match turn(states, self) {
+            Rival::ResumesAt(due) => self.rival = Some((due, turn)),
+            Rival::GivesUp => {}
+            Rival::IsDone => return Err(Limit::Interrupted),
+        }
+        Ok(())
     }
 
     #[cold]

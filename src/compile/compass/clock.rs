@@ -1,13 +1,14 @@
 //! The stored meter by which tiles open and shut, where each turn adds a known amount to it.
 
+use super::is_steady;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Layout, StoredMeter};
 use crate::diagnostic::Span;
 use crate::eval::{Observer, Run};
 use crate::rules::{
-    Expr, ExprKind, Frame, Gait, Id, LocalId, MeterId, MeterSet, Node, Rules, Sight, Threshold,
-    TileId, TileSet, Value,
+    Expr, Frame, Gait, Id, KindSet, LocalId, MeterId, MeterSet, Node, Rules, Threshold, TileId,
+    TileSet, Value,
 };
 use crate::world::{Site, State};
 
@@ -90,21 +91,13 @@ fn shut_cells(layout: &Layout, meter: MeterId, phases: usize) -> Vec<bool> {
     shut
 }
 
-/// A lasting tile's `blocks`, if that depends on a meter and on nothing else that changes.
+/// A lasting tile's `blocks`, if that varies, but with nothing that changes besides a meter.
 fn timetable(rules: &Rules, tile: TileId, meter: MeterId) -> Option<&Frame<Expr>> {
     let (blocks, survey) = (rules[tile].blocks.as_ref()?, &rules.survey);
-    let root = Node::Expr(&blocks.code);
-    let (sight, changing) = (Sight::of(rules, vec![root]), survey.changing() | survey.repainted);
-    let looks_further = |node| {
-        matches!(node, Node::Expr(Expr { kind: ExprKind::Old(_) | ExprKind::Distance(_), .. }))
-    };
-    let is_timed = sight.meters == MeterSet::of(meter)
-        && sight.kinds.is_empty()
-        && sight.variables.iter().all(|it| survey.assigned[it.index()].is_none())
-        && (changing.is_empty() || sight.tiles.is_some_and(|tested| tested.is_empty()))
-        && !changing.contains(tile)
-        && !root.uses_any(&[LocalId::MOVER, LocalId::HEADING])
-        && !root.descendants().any(looks_further);
+    let is_timed = blocks.code.constant().is_none()
+        && is_steady(rules, &blocks.code, (KindSet::EMPTY, MeterSet::of(meter)))
+        && !survey.changing().contains(tile)
+        && !Node::Expr(&blocks.code).uses_any(&[LocalId::MOVER, LocalId::HEADING]);
     is_timed.then_some(blocks)
 }
 

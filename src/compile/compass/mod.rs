@@ -1,19 +1,21 @@
-//! A lower bound that needs no tables: how many turns the piece that the goal is about needs to step
+//! A lower bound that needs no tables: what it costs the piece that the goal is about to step
 //! there, were nothing in its way but walls that never go, and tiles that shut by the [`Clock`].
 //!
 //! It falls by no more than a turn costs.
 
 mod clock;
-
-use std::collections::VecDeque;
+mod fares;
 
 use super::bits::Bits;
 use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
+use crate::rules::{Expr, ExprKind, MeterSet, Node, Rules, Sight};
 use crate::rules::{Gait, Gaitless, Id, KindId, KindSet, MeterId, Point, TileId, TileSet};
-use crate::world::PieceId;
+use crate::search::{Buckets, Cost};
+use crate::world::{PieceId, Site};
 use clock::Clock;
+use fares::Fares;
 
 /// From nearer than this, a search is over before a bound can save much. The tests' boards are small.
 const MIN_TURNS: u64 = if cfg!(test) { 1 } else { 8 };
@@ -27,9 +29,8 @@ pub struct Compass {
     place: Bits,
     phase: Bits,
     phases: usize,
-    /// For each site and then phase, the turns that the piece needs.
-    turns: Vec<u32>,
-    cost: u64,
+    /// For each site and then phase, the least that it costs from there.
+    costs: Vec<u32>,
 }
 
 impl Compass {
@@ -51,13 +52,14 @@ impl Compass {
             place,
             phase: clock.as_ref().map_or(Bits { mask: 0, ..place }, |it| it.bits),
             phases: clock.as_ref().map_or(1, |it| it.earlier.len()),
-            turns: turns_to(&goals, layout, gait, clock.as_ref()),
-            cost: gait.cost,
+            costs: costs_to(&goals, layout, (gait, id), clock.as_ref()),
         };
         let is_far = opening.starts.iter().any(|(start, _)| {
             let site = layout.level.board().cell_site(start.pieces[id].at);
-            let in_any_phase = |site| &compass.turns[site * compass.phases..][..compass.phases];
-            site.into_iter().flat_map(in_any_phase).any(|&turns| u64::from(turns) >= MIN_TURNS)
+            let in_any_phase = |site| &compass.costs[site * compass.phases..][..compass.phases];
+            site.into_iter()
+                .flat_map(in_any_phase)
+                .any(|&it| it == HOPELESS || u64::from(it) / gait.cost >= MIN_TURNS)
         });
         is_far.then_some(compass).ok_or(Obstacle::plain("The goal is too near for them to pay."))
     }
@@ -65,13 +67,13 @@ impl Compass {
     /// On the first minimised meter. `None` if no win can follow.
     #[inline(always)]
     pub fn remaining(&self, state: &[u64]) -> Option<u64> {
-        let turns = self.turns
-            [self.place.get(state) as usize * self.phases + self.phase.get(state) as usize];
-        (turns != HOPELESS).then(|| self.cost.saturating_mul(turns.into()))
+        let (site, phase) = (self.place.get(state) as usize, self.phase.get(state) as usize);
+        let cost = self.costs[site * self.phases + phase];
+        (cost != HOPELESS).then_some(cost.into())
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.turns)
+        size_of_val(&*self.costs)
     }
 }
 
@@ -88,7 +90,12 @@ fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits,
     Some((id, slot.place, goal_cells(layout.level, Quarry { others, variable: None })?))
 }
 
-fn turns_to(goals: &[Point], layout: &Layout, gait: &Gait, clock: Option<&Clock>) -> Vec<u32> {
+fn costs_to(
+    goals: &[Point],
+    layout: &Layout,
+    (gait, piece): (&Gait, PieceId),
+    clock: Option<&Clock>,
+) -> Vec<u32> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
     let tiles = layout.level.initial.terrain.tiles();
     let open =
@@ -97,35 +104,68 @@ fn turns_to(goals: &[Point], layout: &Layout, gait: &Gait, clock: Option<&Clock>
     let timeless = [vec![0]];
     let earlier = clock.map_or(&timeless[..], |it| &it.earlier);
     let phases = earlier.len();
-    let (mut steps, mut front) = (vec![HOPELESS; board.cell_count() * phases], VecDeque::new());
-    let mut reach = |cell, in_phases: &[u32], so_many, front: &mut VecDeque<_>| {
-        let Some(site) = board.cell_site(cell) else { return };
-        for &phase in in_phases {
-            let own = &mut steps[site * phases + phase as usize];
-            if *own == HOPELESS {
-                *own = so_many;
-                front.push_back((cell, site, phase as usize, so_many));
+    // Where a turn may take several steps, those are counted first.
+    let fares = if gait.steps > 1 { Fares::flat(rules) } else { Fares::new(layout, gait, piece) };
+    let (mut costs, mut front) = (vec![HOPELESS; board.cell_count() * phases], Buckets::default());
+    let mut reach =
+        |(cell, site): (Point, Site), in_phases: &[u32], cost, front: &mut Buckets<_>| {
+            for &phase in in_phases {
+                let own = &mut costs[site * phases + phase as usize];
+                if capped(cost) < *own {
+                    *own = capped(cost);
+                    front.push(Cost::from(*own), (cell, site as u32, phase));
+                }
             }
-        }
-    };
-    let every_phase = Vec::from_iter(0..phases as u32);
-    goals.iter().for_each(|&goal| reach(goal, &every_phase, 0, &mut front));
-    while let Some((cell, site, phase, so_many)) = front.pop_front() {
+        };
+    let (every_phase, on_board) =
+        (Vec::from_iter(0..phases as u32), |it| Some((it, board.cell_site(it)?)));
+    for goal in goals.iter().copied().filter_map(on_board) {
+        reach(goal, &every_phase, 0, &mut front);
+    }
+    // A cell that comes out again, at a cost that has since been beaten, improves nothing.
+    while let Some((so_far, (cell, site, phase))) = front.least().zip(front.pop()) {
+        let (so_far, site, phase) = (so_far as u64, site as Site, phase as usize);
         if gait.may_rest {
-            reach(cell, &earlier[phase], so_many + 1, &mut front);
+            reach((cell, site), &earlier[phase], so_far.saturating_add(fares.least), &mut front);
         }
         // A piece may stand on a wall, but cannot step onto one.
         if open.contains(tiles[site]) && !clock.is_some_and(|it| it.is_shut(site, phase)) {
-            for way in &gait.ways {
-                let from = board.shift(cell, Point(way.0.wrapping_neg()));
-                reach(from, &earlier[phase], so_many + 1, &mut front);
+            for (number, way) in gait.ways.iter().enumerate() {
+                let Some(from) = on_board(board.shift(cell, Point(way.0.wrapping_neg()))) else {
+                    continue;
+                };
+                let cost = so_far.saturating_add(fares.of(from.1, number, tiles[site]));
+                reach(from, &earlier[phase], cost, &mut front);
             }
         }
     }
-    for steps in steps.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {
-        *steps = u64::from(*steps).div_ceil(gait.steps) as u32;
+    for steps in costs.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {
+        *steps = capped(u64::from(*steps).div_ceil(gait.steps).saturating_mul(gait.cost));
     }
-    steps
+    costs
+}
+
+fn capped(cost: u64) -> u32 {
+    cost.min(u64::from(HOPELESS - 1)) as u32
+}
+
+/// Whether an expression reads nothing that changes, but where some kinds' pieces are and some meters.
+fn is_steady(rules: &Rules, expr: &Expr, (kinds, meters): (KindSet, MeterSet)) -> bool {
+    let (sight, survey) = (Sight::of(rules, vec![Node::Expr(expr)]), &rules.survey);
+    let changing = survey.changing() | survey.repainted;
+    let looks_further = |node| {
+        use ExprKind::{Blocked, Distance, Field, Old};
+        matches!(
+            node,
+            Node::Expr(Expr { kind: Old(_) | Distance(_) | Field(_) | Blocked { .. }, .. })
+        )
+    };
+    sight.meters.without(meters).is_empty()
+        && sight.kinds.without(kinds).is_empty()
+        && sight.variables.iter().all(|it| survey.assigned[it.index()].is_none())
+        && (changing.is_empty()
+            || sight.tiles.is_some_and(|all| all.iter().all(|&it| (it & changing).is_empty())))
+        && !Node::Expr(expr).descendants().any(looks_further)
 }
 
 fn obstacle(why: Gaitless) -> Obstacle {

@@ -221,12 +221,13 @@ impl<'a> Tables<'a> {
     /// Whether the bounds tell states apart well enough to repay the upkeep of A*. They do not if
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
-        self.notices_progress
-            && self.layout.has_many_states_per_cell(
-                self.reply.map_or(KindSet::EMPTY, |it| it.effects.shifted),
-            )
-            && self.distances.iter().any(|distance| (2..HOPELESS).contains(distance))
+        let unbidden = self.reply.map_or(KindSet::EMPTY, |it| it.effects.shifted);
+        self.distances_show_progress() && self.layout.has_many_states_per_cell(unbidden)
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
+    }
+
+    pub fn distances_show_progress(&self) -> bool {
+        self.notices_progress && self.distances.iter().any(|it| (2..HOPELESS).contains(it))
     }
 }
 

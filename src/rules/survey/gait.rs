@@ -67,6 +67,12 @@ impl Gait {
         is_modest.then_some(gait).ok_or(Gaitless::Motion(rules[kind].span))
     }
 
+    /// The statements of a block that step its piece, however deep.
+    pub fn steps_in<'b>(&self, block: &'b [Stmt]) -> impl Iterator<Item = &'b Stmt> + use<'b> {
+        let kind = self.kind;
+        Stmt::all_in(block).filter(move |it| drives(it, kind))
+    }
+
     /// Takes in the ways of a frame's steps, and gives the most that one run of it can take.
     fn add_steps(
         &mut self,
@@ -75,7 +81,7 @@ impl Gait {
         body: &[Stmt],
     ) -> Result<u64, Gaitless> {
         let frame = Frame { rules, binder, statements: Stmt::all_in(body).collect() };
-        for statement in frame.statements.iter().filter(|it| drives(it, self.kind)) {
+        for statement in self.steps_in(body) {
             let ways = match &statement.kind {
                 StmtKind::Step { direction, .. } => frame.ways(direction, MAX_DEPTH),
                 _ => None,

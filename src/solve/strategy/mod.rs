@@ -1,6 +1,7 @@
 //! The one place that chooses how a level is searched.
 
 mod notes;
+mod sorties;
 
 use std::cell::RefCell;
 
@@ -111,7 +112,13 @@ impl<'a> Strategy<'a> {
                 }
             };
             let starts = self.general.pack_opening(opening)?;
-            let found = self.search_space(|| self.compiled(Some(&keep_up)), &starts, watch);
+            let found = self.with_sorties((opening, &starts), watch, |watch| {
+                self.search_space(
+                    || self.compiled(Some(&keep_up)),
+                    (&starts, self.is_guided()),
+                    watch,
+                )
+            });
             // With their bounds, the tables may need far fewer states.
             let is_full =
                 matches!(found.end, End::Limited { limit: Limit::States | Limit::Memory, .. });
@@ -180,15 +187,18 @@ impl<'a> Strategy<'a> {
     fn run(&self, opening: &Opening, wanted: Wanted, watch: &mut Watch) -> Result<Found, Trouble> {
         let starts = self.layout().pack_opening(opening)?;
         let (layout, mechanisms) = (&self.general, self.mechanisms);
-        Ok(if let Ok(plan) = self.layers {
-            layers::flood(layout, plan, mechanisms, &starts, wanted, watch)
-        } else if let Ok(tables) = &self.tables {
-            self.search_space(|| Tabled::new(tables, mechanisms), &starts, watch)
-        } else if self.bytecode.is_ok() {
-            self.search_space(|| self.compiled(None), &starts, watch)
-        } else {
-            self.search_space(|| Direct::new(layout, mechanisms), &starts, watch)
-        })
+        let course = (&starts, self.is_guided());
+        Ok(self.with_sorties((opening, &starts), watch, |watch| {
+            if let Ok(plan) = self.layers {
+                layers::flood(layout, plan, mechanisms, &starts, wanted, watch)
+            } else if let Ok(tables) = &self.tables {
+                self.search_space(|| Tabled::new(tables, mechanisms), course, watch)
+            } else if self.bytecode.is_ok() {
+                self.search_space(|| self.compiled(None), course, watch)
+            } else {
+                self.search_space(|| Direct::new(layout, mechanisms), course, watch)
+            }
+        }))
     }
 
     fn compiled<'t>(&'t self, meanwhile: Option<&'t Meanwhile>) -> Compiled<'t> {
@@ -204,25 +214,25 @@ impl<'a> Strategy<'a> {
     fn search_space<S: Space<Error = Trouble>>(
         &self,
         space: impl Fn() -> S,
-        starts: &Successors,
+        (starts, is_guided): (&Successors, bool),
         watch: &mut Watch,
     ) -> Found {
         match Backdrops::of(self.layout()).filter(|_| self.mechanisms.backdrops) {
             Some(backdrops) => backdrops.search(starts, |starts| {
-                self.search_states(|| backdrops.before(space()), starts, watch)
+                self.search_states(|| backdrops.before(space()), (starts, is_guided), watch)
             }),
-            None => self.search_states(space, starts, watch),
+            None => self.search_states(space, (starts, is_guided), watch),
         }
     }
 
     fn search_states<S: Space>(
         &self,
         space: impl Fn() -> S,
-        starts: &Successors,
+        (starts, is_guided): (&Successors, bool),
         watch: &mut Watch,
     ) -> Finding<S::Error> {
         let reserve = self.reserve().unwrap_or(Reserve::NONE);
-        let found = match (self.is_guided(), self.uniform) {
+        let found = match (is_guided, self.uniform) {
             (true, _) => None,
             (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
             (false, false) => {

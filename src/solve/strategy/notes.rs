@@ -65,7 +65,16 @@ impl Strategy<'_> {
             note("backdrops", Ok(effect))
         }));
         notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
+        notes.extend(self.describe_sorties());
         notes
+    }
+
+    fn describe_sorties(&self) -> Option<MechanismNote> {
+        let states = counted(self.first_sortie()? as usize, "state");
+        let effect = format!(
+            "If the search grows past {states}, A* is tried now and then beside it, guided by the distance to the goal."
+        );
+        Some(note("sorties", Ok(effect)))
     }
 
     fn describe_toll(&self) -> Option<MechanismNote> {

@@ -45,8 +45,37 @@ const EXTRAS: &[&str] = &[
     "win when box on mud",
 ];
 
-const MUD: &[&str] =
-    &["", "", "", "on enter { try { step mover heading } }", "turns right", "blocks unless used"];
+const MUD: &[&str] = &[
+    "",
+    "",
+    "on enter { try { step mover heading } }",
+    "turns right",
+    "blocks unless used",
+    "on enter { time += 3 }",
+    "on enter by box { time += 4 } on enter { time += 1; time += 2 }",
+    "on enter { if used { stop }; time += 3 } on leave { used = true }",
+    "on enter { if used { time += 3 }; used = not used }",
+    "on enter { time += 3; become floor }",
+    "on enter { moves += 2 }",
+    "on leave { time += 3 }",
+];
+
+/// The compass can follow the first five.
+const FARES: &[&str] = &[
+    "takes if you + d on mud then 4 else 1 { step you d }",
+    "takes if you on mud then 4 else 1 { step you d }",
+    "takes if d == left then 1 else if you.row == 1 then 5 else 2 { step you d }",
+    "takes if you + d on gate then max(1, value(you + d) * 2) else 1 { try { step you d } }",
+    "takes if you + d on gate then max(1, 4 / value(you + d)) else 1 { step you d }",
+    "takes if you + d on mud then 4 else 1 { step you -d }",
+    "takes if you + d on mud then 4 else 1 { step box d }\nafter move { try { step you right } }",
+    "takes if you + d on floor then 1 else 4 { set you + d to floor; step you d }",
+    "takes if box on mud then 1 else 4 { step you d }",
+    "takes if used then 1 else 4 { step you d; used = true }",
+    "takes if you.way == d then 1 else 4 { step you d; you.way = d }",
+    "takes if moves % 2 == 0 then 4 else 1 { step you d }",
+    "takes if blocked(you, -d) then 1 else 4 { step you d }",
+];
 
 /// A clock can follow the first eleven.
 const GATES: &[&str] = &[
@@ -105,11 +134,19 @@ fn puzzle(rng: &mut Rng) -> String {
 }
 
 /// One with tiles that open and shut.
-fn timed_puzzle(rng: &mut Rng) -> String {
+pub fn timed_puzzle(rng: &mut Rng) -> String {
     let moves = if rng.u8(..3) == 0 { pick(rng, MOVES) } else { MOVES[0] };
     let extra = if rng.u8(..5) == 0 { pick(rng, EXTRAS) } else { pick(rng, PAUSES) };
     let gate = pick(rng, GATES);
     puzzle_of(rng, *b"@$G##mm0011122......", [gate, moves, extra])
+}
+
+/// One in which steps differ in cost.
+fn costly_puzzle(rng: &mut Rng) -> String {
+    let moves = format!("move go(d in adjacent) {}", pick(rng, FARES));
+    let extra = if rng.u8(..4) == 0 { pick(rng, EXTRAS) } else { pick(rng, PAUSES) };
+    let gate = if rng.u8(..4) == 0 { GATES[2] } else { "" };
+    puzzle_of(rng, *b"@$G##mmmmm0122......", [gate, &moves, extra])
 }
 
 fn puzzle_of(rng: &mut Rng, mut cells: [u8; 20], [gate, moves, extra]: [&str; 3]) -> String {
@@ -159,7 +196,7 @@ fn assert_steady(level: &Level, text: &str) -> Option<bool> {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_gaits() {
-    for invent in [puzzle, timed_puzzle] {
+    for invent in [puzzle, timed_puzzle, costly_puzzle] {
         for_each_invented(invent, |text| {
             let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
             assert_agreement(written, level, 1500, text);
@@ -172,9 +209,8 @@ fn no_invented_turn_brings_a_compass_nearer_by_more_than_it_costs() {
     let mut clocks = Vec::new();
     for seed in seeds() {
         let mut rng = Rng::with_seed(seed);
-        let inventors = [puzzle, puzzle, inventor::puzzle]
-            .into_iter()
-            .chain([timed_puzzle as fn(&mut _) -> _; 6]);
+        let inventors = [puzzle, puzzle, inventor::puzzle].into_iter();
+        let inventors = inventors.chain([timed_puzzle, timed_puzzle, costly_puzzle].repeat(4));
         for text in inventors.map(|invent| invent(&mut rng)) {
             let text = format!("// seed {seed}\n{text}");
             stacker::grow(STACK_BYTES, || {
@@ -188,6 +224,33 @@ fn no_invented_turn_brings_a_compass_nearer_by_more_than_it_costs() {
     }
 }
 
+#[test]
+fn a_compass_counts_what_each_step_costs() {
+    for (mud, takes) in
+        [("on enter { time += 2 }", ""), ("", "takes if you + d on mud then 3 else 1")]
+    {
+        let text = format!(
+            "tile floor '.'\ntile mud 'm' {mud}\ntile goal 'G'\npiece you '@'\nwin when you on goal\n\
+             move go(d in orthogonal) {takes} {{ step you d }}\n\
+             level {{ map \"\"\"\n@mmG\n.m..\n\"\"\" }}"
+        );
+        assert_eq!(bound_at_the_start(&text), Some(7), "{text}");
+    }
+}
+
+fn bound_at_the_start(text: &str) -> Option<u64> {
+    let [(_, level)] = &levels(text)[..] else { panic!("{text}") };
+    let mut remaining = None;
+    widening(level, |layout, opening| {
+        // This asks for any period to be stored.
+        let (start, mut next) = (layout.pack_opening(opening)?, Successors::default());
+        Direct::new(layout, Mechanisms::default()).expand(start.words(), 0, &mut next)?;
+        remaining = Compass::new(layout, opening).ok().unwrap().remaining(start.words());
+        Ok(())
+    });
+    remaining
+}
+
 /// Each stone is an odd number of steps away, so it is never reached while it is gone.
 #[test]
 fn a_compass_knows_that_tiles_never_open_in_time() {
@@ -195,15 +258,6 @@ fn a_compass_knows_that_tiles_never_open_in_time() {
         piece you '@'\npiece box '$' on bump { step this heading }\nwin when you on goal\n\
         move go(d in orthogonal) { step you d }\nlevel { map \"\"\"\n@#G\n..#\n.$.\n\"\"\" }";
     for (wait, expected) in [("", None), ("move wait { }", Some(3))] {
-        let [(_, level)] = &levels(&format!("{text}\n{wait}"))[..] else { panic!() };
-        let mut remaining = None;
-        widening(level, |layout, opening| {
-            // This asks for the period to be stored.
-            let (start, mut next) = (layout.pack_opening(opening)?, Successors::default());
-            Direct::new(layout, Mechanisms::default()).expand(start.words(), 0, &mut next)?;
-            remaining = Compass::new(layout, opening).ok().unwrap().remaining(start.words());
-            Ok(())
-        });
-        assert_eq!(remaining, expected);
+        assert_eq!(bound_at_the_start(&format!("{text}\n{wait}")), expected);
     }
 }

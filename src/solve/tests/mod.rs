@@ -25,6 +25,7 @@ mod series;
 mod shoves;
 mod shuffles;
 mod sieves;
+mod sorties;
 mod swaps;
 mod tolls;
 mod walkers;
@@ -63,10 +64,12 @@ fn levels(text: &str) -> Vec<(Level, Level)> {
 }
 
 fn every_way() -> [Mechanisms; 7] {
-    let all = Mechanisms { stand_in: false, ..Mechanisms::default() };
+    // A sortie would often be done before the mechanism under test is.
+    let usual = Mechanisms { sorties: false, ..Mechanisms::default() };
+    let all = Mechanisms { stand_in: false, ..usual };
     let tables = Mechanisms { layers: false, ..all };
     [
-        Mechanisms::default(),
+        usual,
         all,
         tables,
         Mechanisms { bounds: false, ..tables },
@@ -82,11 +85,21 @@ fn options(mechanisms: Mechanisms, max_states: u64) -> Options {
 
 /// Gives the truth that every way of solving the level agreed with.
 fn assert_agreement(written: &Level, level: &Level, max_states: usize, text: &str) -> Truth {
+    assert_agreement_of(&every_way(), (written, level), max_states, text)
+}
+
+fn assert_agreement_of(
+    ways: &[Mechanisms],
+    (written, level): (&Level, &Level),
+    max_states: usize,
+    text: &str,
+) -> Truth {
     let truth = truth(written, max_states);
     let mut answers = Vec::new();
     let is_distinct = |it: &Mechanisms| !it.stand_in || Substitute::of(level, None).is_ok();
-    for mechanisms in every_way()
-        .into_iter()
+    for mechanisms in ways
+        .iter()
+        .copied()
         .filter(is_distinct)
         .filter(|_| !matches!(truth, Truth::Fault | Truth::TooWide))
     {

@@ -94,6 +94,11 @@ impl<'a> Tabled<'a> {
         }
     }
 
+    /// One that gives its bounds, however little they were expected to save.
+    pub fn measuring(self) -> Self {
+        Self { measures: true, ..self }
+    }
+
     /// Says whether the rows could deal with the state.
     #[inline(always)]
     fn apply_rows(&mut self, state: &[u64], cost: Cost, next: &mut Successors) -> bool {

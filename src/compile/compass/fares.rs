@@ -1,0 +1,108 @@
+//! The least that each step adds to the first minimised meter, where a turn takes just one.
+
+use std::slice::from_ref;
+
+use super::{capped, is_steady};
+use crate::compile::Layout;
+use crate::eval::Plain;
+use crate::rules::{
+    Event, Gait, Id, LocalId, MeterId, MeterSet, Move, Node, Rules, Stmt, StmtKind,
+};
+use crate::rules::{KindSet, TileId, TileSet};
+use crate::world::{PieceId, Site};
+
+/// The most cells times ways for which a `takes` is evaluated before the search begins.
+const MAX_STEPS: usize = 1 << 20;
+
+pub struct Fares {
+    /// What any turn with a step costs.
+    pub least: u64,
+    ways: usize,
+    /// For each cell and then way, what the turn takes. Empty if that is no more than the least.
+    takes: Vec<u32>,
+    /// For each tile, what a step onto a cell that begins as that adds.
+    entering: Vec<u64>,
+}
+
+impl Fares {
+    /// Each step costs 1.
+    pub fn flat(rules: &Rules) -> Self {
+        Self { least: 1, ways: 0, takes: Vec::new(), entering: vec![0; rules.tiles.len()] }
+    }
+
+    pub fn new(layout: &Layout, gait: &Gait, piece: PieceId) -> Self {
+        let rules = &layout.level.rules;
+        let least_of = |tiles: &TileSet| tiles.iter().map(|it| on_entering(rules, gait, it)).min();
+        Self {
+            least: gait.cost,
+            ways: gait.ways.len(),
+            takes: takes(layout, gait, piece).unwrap_or_default(),
+            entering: rules.survey.may_become.iter().filter_map(least_of).collect(),
+        }
+    }
+
+    /// Of a step from a site, in one of the gait's ways, onto a tile.
+    #[inline]
+    pub fn of(&self, from: Site, way: usize, onto: TileId) -> u64 {
+        let turn = self.takes.get(from * self.ways + way).map_or(self.least, |&it| it.into());
+        turn.saturating_add(self.entering[onto.index()])
+    }
+}
+
+/// What a tile's `on enter` is sure to add.
+fn on_entering(rules: &Rules, gait: &Gait, tile: TileId) -> u64 {
+    let added = |statement: &Stmt| match &statement.kind {
+        StmtKind::Advance { meter, by } if *meter == rules.survey.objectives[0] => {
+            by.constant()?.try_into().ok()
+        }
+        _ => None,
+    };
+    let goes_on = |statement: &&Stmt| {
+        !Stmt::all_in(from_ref(statement)).any(|it| matches!(it.kind, StmtKind::Stop))
+    };
+    let mut triggers = rules[tile].triggers.iter();
+    let first = triggers.find(|it| it.event == Event::Enter && it.by.contains(gait.kind));
+    let run = first.into_iter().flat_map(|it| &it.body.code).take_while(goes_on);
+    run.filter_map(added).fold(0, u64::saturating_add)
+}
+
+/// `None` unless some `takes` varies, and each that goes with a step follows from its cell and its way.
+fn takes(layout: &Layout, gait: &Gait, piece: PieceId) -> Option<Vec<u32>> {
+    let (rules, board) = (&layout.level.rules, layout.level.board());
+    let moves: Vec<_> =
+        rules.moves.iter().filter(|it| gait.steps_in(&it.body).next().is_some()).collect();
+    let is_called_for = rules.survey.objectives[0] == MeterId::TIME
+        && moves.iter().any(|rule| rule.takes.constant().is_none())
+        && gait.steps_in(&rules.after_move.code).next().is_none()
+        && board.cell_count() * gait.ways.len() <= MAX_STEPS;
+    let mut takes = is_called_for.then(|| vec![u32::MAX; board.cell_count() * gait.ways.len()])?;
+    let mut machine = layout.machine(Plain::default());
+    for rule in moves {
+        let chosen =
+            if rule.takes.constant().is_some() { None } else { Some(way_of(rules, gait, rule)?) };
+        let mut locals = vec![0; rule.locals as usize];
+        for (site, own) in takes.chunks_mut(gait.ways.len()).enumerate() {
+            machine.state.pieces[piece].at = board.point(site);
+            for (way, least) in gait.ways.iter().zip(own) {
+                chosen.into_iter().for_each(|local| locals[local.index()] = way.0);
+                machine.refresh();
+                // An error is left for the search to meet.
+                let value = machine.evaluate_in(rule.locals, &locals, &rule.takes).unwrap_or(0);
+                *least = capped(gait.cost.max(value.max(0) as u64)).min(*least);
+            }
+        }
+    }
+    Some(takes)
+}
+
+/// A move's one choice, if it is the way of its step, and its `takes` reads nothing else that changes
+/// but the piece's cell.
+fn way_of(rules: &Rules, gait: &Gait, rule: &Move) -> Option<LocalId> {
+    let [binding] = &rule.binder[..] else { return None };
+    let goes_that_way = |step: &Stmt| matches!(&step.kind, StmtKind::Step { direction, .. } if direction.is_local(binding.local));
+    let is_fit = gait.steps_in(&rule.body).all(goes_that_way)
+        && Stmt::all_in(&rule.body)
+            .all(|it| Node::Stmt(it).assigned_local() != Some(binding.local))
+        && is_steady(rules, &rule.takes, (KindSet::of(gait.kind), MeterSet::EMPTY));
+    is_fit.then_some(binding.local)
+}
