@@ -28,11 +28,15 @@ impl Effort {
 }
 
 pub fn compare(name: &str, workload: &str) -> Result<()> {
-    let usual = effort(name, name, workload)?;
-    println!("| {name} | | {:.0} ns | | | |", usual.nanoseconds_per_state());
+    println!(
+        "| {name} | | {:.0} ns | | | |",
+        effort(name, name, workload)?.nanoseconds_per_state()
+    );
     for mechanic in spellings::in_folder("mechanics", name) {
         let file = scratch("mechanic.puzzle");
         fs::write(&file, &mechanic.text)?;
+        // The speed of a shared machine drifts, so each has its own yardstick.
+        let usual = effort(name, name, workload)?;
         let own = effort(name, &file.to_string_lossy(), &scattered(workload, &mechanic)?)?;
         let (states, time) = (own.states / usual.states, own.seconds / usual.seconds);
         // A bound that spares states must not count against a mechanic.

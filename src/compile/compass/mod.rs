@@ -5,15 +5,17 @@
 
 mod clock;
 mod fares;
+mod spread;
 
 use super::bits::Bits;
 use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
-use crate::rules::{Expr, ExprKind, MeterSet, Node, Rules, Sight};
-use crate::rules::{Gait, Gaitless, Id, KindId, KindSet, MeterId, Point, TileId, TileSet};
-use crate::search::{Buckets, Cost};
-use crate::world::{PieceId, Site};
+use crate::rules::{
+    Expr, ExprKind, Gait, Gaitless, Id, KindId, KindSet, MeterId, MeterSet, Node, Point, Rules,
+    Sight,
+};
+use crate::world::PieceId;
 use clock::Clock;
 use fares::Fares;
 
@@ -96,49 +98,13 @@ fn costs_to(
     (gait, piece): (&Gait, PieceId),
     clock: Option<&Clock>,
 ) -> Vec<u32> {
-    let (rules, board) = (&layout.level.rules, layout.level.board());
-    let tiles = layout.level.initial.terrain.tiles();
-    let open =
-        (0..rules.tiles.len()).map(TileId::from_index).filter(|&it| !rules[it].always_blocks());
-    let open = rules.survey.sources_of(open.collect::<TileSet>());
-    let timeless = [vec![0]];
-    let earlier = clock.map_or(&timeless[..], |it| &it.earlier);
-    let phases = earlier.len();
     // Where a turn may take several steps, those are counted first.
-    let fares = if gait.steps > 1 { Fares::flat(rules) } else { Fares::new(layout, gait, piece) };
-    let (mut costs, mut front) = (vec![HOPELESS; board.cell_count() * phases], Buckets::default());
-    let mut reach =
-        |(cell, site): (Point, Site), in_phases: &[u32], cost, front: &mut Buckets<_>| {
-            for &phase in in_phases {
-                let own = &mut costs[site * phases + phase as usize];
-                if capped(cost) < *own {
-                    *own = capped(cost);
-                    front.push(Cost::from(*own), (cell, site as u32, phase));
-                }
-            }
-        };
-    let (every_phase, on_board) =
-        (Vec::from_iter(0..phases as u32), |it| Some((it, board.cell_site(it)?)));
-    for goal in goals.iter().copied().filter_map(on_board) {
-        reach(goal, &every_phase, 0, &mut front);
-    }
-    // A cell that comes out again, at a cost that has since been beaten, improves nothing.
-    while let Some((so_far, (cell, site, phase))) = front.least().zip(front.pop()) {
-        let (so_far, site, phase) = (so_far as u64, site as Site, phase as usize);
-        if gait.may_rest {
-            reach((cell, site), &earlier[phase], so_far.saturating_add(fares.least), &mut front);
-        }
-        // A piece may stand on a wall, but cannot step onto one.
-        if open.contains(tiles[site]) && !clock.is_some_and(|it| it.is_shut(site, phase)) {
-            for (number, way) in gait.ways.iter().enumerate() {
-                let Some(from) = on_board(board.shift(cell, Point(way.0.wrapping_neg()))) else {
-                    continue;
-                };
-                let cost = so_far.saturating_add(fares.of(from.1, number, tiles[site]));
-                reach(from, &earlier[phase], cost, &mut front);
-            }
-        }
-    }
+    let fares = if gait.steps > 1 {
+        Fares::flat(&layout.level.rules)
+    } else {
+        Fares::new(layout, gait, piece)
+    };
+    let mut costs = spread::costs_to(goals, layout.level, gait, &fares, clock);
     for steps in costs.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {
         *steps = capped(u64::from(*steps).div_ceil(gait.steps).saturating_mul(gait.cost));
     }
