@@ -99,7 +99,8 @@ impl<'a> Watch<'a> {
 
     /// The same limits for a lesser search, which shows no progress.
     pub fn limits_within(&self, states: u64) -> Limits {
-        Limits { max_states: Some(states), progress: None, ..self.limits.clone() }
+        let max_states = Some(self.limits.max_states.map_or(states, |most| most.min(states)));
+        Limits { max_states, progress: None, ..self.limits.clone() }
     }
 
     /// For another search that is part of the same work.
