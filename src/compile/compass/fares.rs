@@ -5,9 +5,7 @@ use std::slice::from_ref;
 use super::{capped, is_steady};
 use crate::compile::Layout;
 use crate::eval::Plain;
-use crate::rules::{
-    Event, Gait, Id, LocalId, MeterId, MeterSet, Move, Node, Rules, Stmt, StmtKind,
-};
+use crate::rules::{Event, Gait, Id, LocalId, MeterId, MeterSet, Move, Rules, Stmt, StmtKind};
 use crate::rules::{KindSet, TileId, TileSet};
 use crate::world::{PieceId, Site};
 
@@ -69,11 +67,11 @@ fn on_entering(rules: &Rules, gait: &Gait, tile: TileId) -> u64 {
 /// `None` unless some `takes` varies, and each that goes with a step follows from its cell and its way.
 fn takes(layout: &Layout, gait: &Gait, piece: PieceId) -> Option<Vec<u32>> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
+    // If there are any of these, a step in `after move` would be a second.
     let moves: Vec<_> =
         rules.moves.iter().filter(|it| gait.steps_in(&it.body).next().is_some()).collect();
     let is_called_for = rules.survey.objectives[0] == MeterId::TIME
         && moves.iter().any(|rule| rule.takes.constant().is_none())
-        && gait.steps_in(&rules.after_move.code).next().is_none()
         && board.cell_count() * gait.ways.len() <= MAX_STEPS;
     let mut takes = is_called_for.then(|| vec![u32::MAX; board.cell_count() * gait.ways.len()])?;
     let mut machine = layout.machine(Plain::default());
@@ -101,8 +99,6 @@ fn way_of(rules: &Rules, gait: &Gait, rule: &Move) -> Option<LocalId> {
     let [binding] = &rule.binder[..] else { return None };
     let goes_that_way = |step: &Stmt| matches!(&step.kind, StmtKind::Step { direction, .. } if direction.is_local(binding.local));
     let is_fit = gait.steps_in(&rule.body).all(goes_that_way)
-        && Stmt::all_in(&rule.body)
-            .all(|it| Node::Stmt(it).assigned_local() != Some(binding.local))
         && is_steady(rules, &rule.takes, (KindSet::of(gait.kind), MeterSet::EMPTY));
     is_fit.then_some(binding.local)
 }

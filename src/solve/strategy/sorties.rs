@@ -21,7 +21,7 @@ const MOMENTS_PER_STATE: u64 = 6;
 const MAX_PHASES: u64 = 128;
 /// Tiles of so many bits mostly do multiply the states. An early sortie is then made once the search has
 /// a state for each cell, or so many if that is more, and may store so many for each of those.
-const MANY_TILE_BITS: usize = if cfg!(test) { 6 } else { 32 };
+const MANY_TILE_BITS: usize = if cfg!(test) { 3 } else { 32 };
 const EARLY_STATES: u64 = if cfg!(test) { 2 } else { 1 << 12 };
 const EARLY_SHARE: u64 = 3;
 const GROWTH: u64 = 4;

@@ -70,6 +70,7 @@ const FARES: &[&str] = &[
     "takes if you + d on mud then 4 else 1 { step you -d }",
     "takes if you + d on mud then 4 else 1 { step box d }\nafter move { try { step you right } }",
     "takes if you + d on floor then 1 else 4 { set you + d to floor; step you d }",
+    "takes if you on mud then 4 else 1 { step you d }\nminimize moves, time",
     "takes if box on mud then 1 else 4 { step you d }",
     "takes if used then 1 else 4 { step you d; used = true }",
     "takes if you.way == d then 1 else 4 { step you d; you.way = d }",

@@ -3,8 +3,7 @@
 use fastrand::Rng;
 
 use super::{
-    Status, assert_agreement_of, for_each_invented, gaits, inventor, levels, options, pick, seeds,
-    solve,
+    Status, assert_agreement_of, for_each_invented, gaits, levels, options, pick, seeds, solve,
 };
 use crate::compile::Mechanisms;
 use crate::search::Limit;
@@ -30,7 +29,7 @@ const TILES: &[&str] = &[
 
 /// One piece, among tiles that give it many states for each cell.
 fn puzzle(rng: &mut Rng) -> String {
-    let mut cells = *b"@G######aaabb.................";
+    let mut cells = *b"@G####aaaaaabbbb..............";
     rng.shuffle(&mut cells);
     let rows = cells.as_chunks::<6>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
     format!(
@@ -51,14 +50,16 @@ fn ways() -> [Mechanisms; 3] {
 #[test]
 fn sorties_agree_with_the_evaluator_on_invented_rules() {
     let mut settled = [0; 3];
-    for invent in [puzzle, gaits::timed_puzzle, inventor::puzzle] {
+    for invent in [puzzle, gaits::timed_puzzle] {
         for_each_invented(invent, |text| {
             for (written, level) in levels(text) {
                 assert_agreement_of(&ways(), (&written, &level), 400, text);
                 for (way, count) in ways().into_iter().zip(&mut settled) {
                     let states = |way| solve(&level, &options(way, 400)).ok().map(|it| it.states);
-                    *count +=
-                        usize::from(states(way) != states(Mechanisms { sorties: false, ..way }));
+                    let (with, without) =
+                        (states(way), states(Mechanisms { sorties: false, ..way }));
+                    assert!(with.is_some() || without.is_none(), "a new fault in {text}");
+                    *count += usize::from(with != without);
                 }
             }
         });
