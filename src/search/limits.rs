@@ -55,6 +55,7 @@ impl Allowance {
 }
 
 /// What another search says when it has had its turn.
+#[derive(Clone, Copy)]
 pub enum Rival {
     /// It wants another once the first search has so many states.
     ResumesAt(u64),
@@ -95,6 +96,10 @@ impl<'a> Watch<'a> {
     pub fn since(limits: &'a Limits, began: Instant) -> Self {
         let (checked, reported) = (began.elapsed(), began.elapsed());
         Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held: 0, rival: None }
+    }
+
+    pub fn limits(&self) -> &'a Limits {
+        self.limits
     }
 
     /// The same limits for a lesser search, which shows no progress.

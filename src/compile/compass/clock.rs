@@ -1,5 +1,6 @@
 //! The stored meter by which tiles open and shut, where each turn adds a known amount to it.
 
+use super::effort::Effort;
 use super::is_steady;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
@@ -12,9 +13,6 @@ use crate::rules::{
 };
 use crate::world::{Site, State};
 
-/// The most cells times phases. The compass goes through them all before the search begins.
-const MAX_MOMENTS: u64 = 1 << 22;
-
 pub struct Clock {
     pub meter: MeterId,
     /// The field that holds the *phase*, which is as much of the meter as is stored.
@@ -26,21 +24,25 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn find(layout: &Layout, gait: &Gait) -> Option<Self> {
-        layout.meters.iter().find_map(|stored| Self::new(layout, stored)).filter(|_| gait.is_even)
+    pub fn find(layout: &Layout, gait: &Gait, effort: &mut Effort) -> Option<Self> {
+        gait.is_even.then_some(())?;
+        layout.meters.iter().find_map(|stored| Self::new(layout, stored, effort))
     }
 
-    fn new(layout: &Layout, &StoredMeter { meter, precision, bits }: &StoredMeter) -> Option<Self> {
-        let (rules, board) = (&layout.level.rules, layout.level.board());
-        let phases = precision.values();
-        let is_modest = phases.saturating_mul(board.cell_count() as u64) <= MAX_MOMENTS;
-        let ticks = ticks(rules, meter).filter(|_| is_modest)?;
+    fn new(layout: &Layout, stored: &StoredMeter, effort: &mut Effort) -> Option<Self> {
+        let (rules, &StoredMeter { meter, precision, bits }) = (&layout.level.rules, stored);
+        let (ticks, phases) = (ticks(rules, meter)?, precision.values());
+        let tiles = (0..rules.tiles.len()).map(TileId::from_index);
+        let timed: Vec<_> =
+            tiles.filter_map(|it| Some((it, timetable(rules, it, meter)?))).collect();
+        timed.first()?;
+        effort.covers(phases.saturating_mul(layout.level.board().cell_count() as u64))?;
         let mut earlier = vec![Vec::new(); phases as usize];
         for (phase, tick) in (0..phases).flat_map(|it| ticks.iter().map(move |&tick| (it, tick))) {
             let later = precision.reduce((phase as Value).checked_add(tick)?);
             earlier[later as usize].push(phase as u32);
         }
-        let shut = shut_cells(layout, meter, phases as usize);
+        let shut = shut_cells(layout, &timed, (meter, phases as usize), effort)?;
         shut.contains(&true).then_some(Self { meter, bits, earlier, shut })
     }
 
@@ -66,29 +68,34 @@ fn ticks(rules: &Rules, meter: MeterId) -> Option<Vec<Value>> {
     Some(ticks)
 }
 
-fn shut_cells(layout: &Layout, meter: MeterId, phases: usize) -> Vec<bool> {
-    let (rules, board) = (&layout.level.rules, layout.level.board());
+fn shut_cells<'a>(
+    layout: &Layout<'a>,
+    timed: &[(TileId, &'a Frame<Expr>)],
+    (meter, phases): (MeterId, usize),
+    effort: &mut Effort,
+) -> Option<Vec<bool>> {
+    let (board, terrain) = (layout.level.board(), &layout.level.initial.terrain);
     let mut machine = layout.machine(Guard::new(&layout.precisions, false));
-    let mut shut = vec![false; board.cell_count() * phases];
-    for tile in (0..rules.tiles.len()).map(TileId::from_index) {
-        let Some(blocks) = timetable(rules, tile, meter) else { continue };
-        let differs_by_cell = Node::Expr(&blocks.code).uses(LocalId::THIS);
-        let (terrain, mut own) = (&layout.level.initial.terrain, Vec::new());
+    let (mut shut, mut spent) = (vec![false; board.cell_count() * phases], 0);
+    for &(tile, blocks) in timed {
+        let (differs_by_cell, mut own) = (Node::Expr(&blocks.code).uses(LocalId::THIS), Vec::new());
         for cell in terrain.cells_among(TileSet::of(tile)) {
             let Some(site) = board.cell_site(cell) else { continue };
             if differs_by_cell || own.is_empty() {
-                // A test that is an error, or needs more of the meter, is left for the search to meet.
                 let is_shut = |phase| {
                     machine.refresh();
                     machine.state.meters[meter.index()] = phase;
-                    machine.evaluate(blocks, &[cell.0]).is_ok_and(|holds| holds != 0)
+                    // A test that is an error, or needs more of the meter, is left for the search to meet.
+                    let holds = machine.evaluate(blocks, &[cell.0]).unwrap_or(0);
+                    spent += 1 + machine.work_done();
+                    effort.covers(spent).map(|()| holds != 0)
                 };
-                own = (0..phases as Value).map(is_shut).collect();
+                own = (0..phases as Value).map(is_shut).collect::<Option<_>>()?;
             }
             shut[site * phases..][..phases].copy_from_slice(&own);
         }
     }
-    shut
+    Some(shut)
 }
 
 /// A lasting tile's `blocks`, if that varies, but with nothing that changes besides a meter.

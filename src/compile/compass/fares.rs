@@ -2,15 +2,13 @@
 
 use std::slice::from_ref;
 
+use super::effort::Effort;
 use super::{capped, is_steady};
 use crate::compile::Layout;
 use crate::eval::Plain;
 use crate::rules::{Event, Gait, Id, LocalId, MeterId, MeterSet, Move, Rules, Stmt, StmtKind};
 use crate::rules::{KindSet, TileId, TileSet};
 use crate::world::{PieceId, Site};
-
-/// The most cells times ways for which a `takes` is evaluated before the search begins.
-const MAX_STEPS: usize = 1 << 20;
 
 pub struct Fares {
     /// What any turn with a step costs.
@@ -28,15 +26,19 @@ impl Fares {
         Self { least: 1, ways: 0, takes: Vec::new(), entering: vec![0; rules.tiles.len()] }
     }
 
-    pub fn new(layout: &Layout, gait: &Gait, piece: PieceId) -> Self {
+    pub fn new(layout: &Layout, gait: &Gait, piece: PieceId, effort: &mut Effort) -> Self {
         let rules = &layout.level.rules;
         let least_of = |tiles: &TileSet| tiles.iter().map(|it| on_entering(rules, gait, it)).min();
         Self {
             least: gait.cost,
             ways: gait.ways.len(),
-            takes: takes(layout, gait, piece).unwrap_or_default(),
+            takes: takes(layout, gait, piece, effort).unwrap_or_default(),
             entering: rules.survey.may_become.iter().filter_map(least_of).collect(),
         }
+    }
+
+    pub fn has_takes(&self) -> bool {
+        !self.takes.is_empty()
     }
 
     /// Of a step from a site, in one of the gait's ways, onto a tile.
@@ -65,19 +67,27 @@ fn on_entering(rules: &Rules, gait: &Gait, tile: TileId) -> u64 {
 }
 
 /// `None` unless some `takes` varies, and each that goes with a step follows from its cell and its way.
-fn takes(layout: &Layout, gait: &Gait, piece: PieceId) -> Option<Vec<u32>> {
+fn takes<'a>(
+    layout: &Layout<'a>,
+    gait: &Gait,
+    piece: PieceId,
+    effort: &mut Effort,
+) -> Option<Vec<u32>> {
     let (rules, board) = (&layout.level.rules, layout.level.board());
     // If there are any of these, a step in `after move` would be a second.
-    let moves: Vec<_> =
-        rules.moves.iter().filter(|it| gait.steps_in(&it.body).next().is_some()).collect();
-    let is_called_for = rules.survey.objectives[0] == MeterId::TIME
-        && moves.iter().any(|rule| rule.takes.constant().is_none())
-        && board.cell_count() * gait.ways.len() <= MAX_STEPS;
-    let mut takes = is_called_for.then(|| vec![u32::MAX; board.cell_count() * gait.ways.len()])?;
-    let mut machine = layout.machine(Plain::default());
-    for rule in moves {
-        let chosen =
-            if rule.takes.constant().is_some() { None } else { Some(way_of(rules, gait, rule)?) };
+    let moves = rules.moves.iter().filter(|it| gait.steps_in(&it.body).next().is_some());
+    let with_way = |rule: &'a Move| match rule.takes.constant().is_some() {
+        true => Some((rule, None)),
+        false => Some((rule, Some(way_of(rules, gait, rule)?))),
+    };
+    let moves: Vec<_> = moves.map(with_way).collect::<Option<_>>()?;
+    let varies = moves.iter().any(|(_, chosen)| chosen.is_some());
+    (varies && rules.survey.objectives[0] == MeterId::TIME).then_some(())?;
+    let steps = board.cell_count() * gait.ways.len();
+    let mut spent = (steps * moves.len()) as u64;
+    effort.covers(spent)?;
+    let (mut takes, mut machine) = (vec![u32::MAX; steps], layout.machine(Plain::default()));
+    for (rule, chosen) in moves {
         let mut locals = vec![0; rule.locals as usize];
         for (site, own) in takes.chunks_mut(gait.ways.len()).enumerate() {
             machine.state.pieces[piece].at = board.point(site);
@@ -87,6 +97,8 @@ fn takes(layout: &Layout, gait: &Gait, piece: PieceId) -> Option<Vec<u32>> {
                 // An error is left for the search to meet.
                 let value = machine.evaluate_in(rule.locals, &locals, &rule.takes).unwrap_or(0);
                 *least = capped(gait.cost.max(value.max(0) as u64)).min(*least);
+                spent += machine.work_done();
+                effort.covers(spent)?;
             }
         }
     }

@@ -4,6 +4,7 @@
 //! It falls by no more than a turn costs.
 
 mod clock;
+mod effort;
 mod fares;
 mod spread;
 
@@ -12,11 +13,11 @@ use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
 use crate::rules::{
-    Expr, ExprKind, Gait, Gaitless, Id, KindId, KindSet, MeterId, MeterSet, Node, Point, Rules,
-    Sight,
+    Expr, ExprKind, Gaitless, Id, KindId, KindSet, MeterId, MeterSet, Node, Point, Rules, Sight,
 };
 use crate::world::PieceId;
 use clock::Clock;
+use effort::Effort;
 use fares::Fares;
 
 /// From nearer than this, a search is over before a bound can save much. The tests' boards are small.
@@ -27,6 +28,8 @@ pub struct Compass {
     pub kind: KindId,
     /// The meter by whose phases it tells when tiles are shut.
     pub meter: Option<MeterId>,
+    /// The effort that a better one would take at least, if it has had to do without phases or fares.
+    pub wants: Option<u64>,
     /// The fields that hold the site of the piece and that phase.
     place: Bits,
     phase: Bits,
@@ -36,7 +39,8 @@ pub struct Compass {
 }
 
 impl Compass {
-    pub fn new(layout: &Layout, opening: &Opening) -> Result<Self, Obstacle> {
+    /// Phases and fares are left out if they would take more than so much [`Effort`].
+    pub fn new(layout: &Layout, opening: &Opening, effort: u64) -> Result<Self, Obstacle> {
         let rules = &layout.level.rules;
         let gait = rules.survey.gait.as_ref().ok_or(Obstacle::TURNED_OFF)?;
         let gait = gait.as_ref().map_err(|&why| obstacle(why))?;
@@ -47,21 +51,35 @@ impl Compass {
         let (id, place, goals) = find_piece_and_goals(layout, gait.kind).ok_or_else(|| {
             obstacle(Gaitless::Goal(rules.win_when.first().map(|goal| goal.code.span)))
         })?;
-        let clock = Clock::find(layout, gait);
+        let mut effort = Effort::new(effort);
+        let clock = Clock::find(layout, gait, &mut effort);
+        // Where a turn may take several steps, those are counted first.
+        let fares = match gait.steps {
+            1 => Fares::new(layout, gait, id, &mut effort),
+            _ => Fares::flat(rules),
+        };
+        if let Some(span) = gait.free.filter(|_| !fares.has_takes()) {
+            return Err(obstacle(Gaitless::Cost(span)));
+        }
+        let mut costs = spread::costs_to(&goals, layout.level, gait, &fares, clock.as_ref());
+        for steps in costs.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {
+            *steps = capped(u64::from(*steps).div_ceil(gait.steps).saturating_mul(gait.cost));
+        }
         let compass = Self {
             kind: gait.kind,
             meter: clock.as_ref().map(|it| it.meter),
+            wants: effort.wanted,
             place,
             phase: clock.as_ref().map_or(Bits { mask: 0, ..place }, |it| it.bits),
             phases: clock.as_ref().map_or(1, |it| it.earlier.len()),
-            costs: costs_to(&goals, layout, (gait, id), clock.as_ref()),
+            costs,
         };
         let is_far = opening.starts.iter().any(|(start, _)| {
             let site = layout.level.board().cell_site(start.pieces[id].at);
             let in_any_phase = |site| &compass.costs[site * compass.phases..][..compass.phases];
             site.into_iter()
                 .flat_map(in_any_phase)
-                .any(|&it| it == HOPELESS || u64::from(it) / gait.cost >= MIN_TURNS)
+                .any(|&it| it == HOPELESS || u64::from(it) / gait.cost.max(1) >= MIN_TURNS)
         });
         is_far.then_some(compass).ok_or(Obstacle::plain("The goal is too near for them to pay."))
     }
@@ -90,25 +108,6 @@ fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits,
     let slot = layout.groups[layout.group_number(id)?].lone().filter(|_| is_fit)?;
     let others = KindSet::ALL.without(KindSet::of(kind));
     Some((id, slot.place, goal_cells(layout.level, Quarry { others, variable: None })?))
-}
-
-fn costs_to(
-    goals: &[Point],
-    layout: &Layout,
-    (gait, piece): (&Gait, PieceId),
-    clock: Option<&Clock>,
-) -> Vec<u32> {
-    // Where a turn may take several steps, those are counted first.
-    let fares = if gait.steps > 1 {
-        Fares::flat(&layout.level.rules)
-    } else {
-        Fares::new(layout, gait, piece)
-    };
-    let mut costs = spread::costs_to(goals, layout.level, gait, &fares, clock);
-    for steps in costs.iter_mut().filter(|it| gait.steps > 1 && **it != HOPELESS) {
-        *steps = capped(u64::from(*steps).div_ceil(gait.steps).saturating_mul(gait.cost));
-    }
-    costs
 }
 
 fn capped(cost: u64) -> u32 {
@@ -144,8 +143,9 @@ fn obstacle(why: Gaitless) -> Obstacle {
             span,
             "Without transition tables, they need a piece that stays in play and only takes a few plain steps in a turn.",
         ),
-        Gaitless::Cost(span) => {
-            Obstacle::at(span, "Without transition tables, they need each step to cost something.")
-        }
+        Gaitless::Cost(span) => Obstacle::at(
+            span,
+            "Without transition tables, they need each step to cost something, and that to be known beforehand.",
+        ),
     }
 }

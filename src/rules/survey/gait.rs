@@ -3,8 +3,8 @@
 use super::{Survey, pace};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Binding, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, Node,
-    Point, Rules, Stmt, StmtKind, Target, Trigger, Unary, Variable,
+    Binary, Binding, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId,
+    Node, Point, Rules, Stmt, StmtKind, Target, Trigger, Unary, Variable,
 };
 
 /// A direction may be worked out from so many others, one from the next.
@@ -19,6 +19,8 @@ pub struct Gait {
     /// The most steps in one turn, and the least that a turn with any adds to the first minimised meter.
     pub steps: u64,
     pub cost: u64,
+    /// If that is 0, a move whose `takes` varies, and may yet be more at each cell.
+    pub free: Option<Span>,
     /// Whether a turn takes at most one step, and adds that much even if it takes none.
     pub is_even: bool,
     /// Whether a turn may leave the piece where it is.
@@ -44,6 +46,7 @@ impl Gait {
             ways: Vec::new(),
             steps: 1,
             cost: u64::MAX,
+            free: None,
             is_even: false,
             may_rest: true,
         };
@@ -52,7 +55,10 @@ impl Gait {
             let steps = in_reply + gait.add_steps(rules, &rule.binder, &rule.body)?;
             if steps > 0 {
                 let cost = pace::least_gain(rule, survey.objectives[0], survey);
-                (cost > 0).then_some(()).ok_or(Gaitless::Cost(rule.span))?;
+                let varies =
+                    survey.objectives[0] == MeterId::TIME && rule.takes.constant().is_none();
+                (cost > 0 || varies).then_some(()).ok_or(Gaitless::Cost(rule.span))?;
+                gait.free = gait.free.or((cost == 0).then_some(rule.span));
                 (gait.steps, gait.cost) = (gait.steps.max(steps), gait.cost.min(cost));
             }
         }

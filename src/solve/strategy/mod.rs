@@ -40,6 +40,9 @@ const CATCH_UP: u64 = 1 << 19;
 /// A rule that prevents tables mostly shows within so much.
 const WORK_FOR_A_REASON: u64 = 1 << 21;
 
+/// A compass may take so much before the search has shown any need of it.
+const FIRST_EFFORT: u64 = if cfg!(test) { 60 } else { 1 << 13 };
+
 type Found = Finding<Trouble>;
 
 impl<'a> Strategy<'a> {
@@ -98,7 +101,7 @@ impl<'a> Strategy<'a> {
         );
         draft.advance_all(0, watch)?;
         if !draft.is_ready() && self.may_take_compass() {
-            self.compass = Compass::new(&self.general, opening);
+            self.compass = Compass::new(&self.general, opening, FIRST_EFFORT);
         }
         let is_race = draft.is_pending() && has_bytecode;
         if is_race {
@@ -112,7 +115,7 @@ impl<'a> Strategy<'a> {
                 }
             };
             let starts = self.general.pack_opening(opening)?;
-            let found = self.with_sorties((opening, &starts), watch, |watch| {
+            let found = self.with_sorties((opening, &starts), Some(&keep_up), watch, |watch| {
                 self.search_space(
                     || self.compiled(Some(&keep_up)),
                     (&starts, self.is_guided()),
@@ -188,7 +191,7 @@ impl<'a> Strategy<'a> {
         let starts = self.layout().pack_opening(opening)?;
         let (layout, mechanisms) = (&self.general, self.mechanisms);
         let course = (&starts, self.is_guided());
-        Ok(self.with_sorties((opening, &starts), watch, |watch| {
+        Ok(self.with_sorties((opening, &starts), None, watch, |watch| {
             if let Ok(plan) = self.layers {
                 layers::flood(layout, plan, mechanisms, &starts, wanted, watch)
             } else if let Ok(tables) = &self.tables {

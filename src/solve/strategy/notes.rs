@@ -70,10 +70,17 @@ impl Strategy<'_> {
     }
 
     fn describe_sorties(&self) -> Option<MechanismNote> {
-        let states = counted(self.first_sortie()? as usize, "state");
-        let effect = format!(
-            "If the search grows past {states}, A* is tried now and then beside it, guided by the distance to the goal."
-        );
+        let (due, then) = match self.first_sortie() {
+            Some(due) => {
+                (due, "A* is tried now and then beside it, guided by the distance to the goal")
+            }
+            None => (
+                self.first_refinement()?,
+                "it may begin again with bounds that count when tiles shut and what steps cost",
+            ),
+        };
+        let effect =
+            format!("If the search grows past {}, {then}.", counted(due as usize, "state"));
         Some(note("sorties", Ok(effect)))
     }
 

@@ -4,19 +4,23 @@
 //! that lie about can give each cell millions of states, of which A* may need only a few. The rules
 //! do not tell which it will be. So each time the search has grown several times over, A* begins
 //! afresh with a small share of its states.
+//!
+//! Likewise, a search that a rough compass guides begins afresh once it has repaid a better one.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 
 use super::{Found, Strategy};
-use crate::compile::bytecode::{Compiled, Remarks};
+use crate::compile::bytecode::{Compiled, Meanwhile, Remarks};
 use crate::compile::{Compass, Opening, Tabled, Trouble};
 use crate::search::{End, Limit, Rival, Successors, Watch};
 
 /// The first sortie waits for so many states on each cell, and so many in all.
 const STATES_PER_CELL: u64 = if cfg!(test) { 0 } else { 16 };
 const LEAST_STATES: u64 = if cfg!(test) { 4 } else { 1 << 15 };
-/// Making a compass takes about as long as one state of a sortie for each so many cells and phases.
-const MOMENTS_PER_STATE: u64 = 6;
+/// A sortie may always store so many.
+const LEAST_ALLOWED: u64 = if cfg!(test) { 16 } else { 1 << 10 };
+/// So much effort on a compass takes about as long as one state of a sortie.
+const EFFORT_PER_STATE: u64 = 6;
 /// Meters of more values than this are mostly totals, of which a search meets few.
 const MAX_PHASES: u64 = 128;
 /// Tiles of so many bits mostly do multiply the states. An early sortie is then made once the search has
@@ -28,6 +32,9 @@ const GROWTH: u64 = 4;
 /// A sortie may store one state for each so many of the search's. Those of layers cost far less.
 const SHARE: u64 = if cfg!(test) { 1 } else { 12 };
 const SHARE_OF_LAYERS: u64 = if cfg!(test) { 1 } else { 48 };
+
+/// Where play begins, as it is and packed.
+type Start<'s> = (&'s Opening, &'s Successors);
 
 impl Strategy<'_> {
     /// The states at which the first is made, if the rules allow any and there can be so many.
@@ -59,7 +66,7 @@ impl Strategy<'_> {
         let layout = self.layout();
         let values = layout.meters.iter().map(|stored| stored.precision.values());
         let phases = values.fold(1, u64::saturating_mul).min(MAX_PHASES);
-        let per_cell = STATES_PER_CELL.max(self.share() * phases / MOMENTS_PER_STATE);
+        let per_cell = STATES_PER_CELL.max(self.share() * phases / EFFORT_PER_STATE);
         LEAST_STATES.max(per_cell * layout.level.board().cell_count() as u64)
     }
 
@@ -70,44 +77,91 @@ impl Strategy<'_> {
     /// Gives what a search finds, or else what a sortie does first.
     pub(super) fn with_sorties(
         &self,
-        (opening, starts): (&Opening, &Successors),
+        start: Start,
+        meanwhile: Option<&Meanwhile>,
         watch: &mut Watch,
         search: impl FnOnce(&mut Watch) -> Found,
     ) -> Found {
-        let Some(first) = self.first_sortie() else { return search(watch) };
-        let (compass, settled) = (OnceCell::new(), RefCell::new(None));
-        let sortie = |states: u64, watch: &Watch| {
-            let early = self.early_sortie().map_or(0, |states| EARLY_SHARE * states);
-            let allowed = early.max(states / self.share());
-            let limits = watch.limits_within(allowed);
-            let watch = &mut watch.under(&limits);
-            let found = if let Ok(tables) = &self.tables {
-                let space = || Tabled::new(tables, self.mechanisms).measuring();
-                self.search_space(space, (starts, true), watch)
-            } else {
-                let made = compass.get_or_init(|| Compass::new(&self.general, opening));
-                let (Ok(compass), remarks) = (made, Remarks::default()) else {
-                    return Rival::GivesUp;
-                };
-                let space =
-                    || Compiled::new(&self.general, self.mechanisms, Some(compass), &remarks, None);
-                self.search_space(space, (starts, true), watch)
+        let (first, refinement) = (self.first_sortie(), self.first_refinement());
+        let Some(due) = first.or(refinement) else { return search(watch) };
+        let settled = RefCell::new(None);
+        let turn = |states: u64, watch: &Watch| {
+            let tried = match first {
+                Some(_) => self.sortie(start, states, watch),
+                None => self.refine(start, meanwhile, states, watch),
             };
-            match found.end {
-                End::Limited { limit: Limit::States, .. } => {
-                    Rival::ResumesAt(allowed.saturating_mul(GROWTH * self.share()))
+            match tried {
+                // The search may yet get by with less memory, or not meet the same fault.
+                Ok(Found { end: End::Limited { limit: Limit::Memory, .. }, .. })
+                | Ok(Found { end: End::Failed { error: Trouble::Fault(_), .. }, .. }) => {
+                    Rival::GivesUp
                 }
-                End::Found { .. }
-                | End::Exhausted
-                | End::Failed { error: Trouble::Cramped(_), .. } => {
+                Ok(found) => {
                     settled.replace(Some(found));
                     Rival::IsDone
                 }
-                // The search may yet get by with less memory, or not meet the same fault.
-                End::Limited { .. } | End::Failed { .. } => Rival::GivesUp,
+                Err(rival) => rival,
             }
         };
-        let found = watch.beside((first, &sortie), search);
+        let found = watch.beside((due, &turn), search);
         settled.take().unwrap_or(found)
+    }
+
+    /// For a search that has so many states.
+    fn sortie(&self, (opening, starts): Start, states: u64, watch: &Watch) -> Result<Found, Rival> {
+        let early = self.early_sortie().map_or(0, |states| EARLY_SHARE * states);
+        let allowed = LEAST_ALLOWED.max(early).max(states / self.share());
+        let limits = watch.limits_within(allowed);
+        let watch = &mut watch.under(&limits);
+        let later = Rival::ResumesAt(allowed.saturating_mul(GROWTH * self.share()));
+        let found = if let Ok(tables) = &self.tables {
+            let space = || Tabled::new(tables, self.mechanisms).measuring();
+            self.search_space(space, (starts, true), watch)
+        } else {
+            let compass = Compass::new(&self.general, opening, EFFORT_PER_STATE * allowed);
+            // More effort may yet give one.
+            self.follow(&compass.map_err(|_| later)?, starts, None, watch)
+        };
+        match found.end {
+            End::Limited { limit: Limit::States, .. } => Err(later),
+            // The search will soon see a timeout for itself, and can say how far it has got.
+            End::Limited { .. } => Err(Rival::GivesUp),
+            _ => Ok(found),
+        }
+    }
+
+    /// The states at which the compass that guides the search may be worth making better.
+    pub(super) fn first_refinement(&self) -> Option<u64> {
+        let is_used = self.mechanisms.sorties && self.layers.is_err() && self.tables.is_err();
+        Some(self.compass.as_ref().ok().filter(|_| is_used)?.wants? / EFFORT_PER_STATE)
+    }
+
+    /// Takes over from a search that has so many states, if those repay a whole compass.
+    fn refine(
+        &self,
+        (opening, starts): Start,
+        meanwhile: Option<&Meanwhile>,
+        states: u64,
+        watch: &Watch,
+    ) -> Result<Found, Rival> {
+        let compass = Compass::new(&self.general, opening, EFFORT_PER_STATE * states);
+        let compass = compass.map_err(|_| Rival::GivesUp)?;
+        match compass.wants {
+            Some(wanted) => Err(Rival::ResumesAt((GROWTH * states).max(wanted / EFFORT_PER_STATE))),
+            None => Ok(self.follow(&compass, starts, meanwhile, &mut watch.under(watch.limits()))),
+        }
+    }
+
+    fn follow(
+        &self,
+        compass: &Compass,
+        starts: &Successors,
+        meanwhile: Option<&Meanwhile>,
+        watch: &mut Watch,
+    ) -> Found {
+        let remarks = Remarks::default();
+        let space =
+            || Compiled::new(&self.general, self.mechanisms, Some(compass), &remarks, meanwhile);
+        self.search_space(space, (starts, true), watch)
     }
 }

@@ -65,8 +65,8 @@ const FARES: &[&str] = &[
     "takes if you + d on mud then 4 else 1 { step you d }",
     "takes if you on mud then 4 else 1 { step you d }",
     "takes if d == left then 1 else if you.row == 1 then 5 else 2 { step you d }",
-    "takes if you + d on gate then max(1, value(you + d) * 2) else 1 { try { step you d } }",
-    "takes if you + d on gate then max(1, 4 / value(you + d)) else 1 { step you d }",
+    "takes if you + d on gate then value(you + d) * 2 else 1 { try { step you d } }",
+    "takes if you + d on gate then 4 / value(you + d) else 1 { step you d }",
     "takes if you + d on mud then 4 else 1 { step you -d }",
     "takes if you + d on mud then 4 else 1 { step box d }\nafter move { try { step you right } }",
     "takes if you + d on floor then 1 else 4 { set you + d to floor; step you d }",
@@ -143,7 +143,7 @@ pub fn timed_puzzle(rng: &mut Rng) -> String {
 }
 
 /// One in which steps differ in cost.
-fn costly_puzzle(rng: &mut Rng) -> String {
+pub fn costly_puzzle(rng: &mut Rng) -> String {
     let moves = format!("move go(d in adjacent) {}", pick(rng, FARES));
     let extra = if rng.u8(..4) == 0 { pick(rng, EXTRAS) } else { pick(rng, PAUSES) };
     let gate = if rng.u8(..4) == 0 { GATES[2] } else { "" };
@@ -170,7 +170,7 @@ fn puzzle_of(rng: &mut Rng, mut cells: [u8; 20], [gate, moves, extra]: [&str; 3]
 fn assert_steady(level: &Level, text: &str) -> Option<bool> {
     let mut has_clock = None;
     widening(level, |layout, opening| {
-        let Ok(compass) = Compass::new(layout, opening) else { return Ok(()) };
+        let Ok(compass) = Compass::new(layout, opening, u64::MAX) else { return Ok(()) };
         has_clock = Some(compass.meter.is_some());
         let mut direct = Direct::new(layout, Mechanisms { hubs: false, ..Mechanisms::default() });
         let mut open = VecDeque::from_iter(listed(&layout.pack_opening(opening)?, layout.words()));
@@ -227,9 +227,11 @@ fn no_invented_turn_brings_a_compass_nearer_by_more_than_it_costs() {
 
 #[test]
 fn a_compass_counts_what_each_step_costs() {
-    for (mud, takes) in
-        [("on enter { time += 2 }", ""), ("", "takes if you + d on mud then 3 else 1")]
-    {
+    for (mud, takes) in [
+        ("on enter { time += 2 }", ""),
+        ("", "takes if you + d on mud then 3 else 1"),
+        ("", "takes 1 + 2 * count(c in mud where c == you.cell + d)"),
+    ] {
         let text = format!(
             "tile floor '.'\ntile mud 'm' {mud}\ntile goal 'G'\npiece you '@'\nwin when you on goal\n\
              move go(d in orthogonal) {takes} {{ step you d }}\n\
@@ -239,6 +241,24 @@ fn a_compass_counts_what_each_step_costs() {
     }
 }
 
+/// Each `takes` goes through all the cells.
+#[test]
+fn a_compass_keeps_to_its_effort() {
+    let text = "tile floor\npiece you\nwin when you on cell(9, 9)\n\
+        move go(d in orthogonal) takes if (sum c in cells: (if c.col == you.col then 1 else 0)) > 5 then 10 else 1 { step you d }\n\
+        level { rows = 10; cols = 10; add you at cell(0, 0) }";
+    let [(_, level)] = &levels(text)[..] else { panic!("{text}") };
+    widening(level, |layout, opening| {
+        let start = layout.pack_opening(opening)?;
+        for (effort, bound) in [(0, 18), (500, 18), (u64::MAX, 180)] {
+            let compass = Compass::new(layout, opening, effort).ok().unwrap();
+            assert_eq!(compass.remaining(start.words()), Some(bound));
+            assert_eq!(compass.wants.is_some_and(|wanted| wanted > effort), bound == 18);
+        }
+        Ok(())
+    });
+}
+
 fn bound_at_the_start(text: &str) -> Option<u64> {
     let [(_, level)] = &levels(text)[..] else { panic!("{text}") };
     let mut remaining = None;
@@ -246,7 +266,7 @@ fn bound_at_the_start(text: &str) -> Option<u64> {
         // This asks for any period to be stored.
         let (start, mut next) = (layout.pack_opening(opening)?, Successors::default());
         Direct::new(layout, Mechanisms::default()).expand(start.words(), 0, &mut next)?;
-        remaining = Compass::new(layout, opening).ok().unwrap().remaining(start.words());
+        remaining = Compass::new(layout, opening, u64::MAX).ok().unwrap().remaining(start.words());
         Ok(())
     });
     remaining

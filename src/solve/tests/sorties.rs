@@ -50,7 +50,7 @@ fn ways() -> [Mechanisms; 3] {
 #[test]
 fn sorties_agree_with_the_evaluator_on_invented_rules() {
     let mut settled = [0; 3];
-    for invent in [puzzle, gaits::timed_puzzle] {
+    for invent in [puzzle, gaits::timed_puzzle, gaits::costly_puzzle] {
         for_each_invented(invent, |text| {
             for (written, level) in levels(text) {
                 assert_agreement_of(&ways(), (&written, &level), 400, text);
@@ -65,6 +65,21 @@ fn sorties_agree_with_the_evaluator_on_invented_rules() {
         });
     }
     assert!(settled.iter().all(|&count| count >= seeds().count() / 10), "only {settled:?}");
+}
+
+/// The goal is behind stones that are an odd number of steps away, but vanish only at even times.
+#[test]
+fn a_better_compass_ends_a_search_through_every_place_of_some_boxes() {
+    let text = format!(
+        "{RULES}{}\ntile stone 'x' blocks unless time % 2 == 0\npiece box '$' on bump {{ step this heading }}\n\
+         level {{ map \"\"\"\n@......\n.$.$.$.\n.......\n.$.$...\n.......\n......x\n.....xG\n\"\"\" }}",
+        MOVES[0],
+    );
+    let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
+    let status = |way| solve(level, &options(way, 3000)).ok().map(|it| it.status);
+    assert!(matches!(status(ways()[2]), Some(Status::Unsolvable)));
+    let alone = status(Mechanisms { sorties: false, ..ways()[2] });
+    assert!(matches!(alone, Some(Status::GaveUp { limit: Limit::States, .. })));
 }
 
 #[test]

@@ -1,0 +1,24 @@
+//! Bounds what is spent on phases and fares, which may be far more than a whole search takes.
+
+/// A unit is a cell in one phase, or an evaluation, or a pass of a loop in one.
+const MOST: u64 = 1 << 22;
+
+pub struct Effort {
+    allowed: u64,
+    /// A greater allowance that might do, if this has fallen short.
+    pub wanted: Option<u64>,
+}
+
+impl Effort {
+    pub fn new(allowed: u64) -> Self {
+        Self { allowed: allowed.min(MOST), wanted: None }
+    }
+
+    /// `None` if one part of the work may not take so many units.
+    pub fn covers(&mut self, units: u64) -> Option<()> {
+        if (self.allowed + 1..=MOST).contains(&units) {
+            self.wanted = self.wanted.max(Some(units));
+        }
+        (units <= self.allowed).then_some(())
+    }
+}
