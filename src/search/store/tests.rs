@@ -75,7 +75,7 @@ fn assert_batches<const W: usize>(
                     states.extend(store.state(random.u32(..count as u32)))
                 }
                 _ => states.extend(
-                    (1..=width).map(|word| random.u64(..) & mask * u64::from(word == width)),
+                    (1..=width).map(|word| if word == width { random.u64(..) & mask } else { 0 }),
                 ),
             }
         }

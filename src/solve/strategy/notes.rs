@@ -72,7 +72,7 @@ impl Strategy<'_> {
     fn describe_sorties(&self) -> Option<MechanismNote> {
         let (due, then) = match self.first_sortie() {
             Some(due) => {
-                (due, "A* is tried now and then beside it, guided by the distance to the goal")
+                (due, "A* may be tried now and then beside it, guided by the distance to the goal")
             }
             None => (
                 self.first_refinement()?,

@@ -66,8 +66,9 @@ impl Strategy<'_> {
         let layout = self.layout();
         let values = layout.meters.iter().map(|stored| stored.precision.values());
         let phases = values.fold(1, u64::saturating_mul).min(MAX_PHASES);
-        let per_cell = STATES_PER_CELL.max(self.share() * phases / EFFORT_PER_STATE);
-        LEAST_STATES.max(per_cell * layout.level.board().cell_count() as u64)
+        let cells = layout.level.board().cell_count() as u64;
+        let for_a_clock = self.share() * cells * phases / EFFORT_PER_STATE;
+        LEAST_STATES.max(STATES_PER_CELL * cells).max(for_a_clock)
     }
 
     fn share(&self) -> u64 {

@@ -36,8 +36,8 @@ impl Tables<'_> {
                     // A four spans three lines of the cache.
                     let four = &rows.quick[number];
                     prefetch_index(from_ref(&four.tests), 0);
-                    prefetch_index(&four.tests.values, 3);
-                    prefetch_index(&four.flips, 1);
+                    prefetch_index(&four.tests.values[..], 3);
+                    prefetch_index(&four.flips[..], 1);
                     if !rows.quick_costs.is_empty() {
                         prefetch_index(&rows.quick_costs, 4 * number);
                         prefetch_index(&rows.quick_costs, 4 * number + 3);
