@@ -145,7 +145,9 @@ pub fn timed_puzzle(rng: &mut Rng) -> String {
 /// One in which steps differ in cost.
 pub fn costly_puzzle(rng: &mut Rng) -> String {
     let moves = format!("move go(d in adjacent) {}", pick(rng, FARES));
-    let extra = if rng.u8(..4) == 0 { pick(rng, EXTRAS) } else { pick(rng, PAUSES) };
+    // A file has one `minimize` at most, and some of the extras have their own.
+    let has_extra = rng.u8(..4) == 0 && !moves.contains("minimize");
+    let extra = pick(rng, if has_extra { EXTRAS } else { PAUSES });
     let gate = if rng.u8(..4) == 0 { GATES[2] } else { "" };
     puzzle_of(rng, *b"@$G##mmmmm0122......", [gate, &moves, extra])
 }
