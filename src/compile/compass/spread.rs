@@ -8,7 +8,7 @@ use crate::search::{Buckets, Cost};
 use crate::world::{Board, Level, Site};
 
 /// A cell in one phase.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Moment {
     cell: Point,
     site: u32,

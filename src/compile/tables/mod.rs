@@ -222,7 +222,7 @@ impl<'a> Tables<'a> {
     /// they count only pushes, since most moves then go unnoticed.
     pub fn bounds_can_guide(&self) -> bool {
         let unbidden = self.reply.map_or(KindSet::EMPTY, |it| it.effects.shifted);
-        self.distances_show_progress() && self.layout.has_many_states_per_cell(unbidden)
+        self.layout.has_many_states_per_cell(unbidden) && self.distances_show_progress()
             || self.tokens.as_ref().is_some_and(|tokens| tokens.notice_most_moves)
     }
 

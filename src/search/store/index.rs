@@ -37,7 +37,6 @@ impl Bin {
     }
 }
 
-#[derive(Default)]
 pub struct Index {
     bins: Vec<Bin>,
     number_mask: u32,

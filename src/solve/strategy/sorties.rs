@@ -41,17 +41,17 @@ impl Strategy<'_> {
     pub(super) fn first_sortie(&self) -> Option<u64> {
         let (layout, rules) = (self.layout(), &self.general.level.rules);
         let has_bytecode = self.bytecode.is_ok() || self.layers.is_ok() && self.mechanisms.bytecode;
-        let has_bounds = match &self.tables {
+        let has_bounds = || match &self.tables {
             Ok(tables) => tables.distances_show_progress(),
             Err(_) => has_bytecode && rules.survey.gait.as_ref().is_some_and(Result::is_ok),
         };
-        let first = self.early_sortie().unwrap_or(self.usual_sortie());
+        let first = self.early_sortie().unwrap_or_else(|| self.usual_sortie());
         let is_called_for = self.mechanisms.sorties
             && self.mechanisms.bounds
             && rules.estimate.is_none()
             && !self.is_guided()
             && layout.bits > first.ilog2() as usize;
-        (is_called_for && has_bounds).then_some(first)
+        (is_called_for && has_bounds()).then_some(first)
     }
 
     fn early_sortie(&self) -> Option<u64> {

@@ -12,7 +12,7 @@ use crate::compile::tables::Tables;
 impl Tabled<'_> {
     #[inline(always)]
     pub(super) fn fetch_ahead(&mut self, states: &[u64]) {
-        if self.fetched == Some(0) && self.solo.is_none() && self.crowd.is_none() {
+        if self.fetched == Some(0) {
             let words = self.tables.layout.words();
             self.fetched = Some(states.len() / words);
             match words {

@@ -60,6 +60,11 @@ impl<'a> Tabled<'a> {
         let may_be_lost = !(conditions.losses.is_empty() || tables.judges_losses);
         let always_consults = may_be_lost || rules.estimate.is_some();
         let has_goal = !conditions.goals.is_empty();
+        let crowd = Crowd::new(&tables.layout, &tables.rows);
+        // It lists a row that fails as one that changes nothing.
+        let solo = Solo::new(&tables.layout, &tables.rows)
+            .filter(|_| tables.toll.is_none() && tables.reply.is_none());
+        let sweeps_rows = crowd.is_none() && solo.is_none() && tables.toll.is_none();
         Self {
             tables,
             is_unit: direct.objective.is_unit(),
@@ -68,14 +73,12 @@ impl<'a> Tabled<'a> {
                 tables.rows.view_words <= words + 1
                     && tables.rows.quick.len() > tables.rows.full.len()
             }),
-            crowd: Crowd::new(&tables.layout, &tables.rows),
-            // It lists a row that fails as one that changes nothing.
-            solo: Solo::new(&tables.layout, &tables.rows)
-                .filter(|_| tables.toll.is_none() && tables.reply.is_none()),
+            crowd,
+            solo,
             booth: tables.toll.map(|toll| Booth::new(&tables.layout, toll).into()),
             replies: tables.reply.map(|it| Sideline::new(&tables.layout, SidePart::Reply(it))),
             unswept: 0,
-            fetched: (tables.bytes > CACHED_BYTES && tables.toll.is_none()).then_some(0),
+            fetched: (sweeps_rows && tables.bytes > CACHED_BYTES).then_some(0),
             verdicts: [&[], conditions.goals].map(|goals| {
                 let judged: Vec<_> = direct.lasting_losses().iter().chain(goals).collect();
                 judging::memory_of(&tables.layout, &judged)
