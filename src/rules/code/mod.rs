@@ -6,11 +6,13 @@
 mod algebra;
 mod band;
 mod expr;
+mod interval;
 mod list;
 mod stmt;
 
 pub use band::{Band, Centre};
 pub use expr::*;
+pub use interval::Interval;
 pub use list::*;
 pub use stmt::*;
 

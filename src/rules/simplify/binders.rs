@@ -11,15 +11,16 @@ use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind, LocalId,
 };
-use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
+use crate::rules::{LegendEntry, Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddling) = (rules.topology, Meddling::of(rules, survey));
+    let legend = rules.legend.clone();
     let small = rules.kinds_where(|kind| !kind.rigid);
     let singles =
         Singles { small, lone: small.without(survey.quantified | survey.added | survey.fixtures) };
     let mut narrow = |binder: &mut Binder, required: Vec<&Expr>, purpose| {
-        narrow_binder(binder, required, (topology, purpose, singles), survey)
+        narrow_binder(binder, required, (topology, &legend, purpose, singles), survey)
     };
     for rule in &mut rules.moves {
         // `takes` comes before the body, and may be a fault for a number that the body refuses.
@@ -87,7 +88,8 @@ pub fn is_scan(node: Node, topology: Topology) -> bool {
     let filters = binder.iter().filter_map(|binding| binding.filter.as_ref());
     let conditions: Vec<_> = filters.chain(&test).flat_map(Expr::conjuncts).collect();
     binder.iter().any(|binding| {
-        let whereabouts = Whereabouts { binding, topology, purpose: Purpose::Scan };
+        // With no legend, a range that is drawn on the map counts as any number.
+        let whereabouts = Whereabouts { binding, topology, legend: &[], purpose: Purpose::Scan };
         binding.set.is_long() && whereabouts.under(&conditions).is_empty()
     })
 }
@@ -118,7 +120,7 @@ pub(super) fn leading_requirements(body: &[Stmt]) -> Vec<&Expr> {
 fn narrow_binder(
     binder: &mut Binder,
     required: Vec<&Expr>,
-    (topology, purpose, singles): (Topology, Purpose, Singles),
+    (topology, legend, purpose, singles): (Topology, &[LegendEntry], Purpose, Singles),
     survey: &mut Survey,
 ) {
     for index in 0..binder.len() {
@@ -127,7 +129,7 @@ fn narrow_binder(
             filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
-        let whereabouts = Whereabouts { binding: &binder[index], topology, purpose };
+        let whereabouts = Whereabouts { binding: &binder[index], topology, legend, purpose };
         let places = whereabouts.under(&conditions);
         let by_motion = movers::under(&binder[index], &conditions, survey);
         let by_place = || places.into_iter().find_map(|cells| narrowing.to_cells(cells, survey));

@@ -26,6 +26,7 @@ mod marks;
 mod memos;
 mod movers;
 mod nearest;
+mod neighbourhoods;
 mod parts;
 mod passes;
 mod paving;

@@ -1,8 +1,8 @@
 //! Reads from some conditions the few cells at which a bound piece or cell could meet them.
 
 use crate::rules::{
-    Axis, Binary, Binding, Comparison, Expr, ExprKind, List, ListKind, Point, Scalar, Topology,
-    Unary,
+    Axis, Binary, Binding, Comparison, Expr, ExprKind, LegendEntry, List, ListKind, Scalar,
+    Topology, Unary,
 };
 
 /// Further than this, a neighbourhood is no longer a few cells.
@@ -11,6 +11,7 @@ pub const MAX_RADIUS: i64 = 3;
 pub struct Whereabouts<'a> {
     pub binding: &'a Binding,
     pub topology: Topology,
+    pub legend: &'a [LegendEntry],
     pub purpose: Purpose,
 }
 
@@ -27,7 +28,10 @@ impl Whereabouts<'_> {
     /// Sets of cells. To meet all the conditions, what is bound must be on a cell of each.
     pub fn under(&self, conditions: &[&Expr]) -> Vec<List> {
         let singly = conditions.iter().filter_map(|condition| self.under_one(condition));
-        singly.chain(self.by_coordinates(conditions)).collect()
+        singly
+            .chain(self.by_coordinates(conditions))
+            .chain(self.neighbourhoods(conditions))
+            .collect()
     }
 
     fn under_one(&self, condition: &Expr) -> Option<List> {
@@ -37,12 +41,9 @@ impl Whereabouts<'_> {
                 let under = self.to_meet(list, &cells(condition, vec![(**member).clone()]));
                 under.or_else(|| self.is_its_cell(member).then(|| (**list).clone()))
             }
-            ExprKind::Binary(Binary::Compare(comparison), a, b) => {
-                let equal = || self.to_equal(a, b).or_else(|| self.to_equal(b, a));
-                let equal = (*comparison == Comparison::Equal).then(equal).flatten();
-                (equal.map(|cell| cells(condition, vec![cell])))
-                    .or_else(|| self.by_distance(a, *comparison, b))
-                    .or_else(|| self.by_distance(b, comparison.mirrored(), a))
+            ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) => {
+                let cell = self.to_equal(a, b).or_else(|| self.to_equal(b, a))?;
+                Some(cells(condition, vec![cell]))
             }
             _ => None,
         }
@@ -85,31 +86,6 @@ impl Whereabouts<'_> {
         }
     }
 
-    /// `manhattan(it, CENTRE) <= 2`, and the like.
-    fn by_distance(&self, distance: &Expr, comparison: Comparison, bound: &Expr) -> Option<List> {
-        let ExprKind::Binary(Binary::Manhattan, a, b) = &distance.kind else { return None };
-        let centre = if self.is_its_cell(a) { b } else { self.is_its_cell(b).then_some(a)? };
-        let radius = bound.constant().filter(|radius| (0..=MAX_RADIUS).contains(radius))?;
-        let lengths = match comparison {
-            _ if self.topology.hex => return None,
-            Comparison::Equal => radius..radius + 1,
-            Comparison::LessOrEqual => 0..radius + 1,
-            Comparison::Less => 0..radius,
-            _ => return None,
-        };
-        let (height, across) = (if self.topology.floors { radius } else { 0 }, || -radius..=radius);
-        let offsets = (-height..=height)
-            .flat_map(|floor| across().map(move |row| (floor, row)))
-            .flat_map(|(floor, row)| across().map(move |col| (floor, row, col)))
-            .filter(|(floor, row, col)| lengths.contains(&(floor.abs() + row.abs() + col.abs())));
-        let expr = |kind| Expr { kind, span: distance.span };
-        let around = offsets.map(|(floor, row, col)| {
-            let offset = expr(ExprKind::Const(Point::new(floor, row, col).0));
-            expr(ExprKind::Binary(Binary::Shift, centre.clone(), offset.into()))
-        });
-        Some(cells(distance, around.collect()))
-    }
-
     /// `it.row == R and it.col == C`.
     fn by_coordinates(&self, conditions: &[&Expr]) -> Option<List> {
         let along = |axis| conditions.iter().find_map(|it| self.coordinate(axis, it)).cloned();
@@ -128,7 +104,7 @@ impl Whereabouts<'_> {
         )
     }
 
-    fn is_its_cell(&self, cell: &Expr) -> bool {
+    pub fn is_its_cell(&self, cell: &Expr) -> bool {
         let Binding { local, set, .. } = self.binding;
         cell.is_cell_of(*local) || set.element == Scalar::Cell && cell.is_local(*local)
     }
@@ -146,6 +122,6 @@ fn reversed(direction: &Expr) -> Expr {
     Expr { kind: ExprKind::Unary(Unary::Reverse, direction.clone().into()), span: direction.span }
 }
 
-fn cells(source: &Expr, members: Vec<Expr>) -> List {
+pub fn cells(source: &Expr, members: Vec<Expr>) -> List {
     List { kind: ListKind::Set(members), element: Scalar::Cell, span: source.span }
 }

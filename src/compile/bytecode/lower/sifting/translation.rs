@@ -5,10 +5,10 @@
 
 use super::{Aim, Input, Lowering, Question, Source};
 use crate::compile::Obstacle;
-use crate::compile::bytecode::sieve::{Formula, Interval, Term, TermId};
+use crate::compile::bytecode::sieve::{Formula, Term, TermId};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Id, List, ListKind, LocalId, Node, Point, Scalar,
-    Unary, Value,
+    Axis, Binary, Comparison, Expr, ExprKind, Id, Interval, List, ListKind, LocalId, Node, Point,
+    Scalar, Unary, Value,
 };
 use crate::world::{Domain, PieceId};
 

@@ -1,6 +1,7 @@
 //! Arithmetic on numbers of which only the least and greatest possible values are known.
 
-use crate::rules::{Binary, Comparison, INFINITE, Value};
+use super::{Binary, Comparison};
+use crate::rules::{INFINITE, Value};
 
 /// Both ends are included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,7 @@ impl Interval {
         Self { low: value, high: value }
     }
 
-    fn of_verdict(must: bool, may: bool) -> Self {
+    pub fn of_verdict(must: bool, may: bool) -> Self {
         Self { low: must.into(), high: may.into() }
     }
 
@@ -33,7 +34,7 @@ impl Interval {
         Self { low: self.low.max(negated.low).max(0), high: self.high.max(negated.high) }
     }
 
-    fn negated(self) -> Self {
+    pub fn negated(self) -> Self {
         Self { low: self.high.saturating_neg(), high: self.low.saturating_neg() }
     }
 
@@ -41,8 +42,13 @@ impl Interval {
         match (self.must_hold(), self.may_hold()) {
             (true, _) => then,
             (_, false) => otherwise,
-            _ => Self { low: then.low.min(otherwise.low), high: then.high.max(otherwise.high) },
+            _ => then.hull(otherwise),
         }
+    }
+
+    /// The least that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
     /// Holds every result that is no fault.

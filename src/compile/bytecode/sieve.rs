@@ -4,11 +4,7 @@
 //! often asked about is cut in four, and each quarter keeps only the members that may pass there. The
 //! test itself is still run on those, so keeping too many is never wrong.
 
-mod interval;
-
-pub use interval::Interval;
-
-use crate::rules::{Binary, Value};
+use crate::rules::{Binary, Interval, Value};
 use crate::search::Stack;
 
 /// Cutting a square takes about as long as going through its members this many times.
