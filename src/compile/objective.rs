@@ -5,7 +5,7 @@ use super::Trouble;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Change, code};
 use crate::rules::{Id, MeterId, Rules, Value};
-use crate::search::Cost;
+use crate::search::{Cost, Parts};
 
 #[derive(Clone, Copy)]
 pub struct Objective<'a> {
@@ -33,6 +33,13 @@ impl<'a> Objective<'a> {
     pub fn is_unit(self) -> bool {
         self.rules.survey.objectives.len() == 1
             && self.rules.survey.counts_moves(self.first_meter())
+    }
+
+    /// `None` unless the first meter only counts the moves, and another breaks its ties.
+    pub fn parts(self) -> Option<Parts> {
+        let survey = &self.rules.survey;
+        (survey.objectives.len() > 1 && survey.counts_moves(self.first_meter()))
+            .then(|| Parts { one_move: self.of_first(1), overflow: self.guards })
     }
 
     /// The cost of going from one reading of the meters to a later one. One too large to hold comes

@@ -1,7 +1,7 @@
 //! Breadth-first search, for spaces whose starts cost 0 and whose moves all cost 1.
 
 use super::intake::Intake;
-use super::{BATCH, End, Finding, Reserve, Space, Successors, Watch, words_for};
+use super::{BATCH, Cost, End, Finding, Reserve, Space, Successors, Watch, words_for};
 
 /// `starts` holds states that are still being played.
 pub fn breadth_first<S: Space>(
@@ -24,29 +24,34 @@ fn search<S: Space, const W: usize>(
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     let mut intake = Intake::<S, W>::new(space, reserve, watch);
-    let end = run(&mut intake, starts).err().unwrap_or(End::Exhausted);
+    let end = spread(&mut intake, starts, 1, |_| {}).err().unwrap_or(End::Exhausted);
     Finding { end, states: intake.store.len() as u64 }
 }
 
-/// The store doubles as the queue.
-fn run<S: Space, const W: usize>(
+/// The store doubles as the queue. Each move is taken to cost the same, and `ended` is told the number of
+/// stored states whenever a layer is complete.
+#[inline(always)]
+pub(super) fn spread<S: Space, const W: usize>(
     intake: &mut Intake<S, W>,
     starts: &Successors,
+    one_move: Cost,
+    mut ended: impl FnMut(u32),
 ) -> Result<(), End<S::Error>> {
     if starts.win.is_some() {
         return Err(intake.found(None));
     }
     intake.admit(starts.words(), |_| None)?;
 
-    let (mut next, mut head, mut layer_end, mut depth) = (Successors::default(), 0, 0, 0);
+    let (mut next, mut head, mut layer_end, mut cost) = (Successors::default(), 0, 0, 0);
     while (head as usize) < intake.store.len() {
         if head == layer_end {
-            depth += 1;
-            layer_end = intake.begin(depth);
+            cost += one_move;
+            layer_end = intake.begin(cost);
+            ended(layer_end);
         }
         next.clear();
         while head < layer_end && next.word_count() < BATCH {
-            head = intake.expand(head..layer_end, depth - 1, &mut next)?;
+            head = intake.expand(head..layer_end, cost - one_move, &mut next)?;
             if next.win.is_some() {
                 return Err(intake.found(Some(head - 1)));
             }

@@ -143,12 +143,28 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
 
     #[inline(always)]
     fn is_open(&mut self, state: &[u64], parent: Option<u32>) -> Result<bool, End<S::Error>> {
-        match self.space.judge(state, self.cost) {
-            Ok(Verdict::Open(_)) => Ok(true),
-            Ok(Verdict::Dead) => Ok(false),
-            Ok(Verdict::Goal) => Err(self.found(parent)),
-            Err(error) => Err(End::Failed { path: self.store.path_to(parent), error }),
+        match self.judge(state, parent, self.cost)? {
+            Verdict::Open(_) => Ok(true),
+            Verdict::Dead => Ok(false),
+            Verdict::Goal => Err(self.found(parent)),
         }
+    }
+
+    #[inline(always)]
+    pub fn judge(
+        &mut self,
+        state: &[u64],
+        parent: Option<u32>,
+        cost: Cost,
+    ) -> Result<Verdict, End<S::Error>> {
+        let verdict = self.space.judge(state, cost);
+        verdict.map_err(|error| End::Failed { path: self.store.path_to(parent), error })
+    }
+
+    /// Asks leave for the search to hold so many bytes besides.
+    pub fn hold(&mut self, bytes: usize) -> Result<(), End<S::Error>> {
+        let held = self.watch.hold(self.space.bytes() + self.store.bytes() + bytes);
+        held.map_err(|limit| self.limited(limit))
     }
 
     pub fn found(&self, last: Option<u32>) -> End<S::Error> {

@@ -16,6 +16,7 @@ mod spares;
 mod stack;
 mod store;
 mod successors;
+mod ties;
 mod wheels;
 
 pub use best_first::{Bounds, best_first};
@@ -28,6 +29,7 @@ pub use reserve::Reserve;
 pub use stack::Stack;
 pub use store::{Lookup, Store, hash};
 pub use successors::Successors;
+pub use ties::{Parts, fewest_moves_first};
 
 /// Costs add and compare as plain numbers. A space may pack several totals into one.
 pub type Cost = u128;

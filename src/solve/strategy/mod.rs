@@ -12,8 +12,8 @@ use crate::compile::{
 };
 use crate::rules::KindSet;
 use crate::search::{
-    Bounds, Cost, End, Finding, Limit, Reserve, Space, Successors, Wanted, Watch, best_first,
-    breadth_first, cheapest_first,
+    Bounds, Cost, End, Finding, Limit, Parts, Reserve, Space, Successors, Wanted, Watch,
+    best_first, breadth_first, cheapest_first, fewest_moves_first,
 };
 use crate::world::Level;
 
@@ -31,6 +31,8 @@ pub struct Strategy<'a> {
     estimated: bool,
     /// Whether the costs so far can be told from the order of arrival.
     uniform: bool,
+    /// Those of a cost whose first part can.
+    parts: Option<Parts>,
 }
 
 /// For each unit of work that bytecode does meanwhile, the making of tables gets this many.
@@ -70,6 +72,7 @@ impl<'a> Strategy<'a> {
             remarks: Remarks::default(),
             estimated,
             uniform: Objective::new(&level.rules).is_unit() && opening.is_free(),
+            parts: Objective::new(&level.rules).parts().filter(|_| opening.is_free()),
             layers,
             general,
         };
@@ -178,6 +181,14 @@ impl<'a> Strategy<'a> {
         StoredReserve::of(self.layout()).filter(|_| is_used && is_narrow)?.field()
     }
 
+    /// `None` unless ties are broken after a breadth-first search. Bytecode may count on states coming
+    /// in order of cost, as a reserve does.
+    fn ties(&self) -> Option<Parts> {
+        self.parts.filter(|_| {
+            self.tables.is_ok() && self.layout().words() <= 2 && self.reserve().is_none()
+        })
+    }
+
     fn has_backdrops(&self) -> bool {
         self.mechanisms.backdrops && Backdrops::words_of(self.layout()).is_some()
     }
@@ -240,7 +251,9 @@ impl<'a> Strategy<'a> {
             (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
             (false, false) => {
                 let least_step = Cost::from(!self.general.level.rules.survey.has_free_turns);
-                cheapest_first(&mut space(), starts, (least_step, reserve), watch)
+                let tied =
+                    self.ties().and_then(|it| fewest_moves_first(&mut space(), starts, it, watch));
+                tied.or_else(|| cheapest_first(&mut space(), starts, (least_step, reserve), watch))
             }
         };
         found.unwrap_or_else(|| {

@@ -24,6 +24,10 @@ impl Strategy<'_> {
             format!("Breadth-first, since every move adds exactly 1 to {meters}.")
         } else if self.layers.is_ok() {
             format!("Dijkstra's search on {meters}, with a layer of states for each total.")
+        } else if self.ties().is_some() {
+            format!(
+                "Breadth-first on ordered meters: {meters}. The first only counts moves, so ties are broken afterwards."
+            )
         } else if rules.survey.objectives.len() > 1 {
             format!("Dijkstra's search on ordered meters: {meters}.")
         } else {
