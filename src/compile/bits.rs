@@ -19,7 +19,7 @@ impl Bits {
     }
 
     /// That of its lowest bit.
-    #[cfg(target_arch = "x86_64")]
+    #[inline]
     pub fn offset(self) -> usize {
         64 * self.word + self.shift as usize
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Machine, Observer, Run};
+use super::{Floods, Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Distance, INFINITE, List, ListKind, MemoId, Point, Rules, Value};
 use crate::world::{Board, Terrain};
@@ -38,6 +38,14 @@ impl<'a, O: Observer> Machine<'a, O> {
         let key = (source_key, through_key);
         let first = self.scratch.len();
         self.gather(targets)?;
+        if let ((Cells::Listed(source), Cells::Fixed(ground)), &[target]) =
+            (&key, &self.scratch[first..])
+            && let [source] = source[..]
+            && !O::SETS_UP
+        {
+            self.scratch.truncate(first);
+            return self.between_cells([source, target], (*ground, &distance.through), span);
+        }
         let nearest = match self.distances.0.get(&key) {
             Some(field) => self.nearest(field, first),
             None => {
@@ -57,6 +65,24 @@ impl<'a, O: Observer> Machine<'a, O> {
         };
         self.scratch.truncate(first);
         Ok(nearest)
+    }
+
+    fn between_cells(
+        &mut self,
+        ends: [Value; 2],
+        (ground, through): (MemoId, &'a List),
+        span: Span,
+    ) -> Run<Value> {
+        let known = self.floods.iter().position(|it| it.0 == ground);
+        if known.is_none() {
+            let through = self.fixed_members(through)?;
+            self.floods.push((ground, Floods::new(self.maze(&through))));
+        }
+        let place = known.unwrap_or_else(|| self.floods.len() - 1);
+        if !self.floods[place].1.serve(ends) {
+            self.spend(self.board.cell_count(), span)?;
+        }
+        Ok(self.floods[place].1.distance(ends))
     }
 
     fn identify(&mut self, cells: &'a List) -> Run<Cells> {
@@ -101,7 +127,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 /// The ground that routes may take.
 pub struct Maze<'a> {
     rules: &'a Rules,
-    board: Board,
+    pub(super) board: Board,
     terrain: Arc<Terrain>,
     passable: Vec<bool>,
 }
@@ -113,7 +139,7 @@ impl Maze<'_> {
         flood.field
     }
 
-    pub fn begin(&self, sources: &[Value]) -> Flood {
+    pub(super) fn begin(&self, sources: &[Value]) -> Flood {
         let (board, mut field) = (&self.board, vec![UNREACHED; self.board.cell_count()]);
         let mut front: Vec<_> = sources.iter().map(|&cell| Point(cell)).collect();
         front.retain(|&cell| board.cell_site(cell).inspect(|&site| field[site] = 0).is_some());
@@ -122,7 +148,7 @@ impl Maze<'_> {
 
     /// The distance of a cell, for which the flood goes no further than it must.
     #[inline]
-    pub fn measure(&self, flood: &mut Flood, cell: Value) -> Value {
+    pub(super) fn measure(&self, flood: &mut Flood, cell: Value) -> Value {
         let Some(site) = self.board.cell_site(Point(cell)) else { return INFINITE };
         if flood.field.0[site] == UNREACHED {
             self.spread_until(flood, |field| field[site] != UNREACHED);
@@ -135,7 +161,7 @@ impl Maze<'_> {
         let (board, Flood { field: Field(field), front, steps }) = (&self.board, flood);
         let (directions, mut next) = (board.topology.adjacent(), Vec::new());
         while !front.is_empty() && !is_enough(field) {
-            next.resize(front.len() * directions.len(), Point::STILL);
+            next.resize(next.len().max(front.len() * directions.len()), Point::STILL);
             *steps += 1;
             let (mut kept, steps) = (0, *steps);
             for &direction in &directions {
@@ -147,8 +173,8 @@ impl Maze<'_> {
                     field[site] = field[site].min(steps);
                 }
             }
-            next.truncate(kept);
-            std::mem::swap(front, &mut next);
+            front.clear();
+            front.extend_from_slice(&next[..kept]);
         }
     }
 
@@ -160,7 +186,7 @@ impl Maze<'_> {
 }
 
 /// A field in the making.
-pub struct Flood {
+pub(super) struct Flood {
     field: Field,
     /// The cells that it has just reached, in so many steps.
     front: Vec<Point>,

@@ -7,6 +7,7 @@ use crate::world::{Domain, State, describe};
 
 pub enum Fault<'a> {
     Overflow,
+    FenceAsCell,
     DivisionByZero,
     OutOfRange { variable: &'a Variable, value: Value, domain: &'a Domain },
     BadIndex { index: Value, length: usize },
@@ -40,6 +41,13 @@ impl Fault<'_> {
                 "numbers have 64 bits, coordinates stay within four million, and an infinite \
                  `distance` may only grow or be compared",
             ),
+            Self::FenceAsCell => error(
+                code::OVERFLOW,
+                "a fence is not a cell",
+                "this counts from a fence",
+                "where a tile is drawn between cells, `this` is the fence; count from `mover.cell`, \
+                 which is before the fence until the piece has crossed it",
+            ),
             Self::DivisionByZero => error(
                 code::DIVISION_BY_ZERO,
                 "division by zero",
@@ -48,8 +56,7 @@ impl Fault<'_> {
             ),
             Self::OutOfRange { variable, value, domain } => {
                 let (name, board) = (&variable.name, state.terrain.board());
-                let is_fence = variable.element == Scalar::Cell
-                    && board.site(Point(value)) != board.cell_site(Point(value));
+                let is_fence = variable.element == Scalar::Cell && board.is_fence(Point(value));
                 let value = if is_fence { "a fence".into() } else { show(variable.element, value) };
                 let allowed = describe::domain(rules, state, variable.element, domain);
                 let declared = variable.values.as_ref().map_or(variable.span, |set| set.code.span);

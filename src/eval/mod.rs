@@ -9,8 +9,10 @@ pub mod code;
 mod distance;
 mod expr;
 mod fault;
+mod floods;
 pub mod game;
 mod gangs;
+mod glide;
 mod laps;
 mod list;
 mod motion;
@@ -30,7 +32,8 @@ mod variable;
 
 use std::sync::Arc;
 
-pub use distance::{Field, Flood, Maze};
+pub use distance::Field;
+pub use floods::Floods;
 pub use gangs::Gangs;
 pub use list::Index;
 pub use observer::{Extent, FixedSet, Observer, Part, Plain};
@@ -41,7 +44,7 @@ pub use trigger::MAX_TRIGGER_DEPTH;
 pub use turn::{Ending, Outcome, Refusal};
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::rules::{Expr, Frame, Id, List, LocalId, Rules, Trigger, Value};
+use crate::rules::{Expr, Frame, Id, List, LocalId, MemoId, Rules, Trigger, Value};
 use crate::world::{Board, Domains, Level, State, Terrain};
 use fault::Fault;
 
@@ -85,6 +88,8 @@ pub struct Machine<'a, O> {
     memos: Vec<Option<Value>>,
     lists: list::Store,
     distances: distance::Fields,
+    /// For each fixed set that a `distance` between two cells has gone through.
+    floods: Vec<(MemoId, Floods<'a>)>,
     /// The triggers now running, each with its `this`.
     running: Vec<(&'a Trigger, Value)>,
     /// How many calls of `blocked` are under way.
@@ -121,6 +126,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             memos: vec![None; rules.survey.memos],
             lists: list::Store::new(rules.survey.memos),
             distances: distance::Fields::default(),
+            floods: Vec::new(),
             running: Vec::new(),
             asking: 0,
             catchers: 0,

@@ -18,7 +18,7 @@ pub(super) struct Mover {
     pub id: PieceId,
     pub heading: Point,
     /// The statement that moves it.
-    span: Span,
+    pub span: Span,
 }
 
 /// How one step ended.
@@ -29,7 +29,7 @@ enum Stride {
     Blocked,
 }
 
-enum Obstacle {
+pub(super) enum Obstacle {
     Known(Subject, Point),
     /// A piece that the observer stands in for. It has no trigger for this mover.
     Hidden,
@@ -84,7 +84,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let (glides, mut laps) = (self.may_glide(&mover), None);
         loop {
             if glides {
-                self.glide(&mover, self.rules.survey.inert)?;
+                self.glide(&mover, self.rules.survey.inert | self.rules.survey.metered)?;
             }
             // A piece that has glided over where it was before has come to the same end as it did then.
             let now = (self.state.pieces[id].at, mover.heading);
@@ -102,69 +102,10 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn skip_passes(
-        &mut self,
-        pieces: &'a List,
-        direction: &'a Expr,
-        over: TileSet,
-        span: Span,
-    ) -> Run<()> {
-        let first = self.scratch.len();
-        self.gather(pieces)?;
-        let only = if let [id] = self.scratch[first..] { Some(id as PieceId) } else { None };
-        self.scratch.truncate(first);
-        let Some(id) = only else { return Ok(()) };
-        let Some(heading) = self.ahead(|machine| machine.eval(direction))? else { return Ok(()) };
-        let mover = Mover { id, heading: Point(heading), span };
-        if self.may_glide(&mover) { self.glide(&mover, over) } else { Ok(()) }
-    }
-
-    /// A machine that records takes every step, and so is what gliding is tested against.
-    fn may_glide(&self, mover: &Mover) -> bool {
-        let greeters = self.greeters_of(self.state.pieces[mover.id].kind);
-        !O::RECORDS
-            && self.size_of(mover) == 1
-            && !self.board.topology.wraps
-            && greeters.without(self.rules.survey.fixtures).is_empty()
-    }
-
     #[inline]
-    fn greeters_of(&self, mover: KindId) -> KindSet {
+    pub(super) fn greeters_of(&self, mover: KindId) -> KindSet {
         let survey = &self.rules.survey;
         survey.listeners(Event::Enter, mover) | survey.listeners(Event::Leave, mover)
-    }
-
-    /// Takes at once all the next steps in which nothing can happen, over some inert tiles.
-    #[inline]
-    fn glide(&mut self, mover: &Mover, over: TileSet) -> Run<()> {
-        let piece = &self.state.pieces[mover.id];
-        let (from, is_solid) = (piece.at, !self.rules[piece.kind].passable);
-        if self.at_rest(mover) || !self.is_quiet(from, over)? {
-            return Ok(());
-        }
-        let (mut at, mut steps, meets_pieces) = (from, 0, is_solid && !self.roster.has_one_solid);
-        loop {
-            let next = self.board.shift(at, mover.heading);
-            let is_open = self
-                .board
-                .fence(at, mover.heading)
-                .map_or(Ok(true), |fence| self.is_among(fence, self.rules.survey.inert))?;
-            if !is_open
-                || !self.is_quiet(next, over)?
-                || meets_pieces && self.piece_in_the_way(next, mover, false)?.is_some()
-            {
-                break;
-            }
-            (at, steps) = (next, steps + 1);
-        }
-        self.change(Change::Position(mover.id, at));
-        self.spend(steps, mover.span)
-    }
-
-    #[inline(always)]
-    fn is_quiet(&mut self, cell: Point, over: TileSet) -> Run<bool> {
-        Ok(self.is_among(cell, over)? && !self.roster.is_posted(&self.board, cell))
     }
 
     #[inline(always)]
@@ -189,7 +130,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn at_rest(&self, mover: &Mover) -> bool {
+    pub(super) fn at_rest(&self, mover: &Mover) -> bool {
         mover.heading == Point::STILL || !self.state.pieces[mover.id].in_play()
     }
 
@@ -276,7 +217,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline(always)]
-    fn piece_in_the_way(
+    pub(super) fn piece_in_the_way(
         &mut self,
         cell: Point,
         mover: &Mover,

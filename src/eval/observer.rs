@@ -57,7 +57,19 @@ pub trait Observer: Sized {
         Ok(())
     }
 
-    /// The glyph at such a point.
+    /// Only whether that is a cell with one of some tiles.
+    #[inline]
+    fn tile_among(&mut self, at: Point, site: Option<Site>, _tiles: TileSet) -> Run<()> {
+        self.tile(at, site)
+    }
+
+    /// Whether it must hear even of the tiles that no rule can change.
+    #[inline]
+    fn minds_permanent_tiles(&self) -> bool {
+        false
+    }
+
+    /// The glyph at a point that the rules worked out.
     #[inline]
     fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {
         self.tile(at, site)

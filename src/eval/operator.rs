@@ -75,6 +75,12 @@ impl<O: Observer> Machine<'_, O> {
             (None, Binary::Divide | Binary::Remainder | Binary::RemainderAlong(_)) if b == 0 => {
                 self.raise(span, Fault::DivisionByZero)
             }
+            (None, Binary::Shift) if self.board.is_fence(Point(a)) => {
+                self.raise(span, Fault::FenceAsCell)
+            }
+            (None, Binary::Between) if [a, b].iter().any(|&it| self.board.is_fence(Point(it))) => {
+                self.raise(span, Fault::FenceAsCell)
+            }
             (None, _) => self.raise(span, Fault::Overflow),
         }
     }

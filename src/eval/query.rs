@@ -80,8 +80,11 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// A fence is no cell, whatever its tile.
     #[inline(always)]
     pub(super) fn is_cell_among(&mut self, cell: Point, tiles: TileSet) -> Run<bool> {
-        let is_tile = self.is_among(cell, tiles)?;
-        Ok(is_tile && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
+        let site = self.board.site(cell);
+        self.observer.tile_among(cell, site, tiles)?;
+        let is_among = |site| tiles.contains(self.state.terrain.tiles()[self.gangs.leader(site)]);
+        Ok(site.is_some_and(is_among)
+            && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
     }
 
     /// Whether a member passes a test, trying them in order.
@@ -167,6 +170,40 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     pub(super) fn meets(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
+        for (pieces, cells) in [(left, right), (right, left)] {
+            if let ListKind::CellsOf(pieces) = &pieces.kind
+                && let ListKind::Pieces(kinds) = pieces.kind
+                && let Some(tiles) = plain_tiles(cells)
+                && self.observer.has_located(kinds)
+            {
+                return self.stand_on(kinds, tiles, pieces.span);
+            }
+        }
+        self.have_a_cell_in_common(left, right)
+    }
+
+    /// The commonest case, as in `you on goal`.
+    #[inline(always)]
+    fn stand_on(&mut self, kinds: KindSet, tiles: TileSet, span: Span) -> Run<bool> {
+        let first = self.scratch.len();
+        self.gather_pieces(kinds, None, Extent::All, span)?;
+        let mut found = false;
+        'pieces: for index in first..self.scratch.len() {
+            let id = self.scratch[index] as usize;
+            for part in 0..self.state.pieces[id].shape.offsets().len() {
+                let Piece { at, shape, .. } = &self.state.pieces[id];
+                found = self.is_cell_among(self.board.shift(*at, shape.offsets()[part]), tiles)?;
+                if found {
+                    break 'pieces;
+                }
+            }
+        }
+        self.scratch.truncate(first);
+        Ok(found)
+    }
+
+    #[inline(never)]
+    fn have_a_cell_in_common(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
         let (narrower, wider) =
             if self.breadth(left) <= self.breadth(right) { (left, right) } else { (right, left) };
         let (walked, tested) = if self.is_better_asked(narrower, wider)? {
@@ -316,6 +353,13 @@ impl<'a, O: Observer> Machine<'a, O> {
             Ok(machine.admits(binding)? && machine.search(inner, found)?)
         })
     }
+}
+
+/// Those whose cells it is, if it only names some.
+#[inline(always)]
+fn plain_tiles(cells: &List) -> Option<TileSet> {
+    let named = if let ListKind::Memo(_, inner) = &cells.kind { inner } else { cells };
+    if let ListKind::Tiles(tiles) = named.kind { Some(tiles) } else { None }
 }
 
 /// Whether it is a set that may be large, and whose cells are sure to be gathered in order.

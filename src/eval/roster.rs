@@ -2,7 +2,7 @@
 
 use super::{Fault, Machine, Observer, Run};
 use crate::rules::{Expr, Id, KindSet, Point, RosterQuestion, Rules, Scalar, Value};
-use crate::world::{Board, Piece, PieceId, State};
+use crate::world::{Piece, PieceId, Site, State};
 
 pub struct Roster {
     /// For each kind, how many pieces there are, and the cell of one of them.
@@ -100,8 +100,8 @@ impl Roster {
 
     /// Whether a piece that never moves may be on a cell.
     #[inline(always)]
-    pub fn is_posted(&self, board: &Board, cell: Point) -> bool {
-        !self.posts.is_empty() && board.cell_site(cell).is_some_and(|site| self.posts[site])
+    pub fn is_posted(&self, site: Site) -> bool {
+        self.posts.get(site) == Some(&true)
     }
 }
 

@@ -80,6 +80,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         if let ListKind::Variable(variable) = array.kind {
             return self.read_element(variable, index, span);
         }
+        if let ListKind::Memo(memo, inner) = &array.kind
+            && array.element != Scalar::Cell
+            && let Some(&found) = self.memoized(*memo, inner)?.get(index as usize)
+        {
+            return Ok(found);
+        }
         let first = self.scratch.len();
         self.gather(array)?;
         let (found, length) =

@@ -167,6 +167,16 @@ impl Tile {
         self.blocks.is_none() && self.turns.is_none() && self.triggers.is_empty()
     }
 
+    /// Whether its only traits are triggers that add constants to meters when it is entered.
+    fn is_metered(&self) -> bool {
+        let adds = |it: &Stmt| matches!(&it.kind, StmtKind::Advance { by, .. } if by.constant().is_some_and(|by| by >= 0));
+        let only_adds = |it: &Trigger| it.event == Event::Enter && it.body.code.iter().all(adds);
+        self.blocks.is_none()
+            && self.turns.is_none()
+            && !self.triggers.is_empty()
+            && self.triggers.iter().all(only_adds)
+    }
+
     /// Whether it has a trigger that can end a slide onto it.
     pub fn may_stop(&self) -> bool {
         let halts = |it: &StmtKind| matches!(it, StmtKind::Stop | StmtKind::Lose);

@@ -52,6 +52,10 @@ impl Board {
         self.cell_site(point).or_else(|| self.fence_site(point))
     }
 
+    pub fn is_fence(&self, point: Point) -> bool {
+        self.fence_site(point).is_some()
+    }
+
     fn fence_site(&self, point: Point) -> Option<Site> {
         let layer = usize::try_from(point.floor() - FENCES_ABOVE).ok()?;
         let (row, col) = (point.row() as usize, point.col() as usize);
@@ -120,6 +124,22 @@ impl Board {
             to.0 = to.0.wrapping_add((to.row() >> 1) - (from.row() >> 1));
         }
         if self.topology.wraps { self.wrap(to) } else { to }
+    }
+
+    /// Of the steps from a cell in a direction that is not `still`, how many stay on the board, and what
+    /// each adds to a site. `None` for a board on which those are not alike.
+    #[inline]
+    pub fn line(&self, from: Point, direction: Point) -> Option<(usize, isize)> {
+        let is_even = !(self.topology.hex || self.topology.wraps) && direction.floor() == 0;
+        let room = |at: i64, by: i64, size: usize| match by {
+            0 => i64::MAX,
+            1 => size as i64 - 1 - at,
+            -1 => at,
+            _ => 0,
+        };
+        let (down, right) = (direction.row(), direction.col());
+        let steps = room(from.row(), down, self.rows).min(room(from.col(), right, self.cols));
+        is_even.then_some((steps as usize, (down * self.cols as i64 + right) as isize))
     }
 
     /// The direction that leads from one cell to another without crossing a wrapping edge.

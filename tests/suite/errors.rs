@@ -122,6 +122,19 @@ fn a_fault_in_the_estimate_is_blamed_on_it() {
 }
 
 #[test]
+fn counting_from_a_fence_is_not_called_an_overflow() {
+    for cell in ["this + right", "you.cell + (this - you.cell)"] {
+        let text = format!(
+            "board fenced\ntile floor '.' on enter {{ require {cell} in cells }}\npiece you\n\
+             move go {{ step you right }}\nwin when you.col == 1\n\
+             level {{ rows = 1; cols = 2; add you at cell(0, 0) }}"
+        );
+        let ran = Folder::with(&[("a.puzzle", &text)]).gridwise(&["solve", "a.puzzle"]);
+        assert!(ran.stderr.contains("a fence is not a cell"), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn a_fence_is_not_shown_as_the_cell_beside_it() {
     let text = "board fenced\ntile floor '.' on enter { last = this }\npiece you\nvar last: cell = you.cell\n\
                 move go { step you right }\nwin when last.col == 1\n\

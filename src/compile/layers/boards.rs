@@ -132,11 +132,19 @@ impl<'a> Boards<'a> {
                 self.showing(offset, sight)
             }
             Recipe::Seeing(offset, Sighting::Outside) => {
-                self.looking_at(Self::ALL, offset, u64::MAX)
+                self.looking_at(self.get(Self::ALL), offset, u64::MAX)
+            }
+            // What lies across an edge that is joined is not known.
+            Recipe::Seeing(offset, sight @ Sighting::Either(_))
+                if !self.layout.level.board().topology.wraps =>
+            {
+                let showing = self.make(Recipe::Seeing(Point::STILL, sight));
+                let others = self.combined(Self::ALL, showing, |all, showing| all & !showing);
+                self.looking_at(&others, offset, u64::MAX)
             }
             Recipe::Seeing(offset, sight) => {
                 let showing = self.make(Recipe::Seeing(Point::STILL, sight));
-                self.looking_at(showing, offset, 0)
+                self.looking_at(self.get(showing), offset, 0)
             }
         };
         let id = BoardId(self.all.len() as u32);
@@ -163,6 +171,9 @@ impl<'a> Boards<'a> {
             Sighting::Zone(zoning, zone) => return self.in_zone(zoning, zone),
             Sighting::Tile(tile) => {
                 self.grid.cells_where(offset, terrain.tiles(), |other| other == tile)
+            }
+            Sighting::Either(tiles) => {
+                self.grid.cells_where(offset, terrain.tiles(), |other| tiles.contains(other))
             }
             Sighting::Glyph(glyph) => {
                 self.grid.cells_where(offset, terrain.glyphs(), |other| other == glyph)
@@ -191,11 +202,11 @@ impl<'a> Boards<'a> {
     }
 
     /// The cells that have a cell of a board at an offset or, if `inverted` is all ones, do not.
-    fn looking_at(&self, id: BoardId, offset: Point, inverted: u64) -> Vec<u64> {
+    fn looking_at(&self, cells: &[u64], offset: Point, inverted: u64) -> Vec<u64> {
         let (Grid { margin, blocks, .. }, mut board) = (self.grid, vec![0; self.grid.blocks]);
         for spill in self.grid.spills(Point(-offset.0)) {
             let targets = board[margin.wrapping_add_signed(spill.block_offset)..].iter_mut();
-            for (target, word) in targets.zip(&self.get(id)[margin..blocks - margin]) {
+            for (target, word) in targets.zip(&cells[margin..blocks - margin]) {
                 *target |= (word & spill.from).rotate_left(spill.rotation);
             }
         }

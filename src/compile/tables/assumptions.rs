@@ -4,6 +4,8 @@ use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::recall::Glimpse;
 use super::sideline::Omitted;
+use super::unknown::Unknown;
+use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Layout, Obstacle, Pose};
 use crate::rules::{Point, Value, VarId};
@@ -89,14 +91,14 @@ pub struct Assumptions<'a> {
     pub forks: Vec<Fork>,
     /// For each cell, which fork says whether it is covered, if that fork still stands. Empty at first.
     pub cover_forks: Vec<u32>,
+    /// The same for each field, by its lowest bit, and for each place of each class.
+    pub field_forks: Vec<u32>,
+    pub piece_forks: Vec<Vec<u32>>,
     /// The class and first pose of each piece in the machine's state. The focus is the first.
     pub known: Vec<(ClassId, Pose)>,
     /// For each cell, how many of the solid ones began there. Empty at first.
     pub known_solids: Vec<u8>,
-    /// For each class, how many of its pieces are not among those.
-    pub unknown: Vec<usize>,
-    /// The same for all the solid classes that move, together.
-    pub unknown_solids: usize,
+    pub unknown: Unknown,
     /// How many of the first classes are fixtures.
     pub fixtures: usize,
     pub crush: Option<Crush>,
@@ -137,25 +139,37 @@ impl<'a> Assumptions<'a> {
 
     #[inline]
     pub fn fork(&mut self, fact: Fact, subject: Subject, options: u64) {
-        if let Fact::Solid { cell, .. } = fact
-            && let Some(site) = self.board.cell_site(cell)
-        {
-            self.cover_forks.resize(self.board.cell_count(), 0);
-            self.cover_forks[site] = self.forks.len() as u32;
+        let (forks, index) = match fact {
+            Fact::Solid { cell, .. } => (&mut self.cover_forks, self.board.cell_site(cell)),
+            Fact::Field { bits, .. } => (&mut self.field_forks, Some(bits.offset())),
+            Fact::Piece { class, pose, .. } => {
+                let place = self.layout.groups[class].places.index_of(pose);
+                (&mut self.piece_forks[class], place.map(|it| it as usize))
+            }
+        };
+        if let Some(index) = index {
+            forks.resize(forks.len().max(index + 1), 0);
+            forks[index] = self.forks.len() as u32;
         }
         let (choices, is_of_reply) = (self.choices, self.is_replying);
         self.forks.push(Fork { fact, subject, taken: 0, options, choices, is_of_reply });
     }
 
+    /// The fact of the fork that one of those lists gives, which may since have been replaced by another.
+    #[inline(always)]
+    fn listed(&self, forks: &[u32], index: usize) -> Option<Fact> {
+        Some(self.forks.get(*forks.get(index)? as usize)?.fact)
+    }
+
+    #[inline]
+    pub fn has_asked(&self, bits: Bits) -> bool {
+        let fact = self.listed(&self.field_forks, bits.offset());
+        matches!(fact, Some(Fact::Field { bits: known, .. }) if known == bits)
+    }
+
     #[inline]
     pub fn is_solid(&self, class: ClassId) -> bool {
         !self.layout.level.rules[self.layout.groups[class].class.kind].passable
-    }
-
-    /// Whether a [`Fact::Solid`] can stand for a piece of the class. A fixture is asked about by name.
-    #[inline]
-    pub fn can_hide(&self, class: ClassId) -> bool {
-        class >= self.fixtures && self.is_solid(class)
     }
 
     /// As the turn began.
@@ -188,7 +202,7 @@ impl<'a> Assumptions<'a> {
         match fact {
             Fact::Solid { cell, covered: true } => self.is_under_known_solid(cell),
             Fact::Piece { class, pose, present: false } => {
-                self.can_hide(class) && !self.has_room(class, pose.at)
+                self.unknown.can_hide(class) && !self.has_room(class, pose.at)
             }
             _ => false,
         }
@@ -202,13 +216,12 @@ impl<'a> Assumptions<'a> {
         else {
             return Some(false);
         };
-        let fork = self.cover_forks.get(site).and_then(|&number| self.forks.get(number as usize));
         // An answer must stand for as long as its fork does, even if no piece is left to bear it out.
-        let assumed = fork.and_then(|fork| match fork.fact {
+        let assumed = self.listed(&self.cover_forks, site).and_then(|fact| match fact {
             Fact::Solid { cell: asked, covered } if asked == cell => Some(covered),
             _ => None,
         });
-        assumed.or((self.unknown_solids == 0).then_some(false))
+        assumed.or((self.unknown.solids == 0).then_some(false))
     }
 
     /// The first of a class's places, from one on, at which its one piece would contradict no fact.
@@ -222,17 +235,18 @@ impl<'a> Assumptions<'a> {
     }
 
     pub fn may_be_at(&self, class: ClassId, at: Point) -> bool {
-        let asked = |fork: &Fork| matches!(fork.fact, Fact::Piece { class: other, pose, .. } if (other, pose.at) == (class, at));
-        self.layout.groups[class].places.index_of(Pose::first_at(at)).is_some()
+        let pose = Pose::first_at(at);
+        let Some(place) = self.layout.groups[class].places.index_of(pose) else { return false };
+        let fact = self.listed(&self.piece_forks[class], place as usize);
+        !matches!(fact, Some(Fact::Piece { class: other, pose, .. }) if (other, pose.at) == (class, at))
             && self.has_room(class, at)
             && !self.known.iter().any(|&(other, pose)| (other, pose.at) == (class, at))
-            && !self.forks.iter().any(asked)
     }
 
     /// Whether an unknown piece at a point would be on the board, and on no cell known to have none.
     #[inline]
     fn has_room(&self, class: ClassId, at: Point) -> bool {
-        let can_hide = self.can_hide(class);
+        let can_hide = self.unknown.can_hide(class);
         self.layout.groups[class].class.shape.cells(&self.board, at).all(|cell| {
             self.board.cell_site(cell).is_some()
                 && !(can_hide && self.hidden_cover(cell) == Some(false))

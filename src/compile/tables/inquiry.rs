@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::assumptions::{Abandoned, Assumptions, Fork, Purpose, Subject};
+use super::assumptions::{Abandoned, Assumptions, Purpose, Subject};
 use super::fact::{ClassId, Fact};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Obstacle, Pose, StoredVariable};
@@ -49,9 +49,7 @@ impl<'a> Assumptions<'a> {
 
     fn ask_field(&mut self, bits: Bits, subject: Subject, options: u64) -> Run<()> {
         self.questions += 1;
-        let asked =
-            |fork: &Fork| matches!(fork.fact, Fact::Field { bits: known, .. } if known == bits);
-        if options <= 1 || self.forks.iter().any(asked) {
+        if options <= 1 || self.has_asked(bits) {
             return Ok(());
         }
         if let Subject::Element(variable, _) = subject
@@ -83,10 +81,7 @@ impl<'a> Assumptions<'a> {
     ) -> Run<()> {
         let layout = self.layout;
         let is_lone = |class: ClassId| layout.groups[class].class.members.len() == 1;
-        if self.claim.holds() && self.unknown.iter().all(|&count| count == 0) {
-            return Ok(());
-        }
-        let missing = classes.clone().find(|&class| self.unknown[class] > 0);
+        let missing = classes.clone().find(|&class| self.unknown.of_class(class) > 0);
         let first = classes.clone().find(|&class| class >= self.fixtures);
         let may_sample = first.is_none() || self.purpose != Purpose::Moves;
         let first = first.filter(|_| !self.claim.holds() && self.purpose == Purpose::Moves);
@@ -110,6 +105,28 @@ impl<'a> Assumptions<'a> {
             }
             (Some(class), _) => self.abandon(self.cannot_locate(class)),
         }
+    }
+
+    #[inline(never)]
+    fn look_for_kinds(&mut self, kinds: KindSet, extent: Extent) -> Run<()> {
+        let looked = self.look_for(self.classes(kinds), extent);
+        // Which pieces there are differs from level to level, so that is noted with the sites.
+        let is_foreign = looked.is_err() && self.abandoned == Abandoned::Foreign;
+        match &mut self.glimpse {
+            Some(glimpse) if is_foreign && kinds.iter().count() == 1 => glimpse.sought |= kinds,
+            glimpse => *glimpse = None,
+        }
+        looked
+    }
+
+    #[inline(never)]
+    fn look_for_tagged(&mut self, kinds: KindSet, tag: Tag, extent: Extent) -> Run<()> {
+        // The pieces of one class differ in nothing that a rule asks.
+        let groups = &self.layout.groups;
+        let fits = |&it: &ClassId| tag.fits(groups[it].class.glyph, &groups[it].class.constants);
+        let tagged: SmallVec<[ClassId; 4]> = self.classes(kinds).filter(fits).collect();
+        self.glimpse_tagged(tag, tagged.first().copied());
+        self.look_for(tagged.iter().copied(), extent)
     }
 
     fn cannot_locate(&self, class: ClassId) -> Abandoned {
@@ -137,7 +154,7 @@ impl<'a> Assumptions<'a> {
         self.sought[class] = true;
         for offset in like.shape.offsets() {
             let at = self.board.shift(cell, Point(-offset.0));
-            if self.unknown[class] > 0 && self.may_be_at(class, at) {
+            if self.unknown.of_class(class) > 0 && self.may_be_at(class, at) {
                 let absent = Fact::Piece { class, pose: Pose::first_at(at), present: false };
                 self.fork(absent, Subject::Stated, 1 + u64::from(like.variants()));
             }
@@ -156,6 +173,11 @@ impl Observer for Assumptions<'_> {
             glimpse.sites.push(site);
         }
         self.layout.site_number(site).map_or(Ok(()), |number| self.ask_stored_site(number))
+    }
+
+    #[inline]
+    fn minds_permanent_tiles(&self) -> bool {
+        self.glimpse.is_some()
     }
 
     #[inline]
@@ -218,7 +240,7 @@ impl Observer for Assumptions<'_> {
     }
 
     /// A piece that is not known may come first and be a fault, which a move must not pass over.
-    #[inline]
+    #[inline(always)]
     fn pieces(
         &mut self,
         kinds: KindSet,
@@ -227,25 +249,18 @@ impl Observer for Assumptions<'_> {
         state: &State,
     ) -> Run<()> {
         let extent = if self.purpose == Purpose::Moves { Extent::All } else { extent };
-        let Some(tag) = tag else { return self.headcount(kinds, extent, state) };
-        // The pieces of one class differ in nothing that a rule asks.
-        let groups = &self.layout.groups;
-        let fits = |&it: &ClassId| tag.fits(groups[it].class.glyph, &groups[it].class.constants);
-        let tagged: SmallVec<[ClassId; 4]> = self.classes(kinds).filter(fits).collect();
-        self.glimpse_tagged(tag, tagged.first().copied());
-        self.look_for(tagged.iter().copied(), extent)
+        match tag {
+            Some(tag) => self.look_for_tagged(kinds, tag, extent),
+            None => self.headcount(kinds, extent, state),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn headcount(&mut self, kinds: KindSet, extent: Extent, _state: &State) -> Run<()> {
-        let looked = self.look_for(self.classes(kinds), extent);
-        // Which pieces there are differs from level to level, so that is noted with the sites.
-        let is_foreign = looked.is_err() && self.abandoned == Abandoned::Foreign;
-        match &mut self.glimpse {
-            Some(glimpse) if is_foreign && kinds.iter().count() == 1 => glimpse.sought |= kinds,
-            glimpse => *glimpse = None,
+        if self.claim.holds() && self.unknown.has_none_of(kinds) && self.glimpse.is_none() {
+            return Ok(());
         }
-        looked
+        self.look_for_kinds(kinds, extent)
     }
 
     #[inline]
@@ -278,8 +293,7 @@ impl Observer for Assumptions<'_> {
     /// Until a move is claimed, its runs must go alike whichever piece is the focus.
     #[inline]
     fn has_located(&self, kinds: KindSet) -> bool {
-        self.purpose == Purpose::Moves && !self.claim.holds()
-            || self.classes(kinds).all(|class| self.unknown[class] == 0)
+        self.purpose == Purpose::Moves && !self.claim.holds() || self.unknown.has_none_of(kinds)
     }
 
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
@@ -310,7 +324,7 @@ impl Observer for Assumptions<'_> {
         let is_empty = self.hidden_cover(cell) == Some(false);
         for class in self.classes(kinds) {
             self.questions += 1;
-            if !(is_empty && self.can_hide(class)) {
+            if !(is_empty && self.unknown.can_hide(class)) {
                 self.ask_cover(class, cell);
             }
         }
@@ -319,7 +333,7 @@ impl Observer for Assumptions<'_> {
 
     /// Where pieces could cover a cell in many ways, one question first settles all for an empty cell.
     fn bumpable_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<()> {
-        let hiding = self.classes(kinds).filter(|&class| self.can_hide(class));
+        let hiding = self.classes(kinds).filter(|&class| self.unknown.can_hide(class));
         let ways: usize = hiding.map(|it| self.layout.groups[it].class.shape.offsets().len()).sum();
         if ways > FEW_COVERS && self.hidden_cover(cell).is_none() {
             self.fork(Fact::Solid { cell, covered: false }, Subject::Stated, 2);

@@ -44,6 +44,7 @@ mod surveyor;
 mod tally;
 mod terms;
 mod tokens;
+mod unknown;
 mod waiting;
 
 pub use draft::Draft;

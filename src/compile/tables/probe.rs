@@ -10,6 +10,7 @@ use super::assumptions::{Abandoned, Assumptions, Finding, Fork, Purpose, Subject
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::sideline::Omitted;
+use super::unknown::Unknown;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};
@@ -31,10 +32,7 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(layout: &'a Layout<'a>, omitted: Omitted) -> Self {
-        let rules = &layout.level.rules;
-        let unknown: Vec<_> = layout.groups.iter().map(|group| group.class.members.len()).collect();
-        let solids =
-            layout.fixtures_and_movers().1.iter().filter(|group| !rules[group.class.kind].passable);
+        let classes = layout.groups.len();
         let observer = Assumptions {
             layout,
             board: *layout.level.board(),
@@ -44,13 +42,14 @@ impl<'a> Probe<'a> {
             pinned: Vec::new(),
             forks: Vec::new(),
             cover_forks: Vec::new(),
+            field_forks: Vec::new(),
+            piece_forks: vec![Vec::new(); classes],
             known: Vec::new(),
             known_solids: Vec::new(),
             fixtures: layout.fixtures_and_movers().0.len(),
-            unknown_solids: solids.map(|group| group.class.members.len()).sum(),
-            owners: vec![false; unknown.len()],
-            sought: vec![false; unknown.len()],
-            unknown,
+            owners: vec![false; classes],
+            sought: vec![false; classes],
+            unknown: Unknown::all(layout),
             crush: Crush::of(layout),
             focus: None,
             claim: Finding::default(),
@@ -342,8 +341,7 @@ impl<'a> Probe<'a> {
         self.machine.state.pieces.push(piece);
         observer.known.push((class, pose));
         observer.count_cover((class, pose), 1);
-        observer.unknown[class] -= 1;
-        observer.unknown_solids -= usize::from(observer.can_hide(class));
+        observer.unknown.add(class, -1);
     }
 
     fn forget_piece(&mut self) {
@@ -351,8 +349,7 @@ impl<'a> Probe<'a> {
         let Some((class, pose)) = observer.known.pop() else { return };
         observer.count_cover((class, pose), -1);
         self.spare[class].extend(self.machine.state.pieces.pop());
-        observer.unknown[class] += 1;
-        observer.unknown_solids += usize::from(observer.can_hide(class));
+        observer.unknown.add(class, 1);
     }
 }
 

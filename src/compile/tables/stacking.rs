@@ -104,7 +104,8 @@ fn berths(
 
 /// The class and first cell of a piece that is not known, and could have a berth already.
 fn rival(assumed: &Assumptions, (owner, cell): Berth) -> Option<(ClassId, Point)> {
-    let is_open = |&(class, at): &_| assumed.unknown[class] > 0 && assumed.may_be_at(class, at);
+    let is_open =
+        |&(class, at): &_| assumed.unknown.of_class(class) > 0 && assumed.may_be_at(class, at);
     if let Some(class) = owner {
         return Some((class, cell)).filter(is_open);
     }
@@ -112,7 +113,7 @@ fn rival(assumed: &Assumptions, (owner, cell): Berth) -> Option<(ClassId, Point)
         let offsets = assumed.layout.groups[class].class.shape.offsets().iter();
         offsets.map(move |offset| (class, assumed.board.shift(cell, Point(-offset.0))))
     };
-    let solids = (0..assumed.unknown.len()).filter(|&class| assumed.is_solid(class));
+    let solids = (0..assumed.layout.groups.len()).filter(|&class| assumed.is_solid(class));
     solids.flat_map(covering).find(is_open)
 }
 

@@ -28,6 +28,8 @@ pub use toll::Toll;
 pub struct Survey {
     /// For each tile, itself and all that it could ever become.
     pub may_become: Vec<TileSet>,
+    /// The tiles that can become no other.
+    pub permanent: TileSet,
     /// The changes of terrain whose source the rules name, as `become` does.
     pub named_changes: Vec<(TileId, TileId)>,
     /// The tiles whose cells a rule goes through to change them, and so may all change together.
@@ -116,6 +118,8 @@ pub struct Survey {
     /// Whether anything has `on enter`, and the tiles that have no trait at all.
     pub enters: bool,
     pub inert: TileSet,
+    /// The tiles that only add constants to meters when they are entered.
+    pub metered: TileSet,
     /// Whether any `blocks` reads a meter, as `blocked` then does.
     pub timed_gates: bool,
     /// A choice or a meter that could make a `slide` or `while` go otherwise on a second lap.
@@ -156,6 +160,7 @@ pub enum Summed {
 
 impl Survey {
     pub(super) fn of(rules: &Rules) -> Self {
+        let tiles = || (0..rules.tiles.len()).map(TileId::from_index);
         let mut survey = Self {
             assigned: vec![None; rules.variables.len()],
             ceilings: ceilings::find(rules),
@@ -167,10 +172,8 @@ impl Survey {
             turns: rules.tiles_and_outside().any(|tile| tile.turns.is_some()),
             leaves: rules.triggers().any(|trigger| trigger.event == Event::Leave),
             enters: rules.triggers().any(|trigger| trigger.event == Event::Enter),
-            inert: (0..rules.tiles.len())
-                .map(TileId::from_index)
-                .filter(|&tile| rules[tile].is_inert())
-                .collect(),
+            inert: tiles().filter(|&tile| rules[tile].is_inert()).collect(),
+            metered: tiles().filter(|&tile| rules[tile].is_metered()).collect(),
             timed_gates: rules
                 .tiles_and_outside()
                 .flat_map(|tile| &tile.blocks)

@@ -38,6 +38,8 @@ impl Survey {
                 .filter(|results| results.contains(middle))
                 .for_each(|results| *results |= onward);
         }
+        let stays = |tile: &TileId| self.may_become[tile.index()] == TileSet::of(*tile);
+        self.permanent = declared.iter().filter(stays).collect();
         self.ganged = changes.ganged;
         self.wholesale = self.wholesale_tiles(&changes);
         self.repainted = changes

@@ -3,6 +3,7 @@
 use super::members::Members;
 use super::{Const, ListId, Lowering, Op, Operand, Temp, enter};
 use crate::compile::bytecode::atlas::Atlas;
+use crate::eval::Floods;
 use crate::rules::{Binary, Distance, INFINITE, List, ListKind, Scalar};
 
 impl<'a> Lowering<'_, 'a> {
@@ -38,7 +39,7 @@ impl<'a> Lowering<'_, 'a> {
             let tables = &mut self.runner.core.tables;
             let atlas = match sources {
                 Some(list) => Atlas::Fixed(maze.spread(&tables.lists[list as usize])),
-                None => Atlas::Open(maze, Default::default()),
+                None => Atlas::Open(Floods::new(maze)),
             };
             Some(enter(&mut tables.atlases, atlas))
         })

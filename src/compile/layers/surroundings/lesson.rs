@@ -26,6 +26,8 @@ const MAX_EXCEPTIONS: usize = 1 << 10;
 pub enum Sighting {
     Outside,
     Tile(TileId),
+    /// It is off the board, or has one of these tiles, which never change.
+    Either(TileSet),
     Glyph(Glyph),
     Family(FamilyId),
     /// Whether it is in one of [`Lesson::sets`].
@@ -151,11 +153,15 @@ impl<'a> Lesson<'a> {
     /// A sight is of the site as the turn began, though the run may have changed it for a while.
     #[inline]
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sighting) {
+        let look = site.map(|site| self.layout.template.terrain.look(site));
+        self.see_as(at, site, look.map_or(Sighting::Outside, sight))
+    }
+
+    #[inline]
+    fn see_as(&mut self, at: Point, site: Option<Site>, usual: Sighting) {
         let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
         self.read_context |= standing != Standing::Plain;
         if self.is_local && !self.anchors.is_aside() {
-            let look = site.map(|site| self.layout.template.terrain.look(site));
-            let usual = look.map_or(Sighting::Outside, sight);
             let (sight, is_usual) = match standing {
                 Standing::In(it) => {
                     (Sighting::Family(it), self.families.is_uniform(it, &self.words))
@@ -192,6 +198,24 @@ impl Observer for Lesson<'_> {
     fn tile(&mut self, at: Point, site: Option<Site>) -> Run<()> {
         self.see(at, site, |look| Sighting::Tile(look.tile));
         Ok(())
+    }
+
+    /// Most cells are not what a rule looks for, and it then does not matter what else they are.
+    #[inline]
+    fn tile_among(&mut self, at: Point, site: Option<Site>, tiles: TileSet) -> Run<()> {
+        let (level, terrain) = (self.layout.level, &self.layout.template.terrain);
+        let others = level.rules.survey.permanent.without(tiles);
+        let is_other = |site| others.contains(terrain.tiles()[site]);
+        if level.board().topology.fenced || !site.is_none_or(is_other) {
+            return self.tile(at, site);
+        }
+        self.see_as(at, site, Sighting::Either(others));
+        Ok(())
+    }
+
+    #[inline]
+    fn minds_permanent_tiles(&self) -> bool {
+        true
     }
 
     fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {

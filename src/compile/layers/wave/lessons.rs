@@ -7,9 +7,9 @@ use super::{Context, Edge, Front, Halt, Link, Node, Visit, Wave};
 use crate::compile::Demand;
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{NEIGHBOURS, Spot};
-use crate::compile::layers::surroundings::{Gambit, Lesson, Words};
+use crate::compile::layers::surroundings::{Gambit, Lesson, Sighting, Words};
 use crate::diagnostic::Span;
-use crate::rules::Point;
+use crate::rules::{Point, TileId};
 use crate::search::{Cost, Watch, ones};
 
 /// A gambit with further choices, such as of any cell, counts as one more play for each so many ways.
@@ -18,6 +18,8 @@ const WAYS_PER_PLAY: u64 = 16;
 const MAX_BOARD_BYTES: usize = 1 << 26;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
+/// A sight that most cells share counts for less, so that there may be so many more of those.
+const MAX_BROAD_SIGHTS: usize = 25;
 /// With so many, an edge for only a few cells is not worth making in each.
 const MANY_CONTEXTS: usize = 8;
 
@@ -140,7 +142,9 @@ impl Wave<'_> {
     /// The cells at which the latest run would go the same way, if there may be others.
     pub(super) fn cells_alike(&mut self) -> Option<BoardId> {
         let lesson = self.learner.lesson();
-        let is_near = lesson.sights.len() <= MAX_SIGHTS
+        let is_broad = |it: &&(_, Sighting)| matches!(it.1, Sighting::Either(tiles) if tiles.contains(TileId::GROUND));
+        let broad = lesson.sights.iter().filter(is_broad).count();
+        let is_near = lesson.sights.len() <= MAX_SIGHTS + broad.min(MAX_BROAD_SIGHTS)
             && lesson.sights.iter().all(|&it| self.boards.can_show(it));
         (lesson.is_local && is_near && self.boards.bytes() < MAX_BOARD_BYTES)
             .then(|| self.boards.matching(lesson))

@@ -1,0 +1,37 @@
+//! A `distance` between two cells is found by a flood from either, and one between sets by a whole field.
+
+use fastrand::Rng;
+
+use super::{for_each_invented, levels, pick};
+use crate::eval::game::Game;
+
+fn puzzle(rng: &mut Rng) -> String {
+    let board = pick(rng, &["", "board hex"]);
+    let through = pick(rng, &["", ", through: floor", ", through: wall | mud"]);
+    let mut map = *b"Y######~~~..........";
+    rng.shuffle(&mut map);
+    let map: Vec<_> = map.chunks(5).map(String::from_utf8_lossy).collect();
+    let mut cell = || format!("cell({}, {})", rng.u8(..5), rng.u8(..5));
+    let [sources, targets] = [(); 2].map(|()| [(); 6].map(|()| cell()).join(", "));
+    // A cell off the board has no route, and so only makes a set of the other.
+    format!(
+        "{board}\ntile floor '.'\ntile wall '#' blocks\ntile mud '~'\npiece you 'Y'\nwin when false\n\
+         move ask(a in {{{sources}}}, b in {{{targets}}}) {{\n\
+         require distance(a, b{through}) == distance(a, {{b, cell(9, 9)}}{through})\n\
+         require distance(a, b{through}) == distance(b, a{through}) }}\n\
+         level {{ map \"\"\"\n{}\n\"\"\" }}",
+        map.join("\n")
+    )
+}
+
+#[test]
+fn floods_agree_with_whole_fields_on_invented_mazes() {
+    for_each_invented(puzzle, |text| {
+        let [(written, _)] = &levels(text)[..] else { panic!("{text}") };
+        let attempts = Game::new(written).attempts(&written.initial).unwrap();
+        assert!(
+            !attempts.is_empty() && attempts.into_iter().all(|it| it.legal().is_some()),
+            "{text}"
+        );
+    });
+}
