@@ -117,7 +117,9 @@ impl Opening {
         }
         classes.retain(|class| !class.members.is_empty());
         classes.iter_mut().for_each(|class| class.take_variables_into_poses(level));
-        classes.sort_by_key(|class| !class.is_fixture(rules));
+        // Levels with the same shapes can then share more of their charts.
+        let shape = |it: &Class| rules[it.kind].rigid.then(|| (it.kind, it.shape.clone()));
+        classes.sort_by_key(|class| (!class.is_fixture(rules), shape(class)));
         classes
     }
 }

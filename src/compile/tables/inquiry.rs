@@ -147,6 +147,17 @@ impl<'a> Assumptions<'a> {
         (0..groups.len()).filter(move |&class| kinds.contains(groups[class].class.kind))
     }
 
+    #[inline]
+    fn ask_covers(&mut self, cell: Point, kinds: KindSet) {
+        let is_empty = self.hidden_cover(cell) == Some(false);
+        for class in self.classes(kinds) {
+            self.questions += 1;
+            if !(is_empty && self.unknown.can_hide(class)) {
+                self.ask_cover(class, cell);
+            }
+        }
+    }
+
     /// Assumes that no piece of a class covers a cell, wherever that is still an open question.
     #[inline]
     fn ask_cover(&mut self, class: ClassId, cell: Point) {
@@ -321,24 +332,21 @@ impl Observer for Assumptions<'_> {
 
     fn pieces_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
         self.glimpse = None;
-        let is_empty = self.hidden_cover(cell) == Some(false);
-        for class in self.classes(kinds) {
-            self.questions += 1;
-            if !(is_empty && self.unknown.can_hide(class)) {
-                self.ask_cover(class, cell);
-            }
-        }
+        self.ask_covers(cell, kinds);
         Ok(())
     }
 
     /// Where pieces could cover a cell in many ways, one question first settles all for an empty cell.
-    fn bumpable_on(&mut self, cell: Point, kinds: KindSet, state: &State) -> Run<()> {
+    fn bumpable_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
         let hiding = self.classes(kinds).filter(|&class| self.unknown.can_hide(class));
         let ways: usize = hiding.map(|it| self.layout.groups[it].class.shape.offsets().len()).sum();
         if ways > FEW_COVERS && self.hidden_cover(cell).is_none() {
             self.fork(Fact::Solid { cell, covered: false }, Subject::Stated, 2);
         }
-        self.pieces_on(cell, kinds, state)
+        self.glimpse.take_if(|it| !it.may_bump);
+        self.glimpse.iter_mut().for_each(|it| it.has_bumped = true);
+        self.ask_covers(cell, kinds);
+        Ok(())
     }
 
     fn any_piece_on(

@@ -17,6 +17,9 @@ struct Count {
     kind: KindId,
     can_hide: bool,
     pieces: usize,
+    /// How many the level has, and the fewest that have been unknown since [`Unknown::begin_count`].
+    all: usize,
+    fewest: usize,
 }
 
 impl Unknown {
@@ -27,7 +30,13 @@ impl Unknown {
         for (class, group) in layout.groups.iter().enumerate() {
             let kind = group.class.kind;
             let can_hide = class >= fixtures && !rules[kind].passable;
-            all.classes.push(Count { kind, can_hide, pieces: 0 });
+            all.classes.push(Count {
+                kind,
+                can_hide,
+                pieces: 0,
+                all: group.class.members.len(),
+                fewest: 0,
+            });
             all.add(class, group.class.members.len() as isize);
         }
         all
@@ -38,9 +47,19 @@ impl Unknown {
         let own = &mut self.classes[class];
         let (of_kind, kind) = (&mut self.of_kinds[own.kind.index()], KindSet::of(own.kind));
         own.pieces = own.pieces.strict_add_signed(pieces);
+        own.fewest = own.fewest.min(own.pieces);
         *of_kind = of_kind.strict_add_signed(pieces);
         self.kinds = if *of_kind == 0 { self.kinds.without(kind) } else { self.kinds | kind };
         self.solids = self.solids.strict_add_signed(if own.can_hide { pieces } else { 0 });
+    }
+
+    pub fn begin_count(&mut self) {
+        self.classes.iter_mut().for_each(|it| it.fewest = it.pieces);
+    }
+
+    /// The most pieces of a class that have been known at once since the count was begun.
+    pub fn most_met(&self, class: ClassId) -> usize {
+        self.classes[class].all - self.classes[class].fewest
     }
 
     #[inline]

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 
 use super::routines::{Tally, compare};
-use super::{assert_agreement, for_each_invented, levels, pick};
+use super::{assert_agreement, explain, for_each_invented, levels, options, pick, solve};
+use crate::compile::Mechanisms;
+use crate::world::Level;
 
 const BUMPS: &[&str] = &[
     "on bump { step this heading }",
@@ -43,27 +45,41 @@ const MOVES: &[&str] = &[
 const SHAPES: &[&[usize]] =
     &[&[0], &[0, 1], &[0, 1], &[0, 5], &[0, 5], &[0, 1, 2], &[0, 1, 5], &[0, 2]];
 
-fn puzzle(rng: &mut Rng) -> String {
+fn level(rng: &mut Rng, shapes: &[&[usize]]) -> String {
     let mut cells = *b"......a.....a......G";
     for glyph in *b"ABCDEF" {
-        let shape = pick(rng, SHAPES);
+        let shape = pick(rng, shapes);
         let first = 5 * rng.usize(..3) + rng.usize(..3);
         if shape.iter().all(|offset| cells[first + offset] == b'.') || glyph == b'A' {
             shape.iter().for_each(|offset| cells[first + offset] = glyph);
         }
     }
     let rows = cells.as_chunks::<5>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
+    format!("level {{ map \"\"\"\n{}\"\"\" }}\n", rows.collect::<String>())
+}
+
+fn puzzle(rng: &mut Rng) -> String {
+    let level = level(rng, SHAPES);
+    rules(rng) + &level
+}
+
+/// The levels have few shapes, so that many have the same classes, but not as many pieces of each.
+fn series(rng: &mut Rng) -> String {
+    let shapes = [pick(rng, SHAPES), pick(rng, SHAPES)];
+    let levels = [(); 6].map(|()| level(rng, &shapes));
+    rules(rng) + &levels.concat()
+}
+
+fn rules(rng: &mut Rng) -> String {
     format!(
         "{}\nvar n: 0..=2 = 0\ntile floor '.'\ntile goal 'G'\ntile a 'a' {}\n\
          piece red 'A' rigid {}\npiece car 'B'..='F' rigid {}\n\
-         move go(v in red | car, d in orthogonal) {{ {} }}\nwin when red on goal\n\
-         level {{ map \"\"\"\n{}\"\"\" }}",
+         move go(v in red | car, d in orthogonal) {{ {} }}\nwin when red on goal\n",
         pick(rng, &["", "", "", "board wraps", "outside on enter { }"]),
         pick(rng, TILES),
         pick(rng, &["", "", BUMPS[0]]),
         pick(rng, BUMPS),
         pick(rng, MOVES),
-        rows.collect::<String>(),
     )
 }
 
@@ -87,4 +103,19 @@ fn bytecode_follows_a_long_chain_of_pieces_of_many_shapes() {
     let mut tally = Tally::default();
     compare(text, &mut tally);
     assert!(tally.moves > 100 && tally.bails == 0, "{tally:?}");
+}
+
+#[test]
+fn the_tables_of_invented_shoves_are_the_same_whatever_earlier_levels_left_to_recall() {
+    let tables = options(Mechanisms { tables: true, bounds: true, ..Mechanisms::NONE }, 200);
+    let outcome = |level: &Level| {
+        let report = solve(level, &tables).ok().map(|it| (it.states, format!("{:?}", it.status)));
+        (report, explain(level, &tables).ok().map(|it| format!("{:?}", it.mechanisms)))
+    };
+    for_each_invented(series, |text| {
+        let in_turn: Vec<_> = levels(text).iter().map(|(_, level)| outcome(level)).collect();
+        // Rules that are read anew have nothing to recall.
+        let last = levels(text).pop().map(|(_, level)| outcome(&level));
+        assert_eq!(in_turn.last(), last.as_ref(), "{text}");
+    });
 }

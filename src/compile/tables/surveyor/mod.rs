@@ -10,7 +10,7 @@ use super::chart::{Chart, Effect, Entry, Shift};
 use super::fact::ClassId;
 use super::forecast::Forecast;
 use super::probe::Probe;
-use super::recall::{Glimpse, Recall};
+use super::recall::Recall;
 use super::sideline::Omitted;
 use super::stacking;
 use super::waiting::Waiting;
@@ -301,8 +301,12 @@ impl<'a> Surveyor<'a> {
             machine.state.meters[stored.meter.index()] = stored.bits.get(&[phase]) as i64;
         }
         // An entry for just one mode must not be kept for other levels.
-        let is_portable = self.recall.is_some() && focus.is_some() && visit.is_none();
-        machine.observer.glimpse = is_portable.then(Glimpse::default);
+        let is_portable = focus.is_some() && visit.is_none();
+        machine.observer.glimpse =
+            self.recall.as_ref().filter(|_| is_portable).map(Recall::first_glimpse);
+        if machine.observer.glimpse.is_some() {
+            machine.observer.unknown.begin_count();
+        }
         self.begun =
             Some(Begun { focus, phase, visit, first_leaf, rule: 0, runs: 0, earlier_runs: 0 });
     }
@@ -364,7 +368,8 @@ impl<'a> Surveyor<'a> {
         let glimpse = self.probe.machine.observer.glimpse.take();
         let kept =
             self.recall.as_mut().zip(focus).zip(glimpse).and_then(|((recall, piece), it)| {
-                recall.keep(self.layout, piece, &self.chart, first_leaf, it)
+                let unknown = &self.probe.machine.observer.unknown;
+                recall.keep(self.layout, piece, &self.chart, first_leaf, (it, unknown))
             });
         if kept.is_none() {
             self.runs += entry.earlier_runs;

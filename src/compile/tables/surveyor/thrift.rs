@@ -28,8 +28,9 @@ impl Surveyor<'_> {
     /// Gives the tables up if the latest run shows them to be too much work, or useless.
     pub(super) fn weigh(&mut self, entry: &Begun) -> Result<(), Obstacle> {
         let (rule, work) = (MoveId::from_index(entry.rule), self.probe.machine.work_done());
+        let has_met_all = self.has_met_all();
         let glimpse = &mut self.probe.machine.observer.glimpse;
-        glimpse.take_if(|_| work > MAX_RECALLABLE_WORK);
+        glimpse.take_if(|_| work > MAX_RECALLABLE_WORK || has_met_all);
         let own_runs = entry.earlier_runs + entry.runs;
         if own_runs > MAX_RUNS_PER_ENTRY
             || work > MAX_WORK_PER_ENTRY
@@ -40,7 +41,7 @@ impl Surveyor<'_> {
         {
             return Err(self.why_too_many_ways(rule));
         }
-        if self.has_met_all() {
+        if has_met_all {
             self.whole_runs += 1;
             if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / 2) {
                 let why = "This move looks at every piece, so nothing would be used twice.";

@@ -2,31 +2,34 @@
 //!
 //! If a piece's moves looked only at tiles, coordinates, stored variables and whether cells were
 //! covered, they are the same on any level that has those tiles there and stores its variables alike.
-//! In a file of many small levels, that is most of the charting.
+//! In a file of many small levels, that is most of the charting. Moves that bump into rigid pieces are the
+//! same too, if the level has the same [`Cast`].
+
+mod cast;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::chart::{Chart, Effect, Leaf, Shift};
 use super::crush::Crush;
 use super::fact::{ClassId, Fact};
 use super::sideline::Omitted;
 use super::stacking;
+use super::unknown::Unknown;
 use crate::compile::class::Class;
 use crate::compile::{Layout, Pose, StoredVariable};
-use crate::rules::{
-    ExprKind, Glyph, Id, KindId, KindSet, ListKind, Node, Point, Rules, Unary, Value,
-};
-use crate::world::{Board, Domain, Look, Shape, Site};
+use crate::rules::{ExprKind, Glyph, Id, KindSet, ListKind, Node, Point, Rules, Unary};
+use crate::world::{Board, Domain, Look, Site};
+use cast::{Cast, Census, Sort};
 
 /// On larger boards, the same surroundings seldom come again.
 const MAX_CELLS: usize = 1 << 7;
 /// The most surroundings kept for one piece at one place, and for all together.
 const MAX_VARIANTS: usize = 24;
 const MAX_KEPT: usize = MAX_VARIANTS << 10;
+const MAX_FACTS: usize = 1 << 18;
 const MAX_STAND_INS: usize = 8;
 
 thread_local! {
@@ -47,6 +50,10 @@ pub struct Recall {
     is_crush: bool,
     entries: HashMap<Key, Vec<Variant>>,
     variant_count: usize,
+    fact_count: usize,
+    /// A number for each cast so far, and that of the present level.
+    casts: HashMap<Cast, usize>,
+    cast: Option<usize>,
 }
 
 /// What must be the same for two levels to share any entry.
@@ -84,13 +91,11 @@ impl Setting {
     }
 }
 
-/// All that an entry's runs know of their piece.
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    kind: KindId,
-    glyph: Option<Glyph>,
-    shape: Shape,
-    constants: SmallVec<[Value; 1]>,
+    sort: Sort,
+    /// If the runs bump into other pieces, the number of the cast, and the class of their own.
+    company: Option<(usize, ClassId)>,
     at: Point,
     is_crush: bool,
     omitted: Omitted,
@@ -104,6 +109,9 @@ pub struct Glimpse {
     pub sought: KindSet,
     /// Those by which they found a piece: their own, or another whose move it then was.
     pub glyphs: Vec<Glyph>,
+    /// Whether they may ask which piece is in the way without being given up, and whether they have.
+    pub may_bump: bool,
+    pub has_bumped: bool,
 }
 
 struct Variant {
@@ -112,8 +120,10 @@ struct Variant {
     glyphs: Vec<Glyph>,
     facts: Vec<Fact>,
     flips: Vec<(usize, u64)>,
-    /// Each with where it takes the piece. Only the lengths of its ranges mean anything.
-    leaves: Vec<(Leaf, Pose)>,
+    shifts: Vec<Shift>,
+    /// Only the lengths of their ranges mean anything.
+    leaves: Vec<Leaf>,
+    census: Option<Census>,
 }
 
 impl Recall {
@@ -123,7 +133,7 @@ impl Recall {
         let kept = KEPT
             .with_borrow_mut(|kept| kept.extract_if(.., |it| Arc::ptr_eq(&it.rules, rules)).last());
         let mut recall = match kept {
-            Some(kept) if kept.setting == setting && kept.variant_count <= MAX_KEPT => kept,
+            Some(kept) if kept.setting == setting && kept.has_room() => kept,
             kept => Self {
                 rules: rules.clone(),
                 setting,
@@ -134,6 +144,9 @@ impl Recall {
                 is_crush: false,
                 entries: HashMap::default(),
                 variant_count: 0,
+                fact_count: 0,
+                casts: HashMap::default(),
+                cast: None,
             },
         };
         let (mut present, mut repeated) = (KindSet::EMPTY, KindSet::EMPTY);
@@ -142,7 +155,18 @@ impl Recall {
         }
         (recall.lone, recall.is_crush) = (present.without(repeated), Crush::of(layout).is_some());
         recall.glyphs.splice(.., layout.template.pieces.iter().map(|piece| piece.glyph));
+        let next = recall.casts.len();
+        recall.cast = Cast::of(layout).map(|cast| *recall.casts.entry(cast).or_insert(next));
         Some(recall)
+    }
+
+    fn has_room(&self) -> bool {
+        self.variant_count + self.casts.len() <= MAX_KEPT && self.fact_count <= MAX_FACTS
+    }
+
+    /// What an entry's runs have seen before they begin.
+    pub fn first_glimpse(&self) -> Glimpse {
+        Glimpse { may_bump: self.cast.is_some(), ..Glimpse::default() }
     }
 
     pub fn put_back(self) {
@@ -163,22 +187,25 @@ impl Recall {
         let is_same = |variant: &&Variant| {
             self.has_pieces(variant.sought, &variant.glyphs, own)
                 && variant.seen.iter().all(|&(site, look)| terrain.look(site) == look)
+                && variant.census.as_ref().is_none_or(|census| census.fits(layout))
         };
-        let variant =
-            self.entries.get(&self.key(layout, chart, class, from))?.iter().find(is_same)?;
-        let (mut facts, mut flips) = (chart.facts.len(), chart.flips.len());
+        let find = |cast| {
+            self.entries.get(&self.key(layout, chart, (class, from), cast))?.iter().find(is_same)
+        };
+        let variant = find(None).or_else(|| find(Some(self.cast?)))?;
+        let mut ends = [chart.facts.len(), chart.flips.len(), chart.shifts.len()];
         chart.facts.extend_from_slice(&variant.facts);
         chart.flips.extend_from_slice(&variant.flips);
-        for (leaf, to) in &variant.leaves {
-            let shift = chart.shifts.len();
-            chart.shifts.push(Shift { class, from, to: *to });
-            chart.leaves.push(Leaf {
-                facts: facts..facts + leaf.facts.len(),
-                flips: flips..flips + leaf.flips.len(),
-                shifts: shift..shift + 1,
-                ..*leaf
-            });
-            (facts, flips) = (facts + leaf.facts.len(), flips + leaf.flips.len());
+        // A piece that moves alone may be of another class here.
+        let own = |&it: &Shift| if variant.census.is_some() { it } else { Shift { class, ..it } };
+        chart.shifts.extend(variant.shifts.iter().map(own));
+        for leaf in &variant.leaves {
+            let mut next = |part: usize, length| {
+                ends[part] += length;
+                ends[part] - length..ends[part]
+            };
+            let (facts, flips) = (next(0, leaf.facts.len()), next(1, leaf.flips.len()));
+            chart.leaves.push(Leaf { facts, flips, shifts: next(2, leaf.shifts.len()), ..*leaf });
         }
         Some(())
     }
@@ -191,30 +218,37 @@ impl Recall {
         (class, pose): (ClassId, Pose),
         chart: &Chart,
         first: usize,
-        Glimpse { sites, sought, glyphs }: Glimpse,
+        (Glimpse { sites, sought, glyphs, has_bumped, .. }, unknown): (Glimpse, &Unknown),
     ) -> Option<()> {
         let own = layout.groups[class].class.glyph;
         let is_portable = self.memos_are_constant && self.has_pieces(sought, &glyphs, own);
         let leaves = is_portable.then(|| &chart.leaves[first..])?;
-        let kept = leaves.iter().map(|leaf| match chart.shifts[leaf.shifts.clone()] {
-            [shift]
-                if leaf.effect == Effect::Changes
-                    && stacking::is_clear(layout, chart, leaf, shift) =>
-            {
-                Some((leaf.clone(), shift.to))
-            }
-            _ => None,
-        });
+        let is_fit = |leaf: &Leaf| {
+            leaf.effect == Effect::Changes
+                && (has_bumped
+                    || matches!(chart.shifts[leaf.shifts.clone()], [shift] if stacking::is_clear(layout, chart, leaf, shift)))
+        };
+        leaves.iter().all(is_fit).then_some(())?;
         let variant = Variant {
             sought,
             glyphs,
-            leaves: kept.collect::<Option<_>>()?,
+            leaves: leaves.to_vec(),
+            census: has_bumped.then(|| Census::of(layout, |class| unknown.most_met(class))),
+            shifts: leaves
+                .iter()
+                .flat_map(|it| &chart.shifts[it.shifts.clone()])
+                .copied()
+                .collect(),
             seen: sites.iter().map(|&site| (site, layout.template.terrain.look(site))).collect(),
             facts: leaves.iter().flat_map(|it| &chart.facts[it.facts.clone()]).copied().collect(),
             flips: leaves.iter().flat_map(|it| &chart.flips[it.flips.clone()]).copied().collect(),
         };
-        let variants = self.entries.entry(self.key(layout, chart, class, pose)).or_default();
+        let variants = self
+            .entries
+            .entry(self.key(layout, chart, (class, pose), self.cast.filter(|_| has_bumped)))
+            .or_default();
         if variants.len() < MAX_VARIANTS {
+            self.fact_count += variant.facts.len();
             variants.push(variant);
             self.variant_count += 1;
         }
@@ -231,15 +265,16 @@ impl Recall {
         sought.without(self.lone).is_empty() && glyphs.iter().all(is_there)
     }
 
-    fn key(&self, layout: &Layout, chart: &Chart, class: ClassId, pose: Pose) -> Key {
-        let class = &layout.groups[class].class;
-        let glyph =
-            layout.level.rules.survey.glyph_read.contains(class.kind).then_some(class.glyph);
+    fn key(
+        &self,
+        layout: &Layout,
+        chart: &Chart,
+        (class, pose): (ClassId, Pose),
+        cast: Option<usize>,
+    ) -> Key {
         Key {
-            kind: class.kind,
-            glyph,
-            shape: class.shape.clone(),
-            constants: class.constants.as_slice().into(),
+            sort: Sort::of(&layout.level.rules, &layout.groups[class].class),
+            company: cast.map(|cast| (cast, class)),
             at: pose.at,
             is_crush: self.is_crush,
             omitted: chart.omitted,
