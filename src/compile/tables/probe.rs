@@ -14,8 +14,8 @@ use super::unknown::Unknown;
 use crate::compile::bits::Bits;
 use crate::compile::meters::Guard;
 use crate::compile::{Demand, Layout, Pose};
-use crate::eval::{Halt, Machine, Run};
-use crate::rules::{Id, Value, VarId};
+use crate::eval::{Change, Halt, Machine, Run};
+use crate::rules::{Expr, Frame, Id, Node, Sight, Value, VarId};
 use crate::world::{Piece, State};
 
 /// Conditions may take so much work in all, beyond a little each time the probe begins anew on one.
@@ -28,6 +28,8 @@ pub struct Probe<'a> {
     spare: Vec<Vec<Piece>>,
     /// What was left of that work when it last began anew.
     condition_work: i64,
+    /// The `lose when` conditions that judge a state. One that reads nothing but variables has those.
+    losses: Vec<(&'a Frame<Expr>, Option<Vec<VarId>>)>,
 }
 
 impl<'a> Probe<'a> {
@@ -65,7 +67,17 @@ impl<'a> Probe<'a> {
         let mut machine = layout.machine(observer);
         machine.state.pieces.clear();
         layout.unpack_context(&vec![0; layout.words()], &mut machine.state);
+        let rules = &*layout.level.rules;
+        let variables_of = |loss: &Frame<Expr>| {
+            let Sight { kinds, variables, meters, tiles } =
+                Sight::of(rules, vec![Node::Expr(&loss.code)]);
+            let sees_more = !(kinds.is_empty() && meters.is_empty() && tiles?.is_empty());
+            // A toll changes variables with no trace on the trail.
+            (!sees_more && !omitted.toll).then_some(variables)
+        };
+        let losses = rules.state_conditions().losses[rules.survey.fixed_deadlines..].iter();
         Self {
+            losses: losses.map(|loss| (loss, variables_of(loss))).collect(),
             machine,
             spare: vec![Vec::new(); layout.groups.len()],
             condition_work: CONDITION_WORK,
@@ -253,9 +265,7 @@ impl<'a> Probe<'a> {
     /// Whether a `lose when` holds after the latest run, if what is known settles that. It may be told
     /// of one more piece, which the run has not met. It may leave the guard with a demand.
     pub fn is_lost(&mut self, bystander: Option<(ClassId, Pose)>) -> Option<bool> {
-        let rules = &self.machine.observer.layout.level.rules;
-        let losses = &rules.state_conditions().losses[rules.survey.fixed_deadlines..];
-        if losses.is_empty() {
+        if self.losses.is_empty() {
             return Some(false);
         }
         if self.machine.observer.omitted.reply {
@@ -266,7 +276,12 @@ impl<'a> Probe<'a> {
         bystander.into_iter().for_each(|(class, pose)| self.learn_piece(class, pose));
         let purpose = std::mem::replace(&mut self.machine.observer.purpose, Purpose::Loss);
         let (forks, mut is_lost) = (self.machine.observer.forks.len(), Some(false));
-        for loss in losses {
+        for (loss, variables) in &self.losses {
+            // It did not hold as the turn began.
+            let mut changed = self.machine.trail().iter().filter_map(Change::variable);
+            if variables.as_ref().is_some_and(|read| !changed.any(|it| read.contains(&it))) {
+                continue;
+            }
             let ran = self.machine.evaluate(loss, &[]);
             let has_assumed = self.machine.observer.forks.drain(forks..).count() > 0;
             match ran {

@@ -30,6 +30,8 @@ const GOALS: &[&str] = &[
     "tile goal 'G' on enter by you { win }",
     "tile goal 'G'\nwin when rock on goal or you on goal and no key",
     "tile goal 'G' on enter by you { if no key { win } }\nlose when moves > 7",
+    "var hurt: 0..=2 = 0\ntile goal 'G' stops\nwin when you on goal\nlose when hurt == 2\n\
+     after move { if you on mud { hurt += 1 } }",
     "tile goal 'G' stops\nwin when you on goal\nlose when you on mud and wear % 2 == 1",
 ];
 const KEYS: &[&str] = &["become floor", "become mud", "become floor; set mud to floor"];
