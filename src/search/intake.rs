@@ -161,10 +161,9 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         verdict.map_err(|error| End::Failed { path: self.store.path_to(parent), error })
     }
 
-    /// Asks leave for the search to hold so many bytes besides.
-    pub fn hold(&mut self, bytes: usize) -> Result<(), End<S::Error>> {
-        let held = self.watch.hold(self.space.bytes() + self.store.bytes() + bytes);
-        held.map_err(|limit| self.limited(limit))
+    /// Whether the search may hold so many bytes besides.
+    pub fn may_hold(&mut self, bytes: usize) -> bool {
+        self.watch.hold(self.space.bytes() + self.store.bytes() + bytes).is_ok()
     }
 
     pub fn found(&self, last: Option<u32>) -> End<S::Error> {

@@ -11,6 +11,11 @@ use super::intake::Intake;
 use super::recent::{ones, sift};
 use super::{Cost, End, Finding, Reserve, Space, Successors, Verdict, Watch, hash, words_for};
 
+/// A way takes far more time and room than a state does. So there may be so many, and one more for each
+/// so many stored states: in one layer, and in all.
+const SPARE_WAYS: usize = if cfg!(test) { 8 } else { 1 << 12 };
+const STATES_PER_WAY: [usize; 2] = [32, 4];
+
 /// How to read a cost.
 #[derive(Clone, Copy)]
 pub struct Parts {
@@ -21,7 +26,8 @@ pub struct Parts {
 }
 
 /// The starts must cost nothing, and the space must expand a state alike however often it is asked. Gives
-/// `None` if a state takes more than two words, or after a failure, which a search in order of cost may not meet.
+/// `None` if a state takes more than two words or the ways are too many, and after a failure, which a
+/// search in order of cost may not meet.
 pub fn fewest_moves_first<S: Space>(
     space: &mut S,
     starts: &Successors,
@@ -71,17 +77,26 @@ fn go_back<S: Space, const W: usize>(
     let (mut next, mut ways) = (Successors::default(), Vec::<Way>::new());
     // `None` for the last layer.
     let mut ahead: Option<Layer<W>> = None;
+    let [most, mut left] = STATES_PER_WAY.map(|it| SPARE_WAYS + intake.store.len() / it);
+    // The map of a layer is at worst half empty.
+    if !intake.may_hold(most * (size_of::<Way>() + 2 * size_of::<([u64; W], Way)>())) {
+        return Ok(None);
+    }
     for (depth, layer) in ends.windows(2).enumerate().rev() {
         let (mut head, so_far, mut all_bits) = (layer[0], depth as Cost * parts.one_move, 0);
         ways.clear();
-        let mut offer = |from, by, step: Cost, rest: Cost| {
-            let cost = step.saturating_add(rest);
-            all_bits |= step | cost;
-            ways.push(Way { from, by, cost });
-        };
         while head < layer[1] {
             next.clear();
             head = intake.expand(head..layer[1], so_far, &mut next)?;
+            let mut offer = |from, by, step: Cost, rest: Cost| {
+                let way = Way { from, by, cost: step.saturating_add(rest) };
+                all_bits |= step | way.cost;
+                match ways.last_mut().filter(|best| best.from == from) {
+                    Some(best) if best.cost <= way.cost => {}
+                    Some(best) => *best = way,
+                    None => ways.push(way),
+                }
+            };
             for (first, states) in (0..).step_by(64).zip(next.words().as_chunks().0.chunks(64)) {
                 let all = u64::MAX >> (64 - states.len());
                 for bit in ones(ahead.as_ref().map_or(all, |it| it.likely(states))) {
@@ -100,11 +115,12 @@ fn go_back<S: Space, const W: usize>(
                 }
             }
             next.win.into_iter().for_each(|step| offer(head - 1, None, step, 0));
+            if all_bits & parts.overflow != 0 || ways.len() > most.min(left) {
+                return Ok(None);
+            }
         }
-        if all_bits & parts.overflow != 0 {
-            return Ok(None);
-        }
-        intake.hold(ways.len() * 4 * size_of::<Way>())?;
+        left -= ways.len();
+        // A sweep need not list a state's successors together.
         ways.sort_by_key(|way| (way.from, way.cost));
         ways.dedup_by_key(|way| way.from);
         let ahead = ahead.get_or_insert_with(Layer::new);

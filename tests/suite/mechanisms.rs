@@ -422,3 +422,13 @@ fn a_level_that_lacks_what_the_goal_needs_is_not_searched() {
         assert_eq!(solved[0]["status"], "unsolvable", "{rules}");
     }
 }
+
+#[test]
+fn ties_take_little_memory_where_every_state_is_on_a_shortest_way() {
+    let puzzle = "meter wear\nminimize moves, wear\ntile floor\nvar taken: set of 0..18 = {}\n\
+                  move take(i in 0..18) { require i not in taken; taken += i; wear += i }\n\
+                  win when count taken == 18\nlevel { rows = 1; cols = 1 }";
+    let folder = Folder::with(&[("a.puzzle", puzzle)]);
+    let ran = folder.gridwise(&["solve", "--json", "--max-memory", "20M", "a.puzzle"]);
+    assert_eq!(ran.exits(0).json()[0]["answer"], 18);
+}

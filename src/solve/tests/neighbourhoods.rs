@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, for_each_invented, levels, pick, seeds};
+use super::reference::Truth;
+use super::{
+    agree_without_layers, assert_agreement, assert_common, for_each_invented, levels, pick, seeds,
+};
 use crate::eval::game::Game;
 use crate::rules::{List, ListKind, Node};
 use crate::world::Level;
@@ -37,7 +40,7 @@ const BESIDES: &[&str] = &[
     "@.row == $.row",
     "@.col > $.col",
     "@.col + 1 != $.col",
-    "@.row <= 2",
+    "@.row > 1",
     "not (@.row < $.row and @.col >= $.col)",
     "(@.row == $.row or @ + up in wall)",
     "@.row - $.row == @.col - $.col",
@@ -55,7 +58,7 @@ fn invent_test(rng: &mut Rng) -> (&'static str, String) {
 
 fn puzzle(rng: &mut Rng, rules: &str, (size, things): (usize, &[u8])) -> String {
     let board = pick(rng, &["", "", "", "board wraps", "board hex", "board floors"]);
-    let floors = if board.contains("floors") { 2 } else { 1 };
+    let (floors, size) = if board.contains("floors") { (6, size / 2) } else { (1, size) };
     let mut map = things.to_vec();
     map.resize(floors * size * size, b'.');
     rng.shuffle(&mut map);
@@ -115,4 +118,29 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_neighbourhoods() {
         puzzle(rng, &rules, (6, things))
     };
     assert_common(&agree_without_layers(invent), &["derived bounds"], 10);
+}
+
+/// The first cell that is judged has no guard near it, and so teaches a verdict for many others.
+#[test]
+fn layers_carry_what_a_cell_is_not_only_to_cells_of_which_that_stays_true() {
+    let cases = [
+        ("board wraps\nlose when you + 2 * left on mast", Some(18)),
+        ("lose when you + up on mast", Some(28)),
+        ("lose when you + 2 * left on mast", Some(18)),
+        (
+            "tile lit\nafter move { set mast to lit; require not (you on lit); set lit to mast }",
+            None,
+        ),
+    ];
+    for (rule, answer) in cases {
+        let text = format!(
+            "tile floor\ntile mast\ntile goal\npiece you\nmove walk(d in orthogonal) {{ step you d }}\n\
+             win when you on goal\n{rule}\n\
+             level {{ rows = 24; cols = 24; add you at cell(5, 5); for r in 0..rows {{ set cell(r, 22) to mast }}\n\
+             set cell(5, 23) to goal }}"
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        let truth = answer.map_or(Truth::Unsolvable, |it| Truth::Solved(vec![it]));
+        assert_eq!(assert_agreement(written, level, 1000, &text), truth, "{text}");
+    }
 }

@@ -30,11 +30,10 @@ const GOALS: &[&str] = &[
     "tile goal 'G' on enter by you { win }",
     "tile goal 'G'\nwin when rock on goal or you on goal and no key",
     "tile goal 'G' on enter by you { if no key { win } }\nlose when moves > 7",
-    "var hurt: 0..=2 = 0\ntile goal 'G' stops\nwin when you on goal\nlose when hurt == 2\n\
-     after move { if you on mud { hurt += 1 } }",
     "tile goal 'G' stops\nwin when you on goal\nlose when you on mud and wear % 2 == 1",
 ];
-const KEYS: &[&str] = &["become floor", "become mud", "become floor; set mud to floor"];
+const KEYS: &[&str] =
+    &["become floor", "become mud", "become floor; set mud to floor", "set mud to wall"];
 const ORDERS: &[&str] = &["moves, wear", "time, wear, noise", "moves, noise, wear", "wear, moves"];
 
 fn puzzle(rng: &mut Rng) -> String {
@@ -43,7 +42,8 @@ fn puzzle(rng: &mut Rng) -> String {
     let map: Vec<_> = map.chunks(6).map(String::from_utf8_lossy).collect();
     let [board, moves, ground, mud, goal, key, order] =
         [BOARDS, MOVES, GROUNDS, MUDS, GOALS, KEYS, ORDERS].map(|options| pick(rng, options));
-    let rock = pick(rng, &["", "passable", "on bump by you { step this heading }"]);
+    let rock =
+        pick(rng, &["", "passable", "passable stops", "on bump by you { step this heading }"]);
     format!(
         "{board}\nmeter wear\nmeter noise\nminimize {order}\ntile floor '.' {ground}\ntile wall '#' blocks\n\
          tile mud '~' {mud}\ntile key 'k' on enter {{ {key} }}\n{goal}\npiece you 'Y'\npiece rock 'o' {rock}\n\

@@ -132,3 +132,19 @@ fn a_step_that_is_blocked_takes_no_toll() {
                  move go(d in orthogonal) { require fuel > 0; fuel -= 1; step you d }";
     assert_answer(rules, "Y.GD#k", None);
 }
+
+#[test]
+fn the_tables_still_judge_a_loss_whose_variable_a_toll_or_a_trigger_changes() {
+    let rules = "var fuel: 0..=3 = 3\npiece box 'b' on bump { step this heading }\n\
+                 tile can 'c' on enter { fuel = 3 }\nwin when you on goal\nlose when fuel == 0";
+    let by_toll = "move go(d in orthogonal) { fuel -= 1; step you d }";
+    let by_trigger = "tile sand 's' on enter by you { fuel = max(0, fuel - 1) }\nmove go(d in orthogonal) { step you d }";
+    for (moves, map, answer) in [
+        (by_toll, "bY.G", Some(2)),
+        (by_toll, "bY..G", None),
+        (by_trigger, "bYsscG", Some(4)),
+        (by_trigger, "bYssscG", None),
+    ] {
+        super::assert_answer(&format!("{rules}\n{moves}"), map, answer);
+    }
+}

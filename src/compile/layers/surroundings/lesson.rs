@@ -206,7 +206,7 @@ impl Observer for Lesson<'_> {
         let (level, terrain) = (self.layout.level, &self.layout.template.terrain);
         let others = level.rules.survey.permanent.without(tiles);
         let is_other = |site| others.contains(terrain.tiles()[site]);
-        if level.board().topology.fenced || !site.is_none_or(is_other) {
+        if level.board().is_fence(at) || !site.is_none_or(is_other) {
             return self.tile(at, site);
         }
         self.see_as(at, site, Sighting::Either(others));
