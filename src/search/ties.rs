@@ -13,7 +13,7 @@ use super::{Cost, End, Finding, Reserve, Space, Successors, Verdict, Watch, hash
 
 /// A way takes far more time and room than a state does. So there may be so many, and one more for each
 /// so many stored states: in one layer, and in all.
-const SPARE_WAYS: usize = if cfg!(test) { 8 } else { 1 << 12 };
+const SPARE_WAYS: usize = if cfg!(test) { 24 } else { 1 << 12 };
 const STATES_PER_WAY: [usize; 2] = [32, 4];
 
 /// How to read a cost.
