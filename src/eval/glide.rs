@@ -1,9 +1,9 @@
 //! Takes at once the steps of a slide in which nothing can happen, or only a meter can grow.
 
 use super::motion::Mover;
-use super::{Change, Machine, Observer, Run};
+use super::{Change, Machine, Observer, Owner, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Expr, List, Point, StmtKind, TileSet, Value};
+use crate::rules::{Event, Expr, List, Point, StmtKind, TileSet, Value};
 use crate::world::PieceId;
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -90,15 +90,13 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// Adds to the meters what the triggers of the cells on the way would have.
     #[inline(never)]
     fn pay_for_steps(&mut self, mover: &Mover, from: Point, steps: usize) -> Run<()> {
-        let (rules, kind) = (self.rules, self.state.pieces[mover.id].kind);
-        for tile in rules.survey.metered.iter() {
-            let (board, tiles) = (&self.board, self.state.terrain.tiles());
+        let board = self.board;
+        for tile in self.rules.survey.metered.iter() {
             let way = std::iter::successors(Some(from), |&at| Some(board.shift(at, mover.heading)));
             let sites = way.skip(1).take(steps).filter_map(|cell| board.cell_site(cell));
-            let count =
-                sites.filter(|&site| tiles[self.gangs.leader(site)] == tile).count() as Value;
+            let count = sites.filter(|&site| self.tile_on(site) == tile).count() as Value;
             let triggers =
-                rules[tile].triggers.iter().filter(|it| it.by.contains(kind) && count > 0);
+                self.triggers(Owner::Tile(tile), Event::Enter, mover).filter(|_| count > 0);
             for statement in triggers.flat_map(|trigger| &trigger.body.code) {
                 if let StmtKind::Advance { meter, by } = &statement.kind {
                     let amount = self.eval(by)?.saturating_mul(count);

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::{Change, Machine, Observer};
 use crate::rules::{Id, Value};
 
-const FEW: usize = 16;
+/// A pass that moves a piece mostly does so within so many changes.
+const FIRST_CHANGES: usize = 16;
 
 /// Earlier passes, each as a mark on the trail. `T` is whatever belongs to the loop's configuration
 /// besides the machine.
@@ -56,14 +57,15 @@ impl<T: Eq + Hash> Laps<T> {
 impl<O: Observer> Machine<'_, O> {
     /// Whether the state and the locals in scope, meters apart, are as they were at a mark.
     pub(super) fn unchanged_since(&mut self, mark: usize) -> bool {
-        // Most passes are settled by their first few changes, and a set is slow to begin.
-        let first_motion = self.trail[mark..].iter().take(FEW).find_map(|change| match *change {
-            Change::Position(piece, from) => Some((piece, from)),
-            _ => None,
-        });
+        let first_motion =
+            self.trail[mark..].iter().take(FIRST_CHANGES).find_map(|change| match *change {
+                Change::Position(piece, from) => Some((piece, from)),
+                _ => None,
+            });
         if first_motion.is_some_and(|(piece, from)| self.state.pieces[piece].at != from) {
             return false;
         }
+        // Most others are settled by their first few changes, and a set is slow to begin.
         let (mut first, mut rest) = (SmallVec::<[_; 8]>::new(), HashSet::default());
         for index in mark..self.trail.len() {
             self.work_left = self.work_left.saturating_sub(1);

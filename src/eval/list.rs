@@ -279,9 +279,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             let site = site as Site;
             self.spend_on_members(1, span)?;
             self.observer.census(site, tiles)?;
-            if tiles.contains(self.state.terrain.tiles()[self.gangs.leader(site)])
-                && visit(self, site)
-            {
+            if tiles.contains(self.tile_on(site)) && visit(self, site) {
                 return Ok(true);
             }
         }

@@ -11,7 +11,7 @@ use crate::diagnostic::Span;
 use crate::rules::{
     Event, Expr, Frame, Id, KindId, KindSet, List, ListKind, Point, Tile, TileId, TileSet, Value,
 };
-use crate::world::PieceId;
+use crate::world::{PieceId, Site};
 
 /// A piece on its way. Triggers may change its heading.
 pub(super) struct Mover {
@@ -309,7 +309,13 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn tile_at(&mut self, at: Point) -> Run<Option<TileId>> {
         let site = self.board.site(at);
         self.observer.tile(at, site)?;
-        Ok(site.map(|site| self.state.terrain.tiles()[self.gangs.leader(site)]))
+        Ok(site.map(|site| self.tile_on(site)))
+    }
+
+    /// The observer must have heard of the site, unless its tile is permanent.
+    #[inline(always)]
+    pub(super) fn tile_on(&self, site: Site) -> TileId {
+        self.state.terrain.tiles()[self.gangs.leader(site)]
     }
 
     #[inline(always)]

@@ -82,9 +82,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn is_cell_among(&mut self, cell: Point, tiles: TileSet) -> Run<bool> {
         let site = self.board.site(cell);
         self.observer.tile_among(cell, site, tiles)?;
-        let is_among = |site| tiles.contains(self.state.terrain.tiles()[self.gangs.leader(site)]);
-        Ok(site.is_some_and(is_among)
-            && (!self.board.topology.fenced || self.board.cell_site(cell).is_some()))
+        Ok(site.is_some_and(|site| tiles.contains(self.tile_on(site)))
+            && !self.board.is_fence(cell))
     }
 
     /// Whether a member passes a test, trying them in order.
@@ -357,9 +356,9 @@ impl<'a, O: Observer> Machine<'a, O> {
 
 /// Those whose cells it is, if it only names some.
 #[inline(always)]
-fn plain_tiles(cells: &List) -> Option<TileSet> {
+pub(super) fn plain_tiles(cells: &List) -> Option<TileSet> {
     let named = if let ListKind::Memo(_, inner) = &cells.kind { inner } else { cells };
-    if let ListKind::Tiles(tiles) = named.kind { Some(tiles) } else { None }
+    named.named_tiles()
 }
 
 /// Whether it is a set that may be large, and whose cells are sure to be gathered in order.

@@ -1,8 +1,9 @@
 //! A quick way through a `while` that only takes a cell along a line, as in a look for a turret.
 
+use super::query::plain_tiles;
 use super::trail::WORK_PER_CHANGE;
 use super::{Change, Fault, Machine, Observer, Run};
-use crate::rules::{Binary, Expr, ExprKind, Id, List, ListKind, LocalId, Point, Stmt};
+use crate::rules::{Binary, Expr, ExprKind, Id, List, LocalId, Point, Stmt};
 use crate::rules::{TileSet, Value};
 
 /// As much as a pass takes when it is made in the usual way.
@@ -60,6 +61,5 @@ impl<'a, O: Observer> Machine<'a, O> {
 /// Those of a condition like `c in floor | goal`.
 fn tiles_wanted(condition: &Expr, cell: LocalId) -> Option<TileSet> {
     let ExprKind::Contains { list, member } = &condition.kind else { return None };
-    let list = if let ListKind::Memo(_, inner) = &list.kind { inner } else { list };
-    list.named_tiles().filter(|_| member.is_local(cell))
+    plain_tiles(list).filter(|_| member.is_local(cell))
 }

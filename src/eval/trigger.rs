@@ -87,7 +87,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     #[inline]
-    fn triggers(
+    pub(super) fn triggers(
         &self,
         owner: Owner,
         event: Event,

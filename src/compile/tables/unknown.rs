@@ -17,8 +17,6 @@ struct Count {
     kind: KindId,
     can_hide: bool,
     pieces: usize,
-    /// How many the level has, and the fewest that have been unknown since [`Unknown::begin_count`].
-    all: usize,
     fewest: usize,
 }
 
@@ -30,13 +28,7 @@ impl Unknown {
         for (class, group) in layout.groups.iter().enumerate() {
             let kind = group.class.kind;
             let can_hide = class >= fixtures && !rules[kind].passable;
-            all.classes.push(Count {
-                kind,
-                can_hide,
-                pieces: 0,
-                all: group.class.members.len(),
-                fewest: 0,
-            });
+            all.classes.push(Count { kind, can_hide, pieces: 0, fewest: 0 });
             all.add(class, group.class.members.len() as isize);
         }
         all
@@ -57,9 +49,9 @@ impl Unknown {
         self.classes.iter_mut().for_each(|it| it.fewest = it.pieces);
     }
 
-    /// The most pieces of a class that have been known at once since the count was begun.
-    pub fn most_met(&self, class: ClassId) -> usize {
-        self.classes[class].all - self.classes[class].fewest
+    /// The fewest pieces of a class that have been unknown since [`Unknown::begin_count`].
+    pub fn fewest(&self, class: ClassId) -> usize {
+        self.classes[class].fewest
     }
 
     #[inline]

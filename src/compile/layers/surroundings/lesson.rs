@@ -36,6 +36,13 @@ pub enum Sighting {
     Zone(Zoning, u8),
 }
 
+impl Sighting {
+    #[inline]
+    fn of_tile(look: Option<Look>) -> Self {
+        look.map_or(Self::Outside, |look| Self::Tile(look.tile))
+    }
+}
+
 /// What the latest run depended on.
 pub struct Lesson<'a> {
     layout: &'a Layout<'a>,
@@ -147,21 +154,16 @@ impl<'a> Lesson<'a> {
 
     #[inline]
     fn see_tile(&mut self, at: Point) {
-        self.see(at, self.layout.level.board().site(at), |look| Sighting::Tile(look.tile));
+        self.see(at, self.layout.level.board().site(at), Sighting::of_tile);
     }
 
     /// A sight is of the site as the turn began, though the run may have changed it for a while.
     #[inline]
-    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Look) -> Sighting) {
-        let look = site.map(|site| self.layout.template.terrain.look(site));
-        self.see_as(at, site, look.map_or(Sighting::Outside, sight))
-    }
-
-    #[inline]
-    fn see_as(&mut self, at: Point, site: Option<Site>, usual: Sighting) {
+    fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Option<Look>) -> Sighting) {
         let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
         self.read_context |= standing != Standing::Plain;
         if self.is_local && !self.anchors.is_aside() {
+            let usual = sight(site.map(|site| self.layout.template.terrain.look(site)));
             let (sight, is_usual) = match standing {
                 Standing::In(it) => {
                     (Sighting::Family(it), self.families.is_uniform(it, &self.words))
@@ -196,7 +198,7 @@ impl<'a> Lesson<'a> {
 impl Observer for Lesson<'_> {
     #[inline]
     fn tile(&mut self, at: Point, site: Option<Site>) -> Run<()> {
-        self.see(at, site, |look| Sighting::Tile(look.tile));
+        self.see(at, site, Sighting::of_tile);
         Ok(())
     }
 
@@ -209,7 +211,7 @@ impl Observer for Lesson<'_> {
         if level.board().is_fence(at) || !site.is_none_or(is_other) {
             return self.tile(at, site);
         }
-        self.see_as(at, site, Sighting::Either(others));
+        self.see(at, site, |_| Sighting::Either(others));
         Ok(())
     }
 
@@ -219,7 +221,7 @@ impl Observer for Lesson<'_> {
     }
 
     fn glyph(&mut self, at: Point, site: Option<Site>) -> Run<()> {
-        self.see(at, site, |look| Sighting::Glyph(look.glyph));
+        self.see(at, site, |look| look.map_or(Sighting::Outside, |it| Sighting::Glyph(it.glyph)));
         Ok(())
     }
 

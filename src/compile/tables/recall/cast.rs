@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::compile::Layout;
 use crate::compile::class::Class;
+use crate::compile::tables::unknown::Unknown;
 use crate::rules::{Glyph, KindId, Rules, Value};
 use crate::world::Shape;
 
@@ -52,9 +53,10 @@ impl Cast {
 pub struct Census(Vec<(usize, bool)>);
 
 impl Census {
-    pub fn of(layout: &Layout, met: impl Fn(usize) -> usize) -> Self {
+    pub fn of(layout: &Layout, unknown: &Unknown) -> Self {
         let counts = layout.groups.iter().map(|group| group.class.members.len()).enumerate();
-        Self(counts.map(|(class, count)| (met(class), met(class) == count)).collect())
+        let met = |(class, count)| (count - unknown.fewest(class), unknown.fewest(class) == 0);
+        Self(counts.map(met).collect())
     }
 
     /// Whether the runs would go alike on a level of the same cast.

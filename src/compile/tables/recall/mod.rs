@@ -233,7 +233,7 @@ impl Recall {
             sought,
             glyphs,
             leaves: leaves.to_vec(),
-            census: has_bumped.then(|| Census::of(layout, |class| unknown.most_met(class))),
+            census: has_bumped.then(|| Census::of(layout, unknown)),
             shifts: leaves
                 .iter()
                 .flat_map(|it| &chart.shifts[it.shifts.clone()])
