@@ -111,10 +111,18 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
             self.expand(&batch, &words, &mut next)?;
             self.admit(&next, &batch)?;
-            size =
-                if next.word_count() < 2 * BATCH { SWEEP.min(size + 1) } else { size.div_ceil(2) };
+            size = if next.word_count() < 2 * BATCH { size + 1 } else { size.div_ceil(2) };
+            size = size.min(self.widest_batch());
         }
         Ok(())
+    }
+
+    /// Where the bounds are exact, one state for each move leads to the goal, but a batch of them goes
+    /// all the way abreast. This keeps that waste to a share of what the search has taken anyway.
+    fn widest_batch(&self) -> usize {
+        const MOST_MOVES: u64 = 1 << 11;
+        let moves = self.space.headline(self.floor).clamp(1, MOST_MOVES) as usize;
+        SWEEP.min(1 + self.store.len() / (8 * moves))
     }
 
     /// States that are alike need the same rows of a table and lead to states stored side by side, so

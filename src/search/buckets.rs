@@ -59,6 +59,20 @@ impl<T> Buckets<T> {
         }
     }
 
+    pub fn push_all(&mut self, promise: Cost, states: &[T])
+    where
+        T: Copy,
+    {
+        let ahead = promise.saturating_sub(self.least);
+        if ahead < NEAR as Cost {
+            self.near[ahead as usize].extend_from_slice(states);
+            self.near_count += states.len();
+            self.count += states.len();
+        } else {
+            states.iter().for_each(|&state| self.push(promise, state));
+        }
+    }
+
     fn push_far(&mut self, promise: Cost, state: T) {
         let bucket = self.far.entry(promise).or_default();
         if bucket.is_empty() {
@@ -120,6 +134,16 @@ impl<T> Buckets<T> {
     /// The states of the least promise, to put in another order.
     pub fn least_states(&mut self) -> &mut [T] {
         &mut self.near[0]
+    }
+
+    /// Puts all the states of the least promise in place of some others, and gives that promise.
+    pub fn take_least(&mut self, states: &mut Vec<T>) -> Option<Cost> {
+        let least = self.least()?;
+        states.clear();
+        std::mem::swap(states, &mut self.near[0]);
+        self.near_count -= states.len();
+        self.count -= states.len();
+        Some(least)
     }
 
     /// The newest state of the least promise: of equals, those tend to be nearest the goal.

@@ -36,7 +36,7 @@ impl Clock {
         let timed: Vec<_> =
             tiles.filter_map(|it| Some((it, timetable(rules, it, meter)?))).collect();
         timed.first()?;
-        effort.covers(phases.saturating_mul(layout.level.board().cell_count() as u64))?;
+        effort.covers_moments(phases.saturating_mul(layout.level.board().cell_count() as u64))?;
         let mut earlier = vec![Vec::new(); phases as usize];
         for (phase, tick) in (0..phases).flat_map(|it| ticks.iter().map(move |&tick| (it, tick))) {
             let later = precision.reduce((phase as Value).checked_add(tick)?);

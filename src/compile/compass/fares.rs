@@ -41,6 +41,11 @@ impl Fares {
         !self.takes.is_empty()
     }
 
+    /// Whether each is the least.
+    pub fn are_equal(&self) -> bool {
+        self.takes.is_empty() && self.entering.iter().all(|&it| it == 0)
+    }
+
     /// Of a step from a site, in one of the gait's ways, onto a tile.
     #[inline]
     pub fn of(&self, from: Site, way: usize, onto: TileId) -> u64 {

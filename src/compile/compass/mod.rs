@@ -6,6 +6,7 @@
 mod clock;
 mod effort;
 mod fares;
+mod interior;
 mod spread;
 
 use super::bits::Bits;
@@ -82,6 +83,11 @@ impl Compass {
                 .any(|&it| it == HOPELESS || u64::from(it) / gait.cost.max(1) >= MIN_TURNS)
         });
         is_far.then_some(compass).ok_or(Obstacle::plain("The goal is too near for them to pay."))
+    }
+
+    /// The [`Effort`] that it takes for so many cells, each in one phase.
+    pub fn effort_for(moments: u64) -> u64 {
+        Effort::of_moments(moments)
     }
 
     /// On the first minimised meter. `None` if no win can follow.

@@ -67,7 +67,7 @@ impl Strategy<'_> {
         let values = layout.meters.iter().map(|stored| stored.precision.values());
         let phases = values.fold(1, u64::saturating_mul).min(MAX_PHASES);
         let cells = layout.level.board().cell_count() as u64;
-        let for_a_clock = self.share() * cells * phases / EFFORT_PER_STATE;
+        let for_a_clock = self.share() * Compass::effort_for(cells * phases) / EFFORT_PER_STATE;
         LEAST_STATES.max(STATES_PER_CELL * cells).max(for_a_clock)
     }
 
