@@ -5,8 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::bits::{Allocator, Bits};
 use super::{Demands, Opening};
-use crate::rules::{Id, Rules, TileId, TileSet};
-use crate::search::{ones, sift};
+use crate::rules::{Rules, TileId, TileSet};
 use crate::world::{Level, Look, Site, State, Terrain};
 
 #[derive(Clone, Debug)]
@@ -54,28 +53,24 @@ pub fn stored_sites(
     if demands.changes.is_empty() && demands.spots.is_empty() {
         return Vec::new();
     }
-    let mut changeable = vec![false; level.rules.tiles.len()];
-    demands.changes.iter().for_each(|(from, _)| changeable[from.index()] = true);
-    let mut sites = Vec::new();
-    for (first, tiles) in (0..).step_by(64).zip(template.terrain.tiles().chunks(64)) {
-        let found = sift(tiles.iter(), |tile| changeable[tile.index()]);
-        sites.extend(ones(found).map(|bit| first + bit));
+    let (changeable, mut sites) = (demands.changes.iter().map(|it| it.0).collect(), Vec::new());
+    template.terrain.sites_among(changeable).for_each(|site| sites.push(site));
+    if !demands.spots.is_empty() {
+        sites.extend(demands.spots.iter().map(|spot| spot.0));
+        sites.sort_unstable();
+        sites.dedup();
     }
-    sites.extend(demands.spots.iter().map(|spot| spot.0));
-    sites.sort_unstable();
-    sites.dedup();
 
     let (mut stored, mut gangs) = (Vec::<StoredSite>::new(), HashMap::default());
     // A gang may have thousands of sites, so its looks are worked out once.
     let (mut joined, mut latest) = (HashMap::<_, usize>::default(), None);
+    let (mut later, cell_count) = (&demands.spots[..], level.board().cell_count());
     for site in sites {
         let (first, drawn) = (template.terrain.look(site), level.initial.terrain.look(site));
-        let is_wholesale =
-            level.rules.survey.wholesale.contains(drawn.tile) && site < level.board().cell_count();
-        let later = &demands.spots[demands.spots.partition_point(|spot| spot.0 < site)..];
-        let spots = later.iter().take_while(|spot| spot.0 == site);
-        let results = spots.map(|spot| spot.2);
-        let beginning = results.clone().next().is_none().then_some((first, drawn, is_wholesale));
+        let is_cell = site < cell_count;
+        let spots;
+        (spots, later) = later.split_at(later.iter().take_while(|spot| spot.0 == site).count());
+        let beginning = spots.is_empty().then_some((first, drawn, is_cell));
         if latest.is_none_or(|(known, _)| Some(known) != beginning) {
             latest = beginning.and_then(|it| Some((it, *joined.get(&it)?)));
         }
@@ -83,6 +78,8 @@ pub fn stored_sites(
             stored[number].sites.push(site);
             continue;
         }
+        let is_wholesale = is_cell && level.rules.survey.wholesale.contains(drawn.tile);
+        let results = spots.iter().map(|spot| spot.2);
         // Another start may leave the glyph that was drawn, which no change of tile brings back.
         let is_drawn_kept = opening.starts.len() > 1 && !first.is_like(drawn, &level.rules);
         let starts = [first].into_iter().chain(is_drawn_kept.then_some(drawn));

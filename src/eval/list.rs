@@ -8,7 +8,7 @@ use super::{Extent, Fault, Halt, Machine, Observer, Part, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Binary, Binding, Expr, Form, Id, Keyed, List, ListKind, MemoId};
 use crate::rules::{Scalar, TileSet, Value, VarId};
-use crate::world::Site;
+use crate::world::{Site, Terrain};
 
 /// Work charged for each member gathered, so that the limit on work also bounds memory.
 const WORK_PER_MEMBER: usize = 2;
@@ -287,22 +287,20 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     pub(super) fn candidates(&mut self, tiles: TileSet) -> Rc<[u32]> {
-        let cells = 0..self.board.cell_count() as u32;
+        let cells = self.board.cell_count();
+        let among = |terrain: &Terrain, tiles| {
+            let mut sites = Vec::new();
+            terrain.sites_among(tiles).for_each(|site| sites.push(site as u32));
+            Rc::<[u32]>::from(&sites[..sites.partition_point(|&site| (site as Site) < cells)])
+        };
         if O::SETS_UP {
-            self.work_left = self.work_left.saturating_sub(cells.len() as u64);
-            return cells.collect();
+            self.work_left = self.work_left.saturating_sub(cells as u64);
+            return among(&self.state.terrain, tiles);
         }
         if let Some((_, sites)) = self.lists.candidates.iter().find(|(known, _)| *known == tiles) {
             return sites.clone();
         }
-        let sources = self.rules.survey.sources_of(tiles);
-        let (mut sites, mut count) = (vec![0; cells.len() + 1], 0);
-        // A branch on each cell's tile would mostly be mispredicted.
-        for (site, &tile) in cells.zip(self.fixed.tiles()) {
-            sites[count] = site;
-            count += usize::from(sources.contains(tile));
-        }
-        let sites: Rc<[u32]> = sites[..count].into();
+        let sites = among(&self.fixed, self.rules.survey.sources_of(tiles));
         self.lists.candidates.push((tiles, sites.clone()));
         sites
     }

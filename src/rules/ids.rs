@@ -79,6 +79,11 @@ impl<T: Id> IdSet<T> {
         self.0 == 0
     }
 
+    #[inline]
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0, PhantomData)
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use wide::u8x16;
+
 use super::{Board, Site};
 use crate::rules::{Glyph, Id, KindId, KindSet, Point, Rules, TileId, TileSet, Value, VarId};
 
@@ -168,16 +170,18 @@ impl Terrain {
         &self.tiles
     }
 
-    /// The sites that hold one of some tiles, in order. It is quick where those are rare.
+    /// The sites that hold one of some tiles, in order.
     pub fn sites_among(&self, tiles: TileSet) -> impl Iterator<Item = Site> {
-        const CHUNK: usize = 64;
-        // With no branch within a chunk, its tiles are compared all at once.
-        let has = |chunk: &[TileId], tile| chunk.iter().fold(false, |has, &it| has | (it == tile));
-        let chunks = (0..).step_by(CHUNK).zip(self.tiles.chunks(CHUNK));
-        chunks
-            .filter(move |(_, chunk)| tiles.iter().any(|tile| has(chunk, tile)))
-            .flat_map(|(first, chunk)| (first..).zip(chunk))
-            .filter_map(move |(site, &tile)| tiles.contains(tile).then_some(site))
+        let (whole, rest) = self.tiles.as_chunks();
+        let masks = whole.iter().map(move |chunk| places_among(chunk, tiles));
+        let masks = masks.chain([places_one_by_one(rest, tiles)]);
+        (0..).step_by(64).zip(masks).flat_map(|(first, mut mask)| {
+            (0..mask.count_ones()).map(move |_| {
+                let place = mask.trailing_zeros() as usize;
+                mask &= mask - 1;
+                first + place
+            })
+        })
     }
 
     /// Those of them that are no fences.
@@ -221,4 +225,22 @@ impl Look {
     pub fn plain(rules: &Rules, tile: TileId) -> Self {
         Self { tile, glyph: rules[tile].glyph }
     }
+}
+
+/// A bit for each of some sites that holds one of some tiles.
+#[inline]
+fn places_among(sites: &[TileId; 64], tiles: TileSet) -> u64 {
+    const FEW: usize = 16;
+    if tiles.len() > FEW {
+        return places_one_by_one(sites, tiles);
+    }
+    let parts = sites.as_chunks::<16>().0.iter().map(|part| u8x16::from(part.map(|tile| tile.0)));
+    tiles.iter().fold(0, |places, tile| {
+        let bits = |part: u8x16| u64::from(part.simd_eq(u8x16::splat(tile.0)).to_bitmask());
+        places | parts.clone().rev().fold(0, |own, part| own << 16 | bits(part))
+    })
+}
+
+fn places_one_by_one(sites: &[TileId], tiles: TileSet) -> u64 {
+    sites.iter().rev().fold(0, |places, &tile| places << 1 | u64::from(tiles.contains(tile)))
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::grid::{Grid, Spot, cell_in_block};
 use super::surroundings::{Families, Lesson, Sighting, Standing, Zoning};
 use crate::compile::Layout;
-use crate::rules::Point;
+use crate::rules::{Id, Point, TileSet};
 use crate::search::sift;
 
 /// Until the boards take so many bytes, none is dropped. The tests' boards are small.
@@ -153,6 +153,24 @@ impl<'a> Boards<'a> {
         id
     }
 
+    fn with_either(&self, offset: Point, tiles: TileSet) -> Vec<u64> {
+        /// One tile is sought in many cells at once, which is about so many times as fast.
+        const FEW: usize = 6;
+        let (all, count) =
+            (self.layout.template.terrain.tiles(), self.layout.level.rules.tiles.len());
+        let declared = tiles.iter().take_while(|tile| tile.index() < count);
+        let tiles: TileSet = declared.collect();
+        if tiles.len() > FEW {
+            return self.grid.cells_where(offset, all, |other| tiles.contains(other));
+        }
+        let mut cells = vec![0; self.grid.blocks];
+        for tile in tiles.iter() {
+            let own = self.grid.cells_where(offset, all, |other| other == tile);
+            cells.iter_mut().zip(own).for_each(|(word, own)| *word |= own);
+        }
+        cells
+    }
+
     /// The cells that show something at `offset`, which is theirs or that of one of their fences.
     fn showing(&self, offset: Point, sight: Sighting) -> Vec<u64> {
         let (terrain, standings) = (&self.layout.template.terrain, &self.families.standings);
@@ -172,9 +190,7 @@ impl<'a> Boards<'a> {
             Sighting::Tile(tile) => {
                 self.grid.cells_where(offset, terrain.tiles(), |other| other == tile)
             }
-            Sighting::Either(tiles) => {
-                self.grid.cells_where(offset, terrain.tiles(), |other| tiles.contains(other))
-            }
+            Sighting::Either(tiles) => self.with_either(offset, tiles),
             Sighting::Glyph(glyph) => {
                 self.grid.cells_where(offset, terrain.glyphs(), |other| other == glyph)
             }

@@ -100,6 +100,21 @@ fn rewrite(block: &mut Block, replaced: &mut Vec<Span>) {
         };
         block.push(Stmt { kind, span });
     }
+    test_the_count_directly(block);
+}
+
+/// Where a block ends by comparing a count that it has just made, one member may settle that.
+fn test_the_count_directly(block: &mut Block) {
+    if let [.., Stmt { kind: StmtKind::Let { local, value }, .. }, last] = &mut block[..]
+        && matches!(value.kind, ExprKind::Fold { fold: Fold::Sum, .. })
+        && Node::Stmt(last).descendants().filter(|it| it.local_used() == Some(*local)).count() == 1
+        && let StmtKind::If { condition, .. } = &mut last.kind
+        && let ExprKind::Binary(Binary::Compare(_), count, _) = &mut condition.kind
+        && count.is_local(*local)
+    {
+        std::mem::swap(value, count);
+        block.remove(block.len() - 2);
+    }
 }
 
 fn is_let_of(local: LocalId, statement: &Stmt) -> bool {

@@ -205,7 +205,8 @@ fn reshape(expr: &mut Expr, rigid: KindSet) {
         ExprKind::Binary(Binary::Compare(comparison), left, right) => {
             let tally = compared_count(*comparison, left, right)
                 .or_else(|| compared_count(comparison.mirrored(), right, left))
-                .or_else(|| no_distance(*comparison, left, right));
+                .or_else(|| no_distance(*comparison, left, right))
+                .or_else(|| near_enough(*comparison, left, right, rigid));
             let Some(kind) = tally else { return };
             kind
         }
@@ -287,6 +288,38 @@ fn no_distance(comparison: Comparison, distance: &mut Expr, other: &Expr) -> Opt
     Some(ExprKind::Binary(Binary::Compare(same), a.take(), b.take()))
 }
 
+/// The nearest of some tiles is within a distance if any is. With none, it is still a fault.
+fn near_enough(
+    comparison: Comparison,
+    least: &Expr,
+    bound: &Expr,
+    rigid: KindSet,
+) -> Option<ExprKind> {
+    let ExprKind::Fold { fold: Fold::Min, binder, body } = &least.kind else { return None };
+    let [Binding { local, set, filter: None }] = &binder[..] else { return None };
+    let ExprKind::Binary(Binary::Manhattan, a, b) = &body.kind else { return None };
+    // If this is a fault, it is so for the first tile.
+    let other = if a.is_local(*local) { b } else { b.is_local(*local).then_some(a)? };
+    (set.named_tiles().is_some() && !Node::Expr(other).uses(*local)).then_some(())?;
+    let fold = match (comparison, bound.constant()?) {
+        (Comparison::Less | Comparison::LessOrEqual, _) | (Comparison::Equal, 0) => Fold::Any,
+        (Comparison::Greater | Comparison::GreaterOrEqual, _) | (Comparison::NotEqual, 0) => {
+            Fold::All
+        }
+        _ => return None,
+    };
+    let expr = |kind| Box::new(Expr { kind, span: least.span });
+    let over_all = |fold, body| expr(ExprKind::Fold { fold, binder: binder.clone(), body });
+    let mut each =
+        expr(ExprKind::Binary(Binary::Compare(comparison), body.clone(), bound.clone().into()));
+    rewrite(&mut each, rigid);
+    Some(ExprKind::If {
+        condition: expr(ExprKind::IsEmpty(set.clone().into())),
+        then: over_all(Fold::Min, expr(ExprKind::Const(0))),
+        otherwise: over_all(fold, each),
+    })
+}
+
 /// A count or a sum compared with none or with all, as a question that one member can settle.
 fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Option<ExprKind> {
     use Comparison::*;
@@ -294,8 +327,14 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
     if let ExprKind::Fold { fold: Fold::Sum, binder, body } = &mut count.kind {
         let wants_none = matches!((comparison, other.constant()), (Equal | LessOrEqual, Some(0)));
         return (wants_none && body.is_never_negative(&|_| false)).then(|| {
-            let kind =
-                ExprKind::Binary(Binary::Compare(Equal), body.take(), Box::new(other.clone()));
+            let kind = match &mut body.kind {
+                ExprKind::If { condition, then, otherwise }
+                    if matches!((then.constant(), otherwise.constant()), (Some(1..), Some(0))) =>
+                {
+                    ExprKind::Unary(Unary::Not, condition.take())
+                }
+                _ => ExprKind::Binary(Binary::Compare(Equal), body.take(), other.clone().into()),
+            };
             let body = Box::new(Expr { kind, span });
             ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body }
         });

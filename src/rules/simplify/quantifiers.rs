@@ -4,7 +4,7 @@ use super::binders::telling_test;
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, List, ListKind, Node};
-use crate::rules::{Fold, KindSet, Rules, Stmt, StmtKind, Survey};
+use crate::rules::{Fold, KindSet, Rules, Stmt, StmtKind, Survey, Unary};
 
 /// `(c in cells where p on c)` is the cells of `p`. This is for a binder's set only: where one cell
 /// is wanted, the cells of pieces are taken to mean one piece.
@@ -30,7 +30,8 @@ pub fn flatten(rules: &mut Rules, survey: &Survey) {
             if let NodeMut::Expr(quantifier) = &mut node
                 && !survey.open_edge
             {
-                put_pieces_first(quantifier, rigid)
+                put_pieces_first(quantifier, rigid);
+                keep_to_covered_cells(quantifier);
             }
             if let NodeMut::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
             | NodeMut::List(List { kind: ListKind::Comprehension(binder), .. })
@@ -74,6 +75,30 @@ fn put_pieces_first(quantifier: &mut Expr, rigid: KindSet) {
             Binding { local: cell.local, set: (**list).clone(), filter: piece.filter.clone() };
         (*body, *binder) =
             (inner_body.clone(), vec![Binding { filter: None, ..piece.clone() }, cell]);
+    }
+}
+
+/// `any c in cells: c on box and …` need try only the cells of the boxes.
+fn keep_to_covered_cells(quantifier: &mut Expr) {
+    let ExprKind::Fold { fold, binder, body } = &mut quantifier.kind else { return };
+    let telling = telling_test(*fold, binder, body);
+    let [Binding { local, set: set @ List { kind: ListKind::Cells, .. }, filter }] =
+        &mut binder[..]
+    else {
+        return;
+    };
+    // Any other test might be a fault on a cell that would be passed over.
+    let asks_tile = |test: &&Expr| {
+        let test = if let ExprKind::Unary(Unary::Not, inner) = &test.kind { inner } else { *test };
+        matches!(&test.kind, ExprKind::Contains { list, member } if list.is_terrain() && member.is_local(*local))
+    };
+    let mut tests = filter.iter().chain(&telling).flat_map(Expr::conjuncts);
+    if let Some(ExprKind::Contains { list, member }) =
+        tests.find(|it| !asks_tile(it)).map(|it| &it.kind)
+        && matches!(&list.kind, ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)))
+        && member.is_local(*local)
+    {
+        set.kind = list.kind.clone();
     }
 }
 

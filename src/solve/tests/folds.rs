@@ -45,6 +45,22 @@ const LOOPS: &[&str] = &[
     "let r = you.row; for b in box { if b.row == r and b.col == 1 { r += 1; time += 1 } }; let ok = r == 2",
     "let c = you.cell + right; for b in box { if b on c { c += right; time += 1 } }; let ok = c in wall or c in goal",
     "let ok = you on goal; for b in box { let own = 0; own += 1 }",
+    "let ok = all c in cells: not (c on box and c not in goal)",
+    "let ok = any c in cells where c not in floor: c on box and c.col > 0",
+    "let ok = any c in cells: c in goal and c + left on box",
+    "let ok = any c in cells where c in goal: you.cell + right on box and c.row == 0",
+    "let ok = (sum c in cells: (if c on box | you and c in goal then 2 else 0)) == 4",
+    "let ok = (sum c in cells: (if c on box and c in goal then 0 else 1)) == 0",
+    "let ok = (sum b in box: (if $ then 2 else 0)) == 0",
+    "let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { win }; let ok = k == 2",
+    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { ok = true } }",
+    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k > 0 { ok = k == 2 } }",
+    "let ok = (min g in goal: manhattan(g, you)) == 0",
+    "let ok = (min g in goal | lever: manhattan(you, g)) == 1",
+    "let ok = all b in box: (min g in goal: manhattan(g, b)) <= 1",
+    "let ok = all b in box: (min g in goal: manhattan(g, b)) != 0",
+    "let ok = (min g in goal: manhattan(g, you)) > 1",
+    "let ok = (min g in goal where g.col > 0: manhattan(g, you)) < 1",
 ];
 const TESTS: &[&str] = &[
     "b on goal",
@@ -94,6 +110,13 @@ fn a_loop_may_change_the_cell_on_which_it_looks_for_its_next_piece() {
 fn a_piece_on_its_way_out_is_on_none_of_the_cells() {
     let rules = "outside on enter { if no c in cells, p in you: p on c { win } }\nmove go { step you right }";
     assert_answer(rules, "Y.", Some(2));
+}
+
+#[test]
+fn there_is_no_nearest_of_no_tiles() {
+    let text = "tile floor '.'\ntile goal 'G'\npiece you 'Y'\nmove wait { }\n\
+                win when (min g in goal: manhattan(g, you)) > 0\nlevel { map \"\"\"\nY.\n\"\"\" }";
+    assert!(solve(&levels(text)[0].1, &options(Mechanisms::default(), 10)).is_err());
 }
 
 #[test]
