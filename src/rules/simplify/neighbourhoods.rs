@@ -82,13 +82,20 @@ impl Around<'_> {
         let has_floors = self.whereabouts.topology.floors;
         let may_hold = |offsets| conditions.iter().all(|it| self.verdict(it, &offsets).may_hold());
         let reach = |axis, most| if axis == Axis::Floor && !has_floors { 0 } else { most };
-        let anywhere = AXES.map(|it| Interval { low: -reach(it, FAR), high: reach(it, FAR) });
         let beyond = Interval { low: MAX_RADIUS + 1, high: FAR };
+        let ahead = Interval { low: 1, high: FAR };
+        // 0 is taken by itself, since a product of it tells nothing of the other factor.
+        let signs = [Interval::just(0), ahead, ahead.negated()];
         for axis in usize::from(!has_floors)..AXES.len() {
-            for side in [beyond, beyond.negated()] {
-                let mut offsets = anywhere;
-                offsets[axis] = side;
-                (!may_hold(offsets)).then_some(())?;
+            let options = |own: usize| match own {
+                _ if own == axis => vec![beyond, beyond.negated()],
+                0 if !has_floors => vec![Interval::just(0)],
+                _ => signs.to_vec(),
+            };
+            for floor in options(0) {
+                for row in options(1) {
+                    options(2).into_iter().all(|col| !may_hold([floor, row, col])).then_some(())?;
+                }
             }
         }
         let across = |axis| -reach(axis, MAX_RADIUS)..=reach(axis, MAX_RADIUS);

@@ -28,6 +28,8 @@ const GAPS: &[&str] = &[
     "(@.row - $.row) * (@.row - $.row) + (@.col - $.col) * (@.col - $.col)",
     "abs(@.row - $.row + 1) + 2 * abs(@.col - $.col)",
     "min(abs(@.row - $.row), abs(@.col - $.col))",
+    "abs(@.row - $.row) * abs(@.col - $.col)",
+    "(@.row - $.row) * (@.col - $.col)",
     "abs(@.row - $.col) + abs(@.col - $.row)",
     "abs(@.row + $.row - 4) + abs(@.col - $.col)",
     "manhattan(@, $) - $.row % 2",

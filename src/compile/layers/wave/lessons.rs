@@ -14,17 +14,21 @@ use crate::search::{Cost, Watch, ones};
 
 /// A gambit with further choices, such as of any cell, counts as one more play for each so many ways.
 const WAYS_PER_PLAY: u64 = 16;
-/// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one.
-const MAX_BOARD_BYTES: usize = 1 << 26;
+/// Past this many bytes of boards nothing more is learned, and cells are evaluated one by one. So many
+/// boards for each context are allowed if that is more: they take far less room than its states would.
+const MAX_BOARD_BYTES: usize = if cfg!(test) { 1 << 17 } else { 1 << 26 };
+const BOARDS_PER_CONTEXT: usize = 32;
 /// Each sight costs a whole board, which larger surroundings than this do not repay.
 const MAX_SIGHTS: usize = 10;
 /// A sight that most cells share counts for less, so that there may be so many more of those.
 const MAX_BROAD_SIGHTS: usize = 25;
-/// With so many, an edge for only a few cells is not worth making in each.
+/// So many would each need the same boards again, so spare ones are kept while there is room.
 const MANY_CONTEXTS: usize = 8;
 
 /// To make an edge and follow it over so many cells takes about as long as to play a gambit.
 const CELLS_PER_PLAY: usize = 1 << 10;
+/// Where it takes no more than so many plays and contexts are few, any edge is made.
+const FEW_PLAYS: usize = 256;
 
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
@@ -47,8 +51,7 @@ impl Wave<'_> {
                 continue;
             }
             let first = (front.context, Spot { block, bit: cells.trailing_zeros() as u8 });
-            // Many contexts would each need the same boards again.
-            if self.contexts.len() < MANY_CONTEXTS {
+            if self.contexts.len() < MANY_CONTEXTS || self.boards.bytes() > MAX_BOARD_BYTES / 2 {
                 self.boards.thin_out(self.contexts.iter().flat_map(Context::boards));
             }
             self.learn_block(first, cells, watch)?;
@@ -67,13 +70,13 @@ impl Wave<'_> {
             }
         };
         self.most_gambits = self.most_gambits.max(gambits.len());
-        let mut all_known = Boards::ALL;
+        let mut has_learned = gambits.is_empty();
         for (index, (gambit, known)) in gambits.iter_mut().enumerate() {
             // There may be thousands, and each can make a few boards.
             if index % 8 == 0 {
                 self.tick(watch).map_err(|trouble| Halt::Expanding(first, trouble))?;
             }
-            let (mut left, span) = (cells, gambit.span(&self.direct));
+            let (mut left, span, before) = (cells, gambit.span(&self.direct), *known);
             loop {
                 left &= !self.contexts[number].odd_moves.in_block(block);
                 left &= !self.boards.get(*known)[block as usize];
@@ -84,9 +87,14 @@ impl Wave<'_> {
                 self.take_lesson(node, span, wins, known)
                     .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
-            all_known = self.boards.both(all_known, *known);
+            has_learned |= *known != before;
         }
-        (self.contexts[number].known, self.contexts[number].gambits) = (all_known, Some(gambits));
+        if has_learned {
+            let each = gambits.iter().map(|it| it.1);
+            self.contexts[number].known =
+                each.fold(Boards::ALL, |all, it| self.boards.both(all, it));
+        }
+        self.contexts[number].gambits = Some(gambits);
         Ok(())
     }
 
@@ -146,8 +154,23 @@ impl Wave<'_> {
         let broad = lesson.sights.iter().filter(is_broad).count();
         let is_near = lesson.sights.len() <= MAX_SIGHTS + broad.min(MAX_BROAD_SIGHTS)
             && lesson.sights.iter().all(|&it| self.boards.can_show(it));
-        (lesson.is_local && is_near && self.boards.bytes() < MAX_BOARD_BYTES)
+        let room =
+            MAX_BOARD_BYTES.max(BOARDS_PER_CONTEXT * self.contexts.len() * 8 * self.grid.blocks);
+        (lesson.is_local && is_near && self.boards.bytes() < room)
             .then(|| self.boards.matching(lesson))
+    }
+
+    /// The same, unless they are so few that it is quicker to play each.
+    fn cells_for_an_edge(&mut self) -> Option<BoardId> {
+        let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
+        if self.contexts.len() < MANY_CONTEXTS && few <= FEW_PLAYS {
+            return self.cells_alike();
+        }
+        (!self.rare_sights.contains(&self.learner.lesson().sights)).then_some(())?;
+        let alike = self.cells_alike()?;
+        let is_rare = self.boards.size(alike) <= few;
+        self.rare_sights.extend(is_rare.then(|| self.learner.lesson().sights.clone()));
+        (!is_rare).then_some(alike)
     }
 
     /// Ends the wave if no win can be cheaper, and otherwise keeps the cheapest win for later.
@@ -184,11 +207,7 @@ impl Wave<'_> {
         self.futile_replies += u64::from(was_move_local && !is_local);
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
-        let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
-        let alike = is_shift.then(|| self.cells_alike()).flatten();
-        let Some(alike) =
-            alike.filter(|&it| self.contexts.len() < MANY_CONTEXTS || self.boards.size(it) > few)
-        else {
+        let Some(alike) = is_shift.then(|| self.cells_for_an_edge()).flatten() else {
             self.link(from, targets);
             return Ok(());
         };

@@ -22,7 +22,7 @@ use crate::compile::bytecode::Routines;
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{Grid, Spill, Spot};
 use crate::compile::layers::landing::Landing;
-use crate::compile::layers::surroundings::{Gambit, Learner, Walker, Words};
+use crate::compile::layers::surroundings::{Gambit, Learner, Sighting, Walker, Words};
 use crate::compile::layers::{Plan, screen};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
@@ -142,6 +142,8 @@ struct Wave<'a> {
     futile_plays: u64,
     /// Those of them that `after move` is to blame for.
     futile_replies: u64,
+    /// The surroundings that too few cells have. Their boards may be dropped, and need not be made again.
+    rare_sights: HashSet<Vec<(Point, Sighting)>>,
     has_tables: bool,
     /// With the amounts that contexts have of it.
     reserve: (Bits, HashSet<u64>),
@@ -225,6 +227,7 @@ impl<'a> Wave<'a> {
             futile_plays: 0,
             futile_replies: 0,
             most_gambits: 0,
+            rare_sights: HashSet::default(),
             has_tables,
             reserve: (reserve, HashSet::default()),
         }
