@@ -112,6 +112,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "with the piece taken along by the loop before it",
             gain: "which can then cross plain ground at once",
         },
+        Rewrite::Trail => Wording {
+            name: "trail",
+            form: "as if the cells on the piece's way stayed as they are",
+            gain: "since no best route comes back to one",
+        },
         Rewrite::Index => Wording {
             name: "split index",
             form: "as a row and a column",

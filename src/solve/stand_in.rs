@@ -80,6 +80,10 @@ impl<'a> Substitute<'a> {
             first.pieces.len() == real.initial.pieces.len() && !first.pieces.iter().any(is_left_out)
         };
         (from.is_none() || has_same_pieces()).then_some(()).ok_or(Unfit::Start)?;
+        let is_alone = || first.pieces.iter().filter(|it| it.in_play()).count() == 1;
+        if stand_in.has(Rewrite::Trail) && !(from.is_none() && is_alone()) {
+            return Err(Unfit::Crowd);
+        }
         let mut initial = pave(paving, &first).ok_or(Unfit::Paving)?;
         initial.pieces.retain(|piece| !is_left_out(piece));
         let is_kept = |piece: &Piece| !is_left_out(piece) && paving.tile(piece.kind).is_none();

@@ -16,7 +16,8 @@ pub fn mechanisms(folder: &Folder, puzzle: &str) -> Vec<String> {
 fn layers_give_way_to_tables_where_they_learn_nothing() {
     let used = |keys: &str, rule: &str| {
         let map = format!("@{keys:.<19}\n{}{:#>20}", "....................\n".repeat(18), "G");
-        let rules = format!("{MAZE}tile key 'k' on enter {{ become floor }}\n{rule}");
+        let rules =
+            format!("{MAZE}tile key 'k' on enter {{ become floor; require any key }}\n{rule}");
         mechanisms(&Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]), "a.puzzle")
     };
     let unlearnable = "after move { require you.row * you.col < 361 }";
@@ -431,4 +432,27 @@ fn ties_take_little_memory_where_every_state_is_on_a_shortest_way() {
     let folder = Folder::with(&[("a.puzzle", puzzle)]);
     let ran = folder.gridwise(&["solve", "--json", "--max-memory", "20M", "a.puzzle"]);
     assert_eq!(ran.exits(0).json()[0]["answer"], 18);
+}
+
+#[test]
+fn bricks_that_stay_broken_take_no_more_states_than_bricks_that_only_cost_time() {
+    let map = format!("@{}{}G", format!("{}\n.", "b".repeat(29)).repeat(29), "b".repeat(28));
+    let solved = |after: &str| {
+        let rules = format!("{MAZE}tile brick 'b' on enter {{ time += 1{after} }}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        let report = &folder.gridwise(&["solve", "--json", "a.puzzle"]).exits(0).json()[0];
+        [report["answer"].clone(), report["states"].clone()]
+    };
+    assert_eq!(solved("; become floor"), solved(""));
+}
+
+#[test]
+fn a_knight_that_chooses_its_square_looks_at_only_those_in_reach() {
+    let puzzle = "tile square\npiece knight\nwin when knight on cell(399, 399)\n\
+        move leap(c in cells where abs(c.row - knight.row) * abs(c.col - knight.col) == 2) { place knight at c }\n\
+        level { rows = 400; cols = 400; add knight at cell(0, 0) }";
+    assert_eq!(
+        mechanisms(&Folder::with(&[("a.puzzle", puzzle)]), "a.puzzle"),
+        ["bit-parallel layers"]
+    );
 }

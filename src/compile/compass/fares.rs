@@ -63,7 +63,8 @@ fn on_entering(rules: &Rules, gait: &Gait, tile: TileId) -> u64 {
         _ => None,
     };
     let goes_on = |statement: &&Stmt| {
-        !Stmt::all_in(from_ref(statement)).any(|it| matches!(it.kind, StmtKind::Stop))
+        !Stmt::all_in(from_ref(statement))
+            .any(|it| matches!(it.kind, StmtKind::Stop | StmtKind::Win))
     };
     let mut triggers = rules[tile].triggers.iter();
     let first = triggers.find(|it| it.event == Event::Enter && it.by.contains(gait.kind));

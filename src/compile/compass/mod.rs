@@ -14,7 +14,8 @@ use super::hubs::Hubs;
 use super::landmarks::{Quarry, goal_cells};
 use super::{Layout, Obstacle, Opening};
 use crate::rules::{
-    Expr, ExprKind, Gaitless, Id, KindId, KindSet, MeterId, MeterSet, Node, Point, Rules, Sight,
+    Expr, ExprKind, Gait, Gaitless, Id, KindId, KindSet, MeterId, MeterSet, Node, Point, Rules,
+    Sight,
 };
 use crate::world::PieceId;
 use clock::Clock;
@@ -49,7 +50,7 @@ impl Compass {
             let why = "This move goes through a hub, which saves more, and which A* cannot use.";
             return Err(Obstacle::at(jump.rule.span, why));
         }
-        let (id, place, goals) = find_piece_and_goals(layout, gait.kind).ok_or_else(|| {
+        let (id, place, goals) = find_piece_and_goals(layout, gait).ok_or_else(|| {
             obstacle(Gaitless::Goal(rules.win_when.first().map(|goal| goal.code.span)))
         })?;
         let mut effort = Effort::new(effort);
@@ -104,8 +105,8 @@ impl Compass {
 }
 
 /// The only piece of a kind, the field that holds its site, and the cells at which it may win.
-fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits, Vec<Point>)> {
-    let rules = &layout.level.rules;
+fn find_piece_and_goals(layout: &Layout, gait: &Gait) -> Option<(PieceId, Bits, Vec<Point>)> {
+    let (rules, kind) = (&layout.level.rules, gait.kind);
     let mut pieces = layout.template.pieces.iter().enumerate().filter(|it| it.1.kind == kind);
     let (id, piece) = pieces.next().filter(|_| pieces.next().is_none())?;
     let is_fit = piece.shape.is_single()
@@ -113,7 +114,9 @@ fn find_piece_and_goals(layout: &Layout, kind: KindId) -> Option<(PieceId, Bits,
         && rules.turn_conditions().goals.is_empty();
     let slot = layout.groups[layout.group_number(id)?].lone().filter(|_| is_fit)?;
     let others = KindSet::ALL.without(KindSet::of(kind));
-    Some((id, slot.place, goal_cells(layout.level, Quarry { others, variable: None })?))
+    let mut goals = goal_cells(layout.level, Quarry { others, variable: None })?;
+    goals.extend(layout.level.initial.terrain.cells_among(rules.survey.sources_of(gait.exits)));
+    Some((id, slot.place, goals))
 }
 
 fn capped(cost: u64) -> u32 {
@@ -142,7 +145,7 @@ fn is_steady(rules: &Rules, expr: &Expr, (kinds, meters): (KindSet, MeterSet)) -
 fn obstacle(why: Gaitless) -> Obstacle {
     match why {
         Gaitless::Goal(span) => Obstacle {
-            why: "Without transition tables, they need a `win when` that only says where one piece is to be.",
+            why: "Without transition tables, they need a goal that only says where one piece is to be.",
             span,
         },
         Gaitless::Motion(span) => Obstacle::at(

@@ -44,6 +44,7 @@ mod stand_in;
 mod strides;
 mod swaps;
 mod tails;
+mod trails;
 mod twins;
 mod unread;
 mod updates;

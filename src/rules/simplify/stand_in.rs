@@ -8,7 +8,7 @@ use super::{
     Belonging, Confine, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes, losses,
     paving, prelude,
 };
-use super::{projections, resets, scouts, scratch, swaps, tails, unread};
+use super::{projections, resets, scouts, scratch, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
 use crate::rules::{Block, Id, KindSet, Rules, Survey};
 
@@ -49,7 +49,8 @@ impl StandIn {
 
     /// Those of its rewrites that a level may be unfit for, and that the others can do without.
     fn risks(&self) -> Vec<Rewrite> {
-        let others = [Rewrite::Belonging, Rewrite::Index, Rewrite::Losses].into_iter();
+        let others =
+            [Rewrite::Belonging, Rewrite::Trail, Rewrite::Index, Rewrite::Losses].into_iter();
         let unread = (!self.unordered.is_empty()).then_some(Rewrite::Unread);
         others.filter(|&it| self.has(it)).chain(unread).collect()
     }
@@ -67,6 +68,8 @@ pub enum Rewrite {
     Scout,
     /// `start` must have been run already.
     Prelude,
+    /// Play must be at its beginning, with one piece.
+    Trail,
     Index,
     Confine,
     /// Play must have one beginning, at which no `lose when` holds.
@@ -155,6 +158,7 @@ impl Rules {
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
         draft.reshape(Rewrite::Scout, scouts::recall);
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
+        draft.reshape(Rewrite::Trail, |it, survey| trails::take_out(it, survey, &mut misses));
         let mut index = None;
         draft.reshape(Rewrite::Index, |rules, survey| {
             index = indexes::split(rules, survey, &mut misses);

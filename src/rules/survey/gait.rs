@@ -4,7 +4,7 @@ use super::{Survey, pace};
 use crate::diagnostic::Span;
 use crate::rules::{
     Binary, Binding, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId,
-    Node, Point, Rules, Stmt, StmtKind, Target, Trigger, Unary, Variable,
+    Node, Point, Rules, Stmt, StmtKind, Target, TileId, TileSet, Trigger, Unary, Variable,
 };
 
 /// A direction may be worked out from so many others, one from the next.
@@ -14,6 +14,8 @@ const MAX_WAYS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Gait {
     pub kind: KindId,
+    /// The tiles on which it must be for a `win` to run.
+    pub exits: TileSet,
     /// Every direction that it can step in.
     pub ways: Vec<Point>,
     /// The most steps in one turn, and the least that a turn with any adds to the first minimised meter.
@@ -37,12 +39,13 @@ pub enum Gaitless {
 
 impl Gait {
     pub fn of(rules: &Rules, survey: &Survey) -> Result<Self, Gaitless> {
-        let kind = goal_kind(rules)?;
+        let (kind, exits) = goal_kind(rules, survey)?;
         if let Some(span) = other_motion(rules, survey, kind) {
             return Err(Gaitless::Motion(span));
         }
         let mut gait = Self {
             kind,
+            exits,
             ways: Vec::new(),
             steps: 1,
             cost: u64::MAX,
@@ -98,18 +101,68 @@ impl Gait {
     }
 }
 
-/// The one kind that every part of every goal is about.
-fn goal_kind(rules: &Rules) -> Result<KindId, Gaitless> {
-    let is_win = |node: &Node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Win, .. }));
-    if let Some(win) = Node::of_turns(rules).into_iter().flat_map(Node::descendants).find(is_win) {
+/// The one kind that every part of every goal is about, and the tiles on which a `win` can run.
+fn goal_kind(rules: &Rules, survey: &Survey) -> Result<(KindId, TileSet), Gaitless> {
+    let exits = exits(rules, survey);
+    let is_stray = |node: &Node| match node {
+        Node::Stmt(win @ Stmt { kind: StmtKind::Win, .. }) => {
+            !exits.iter().any(|exit| std::ptr::eq(exit.win, *win))
+        }
+        _ => false,
+    };
+    if let Some(win) = Node::of_turns(rules).into_iter().flat_map(Node::descendants).find(is_stray)
+    {
         return Err(Gaitless::Goal(Some(win.span())));
     }
-    let mut parts = rules.win_when.iter().flat_map(|goal| goal.code.conjuncts()).peekable();
-    let first = parts.peek().and_then(|part| Node::Expr(part).kinds_sought().iter().next());
-    match parts.find(|part| Some(Node::Expr(part).kinds_sought()) != first.map(KindSet::of)) {
-        Some(other) => Err(Gaitless::Goal(Some(other.span))),
-        None => first.ok_or(Gaitless::Goal(None)),
+    let parts = rules.win_when.iter().flat_map(|goal| goal.code.conjuncts());
+    let parts = parts.map(|part| (Node::Expr(part).kinds_sought(), part.span));
+    let mut parts = parts.chain(exits.iter().map(|exit| (exit.kinds, exit.win.span))).peekable();
+    let first = parts.peek().and_then(|part| part.0.iter().next());
+    if let Some((_, other)) = parts.find(|part| Some(part.0) != first.map(KindSet::of)) {
+        return Err(Gaitless::Goal(Some(other)));
     }
+    let tiles = exits.iter().fold(TileSet::EMPTY, |all, exit| all | exit.tiles);
+    Ok((first.ok_or(Gaitless::Goal(None))?, tiles))
+}
+
+/// A `win` that asks only that a piece of some kinds be on one of some tiles.
+struct Exit<'r> {
+    win: &'r Stmt,
+    kinds: KindSet,
+    tiles: TileSet,
+}
+
+fn exits<'r>(rules: &'r Rules, survey: &Survey) -> Vec<Exit<'r>> {
+    let win_in = |block: &'r [Stmt]| block.iter().find(|it| matches!(it.kind, StmtKind::Win));
+    let movers = rules.kinds_where(|_| true).without(survey.fixtures);
+    let mut exits = Vec::new();
+    // Any tile may be a fence, and a piece that crosses one is not on it.
+    for (index, tile) in rules.tiles.iter().enumerate().filter(|_| !rules.topology.fenced) {
+        let tiles = TileSet::of(TileId::from_index(index));
+        for trigger in tile.triggers.iter().filter(|it| it.event == Event::Enter) {
+            let kinds = trigger.by & movers;
+            exits.extend(win_in(&trigger.body.code).map(|win| Exit { win, kinds, tiles }));
+        }
+    }
+    let under = |cells: &List| match &cells.kind {
+        ListKind::CellsOf(pieces) if let ListKind::Pieces(kinds) = pieces.kind => Some(kinds),
+        _ => None,
+    };
+    for statement in rules.moves.iter().flat_map(|it| &it.body).chain(&rules.after_move.code) {
+        if let StmtKind::If { condition, then, .. } = &statement.kind
+            && let Some(win) = win_in(then).filter(|_| then.len() == 1)
+        {
+            let place = match &condition.kind {
+                ExprKind::Meets(a, b) => under(a).zip(b.tiles()).or(under(b).zip(a.tiles())),
+                ExprKind::Contains { list, member } if matches!(&member.kind, ExprKind::Unary(Unary::CellOf, piece) if matches!(piece.kind, ExprKind::Only(_))) => {
+                    Some(Node::Expr(member).kinds_sought()).zip(list.tiles())
+                }
+                _ => None,
+            };
+            exits.extend(place.map(|(kinds, tiles)| Exit { win, kinds, tiles }));
+        }
+    }
+    exits
 }
 
 /// A trigger or a tile that may move or turn a piece of a kind, or else a way for one to come or go.

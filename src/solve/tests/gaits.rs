@@ -43,6 +43,10 @@ const EXTRAS: &[&str] = &[
     "move resign { require you on mud; win }",
     "win when you on mud and old(you on mud)",
     "win when box on mud",
+    "after move { if you on mud { win } }",
+    "after move { if box on mud { win } }",
+    "after move { if you on gate { try { step you right }; win } }",
+    "move hop(d in adjacent) { step you d; if you.cell in mud | gate { win }; time += 2 }",
 ];
 
 const MUD: &[&str] = &[
@@ -58,6 +62,10 @@ const MUD: &[&str] = &[
     "on enter { time += 3; become floor }",
     "on enter { moves += 2 }",
     "on leave { time += 3 }",
+    "on enter by you { win }",
+    "on enter by you { time += 1; win; time += 3 }",
+    "on enter { win }",
+    "on leave by you { win }",
 ];
 
 /// The compass can follow the first five.

@@ -31,6 +31,7 @@ mod sorties;
 mod swaps;
 mod ties;
 mod tolls;
+mod trails;
 mod walkers;
 
 use std::collections::BTreeMap;
@@ -357,10 +358,10 @@ fn thousands_of_passable_pieces_may_step_after_many_more_have_gone() {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {
     let mechanics = [
-        "move walk(d in orthogonal) { step you d }",
+        "move walk(d in orthogonal) { step you d }\nlose when you + up on rubble",
         "move walk(d in orthogonal) { slide you d }\nlose when you + up on rubble",
         "move walk(d in orthogonal) takes 1 + bombs { step you d }",
-        "move walk(d in orthogonal) { step you d }\nestimate manhattan(you, goal) / 2",
+        "move walk(d in orthogonal) { step you d; require you + left not on rubble }\nestimate manhattan(you, goal) / 2",
     ];
     let mut solved = 0;
     for (seed, mechanic) in (0..8).zip(mechanics.iter().cycle()) {

@@ -1,0 +1,89 @@
+//! Leaves out the changes that a lone walker makes to the cells on its way, such as mud that dries or
+//! walls that it breaks, where it has no reason ever to come back to one.
+//!
+//! Take any solution, and keep only its last turn, the turn that first reached the cell where that
+//! began, and so on back. Each of those enters a cell that is still as it was drawn, and the turns
+//! in between can only have spent something. So what is kept is a solution too, and a cheaper one,
+//! with the changes or without. Hence a best solution never comes back under either set of rules,
+//! and on such a route the two agree.
+
+mod eraser;
+
+use super::{Miss, Rewrite};
+use crate::diagnostic::Span;
+use crate::rules::reserves::{self, Better};
+use crate::rules::{
+    Binary, Expr, ExprKind, Gait, Holder, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target,
+    Unary,
+};
+use eraser::Eraser;
+
+/// Gives the first change that it has left out. A level must have just one piece.
+pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Span> {
+    let is_change = |it: &&Stmt| matches!(it.kind, StmtKind::SetTile { .. });
+    let first = statements(rules).find(is_change)?.span;
+    let is_plain = matches!(&rules.kinds[..], [only] if !only.rigid)
+        && rules.start.code.is_empty()
+        && survey.reassigned.is_empty()
+        && survey.old.is_none()
+        && !(rules.topology.fenced || survey.has_free_turns);
+    let gait = is_plain.then(|| Gait::of(rules, survey))?.ok().filter(|it| it.steps == 1)?;
+    let spent = spent_holders(rules)?;
+    let are_reserves = |rules: &Rules, survey: &Survey| {
+        spent.iter().all(|&(holder, better)| reserves::holds(rules, survey, holder, better))
+    };
+    let mut erased = rules.clone();
+    if let Err(span) = Eraser::new(rules, survey.inert).erase(&mut erased, gait.exits) {
+        let why = "Changes to the cells on the piece's way need no room if each turn is one plain step, \
+                   and changes or tells apart only the cell that it enters. This may do more.";
+        let miss = Miss { rewrite: Rewrite::Trail, why: why.into(), span };
+        misses.extend(are_reserves(rules, survey).then_some(miss));
+        return None;
+    }
+    are_reserves(&erased, &Survey::of(&erased)).then_some(())?;
+    *rules = erased;
+    Some(first)
+}
+
+fn statements(rules: &Rules) -> impl Iterator<Item = &Stmt> {
+    let nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    nodes.filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
+}
+
+/// The variables that are assigned and the meters that are read, each with the way that it never goes.
+/// `None` if one may go either way.
+fn spent_holders(rules: &Rules) -> Option<Vec<(Holder, Better)>> {
+    let mut spent = Vec::new();
+    for node in Node::of_play(rules).into_iter().flat_map(Node::descendants) {
+        let (holder, better) = match node {
+            Node::Expr(&Expr { kind: ExprKind::Meter(id), .. }) => {
+                (Holder::Meter(id), Better::Less)
+            }
+            Node::Stmt(statement) if statement.assigned().is_some() => spending(rules, statement)?,
+            _ => continue,
+        };
+        match spent.iter().find(|&&(own, _)| own == holder) {
+            Some(&(_, earlier)) => (earlier == better).then_some(())?,
+            None => spent.push((holder, better)),
+        }
+    }
+    Some(spent)
+}
+
+fn spending(rules: &Rules, assignment: &Stmt) -> Option<(Holder, Better)> {
+    let StmtKind::Assign { target: Target::Variable(id), value } = &assignment.kind else {
+        return None;
+    };
+    let holder = Holder::Variable(*id);
+    let is_digit = |it: &Expr| matches!(it.kind, ExprKind::Unary(Unary::Digit, _));
+    let rises = match (rules[*id].element, &value.kind) {
+        (Scalar::Bool, &ExprKind::Const(truth)) => truth != 0,
+        (Scalar::Int, ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), own, by))
+            if holder.is(own) && by.is_never_negative(&is_digit) =>
+        {
+            *operator == Binary::Add
+        }
+        _ => return None,
+    };
+    Some((holder, if rises { Better::Less } else { Better::More }))
+}

@@ -1,0 +1,161 @@
+//! Invents mazes whose cells change as a lone piece goes by, and which may give it a reason to come back.
+
+use fastrand::Rng;
+
+use super::{agree_without_layers, assert_answer, assert_common, levels, pick};
+use crate::rules::Rewrite;
+
+/// Each is a tile `m`, with the move that goes with it. These leave a trail that need not be stored.
+const FORGETTABLE: &[[&str; 2]] = &[
+    ["on enter { time += 2; become floor }", WALK],
+    ["on enter { become wall; time += 1 }", WALK],
+    ["on leave { become wall }", WALK],
+    ["on enter { if heading == left { time += 4 }; become other }", WALK],
+    ["on enter { require left_over > 1; left_over -= 1; become floor }", WALK],
+    ["blocks if used on enter { used = true; become floor }", WALK],
+    ["blocks on bump { require left_over > 0; become floor; left_over -= 1 }", WALK],
+    ["blocks on bump { if left_over > 0 { left_over -= 1; time += 1; become floor } }", WALK],
+    ["", "{ step you d; if you on m { time += 3; set you.cell to floor } }"],
+    ["", "{ let c = you + d; step you d; if c in m { time += 3; set c to floor } }"],
+    ["on enter { become floor }", "takes if you + d on m then 4 else 1 { step you d }"],
+    [
+        "blocks",
+        "{ if you + d on m { require not used; used = true; set you + d to floor }; step you d }",
+    ],
+    ["", "{ step you d }\nafter move { if you on m { time += 2; set you to floor } }"],
+];
+/// With these, something can tell.
+const TELLING: &[[&str; 2]] = &[
+    [
+        "on enter { left_over = 3; become floor }",
+        "{ require left_over > 0; left_over -= 1; step you d }",
+    ],
+    [
+        "on enter { left_over += 1; become floor }",
+        "{ require left_over in 1..=6; left_over -= 1; step you d }",
+    ],
+    ["on enter { become floor } on leave { time += 3 }", WALK],
+    ["on enter { become other }", "{ step you d; if you on m { time += 3 } }"],
+    ["on enter { become floor; if this in m { time += 3 } }", WALK],
+    ["on enter { become floor; if glyph(this) == 'm' { time += 3 } }", WALK],
+    ["on enter { become floor }", "takes if you on m then 4 else 1 { step you d }"],
+    ["on enter { become floor }", "takes if you - d on m then 4 else 1 { step you d }"],
+    [
+        "on enter { become floor }",
+        "{ let e = d; if you + e on m { e = -d; time += 2 }; step you e }",
+    ],
+    [
+        "on enter { become floor }",
+        "{ let c = you.cell + d; c -= 2 * d; require c not in m; step you d }",
+    ],
+    ["on enter { become floor }", "{ step you d; require you + up not on m }"],
+    ["on enter { become floor }", "{ step you d }\nlose when you on m"],
+    ["on enter { become floor }", "{ step you d; require you not on goal or count m < 3 }"],
+    ["on enter { become wall }", "{ step you d; if blocked(you, -d) { time += 2 } }"],
+    ["on enter { become goal }", WALK],
+    ["on leave { become goal }", WALK],
+    ["on leave { become wall }", "{ slide you d }"],
+    ["on leave { become wall }", "{ step you d; try { step you d } }"],
+    ["blocks on bump { become floor; stop }", WALK],
+    ["blocks on bump { become other }", WALK],
+    ["blocks on bump { become floor } on bump { time += 2 }", WALK],
+    ["blocks unless used on bump { become floor; time += 1 }", WALK],
+    ["blocks", "{ if you + d on m { set you + d to other }; step you d }"],
+    ["blocks", "{ if you + d on m { set you + d to floor }; time += 1; step you d }"],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
+    ],
+    ["blocks", "{ step you d; if you + d on m { set you + d to floor } }"],
+    ["on enter { time += 2 }", "{ step you d; set you to floor }"],
+    ["on enter { time += 2; become floor }", "takes 0 { step you d }"],
+];
+const WALK: &str = "{ step you d }";
+
+/// The later ones can make it worth coming back.
+const OTHERS: &[&str] = &[
+    "",
+    "",
+    "on enter { time += 1 }",
+    "blocks if heading == up",
+    "on enter { require left_over > 0; left_over -= 1 }",
+    "blocks if time > 4",
+    "blocks unless time % 3 == 0",
+    "blocks if time < 6",
+    "blocks unless used",
+    "on enter { used = false }",
+    "blocks unless left_over < 3",
+];
+const EXTRAS: &[&str] = &[
+    "",
+    "",
+    "",
+    "move wait { }",
+    "lose when time > 9",
+    "minimize moves, time",
+    "board wraps",
+    "board hex",
+    "move leap(d in adjacent) takes 3 { step you 2 * d }",
+];
+/// With the traits of the goal.
+const GOALS: &[[&str; 2]] = &[
+    ["", "win when you on goal"],
+    ["", "win when you on goal"],
+    ["", "win when you on cell(0, 0)"],
+    ["on enter { win }", ""],
+    ["", "after move { if you on goal { win } }"],
+    ["on enter { if used { win } }", ""],
+    ["", "win when you.row + you.col + left_over == 0"],
+];
+
+fn rules_of([m, body]: [&str; 2], other: &str, [goal, win]: [&str; 2]) -> String {
+    format!(
+        "var left_over: 0..=9 = 3\nvar used: bool = false\ntile floor '.'\ntile wall '#' blocks\n\
+         tile m 'm' {m}\ntile other 'o' {other}\ntile goal 'G' {goal}\n\
+         piece you 'Y', 'M' over m, 'Z' over goal\nmove go(d in adjacent) {body}\n{win}"
+    )
+}
+
+fn puzzle(rng: &mut Rng) -> String {
+    let changes = if rng.bool() { FORGETTABLE } else { TELLING };
+    let rules = rules_of(pick(rng, changes), pick(rng, OTHERS), pick(rng, GOALS));
+    let mut level = || {
+        let mut map = *b"YG##mmmmmooo";
+        map[0] = pick(rng, b"YYYMMZ");
+        rng.shuffle(&mut map);
+        let map: Vec<_> = map.chunks(4).map(String::from_utf8_lossy).collect();
+        format!("level {{ map \"\"\"\n{}\n\"\"\" }}", map.join("\n"))
+    };
+    [rules, level(), level(), level(), pick(rng, EXTRAS).into()].join("\n")
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_trails() {
+    assert_common(&agree_without_layers(puzzle), &["trail"], 100);
+}
+
+#[test]
+fn a_trail_is_left_out_just_where_nothing_can_tell() {
+    for (changes, is_left_out) in [(FORGETTABLE, true), (TELLING, false)] {
+        for &change in changes {
+            let text =
+                rules_of(change, OTHERS[2], GOALS[0]) + "\nlevel { map \"\"\"\nYmoG\n\"\"\" }";
+            let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
+            assert_eq!(level.rules.stand_in.has(Rewrite::Trail), is_left_out, "{text}");
+        }
+    }
+}
+
+#[test]
+fn one_piece_may_gain_by_the_trail_of_another() {
+    let rules = "tile mud 'm' on enter { time += 5; become floor }\nwin when any you on goal\n\
+                 move go(d in {right}) { step you d }";
+    assert_answer(rules, "YYm.G", Some(8));
+}
+
+#[test]
+fn a_walker_may_come_back_to_a_goal_that_it_has_changed() {
+    let rules = "tile home 'h' on leave { become goal }\npiece me 'H' over home\n\
+                 move go(d in orthogonal) { step me d }\nafter move { if me on goal { win } }";
+    assert_answer(rules, "H.", Some(2));
+}
