@@ -219,7 +219,7 @@ impl<'a> Layout<'a> {
         let (mut starts, mut words) = (Successors::default(), vec![0; self.words()]);
         starts.win = opening.won;
         for (state, cost) in &opening.starts {
-            self.pack(state, &mut words)?;
+            self.pack(state, &self.groups, &mut words)?;
             if !Arc::ptr_eq(&state.terrain, &self.template.terrain) {
                 let sites = 0..self.level.board().site_count();
                 sites.into_iter().try_for_each(|site| self.pack_site(site, state, &mut words))?;
@@ -236,7 +236,8 @@ impl<'a> Layout<'a> {
         state: &State,
         words: &mut [u64],
     ) -> Result<(), Demand> {
-        self.pack(state, words)?;
+        // There may be very many that never change.
+        self.pack(state, self.stored_groups(), words)?;
         trail.iter().try_for_each(|change| match change {
             Change::Terrain(site, _) => self.pack_site(*site, state, words),
             Change::Position(piece, _)
@@ -244,12 +245,18 @@ impl<'a> Layout<'a> {
             {
                 self.group_for_added(&state.pieces[*piece]).map(drop)
             }
+            Change::Position(piece, _) => match self.group_number(*piece) {
+                Some(number) if number < self.constant_groups => {
+                    self.groups[number].pack(self.level, state, words)
+                }
+                _ => Ok(()),
+            },
             _ => Ok(()),
         })
     }
 
     /// Packs what is stored, without checking that the rest is as in the template.
-    fn pack(&self, state: &State, words: &mut [u64]) -> Result<(), Demand> {
+    fn pack(&self, state: &State, groups: &[Group], words: &mut [u64]) -> Result<(), Demand> {
         words.fill(0);
         self.pack_meters(state, words);
         for (index, stored) in self.variables.iter().enumerate() {
@@ -270,7 +277,7 @@ impl<'a> Layout<'a> {
             let telling = if stored.is_wholesale { &stored.sites[..1] } else { &stored.sites };
             telling.iter().try_for_each(|&site| self.pack_site(site, state, words))?;
         }
-        self.groups.iter().try_for_each(|group| group.pack(self.level, state, words))
+        groups.iter().try_for_each(|group| group.pack(self.level, state, words))
     }
 
     /// Brings a packed state up to date with the changes on a trail.

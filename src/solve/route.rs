@@ -18,6 +18,8 @@ pub(super) const DISAGREES: &str =
     "the search found a path that the rules do not allow; please report this puzzle";
 
 const MAX_STRIDES: usize = 16;
+/// A guess at the piece that has moved compares at most so many.
+const MAX_DIFFERING: usize = 256;
 
 pub struct Replay<'a> {
     layout: &'a Layout<'a>,
@@ -205,12 +207,16 @@ impl<'a> Replay<'a> {
     fn stride_to(&mut self, words: &[u64]) -> Option<(PieceId, Value)> {
         let target = self.target.get_or_insert_with(|| self.layout.template.clone());
         self.layout.unpack(words, target);
-        let missing = |from: &State, to: &State| {
-            from.pieces.iter().position(|piece| {
-                to.pieces.iter().all(|other| other.at != piece.at || other.kind != piece.kind)
-            })
-        };
         let state = &self.machine.state;
+        // Most pieces keep their numbers, and there may be very many.
+        let place = |state: &State, id: PieceId| state.pieces.get(id).map(|it| (it.kind, it.at));
+        let count = state.pieces.len().max(target.pieces.len());
+        let differing = (0..count).filter(|&id| place(state, id) != place(target, id));
+        let differing: Vec<_> = differing.take(MAX_DIFFERING).collect();
+        let missing = |from: &State, to: &State| {
+            let is_in = |own| differing.iter().any(|&id| place(to, id) == Some(own));
+            differing.iter().copied().find(|&id| place(from, id).is_some_and(|own| !is_in(own)))
+        };
         let (left, arrived) = (missing(state, target)?, missing(target, state)?);
         Some((left, target.pieces[arrived].at.0.wrapping_sub(state.pieces[left].at.0)))
     }
