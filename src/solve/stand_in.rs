@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::route::DISAGREES;
 use super::{Report, Solution, Status};
+use crate::eval::game::Action;
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{
-    Belonging, Confine, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
+    Belonging, Confine, Dig, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has_repeat};
@@ -20,6 +21,7 @@ pub struct Substitute<'a> {
     real: &'a Level,
     /// The real number of each piece that it has, and then of the first to be added in play.
     numbers: Vec<usize>,
+    digs: Vec<Dig>,
     pub level: Level,
     /// The counterpart of the state that play has reached, if it has begun.
     pub from: Option<State>,
@@ -125,7 +127,7 @@ impl<'a> Substitute<'a> {
         }
         let name = real.name.clone();
         let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
-        let substitute = Self { real, numbers, level, from };
+        let substitute = Self { real, numbers, digs: stand_in.digs.clone(), level, from };
         (!stand_in.has(Rewrite::Losses) || substitute.begins_unlost())
             .then_some(substitute)
             .ok_or(Unfit::Losses)
@@ -141,12 +143,19 @@ impl<'a> Substitute<'a> {
         machine.any_holds(&self.level.rules.lose_when) == Ok(false)
     }
 
+    fn spelled_out(&self, action: &Action) -> impl Iterator<Item = Action> {
+        let dig = self.digs.iter().find(|dig| Some(dig.rule) == action.rule);
+        let walk = dig.map(|dig| Action { rule: Some(dig.walk), choices: vec![action.choices[0]] });
+        [action.clone()].into_iter().chain(walk)
+    }
+
     /// Plays its solution again on the real level, from a state or else from the beginning. Gives
     /// `None` if that is a fault.
     pub fn restore(&self, from: Option<&State>, mut report: Report) -> Option<Report> {
         let Status::Solved(Solution { route, end, .. }) = &mut report.status else {
             return Some(report);
         };
+        *route = route.iter().flat_map(|action| self.spelled_out(action)).collect();
         let mut machine = Machine::new(self.real, Plain::default());
         from.into_iter().for_each(|state| machine.state.clone_from(state));
         let mut outcome = Outcome::Playing;

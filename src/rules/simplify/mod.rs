@@ -60,6 +60,7 @@ pub use paving::Paving;
 pub use pawns::Pawn;
 use stand_in::Miss;
 pub use stand_in::{Rewrite, StandIn};
+pub use trails::Dig;
 
 use super::survey::{is_old, reserves, toll};
 use super::walk::NodeMut;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::culling::Inventory;
 use super::{
-    Belonging, Confine, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes, losses,
-    paving, prelude,
+    Belonging, Confine, Dig, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes,
+    losses, paving, prelude,
 };
 use super::{projections, resets, scouts, scratch, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
@@ -27,6 +27,7 @@ pub struct StandIn {
     /// The kinds of which no two pieces may ever be on one cell.
     pub unordered: KindSet,
     pub belongings: Vec<Belonging>,
+    pub digs: Vec<Dig>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
     pub pawn: Option<Pawn>,
@@ -158,7 +159,12 @@ impl Rules {
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
         draft.reshape(Rewrite::Scout, scouts::recall);
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
-        draft.reshape(Rewrite::Trail, |it, survey| trails::take_out(it, survey, &mut misses));
+        let mut digs = Vec::new();
+        draft.reshape(Rewrite::Trail, |rules, survey| {
+            let first;
+            (first, digs) = trails::take_out(rules, survey, &mut misses)?;
+            Some(first)
+        });
         let mut index = None;
         draft.reshape(Rewrite::Index, |rules, survey| {
             index = indexes::split(rules, survey, &mut misses);
@@ -194,6 +200,7 @@ impl Rules {
             rewrites,
             unordered,
             belongings,
+            digs,
             index,
             confines,
             pawn,

@@ -23,6 +23,18 @@ const FORGETTABLE: &[[&str; 2]] = &[
         "{ if you + d on m { require not used; used = true; set you + d to floor }; step you d }",
     ],
     ["", "{ step you d }\nafter move { if you on m { time += 2; set you to floor } }"],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
+    ],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(e in {left, right} where you + e on m | other) takes 2 { require left_over > 0; set you + e to floor; left_over -= 1 }",
+    ],
+    [
+        "on enter { time += 4 }",
+        "takes 2 { step you d }\nmove dig(d in adjacent) { require you + d on m and not used; used = true; set you + d to floor }",
+    ],
 ];
 /// With these, something can tell.
 const TELLING: &[[&str; 2]] = &[
@@ -64,7 +76,27 @@ const TELLING: &[[&str; 2]] = &[
     ["blocks", "{ if you + d on m { set you + d to floor }; time += 1; step you d }"],
     [
         "blocks",
-        "{ step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
+        "{ step you d }\nmove dig(d in adjacent) { require you + 2 * d on m; set you + 2 * d to floor }",
+    ],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(d in {2 * left, 2 * right}) { require you + d on m; set you + d to floor }",
+    ],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to other }",
+    ],
+    [
+        "blocks",
+        "{ step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }\nlose when you.row == 1 and time > 2",
+    ],
+    [
+        "blocks",
+        "takes if d == left then 1 else 5 { step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
+    ],
+    [
+        "blocks",
+        "{ require d != right; step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
     ],
     ["blocks", "{ step you d; if you + d on m { set you + d to floor } }"],
     ["on enter { time += 2 }", "{ step you d; set you to floor }"],

@@ -4,6 +4,7 @@
 //! A turn may change only the cell that it leaves or the one that it enters. It may tell a tile from
 //! what that becomes only at the cell that it enters, and only before changing that.
 
+use super::moment::{Moment, Spot};
 use crate::diagnostic::Span;
 use crate::rules::{
     Binary, Block, Event, Expr, ExprKind, Id, KindSet, List, ListKind, LocalId, Move, Node, Rules,
@@ -12,25 +13,6 @@ use crate::rules::{
 
 /// Fails with the rule that prevents it.
 type Erased<T = ()> = Result<T, Span>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Spot {
-    Left,
-    Entered,
-}
-
-/// What is known at some point of a turn.
-#[derive(Clone, Default)]
-struct Moment {
-    /// The cell that the piece is on, if that is plain.
-    own: Option<Spot>,
-    /// That of the step which is still to come.
-    way: Option<Expr>,
-    /// The locals that hold one of the two cells.
-    names: Vec<(LocalId, Spot)>,
-    /// The tiles that one of them had when it was tested.
-    tiles: Option<(Spot, TileSet)>,
-}
 
 pub struct Eraser {
     inert: TileSet,
@@ -149,6 +131,8 @@ impl Eraser {
         for node in Node::of_binder(&rule.binder).into_iter().chain([Node::Expr(&rule.takes)]) {
             self.note_looks(node, &before)?;
         }
+        let filters = rule.binder.iter().filter_map(|binding| binding.filter.as_ref());
+        before = filters.fold(before, |now, filter| now.given(filter));
         let Some(step) = step else { return self.block(&mut rule.body, &before) };
         self.approach(&mut rule.body, &mut before, (leap.as_slice(), &step))?;
         self.is_changed |= is_changed_by_triggers;
@@ -238,10 +222,10 @@ impl Eraser {
         let is_in_time = |spot| spot == Some(Spot::Entered) && !self.is_changed;
         match node {
             Node::Expr(test) if is_in_time(now.tested_by(test).map(|it| it.0)) => return Ok(()),
-            Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, cell), span }) => {
-                if !is_in_time(now.spot_of(cell)) {
-                    self.looks.push((None, *span))
-                }
+            Node::Expr(Expr { kind: ExprKind::Unary(Unary::CellGlyph, cell), span })
+                if !is_in_time(now.spot_of(cell)) =>
+            {
+                self.looks.push((None, *span))
             }
             Node::List(&List { kind: ListKind::Tiles(tiles), span, .. }) => {
                 self.looks.push((Some(tiles), span))
@@ -256,56 +240,7 @@ impl Eraser {
     }
 }
 
-impl Moment {
-    fn spot_of(&self, cell: &Expr) -> Option<Spot> {
-        match &cell.kind {
-            ExprKind::Local(local) => self.named(*local),
-            ExprKind::Only(cells) => self.spot_in(cells),
-            ExprKind::Unary(Unary::CellOf, piece) => match &piece.kind {
-                ExprKind::Only(all) => self.own.filter(|_| matches!(all.kind, ListKind::Pieces(_))),
-                _ => self.own.filter(|_| matches!(piece.kind, ExprKind::Local(_))),
-            },
-            ExprKind::Binary(Binary::Shift, from, way) => self.ahead(self.spot_of(from)?, way),
-            _ => None,
-        }
-    }
-
-    fn spot_in(&self, cells: &List) -> Option<Spot> {
-        match &cells.kind {
-            ListKind::Set(one) if let [cell] = &one[..] => self.spot_of(cell),
-            ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)) => self.own,
-            ListKind::Local(local) => self.named(*local),
-            ListKind::Shifted(from, way) => self.ahead(self.spot_in(from)?, way),
-            _ => None,
-        }
-    }
-
-    fn named(&self, local: LocalId) -> Option<Spot> {
-        self.names.iter().find(|it| it.0 == local).map(|it| it.1)
-    }
-
-    fn ahead(&self, from: Spot, way: &Expr) -> Option<Spot> {
-        (from == Spot::Left && self.way.as_ref()?.is_plainly(way)).then_some(Spot::Entered)
-    }
-
-    /// The cell of which a test only asks whether it has one of some tiles, and those.
-    fn tested_by(&self, test: &Expr) -> Option<(Spot, TileSet)> {
-        match &test.kind {
-            ExprKind::Contains { list, member } => self.spot_of(member).zip(list.tiles()),
-            ExprKind::Meets(a, b) => {
-                self.spot_in(a).zip(b.tiles()).or(self.spot_in(b).zip(a.tiles()))
-            }
-            _ => None,
-        }
-    }
-
-    fn given(&self, condition: &Expr) -> Self {
-        let tested = condition.conjuncts().into_iter().find_map(|it| self.tested_by(it));
-        Self { tiles: tested.or(self.tiles), ..self.clone() }
-    }
-}
-
-fn has_change(block: &[Stmt]) -> bool {
+pub fn has_change(block: &[Stmt]) -> bool {
     Stmt::all_in(block).any(|it| matches!(it.kind, StmtKind::SetTile { .. }))
 }
 

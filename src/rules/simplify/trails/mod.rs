@@ -7,7 +7,9 @@
 //! with the changes or without. Hence a best solution never comes back under either set of rules,
 //! and on such a route the two agree.
 
+mod digs;
 mod eraser;
+mod moment;
 
 use super::{Miss, Rewrite};
 use crate::diagnostic::Span;
@@ -16,10 +18,15 @@ use crate::rules::{
     Binary, Expr, ExprKind, Gait, Holder, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target,
     Unary,
 };
+pub use digs::Dig;
 use eraser::Eraser;
 
-/// Gives the first change that it has left out. A level must have just one piece.
-pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Span> {
+/// Gives the first change that it has left out, and the moves that now stand for two. A level must have just one piece.
+pub fn take_out(
+    rules: &mut Rules,
+    survey: &Survey,
+    misses: &mut Vec<Miss>,
+) -> Option<(Span, Vec<Dig>)> {
     let is_change = |it: &&Stmt| matches!(it.kind, StmtKind::SetTile { .. });
     let first = statements(rules).find(is_change)?.span;
     let is_plain = matches!(&rules.kinds[..], [only] if !only.rigid)
@@ -33,6 +40,7 @@ pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> O
         spent.iter().all(|&(holder, better)| reserves::holds(rules, survey, holder, better))
     };
     let mut erased = rules.clone();
+    let digs = digs::join(&mut erased);
     if let Err(span) = Eraser::new(rules, survey.inert).erase(&mut erased, gait.exits) {
         let why = "Changes to the cells on the piece's way need no room if each turn is one plain step, \
                    and changes or tells apart only the cell that it enters. This may do more.";
@@ -42,7 +50,7 @@ pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> O
     }
     are_reserves(&erased, &Survey::of(&erased)).then_some(())?;
     *rules = erased;
-    Some(first)
+    Some((first, digs))
 }
 
 fn statements(rules: &Rules) -> impl Iterator<Item = &Stmt> {
