@@ -101,8 +101,8 @@ pub fn unary(board: &Board, operator: Unary, value: Value) -> Option<Value> {
             Some(Point(value).along(axis))
         }
         Unary::Digit => character(value)?.to_digit(10).map(Value::from),
-        Unary::Lower => Some(change_case(value, char::to_lowercase)),
-        Unary::Upper => Some(change_case(value, char::to_uppercase)),
+        Unary::Lower => Some(lower(value)),
+        Unary::Upper => Some(upper(value)),
         Unary::CellOf | Unary::CellGlyph | Unary::PieceGlyph(_) => None,
     }
 }
@@ -172,10 +172,23 @@ fn scale(d: Point, by: Value) -> Option<Point> {
 }
 
 /// A glyph whose other case is not a single character stays as it is.
-pub(super) fn change_case<I: ExactSizeIterator<Item = char>>(
-    glyph: Value,
-    convert: fn(char) -> I,
-) -> Value {
+fn change_case<I: ExactSizeIterator<Item = char>>(glyph: Value, convert: fn(char) -> I) -> Value {
     let converted = character(glyph).map(convert).filter(|converted| converted.len() == 1);
     converted.and_then(|mut converted| converted.next()).map_or(glyph, |other| other as Value)
+}
+
+#[inline]
+pub(super) fn lower(glyph: Value) -> Value {
+    ascii(glyph)
+        .map_or_else(|| change_case(glyph, char::to_lowercase), |it| it.to_ascii_lowercase().into())
+}
+
+#[inline]
+pub(super) fn upper(glyph: Value) -> Value {
+    ascii(glyph)
+        .map_or_else(|| change_case(glyph, char::to_uppercase), |it| it.to_ascii_uppercase().into())
+}
+
+fn ascii(glyph: Value) -> Option<u8> {
+    u8::try_from(glyph).ok().filter(u8::is_ascii)
 }

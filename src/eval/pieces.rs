@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::operator::change_case;
+use super::operator::{lower, upper};
 use super::{Change, Extent, Halt, Machine, Observer, Run};
 use crate::diagnostic::Span;
 use crate::rules::{Expr, Glyph, Id, KindSet, List, ListKind, Mark, Point, Rules, Scalar, Value};
@@ -37,8 +37,8 @@ impl Tag {
     pub fn fits(self, glyph: Glyph, fields: &[Value]) -> bool {
         let own = match self.mark {
             Mark::Glyph => glyph.into(),
-            Mark::Lower => change_case(glyph.into(), char::to_lowercase),
-            Mark::Upper => change_case(glyph.into(), char::to_uppercase),
+            Mark::Lower => lower(glyph.into()),
+            Mark::Upper => upper(glyph.into()),
             Mark::Field(field) => fields.get(field.index()).copied().unwrap_or(self.values[0]),
         };
         self.values.contains(&own)

@@ -91,9 +91,15 @@ pub fn plan(
 fn usual_slide(level: &Level) -> Option<Span> {
     let rules = &level.rules;
     let present = level.initial.kinds() | rules.survey.added;
+    let is_most = |tiles| {
+        4 * level.initial.terrain.sites_among(tiles).count() >= 3 * level.board().cell_count()
+    };
     let slides = |statement: &&Stmt| match statement.kind {
         StmtKind::Slide { .. } => statement.driven().is_some_and(|it| !(it & present).is_empty()),
-        StmtKind::Glide { over, .. } => over.contains(TileId::GROUND),
+        // A fall follows a step, so it costs layers little unless it is mostly long.
+        StmtKind::Glide { over, ref direction, .. } => {
+            over.contains(TileId::GROUND) && (direction.constant().is_none() || is_most(over))
+        }
         _ => false,
     };
     let blocks = rules.moves.iter().map(|rule| &rule.body).chain([&rules.after_move.code]);

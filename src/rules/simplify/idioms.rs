@@ -219,9 +219,10 @@ fn testable(list: &List) -> Option<&Binding> {
     let ListKind::Comprehension(binder) = &list.kind else { return None };
     let [binding @ Binding { set, filter: Some(filter), .. }] = &binder[..] else { return None };
     let is_laborious = |node| match node {
-        Node::Expr(expr) => {
-            matches!(expr.kind, ExprKind::Fold { .. } | ExprKind::Count(_) | ExprKind::Distance(_))
-        }
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Count(list) => !matches!(list.kind, ListKind::Variable(_)),
+            kind => matches!(kind, ExprKind::Fold { .. } | ExprKind::Distance(_)),
+        },
         Node::List(list) => matches!(list.kind, ListKind::Comprehension(_)),
         Node::Stmt(_) => false,
     };

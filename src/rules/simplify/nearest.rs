@@ -1,4 +1,5 @@
-//! Asks for one `distance` from a whole set, where a quantifier would ask for one from each of its cells.
+//! Asks one question of a whole fixed set, where a quantifier would ask one of each member: its
+//! `distance`, or the greatest or least of some number.
 
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
@@ -10,7 +11,7 @@ pub fn merge(rules: &mut Rules, survey: &Survey) {
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| {
             if let NodeMut::Expr(expr) = node
-                && let Some(kind) = merged(expr, survey)
+                && let Some(kind) = merged(expr, survey).or_else(|| by_extreme(expr, survey))
             {
                 expr.kind = kind;
             }
@@ -40,6 +41,39 @@ fn merged(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
     let of_nothing = expr(ExprKind::Fold { fold: *fold, binder: binder.clone(), body });
     let condition = expr(ExprKind::IsEmpty(set.clone().into()));
     Some(ExprKind::If { condition, then: of_nothing, otherwise: merged })
+}
+
+/// `all c in cells: value(c) <= height` needs only the greatest value, which is found once for the level.
+fn by_extreme(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
+    let ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), binder, body } = &quantifier.kind
+    else {
+        return None;
+    };
+    let ([binding], &ExprKind::Binary(Binary::Compare(comparison), ref a, ref b)) =
+        (&binder[..], &body.kind)
+    else {
+        return None;
+    };
+    let (comparison, own, other) = match Node::Expr(b).uses(binding.local) {
+        true => (comparison.mirrored(), b, a),
+        false => (comparison, a, b),
+    };
+    let wants_small = match comparison {
+        Comparison::Less | Comparison::LessOrEqual => true,
+        Comparison::Greater | Comparison::GreaterOrEqual => false,
+        Comparison::Equal | Comparison::NotEqual => return None,
+    };
+    let expr = |kind| Box::new(Expr { kind, span: quantifier.span });
+    let fold = if wants_small == (*fold == Fold::All) { Fold::Max } else { Fold::Min };
+    let extreme = expr(ExprKind::Fold { fold, binder: binder.clone(), body: own.clone() });
+    let is_fit = binding.set.is_terrain()
+        && Reads::of(Node::Expr(&extreme), survey).nothing()
+        && !Node::Expr(other).uses(binding.local)
+        && !Node::Expr(body)
+            .descendants()
+            .any(|it| matches!(it, Node::Expr(Expr { kind: ExprKind::Shortcut { .. }, .. })));
+    let quick = expr(ExprKind::Binary(Binary::Compare(comparison), extreme, other.clone()));
+    is_fit.then(|| ExprKind::Shortcut { quick, written: quantifier.clone().into() })
 }
 
 /// The end that is a local's cell, of a `distance` which only makes a test give `verdict` by being small.

@@ -92,6 +92,8 @@ pub struct Survey {
     /// The first `slide`, or loop that amounts to one, and the first `old`.
     pub slide: Option<Span>,
     pub old: Option<Span>,
+    /// Whether a piece's variable is read under `old`.
+    pub reads_old_fields: bool,
     /// Whether a `slide`, `while` or `repeat` takes a piece along.
     pub goes_far: bool,
     /// How many of the first `win when` conditions, and of the last `lose when` conditions, use `old`,
@@ -194,6 +196,10 @@ impl Survey {
         for start in Node::of_field_starts(rules, survey.added) {
             survey.note_all(rules, start);
         }
+        let is_field = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Field(_), .. }));
+        let olds =
+            Node::of_play(rules).into_iter().flat_map(Node::descendants).filter(|&it| is_old(it));
+        survey.reads_old_fields = olds.flat_map(Node::descendants).any(is_field);
         survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);

@@ -43,6 +43,8 @@ const FLIGHTS: &[&str] = &[
     "for b in bird { try { step b d } else { remove b } }",
     "step you d; if you.col == 1 and no egg { add egg at you.cell }",
     "choose b in bird; step b d; if count bird < 5 and d == left { add bird at cell0 }",
+    "step you d; if count bird < 5 and no (b in bird where b on old(you.cell)) { add bird at old(you.cell) }",
+    "step you d; if count bird < 4 { add bird at cell0 }; n = old(count (b in bird where b.col > 0)) % 3",
     "slide you d; remove (p in post where p on you); for b in bird where b.row == you.row { <change> }",
 ];
 

@@ -45,6 +45,12 @@ const LOOPS: &[&str] = &[
     "let r = you.row; for b in box { if b.row == r and b.col == 1 { r += 1; time += 1 } }; let ok = r == 2",
     "let c = you.cell + right; for b in box { if b on c { c += right; time += 1 } }; let ok = c in wall or c in goal",
     "let ok = you on goal; for b in box { let own = 0; own += 1 }",
+    "let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { win }; let ok = k == 2",
+    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { ok = true } }",
+    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k > 0 { ok = k == 2 } }",
+];
+/// Likewise, with no loop. Some need not go through all their members.
+const QUANTIFIERS: &[&str] = &[
     "let ok = all c in cells: not (c on box and c not in goal)",
     "let ok = any c in cells where c not in floor: c on box and c.col > 0",
     "let ok = any c in cells: c in goal and c + left on box",
@@ -52,9 +58,14 @@ const LOOPS: &[&str] = &[
     "let ok = (sum c in cells: (if c on box | you and c in goal then 2 else 0)) == 4",
     "let ok = (sum c in cells: (if c on box and c in goal then 0 else 1)) == 0",
     "let ok = (sum b in box: (if $ then 2 else 0)) == 0",
-    "let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { win }; let ok = k == 2",
-    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k == 0 { ok = true } }",
-    "let ok = false; repeat 1 { let k = 0; for b in box { if $ { k += 1 } }; if k > 0 { ok = k == 2 } }",
+    "let ok = all c in goal: c.col <= you.col",
+    "let ok = all c in goal | lever where c.row > 0: you.col < c.col",
+    "let ok = any c in cells - floor: c.row + c.col < you.col",
+    "let ok = any c in goal where c.row == 1: c.col >= you.col + 2",
+    "let ok = any c in goal: c.col == you.col",
+    "let ok = all c in goal: c.col + you.row > c.row",
+    "let ok = any c in cells: 3 / (2 - c.row) > you.row",
+    "let ok = you on (c in floor where c.col == count {1, 2})",
     "let ok = (min g in goal: manhattan(g, you)) == 0",
     "let ok = (min g in goal | lever: manhattan(you, g)) == 1",
     "let ok = all b in box: (min g in goal: manhattan(g, b)) <= 1",
@@ -77,8 +88,8 @@ const USES: &[&str] = &[
     "tile lever 'L' on enter by you { #; require ok; win }",
 ];
 
-fn puzzle(rng: &mut Rng) -> String {
-    let mut rule = pick(rng, USES).replace('#', pick(rng, LOOPS));
+fn puzzle(rng: &mut Rng, conditions: &[&str]) -> String {
+    let mut rule = pick(rng, USES).replace('#', pick(rng, conditions));
     while rule.contains('$') {
         rule = rule.replacen('$', pick(rng, TESTS), 1);
     }
@@ -96,7 +107,12 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_flags_and_counts() {
-    assert_common(&agree_without_layers(puzzle), &["fold"], 100);
+    assert_common(&agree_without_layers(|rng| puzzle(rng, LOOPS)), &["fold"], 100);
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_quantifiers() {
+    assert_common(&agree_without_layers(|rng| puzzle(rng, QUANTIFIERS)), &[], 200);
 }
 
 #[test]

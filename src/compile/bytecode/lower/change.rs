@@ -112,7 +112,7 @@ impl<'a> Lowering<'_, 'a> {
             return self.code.jump(BAIL);
         };
         // `old` sees a new piece's variables as they start, which the trail does not keep.
-        if self.rules.survey.old.is_some() && !self.rules[kind].fields.is_empty() {
+        if self.rules.survey.reads_old_fields && !self.rules[kind].fields.is_empty() {
             return self.code.jump(BAIL);
         }
         self.leave_if_equal(Live(additions), Const(ADDED_IN_A_TURN as Value), BAIL);

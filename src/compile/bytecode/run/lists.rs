@@ -10,6 +10,8 @@ use crate::compile::bytecode::op::Order;
 use crate::rules::{Id, Point, Value, VarId};
 use crate::world::PieceId;
 
+const FEW: usize = 8;
+
 impl Core<'_> {
     #[inline(never)]
     pub(super) fn gather(&mut self, registers: &[Value], list: u32, cell: Value, crowd: u32) {
@@ -55,6 +57,10 @@ impl Core<'_> {
     pub(super) fn tidy(&mut self, registers: &[Value], list: u32, order: Order) -> Option<()> {
         let (list, map) = (&mut self.tables.lists[list as usize], &self.map);
         let at = |id: Value| registers[map.place(id as PieceId) as usize];
+        // A few pieces on cells of their own are by far the most common.
+        if order == Order::Pieces && list.len() <= FEW && sort_few(list, at) {
+            return Some(());
+        }
         match order {
             Order::Written => list.retain(first_of_each()),
             Order::Cells => list.sort_unstable(),
@@ -101,6 +107,22 @@ impl Core<'_> {
         self.leads.sort_by_key(|it| it.0);
         list.iter_mut().zip(&self.leads).for_each(|(member, (_, id))| *member = *id);
     }
+}
+
+/// Sorts by a key, and says whether all the keys differ.
+#[inline(always)]
+fn sort_few(members: &mut [Value], key: impl Fn(Value) -> Value) -> bool {
+    for next in 1..members.len() {
+        let (own, mut place) = (key(members[next]), next);
+        while place > 0 && key(members[place - 1]) >= own {
+            if key(members[place - 1]) == own {
+                return false;
+            }
+            members.swap(place - 1, place);
+            place -= 1;
+        }
+    }
+    true
 }
 
 /// A test that passes each value once.
