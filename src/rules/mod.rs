@@ -155,6 +155,11 @@ impl Trigger {
         Stmt::all_in(&self.body.code).any(|statement| test(&statement.kind))
     }
 
+    /// Whether it can end a step where that began, without failing.
+    pub fn may_cut_short(&self) -> bool {
+        self.event != Event::Enter && self.has(|it| matches!(it, StmtKind::Stop))
+    }
+
     /// The first statement by which it may change the heading of a piece of some kind.
     pub fn steering(&self, kind: KindId) -> Option<&Stmt> {
         let steers = |it: &&Stmt| Node::Stmt(it).assigned_local() == Some(LocalId::HEADING);

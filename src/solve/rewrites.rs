@@ -26,6 +26,9 @@ pub fn describe(level: &Level, searched: &Arc<Rules>) -> Vec<MechanismNote> {
         let Wording { name, form, gain } = wording(rewrite);
         let applies = used.is_some_and(|it| it.has(rewrite));
         let note = match applies {
+            true if rewrite == Rewrite::Trail && !stand_in.digs.is_empty() => format!(
+                "This is searched {form}, {gain}. A move that clears a cell is joined to the step into it."
+            ),
             true => format!("This is searched {form}, {gain}."),
             false => {
                 format!("This could be searched {form}, but on this level {}.", why_unused(level))

@@ -4,18 +4,33 @@
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, List, LocalId, Node, Rules, Survey, Unary,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, Glyph, Id, List, LocalId, Node, Rules,
+    Survey, TileId, TileSet, Unary,
 };
 
 pub fn merge(rules: &mut Rules, survey: &Survey) {
+    let digits = rules.digit_tiles();
     for root in NodeMut::of_play(rules) {
         root.visit(&mut |node| {
             if let NodeMut::Expr(expr) = node
-                && let Some(kind) = merged(expr, survey).or_else(|| by_extreme(expr, survey))
+                && let Some(kind) =
+                    merged(expr, survey).or_else(|| by_extreme(expr, digits, survey))
             {
                 expr.kind = kind;
             }
         });
+    }
+}
+
+impl Rules {
+    /// All but the tiles that may be drawn with something other than a digit.
+    fn digit_tiles(&self) -> TileSet {
+        let is_digit = |glyph: &Glyph| (Glyph::from(b'0')..=Glyph::from(b'9')).contains(glyph);
+        let drawn = self.legend.iter().filter(|it| it.piece.is_none());
+        let odd = drawn.filter(|it| !is_digit(it.glyphs.start()) || !is_digit(it.glyphs.end()));
+        let tiles = (0..self.tiles.len()).map(TileId::from_index);
+        let plain = tiles.filter(|&tile| !is_digit(&self[tile].glyph));
+        TileSet::ALL.without(odd.map(|it| it.tile).chain(plain).collect())
     }
 }
 
@@ -44,7 +59,7 @@ fn merged(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
 }
 
 /// `all c in cells: value(c) <= height` needs only the greatest value, which is found once for the level.
-fn by_extreme(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
+fn by_extreme(quantifier: &Expr, digits: TileSet, survey: &Survey) -> Option<ExprKind> {
     let ExprKind::Fold { fold: fold @ (Fold::Any | Fold::All), binder, body } = &quantifier.kind
     else {
         return None;
@@ -66,7 +81,18 @@ fn by_extreme(quantifier: &Expr, survey: &Survey) -> Option<ExprKind> {
     let expr = |kind| Box::new(Expr { kind, span: quantifier.span });
     let fold = if wants_small == (*fold == Fold::All) { Fold::Max } else { Fold::Min };
     let extreme = expr(ExprKind::Fold { fold, binder: binder.clone(), body: own.clone() });
-    let is_fit = binding.set.is_terrain()
+    // A fault would be met anew each time, at the cost of going through the set.
+    let has_digits = binding.set.tiles()?.without(digits).is_empty();
+    let is_sound = |node| match node {
+        Node::Expr(Expr { kind: ExprKind::Unary(Unary::Digit, glyph), .. }) => {
+            has_digits
+                && matches!(&glyph.kind, ExprKind::Unary(Unary::CellGlyph, cell) if cell.is_local(binding.local))
+        }
+        Node::Expr(part) => !part.is_partial(),
+        _ => true,
+    };
+    let is_fit = binding.filter.is_none()
+        && Node::Expr(own).descendants().all(is_sound)
         && Reads::of(Node::Expr(&extreme), survey).nothing()
         && !Node::Expr(other).uses(binding.local)
         && !Node::Expr(body)

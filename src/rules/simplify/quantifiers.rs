@@ -4,7 +4,7 @@ use super::binders::telling_test;
 use super::memos::Reads;
 use crate::rules::walk::NodeMut;
 use crate::rules::{Binary, Binder, Binding, Comparison, Expr, ExprKind, List, ListKind, Node};
-use crate::rules::{Fold, KindSet, Rules, Stmt, StmtKind, Survey, Unary};
+use crate::rules::{Fold, KindSet, Rules, Stmt, StmtKind, Survey};
 
 /// `(c in cells where p on c)` is the cells of `p`. This is for a binder's set only: where one cell
 /// is wanted, the cells of pieces are taken to mean one piece.
@@ -87,14 +87,12 @@ fn keep_to_covered_cells(quantifier: &mut Expr) {
     else {
         return;
     };
-    // Any other test might be a fault on a cell that would be passed over.
-    let asks_tile = |test: &&Expr| {
-        let test = if let ExprKind::Unary(Unary::Not, inner) = &test.kind { inner } else { *test };
-        matches!(&test.kind, ExprKind::Contains { list, member } if list.is_terrain() && member.is_local(*local))
-    };
-    let mut tests = filter.iter().chain(&telling).flat_map(Expr::conjuncts);
-    if let Some(ExprKind::Contains { list, member }) =
-        tests.find(|it| !asks_tile(it)).map(|it| &it.kind)
+    let tests: Vec<_> = filter.iter().chain(&telling).flat_map(Expr::conjuncts).collect();
+    // The cells of a tile may be fewer, and tables can ask about each of those.
+    let names_tiles =
+        |test: &&Expr| matches!(&test.kind, ExprKind::Contains { list, .. } if list.is_terrain());
+    if let Some(ExprKind::Contains { list, member }) = tests.first().map(|it| &it.kind)
+        && !tests.iter().any(names_tiles)
         && matches!(&list.kind, ListKind::CellsOf(pieces) if matches!(pieces.kind, ListKind::Pieces(_)))
         && member.is_local(*local)
     {

@@ -4,7 +4,7 @@ use super::{Survey, pace};
 use crate::diagnostic::Span;
 use crate::rules::{
     Binary, Binding, Event, Expr, ExprKind, Id, KindId, KindSet, List, ListKind, LocalId, MeterId,
-    Node, Point, Rules, Stmt, StmtKind, Target, TileId, TileSet, Trigger, Unary, Variable,
+    Node, Point, Rules, Stmt, StmtKind, Target, TileId, TileSet, Unary, Variable,
 };
 
 /// A direction may be worked out from so many others, one from the next.
@@ -14,7 +14,7 @@ const MAX_WAYS: usize = 64;
 #[derive(Clone, Debug)]
 pub struct Gait {
     pub kind: KindId,
-    /// The tiles on which it must be for a `win` to run.
+    /// The tiles on which it must be for a `win` to run, which may be before a turn's step.
     pub exits: TileSet,
     /// Every direction that it can step in.
     pub ways: Vec<Point>,
@@ -71,7 +71,7 @@ impl Gait {
         gait.is_even = gait.steps == 1 && rules.moves.iter().all(costs_enough);
         gait.may_rest = gait.ways.contains(&Point::STILL)
             || rules.moves.iter().any(|rule| !must_step(&rule.body, kind))
-            || rules.triggers().any(|trigger| may_cut_short(trigger, kind));
+            || rules.triggers().any(|it| it.by.contains(kind) && it.may_cut_short());
         let is_modest = gait.ways.len() <= MAX_WAYS;
         is_modest.then_some(gait).ok_or(Gaitless::Motion(rules[kind].span))
     }
@@ -201,13 +201,6 @@ fn must_step(block: &[Stmt], kind: KindId) -> bool {
         }
         _ => false,
     })
-}
-
-/// Whether a trigger can end a piece's step where it began, without failing.
-fn may_cut_short(trigger: &Trigger, kind: KindId) -> bool {
-    trigger.event != Event::Enter
-        && trigger.by.contains(kind)
-        && trigger.has(|it| matches!(it, StmtKind::Stop))
 }
 
 fn drives(statement: &Stmt, kind: KindId) -> bool {

@@ -63,6 +63,7 @@ const QUANTIFIERS: &[&str] = &[
     "let ok = any c in cells - floor: c.row + c.col < you.col",
     "let ok = any c in goal where c.row == 1: c.col >= you.col + 2",
     "let ok = any c in goal: c.col == you.col",
+    "let ok = any c in cells: c on box and c.row + 1 == you.row",
     "let ok = all c in goal: c.col + you.row > c.row",
     "let ok = any c in cells: 3 / (2 - c.row) > you.row",
     "let ok = you on (c in floor where c.col == count {1, 2})",

@@ -70,6 +70,12 @@ const TELLING: &[[&str; 2]] = &[
     ["on leave { become wall }", "{ step you d; try { step you d } }"],
     ["blocks on bump { become floor; stop }", WALK],
     ["blocks on bump { become other }", WALK],
+    ["blocks on bump { time += mover.col; become floor }", WALK],
+    ["blocks on bump { stop }", "{ let c = you + d; step you d; if c on m { set c to floor } }"],
+    [
+        "on enter { become floor }",
+        "{ step you d }\nmove quit(d in adjacent) { require you + d on floor; if you on goal { win }; step you d }",
+    ],
     ["blocks on bump { become floor } on bump { time += 2 }", WALK],
     ["blocks unless used on bump { become floor; time += 1 }", WALK],
     ["blocks", "{ if you + d on m { set you + d to other }; step you d }"],
@@ -110,6 +116,8 @@ const OTHERS: &[&str] = &[
     "",
     "on enter { time += 1 }",
     "blocks if heading == up",
+    "blocks on bump { stop }",
+    "on leave { if heading == up { stop } }",
     "on enter { require left_over > 0; left_over -= 1 }",
     "blocks if time > 4",
     "blocks unless time % 3 == 0",
@@ -137,6 +145,11 @@ const GOALS: &[[&str; 2]] = &[
     ["on enter { win }", ""],
     ["", "after move { if you on goal { win } }"],
     ["on enter { if used { win } }", ""],
+    [
+        "",
+        "move end(d in adjacent) takes if you + d on m then 5 else 1 { if you on goal { win }; step you d }",
+    ],
+    ["", "move end { if you on goal { win } }"],
     ["", "win when you.row + you.col + left_over == 0"],
 ];
 
@@ -163,7 +176,7 @@ fn puzzle(rng: &mut Rng) -> String {
 
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_trails() {
-    assert_common(&agree_without_layers(puzzle), &["trail"], 100);
+    assert_common(&agree_without_layers(puzzle), &["trail"], 80);
 }
 
 #[test]
@@ -183,6 +196,20 @@ fn one_piece_may_gain_by_the_trail_of_another() {
     let rules = "tile mud 'm' on enter { time += 5; become floor }\nwin when any you on goal\n\
                  move go(d in {right}) { step you d }";
     assert_answer(rules, "YYm.G", Some(8));
+}
+
+#[test]
+fn a_turn_that_enters_no_cell_may_look_at_one_that_has_changed() {
+    let walk = "move go(d in orthogonal) { step you d }";
+    let quit = "move quit(d in orthogonal) { require you + d on floor; if you on goal { win }; step you d }";
+    assert_answer(
+        &format!("tile mud 'm' on enter {{ become floor }}\n{walk}\n{quit}"),
+        "YmG",
+        Some(3),
+    );
+    let knock = "tile door 'm' blocks on bump { stop }\nwin when you on goal\n\
+        move go(d in orthogonal) { let c = you + d; step you d; if c on door { set c to floor } }";
+    assert_answer(knock, "YmG", Some(3));
 }
 
 #[test]

@@ -2,7 +2,8 @@
 //! first time goes just as it did with them.
 //!
 //! A turn may change only the cell that it leaves or the one that it enters. It may tell a tile from
-//! what that becomes only at the cell that it enters, and only before changing that.
+//! what that becomes only at the cell that it enters, and only before changing that. So a legal turn of a
+//! move with a step must really take it: it may not win first, nor be stopped short.
 
 use super::moment::{Moment, Spot};
 use crate::diagnostic::Span;
@@ -35,6 +36,8 @@ impl Eraser {
 
     /// The rules have one kind, which takes at most one step in a turn, and runs `win` only on the `exits`.
     pub fn erase(mut self, rules: &mut Rules, exits: TileSet) -> Erased {
+        let halt = rules.triggers().find(|it| it.may_cut_short());
+        halt.map_or(Ok(()), |trigger| Err(trigger.span))?;
         let mut by_triggers = false;
         for (index, tile) in rules.tiles.iter_mut().enumerate() {
             self.is_changed = false;
@@ -81,8 +84,7 @@ impl Eraser {
         }
         let is_wall = tile.always_blocks() && tile.triggers.len() == 1;
         for trigger in &mut tile.triggers {
-            let (span, stops) = (trigger.span, trigger.has(|it| matches!(it, StmtKind::Stop)));
-            let body = &mut trigger.body.code;
+            let (span, body) = (trigger.span, &mut trigger.body.code);
             match trigger.event {
                 Event::Enter => {
                     self.block(body, &Moment { own: Some(Spot::Entered), ..at(Spot::Entered) })?
@@ -92,13 +94,12 @@ impl Eraser {
                     self.block(body, &at(Spot::Left))?;
                     body.is_empty().then_some(()).ok_or(span)?
                 }
-                Event::Bump if is_wall && !stops && has_change(body) => {
-                    let local = |id| Expr { kind: ExprKind::Local(id), span };
-                    let leap = place(local(LocalId::MOVER), local(LocalId::THIS));
+                // A wall that gives way is ground that does the same to whatever enters it.
+                Event::Bump if is_wall && has_change(body) && !looks_at_piece(body) => {
                     // With no `try` about the step, to lose is as good as to be blocked.
-                    let [stop, lose] =
-                        [StmtKind::Stop, StmtKind::Lose].map(|kind| Stmt { kind, span });
-                    self.approach(body, &mut at(Spot::Entered), (&[leap, stop], &lose))?
+                    let lose = Stmt { kind: StmtKind::Lose, span };
+                    self.approach(body, &mut at(Spot::Entered), (&[], &lose))?;
+                    (tile.blocks, trigger.event) = (None, Event::Enter)
                 }
                 Event::Bump => self.block(body, &Moment::default())?,
             }
@@ -116,6 +117,8 @@ impl Eraser {
         if let Some(Stmt { kind: StmtKind::Step { pieces, direction }, span }) = &step {
             // Any other set might be empty.
             matches!(pieces.kind, ListKind::Pieces(_)).then_some(()).ok_or(*span)?;
+            let win = Stmt::all_in(&rule.body).find(|it| matches!(it.kind, StmtKind::Win));
+            win.map_or(Ok(()), |win| Err(win.span))?;
             let is_steady = |id| !self.varying.contains(&id);
             if direction.constant().is_some()
                 || Node::Expr(direction).local_used().is_some_and(is_steady)
@@ -242,6 +245,10 @@ impl Eraser {
 
 pub fn has_change(block: &[Stmt]) -> bool {
     Stmt::all_in(block).any(|it| matches!(it.kind, StmtKind::SetTile { .. }))
+}
+
+fn looks_at_piece(block: &[Stmt]) -> bool {
+    block.iter().map(Node::Stmt).any(|it| it.uses(LocalId::MOVER) || !it.kinds_sought().is_empty())
 }
 
 fn place(piece: Expr, at: Expr) -> Stmt {

@@ -2,10 +2,11 @@
 //! walls that it breaks, where it has no reason ever to come back to one.
 //!
 //! Take any solution, and keep only its last turn, the turn that first reached the cell where that
-//! began, and so on back. Each of those enters a cell that is still as it was drawn, and the turns
-//! in between can only have spent something. So what is kept is a solution too, and a cheaper one,
-//! with the changes or without. Hence a best solution never comes back under either set of rules,
-//! and on such a route the two agree.
+//! began, and so on back. Each of those enters a cell that is still as it was drawn, or is a last
+//! turn that stays on a goal which never changes. The turns in between can only have spent
+//! something. So what is kept is a solution too, and a cheaper one, with the changes or without.
+//! Hence a best solution never comes back under either set of rules, and on such a route the two
+//! agree.
 
 mod digs;
 mod eraser;
@@ -49,6 +50,13 @@ pub fn take_out(
         return None;
     }
     are_reserves(&erased, &Survey::of(&erased)).then_some(())?;
+    // A piece that is placed has no compass, and a search keeps the best of only one reserve.
+    let is_placed = statements(&erased).any(|it| matches!(it.kind, StmtKind::Place { .. }));
+    let amounts = spent
+        .iter()
+        .filter_map(|it| it.0.declaration(rules))
+        .filter(|it| it.element == Scalar::Int);
+    (!is_placed || amounts.count() <= 1).then_some(())?;
     *rules = erased;
     Some((first, digs))
 }
