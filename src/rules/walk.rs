@@ -291,10 +291,19 @@ impl<'a> Node<'a> {
 impl Stmt {
     /// The statements of a block, however deep, parents first.
     pub fn all_in(block: &[Self]) -> impl Iterator<Item = &Self> {
-        let nodes = block.iter().map(Node::Stmt).flat_map(Node::descendants);
-        nodes.filter_map(
-            |node| if let Node::Stmt(statement) = node { Some(statement) } else { None },
-        )
+        Self::below(block.iter().map(Node::Stmt))
+    }
+
+    /// Those of all that can run in play.
+    pub fn of_play(rules: &Rules) -> impl Iterator<Item = &Self> {
+        Self::below(Node::of_play(rules).into_iter())
+    }
+
+    fn below<'a>(roots: impl Iterator<Item = Node<'a>>) -> impl Iterator<Item = &'a Self> {
+        roots.flat_map(Node::descendants).filter_map(|node| match node {
+            Node::Stmt(statement) => Some(statement),
+            _ => None,
+        })
     }
 }
 

@@ -197,9 +197,9 @@ impl Survey {
             survey.note_all(rules, start);
         }
         let is_field = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Field(_), .. }));
-        let olds =
-            Node::of_play(rules).into_iter().flat_map(Node::descendants).filter(|&it| is_old(it));
-        survey.reads_old_fields = olds.flat_map(Node::descendants).any(is_field);
+        let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
+        survey.reads_old_fields = survey.old.is_some()
+            && nodes().filter(|&it| is_old(it)).flat_map(Node::descendants).any(is_field);
         survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);

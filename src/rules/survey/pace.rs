@@ -1,16 +1,11 @@
 //! Finds the meters that count moves, however that is written.
 
 use super::Survey;
-use crate::rules::{
-    Expr, ExprKind, Id, MeterId, MeterSet, Move, Node, Rules, Stmt, StmtKind, Value,
-};
+use crate::rules::{Expr, ExprKind, Id, MeterId, MeterSet, Move, Rules, Stmt, StmtKind, Value};
 
 /// The meters to which every turn adds exactly 1, and nothing else adds anything.
 pub fn move_counters(rules: &Rules) -> MeterSet {
-    let statements = Node::of_play(rules).into_iter().flat_map(Node::descendants);
-    let statements: Vec<_> = statements
-        .filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
-        .collect();
+    let statements: Vec<_> = Stmt::of_play(rules).collect();
     let may_end_early = statements.iter().any(|statement| matches!(statement.kind, StmtKind::Win));
     let counts = |&meter: &MeterId| {
         // What a block is sure to add, once for each statement that adds it.

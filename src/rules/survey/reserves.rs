@@ -37,32 +37,35 @@ pub fn find(rules: &Rules, survey: &Survey) -> Vec<Candidate> {
     // One that nothing guards would only ever leave its type, and that error must be met.
     let holders: Vec<_> =
         holders.take(MAX_CANDIDATES).filter(|&it| is_guarded(rules, it)).collect();
+    if holders.is_empty() {
+        return Vec::new();
+    }
+    let check = checker(rules, survey);
     let judge = |holder: Holder| {
-        let check = |better| check(rules, survey, holder, better);
         let is_spending = |node| matches!(node, Node::Expr(Expr { kind: ExprKind::Binary(Binary::Subtract, from, _), .. }) if holder.is(from));
-        let better = match (holder, check(Better::Less)) {
+        let better = match (holder, check(holder, Better::Less)) {
             (_, Ok(())) => Ok(Better::Less),
             (Holder::Meter(_), _) => return None,
-            _ => check(Better::More).map(|()| Better::More),
+            _ => check(holder, Better::More).map(|()| Better::More),
         };
         (better.is_ok() || nodes().any(is_spending)).then_some(Candidate { holder, better })
     };
     holders.into_iter().filter_map(judge).collect()
 }
 
-/// Whether more of a number or a condition, or else less, is never worse.
-pub fn holds(rules: &Rules, survey: &Survey, holder: Holder, better: Better) -> bool {
-    check(rules, survey, holder, better).is_ok()
-}
-
-fn check(rules: &Rules, survey: &Survey, holder: Holder, better: Better) -> Checked {
+/// Checks that more of a number or a condition, or else less, is never worse. It fails with the first
+/// rule under which that may be.
+pub fn checker(rules: &Rules, survey: &Survey) -> impl Fn(Holder, Better) -> Result<(), Span> {
     let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    let steps_may_fail_softly = nodes().any(outlives_a_block);
     // A loop that comes back to a full tank is lost, though with less fuel it might have ended.
-    survey.straying.filter(|_| nodes().any(may_repeat)).map_or(Ok(()), Err)?;
-    let own = if better == Better::More { Trend::Higher } else { Trend::Lower };
-    let (locals, is_failure_final) = (HashMap::default(), true);
-    Pair { rules, holder, own, locals, is_failure_final }
-        .check(survey, nodes().any(outlives_a_block))
+    let straying = survey.straying.filter(|_| nodes().any(may_repeat));
+    move |holder, better| {
+        straying.map_or(Ok(()), Err)?;
+        let own = if better == Better::More { Trend::Higher } else { Trend::Lower };
+        let (locals, is_failure_final) = (HashMap::default(), true);
+        Pair { rules, holder, own, locals, is_failure_final }.check(survey, steps_may_fail_softly)
+    }
 }
 
 /// Whether anything reads it besides an assignment, a goal or the `estimate`.

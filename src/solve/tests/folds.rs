@@ -130,6 +130,18 @@ fn a_piece_on_its_way_out_is_on_none_of_the_cells() {
 }
 
 #[test]
+fn the_extreme_of_some_digits_stands_for_all_of_them() {
+    for (test, answer) in [
+        ("all c in hill: value(c) <= you.col", Some(3)),
+        ("any c in hill: value(c) < you.col", Some(2)),
+        ("all c in hill: you.col > value(c)", None),
+    ] {
+        let rules = format!("tile hill '0'..='9'\nmove go {{ step you right }}\nwin when {test}");
+        assert_answer(&rules, "Y231", answer);
+    }
+}
+
+#[test]
 fn there_is_no_nearest_of_no_tiles() {
     let text = "tile floor '.'\ntile goal 'G'\npiece you 'Y'\nmove wait { }\n\
                 win when (min g in goal: manhattan(g, you)) > 0\nlevel { map \"\"\"\nY.\n\"\"\" }";

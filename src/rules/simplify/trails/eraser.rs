@@ -8,8 +8,8 @@
 use super::moment::{Moment, Spot};
 use crate::diagnostic::Span;
 use crate::rules::{
-    Binary, Block, Event, Expr, ExprKind, Id, KindSet, List, ListKind, LocalId, Move, Node, Rules,
-    Stmt, StmtKind, Tile, TileId, TileSet, Unary,
+    Binary, Block, Event, Expr, ExprKind, Id, List, ListKind, LocalId, Move, Node, Rules, Stmt,
+    StmtKind, Tile, TileId, TileSet, Unary,
 };
 
 /// Fails with the rule that prevents it.
@@ -116,7 +116,7 @@ impl Eraser {
         let mut leap = None;
         if let Some(Stmt { kind: StmtKind::Step { pieces, direction }, span }) = &step {
             // Any other set might be empty.
-            matches!(pieces.kind, ListKind::Pieces(_)).then_some(()).ok_or(*span)?;
+            let ListKind::Pieces(kinds) = pieces.kind else { return Err(*span) };
             let win = Stmt::all_in(&rule.body).find(|it| matches!(it.kind, StmtKind::Win));
             win.map_or(Ok(()), |win| Err(win.span))?;
             let is_steady = |id| !self.varying.contains(&id);
@@ -127,7 +127,8 @@ impl Eraser {
                 let piece = expr(ExprKind::Only(pieces.clone().into()));
                 let own = expr(ExprKind::Unary(Unary::CellOf, piece.clone()));
                 let target = expr(ExprKind::Binary(Binary::Shift, own, direction.clone().into()));
-                (before.way, leap) = (Some(direction.clone()), Some(place(*piece, *target)));
+                let kind = StmtKind::Place { piece: *piece, kinds, at: *target };
+                (before.way, leap) = (Some(direction.clone()), Some(Stmt { kind, span: *span }));
             }
             self.note_looks(Node::Expr(direction), &before)?;
         }
@@ -249,9 +250,4 @@ pub fn has_change(block: &[Stmt]) -> bool {
 
 fn looks_at_piece(block: &[Stmt]) -> bool {
     block.iter().map(Node::Stmt).any(|it| it.uses(LocalId::MOVER) || !it.kinds_sought().is_empty())
-}
-
-fn place(piece: Expr, at: Expr) -> Stmt {
-    let (kinds, span) = (KindSet::of(Id::from_index(0)), at.span);
-    Stmt { kind: StmtKind::Place { piece, kinds, at }, span }
 }

@@ -29,7 +29,7 @@ pub fn take_out(
     misses: &mut Vec<Miss>,
 ) -> Option<(Span, Vec<Dig>)> {
     let is_change = |it: &&Stmt| matches!(it.kind, StmtKind::SetTile { .. });
-    let first = statements(rules).find(is_change)?.span;
+    let first = Stmt::of_play(rules).find(is_change)?.span;
     let is_plain = matches!(&rules.kinds[..], [only] if !only.rigid)
         && rules.start.code.is_empty()
         && survey.reassigned.is_empty()
@@ -38,7 +38,8 @@ pub fn take_out(
     let gait = is_plain.then(|| Gait::of(rules, survey))?.ok().filter(|it| it.steps == 1)?;
     let spent = spent_holders(rules)?;
     let are_reserves = |rules: &Rules, survey: &Survey| {
-        spent.iter().all(|&(holder, better)| reserves::holds(rules, survey, holder, better))
+        let check = reserves::checker(rules, survey);
+        spent.iter().all(|&(holder, better)| check(holder, better).is_ok())
     };
     let mut erased = rules.clone();
     let digs = digs::join(&mut erased);
@@ -51,7 +52,7 @@ pub fn take_out(
     }
     are_reserves(&erased, &Survey::of(&erased)).then_some(())?;
     // A piece that is placed has no compass, and a search keeps the best of only one reserve.
-    let is_placed = statements(&erased).any(|it| matches!(it.kind, StmtKind::Place { .. }));
+    let is_placed = Stmt::of_play(&erased).any(|it| matches!(it.kind, StmtKind::Place { .. }));
     let amounts = spent
         .iter()
         .filter_map(|it| it.0.declaration(rules))
@@ -59,11 +60,6 @@ pub fn take_out(
     (!is_placed || amounts.count() <= 1).then_some(())?;
     *rules = erased;
     Some((first, digs))
-}
-
-fn statements(rules: &Rules) -> impl Iterator<Item = &Stmt> {
-    let nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
-    nodes.filter_map(|node| if let Node::Stmt(statement) = node { Some(statement) } else { None })
 }
 
 /// The variables that are assigned and the meters that are read, each with the way that it never goes.
