@@ -54,6 +54,31 @@ impl Allowance {
     }
 }
 
+/// The limits on time, for work that is no search.
+#[derive(Clone, Copy)]
+pub struct Clock<'a> {
+    limits: &'a Limits,
+    began: Instant,
+}
+
+impl Clock<'_> {
+    /// Call before each of some numbered steps. The first few are never refused.
+    #[inline]
+    pub fn allows(self, step: usize) -> Result<(), Limit> {
+        if step % 16 == 15 { self.allows_after(self.began.elapsed()) } else { Ok(()) }
+    }
+
+    fn allows_after(self, elapsed: Duration) -> Result<(), Limit> {
+        if self.limits.interrupt.load(Relaxed) {
+            Err(Limit::Interrupted)
+        } else if self.limits.timeout.is_some_and(|timeout| elapsed >= timeout) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+}
+
 /// What another search says when it has had its turn.
 #[derive(Clone, Copy)]
 pub enum Rival {
@@ -100,6 +125,10 @@ impl<'a> Watch<'a> {
 
     pub fn limits(&self) -> &'a Limits {
         self.limits
+    }
+
+    pub fn clock(&self) -> Clock<'a> {
+        Clock { limits: self.limits, began: self.began }
     }
 
     /// The same limits for a lesser search, which shows no progress.
@@ -156,12 +185,7 @@ impl<'a> Watch<'a> {
         let quick = now - self.checked < Duration::from_millis(1);
         self.stride = if quick { (self.stride * 2).min(64) } else { 1 };
         (self.checked, self.ticks_left) = (now, self.stride);
-        if self.limits.interrupt.load(Relaxed) {
-            return Err(Limit::Interrupted);
-        }
-        if self.limits.timeout.is_some_and(|timeout| now >= timeout) {
-            return Err(Limit::Time);
-        }
+        self.clock().allows_after(now)?;
         if let Some(report) =
             self.limits.progress.as_ref().filter(|_| now >= self.reported + Self::REPORT_EVERY)
         {

@@ -23,7 +23,7 @@ pub use best_first::{Bounds, best_first};
 pub use breadth_first::breadth_first;
 pub use buckets::Buckets;
 pub use cheapest_first::cheapest_first;
-pub use limits::{Allowance, Limit, Limits, Progress, Rival, Watch};
+pub use limits::{Allowance, Clock, Limit, Limits, Progress, Rival, Watch};
 pub use recent::{ones, sift};
 pub use reserve::Reserve;
 pub use stack::Stack;

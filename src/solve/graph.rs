@@ -89,6 +89,7 @@ pub fn explore<'a, C: Collector>(
     let walked = task.widening(&mut Watch::new(limits), |opening, demands, watch| {
         let layout = Layout::new(level, opening, demands)?;
         let starts = layout.pack_opening(opening)?;
+        let clock = watch.clock();
         let mut walk = Walk {
             store: Store::numbered(64 * (layout.words() + 1)),
             collector: new_collector(),
@@ -117,14 +118,14 @@ pub fn explore<'a, C: Collector>(
                     .flat_map(|key| &key[..layout.words()])
                     .copied()
                     .collect();
-                return Ok(Err(Replay::failure(&layout, None, &path, *fault)));
+                return Ok(Err(Replay::failure(&layout, None, (&path, *fault), clock)));
             }
             Err((_, cramped)) => return Err(cramped),
         };
         Ok(Ok(Graph { collector: walk.collector, cut_short, store: walk.store, layout }))
     });
-    match walked {
-        Ok(graph) => graph.map(Ok),
+    match walked.flatten() {
+        Ok(graph) => Ok(Ok(graph)),
         Err(Setback::Limited(limit)) => Ok(Err(limit)),
         Err(Setback::Failed(failure)) => Err(failure),
     }

@@ -19,7 +19,7 @@ use crate::compile::{Demands, Layout, Mechanisms, Objective, Opening, Trouble};
 use crate::diagnostic::Diagnostic;
 use crate::eval::game::Game;
 use crate::rules::{Scalar, Value};
-use crate::search::{Cost, End, Finding, Limit, Limits, Wanted, Watch};
+use crate::search::{Clock, Cost, End, Finding, Limit, Limits, Wanted, Watch};
 use crate::world::{Level, State, describe};
 use route::Replay;
 use stand_in::Substitute;
@@ -63,7 +63,7 @@ struct Task<'a> {
 }
 
 /// What is reported of a path, and perhaps a warning.
-type Traced<S> = Result<(S, Option<Diagnostic>), Box<Failure>>;
+type Traced<S> = Result<(S, Option<Diagnostic>), Setback>;
 
 /// Why a task has no result.
 enum Setback {
@@ -74,9 +74,10 @@ enum Setback {
 impl Task<'_> {
     fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
         let mut watch = Watch::new(limits);
+        let clock = watch.clock();
         self.by_stand_in(
             |task| task.solve_warily(&mut watch),
-            |substitute, report| substitute.restore(self.from, report),
+            |substitute, report| substitute.restore(self.from, report, clock),
         )
     }
 
@@ -110,8 +111,9 @@ impl Task<'_> {
     }
 
     fn replayed(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {
+        let clock = watch.clock();
         self.report(Wanted::Path, watch, |layout, path, cost| {
-            let (solution, estimates) = Replay::to_a_win(layout, self.from, path, cost)?;
+            let (solution, estimates) = Replay::to_a_win(layout, self.from, (path, cost), clock)?;
             let warning = overestimate(self.level, &estimates, solution.answer);
             Ok((solution, warning.filter(|_| self.mechanisms.estimate)))
         })
@@ -124,8 +126,9 @@ impl Task<'_> {
         watch: &mut Watch,
         solution: impl Fn(&Layout, &[u64], Cost) -> Traced<S>,
     ) -> Result<Report<S>, Box<Failure>> {
+        let clock = watch.clock();
         match self.search(wanted, watch, |strategy, finding| {
-            self.conclude(strategy.layout(), finding, &solution)
+            self.conclude(strategy.layout(), (finding, clock), &solution)
         }) {
             Ok(report) => report,
             Err(Setback::Failed(failure)) => Err(failure),
@@ -188,20 +191,28 @@ impl Task<'_> {
     fn conclude<S>(
         self,
         layout: &Layout,
-        finding: Finding<Trouble>,
+        (finding, clock): (Finding<Trouble>, Clock),
         solution: impl Fn(&Layout, &[u64], Cost) -> Traced<S>,
     ) -> Result<Report<S>, Box<Failure>> {
         let mut warnings = Vec::new();
+        let unless_failed = |setback, lower_bound| match setback {
+            Setback::Limited(limit) => Ok(Status::GaveUp { limit, lower_bound }),
+            Setback::Failed(failure) => Err(failure),
+        };
         let status = match finding.end {
-            End::Found { path, cost } => {
-                let (solution, warning) = solution(layout, &path, cost)?;
-                warnings.extend(warning);
-                Status::Solved(solution)
-            }
+            End::Found { path, cost } => match solution(layout, &path, cost) {
+                Ok((solution, warning)) => {
+                    warnings.extend(warning);
+                    Status::Solved(solution)
+                }
+                Err(setback) => {
+                    unless_failed(setback, Objective::new(&self.level.rules).first(cost))?
+                }
+            },
             End::Exhausted => Status::Unsolvable,
             End::Limited { limit, lower_bound } => Status::GaveUp { limit, lower_bound },
             End::Failed { path, error: Trouble::Fault(fault) } => {
-                return Err(Replay::failure(layout, self.from, &path, *fault));
+                unless_failed(Replay::failure(layout, self.from, (&path, *fault), clock), 0)?
             }
             End::Failed { error: Trouble::Limited(limit), .. } => {
                 Status::GaveUp { limit, lower_bound: 0 }

@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Failure, Solution};
+use super::{Cause, Failure, Setback, Solution};
 use crate::compile::{Layout, Objective};
 use crate::diagnostic::Diagnostic;
 use crate::eval::game::{Action, Attempt, Game, Mishap};
 use crate::eval::{Change, Ending, Machine, Outcome, Plain, Run};
 use crate::rules::{Id, MoveId, Scalar, Value};
-use crate::search::Cost;
+use crate::search::{Clock, Cost, Limit};
 use crate::world::{PieceId, State};
 
 pub(super) const DISAGREES: &str =
@@ -75,18 +75,19 @@ impl<'a> Replay<'a> {
     pub fn to_a_win(
         layout: &'a Layout<'a>,
         from: Option<&State>,
-        path: &[u64],
-        cost: Cost,
-    ) -> Result<(Solution, Estimates), Box<Failure>> {
+        (path, cost): (&[u64], Cost),
+        clock: Clock,
+    ) -> Result<(Solution, Estimates), Setback> {
         let play = |risks_cost| {
             let mut replay = Self::new(layout, from, risks_cost);
-            (replay.follow(path) && replay.advance(Target::Win(cost)), replay)
+            let has_arrived = replay.follow(path, clock).map_err(Setback::Limited)?;
+            Ok((has_arrived && replay.advance(Target::Win(cost)), replay))
         };
         // Two actions seldom make the same change at different costs, and the total shows if they did.
         // With an `estimate`, it may not.
-        let (mut has_won, mut replay) = play(layout.level.rules.estimate.is_none());
+        let (mut has_won, mut replay) = play(layout.level.rules.estimate.is_none())?;
         if !has_won {
-            (has_won, replay) = play(false);
+            (has_won, replay) = play(false)?;
         }
         if !has_won {
             return Err(replay.setback());
@@ -98,11 +99,12 @@ impl<'a> Replay<'a> {
     }
 
     /// Says whether it got to the path's last state.
-    fn follow(&mut self, path: &[u64]) -> bool {
+    fn follow(&mut self, path: &[u64], clock: Clock) -> Result<bool, Limit> {
         let is_at_first = self.started;
         for (index, state) in path.chunks_exact(self.layout.words()).enumerate() {
+            clock.allows(index)?;
             if !(is_at_first && index == 0 || self.advance(Target::State(state))) {
-                return false;
+                return Ok(false);
             }
             if let Some(estimate) = &self.layout.level.rules.estimate {
                 let spent = self.machine.state.meters[self.objective.first_meter().index()];
@@ -110,36 +112,45 @@ impl<'a> Replay<'a> {
                 self.estimates.extend(remaining.map(|remaining| (spent, remaining)));
             }
         }
-        true
+        Ok(true)
     }
 
     /// Why it could go no further. A search does not evaluate a condition whose answer it knows, so a
     /// fault in one may first show here.
-    fn setback(mut self) -> Box<Failure> {
+    fn setback(mut self) -> Setback {
         self.catch_up();
-        Failure::of(self.mishap().expect(DISAGREES), self.route, self.machine.state)
+        Setback::Failed(Failure::of(
+            self.mishap().expect(DISAGREES),
+            self.route,
+            self.machine.state,
+        ))
     }
 
     /// Finds what meets a fault at the end of a path.
     pub fn failure(
         layout: &'a Layout<'a>,
         from: Option<&State>,
-        path: &[u64],
-        fault: Diagnostic,
-    ) -> Box<Failure> {
+        (path, fault): (&[u64], Diagnostic),
+        clock: Clock,
+    ) -> Setback {
         let mut replay = Self::new(layout, from, false);
-        if !replay.follow(path) {
-            return replay.setback();
+        match replay.follow(path, clock) {
+            Ok(true) => {}
+            Ok(false) => return replay.setback(),
+            Err(limit) => return Setback::Limited(limit),
         }
         replay.catch_up();
         let is_same =
             |it: &Diagnostic| it.code == fault.code && it.labels[0].span == fault.labels[0].span;
         let cause = match replay.mishap().filter(|it| is_same(&it.fault)) {
-            Some(mishap) => return Failure::of(mishap, replay.route, replay.machine.state),
+            Some(mishap) => {
+                return Setback::Failed(Failure::of(mishap, replay.route, replay.machine.state));
+            }
             None if replay.faults_of_estimate().iter().any(is_same) => Cause::Estimate,
             None => Cause::Search,
         };
-        Box::new(Failure { fault, route: replay.route, state: replay.machine.state, cause })
+        let (route, state) = (replay.route, replay.machine.state);
+        Setback::Failed(Box::new(Failure { fault, route, state, cause }))
     }
 
     /// Those here, and one turn on.

@@ -12,6 +12,7 @@ use crate::rules::{
     Belonging, Confine, Dig, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
+use crate::search::Clock;
 use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has_repeat};
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
@@ -151,15 +152,24 @@ impl<'a> Substitute<'a> {
 
     /// Plays its solution again on the real level, from a state or else from the beginning. Gives
     /// `None` if that is a fault.
-    pub fn restore(&self, from: Option<&State>, mut report: Report) -> Option<Report> {
-        let Status::Solved(Solution { route, end, .. }) = &mut report.status else {
+    pub fn restore(
+        &self,
+        from: Option<&State>,
+        mut report: Report,
+        clock: Clock,
+    ) -> Option<Report> {
+        let Status::Solved(Solution { answer, route, end }) = &mut report.status else {
             return Some(report);
         };
         *route = route.iter().flat_map(|action| self.spelled_out(action)).collect();
         let mut machine = Machine::new(self.real, Plain::default());
         from.into_iter().for_each(|state| machine.state.clone_from(state));
         let mut outcome = Outcome::Playing;
-        for action in route {
+        for (step, action) in route.iter_mut().enumerate() {
+            if let Err(limit) = clock.allows(step) {
+                report.status = Status::GaveUp { limit, lower_bound: *answer as u64 };
+                return Some(report);
+            }
             assert_eq!(outcome, Outcome::Playing, "{DISAGREES}");
             for choice in action.choices.iter_mut().filter(|it| matches!(it.ty, Scalar::Piece(_))) {
                 let (own, added) = (choice.value as usize, self.numbers.len() - 1);

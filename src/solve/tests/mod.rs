@@ -11,6 +11,7 @@ mod folds;
 mod forks;
 mod gaits;
 mod indexes;
+mod interrupts;
 mod inventor;
 mod leftovers;
 mod letters;
