@@ -148,11 +148,11 @@ macro_rules! node {
                 }
             }
 
-            fn of_triggers(triggers: &'a $($mutable)? [Trigger]) -> Vec<Vec<Self>> {
+            pub fn of_triggers(triggers: &'a $($mutable)? [Trigger]) -> Vec<Vec<Self>> {
                 triggers.$iter().map(|trigger| Self::of_block(& $($mutable)? trigger.body.code)).collect()
             }
 
-            fn of_tile(tile: &'a $($mutable)? Tile) -> Vec<Vec<Self>> {
+            pub fn of_tile(tile: &'a $($mutable)? Tile) -> Vec<Vec<Self>> {
                 let Tile { blocks, turns, triggers, .. } = tile;
                 let tests = blocks.$iter().chain(turns).map(|test| vec![Self::Expr(& $($mutable)? test.code)]);
                 joined([tests.collect(), Self::of_triggers(triggers)])

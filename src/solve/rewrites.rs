@@ -120,6 +120,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as if the cells on the piece's way stayed as they are",
             gain: "since no best route comes back to one",
         },
+        Rewrite::Spread => Wording {
+            name: "spread",
+            form: "as a `distance` that `moves` is compared with",
+            gain: "since it spreads in the same way whatever the player does",
+        },
         Rewrite::Index => Wording {
             name: "split index",
             form: "as a row and a column",

@@ -84,7 +84,9 @@ impl<'a> Substitute<'a> {
         };
         (from.is_none() || has_same_pieces()).then_some(()).ok_or(Unfit::Start)?;
         let is_alone = || first.pieces.iter().filter(|it| it.in_play()).count() == 1;
-        if stand_in.has(Rewrite::Trail) && !(from.is_none() && is_alone()) {
+        if (stand_in.has(Rewrite::Spread) || stand_in.has(Rewrite::Trail))
+            && !(from.is_none() && is_alone())
+        {
             return Err(Unfit::Crowd);
         }
         let mut initial = pave(paving, &first).ok_or(Unfit::Paving)?;

@@ -94,11 +94,7 @@ pub fn insert(mut node: NodeMut, survey: &mut Survey) {
 fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
     let mut below: Vec<_> =
         node.reborrow().children().into_iter().map(|child| insert_below(child, survey)).collect();
-    let shared = match &node {
-        NodeMut::Expr(expr) => Node::Expr(expr),
-        NodeMut::List(list) => Node::List(list),
-        NodeMut::Stmt(statement) => Node::Stmt(statement),
-    };
+    let shared = node.shared();
     if let Node::Expr(Expr { kind: ExprKind::Distance(_), .. }) = shared {
         below[2].position = false;
     }

@@ -40,6 +40,7 @@ mod roster;
 mod scans;
 mod scouts;
 mod scratch;
+mod spreads;
 mod stand_in;
 mod strides;
 mod swaps;
@@ -170,6 +171,14 @@ impl NodeMut<'_> {
             Self::Expr(expr) => NodeMut::Expr(expr),
             Self::List(list) => NodeMut::List(list),
             Self::Stmt(statement) => NodeMut::Stmt(statement),
+        }
+    }
+
+    fn shared(&self) -> Node<'_> {
+        match self {
+            Self::Expr(expr) => Node::Expr(expr),
+            Self::List(list) => Node::List(list),
+            Self::Stmt(statement) => Node::Stmt(statement),
         }
     }
 

@@ -8,7 +8,7 @@ use super::{
     Belonging, Confine, Dig, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes,
     losses, paving, prelude,
 };
-use super::{projections, resets, scouts, scratch, swaps, tails, trails, unread};
+use super::{projections, resets, scouts, scratch, spreads, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
 use crate::rules::{Block, Id, KindSet, Rules, Survey};
 
@@ -51,7 +51,8 @@ impl StandIn {
     /// Those of its rewrites that a level may be unfit for, and that the others can do without.
     fn risks(&self) -> Vec<Rewrite> {
         let others =
-            [Rewrite::Belonging, Rewrite::Trail, Rewrite::Index, Rewrite::Losses].into_iter();
+            [Rewrite::Belonging, Rewrite::Spread, Rewrite::Trail, Rewrite::Index, Rewrite::Losses]
+                .into_iter();
         let unread = (!self.unordered.is_empty()).then_some(Rewrite::Unread);
         others.filter(|&it| self.has(it)).chain(unread).collect()
     }
@@ -70,6 +71,8 @@ pub enum Rewrite {
     /// `start` must have been run already.
     Prelude,
     /// Play must be at its beginning, with one piece.
+    Spread,
+    /// Likewise.
     Trail,
     Index,
     Confine,
@@ -159,6 +162,7 @@ impl Rules {
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
         draft.reshape(Rewrite::Scout, scouts::recall);
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
+        draft.reshape(Rewrite::Spread, |it, survey| spreads::take_out(it, survey, &mut misses));
         let mut digs = Vec::new();
         draft.reshape(Rewrite::Trail, |rules, survey| {
             let first;

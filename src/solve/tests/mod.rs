@@ -29,6 +29,7 @@ mod shoves;
 mod shuffles;
 mod sieves;
 mod sorties;
+mod spreads;
 mod swaps;
 mod ties;
 mod tolls;

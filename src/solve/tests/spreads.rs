@@ -1,0 +1,146 @@
+//! Invents mazes in which a fire spreads, and rules that look at it at every moment of a turn.
+
+use fastrand::Rng;
+
+use super::{agree_without_layers, assert_answer, assert_common, levels, pick};
+use crate::rules::Rewrite;
+
+/// These take the fire one cell further.
+const SPREADS: &[&str] = &[
+    "set (c in floor where any e in adjacent: c + e in fire) to fire",
+    "set (c in floor | goal where any e in adjacent where c - e on fire) to fire",
+    "set (c in cells where c not in wall | other and any e in adjacent: c + e in fire) to fire",
+    "set (c in fire, e in adjacent, n in {c + e} where n in floor) to fire",
+    "for c in fire, e in adjacent where c + e in floor { set c + e to fire }",
+    "for c in fire { for e in adjacent { let n = c + e; if n in floor | goal { set n to fire } } }",
+    "for c in floor where any e in adjacent: c + e in fire { set c to fire }",
+    "if moves % 2 == 0 { set (c in floor where any e in adjacent: c + e in fire) to fire }",
+    "if moves % pace == 0 { set (c in floor where any e in adjacent: c + e in fire) to fire }",
+];
+/// These only look as if they did.
+const OTHERWISE: &[&str] = &[
+    "for c in floor { if any e in adjacent: c + e in fire { set c to fire } }",
+    "for e in adjacent { for c in fire where c + e in floor { set c + e to fire } }",
+    "set (c in floor where any e in {left, right}: c + e in fire) to fire",
+    "set (c in floor where all e in adjacent: c + e not in fire) to fire",
+    "set (c in floor where any e in adjacent: c + e not in fire) to fire",
+    "set (c in floor where any e in adjacent: c + e in fire | wall) to fire",
+    "set (c in floor where any e in adjacent: c + e in fire and c - e in fire) to fire",
+    "set (c in floor where any e in adjacent: c + e + e in fire) to fire",
+    "set (c in floor where c.col > 0 and any e in adjacent: c + e in fire) to fire",
+    "set (c in floor | other where any e in adjacent: c + e in fire) to fire",
+    "if moves % 2 == 1 { set (c in floor where any e in adjacent: c + e in fire) to fire }",
+    "if you.row > 0 { set (c in floor where any e in adjacent: c + e in fire) to fire }",
+];
+const TURNS: &[&str] = &[
+    "move go(d in adjacent) { step you d }\nafter move { spread }",
+    "move go(d in adjacent) { step you d }\nmove wait { }\nafter move { spread }",
+    "move go(d in adjacent) { spread; step you d }\nmove wait takes 2 { spread }",
+    "move go(d in adjacent) { step you d; spread; require you not on fire }",
+    "move go(d in adjacent) { slide you d }\nafter move { if you on fire { time += 2 }; spread }",
+    "move go(d in adjacent where you + d not on fire) { step you d; spread }",
+    "move go(d in adjacent) takes if you + d on floor then 1 else 3 { try { step you d }; spread }",
+    "move go(d in adjacent) { require you.cell + d not in fire; step you d }\nafter move { spread }",
+    "move go(d in adjacent) { step you d; if you on goal { win } }\nafter move { spread }",
+    "move go(d in adjacent) { step you d; spread; try { step you d } }",
+    "move go(d in adjacent) { step you d; spread }\nmove rest { }",
+    "move go(d in adjacent) { step you d }\nafter move { spread; spread }",
+    "move go(d in adjacent) { step you d }\nafter move { spread; try { step you down_left } }",
+    "move go(d in adjacent) { require not blocked(you, -d); step you d; spread }",
+];
+const FIRES: &[&str] = &[
+    "",
+    "",
+    "blocks",
+    "kills",
+    "stops",
+    "on enter { time += 2 }",
+    "on leave { time += 2 }",
+    "blocks if heading == left on bump { stop }",
+    "on enter { if this + heading in fire { win } }",
+    "turns right",
+];
+const LOSSES: &[&str] = &[
+    "",
+    "lose when you on fire",
+    "lose when you on fire",
+    "lose when you not on floor | goal | other",
+    "lose when you + left on fire",
+    "lose when cell(0, 0) in fire",
+    "lose when count fire > 6",
+    "lose when glyph(you.cell) == 'F'",
+    "lose when old(you on fire)",
+    "lose when distance(you, fire) < 1",
+    "lose when distance(you, cell(0, 0), through: floor) < 2",
+];
+/// With the traits of the goal.
+const GOALS: &[[&str; 2]] = &[
+    ["", "win when you on goal"],
+    ["", "win when you on goal"],
+    ["", "win when you on cell(0, 0) and you + right on fire"],
+    ["on enter { win }", ""],
+    ["on leave { win }", ""],
+    ["", "outside on enter { win }"],
+];
+const EXTRAS: &[&str] =
+    &["", "", "", "minimize moves, time", "board wraps", "board hex", "lose when time > 6"];
+
+fn rules_of(spread: &str, turn: &str, fire: &str, loss: &str, [goal, win]: [&str; 2]) -> String {
+    format!(
+        "param pace: int = -3\ntile floor '.'\ntile wall '#' blocks\ntile fire 'F' {fire}\n\
+         tile other 'o' on enter {{ time += 1 }}\ntile goal 'G' {goal}\npiece you 'Y'\n\
+         rule spread {{ {spread} }}\n{turn}\n{loss}\n{win}"
+    )
+}
+
+fn puzzle(rng: &mut Rng) -> String {
+    let spreads = if rng.u8(..5) > 0 { SPREADS } else { OTHERWISE };
+    let (spread, turn) = (pick(rng, spreads), pick(rng, TURNS));
+    let rules = rules_of(spread, turn, pick(rng, FIRES), pick(rng, LOSSES), pick(rng, GOALS));
+    let mut level = || {
+        let mut map = *b"YGFF##oo............";
+        map[2] = pick(rng, b"F..");
+        rng.shuffle(&mut map);
+        let map: Vec<_> = map.chunks(5).map(String::from_utf8_lossy).collect();
+        format!("level {{ map \"\"\"\n{}\n\"\"\" }}", map.join("\n"))
+    };
+    [rules, level(), level(), level(), pick(rng, EXTRAS).into()].join("\n")
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_spreads() {
+    assert_common(&agree_without_layers(puzzle), &["spread"], 100);
+}
+
+#[test]
+fn a_spread_is_known_however_it_is_written() {
+    for (spreads, is_left_out) in [(SPREADS, true), (OTHERWISE, false)] {
+        for spread in spreads {
+            let text = rules_of(spread, TURNS[0], "blocks", LOSSES[1], GOALS[0])
+                + "\nlevel { map \"\"\"\nF.YG\n\"\"\" }";
+            let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
+            assert_eq!(level.rules.stand_in.has(Rewrite::Spread), is_left_out, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_win_comes_before_the_fire_of_its_turn() {
+    let fire = format!("tile fire 'F'\nafter move {{ {} }}", SPREADS[0]);
+    let walk = "move go(d in orthogonal) { step you d";
+    let rules = format!("{fire}\n{walk}; if you.col == 1 {{ win }} }}\nlose when you on fire");
+    assert_answer(&rules, "Y.F", Some(1));
+    let exit = "tile exit 'E' on enter { win }";
+    let rules = format!("{fire}\n{exit}\n{walk} }}\nlose when you + right on fire");
+    assert_answer(&rules, "YE.F", Some(1));
+}
+
+#[test]
+fn of_two_pieces_the_nearer_may_be_where_nothing_burns() {
+    let rules = format!(
+        "tile fire 'F'\npiece pet 'O' over goal, 'P'\nmove wait {{ }}\nafter move {{ {} }}\n\
+         lose when pet on fire\nwin when time > 1",
+        SPREADS[0]
+    );
+    assert_answer(&rules, "FO#P", Some(2));
+}
