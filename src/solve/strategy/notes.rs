@@ -68,7 +68,7 @@ impl Strategy<'_> {
             let effect = format!("{bits} bits are stored once for all the states that share them.");
             note("backdrops", Ok(effect))
         }));
-        notes.extend(self.describe_reserve().filter(|_| self.layers.is_err()));
+        notes.extend(self.describe_reserve());
         notes.extend(self.describe_sorties());
         notes
     }
@@ -172,13 +172,16 @@ impl Strategy<'_> {
             Holder::Meter(meter) => &rules[meter],
             holder => &holder.declaration(rules)?.name,
         };
-        let (applies, because) =
-            (self.reserve().is_some() && !self.is_guided(), candidate.better.err());
+        let applies = self.layers.is_err() && self.reserve().is_some() && !self.is_guided();
+        let because = candidate.better.err();
         let note = match candidate.better.map(|it| if it == Better::More { "More" } else { "Less" })
         {
             Err(_) => format!("Because of this, more `{name}` was not found to be never worse."),
             Ok(better) if applies => format!(
                 "{better} `{name}` is never worse, so a state is dropped if a better one was reached no later."
+            ),
+            Ok(better) if self.layers.is_ok() => format!(
+                "{better} `{name}` is never worse, but layers keep every amount, and give way if there are many."
             ),
             Ok(better) => {
                 format!(

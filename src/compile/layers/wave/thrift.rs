@@ -8,13 +8,15 @@ use crate::search::{Limit, Progress, Watch};
 
 /// Each cost needs boards of its own.
 const MAX_COSTS: usize = 32;
+const FEW_COSTS: usize = 3;
 /// Dijkstra's search is faster than this many steps of a block along an edge for each successor.
 const MAX_SHIFTS_PER_MOVE: usize = 4;
 /// Any other search takes less room than this.
 const MAX_BYTES_PER_STATE: usize = 20;
 /// With more than these of a reserve, it is faster to keep only the best, though state by state.
 const MAX_AMOUNTS: usize = 128;
-/// The same where each amount takes far more learning: with slides, or on any but a plain board.
+/// The same where each amount takes far more learning: with slides, with many costs, or on any but a
+/// plain board.
 const MAX_DEAR_AMOUNTS: usize = 16;
 /// So few are learned soon enough in any case. The tests' boards are small.
 const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
@@ -76,7 +78,9 @@ impl Wave<'_> {
         amounts.extend((bits.width() > 0).then(|| bits.get(context)));
         let why = "They would go through every amount of a large reserve.";
         let rules = &self.layout.level.rules;
-        let is_plain = rules.topology == Default::default() && rules.survey.slide.is_none();
+        let is_plain = rules.topology == Default::default()
+            && rules.survey.slide.is_none()
+            && self.costs.len() <= FEW_COSTS;
         if amounts.len() > if is_plain { MAX_AMOUNTS } else { MAX_DEAR_AMOUNTS } {
             Err(Demand::NoLayers(Obstacle::plain(why)))
         } else {
