@@ -6,6 +6,7 @@
 mod bitset;
 mod index;
 mod reserves;
+mod roll;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ use super::{CACHED_BYTES, Limit, Reserve, Watch, words_for};
 use bitset::Bitset;
 pub use index::Bin;
 use index::{Index, Slot};
+use roll::Roll;
 
 /// `W` is the number of words in a state, or 0 if that is known only at run time.
 pub struct Store<const W: usize> {
@@ -29,6 +31,7 @@ pub struct Store<const W: usize> {
     index: Index,
     /// When one of these is in use, the index is empty.
     seen: Option<Bitset>,
+    roll: Option<Roll>,
     pages: Option<Pages>,
     bests: Option<Bests>,
     may_forget_numbers: bool,
@@ -64,6 +67,7 @@ impl<const W: usize> Store<W> {
             parents,
             index: Index::reusing(bins),
             seen: None,
+            roll: None,
             pages: None,
             bests: None,
             may_forget_numbers: false,
@@ -72,7 +76,7 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    /// A store that only tells whether a state is in it, and so can use a bitset or pages. Given
+    /// A store that only tells whether a state is in it, and so can use a bitset, a roll or pages. Given
     /// a `reserve`, it is used only as `reserves` says.
     pub fn unnumbered(bits: usize, reserve: Reserve) -> Self {
         let mut store = Self::numbered(bits);
@@ -133,6 +137,7 @@ impl<const W: usize> Store<W> {
         // Pages are held twice while they grow.
         let pages = self.pages.as_ref().map_or(0, |pages| 2 * pages.bytes());
         let marks = self.seen.as_ref().map_or(0, Bitset::bytes)
+            + self.roll.as_ref().map_or(0, Roll::bytes)
             + pages
             + self.bests.as_ref().map_or(0, Bests::bytes);
         self.room * (8 * self.width() + 4) + 4 * self.index.slots() + marks
@@ -149,7 +154,7 @@ impl<const W: usize> Store<W> {
     ) -> Result<(), Limit> {
         let needed = self.len() + more;
         let per_state = 8 * self.width() + 4 + extra;
-        if self.outgrows_pages(more) || needed >= self.room {
+        if self.outgrows_marks(more) || needed >= self.room {
             // Where each state takes much besides, less is left for the index.
             let growth = if self.index.slots() < LARGE { 1 } else { 2 + extra.min(6) };
             self.grow(needed, other + needed * per_state, growth, watch)?;
@@ -157,14 +162,15 @@ impl<const W: usize> Store<W> {
         watch.hold(other + self.room * extra + self.bytes())
     }
 
-    /// Makes room in the pages, or drops them if they would be too large or a bitset no larger.
+    /// Makes room in the roll or the pages, or drops them if they would be too large or a bitset no larger.
     #[inline]
-    fn outgrows_pages(&mut self, more: usize) -> bool {
-        let is_outgrown = |pages: &mut Pages| {
-            let states = self.parents.len();
-            self.bits <= (32 * states).ilog2() as usize || !pages.reserve(more, page_budget(states))
-        };
-        self.pages.take_if(is_outgrown).is_some()
+    fn outgrows_marks(&mut self, more: usize) -> bool {
+        let states = self.parents.len();
+        let suits_bitset =
+            |bits_each: usize| self.bits <= (bits_each * states.max(1)).ilog2() as usize;
+        let is_too_full = |pages: &mut Pages| !pages.reserve(more, page_budget(states));
+        self.roll.take_if(|roll| suits_bitset(64) || !roll.reserve(more)).is_some()
+            || self.pages.take_if(|pages| suits_bitset(32) || is_too_full(pages)).is_some()
     }
 
     /// A large index grows by one part in `growth`.
@@ -247,6 +253,8 @@ impl<const W: usize> Store<W> {
         } else if self.bits <= affordable_bits.ilog2() as usize {
             let seen = self.seen.insert(Bitset::new(self.bits)?);
             self.states.chunks(64).for_each(|states| _ = seen.mark(states));
+        } else if self.room == 0 {
+            self.roll = Roll::new(self.bits, more);
         } else {
             self.pages = self.paginate(more);
         }
@@ -300,7 +308,7 @@ impl<const W: usize> Store<W> {
     /// If so, states are looked up by `mark` and added by `push`, not by `find` and `insert`.
     #[inline]
     pub fn is_marking(&self) -> bool {
-        W == 1 && (self.seen.is_some() || self.pages.is_some())
+        W == 1 && (self.seen.is_some() || self.roll.is_some() || self.pages.is_some())
     }
 
     fn needs_index(&self) -> bool {
@@ -310,6 +318,9 @@ impl<const W: usize> Store<W> {
     /// A bit for each of up to 64 states that is among the `candidates`, and may not be stored yet.
     #[inline(always)]
     pub fn unknown(&self, states: &[u64], candidates: u64) -> u64 {
+        if let Some(roll) = &self.roll {
+            return roll.unmarked(states, candidates);
+        }
         if let Some(pages) = &self.pages {
             return keep(candidates, |index| !pages.is_surely_marked(states[index]));
         }
@@ -337,6 +348,9 @@ impl<const W: usize> Store<W> {
     /// Marks up to 64 states, and gives a bit for each that was unmarked.
     #[inline(always)]
     pub fn mark(&mut self, states: &[u64]) -> u64 {
+        if let Some(roll) = &mut self.roll {
+            return roll.mark(states);
+        }
         if let Some(pages) = &mut self.pages {
             let candidates = sift(states.iter(), |&state| !pages.is_surely_marked(state));
             return keep(candidates, |index| pages.mark(states[index]));

@@ -46,7 +46,7 @@ fn a_better_state_takes_the_place_only_of_a_peer() {
     assert_eq!(store.parents, [7, 9, 8]);
 }
 
-/// Batches meet an index whose bins overflow and whose tags collide, or a bitset of either kind.
+/// Batches meet a roll, and then an index whose bins overflow and whose tags collide, or a bitset of either kind.
 #[test]
 fn a_store_tells_the_new_states_of_a_batch() {
     for (bits, width) in [(12, 1), (22, 1), (40, 1), (128, 2)] {
