@@ -51,7 +51,7 @@ pub(super) fn spread<S: Space, const W: usize>(
         }
         next.clear();
         while head < layer_end && next.word_count() < BATCH {
-            head = intake.expand(head..layer_end, cost - one_move, &mut next)?;
+            head = intake.expand::<true>(head..layer_end, cost - one_move, &mut next)?;
             if next.win.is_some() {
                 return Err(intake.found(Some(head - 1)));
             }

@@ -123,7 +123,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     ) -> Result<u32, End<S::Error>> {
         next.clear();
         while head < end && next.word_count() < BATCH {
-            head = self.intake.expand(head..end, cost, next)?;
+            head = self.intake.expand::<false>(head..end, cost, next)?;
             if let Some(total) = next.win.take().map(|step| cost + step)
                 && !self.has_won_by(total)
             {

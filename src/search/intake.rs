@@ -44,9 +44,9 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
     }
 
     /// Expands the first few of some stored states, and gives the number of the next. Only the last
-    /// of those few can have a move that wins.
+    /// of those few can have a move that wins. `BY_LAYERS` says that the search is breadth-first.
     #[inline(always)]
-    pub fn expand(
+    pub fn expand<const BY_LAYERS: bool>(
         &mut self,
         Range { start, end }: Range<u32>,
         cost: Cost,
@@ -55,7 +55,14 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         let (states, lower_bound) = (self.store.len() as u64, self.space.headline(self.cost));
         self.watch.tick(Progress { states, lower_bound }).map_err(|limit| self.limited(limit))?;
         let end = end.min(start + SWEEP as u32);
-        let head = start + self.space.sweep(self.store.states(start..end), start, next) as u32;
+        let (store, batch) = (&self.store, self.store.states(start..end));
+        let swept = if BY_LAYERS && !store.has_reserve() {
+            let parents = (start..end).map(|it| store.state(store.parent(it).unwrap_or(it))[0]);
+            self.space.sweep_onward((batch, parents), start, next)
+        } else {
+            self.space.sweep(batch, start, next)
+        };
+        let head = start + swept as u32;
         if head == end {
             return Ok(head);
         }
@@ -88,7 +95,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
                 let fresh = self.store.mark(chunk);
-                if !self.space.has_verdicts(self.cost) {
+                if !self.space.has_verdicts(chunk, fresh, self.cost) {
                     self.store.push_some(chunk, fresh, |index| parent_of(first + index));
                     continue;
                 }

@@ -24,7 +24,7 @@ pub use breadth_first::breadth_first;
 pub use buckets::Buckets;
 pub use cheapest_first::cheapest_first;
 pub use limits::{Allowance, Clock, Limit, Limits, Progress, Rival, Watch};
-pub use recent::{ones, sift};
+pub use recent::{keep, ones, sift};
 pub use reserve::Reserve;
 pub use stack::Stack;
 pub use store::{Lookup, Store, hash};
@@ -56,11 +56,28 @@ pub trait Space {
         0
     }
 
+    /// The same for a breadth-first search that keeps every open state. It is given the first word of each
+    /// state's parent, or of itself for a start. It may leave out a successor that is nearer than that, or
+    /// that it lists for another state of the same layer.
+    #[inline]
+    fn sweep_onward(
+        &mut self,
+        (states, _parents): (&[u64], impl Iterator<Item = u64>),
+        first: u32,
+        next: &mut Successors,
+    ) -> usize
+    where
+        Self: Sized,
+    {
+        self.sweep(states, first, next)
+    }
+
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
 
-    /// If not, [`Space::judge`] finds every state of this cost open, and need not be asked.
-    fn has_verdicts(&self, _cost: Cost) -> bool {
+    /// Takes states of one word and one cost, with a bit for each that matters. If not, [`Space::judge`]
+    /// finds all those open, and need not be asked.
+    fn has_verdicts(&self, _states: &[u64], _among: u64, _cost: Cost) -> bool {
         true
     }
 

@@ -87,7 +87,7 @@ fn go_back<S: Space, const W: usize>(
         ways.clear();
         while head < layer[1] {
             next.clear();
-            head = intake.expand(head..layer[1], so_far, &mut next)?;
+            head = intake.expand::<false>(head..layer[1], so_far, &mut next)?;
             let mut offer = |from, by, step: Cost, rest: Cost| {
                 let way = Way { from, by, cost: step.saturating_add(rest) };
                 all_bits |= step | way.cost;

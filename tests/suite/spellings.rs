@@ -12,7 +12,9 @@ fn every_spelling_keeps_the_answers_and_the_mechanisms() {
     let (folder, mut surprises) = (Folder::with(&[]), Vec::new());
     for file in files_in("benches/spellings", "txt") {
         let puzzle = file.file_stem().unwrap().to_str().unwrap();
-        let usual = mechanisms(&folder, puzzle);
+        let mut usual = mechanisms(&folder, puzzle);
+        // They serve these small levels, but of the workloads only one.
+        usual.retain(|it| it != "stencils" || puzzle == "rush-hour");
         for catalogue::Spelling { name, text, setback } in catalogue::of(puzzle) {
             let file = format!("{puzzle}, {name}.puzzle");
             folder.write(&file, text);

@@ -193,7 +193,7 @@ impl Space for Compiled<'_> {
         )
     }
 
-    fn has_verdicts(&self, cost: Cost) -> bool {
+    fn has_verdicts(&self, _: &[u64], _: u64, cost: Cost) -> bool {
         self.has_conditions
             || self.has_estimate
             || self.routines.ask_what_is_settled()

@@ -54,13 +54,9 @@ impl<'a> Place<'a> {
 
     fn of(covers: u64, QuickRows { tests, flips }: &QuickRows) -> Self {
         let window = window(tests).unwrap_or(0);
-        // A spare row wants a bit that its mask lacks, and must go on wanting one.
+        // A spare row must stay one.
         let values = std::array::from_fn(|row| {
-            if tests.values[row] & !tests.masks[row] != 0 {
-                1
-            } else {
-                (tests.values[row] >> window) as i32
-            }
+            if tests.is_spare(row) { 1 } else { (tests.values[row] >> window) as i32 }
         });
         Self {
             covers,

@@ -7,7 +7,7 @@
 //!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
 //!    and `sections`. A `cursor` is a position that variables hold.
-//! 5. `space` applies the rows, by way of `solo` or `crowd` where one fits. What they leave out of
+//! 5. `space` applies the rows, by way of `solo`, `stencils` or `crowd` where one fits. What they leave out of
 //!    a turn is run on a `sideline`, with a `memory` of what it gave.
 
 mod assumptions;
@@ -39,6 +39,7 @@ mod sideline;
 mod solo;
 mod space;
 mod stacking;
+mod stencils;
 mod stock;
 mod surveyor;
 mod tally;
@@ -88,6 +89,8 @@ pub struct Tables<'a> {
     additive: bool,
     /// Whether those distances follow the progress of play.
     notices_progress: bool,
+    /// Whether two pieces can come to claim one bit of the view.
+    may_stack: bool,
     /// Whether no row leads to a state that is lost.
     pub judges_losses: bool,
     pub tokens: Option<Tokens>,
@@ -175,6 +178,7 @@ impl<'a> Tables<'a> {
             notices_progress: bounds.notice_progress(&chart),
             multiplier: cursor.and_then(|cursor| cursor.culprit(layout)),
             bounds_obstacle,
+            may_stack: stacking.is_some(),
             // Where many states are left to the evaluator, it is cheaper to judge only new results.
             judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),
             toll: chart.omitted.toll(layout),
@@ -194,6 +198,11 @@ impl<'a> Tables<'a> {
             tokens: bounds.tokens,
             modes: chart.modes,
         }
+    }
+
+    /// Whether the rows leave out no toll or reply.
+    fn has_whole_turns(&self) -> bool {
+        self.toll.is_none() && self.reply.is_none()
     }
 
     pub fn row_count(&self) -> usize {

@@ -88,6 +88,16 @@ impl QuickTests {
         test.mask == 0 || self.word == test.word || self.masks == [0; 4]
     }
 
+    /// A spare row wants a bit that its mask lacks.
+    pub fn is_spare(&self, row: usize) -> bool {
+        self.values[row] & !self.masks[row] != 0
+    }
+
+    pub fn get(&self, row: usize) -> Test {
+        let is_negated = self.negated >> row & 1 == 1;
+        Test { mask: self.masks[row], value: self.values[row], word: self.word, is_negated }
+    }
+
     pub fn set(&mut self, row: usize, test: Test) {
         self.word = if test.mask == 0 { self.word } else { test.word };
         self.negated |= u32::from(test.is_negated) << row;

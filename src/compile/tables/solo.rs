@@ -122,8 +122,7 @@ fn sure_moves(
         ([0; 4], [if has_costs { number_of(1)? } else { 0 }; 4], 0);
     for row in 4 * entry.quick.start as usize..4 * entry.quick.end as usize {
         let QuickRows { tests, flips } = &rows.quick[row / 4];
-        // A spare row wants a bit that its mask lacks.
-        if tests.values[row % 4] & !tests.masks[row % 4] == 0 {
+        if !tests.is_spare(row % 4) {
             (tests.masks[row % 4] == 0 && count < 4).then_some(())?;
             costs[count] = rows.quick_costs.get(row).map_or(Some(0), |&it| number_of(it))?;
             (all[count], count) = (flips[0][row % 4], count + 1);

@@ -57,6 +57,12 @@ impl Strategy<'_> {
             self.describe_bytecode(),
         ];
         notes.extend(tables.ok().and_then(describe_modes));
+        notes.extend(tables.is_ok_and(Tables::has_stencils).then(|| {
+            note(
+                "stencils",
+                Ok("The rows are few and plain enough to be tried all at once.".into()),
+            )
+        }));
         notes.extend(self.describe_toll());
         notes.extend(self.describe_reply());
         notes.extend(self.describe_hubs());

@@ -13,6 +13,7 @@ mod gaits;
 mod indexes;
 mod interrupts;
 mod inventor;
+mod jams;
 mod leftovers;
 mod letters;
 mod mechanics;
@@ -330,7 +331,7 @@ fn a_state_that_the_tables_leave_to_the_evaluator_still_has_its_results_judged()
 #[test]
 fn a_reply_is_remembered_in_states_of_many_words() {
     let text = "tile floor\ntile fire blocks\npiece you\nmove walk(d in orthogonal) { step you d }\nmove wait { }\n\
-                after move { if time % 4 == 0 { set (c in floor where any d in orthogonal: c + d in fire) to fire } }\n\
+                after move { if time % 4 == 0 and cols > 0 { set (c in floor where any d in orthogonal: c + d in fire) to fire } }\n\
                 lose when you on fire\nwin when cell(4, 3) in fire and you.col == 0\n\
                 level { rows = 5; cols = 30; add you at cell(0, 0); set cell(0, 9) to fire }";
     let [(written, level)] = &levels(text)[..] else { panic!("{text}") };

@@ -7,7 +7,7 @@ use crate::compile::tables::memory::Memory;
 use crate::compile::{Layout, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Expr, ExprKind, Frame, Node, Sight};
-use crate::search::{Cost, Verdict};
+use crate::search::{Cost, Verdict, ones};
 
 /// With it, a condition on the boxes alone is evaluated once for all the places of the porter. `None`
 /// unless some of the state is out of the conditions' sight.
@@ -84,6 +84,17 @@ impl Tabled<'_> {
 }
 
 impl Tables<'_> {
+    /// False only if none of some states of one word, which have a bit each, is won or hopeless.
+    #[inline(always)]
+    pub(super) fn may_end(&self, states: &[u64], among: u64) -> bool {
+        let Some((place, first)) = self.bounded.lone().filter(|_| self.tokens.is_none()) else {
+            return true;
+        };
+        let distances = &self.distances[first..];
+        let distance = |state: u64| distances[((state & place.mask) >> place.shift) as usize];
+        ones(among).any(|index| matches!(distance(states[index]), 0 | HOPELESS))
+    }
+
     /// A lower bound on what remains of the first minimised meter.
     #[inline(always)]
     fn remaining(&self, state: &[u64]) -> u64 {

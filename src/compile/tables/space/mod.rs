@@ -15,6 +15,7 @@ use super::regroup::Spot;
 use super::rows::{FullRow, QUICK_WORDS, RowRanges};
 use super::sideline::Sideline;
 use super::solo::Solo;
+use super::stencils::Stencils;
 use super::terms::Terms;
 use crate::compile::bytecode::{Routines, SidePart};
 use crate::compile::{Demand, Direct, Mechanisms, Trouble};
@@ -27,10 +28,7 @@ pub struct Tabled<'a> {
     direct: Direct<'a>,
     routines: Routines<'a>,
     is_unit: bool,
-    /// The words in a state, if sweeps are likely to take most states.
-    swept_words: Option<usize>,
-    solo: Option<Solo<'a>>,
-    crowd: Option<Crowd<'a>>,
+    sweeper: Sweeper<'a>,
     booth: Option<Box<Booth<'a>>>,
     replies: Option<Sideline<'a>>,
     /// So many states are to be expanded one by one, since the reply to one of them bails.
@@ -52,6 +50,27 @@ pub struct Tabled<'a> {
     marked: Vec<usize>,
 }
 
+/// The fastest way to apply some rows to many states.
+enum Sweeper<'a> {
+    Solo(Solo<'a>),
+    Stencils(Box<Stencils>),
+    Crowd(Crowd<'a>),
+    /// With the words in a state, if sweeps are likely to take most states.
+    Rows(Option<usize>),
+}
+
+impl<'a> Sweeper<'a> {
+    fn of(tables: &'a Tables<'a>) -> Self {
+        let Tables { layout, rows, .. } = tables;
+        let is_swept = rows.view_words <= layout.words() + 1 && rows.quick.len() > rows.full.len();
+        // A solo lists a row that fails as one that changes nothing.
+        (tables.has_whole_turns().then(|| Solo::new(layout, rows)).flatten().map(Self::Solo))
+            .or_else(|| Stencils::new(tables).map(|it| Self::Stencils(it.into())))
+            .or_else(|| Crowd::new(layout, rows).map(Self::Crowd))
+            .unwrap_or(Self::Rows(is_swept.then(|| layout.words())))
+    }
+}
+
 impl<'a> Tabled<'a> {
     pub fn new(tables: &'a Tables<'a>, mechanisms: Mechanisms) -> Self {
         let direct = Direct::new(&tables.layout, Mechanisms { hubs: false, ..mechanisms });
@@ -60,21 +79,13 @@ impl<'a> Tabled<'a> {
         let may_be_lost = !(conditions.losses.is_empty() || tables.judges_losses);
         let always_consults = may_be_lost || rules.estimate.is_some();
         let has_goal = !conditions.goals.is_empty();
-        let crowd = Crowd::new(&tables.layout, &tables.rows);
-        // It lists a row that fails as one that changes nothing.
-        let solo = Solo::new(&tables.layout, &tables.rows)
-            .filter(|_| tables.toll.is_none() && tables.reply.is_none());
-        let sweeps_rows = crowd.is_none() && solo.is_none() && tables.toll.is_none();
+        let sweeper = Sweeper::of(tables);
+        let sweeps_rows = matches!(sweeper, Sweeper::Rows(_)) && tables.toll.is_none();
         Self {
             tables,
             is_unit: direct.objective.is_unit(),
             always_consults,
-            swept_words: Some(tables.layout.words()).filter(|words| {
-                tables.rows.view_words <= words + 1
-                    && tables.rows.quick.len() > tables.rows.full.len()
-            }),
-            crowd,
-            solo,
+            sweeper,
             booth: tables.toll.map(|toll| Booth::new(&tables.layout, toll).into()),
             replies: tables.reply.map(|it| Sideline::new(&tables.layout, SidePart::Reply(it))),
             unswept: 0,
@@ -140,16 +151,13 @@ impl<'a> Tabled<'a> {
 
     #[inline(always)]
     fn sweep_rows(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
-        if let Some(solo) = &self.solo {
-            return solo.sweep(states, first, next);
-        }
-        if let Some(crowd) = &self.crowd {
-            return crowd.sweep(states, first, next);
-        }
-        match self.swept_words {
-            Some(1) => self.sweep_words::<1>(states, first, next),
-            Some(2) => self.sweep_words::<2>(states, first, next),
-            _ => 0,
+        match &self.sweeper {
+            Sweeper::Solo(solo) => solo.sweep(states, first, next),
+            Sweeper::Stencils(stencils) => stencils.sweep(states, first, next),
+            Sweeper::Crowd(crowd) => crowd.sweep(states, first, next),
+            Sweeper::Rows(Some(1)) => self.sweep_words::<1>(states, first, next),
+            Sweeper::Rows(Some(2)) => self.sweep_words::<2>(states, first, next),
+            Sweeper::Rows(_) => 0,
         }
     }
 
@@ -334,6 +342,10 @@ impl<'a> Tabled<'a> {
 }
 
 impl Tables<'_> {
+    pub fn has_stencils(&self) -> bool {
+        matches!(Sweeper::of(self), Sweeper::Stencils(_))
+    }
+
     #[inline(always)]
     fn for_each_entry<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(&RowRanges)) {
         let entries = &self.rows.entries[self.rows.first_entry(state[0])..];
@@ -404,13 +416,33 @@ impl Space for Tabled<'_> {
         0
     }
 
+    #[inline]
+    fn sweep_onward(
+        &mut self,
+        (states, parents): (&[u64], impl Iterator<Item = u64>),
+        first: u32,
+        next: &mut Successors,
+    ) -> usize {
+        match &self.sweeper {
+            Sweeper::Stencils(stencils)
+                if self.tables.has_whole_turns() && !self.always_consults =>
+            {
+                stencils.sweep_onward((states, parents), first, next)
+            }
+            _ => self.sweep(states, first, next),
+        }
+    }
+
     #[inline(always)]
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
         self.verdict(state, cost)
     }
 
-    fn has_verdicts(&self, cost: Cost) -> bool {
-        self.always_consults || self.has_goal || !self.direct.objective.holds(cost)
+    #[inline(always)]
+    fn has_verdicts(&self, states: &[u64], among: u64, cost: Cost) -> bool {
+        self.always_consults
+            || !self.direct.objective.holds(cost)
+            || self.has_goal && self.tables.may_end(states, among)
     }
 
     fn headline(&self, cost: Cost) -> u64 {
@@ -422,6 +454,6 @@ impl Space for Tabled<'_> {
             + self.verdicts.iter().flatten().map(Memory::bytes).sum::<usize>()
             + self.booth.as_ref().map_or(0, |booth| booth.bytes())
             + self.replies.as_ref().map_or(0, Sideline::bytes)
-            + self.solo.as_ref().map_or(0, Solo::bytes)
+            + if let Sweeper::Solo(solo) = &self.sweeper { solo.bytes() } else { 0 }
     }
 }
