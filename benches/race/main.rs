@@ -2,8 +2,10 @@
 //!
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
 //! `cargo bench NAME -- --print` prints a workload instead, `-- --spellings` times other ways to
-//! write each puzzle, and `-- --mechanics` times additions to it.
+//! write each puzzle, `-- --mechanics` times additions to it, and `-- --boards` times other puzzles on large
+//! boards.
 
+mod boards;
 mod mechanics;
 mod spellings;
 mod workloads;
@@ -41,13 +43,25 @@ impl Usage {
         let cpu_seconds = (rusage.utime + rusage.stime).as_secs_f64();
         Self { cpu_seconds, peak_mib: rusage.maxrss as f64 / f64::from(1 << 20) }
     }
+
+    fn median(mut usages: Vec<Self>) -> Self {
+        usages.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+        usages[usages.len() / 2]
+    }
 }
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let mut workloads = WORKLOADS.to_vec();
-    workloads
-        .retain(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| name.contains(word)));
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| name.contains(word));
+    if std::env::args().any(|word| word == "--boards") {
+        println!("| Puzzle | Side | States | Time | Memory | Times the states | Times as long |");
+        println!("|---|--:|--:|--:|--:|--:|--:|");
+        return boards::BOARDS
+            .iter()
+            .filter(|it| is_wanted(it.puzzle))
+            .try_for_each(boards::Board::compare);
+    }
+    let workloads: Vec<_> = WORKLOADS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
     if std::env::args().any(|word| word == "--print") {
         let print = |(_, generate): &(_, Generator)| {
             print!("{}", generate(&mut fastrand::Rng::with_seed(SEED)))
@@ -163,11 +177,7 @@ fn take_turns(
             usages.push(Usage::of(&ended));
         }
     }
-    let medians = usages.into_iter().map(|mut usages| {
-        usages.sort_by(|a: &Usage, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
-        usages[ROUNDS / 2]
-    });
-    Ok(medians.collect())
+    Ok(usages.into_iter().map(Usage::median).collect())
 }
 
 fn scratch(name: &str) -> PathBuf {

@@ -68,7 +68,7 @@ fn effort(name: &str, puzzle: &str, levels: &str) -> Result<Effort> {
         .args(["solve", "--json", "--jobs", "1", "--max-states", MAX_STATES, puzzle])
         .arg(&input);
     command.args(LEVELS.iter().filter(|it| it.0 == name).flat_map(|it| ["--level", it.1]));
-    let mut seconds = Vec::new();
+    let mut usages = Vec::new();
     for _ in 0..ROUNDS {
         let ended =
             command.stdout(File::create(&output)?).stderr(Stdio::null()).spawn()?.wait4()?;
@@ -76,13 +76,12 @@ fn effort(name: &str, puzzle: &str, levels: &str) -> Result<Effort> {
         if !matches!(ended.status.code(), Some(0 | 3)) {
             return Err(format!("{command:?} failed").into());
         }
-        seconds.push(Usage::of(&ended).cpu_seconds);
+        usages.push(Usage::of(&ended));
     }
     let mut states = 0.0;
     for line in fs::read_to_string(&output)?.lines() {
         let report: serde_json::Value = serde_json::from_str(line)?;
         states += report["states"].as_f64().ok_or("a report has no count of states")?;
     }
-    seconds.sort_by(f64::total_cmp);
-    Ok(Effort { seconds: seconds[ROUNDS / 2], states })
+    Ok(Effort { seconds: Usage::median(usages).cpu_seconds, states })
 }

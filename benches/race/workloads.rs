@@ -2,11 +2,11 @@
 
 use fastrand::Rng;
 
-type Map = Vec<Vec<u8>>;
+pub type Map = Vec<Vec<u8>>;
 
 const STEPS: [(isize, isize); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
 
-fn text(map: &Map) -> String {
+pub fn text(map: &Map) -> String {
     map.iter().flat_map(|row| row.iter().map(|&glyph| char::from(glyph)).chain(['\n'])).collect()
 }
 
@@ -15,7 +15,12 @@ fn counted(cases: Vec<String>) -> String {
 }
 
 /// A map whose cells are each glyph with its chance in a thousand, and otherwise `ground`.
-fn scatter(rng: &mut Rng, (rows, cols): (usize, usize), ground: u8, chances: &[(u8, u32)]) -> Map {
+pub fn scatter(
+    rng: &mut Rng,
+    (rows, cols): (usize, usize),
+    ground: u8,
+    chances: &[(u8, u32)],
+) -> Map {
     let mut cell = || {
         chances
             .iter()
@@ -35,7 +40,7 @@ fn put(rng: &mut Rng, map: &mut Map, on: u8, glyph: u8) -> (usize, usize) {
     }
 }
 
-fn enclose(map: &mut Map) {
+pub fn enclose(map: &mut Map) {
     let (rows, cols) = (map.len(), map[0].len());
     for (index, row) in map.iter_mut().enumerate() {
         (row[0], row[cols - 1]) = (b'#', b'#');
