@@ -1,19 +1,20 @@
 //! `distance`: the length of a shortest route over the level's fixed terrain.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Floods, Machine, Observer, Run};
+use super::{Floods, Machine, Observer, Run, shared_fields};
 use crate::diagnostic::Span;
-use crate::rules::{Distance, INFINITE, List, ListKind, MemoId, Point, Rules, Value};
+use crate::rules::{Distance, INFINITE, List, ListKind, MemoId, Point, Rules, TileSet, Value};
 use crate::world::{Board, Terrain};
 
 const UNREACHED: u32 = u32::MAX;
 
 /// The distances to every cell, for each set of sources and of passable cells met so far.
 #[derive(Default)]
-pub struct Fields(HashMap<(Cells, Cells), Field>);
+pub struct Fields(HashMap<(Cells, Cells), Rc<Field>>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Cells {
@@ -49,12 +50,12 @@ impl<'a, O: Observer> Machine<'a, O> {
         let nearest = match self.distances.0.get(&key) {
             Some(field) => self.nearest(field, first),
             None => {
-                let (sources, through) =
-                    (self.members(sources)?, self.fixed_members(&distance.through)?);
+                let (sources, maze) = (self.members(sources)?, self.maze(&distance.through)?);
                 self.spend(self.board.cell_count(), span)?;
-                let field = self.maze(&through).spread(&sources);
+                let field = maze.spread(&sources);
                 let nearest = self.nearest(&field, first);
-                if self.distances.0.len() * (field.0.len() + 2 * through.len()) > Field::MAX_KEPT {
+                let listed = if let Cells::Listed(through) = &key.1 { through.len() } else { 0 };
+                if self.distances.0.len() * (field.0.len() + 2 * listed) > Field::MAX_KEPT {
                     self.distances.0.clear();
                 }
                 if !O::SETS_UP {
@@ -75,8 +76,8 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<Value> {
         let known = self.floods.iter().position(|it| it.0 == ground);
         if known.is_none() {
-            let through = self.fixed_members(through)?;
-            self.floods.push((ground, Floods::new(self.maze(&through))));
+            let floods = Floods::new(self.maze(through)?);
+            self.floods.push((ground, floods));
         }
         let place = known.unwrap_or_else(|| self.floods.len() - 1);
         if !self.floods[place].1.serve(ends) {
@@ -104,17 +105,32 @@ impl<'a, O: Observer> Machine<'a, O> {
         members
     }
 
-    fn maze(&self, through: &[Value]) -> Maze<'a> {
-        let mut passable = vec![false; self.board.cell_count()];
-        let sites = through.iter().filter_map(|&cell| self.board.cell_site(Point(cell)));
-        sites.for_each(|site| passable[site] = true);
-        Maze { rules: self.rules, board: self.board, terrain: self.fixed.clone(), passable }
+    fn maze(&mut self, through: &'a List) -> Run<Maze<'a>> {
+        let (count, ground) = (self.board.cell_count(), through.tiles().filter(|_| !O::SETS_UP));
+        let mut passable = vec![false; count];
+        match ground {
+            Some(tiles) => {
+                let sites = self.fixed.sites_among(tiles).take_while(|&site| site < count);
+                sites.for_each(|site| passable[site] = true);
+            }
+            None => {
+                let cells = self.fixed_members(through)?.into_iter();
+                let sites = cells.filter_map(|cell| self.board.cell_site(Point(cell)));
+                sites.for_each(|site| passable[site] = true);
+            }
+        }
+        Ok(Maze {
+            rules: self.rules,
+            board: self.board,
+            terrain: self.fixed.clone(),
+            passable,
+            ground,
+        })
     }
 
     /// For a `through` from a frame of `size` locals, of which it reads none.
     pub fn maze_in(&mut self, size: u32, through: &'a List) -> Run<Maze<'a>> {
-        let through = self.in_frame(size, &[], |machine| machine.fixed_members(through))?;
-        Ok(self.maze(&through))
+        self.in_frame(size, &[], |machine| machine.maze(through))
     }
 
     /// The least distance to the cells on the scratch stack from `first` on.
@@ -130,13 +146,21 @@ pub struct Maze<'a> {
     pub(super) board: Board,
     terrain: Arc<Terrain>,
     passable: Vec<bool>,
+    /// The tiles of those cells, if nothing else decides which they are.
+    ground: Option<TileSet>,
 }
 
 impl Maze<'_> {
-    pub fn spread(&self, sources: &[Value]) -> Field {
-        let mut flood = self.begin(sources);
-        self.spread_until(&mut flood, |_| false);
-        flood.field
+    pub fn spread(&self, sources: &[Value]) -> Rc<Field> {
+        let make = || {
+            let mut flood = self.begin(sources);
+            self.spread_until(&mut flood, |_| false);
+            flood.field
+        };
+        match self.ground.filter(|_| !self.board.topology.fenced) {
+            Some(ground) => shared_fields::share((&self.terrain, ground, sources), make),
+            None => make().into(),
+        }
     }
 
     pub(super) fn begin(&self, sources: &[Value]) -> Flood {

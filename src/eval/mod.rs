@@ -24,6 +24,7 @@ mod ray;
 mod roster;
 mod script;
 pub mod setup;
+mod shared_fields;
 mod statement;
 mod trail;
 mod trigger;

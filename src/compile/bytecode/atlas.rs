@@ -1,12 +1,14 @@
 //! The distances that one `distance` has needed so far.
 
+use std::rc::Rc;
+
 use crate::eval::{Field, Floods};
 use crate::rules::Value;
 use crate::world::Board;
 
 pub enum Atlas<'a> {
     /// From sources that are fixed for the level.
-    Fixed(Field),
+    Fixed(Rc<Field>),
     Open(Floods<'a>),
 }
 

@@ -35,3 +35,24 @@ fn floods_agree_with_whole_fields_on_invented_mazes() {
         );
     });
 }
+
+/// Whole tiles take a way of their own, and their fields are shared.
+#[test]
+fn a_distance_through_tiles_is_that_through_their_cells() {
+    let listed = |tiles| format!("(c in {tiles} where c.row >= 0)");
+    let tests = [("goal", "floor"), ("goal", "floor | mud"), ("mud", "floor")].map(|(to, tiles)| {
+        let [whole, each] = [tiles.into(), listed(tiles)];
+        format!("require distance(you, {to}, through: {whole}) == distance(you, {to}, through: {each})")
+    });
+    let fenced = "+-+-+-+\n|Y|~.G|\n+.+.+.+\n|.....|\n+-+-+-+";
+    for (board, map) in [("", "Y~G\n..."), ("board fenced", fenced)] {
+        let text = format!(
+            "{board}\ntile floor '.'\ntile wall '|', '-', '+' blocks\ntile mud '~'\ntile goal 'G'\n\
+             piece you 'Y'\nwin when false\nmove ask {{ {} }}\nlevel {{ map \"\"\"\n{map}\n\"\"\" }}",
+            tests.join("; ")
+        );
+        let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
+        let mut attempts = Game::new(level).attempts(&level.initial).unwrap();
+        assert!(attempts.remove(0).legal().is_some(), "{text}");
+    }
+}
