@@ -17,7 +17,7 @@ pub struct Jump<'a> {
     /// What picks the targets, if that is a glyph that the state alone gives.
     pub glyph_key: Option<&'a Expr>,
     pub(super) binding: &'a Binding,
-    pub(super) piece: PieceId,
+    pub piece: PieceId,
     pub(super) place: Bits,
 }
 

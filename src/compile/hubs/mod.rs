@@ -30,6 +30,8 @@ pub struct Hubs<'a> {
     active: Option<(usize, PieceId)>,
     /// Whether the latest state's key has no targets at all, tried or not.
     pub had_no_targets: bool,
+    /// How many it has, if all had been tried at no greater cost and with the same rest of the state.
+    pub spent_targets: usize,
     pub bytes: usize,
 }
 
@@ -55,7 +57,7 @@ impl<'a> Hubs<'a> {
         if !self.jumps.is_empty() {
             self.state.clear();
             self.state.extend_from_slice(state);
-            (self.cost, self.had_no_targets) = (cost, false);
+            (self.cost, self.had_no_targets, self.spent_targets) = (cost, false, 0);
         }
     }
 
@@ -90,6 +92,7 @@ impl<'a> Hubs<'a> {
         }
         // What is tried from here is tried at this cost, so only a state no cheaper may skip it.
         hub.cost = self.cost;
+        self.spent_targets = if hub.untried.is_empty() { members.len() } else { 0 };
         options.append(&mut std::mem::take(&mut hub.untried));
         self.active = Some((index, self.jumps[number].piece));
     }

@@ -19,6 +19,7 @@ mod letters;
 mod mechanics;
 mod modes;
 mod neighbourhoods;
+mod pads;
 mod reference;
 mod replies;
 mod reserves;

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::lesson::Lesson;
+use super::walker::Body;
 use super::{Walker, Words};
-use crate::compile::hubs::Jump;
+use crate::compile::hubs::{Hubs, Jump};
 use crate::compile::meters::trouble;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::diagnostic::Span;
@@ -15,12 +16,15 @@ use crate::rules::{
 use crate::rules::{Unary, Value};
 use crate::search::{Cost, Successors};
 
+/// To make the boards of a glyph on so many cells takes about as long as to play a jump.
+const CELLS_PER_JUMP: usize = 128;
+
 /// What is learned by itself, so that its surroundings are few.
 pub enum Gambit {
     /// A move with its first choices made. A cell is held as its direction from the piece.
     Opening(MoveId, Choices),
     /// A move that goes through a hub, by its number among those. All that can be learned of it is
-    /// where it is not on offer.
+    /// where it has nothing to offer.
     Jump(usize),
 }
 
@@ -38,6 +42,7 @@ type Choices = SmallVec<[Choice; 1]>;
 
 pub struct Learner<'a> {
     layout: &'a Layout<'a>,
+    walker: Walker,
     objective: Objective<'a>,
     machine: Machine<'a, Lesson<'a>>,
     lose_when: &'a [Frame<Expr>],
@@ -62,6 +67,7 @@ impl<'a> Learner<'a> {
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
         Self {
             layout,
+            walker,
             objective,
             machine,
             lose_when,
@@ -140,7 +146,7 @@ impl<'a> Learner<'a> {
         cost: Cost,
         direct: &mut Direct<'a>,
     ) -> Result<Option<Cost>, Trouble> {
-        let (Jump { id, rule, guards, glyph_key, .. }, machine) =
+        let (Jump { id, rule, guards, glyph_key, piece, .. }, machine) =
             (&direct.hubs().jumps[jump], &mut self.machine);
         // A fault here is left for the move itself to meet.
         if guards.iter().any(|guard| machine.evaluate_in(rule.locals, &[], guard) == Ok(0)) {
@@ -148,9 +154,14 @@ impl<'a> Learner<'a> {
         }
         let saw_key =
             glyph_key.is_some_and(|key| machine.evaluate_in(rule.locals, &[], key).is_ok());
+        let is_walker = matches!(self.walker.body, Body::Piece(own, ..) if own == *piece);
         let next = &mut self.results;
         direct.expand_some([*id].into_iter(), None, state, cost, next)?;
-        machine.observer.is_local &= saw_key && direct.hubs().had_no_targets;
+        // The wave never comes back to a lower cost, so a spent hub stays so for this context.
+        let Hubs { had_no_targets, spent_targets, .. } = *direct.hubs();
+        let is_spent =
+            is_walker && spent_targets > self.layout.level.board().cell_count() / CELLS_PER_JUMP;
+        machine.observer.is_local &= saw_key && (had_no_targets || is_spent);
         Ok(next.win)
     }
 
