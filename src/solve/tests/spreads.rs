@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::{agree_without_layers, assert_answer, assert_common, levels, pick};
 use crate::rules::Rewrite;
+use crate::solve::{Options, answer};
 
 /// These take the fire one cell further.
 const SPREADS: &[&str] = &[
@@ -80,6 +81,7 @@ const GOALS: &[[&str; 2]] = &[
     ["", "win when you on cell(0, 0) and you + right on fire"],
     ["on enter { win }", ""],
     ["on leave { win }", ""],
+    ["on enter { place mover at cell(1, 1) } on enter { win }", ""],
     ["", "outside on enter { win }"],
 ];
 const EXTRAS: &[&str] =
@@ -133,6 +135,37 @@ fn a_win_comes_before_the_fire_of_its_turn() {
     let exit = "tile exit 'E' on enter { win }";
     let rules = format!("{fire}\n{exit}\n{walk} }}\nlose when you + right on fire");
     assert_answer(&rules, "YE.F", Some(1));
+}
+
+#[test]
+fn a_trigger_may_put_the_piece_by_the_fire_before_another_wins() {
+    let rules = format!(
+        "tile fire 'F'\nafter move {{ {} }}\nmove go {{ step you right }}\nlose when you on fire\n\
+         tile exit 'E' on enter {{ place mover at cell(0, 3) }} on enter {{ win }}",
+        SPREADS[0]
+    );
+    assert_answer(&rules, "YE#.F", Some(1));
+}
+
+#[test]
+fn each_move_may_give_one_rule_a_period_of_its_own() {
+    for ([left, right], answer) in [([1, 9], Some(4)), ([9, 1], None)] {
+        let rules = format!(
+            "tile fire 'F'\nrule burn(k) {{ if moves % k == 0 {{ {} }} }}\nlose when you on fire\n\
+             move run {{ step you left; burn({left}) }}\nmove walk {{ step you right; burn({right}) }}\n\
+             win when you on goal",
+            SPREADS[0]
+        );
+        assert_answer(&rules, "Y...G\n###.#\n###F#", answer);
+    }
+}
+
+#[test]
+fn a_period_of_zero_is_a_fault_though_nothing_looks_at_the_fire() {
+    let text = rules_of(SPREADS[8], TURNS[0], "", "", GOALS[0]);
+    let level = &levels(&(text + "\nlevel { pace = 0; map \"\"\"\nF#Y.G\n\"\"\" }"))[0].1;
+    assert!(level.rules.stand_in.has(Rewrite::Spread));
+    assert!(answer(level, &Options::default()).is_err());
 }
 
 #[test]

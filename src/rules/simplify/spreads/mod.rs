@@ -21,7 +21,7 @@ pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> O
     let (spread, span, places) = remove(&mut reckoned, survey)?;
     if let Err(span) = reckon(&mut reckoned, survey, (&spread, span), &places) {
         let why = "Tiles that spread need no room if they take over only plain ground, and the rules ask \
-                   only about single cells, such as that of the one piece. This stands in the way.";
+                   only about single cells, at a known moment of the turn. This goes beyond that.";
         misses.push(Miss { rewrite: Rewrite::Spread, why: why.into(), span });
         return None;
     }
@@ -30,7 +30,11 @@ pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> O
 }
 
 /// The bodies of the moves, and then `after move`.
-fn blocks(rules: &mut Rules) -> impl Iterator<Item = &mut Block> {
+fn blocks(rules: &Rules) -> impl Iterator<Item = &Block> {
+    rules.moves.iter().map(|it| &it.body).chain([&rules.after_move.code])
+}
+
+fn blocks_mut(rules: &mut Rules) -> impl Iterator<Item = &mut Block> {
     rules.moves.iter_mut().map(|it| &mut it.body).chain([&mut rules.after_move.code])
 }
 
@@ -41,21 +45,26 @@ fn remove(rules: &mut Rules, survey: &Survey) -> Option<(Spread, Span, Vec<usize
         let mut statements = block.iter().enumerate();
         statements.find_map(|(place, it)| Some((Spread::of(it, rules, survey)?, it.span, place)))
     };
-    if let Some((spread, span, place)) = find(&rules.after_move.code) {
-        rules.after_move.code.remove(place);
+    let take = |block: &mut Block, (spread, span, place): (Spread, Span, usize)| {
+        block.splice(
+            place..=place,
+            Reckoner { spread: &spread, span, moment: Moment::After }.remnant(),
+        );
+    };
+    if let Some(found @ (spread, span, place)) = find(&rules.after_move.code) {
+        take(&mut rules.after_move.code, found);
         let places = rules.moves.iter().map(|it| it.body.len()).chain([place]).collect();
         return Some((spread, span, places));
     }
     let found: Vec<_> = rules.moves.iter().map(|it| find(&it.body)).collect::<Option<_>>()?;
-    let (spread, span, _) = found.first()?.clone();
-    // Those of one span were expanded from one rule.
-    let is_same = |(own, place, _): &(Spread, Span, _)| {
-        (own.fire, own.fuel) == (spread.fire, spread.fuel)
-            && (*place == span || own.period.is_none() && spread.period.is_none())
-    };
-    found.iter().all(is_same).then_some(())?;
-    rules.moves.iter_mut().zip(&found).for_each(|(rule, it)| _ = rule.body.remove(it.2));
+    let &(spread, span, _) =
+        found.first().filter(|first| found.iter().all(|it| it.0 == first.0))?;
+    rules.moves.iter_mut().zip(&found).for_each(|(rule, &own)| take(&mut rule.body, own));
     Some((spread, span, found.iter().map(|it| it.2).chain([0]).collect()))
+}
+
+fn drives(block: &[Stmt]) -> bool {
+    Stmt::all_in(block).any(|it| it.driven().is_some())
 }
 
 /// Fails with the rule that prevents it.
@@ -72,6 +81,7 @@ fn reckon(
         rules.kinds.iter().find(|it| it.rigid).map(|it| it.span),
         spread.fuel.without(survey.inert).iter().next().map(|it| rules[it].span),
         rules[spread.fire].turns.as_ref().map(|it| it.code.span),
+        rules[spread.fire].triggers.iter().find(|it| drives(&it.body.code)).map(|it| it.span),
         survey.old,
         (rules.topology.fenced || survey.advanced.contains(MeterId::MOVES)).then_some(span),
     ];
@@ -82,7 +92,7 @@ fn reckon(
         return Err(win);
     }
     let at = |moment| Reckoner { spread, span, moment };
-    for (block, &place) in blocks(rules).zip(places) {
+    for (block, &place) in blocks_mut(rules).zip(places) {
         for (index, statement) in block.iter_mut().enumerate() {
             at(Moment::of(index, place)).restate(NodeMut::Stmt(statement))?;
         }
@@ -109,7 +119,7 @@ fn reckon(
 }
 
 /// When the traits of tiles come into play. Fails unless that is on one side of the spread.
-fn moment_of_steps(rules: &mut Rules, places: &[usize]) -> Result<Moment, Span> {
+fn moment_of_steps(rules: &Rules, places: &[usize]) -> Result<Moment, Span> {
     let nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
     let is_probe =
         |it: &Node| matches!(it, Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. }));
@@ -118,8 +128,7 @@ fn moment_of_steps(rules: &mut Rules, places: &[usize]) -> Result<Moment, Span> 
     for (block, &place) in blocks(rules).zip(places) {
         for (index, statement) in block.iter().enumerate() {
             let moment = Moment::of(index, place);
-            let steps =
-                Stmt::all_in(std::slice::from_ref(statement)).any(|it| it.driven().is_some());
+            let steps = drives(std::slice::from_ref(statement));
             if steps && *found.get_or_insert(moment) != moment {
                 return Err(statement.span);
             }
@@ -130,12 +139,7 @@ fn moment_of_steps(rules: &mut Rules, places: &[usize]) -> Result<Moment, Span> 
 
 /// A `win` that passes over the spread, so that a `lose when` is judged on tiles that lag a turn behind
 /// `moves`. That is no matter if the piece is on a tile that never burns, and the loss looks only there.
-fn early_win(
-    rules: &mut Rules,
-    spread: &Spread,
-    places: &[usize],
-    of_steps: Moment,
-) -> Option<Span> {
+fn early_win(rules: &Rules, spread: &Spread, places: &[usize], of_steps: Moment) -> Option<Span> {
     let win_in = |block: &[Stmt]| {
         Stmt::all_in(block).find(|it| matches!(it.kind, StmtKind::Win)).map(|it| it.span)
     };
@@ -150,13 +154,10 @@ fn early_win(
             && (tile == rules.tiles.len() || !spread.touches(TileId::from_index(tile)))
     };
     let of_tiles = rules.tiles_and_outside().enumerate().flat_map(|(tile, it)| {
-        it.triggers.iter().filter(move |trigger| {
-            let drives = Stmt::all_in(&trigger.body.code).any(|it| it.driven().is_some());
-            !is_safe(tile) || trigger.event != Event::Enter || drives
-        })
+        // Any of its triggers may have put the piece elsewhere.
+        let is_safe = is_safe(tile) && !it.triggers.iter().any(|it| drives(&it.body.code));
+        it.triggers.iter().filter(move |trigger| !is_safe || trigger.event != Event::Enter)
     });
-    let mut triggers = of_tiles.filter(|_| of_steps == Moment::Before);
-    let in_trigger = triggers.find_map(|it| win_in(&it.body.code));
-    drop(triggers);
-    in_trigger.or_else(|| blocks(rules).zip(places).find_map(|(it, &place)| win_in(&it[..place])))
+    let triggers = of_tiles.filter(|_| of_steps == Moment::Before).map(|it| &it.body.code[..]);
+    triggers.chain(blocks(rules).zip(places).map(|(it, &place)| &it[..place])).find_map(win_in)
 }

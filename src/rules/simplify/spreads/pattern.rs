@@ -2,17 +2,26 @@
 
 use crate::rules::{
     Binary, Binding, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, LocalId, MeterId, Point,
-    Rules, Stmt, StmtKind, Survey, TileId, TileSet, Unary,
+    Rules, Stmt, StmtKind, Survey, TileId, TileSet, Unary, Value, VarId,
 };
 
 /// Every cell of `fuel` that is adjacent to one of `fire` becomes that, all at once.
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Spread {
     pub fire: TileId,
     pub fuel: TileSet,
     /// It happens only in each turn whose number is a multiple of this.
-    pub period: Option<Expr>,
+    pub period: Period,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Period {
+    /// It is positive.
+    Constant(Value),
+    Param(VarId),
+}
+
+const EACH_TURN: Period = Period::Constant(1);
 
 impl Spread {
     pub fn of(statement: &Stmt, rules: &Rules, survey: &Survey) -> Option<Self> {
@@ -20,8 +29,8 @@ impl Spread {
             && let ([inner], []) = (&then[..], &otherwise[..])
             && let Some(period) = period_in(condition, rules, survey)
         {
-            let each_time = Self::of(inner, rules, survey).filter(|it| it.period.is_none())?;
-            return Some(Self { period: Some(period.clone()), ..each_time });
+            let each_time = Self::of(inner, rules, survey).filter(|it| it.period == EACH_TURN)?;
+            return Some(Self { period, ..each_time });
         }
         let mut pairs = Pairs::new(rules);
         let (target, fire) = pairs.changed_by(std::slice::from_ref(statement))?;
@@ -31,7 +40,7 @@ impl Spread {
         let declared: TileSet = (0..rules.tiles.len()).map(TileId::from_index).collect();
         let fuel = (own.tiles & declared).without(other.tiles);
         (pairs.way.is_some() && own.is_on_board && other.is_on_board && is_from_fire)
-            .then_some(Self { fire, fuel, period: None })
+            .then_some(Self { fire, fuel, period: EACH_TURN })
     }
 
     /// Whether a cell of a tile burns, or may come to.
@@ -48,18 +57,19 @@ impl Spread {
 }
 
 /// The `k` of `moves % k == 0`, if it is fixed for the level.
-fn period_in<'a>(condition: &'a Expr, rules: &Rules, survey: &Survey) -> Option<&'a Expr> {
+fn period_in(condition: &Expr, rules: &Rules, survey: &Survey) -> Option<Period> {
     let ExprKind::Binary(Binary::Compare(Comparison::Equal), phase, zero) = &condition.kind else {
         return None;
     };
     let ExprKind::Periodic(phase) = &phase.kind else { return None };
     let is_turn = |id: MeterId| survey.counts_moves(id) && !survey.advanced.contains(id);
-    let is_fixed = match phase.modulus.kind {
-        ExprKind::Variable(id) => rules[id].is_param,
-        _ => phase.modulus.constant().is_some(),
+    let period = match phase.modulus.kind {
+        ExprKind::Variable(id) if rules[id].is_param => Period::Param(id),
+        ExprKind::Const(turns @ 1..) => Period::Constant(turns),
+        _ => return None,
     };
     let counts_turns = matches!(phase.value.kind, ExprKind::Meter(id) if is_turn(id));
-    (counts_turns && is_fixed && zero.constant() == Some(0)).then_some(&phase.modulus)
+    (counts_turns && zero.constant() == Some(0)).then_some(period)
 }
 
 /// One of two adjacent cells.

@@ -1,6 +1,6 @@
 //! Rewrites the tests of a cell's tile, for terrain on which nothing has spread.
 
-use super::pattern::Spread;
+use super::pattern::{Period, Spread};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
@@ -93,6 +93,15 @@ impl Reckoner<'_> {
         }
     }
 
+    /// What takes the place of the spread: a test that only meets its fault, if its period may be 0.
+    pub fn remnant(&self) -> Option<Stmt> {
+        let Period::Param(id) = self.spread.period else { return None };
+        let zero = || self.expr(ExprKind::Const(0));
+        let phase = ExprKind::Binary(Binary::Remainder, zero(), self.expr(ExprKind::Variable(id)));
+        let test = ExprKind::Binary(Binary::Compare(Comparison::Equal), self.expr(phase), zero());
+        Some(Stmt { kind: StmtKind::Require(*self.expr(test)), span: self.span })
+    }
+
     /// Of a set of at most one cell.
     fn has_caught(&self, cell: List) -> Box<Expr> {
         let Spread { fire, fuel, period } = self.spread;
@@ -103,9 +112,15 @@ impl Reckoner<'_> {
         if self.moment == Moment::Before {
             spreads = binary(Binary::Subtract, spreads, self.expr(ExprKind::Const(1)));
         }
-        if let Some(period) = period {
-            let period = self.expr(ExprKind::Unary(Unary::Abs, period.clone().into()));
-            spreads = binary(Binary::Divide, spreads, period);
+        let turns = match *period {
+            Period::Constant(1) => None,
+            Period::Constant(turns) => Some(ExprKind::Const(turns)),
+            Period::Param(id) => {
+                Some(ExprKind::Unary(Unary::Abs, self.expr(ExprKind::Variable(id))))
+            }
+        };
+        if let Some(turns) = turns {
+            spreads = binary(Binary::Divide, spreads, self.expr(turns));
         }
         let is_fuel = self.expr(ExprKind::Meets(cell.clone().into(), cells(*fuel).into()));
         let distance =
