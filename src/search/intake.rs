@@ -95,7 +95,8 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             let state = |index: usize| &chunk[index * width..][..width];
             if self.store.is_marking() {
                 let fresh = self.store.mark(chunk);
-                if !self.space.has_verdicts(chunk, fresh, self.cost) {
+                // No move leads to some dead states, but a start may be one.
+                if self.store.len() > 0 && !self.space.has_verdicts(chunk, fresh, self.cost) {
                     self.store.push_some(chunk, fresh, |index| parent_of(first + index));
                     continue;
                 }

@@ -62,10 +62,9 @@ pub struct Clock<'a> {
 }
 
 impl Clock<'_> {
-    /// Call before each of some numbered steps. The first few are never refused.
     #[inline]
-    pub fn allows(self, step: usize) -> Result<(), Limit> {
-        if step % 16 == 15 { self.allows_after(self.began.elapsed()) } else { Ok(()) }
+    pub fn check(self) -> Result<(), Limit> {
+        self.allows_after(self.limits.timeout.map_or(Duration::ZERO, |_| self.began.elapsed()))
     }
 
     fn allows_after(self, elapsed: Duration) -> Result<(), Limit> {

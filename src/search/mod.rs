@@ -57,8 +57,8 @@ pub trait Space {
     }
 
     /// The same for a breadth-first search that keeps every open state. It is given the first word of each
-    /// state's parent, or of itself for a start. It may leave out a successor that is nearer than that, or
-    /// that it lists for another state of the same layer.
+    /// state's parent, or of itself for a start. It may leave out a successor that this layer or an
+    /// earlier one holds, or that it lists for another state of this one.
     #[inline]
     fn sweep_onward(
         &mut self,
@@ -75,8 +75,8 @@ pub trait Space {
     /// Looks at a state that has not been reached so cheaply before.
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Self::Error>;
 
-    /// Takes states of one word and one cost, with a bit for each that matters. If not, [`Space::judge`]
-    /// finds all those open, and need not be asked.
+    /// Whether [`Space::judge`] might not find open one of some successors, which take one word each and
+    /// have one cost. Only those with a bit in `among` matter.
     fn has_verdicts(&self, _states: &[u64], _among: u64, _cost: Cost) -> bool {
         true
     }

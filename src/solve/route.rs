@@ -102,7 +102,7 @@ impl<'a> Replay<'a> {
     fn follow(&mut self, path: &[u64], clock: Clock) -> Result<bool, Limit> {
         let is_at_first = self.started;
         for (index, state) in path.chunks_exact(self.layout.words()).enumerate() {
-            clock.allows(index)?;
+            clock.check()?;
             if !(is_at_first && index == 0 || self.advance(Target::State(state))) {
                 return Ok(false);
             }

@@ -37,6 +37,7 @@ pub enum Unfit {
     Position,
     Order,
     Crowd,
+    Company,
     Losses,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Substitute<'a> {
         if (stand_in.has(Rewrite::Spread) || stand_in.has(Rewrite::Trail))
             && !(from.is_none() && is_alone())
         {
-            return Err(Unfit::Crowd);
+            return Err(Unfit::Company);
         }
         let mut initial = pave(paving, &first).ok_or(Unfit::Paving)?;
         initial.pieces.retain(|piece| !is_left_out(piece));
@@ -167,8 +168,8 @@ impl<'a> Substitute<'a> {
         let mut machine = Machine::new(self.real, Plain::default());
         from.into_iter().for_each(|state| machine.state.clone_from(state));
         let mut outcome = Outcome::Playing;
-        for (step, action) in route.iter_mut().enumerate() {
-            if let Err(limit) = clock.allows(step) {
+        for action in route {
+            if let Err(limit) = clock.check() {
                 report.status = Status::GaveUp { limit, lower_bound: *answer as u64 };
                 return Some(report);
             }

@@ -159,7 +159,13 @@ impl<const W: usize> Store<W> {
             let growth = if self.index.slots() < LARGE { 1 } else { 2 + extra.min(6) };
             self.grow(needed, other + needed * per_state, growth, watch)?;
         }
-        watch.hold(other + self.room * extra + self.bytes())
+        let held = watch.hold(other + self.room * extra + self.bytes());
+        // An index needs less.
+        if held.is_err() && self.roll.take().is_some() {
+            self.grow(needed, other + needed * per_state, 1, watch)?;
+            return watch.hold(other + self.room * extra + self.bytes());
+        }
+        held
     }
 
     /// Makes room in the roll or the pages, or drops them if they would be too large or a bitset no larger.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::search::Limits;
+use crate::search::{Allowance, Limits};
 
 /// Offers a state to a store with a reserve, and says whether it was taken.
 fn offer(store: &mut Store<1>, state: u64, parent: Option<u32>, first_peer: u32) -> bool {
@@ -133,4 +133,20 @@ fn a_store_knows_its_states_through_every_change_of_index() {
         paged.dedup();
         assert_eq!(paged, [false, true, false], "seed {seed}");
     }
+}
+
+#[test]
+fn a_roll_gives_way_to_an_index_where_memory_is_short() {
+    let limits = Limits { memory: Some(Allowance::new(900 << 10)), ..Limits::default() };
+    let (mut store, mut watch) = (Store::<1>::unnumbered(40, Reserve::NONE), Watch::new(&limits));
+    for state in (0..15_000).map(|number| [number << 20]) {
+        store.reserve(1, 0, 0, &mut watch).unwrap();
+        if store.is_marking() {
+            assert_eq!(store.mark(&state), 1);
+            store.push(&state, None);
+        } else if let Lookup::New(vacancy) = store.find(&state) {
+            store.insert(vacancy, &state, None);
+        }
+    }
+    assert!(store.roll.is_none() && store.len() == 15_000);
 }

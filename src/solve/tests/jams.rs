@@ -120,3 +120,12 @@ fn a_move_may_have_to_wait_for_one_that_changes_no_cell_on_its_way() {
                  move turn { require cat on cell(1, 3); lit = true }";
     assert_answer(rules, "YG#o.\n###.c", Some(3));
 }
+
+#[test]
+fn a_start_from_which_no_move_can_win_is_not_searched() {
+    let text = "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y'\npiece dot 'o'\nmeter rests\n\
+                move go(p in you | dot, d in orthogonal) { step p d }\nmove out { require you on goal; win }\n\
+                move rest { rests += 1 }\nminimize rests, moves\nlevel { map \"\"\"\nY#o..\n#..oG\n\"\"\" }";
+    let report = solve(&levels(text)[0].1, &options(Mechanisms::default(), 1000)).unwrap();
+    assert!(matches!(report.status, Status::Unsolvable) && report.states == 0, "{report:?}");
+}
