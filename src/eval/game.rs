@@ -74,6 +74,7 @@ pub struct Mishap {
 struct Recorder;
 
 impl Observer for Recorder {
+    const IS_BLIND: bool = true;
     const RECORDS: bool = true;
 }
 

@@ -28,6 +28,10 @@ impl Gangs {
         Self { leaders, candidates: Vec::new() }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.leaders.is_empty()
+    }
+
     #[inline(always)]
     pub(super) fn leader(&self, site: Site) -> Site {
         self.leaders.get(site).map_or(site, |&leader| leader as Site)

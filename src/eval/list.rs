@@ -101,6 +101,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             }
             ListKind::PiecesMoved(kinds) => self.gather_moved(*kinds, span)?,
             ListKind::Among { set, few } => self.gather_among(set, few)?,
+            ListKind::Fringe(set, beside) => self.gather_fringe(set, *beside)?,
             ListKind::CellsOf(pieces) => {
                 self.gather(pieces)?;
                 self.spread_into_cells(first, span)?;

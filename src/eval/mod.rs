@@ -10,6 +10,7 @@ mod distance;
 mod expr;
 mod fault;
 mod floods;
+mod fringe;
 pub mod game;
 mod gangs;
 mod glide;

@@ -50,6 +50,8 @@ pub trait Observer: Sized {
     /// Whether the state is only supposed, and perhaps one that play never reaches. It then holds only
     /// some pieces, under other numbers than variables know them by.
     const SUPPOSES: bool = false;
+    /// Whether it makes nothing of which cells the rules look at.
+    const IS_BLIND: bool = false;
 
     /// The tile at a point that the rules worked out. `site` is `None` off the board.
     #[inline]
@@ -337,6 +339,8 @@ pub struct Plain {
 }
 
 impl Observer for Plain {
+    const IS_BLIND: bool = true;
+
     #[inline]
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
         Ok(self

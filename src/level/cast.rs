@@ -131,7 +131,7 @@ impl Cast {
             },
             Node::List(list) => match list.kind {
                 ListKind::If { .. } | ListKind::Comprehension(_) => 1,
-                ListKind::Keyed(_) | ListKind::Among { .. } => 0,
+                ListKind::Keyed(_) | ListKind::Among { .. } | ListKind::Fringe(..) => 0,
                 ListKind::PiecesOn(..) | ListKind::PiecesMarked(..) => 0,
                 _ => children.len(),
             },

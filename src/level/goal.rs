@@ -202,6 +202,7 @@ impl Changes {
             ListKind::CellsOf(inner)
             | ListKind::Shifted(inner, _)
             | ListKind::Memo(_, inner)
+            | ListKind::Fringe(inner, _)
             | ListKind::Among { set: inner, .. } => self.member(inner),
             ListKind::Union(left, right) => Need::Any(vec![self.member(left), self.member(right)]),
             _ => NOTHING,

@@ -104,7 +104,7 @@ macro_rules! node {
                     Cells | Tiles(_) | Pieces(_) | PiecesMoved(_) | Variable(_) | Local(_) => vec![],
                     Set(items) | Array(items) | PiecesMarked(_, _, items) => items.$iter().map(E).collect(),
                     Filled { value: a, length: b } | Range(a, b) => vec![E(a), E(b)],
-                    PiecesOn(_, inner) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],
+                    PiecesOn(_, inner) | Fringe(inner, _) | CellsOf(inner) | Old(inner) | Memo(_, inner) => vec![L(inner)],
                     Shifted(cells, direction) => vec![L(cells), E(direction)],
                     Union(left, right) | Difference(left, right) => vec![L(left), L(right)],
                     Among { set, few } => vec![L(few), L(set)],

@@ -170,12 +170,17 @@ impl Terrain {
         &self.tiles
     }
 
-    /// The sites that hold one of some tiles, in order.
-    pub fn sites_among(&self, tiles: TileSet) -> impl Iterator<Item = Site> {
+    /// A bit for each site: whether it holds one of some tiles.
+    #[inline]
+    pub fn masks_among(&self, tiles: TileSet) -> impl Iterator<Item = u64> {
         let (whole, rest) = self.tiles.as_chunks();
         let masks = whole.iter().map(move |chunk| places_among(chunk, tiles));
-        let masks = masks.chain([places_one_by_one(rest, tiles)]);
-        (0..).step_by(64).zip(masks).flat_map(|(first, mut mask)| {
+        masks.chain([places_one_by_one(rest, tiles)])
+    }
+
+    /// The sites that do, in order.
+    pub fn sites_among(&self, tiles: TileSet) -> impl Iterator<Item = Site> {
+        (0..).step_by(64).zip(self.masks_among(tiles)).flat_map(|(first, mut mask)| {
             (0..mask.count_ones()).map(move |_| {
                 let place = mask.trailing_zeros() as usize;
                 mask &= mask - 1;

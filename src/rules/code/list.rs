@@ -44,6 +44,9 @@ pub enum ListKind {
         set: Box<List>,
         few: Box<List>,
     },
+    /// A set of tiles, or just those of its cells that may be adjacent to one of some others. The rest
+    /// would make no difference to the statement. Only `simplify` makes these.
+    Fringe(Box<List>, TileSet),
     /// The cells that a set of pieces covers.
     CellsOf(Box<List>),
     /// A set of cells, each moved by a direction.

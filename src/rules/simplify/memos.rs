@@ -66,7 +66,9 @@ impl Reads {
                 ListKind::Bind { local, .. } => bound.push(*local),
                 ListKind::Keyed(keyed) => bound.push(keyed.local),
                 ListKind::Comprehension(binder) => bound = names(binder),
-                ListKind::CellsOf(_) | ListKind::Old(_) => reads.position = true,
+                ListKind::CellsOf(_) | ListKind::Fringe(..) | ListKind::Old(_) => {
+                    reads.position = true
+                }
                 _ => {}
             },
             Node::Stmt(_) => reads.position = true,

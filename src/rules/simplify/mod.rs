@@ -75,6 +75,9 @@ impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
         let (stand_in, culler) = (self.make_stand_in(&survey, None), Culler::new(&self, &survey));
+        if stand_in.has(Rewrite::Spread) {
+            spreads::fringes::narrow(&mut self, &survey);
+        }
         (self.stand_in, self.culler) = (stand_in.into(), Some(culler.into()));
         self.specialise(survey)
     }

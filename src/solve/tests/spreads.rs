@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::{agree_without_layers, assert_answer, assert_common, levels, pick};
+use crate::eval::game::Game;
 use crate::rules::Rewrite;
 use crate::solve::{Options, answer};
 
@@ -123,6 +124,29 @@ fn a_spread_is_known_however_it_is_written() {
             let [(_, level)] = &levels(&text)[..] else { panic!("{text}") };
             assert_eq!(level.rules.stand_in.has(Rewrite::Spread), is_left_out, "{text}");
         }
+    }
+}
+
+/// Invented boards fit in one word of cells, and have one floor.
+#[test]
+fn a_spread_that_looks_only_at_its_edge_goes_as_far_on_any_board() {
+    let boards = ["", "board hex", "board wraps", "board floors"];
+    for (board, spread) in boards.iter().flat_map(|board| SPREADS.iter().map(move |it| (board, it)))
+    {
+        let (floors, floor) =
+            if board.contains("floors") { ("floors = 3", "1, ") } else { ("", "") };
+        let rules = rules_of(spread, "move wait { }\nafter move { spread }", "", "", GOALS[0]);
+        let text = format!(
+            "{board}\n{rules}\nlevel {{ {floors}\nrows = 6; cols = 70; add you at cell({floor}0, 0)\n\
+             set {{cell({floor}0, 63), cell({floor}3, 1)}} to fire }}"
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        let [plain, narrowed] = [written, level].map(|level| {
+            let mut game = Game::new(level);
+            let turn = |state, _| game.attempts(&state).unwrap().remove(0).legal().unwrap().state;
+            (0..6).fold(level.initial.clone(), turn)
+        });
+        assert!(plain == narrowed && plain.terrain != written.initial.terrain, "{text}");
     }
 }
 

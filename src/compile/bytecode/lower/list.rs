@@ -167,6 +167,7 @@ impl<'a> Lowering<'_, 'a> {
                 manner,
                 visit,
             ),
+            ListKind::Fringe(set, _) => self.visit(set, manner, visit),
             ListKind::CellsOf(pieces) => self.visit(pieces, manner, &mut |this, piece| {
                 this.visit_cells(piece, !matches!(pieces.kind, ListKind::Pieces(_)), visit)
             }),

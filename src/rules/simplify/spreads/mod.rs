@@ -3,6 +3,7 @@
 //! After so many turns it holds just the cells within that distance of where it began. So a test of a
 //! cell's tile compares `moves` with a `distance` instead, and the terrain never changes.
 
+pub mod fringes;
 mod pattern;
 mod reckoner;
 

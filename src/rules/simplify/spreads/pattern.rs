@@ -12,6 +12,8 @@ pub struct Spread {
     pub fuel: TileSet,
     /// It happens only in each turn whose number is a multiple of this.
     pub period: Period,
+    /// Tiles beside one of which a cell must lie at the outset, to matter to the binder that names it.
+    pub beside: Option<TileSet>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,10 +39,12 @@ impl Spread {
         let (own, other) = (pairs.ends[target as usize], pairs.ends[1 - target as usize]);
         // Cells that catch in this turn must not pass it on.
         let is_from_fire = other.tiles == TileSet::of(fire) && !other.is_tested_midway;
+        let next = pairs.ends[End::Next as usize];
+        let beside = Some(next.tiles).filter(|it| !(next.is_tested_midway && it.contains(fire)));
         let declared: TileSet = (0..rules.tiles.len()).map(TileId::from_index).collect();
         let fuel = (own.tiles & declared).without(other.tiles);
         (pairs.way.is_some() && own.is_on_board && other.is_on_board && is_from_fire)
-            .then_some(Self { fire, fuel, period: EACH_TURN })
+            .then_some(Self { fire, fuel, period: EACH_TURN, beside })
     }
 
     /// Whether a cell of a tile burns, or may come to.

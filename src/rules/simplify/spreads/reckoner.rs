@@ -104,7 +104,7 @@ impl Reckoner<'_> {
 
     /// Of a set of at most one cell.
     fn has_caught(&self, cell: List) -> Box<Expr> {
-        let Spread { fire, fuel, period } = self.spread;
+        let Spread { fire, fuel, period, .. } = self.spread;
         let cells =
             |tiles| List { kind: ListKind::Tiles(tiles), element: Scalar::Cell, span: self.span };
         let binary = |operator, a, b| self.expr(ExprKind::Binary(operator, a, b));

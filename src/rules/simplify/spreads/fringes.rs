@@ -1,0 +1,29 @@
+//! Narrows a spread to the cells at its edge, for the replay of a route that was found without it.
+
+use super::blocks_mut;
+use super::pattern::Spread;
+use crate::rules::walk::NodeMut;
+use crate::rules::{List, ListKind, Rules, Stmt, StmtKind, Survey, TileSet};
+
+pub fn narrow(rules: &mut Rules, survey: &Survey) {
+    let as_written = rules.clone();
+    for statement in blocks_mut(rules).flatten() {
+        if let Some(Spread { beside: Some(beside), .. }) =
+            Spread::of(statement, &as_written, survey)
+        {
+            NodeMut::Stmt(statement).visit(&mut |node| narrow_binder(node, beside));
+        }
+    }
+}
+
+/// A spread goes through just one set of tiles.
+fn narrow_binder(node: NodeMut, beside: TileSet) {
+    let binder = match node {
+        NodeMut::Stmt(Stmt { kind: StmtKind::For { binder, .. }, .. }) => binder,
+        NodeMut::List(List { kind: ListKind::Comprehension(binder), .. }) => binder,
+        _ => return,
+    };
+    for set in binder.iter_mut().map(|it| &mut it.set).filter(|it| it.is_terrain()) {
+        set.kind = ListKind::Fringe(set.take(), beside);
+    }
+}
