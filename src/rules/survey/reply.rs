@@ -20,6 +20,8 @@ pub struct Effects {
     pub shifted: KindSet,
     pub reassigned: KindSet,
     pub may_win: bool,
+    /// The first `set` of cells that are not whole tiles.
+    pub picks_cells: Option<Span>,
 }
 
 /// The rule that ties `after move` to the move before it.
@@ -59,6 +61,9 @@ impl Effects {
             let Node::Stmt(statement) = node else { continue };
             match &statement.kind {
                 StmtKind::Win => effects.may_win = true,
+                StmtKind::SetTile { cells, .. } if cells.named_tiles().is_none() => {
+                    effects.picks_cells.get_or_insert(statement.span);
+                }
                 StmtKind::Add { kind, .. } => effects.shifted |= KindSet::of(*kind),
                 StmtKind::Remove(pieces) => effects.shifted |= kinds_of(pieces.element),
                 StmtKind::Assign { target: Target::Field(field), .. } => {

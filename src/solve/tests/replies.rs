@@ -198,3 +198,14 @@ fn a_state_with_a_doubtful_win_still_has_its_other_results_judged() {
                  lose when you on lure or you on trap and time % 2 == 1";
     assert_solved_in(&format!("{WALK}\n{rules}"), "L#Y^G", None);
 }
+
+#[test]
+fn a_goal_may_wait_for_a_cell_that_only_a_reply_changes() {
+    let rules = "tile grass 'g'\ntile fire 'F'\nmove go(d in orthogonal) { step you d }\nmove wait { }\n\
+                 after move { for c in fire, e in orthogonal where c + e in floor | grass { set c + e to fire } }";
+    let map = "F....g\n######\nY..G..";
+    super::assert_answer(&format!("{rules}\nwin when you on goal and cell(0, 5) in fire"), map, Some(5));
+    let tide = "tile water '~'\nmove go(d in orthogonal) { step you d }\nmove wait { }\nwin when you on goal\n\
+                after move { set (c in floor | wall where c + left in water) to water }";
+    super::assert_answer(tide, "~.....#G\n#Y....##", Some(8));
+}
