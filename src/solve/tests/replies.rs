@@ -201,11 +201,9 @@ fn a_state_with_a_doubtful_win_still_has_its_other_results_judged() {
 
 #[test]
 fn a_goal_may_wait_for_a_cell_that_only_a_reply_changes() {
-    let rules = "tile grass 'g'\ntile fire 'F'\nmove go(d in orthogonal) { step you d }\nmove wait { }\n\
-                 after move { for c in fire, e in orthogonal where c + e in floor | grass { set c + e to fire } }";
-    let map = "F....g\n######\nY..G..";
-    super::assert_answer(&format!("{rules}\nwin when you on goal and cell(0, 5) in fire"), map, Some(5));
-    let tide = "tile water '~'\nmove go(d in orthogonal) { step you d }\nmove wait { }\nwin when you on goal\n\
-                after move { set (c in floor | wall where c + left in water) to water }";
-    super::assert_answer(tide, "~.....#G\n#Y....##", Some(8));
+    let rules = "tile grass 'g'\ntile fire 'F'\npiece me 'z' over grass\nvar home: cell = me.cell\n\
+                 move go(d in orthogonal) takes 2 { while me + d on floor { step me d } }\n\
+                 after move { for c in fire, e in orthogonal where c + e in floor | grass { set c + e to fire } }\n\
+                 win when home in fire\nlose when me on fire";
+    super::assert_answer(rules, ".G.\n..g\nF.z\ng..", Some(4));
 }
