@@ -126,10 +126,16 @@ impl<'a> Tables<'a> {
         });
         // The layout may not store those cells yet, and a state that is dropped never asks it to.
         let late_change = reply.and_then(|reply| reply.effects.picks_cells).map(|span| {
-            Obstacle::at(span, "This is not in the tables, and may change cells that they take to be fixed.")
+            Obstacle::at(
+                span,
+                "This is not in the tables, and may change cells that they take to be fixed.",
+            )
         });
-        let bounds_obstacle =
-            uncharted.or(stacking).or(late_win).or(late_change).or((!with_bounds).then_some(Obstacle::TURNED_OFF));
+        let bounds_obstacle = uncharted
+            .or(stacking)
+            .or(late_win)
+            .or(late_change)
+            .or((!with_bounds).then_some(Obstacle::TURNED_OFF));
         let mut goals = Goal::all_of(layout, &mut probe);
         let (cursor, mut tallies) = (Cursor::find(&chart), Vec::new());
         if cursor.is_none() {

@@ -186,3 +186,10 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_the_language_tests() {
     }
     assert!(tally.bails < tally.moves / 2, "{tally:?}");
 }
+
+#[test]
+fn a_piece_that_is_parted_from_alike_ones_keeps_its_variables() {
+    let rules = "piece box 'x' with hits: 0..=2 = 0\nwin when all p in box: p.hits != 0\n\
+                 move push(p in box, d in {left, right}) { step p d; if d == right { p.hits = (p.hits + 1) % 3 } }";
+    super::assert_answer(rules, "x.#.x", Some(3));
+}

@@ -97,10 +97,12 @@ impl<'a> RegisterMap<'a> {
 
     fn keep(&mut self, group: &'a Group) {
         let class = &group.class;
-        let is_bare = class.posed.is_empty() && class.domains(self.layout.level).is_empty();
+        let is_bare = class.domains(self.layout.level).is_empty();
         let mut ids = class.members.clone();
         ids.extend(self.added(class.kind).filter(|_| class.takes_added));
         let way = match &group.storage {
+            // Even a piece by itself has poses, if the tables have parted it from alike ones.
+            _ if !class.posed.is_empty() => Way::Mirrored,
             _ if let Some(slot) = group.lone().filter(|_| ids.len() == 1) => Way::Lone(slot),
             Storage::Slots(slots) if is_bare => Way::Sorted(slots),
             Storage::Occupancy(flags) if is_bare => Way::Flagged(*flags),
