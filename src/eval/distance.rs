@@ -110,8 +110,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         let mut passable = vec![false; count];
         match ground {
             Some(tiles) => {
-                let sites = self.fixed.sites_among(tiles).take_while(|&site| site < count);
-                sites.for_each(|site| passable[site] = true);
+                self.fixed.cell_sites_among(tiles).for_each(|site| passable[site] = true)
             }
             None => {
                 let cells = self.fixed_members(through)?.into_iter();

@@ -190,9 +190,12 @@ impl Terrain {
     }
 
     /// Those of them that are no fences.
+    pub fn cell_sites_among(&self, tiles: TileSet) -> impl Iterator<Item = Site> {
+        self.sites_among(tiles).take_while(|&site| site < self.board.cell_count())
+    }
+
     pub fn cells_among(&self, tiles: TileSet) -> impl Iterator<Item = Point> {
-        let sites = self.sites_among(tiles).take_while(|&site| site < self.board.cell_count());
-        sites.map(|site| self.board.point(site))
+        self.cell_sites_among(tiles).map(|site| self.board.point(site))
     }
 
     #[inline]

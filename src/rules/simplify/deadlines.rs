@@ -10,9 +10,7 @@ use crate::rules::{
 
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let first = rules.minimize[0];
-    // A meter that counts moves by `+=` lags behind the others for part of each turn.
-    let keeps_step = |meter| survey.counts_moves(meter) && !survey.advanced.contains(meter);
-    if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(keeps_step) {
+    if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(|it| survey.keeps_step(it)) {
         NodeMut::of_play(rules)
             .into_iter()
             .for_each(|node| node.visit(&mut |node| count_with(first, node)));

@@ -257,6 +257,11 @@ impl Survey {
         self.move_counters.contains(meter)
     }
 
+    /// The same, and no `+=` makes it lag behind for part of each turn.
+    pub(super) fn keeps_step(&self, meter: MeterId) -> bool {
+        self.counts_moves(meter) && !self.advanced.contains(meter)
+    }
+
     fn note_all(&mut self, rules: &Rules, root: Node) {
         self.fetched |= held_in(rules, root);
         for node in root.descendants() {

@@ -1,16 +1,15 @@
 //! Narrows a spread to the cells at its edge, for the replay of a route that was found without it.
 
-use super::blocks_mut;
 use super::pattern::Spread;
+use super::{blocks, blocks_mut};
 use crate::rules::walk::NodeMut;
 use crate::rules::{List, ListKind, Rules, Stmt, StmtKind, Survey, TileSet};
 
 pub fn narrow(rules: &mut Rules, survey: &Survey) {
-    let as_written = rules.clone();
-    for statement in blocks_mut(rules).flatten() {
-        if let Some(Spread { beside: Some(beside), .. }) =
-            Spread::of(statement, &as_written, survey)
-        {
+    let beside = |statement| Spread::of(statement, rules, survey)?.beside;
+    let found: Vec<_> = blocks(rules).flatten().map(beside).collect();
+    for (statement, beside) in blocks_mut(rules).flatten().zip(found) {
+        if let Some(beside) = beside {
             NodeMut::Stmt(statement).visit(&mut |node| narrow_binder(node, beside));
         }
     }

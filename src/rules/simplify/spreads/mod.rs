@@ -18,8 +18,12 @@ use reckoner::{Moment, Reckoner};
 
 /// Gives the statement that it has left out. A level must have just one piece.
 pub fn take_out(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Option<Span> {
+    let (spread, span, places) = find(rules, survey)?;
     let mut reckoned = rules.clone();
-    let (spread, span, places) = remove(&mut reckoned, survey)?;
+    let remnant = Reckoner { spread: &spread, span, moment: Moment::After }.remnant();
+    let holders = blocks_mut(&mut reckoned).zip(&places).filter(|it| it.1.holds_spread);
+    holders.for_each(|(block, it)| drop(block.splice(it.earlier..=it.earlier, remnant.clone())));
+    let places: Vec<_> = places.iter().map(|it| it.earlier).collect();
     if let Err(span) = reckon(&mut reckoned, survey, (&spread, span), &places) {
         let why = "Tiles that spread need no room if they take over only plain ground, and the rules ask \
                    only about single cells, at a known moment of the turn. This goes beyond that.";
@@ -39,29 +43,29 @@ fn blocks_mut(rules: &mut Rules) -> impl Iterator<Item = &mut Block> {
     rules.moves.iter_mut().map(|it| &mut it.body).chain([&mut rules.after_move.code])
 }
 
-/// Takes the one spread of each turn from `after move`, or else from every move. Gives, for each of the
-/// [`blocks`], how many of its statements come before that.
-fn remove(rules: &mut Rules, survey: &Survey) -> Option<(Spread, Span, Vec<usize>)> {
-    let find = |block: &Block| {
+/// Where one of the [`blocks`] stands to the spread.
+struct Place {
+    /// How many of its statements come before that.
+    earlier: usize,
+    holds_spread: bool,
+}
+
+/// The one spread of each turn, in `after move` or else in every move, with the place of each block.
+fn find(rules: &Rules, survey: &Survey) -> Option<(Spread, Span, Vec<Place>)> {
+    let find_in = |block: &Block| {
         let mut statements = block.iter().enumerate();
         statements.find_map(|(place, it)| Some((Spread::of(it, rules, survey)?, it.span, place)))
     };
-    let take = |block: &mut Block, (spread, span, place): (Spread, Span, usize)| {
-        block.splice(
-            place..=place,
-            Reckoner { spread: &spread, span, moment: Moment::After }.remnant(),
-        );
-    };
-    if let Some(found @ (spread, span, place)) = find(&rules.after_move.code) {
-        take(&mut rules.after_move.code, found);
-        let places = rules.moves.iter().map(|it| it.body.len()).chain([place]).collect();
-        return Some((spread, span, places));
+    let at = |earlier| Place { earlier, holds_spread: true };
+    let apart = |earlier| Place { earlier, holds_spread: false };
+    if let Some((spread, span, place)) = find_in(&rules.after_move.code) {
+        let places = rules.moves.iter().map(|it| apart(it.body.len())).chain([at(place)]);
+        return Some((spread, span, places.collect()));
     }
-    let found: Vec<_> = rules.moves.iter().map(|it| find(&it.body)).collect::<Option<_>>()?;
+    let found: Vec<_> = rules.moves.iter().map(|it| find_in(&it.body)).collect::<Option<_>>()?;
     let &(spread, span, _) =
         found.first().filter(|first| found.iter().all(|it| it.0 == first.0))?;
-    rules.moves.iter_mut().zip(&found).for_each(|(rule, &own)| take(&mut rule.body, own));
-    Some((spread, span, found.iter().map(|it| it.2).chain([0]).collect()))
+    Some((spread, span, found.iter().map(|it| at(it.2)).chain([apart(0)]).collect()))
 }
 
 fn drives(block: &[Stmt]) -> bool {

@@ -1,8 +1,8 @@
 //! Recognises a statement by which one tile takes over the cells beside it, however that is written.
 
 use crate::rules::{
-    Binary, Binding, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, LocalId, MeterId, Point,
-    Rules, Stmt, StmtKind, Survey, TileId, TileSet, Unary, Value, VarId,
+    Binary, Binding, Comparison, Expr, ExprKind, Fold, Id, List, ListKind, LocalId, Point, Rules,
+    Stmt, StmtKind, Survey, TileId, TileSet, Unary, Value, VarId,
 };
 
 /// Every cell of `fuel` that is adjacent to one of `fire` becomes that, all at once.
@@ -66,13 +66,12 @@ fn period_in(condition: &Expr, rules: &Rules, survey: &Survey) -> Option<Period>
         return None;
     };
     let ExprKind::Periodic(phase) = &phase.kind else { return None };
-    let is_turn = |id: MeterId| survey.counts_moves(id) && !survey.advanced.contains(id);
     let period = match phase.modulus.kind {
         ExprKind::Variable(id) if rules[id].is_param => Period::Param(id),
         ExprKind::Const(turns @ 1..) => Period::Constant(turns),
         _ => return None,
     };
-    let counts_turns = matches!(phase.value.kind, ExprKind::Meter(id) if is_turn(id));
+    let counts_turns = matches!(phase.value.kind, ExprKind::Meter(id) if survey.keeps_step(id));
     (counts_turns && zero.constant() == Some(0)).then_some(period)
 }
 
