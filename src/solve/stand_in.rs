@@ -154,7 +154,7 @@ impl<'a> Substitute<'a> {
     }
 
     /// Plays its solution again on the real level, from a state or else from the beginning. Gives
-    /// `None` if that is a fault.
+    /// `None` if that is a fault, or if an `estimate` has led it where only the stand-in allows.
     pub fn restore(
         &self,
         from: Option<&State>,
@@ -168,22 +168,28 @@ impl<'a> Substitute<'a> {
         let mut machine = Machine::new(self.real, Plain::default());
         from.into_iter().for_each(|state| machine.state.clone_from(state));
         let mut outcome = Outcome::Playing;
+        // A stand-in need only be true to the best routes, which too high an `estimate` can miss.
+        let agrees = |holds: bool| {
+            assert!(holds || self.real.rules.estimate.is_some(), "{DISAGREES}");
+            holds.then_some(())
+        };
         for action in route {
             if let Err(limit) = clock.check() {
                 report.status = Status::GaveUp { limit, lower_bound: *answer as u64 };
                 return Some(report);
             }
-            assert_eq!(outcome, Outcome::Playing, "{DISAGREES}");
+            agrees(outcome == Outcome::Playing)?;
             for choice in action.choices.iter_mut().filter(|it| matches!(it.ty, Scalar::Piece(_))) {
                 let (own, added) = (choice.value as usize, self.numbers.len() - 1);
                 choice.value = (self.numbers[own.min(added)] + own.saturating_sub(added)) as Value;
             }
             machine.force(&action.choices);
             machine.refresh();
-            outcome = machine.take_turn(action.rule).ok()?.expect(DISAGREES);
+            let turn = machine.take_turn(action.rule).ok()?;
+            outcome = agrees(turn.is_some()).and(turn)?;
             machine.commit();
         }
-        assert!(outcome == Outcome::Won && machine.state.meters == end.meters, "{DISAGREES}");
+        agrees(outcome == Outcome::Won && machine.state.meters == end.meters)?;
         *end = machine.state;
         Some(report)
     }

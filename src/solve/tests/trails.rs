@@ -218,3 +218,11 @@ fn a_walker_may_come_back_to_a_goal_that_it_has_changed() {
                  move go(d in orthogonal) { step me d }\nafter move { if me on goal { win } }";
     assert_answer(rules, "H.", Some(2));
 }
+
+#[test]
+fn too_high_an_estimate_leads_no_route_back_over_a_trail() {
+    let rules = "tile ice '~' on leave { become wall }\nvar fuel: 0..=999999 = 99\nwin when you on goal\n\
+                 move walk(d in orthogonal) { require fuel > 0; fuel -= 1; step you d }\n\
+                 estimate if you.col == 3 and fuel >= 95 then 50 else 0";
+    assert_answer(rules, "Y~~.G", Some(4));
+}
