@@ -11,6 +11,11 @@ const MOVES: &[&str] = &[
     "(d in orthogonal) { try { step you d; step you d } else { n = 1 } }",
     "(d in orthogonal, k in 1..=3) { repeat k { step you d } }",
     "(d in orthogonal, k in 1..=3) { repeat k { choose e in {d, clockwise(d)}; step you e } }",
+    "(d in orthogonal) { repeat n + 2 { try { choose e in {d, -d}; require e == d or n == 1; step you e } } }",
+    "(d in orthogonal) { repeat 3 { try { step you d } } }",
+    "(d in orthogonal) { repeat 4 { if not blocked(you, d) { try { step you d } } else if n == 0 { n = 1 } } }",
+    "(d in orthogonal) { let k = 0; repeat 4 { if k < 2 { k += 1 } else { try { step you d } } } }",
+    "(d in orthogonal) { repeat 4 { if time % 3 != 0 { time += 1 } else { try { step you d } } } }",
     "(d in orthogonal) { let way = d; while not blocked(you, way) { step you way; if you on turn { way = clockwise(way) } } }",
     "(d in orthogonal) { let going = true; while going { step you d; choose more in {true, false}; going = more } }",
     " { let way = right; while you not on goal and time % 3 != 0 { try { step you way; time += 1 } else { way = -way } } }",
@@ -77,6 +82,16 @@ fn a_choice_on_each_pass_of_a_long_move_is_compiled() {
     let mut tally = Tally::default();
     compare(text, &mut tally);
     assert!(tally.moves > 0 && tally.bails == 0, "{tally:?}");
+}
+
+#[test]
+fn a_pass_that_fails_does_not_end_a_loop_whose_next_may_choose_otherwise() {
+    let goal = "win when you on goal";
+    let own = "param k: int = 2\nmove dash { repeat k { try { choose d in {left, right}; step you d } } }";
+    assert_answer(&format!("{goal}\n{own}"), "YG..", Some(1));
+    let set_off = "tile mud 'm' on leave { choose d in {left, right}; require d == heading }\n\
+                   move dash { repeat 2 { try { step you right } } }";
+    assert_answer(&format!("{goal}\n{set_off}"), "Y.mG...", Some(2));
 }
 
 #[test]

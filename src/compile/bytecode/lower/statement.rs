@@ -6,10 +6,12 @@ use super::sifting::Question;
 use super::{BAIL, Bound, Const, ListId, Lowering, Op, Reg, Temp};
 use crate::compile::bytecode::op::Order;
 use crate::compile::bytecode::run::MAX_PASSES;
-use crate::rules::{Binary, Binding, Comparison, Expr, Id, ListKind, Stmt, StmtKind, Value};
+use crate::rules::{Binary, Binding, Comparison, Expr, Id, ListKind, Node, Stmt, StmtKind, Value};
 
 /// A `while` is checked for going round in a circle once in so many passes, or more in a large state.
 const PASSES_TO_A_LAP: Value = 8;
+/// A longer `repeat` is not cut short, since it may be too much work for the evaluator.
+const MAX_SPARED_PASSES: Value = 1 << 12;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a [Stmt]) {
@@ -217,15 +219,33 @@ impl<'a> Lowering<'_, 'a> {
 
     fn repeat(&mut self, times: &'a Expr, body: &'a [Stmt]) {
         let (times, end) = (self.value(times), self.code.label());
+        let may_settle = matches!(times, Const(3..=MAX_SPARED_PASSES)) && self.may_settle(body);
         self.expect_changes();
         self.count_through(Const(1), times, &mut |this, _| match body {
+            // The next pass may choose otherwise.
+            _ if this.is_scripted => this.block(body),
             // What has failed once would fail again.
             [Stmt { kind: StmtKind::Try { body, otherwise }, .. }] if otherwise.is_empty() => {
                 this.attempt(body, |this| this.code.jump(end))
             }
+            _ if may_settle => {
+                let [before, after] = [(); 2].map(|()| this.temp());
+                this.code.emit(Op::Mark(before));
+                this.block(body);
+                this.code.emit(Op::Mark(after));
+                this.leave_if_equal(Temp(before), Temp(after), end);
+            }
             _ => this.block(body),
         });
         self.code.bind(end);
+    }
+
+    /// Whether a pass may change nothing, so that no later one would, and the trail would show that.
+    fn may_settle(&self, body: &[Stmt]) -> bool {
+        let is_optional = |it: &Stmt| !it.blocks().is_empty();
+        body.iter().all(is_optional)
+            && Stmt::all_in(body).all(|it| Node::Stmt(it).assigned_local().is_none())
+            && self.rules.survey.advanced.is_empty()
     }
 
     fn attempt(&mut self, body: &'a [Stmt], otherwise: impl FnOnce(&mut Self)) {
