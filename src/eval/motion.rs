@@ -143,7 +143,10 @@ impl<'a, O: Observer> Machine<'a, O> {
         let meets_pieces = !(self.rules[kind].passable && self.greeters_of(kind).is_empty());
         let mut bumped = Vec::new();
         loop {
-            self.spend(if meets_pieces { self.state.pieces.len() } else { 1 }, mover.span)?;
+            match meets_pieces {
+                true => self.spend_on_pieces(KindSet::ALL, true, mover.span)?,
+                false => self.spend(1, mover.span)?,
+            }
             if self.at_rest(mover) {
                 return Ok(Stride::Stopped);
             }

@@ -74,7 +74,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         span: Span,
     ) -> Run<()> {
         self.observer.pieces(kinds, tag, extent, &self.state)?;
-        self.spend(self.state.pieces.len(), span)?;
+        self.spend_on_pieces(kinds, false, span)?;
         let first = self.scratch.len();
         self.roster.each_likely(&self.state.pieces, (kinds, None), |id, piece| {
             if kinds.contains(piece.kind)
@@ -112,7 +112,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             return self.gather_pieces(kinds, None, Extent::All, cells.span);
         }
         gathered?;
-        self.spend(self.state.pieces.len(), cells.span)?;
+        self.spend_on_pieces(kinds, true, cells.span)?;
         (first..end)
             .try_for_each(|index| self.gather_pieces_at(kinds, Point(self.scratch[index])))?;
         self.scratch.drain(first..end);
@@ -167,7 +167,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     ) -> Run<bool> {
         let first = self.scratch.len();
         self.gather_items(spared)?;
-        self.spend(self.state.pieces.len(), span)?;
+        self.spend_on_pieces(kinds, true, span)?;
         let mut is_known = false;
         self.roster.each_likely(&self.state.pieces, (kinds, Some(cell)), |id, piece| {
             is_known = is_known

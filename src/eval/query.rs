@@ -293,7 +293,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     fn headcount(&mut self, kinds: KindSet, extent: Extent, list: &List) -> Run<Value> {
         self.observer.headcount(kinds, extent, &self.state)?;
-        self.spend(self.state.pieces.len(), list.span)?;
+        self.spend_on_pieces(kinds, false, list.span)?;
         let mut count = 0;
         self.roster.each_likely(&self.state.pieces, (kinds, None), |_, piece| {
             count += Value::from(kinds.contains(piece.kind) && piece.in_play())

@@ -1,6 +1,7 @@
 //! What a machine remembers of the pieces with which its level begins.
 
 use super::{Fault, Machine, Observer, Run};
+use crate::diagnostic::Span;
 use crate::rules::{Expr, Id, KindSet, Point, RosterQuestion, Rules, Scalar, Value};
 use crate::world::{Piece, PieceId, Site, State};
 
@@ -24,6 +25,8 @@ struct Directory {
     /// Each cell of each of the others, in order, and beside it the piece.
     cells: Vec<Point>,
     posted: Vec<PieceId>,
+    /// The most of them on one cell.
+    deepest: usize,
 }
 
 impl Directory {
@@ -38,8 +41,9 @@ impl Directory {
             still.iter().flat_map(|&id| state.pieces[id].cells(board).map(move |it| (it, id)));
         let mut posts: Vec<_> = (still.len() >= MANY).then(|| posts.collect())?;
         posts.sort_unstable();
+        let deepest = posts.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).max()?;
         let (cells, posted) = posts.into_iter().unzip();
-        Some(Self { fixtures, known, movers, cells, posted })
+        Some(Self { fixtures, known, movers, cells, posted, deepest })
     }
 
     #[inline(never)]
@@ -71,6 +75,24 @@ impl Roster {
         Self { kinds, has_one_solid, posts, directory }
     }
 
+    /// About how many pieces [`Roster::each_likely`] visits, if it is given a cell or if not.
+    #[inline]
+    pub fn breadth(&self, pieces: &[Piece], kinds: KindSet, has_cell: bool) -> usize {
+        self.directory_for(kinds, has_cell).map_or(pieces.len(), |directory| {
+            let posted = if has_cell {
+                directory.deepest + directory.cells.len().ilog2() as usize
+            } else {
+                0
+            };
+            directory.movers.len() + posted + pieces.len().saturating_sub(directory.known)
+        })
+    }
+
+    #[inline(always)]
+    fn directory_for(&self, kinds: KindSet, has_cell: bool) -> Option<&Directory> {
+        self.directory.as_ref().filter(|it| has_cell || (kinds & it.fixtures).is_empty())
+    }
+
     /// Visits at least those of a state's pieces that are of some kinds and, if a cell is given,
     /// cover it. They come in no order.
     #[inline(always)]
@@ -80,8 +102,7 @@ impl Roster {
         (kinds, cell): (KindSet, Option<Point>),
         mut visit: impl FnMut(PieceId, &Piece),
     ) {
-        let helps = |it: &&Directory| cell.is_some() || (kinds & it.fixtures).is_empty();
-        let Some(directory) = self.directory.as_ref().filter(helps) else {
+        let Some(directory) = self.directory_for(kinds, cell.is_some()) else {
             return pieces.iter().enumerate().for_each(|(id, piece)| visit(id, piece));
         };
         let is_there = |(&id, &cell): (&PieceId, &Point)| {
@@ -106,6 +127,17 @@ impl Roster {
 }
 
 impl<'a, O: Observer> Machine<'a, O> {
+    /// Counts the work of one look for pieces, on a cell or anywhere.
+    #[inline]
+    pub(super) fn spend_on_pieces(
+        &mut self,
+        kinds: KindSet,
+        has_cell: bool,
+        span: Span,
+    ) -> Run<()> {
+        self.spend(self.roster.breadth(&self.state.pieces, kinds, has_cell), span)
+    }
+
     /// Gives what `written` would, with no look at the state.
     #[cold]
     pub(super) fn ask_roster(&mut self, question: RosterQuestion, written: &'a Expr) -> Run<Value> {
