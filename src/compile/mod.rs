@@ -24,6 +24,7 @@ mod reserves;
 mod sites;
 mod tables;
 mod visibility;
+mod wide_memory;
 
 pub use backdrops::Backdrops;
 pub use class::Pose;

@@ -99,6 +99,29 @@ pub struct Slot {
     pub fields: Vec<Bits>,
 }
 
+/// The groups that have been packed for one state, by their numbers. A trail may come back to each many times.
+#[derive(Default)]
+pub struct PackedGroups {
+    first: u64,
+    others: SmallVec<[u64; 2]>,
+}
+
+impl PackedGroups {
+    /// Says whether it is new.
+    #[inline(always)]
+    pub fn insert(&mut self, number: usize) -> bool {
+        let word = match (number / 64).checked_sub(1) {
+            None => &mut self.first,
+            Some(index) => {
+                self.others.resize(self.others.len().max(index + 1), 0);
+                &mut self.others[index]
+            }
+        };
+        let bit = 1 << (number % 64);
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
+}
+
 impl Group {
     /// Uses a bit for each place if that takes no more than `flag_limit` bits or than slots would.
     pub fn new(

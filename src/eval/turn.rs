@@ -79,6 +79,11 @@ impl<'a, O: Observer> Machine<'a, O> {
         }))
     }
 
+    /// Runs only `after move`.
+    pub fn attempt_reply(&mut self) -> Run<Ending> {
+        ending(self.run_frame(&self.rules.after_move))
+    }
+
     fn require_change(&mut self) -> Run<()> {
         if self.unchanged_since(0) { Err(Halt::Fail) } else { Ok(()) }
     }

@@ -13,6 +13,7 @@ mod lower;
 #[cfg_attr(not(target_arch = "x86_64"), path = "native/absent.rs")]
 mod native;
 mod op;
+mod plot;
 mod registers;
 mod routines;
 mod run;

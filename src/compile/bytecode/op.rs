@@ -2,6 +2,7 @@
 
 use super::atlas::Atlas;
 use super::crowd::Crowd;
+use super::plot::Plot;
 use super::runway::Runway;
 use super::sieve::Sieve;
 use crate::eval::Index;
@@ -111,6 +112,14 @@ pub enum Op {
     Tidy { list: ListId, order: Order },
     FrontFirst { list: ListId, heading: Reg },
 
+    // Each is of one of [`Tables::plots`].
+    /// Gives its [reply](super::plot::Reply). The lists number the registers of the place and the moment.
+    Consult { to: Reg, plot: u32, place: ListId, moment: ListId },
+    Plot { plot: u32, place: [Reg; 3] },
+    Drawn(u32),
+    /// Says that the members have been gone through, for want of a drawing.
+    Scanned(u32),
+
     // Changes. Each goes on the trail.
     /// Sets the register that is `index` past `base`.
     Put { base: Reg, index: Reg, from: Reg },
@@ -168,6 +177,7 @@ pub struct Tables<'a> {
     pub atlases: Vec<Atlas<'a>>,
     pub indexes: Vec<Index>,
     pub sieves: Vec<Sieve>,
+    pub plots: Vec<Plot>,
     pub operators: Vec<Unary>,
     pub costs: Vec<Cost>,
     /// The list with a bit for each state that is [settled](super::settled), if a routine asks that.

@@ -201,11 +201,12 @@ impl<'a> Routines<'a> {
     /// Those that grow with the board.
     pub fn bytes(&self) -> usize {
         self.engine.as_ref().map_or(0, |(runner, _)| {
-            let Tables { runways, lists, settled, sieves, .. } = &runner.core.tables;
+            let Tables { runways, lists, settled, sieves, plots, .. } = &runner.core.tables;
             let large = runways.iter().map(|runway| runway.lengths).chain(*settled);
             large
                 .map(|list| size_of_val(&*lists[list as usize]))
                 .chain(sieves.iter().map(|it| it.bytes))
+                .chain(plots.iter().map(|it| it.bytes()))
                 .sum()
         })
     }

@@ -41,6 +41,13 @@ pub struct Plan {
     reserve: Bits,
 }
 
+impl Plan {
+    /// Where the scenery is, if it is run apart from the moves.
+    pub fn scenery(&self, layout: &Layout) -> Option<Span> {
+        self.walker.scenery(layout).map(|it| it.span)
+    }
+}
+
 /// How to flood the board, or why it cannot be done.
 pub fn plan(
     layout: &Layout,
@@ -49,6 +56,14 @@ pub fn plan(
     reserve: Option<StoredReserve>,
 ) -> Result<Plan, Obstacle> {
     let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
+    if !(walker.company & layout.level.rules.survey.added).is_empty()
+        && walker.scenery(layout).is_none()
+    {
+        return Err(Obstacle {
+            why: "`after move` adds pieces. It must then not look at the piece that the player moves, look back, choose, win or add to a meter.",
+            span: layout.level.rules.after_move.code.first().map(|it| it.span),
+        });
+    }
     if free_bits(layout, walker) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
     }

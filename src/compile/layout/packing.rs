@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Layout, StoredVariable};
-use crate::compile::pieces::Group;
+use crate::compile::pieces::{Group, PackedGroups};
 use crate::compile::{Demand, Opening};
 use crate::eval::Change;
 use crate::rules::{Id, VarId};
@@ -80,7 +80,7 @@ impl Layout<'_> {
     /// Brings a packed state up to date with the changes on a trail.
     #[inline]
     pub fn repack(&self, trail: &[Change], state: &State, words: &mut [u64]) -> Result<(), Demand> {
-        let mut last_packed = None;
+        let mut packed = PackedGroups::default();
         for change in trail {
             let (Change::Position(piece, _) | Change::Field(piece, ..)) = *change else {
                 self.repack_context(change, state, words)?;
@@ -90,7 +90,7 @@ impl Layout<'_> {
                 Some(number) => number,
                 None => self.group_for_added(&state.pieces[piece])?,
             };
-            if last_packed.replace(number) != Some(number) {
+            if packed.insert(number) {
                 self.groups[number].pack(self.level, state, words)?;
             }
         }

@@ -67,7 +67,7 @@ use super::survey::{is_old, reserves, toll};
 use super::walk::NodeMut;
 use super::{
     Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, Gait, List, ListKind, LocalId,
-    MemoId, Node, Reply, Rules, Scalar, StmtKind, Survey, Toll, Unary,
+    MemoId, Node, Reply, Rules, Scalar, Scenery, StmtKind, Survey, Toll, Unary,
 };
 use crate::diagnostic::Span;
 
@@ -111,6 +111,7 @@ impl Rules {
         survey.gait = Some(Gait::of(&self, &survey));
         self.part_conditions(&mut survey);
         covers::insert_shortcuts(&mut self, rigid);
+        movers::name_lone_pieces(&mut self, &survey);
         binders::narrow(&mut self, &mut survey);
         parts::find_company(&self, &mut survey);
         glides::insert(&mut self, &mut survey);
@@ -126,6 +127,7 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
+        self.survey.scenery = Scenery::of(&self);
         self.survey.toll = match toll {
             // Later passes have put marks among its statements.
             Some(Ok(_)) => Toll::of(&self),

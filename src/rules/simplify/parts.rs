@@ -23,12 +23,17 @@ struct Part<'a> {
 
 /// The kind that the player walks about, and what changes beside it in the same turns.
 pub fn find_company(rules: &Rules, survey: &mut Survey) {
-    // A variable or an `add` could hand a piece on unseen.
-    if !(survey.held | survey.added).is_empty() {
+    let adds = nodes(&rules.after_move.code).filter_map(|node| match node {
+        Node::Stmt(&Stmt { kind: StmtKind::Add { kind, .. }, .. }) => Some(kind),
+        _ => None,
+    });
+    // A variable or an `add` could hand a piece on unseen. Scenery is no part of what is followed.
+    if !(survey.held | survey.added.without(adds.collect())).is_empty() {
         return;
     }
     let parts = parts_of_turns(rules);
-    let Some(lead) = lead(&parts) else { return };
+    let Some(lead) = lead(&parts).filter(|&it| !survey.added.contains(it)) else { return };
+    survey.company |= survey.added;
     let is_beside_lead = |part: &&Part| {
         let leads = |other: &Part| other.rule == part.rule && other.driven().contains(lead);
         !part.is_bound

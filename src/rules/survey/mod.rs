@@ -6,6 +6,7 @@ mod glyphs;
 mod pace;
 mod reply;
 pub mod reserves;
+mod scenery;
 mod sight;
 mod terrain;
 pub mod toll;
@@ -20,6 +21,7 @@ use crate::diagnostic::Span;
 pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 pub use reply::{Reply, Tie};
+pub use scenery::Scenery;
 pub use sight::Sight;
 use sight::all_set_off;
 pub use toll::Toll;
@@ -112,6 +114,7 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
+    pub scenery: Option<Scenery>,
     /// `None` if no move begins with a count, and until rules are simplified.
     pub toll: Option<Result<Toll, toll::Untolled>>,
     /// Whether anything has `turns`, and whether anything has `on leave`.

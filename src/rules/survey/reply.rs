@@ -55,7 +55,7 @@ impl Reply {
 }
 
 impl Effects {
-    fn of(nodes: &[Node]) -> Self {
+    pub(super) fn of(nodes: &[Node]) -> Self {
         let mut effects = Self::default();
         for node in nodes {
             let Node::Stmt(statement) = node else { continue };

@@ -65,9 +65,10 @@ impl Strategy<'_> {
         }));
         notes.extend(self.describe_toll());
         notes.extend(self.describe_reply());
+        notes.extend(self.describe_scenery());
         notes.extend(self.describe_hubs());
         notes.extend(self.describe_settled_states());
-        notes.extend(self.describe_sieves());
+        notes.extend(self.describe_scans());
         let is_staged = self.mechanisms.backdrops && self.layers.is_err();
         notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
             let bits = 64 * shared.len();
@@ -118,6 +119,12 @@ impl Strategy<'_> {
         Some(note("replies", effect))
     }
 
+    fn describe_scenery(&self) -> Option<MechanismNote> {
+        let span = self.layers.ok()?.scenery(&self.general)?;
+        let effect = "`after move` never looks at the piece that layers follow, so it is run once for all its cells.";
+        Some(MechanismNote { because: Some(span), ..note("scenery", Ok(effect.into())) })
+    }
+
     fn describe_hubs(&self) -> Vec<MechanismNote> {
         if self.tables.is_ok() {
             return Vec::new();
@@ -146,18 +153,26 @@ impl Strategy<'_> {
     }
 
     /// Layers and tables learn the moves, and leave only the conditions to bytecode.
-    fn describe_sieves(&self) -> Vec<MechanismNote> {
+    fn describe_scans(&self) -> Vec<MechanismNote> {
         if !self.mechanisms.bytecode {
             return Vec::new();
         }
-        let effect = "Of these, only the few that can matter at a place are gone through.";
         let direct = Direct::new(&self.general, self.mechanisms);
-        let sieves = Compiler::survey_sieves(&direct, self.bytecode.is_ok());
-        let describe = |sieve| match sieve {
-            Ok(span) => MechanismNote { because: Some(span), ..note("sieve", Ok(effect.into())) },
-            Err(obstacle) => note("sieve", Err(obstacle)),
+        let scans = Compiler::survey_scans(&direct, self.bytecode.is_ok());
+        let used = |name, effect: &str, span| MechanismNote {
+            because: Some(span),
+            ..note(name, Ok(effect.into()))
         };
-        sieves.into_iter().map(describe).collect()
+        let sieves = scans.sieves.into_iter().map(|sieve| match sieve {
+            Ok(span) => used(
+                "sieve",
+                "Of these, only the few that can matter at a place are gone through.",
+                span,
+            ),
+            Err(obstacle) => note("sieve", Err(obstacle)),
+        });
+        let effect = "Where this is much asked, it is worked out for all places at once.";
+        sieves.chain(scans.plots.into_iter().map(|span| used("plot", effect, span))).collect()
     }
 
     fn describe_compass(&self) -> Result<String, Obstacle> {

@@ -20,11 +20,13 @@ mod mechanics;
 mod modes;
 mod neighbourhoods;
 mod pads;
+mod plots;
 mod reference;
 mod replies;
 mod reserves;
 mod routines;
 mod runs;
+mod scenery;
 mod scouts;
 mod series;
 mod shoves;
@@ -356,6 +358,32 @@ fn thousands_of_passable_pieces_may_step_after_many_more_have_gone() {
         state = game.attempts(&state).unwrap().remove(0).legal().unwrap().state;
     }
     assert_eq!(state.pieces.iter().filter(|piece| piece.in_play()).count(), 3001);
+}
+
+#[test]
+fn a_rule_may_look_for_the_player_beside_each_of_thousands_of_pieces() {
+    let text = "tile floor\npiece you\npiece post passable\nmove walk { step you right }\nwin when you.col == 2\n\
+                after move { for p in post { if you on p.cell + 2 * up { lose } } }\n\
+                level { rows = 3000; cols = 3; add you at cell(0, 0); add post at (c in cells where c.row > 2) }";
+    let [(_, level)] = &levels(text)[..] else { panic!("{text}") };
+    let status = solve(level, &options(Mechanisms::default(), 100)).unwrap().status;
+    assert!(matches!(status, Status::Solved(Solution { answer: 2, .. })));
+}
+
+#[test]
+fn whether_a_lone_piece_has_moved_is_asked_alike_in_each_spelling() {
+    let rules = "piece box 'b' on bump { step this heading }\nmove walk(d in orthogonal) { step you d }\n\
+                 win when box on goal\nafter move { if <test> { time += 10 } }";
+    for (test, answer) in [
+        ("box.cell != old(box.cell)", 35),
+        ("old(box.cell) == box.cell", 25),
+        ("box.row > old(box.row)", 15),
+        ("box.col == old(box.col)", 35),
+        ("box.col >= old(box.col)", 55),
+        ("box.row != old(box.col)", 55),
+    ] {
+        assert_answer(&rules.replace("<test>", test), ".....\n.Y...\n.b...\n...G.", Some(answer));
+    }
 }
 
 /// Invented boards are too small for a state to be so wide.

@@ -96,16 +96,28 @@ impl<'a> Lowering<'_, 'a> {
                 self.code.branch(Op::Same { left, right, ordered: *ordered }, yes, no)
             }
             ExprKind::Fold { fold: Fold::Any, binder, body } => {
-                self.search_for(binder, Aim::Holding(body), self.manner_for(expr), &mut |this| {
-                    this.unless(yes, |this, onward, yes| this.condition(body, yes, onward))
-                });
-                self.code.jump(no)
+                self.plotted(expr, (Fold::Any, binder, body), [yes, no], |this, [yes, no]| {
+                    this.search_for(
+                        binder,
+                        Aim::Holding(body),
+                        this.manner_for(expr),
+                        &mut |this| {
+                            this.unless(yes, |this, onward, yes| this.condition(body, yes, onward))
+                        },
+                    );
+                    this.code.jump(no)
+                })
             }
             ExprKind::Fold { fold: Fold::All, binder, body } => {
-                self.search_for(binder, Aim::Failing(body), self.manner_for(expr), &mut |this| {
-                    this.require(body, no)
-                });
-                self.code.jump(yes)
+                self.plotted(expr, (Fold::All, binder, body), [no, yes], |this, [no, yes]| {
+                    this.search_for(
+                        binder,
+                        Aim::Failing(body),
+                        this.manner_for(expr),
+                        &mut |this| this.require(body, no),
+                    );
+                    this.code.jump(yes)
+                })
             }
             ExprKind::Blocked { piece, direction } => {
                 let (piece, heading) = (self.value(piece), self.value(direction));

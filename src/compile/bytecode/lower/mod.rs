@@ -14,10 +14,12 @@ mod list;
 mod members;
 mod motion;
 mod pieces;
+mod plotting;
 mod prospects;
 mod ray;
 mod shove;
 mod sifting;
+mod source;
 mod statement;
 mod stretch;
 mod trigger;
@@ -39,6 +41,7 @@ use crate::rules::{
 use crate::search::Stack;
 use crate::world::{Board, PieceId};
 use members::Members;
+use plotting::Plottings;
 use sifting::Siftings;
 pub use stretch::obstacle_to_settling;
 
@@ -102,6 +105,14 @@ pub struct Compiler<'a> {
     grounds: HashMap<(TileSet, bool), u32>,
     crowds: HashMap<Vec<PieceId>, u32>,
     siftings: Siftings<'a>,
+    plottings: Plottings<'a>,
+}
+
+pub struct Scans {
+    /// Each set that has a sieve, or might have had one.
+    pub sieves: Vec<Result<Span, Obstacle>>,
+    /// Each quantifier that has a plot.
+    pub plots: Vec<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -127,18 +138,19 @@ impl<'a> Compiler<'a> {
             grounds: HashMap::default(),
             crowds: HashMap::default(),
             siftings: Siftings::default(),
+            plottings: Plottings::default(),
         }
     }
 
-    /// Compiles a level's conditions and perhaps its moves, to find each set that has a sieve or might have had one.
-    pub fn survey_sieves(direct: &Direct<'a>, with_moves: bool) -> Vec<Result<Span, Obstacle>> {
+    /// Compiles a level's conditions and perhaps its moves, only to find how they go through large sets.
+    pub fn survey_scans(direct: &Direct<'a>, with_moves: bool) -> Scans {
         let (layout, rules) = (direct.layout, &direct.layout.level.rules);
         let (mut compiler, mut runner) = (Self::new(layout, true), Runner::new(layout));
         let verdict = Subject::FirstOf([direct.lasting_losses(), rules.state_conditions().goals]);
         for subject in rules.move_ids().filter(|_| with_moves).map(Subject::Move).chain([verdict]) {
             compiler.compile(subject, &mut runner, direct);
         }
-        compiler.siftings.outcomes()
+        Scans { sieves: compiler.siftings.outcomes(), plots: compiler.plottings.spans() }
     }
 
     /// Whether a register always holds what it does now.

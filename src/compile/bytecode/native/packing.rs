@@ -87,7 +87,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let core = self.core;
         let groups =
             || core.tables.lists[groups as usize].iter().map(|&it| &core.map.stored[it as usize]);
-        (groups().len() <= MAX_PIECES && groups().all(|it| self.can_unpack(it))).then_some(())?;
+        let are_few = groups().len() <= MAX_PIECES && core.unpacked.is_none();
+        (are_few && groups().all(|it| self.can_unpack(it))).then_some(())?;
         groups().try_for_each(|Stored { group, .. }| match &group.storage {
             Storage::Slots(slots) => slots
                 .iter()

@@ -4,6 +4,7 @@
 //! each piece's cell, each of its `with` variables, the meters, and each piece's origin.
 
 mod packing;
+mod unpacked;
 
 use super::op::Reg;
 use crate::compile::bits::{Bits, Flags};
@@ -12,6 +13,7 @@ use crate::compile::{Group, Layout, Places, Storage};
 use crate::rules::{Id, KindId, MeterId, Point, Value};
 use crate::search::Stack;
 use crate::world::{Board, Piece, PieceId, Shape, Site, State};
+pub use unpacked::Unpacked;
 
 /// A turn that adds more pieces of a kind than this is left to the evaluator.
 pub const ADDED_IN_A_TURN: usize = 3;

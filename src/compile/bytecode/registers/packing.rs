@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{Overwritten, RegisterMap, Stored, Trail, Way, site_of};
 use crate::compile::bits::Bits;
 use crate::compile::bytecode::op::Reg;
+use crate::compile::pieces::PackedGroups;
 use crate::compile::{Places, Pose};
 use crate::rules::{Point, Value};
 use crate::world::{Board, PieceId, Site};
@@ -82,14 +83,14 @@ impl RegisterMap<'_> {
         words: &mut [u64],
     ) -> Option<()> {
         copy_words(&cast_slice(registers)[..words.len()], words);
-        let mut latest = None;
+        let mut packed = PackedGroups::default();
         for &Overwritten { register, .. } in trail.iter() {
             let Some(keeper) = self.keeper(register) else { continue };
             if let Some(bits) = keeper.cell
                 && let Some(site) = site_of(&self.board, Point(registers[register as usize]))
             {
                 bits.put(words, site as u64);
-            } else if latest.replace(keeper.group?) != keeper.group {
+            } else if packed.insert(keeper.group? as usize) {
                 self.pack_group(keeper.group? as usize, registers, words)?;
             }
         }
@@ -135,10 +136,6 @@ impl RegisterMap<'_> {
                 let in_play = || ids.iter().filter(|&&id| at(id) != Point::GONE.0).count();
                 let room = group.class.members.len();
                 (ids.len() == room || in_play() <= room).then_some(())?;
-                // The group may have been packed already, so its bits are taken afresh.
-                for (word, mask) in flags.parts() {
-                    words[word] = words[word] & !mask | registers[word] as u64 & mask;
-                }
                 let moved = ids
                     .iter()
                     .map(|&id| (registers[self.origin(id) as usize], at(id)))

@@ -1,5 +1,6 @@
 //! What the instructions for lists do.
 
+use std::array::from_fn;
 use std::cmp::Reverse;
 
 use bytemuck::cast_slice;
@@ -7,6 +8,7 @@ use bytemuck::cast_slice;
 use super::Core;
 use crate::compile::StoredVariable;
 use crate::compile::bytecode::op::Order;
+use crate::compile::bytecode::plot::Reply;
 use crate::rules::{Id, Point, Value, VarId};
 use crate::world::PieceId;
 
@@ -50,6 +52,16 @@ impl Core<'_> {
         let list = &mut self.tables.lists[list as usize];
         list.clear();
         members.iter().flat_map(|members| members.iter()).for_each(|&member| list.push(member));
+    }
+
+    #[inline(never)]
+    pub(super) fn consult(&mut self, registers: &[Value], plot: u32, lists: [u32; 2]) -> Reply {
+        let [place, moment] = lists.map(|list| &self.tables.lists[list as usize]);
+        let value = |numbers: &[Value], index: usize| {
+            numbers.get(index).map_or(0, |&it| registers[it as usize])
+        };
+        let (place, moment) = (from_fn(|it| value(place, it)), from_fn(|it| value(moment, it)));
+        self.tables.plots[plot as usize].consult(place, moment, self.passes_left)
     }
 
     /// Gives `None` where it would take the pieces' variables to put them in order.

@@ -10,7 +10,7 @@ use bytemuck::cast_slice;
 
 use super::native::Native;
 use super::op::{Instruction, ListId, Op, Price, Reg, Tables};
-use super::registers::{Overwritten, RegisterMap, Trail, site_of};
+use super::registers::{Overwritten, RegisterMap, Trail, Unpacked, site_of};
 use super::script::Script;
 use super::settled;
 use crate::compile::bits::Bits;
@@ -48,6 +48,8 @@ pub enum Flow {
 pub struct Core<'a> {
     pub layout: &'a Layout<'a>,
     pub map: RegisterMap<'a>,
+    /// `None` if the pieces are few.
+    pub unpacked: Option<Unpacked>,
     pub tables: Tables<'a>,
     pub objective: Objective<'a>,
     /// Whether the successors' costs are listed, as they need not be where every move costs 1.
@@ -71,6 +73,7 @@ impl<'a> Runner<'a> {
         let registers = map.first_values();
         let core = Core {
             layout,
+            unpacked: Unpacked::of(&map),
             map,
             tables: Tables::default(),
             objective,
@@ -137,12 +140,14 @@ impl<'a> Runner<'a> {
         let Self { registers, clock, core } = self;
         core.passes_left = MAX_PASSES;
         clock.iter().for_each(|&clock| registers[clock as usize] = 0);
+        core.unpacked.iter_mut().for_each(Unpacked::forget);
         before
             .into_iter()
             .for_each(|before| core.map.put_on_trail(before, registers, &mut core.trail));
         core.map.load(after, registers);
         let result = self.run(code, next);
         self.core.trail.clear();
+        self.core.unpacked.iter_mut().for_each(Unpacked::forget);
         result
     }
 
@@ -363,6 +368,15 @@ impl Core<'_> {
                 self.front_first(registers, list, Point(r![heading]))
             }
 
+            Op::Consult { to, plot, place, moment } => {
+                r![to] = self.consult(registers, plot, [place, moment]) as Value
+            }
+            Op::Plot { plot, place } => {
+                self.tables.plots[plot as usize].mark(place.map(|it| r![it]))?
+            }
+            Op::Drawn(plot) => self.tables.plots[plot as usize].finish(self.passes_left)?,
+            Op::Scanned(plot) => self.tables.plots[plot as usize].count_scan(self.passes_left),
+
             Op::Put { base, index, from } => {
                 let (register, new) = (base + r![index] as Reg, r![from]);
                 let value = std::mem::replace(&mut r![register], new);
@@ -424,9 +438,12 @@ impl Core<'_> {
 
     #[inline(never)]
     fn unpack(&mut self, registers: &mut [Value], groups: ListId) {
-        for &number in self.tables.lists[groups as usize].iter() {
-            self.map.unpack(number as usize, registers);
-        }
+        let numbers = self.tables.lists[groups as usize].iter().map(|&it| it as usize);
+        let Some(unpacked) = &mut self.unpacked else {
+            return numbers.for_each(|number| self.map.unpack(number, registers));
+        };
+        unpacked.compare(&cast_slice(registers)[..self.words]);
+        numbers.filter(|&it| unpacked.renew(it)).for_each(|it| self.map.unpack(it, registers));
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@ use super::walker::Body;
 use super::{Walker, Words};
 use crate::compile::hubs::{Hubs, Jump};
 use crate::compile::meters::trouble;
+use crate::compile::wide_memory::WideMemory;
 use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::diagnostic::Span;
 use crate::eval::{Choice, Ending, Machine, Outcome};
@@ -49,6 +50,8 @@ pub struct Learner<'a> {
     /// The moves that go through no hub, with how many choices make a gambit, and how many do.
     learnable: Vec<(MoveId, usize)>,
     jumps: usize,
+    /// What scenery has done lately, if that is run apart.
+    scenery: Option<WideMemory>,
     results: Successors,
     /// How many ways the latest gambit was played in.
     pub ways: u64,
@@ -73,6 +76,7 @@ impl<'a> Learner<'a> {
             lose_when,
             learnable,
             jumps,
+            scenery: walker.scenery(layout).map(|it| WideMemory::new(layout, &it.sight)),
             results: Default::default(),
             ways: 0,
         }
@@ -85,6 +89,10 @@ impl<'a> Learner<'a> {
 
     pub fn lesson(&self) -> &Lesson<'a> {
         &self.machine.observer
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.scenery.as_ref().map_or(0, WideMemory::bytes)
     }
 
     /// By the latest gambit or verdict.
@@ -134,7 +142,9 @@ impl<'a> Learner<'a> {
         self.results.clear();
         self.ways = 0;
         match gambit {
-            Gambit::Opening(rule, choices) => self.play_out(*rule, choices, at, state),
+            Gambit::Opening(rule, choices) => {
+                self.play_out((*rule, choices), at, (state, cost), direct)
+            }
             Gambit::Jump(jump) => self.jump(*jump, state, cost, direct),
         }
     }
@@ -167,10 +177,10 @@ impl<'a> Learner<'a> {
 
     fn play_out(
         &mut self,
-        rule: MoveId,
-        choices: &Choices,
+        (rule, choices): (MoveId, &Choices),
         at: Point,
-        state: &[u64],
+        (state, cost): (&[u64], Cost),
+        direct: &mut Direct<'a>,
     ) -> Result<Option<Cost>, Trouble> {
         let (machine, objective, mut win) = (&mut self.machine, self.objective, None);
         let board = self.layout.level.board();
@@ -190,7 +200,15 @@ impl<'a> Learner<'a> {
                     machine.observer.see_end(&machine.state);
                     let mut packed = Words::from_slice(state);
                     self.layout.repack(machine.trail(), &machine.state, &mut packed)?;
-                    self.results.push(&packed, spent);
+                    let goes_on =
+                        match self.scenery.as_mut().filter(|_| machine.observer.is_scenery_due) {
+                            Some(memory) => memory
+                                .apply(&mut packed, |it| direct.run_scenery(it, cost + spent))?,
+                            None => true,
+                        };
+                    if goes_on {
+                        self.results.push(&packed, spent);
+                    }
                 }
             }
             machine.rewind();

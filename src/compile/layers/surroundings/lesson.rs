@@ -18,7 +18,7 @@ use crate::world::{Look, PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
 const MAX_SIGHTS: usize = 48;
-/// Nor does a lesson with more exceptions than this save much.
+/// Nor does a lesson save much with more exceptions than this, and than half of the cells.
 const MAX_EXCEPTIONS: usize = 1 << 10;
 
 /// What a run saw at a cell, or of the piece's own place.
@@ -70,6 +70,9 @@ pub struct Lesson<'a> {
     /// Whether the piece's own cell is among the exceptions.
     pub met: bool,
     pub read_context: bool,
+    /// Whether [scenery](Walker::scenery) is left out of the runs, and whether the latest got as far as that.
+    has_scenery: bool,
+    pub is_scenery_due: bool,
 }
 
 impl<'a> Lesson<'a> {
@@ -91,6 +94,8 @@ impl<'a> Lesson<'a> {
             was_move_local: false,
             met: false,
             read_context: false,
+            has_scenery: walker.scenery(layout).is_some(),
+            is_scenery_due: false,
         }
     }
 
@@ -109,7 +114,7 @@ impl<'a> Lesson<'a> {
 
     /// The cells among a gambit's choices are counted from the piece.
     pub fn begin_move(&mut self) {
-        self.anchors.current = Anchor::Walker;
+        (self.anchors.current, self.is_scenery_due) = (Anchor::Walker, false);
     }
 
     /// Unlike a piece, a variable is given a cell without a look at whether the board has one there.
@@ -130,8 +135,9 @@ impl<'a> Lesson<'a> {
     fn compare(&mut self, moving: Point, fixed: Point) {
         if self.is_local {
             self.met = moving == fixed;
-            self.is_local = !self.met && self.exceptions.len() < MAX_EXCEPTIONS;
             let board = self.layout.level.board();
+            self.is_local =
+                !self.met && self.exceptions.len() < MAX_EXCEPTIONS.max(board.cell_count() / 2);
             self.exceptions.push(board.shift(fixed, board.between(moving, self.origin)));
         }
     }
@@ -321,8 +327,8 @@ impl Observer for Lesson<'_> {
 
     #[inline]
     fn replying(&mut self) -> bool {
-        self.was_move_local = self.is_local;
-        true
+        (self.was_move_local, self.is_scenery_due) = (self.is_local, self.has_scenery);
+        !self.has_scenery
     }
 
     #[inline]

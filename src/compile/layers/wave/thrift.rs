@@ -146,13 +146,14 @@ impl Wave<'_> {
 
     fn bytes_per_context(&self) -> usize {
         let each_block = if self.has_exceptions { 36 } else { 20 };
-        each_block * self.grid.blocks + 2048
+        each_block * self.grid.blocks + 16 * self.layout.words() + 2048
     }
 
     fn bytes(&self) -> usize {
         // Some slack, since one front can open several contexts and a full vector doubles.
         (self.contexts.len() + 4) * self.bytes_per_context()
             + self.boards.bytes()
+            + self.learner.bytes()
             + 2 * self.history_bytes()
             + self.delays.bytes()
             + self.direct.hubs().bytes

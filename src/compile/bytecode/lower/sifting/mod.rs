@@ -5,12 +5,12 @@ mod translation;
 
 use super::list::{Aim, Visit};
 use super::members::Members;
+use super::source::Source;
 use super::{Const, Lowering, Op, enter};
 use crate::compile::Obstacle;
 use crate::compile::bytecode::sieve::Sieve;
 use crate::diagnostic::Span;
-use crate::rules::{Axis, Binding, Expr, Id, ListKind, LocalId, Unary, Value};
-use crate::world::PieceId;
+use crate::rules::{Axis, Binding, Expr, LocalId, Unary, Value};
 use translation::Translator;
 
 /// Fewer members than this are soon gone through. The tests' boards are small.
@@ -18,23 +18,6 @@ const MANY: usize = if cfg!(test) { 2 } else { 24 };
 
 /// A number that is worked out before the members are gone through: all of a value, or one coordinate.
 type Input<'a> = (Source<'a>, Option<Axis>);
-
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Value(&'a Expr),
-    /// Its cell.
-    Piece(PieceId),
-}
-
-impl Source<'_> {
-    fn is_same_as(self, other: Source) -> bool {
-        match (self, other) {
-            (Self::Value(own), Source::Value(other)) => own.is_same_as(other),
-            (Self::Piece(own), Source::Piece(other)) => own == other,
-            _ => false,
-        }
-    }
-}
 
 /// What is to be found among a binding's members.
 pub struct Question<'q, 'a> {
@@ -91,23 +74,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn many_fixed_members(&mut self, question: &Question<'_, 'a>) -> Option<Vec<Value>> {
-        let (set, survey) = (&question.binding.set, &self.rules.survey);
-        let is_fixed = match set.kind {
-            ListKind::Memo(..) => true,
-            ListKind::Variable(id) => {
-                self.layout.variables[id.index()].is_none() && !survey.holders.contains(&id)
-            }
-            ListKind::Pieces(kinds) => {
-                kinds.without(survey.fixtures & self.layout.steady).is_empty()
-                    && (kinds & survey.varying()).is_empty()
-            }
-            _ => false,
-        };
         let is_asked = !question.conditions.is_empty() || question.aim.body().is_some();
-        (is_fixed && is_asked).then_some(())?;
-        self.shared.folder.refresh();
-        let members = self.shared.folder.members_in(self.locals.bound.len() as u32, &[], set);
-        members.ok().filter(|members| members.len() >= MANY)
+        is_asked.then_some(())?;
+        self.fixed_members(&question.binding.set).filter(|members| members.len() >= MANY)
     }
 
     /// `None` if the question is not about a place.
@@ -143,10 +112,7 @@ impl<'a> Lowering<'_, 'a> {
     ) {
         let [row, col] = inputs.map(|input| {
             let value = input.map_or(Const(0), |(source, axis)| {
-                let value = match source {
-                    Source::Value(expr) => self.value(expr),
-                    Source::Piece(piece) => self.position(Const(piece as Value)),
-                };
+                let value = self.value_of(source);
                 axis.map_or(value, |axis| self.unary(Unary::Coordinate(axis), value))
             });
             self.reg(value)

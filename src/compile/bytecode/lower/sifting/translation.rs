@@ -7,10 +7,10 @@ use super::{Aim, Input, Lowering, Question, Source};
 use crate::compile::Obstacle;
 use crate::compile::bytecode::sieve::{Formula, Term, TermId};
 use crate::rules::{
-    Axis, Binary, Comparison, Expr, ExprKind, Id, Interval, List, ListKind, LocalId, Node, Point,
-    Scalar, Unary, Value,
+    Axis, Binary, Comparison, Expr, ExprKind, Id, Interval, LocalId, Node, Point, Scalar, Unary,
+    Value,
 };
-use crate::world::{Domain, PieceId};
+use crate::world::Domain;
 
 /// An argument of a `let` is restated wherever it is used, which could double the terms again and again.
 const MAX_STEPS: usize = 512;
@@ -178,7 +178,9 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
                 let distance = self.manhattan(a, b);
                 Term::Binary(*operator, self.add(distance), self.constant(0))
             }
-            ExprKind::Contains { list, member } if let Some(piece) = self.lone_piece_of(list) => {
+            ExprKind::Contains { list, member }
+                if let Some(piece) = self.lowering.lone_piece_of(list) =>
+            {
                 let (own, other) = (self.input(Source::Piece(piece)), self.point(member));
                 let are_same = |axis: usize| {
                     Term::Binary(Binary::Compare(Comparison::Equal), own[axis], other[axis])
@@ -207,17 +209,6 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             ExprKind::Element { array, .. } => array.element == Scalar::Cell,
             _ => false,
         }
-    }
-
-    /// The piece of one cell that is always the only one whose cells a list has.
-    fn lone_piece_of(&self, cells: &List) -> Option<PieceId> {
-        if let ListKind::CellsOf(pieces) = &cells.kind { self.lone_piece(pieces) } else { None }
-    }
-
-    fn lone_piece(&self, pieces: &List) -> Option<PieceId> {
-        let ListKind::Pieces(kinds) = pieces.kind else { return None };
-        let piece = self.lowering.is_always_one(kinds).then(|| self.lowering.ids_of(kinds)[0])?;
-        self.lowering.piece(piece).shape.is_single().then_some(piece)
     }
 
     fn can_take(&self, source: Source) -> bool {
@@ -298,12 +289,7 @@ impl<'t, 'l, 'a> Translator<'t, 'l, 'a> {
             ExprKind::Cell(parts) | ExprKind::RelativeCell(parts) if self.is_flat() => {
                 [1, 2].map(|axis| self.number(&parts[axis]))
             }
-            ExprKind::Unary(Unary::CellOf, piece)
-                if let ExprKind::Only(pieces) = &piece.kind
-                    && let Some(piece) = self.lone_piece(pieces) =>
-            {
-                self.input(Source::Piece(piece))
-            }
+            _ if let piece @ Source::Piece(_) = self.lowering.source_of(expr) => self.input(piece),
             _ if self.can_take(Source::Value(expr)) && self.is_ready(expr) => {
                 self.input(Source::Value(expr))
             }

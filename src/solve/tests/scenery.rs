@@ -1,0 +1,82 @@
+//! Invents worlds that go on by themselves in `after move`, and that may or may not look at the player.
+
+use fastrand::Rng;
+
+use super::reference::Truth;
+use super::{assert_agreement, explain, for_each_invented, levels, options, pick};
+use crate::compile::Mechanisms;
+
+const WORLDS: &[&str] = &[
+    "for s in storm { place s at cell(s.row, (s.col + 1) % cols) }",
+    "for s in storm { try { step s s.way } else { s.way = -s.way } }",
+    "for s in storm { s.way = clockwise(s.way); try { step s s.way } }",
+    "if time % 2 == 0 { try { step storm left } else { try { step storm down } } }",
+    "try { step guard right } else { place guard at cell(guard.row, 0) }",
+    "for s in shot { try { step s right } else { remove s } }; if time % 3 == 0 { add shot at gun }",
+    "remove shot; if n == 0 { add shot at (c in cells where storm on c + up) }",
+    "remove shot; add shot at (c in cells where you on c + right)",
+    "n = (n + 1) % 3; if n == 0 { set ice to gun } else { set gun to ice }",
+    "if time < 4 { for c in gun where c + right in floor { set c + right to ice } }",
+    "for s in storm { require s not on ice or n != 2; try { step s down } else { try { step s 2 * up } } }",
+    "for s in storm { try { step s (if s.col < you.col then right else left) } }",
+    "if n == 1 { for s in storm { try { step s up } } } else { for s in storm { try { step s down } } }",
+    "for s in storm { try { step s right } }; if all s in storm: s.col == cols - 1 { lose }",
+    "for s in storm { try { step s left } }; if time > 9 { lose }",
+    "for s in storm { try { step s up } }; if all s in storm: s.row == 0 { win }",
+];
+
+const MEETINGS: &[&str] = &[
+    "}\nlose when you on storm | shot | guard",
+    "}\nlose when any s in storm | shot: manhattan(s, you) <= 1",
+    "}\nlose when any s in storm: s.row == you.row and s.col < you.col and n == 0",
+    "}\nlose when you on ice or any s in shot: s on you",
+    "}\nlose when any s in storm: s on you or s on old(you.cell)",
+    "; if you on storm | shot { lose } }",
+    "; require you not on storm; if you on goal { win } }",
+    "}",
+];
+
+const MOVES: &[&str] = &[
+    "move walk(d in orthogonal | {still}) { step you d }",
+    "move walk(d in orthogonal) { step you d }\nmove flip takes 2 { n = (n + 1) % 3 }",
+    "move walk(d in orthogonal | {still}) { step you d; remove (s in storm where s on you + d) }",
+    "move walk(d in orthogonal) { step you d; require you not on shot; if you on gun { win } }",
+    "move walk(d in orthogonal) { step you d }\nmove drop { require no shot; add shot at you.cell }",
+];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let [world, meeting, moves] = [WORLDS, MEETINGS, MOVES].map(|all| pick(rng, all));
+    let board = pick(rng, &["", "", "", "", "board wraps"]);
+    let storm =
+        pick(rng, &["passable", "passable", "passable", "", "passable on enter by you { lose }"]);
+    let gun = pick(rng, &["", "", "on enter { n = 1 }", "on enter by storm { n = you.col % 3 }"]);
+    let way = pick(rng, &["right", "right", "(if you.row > 1 then up else down)"]);
+    let (rows, cols) = (rng.usize(3..=6), rng.usize(4..=7));
+    let mut map: Vec<_> =
+        (0..rows * cols).map(|_| pick(rng, b"...............#st") as char).collect();
+    map.iter_mut().zip("YGst>ig".chars()).for_each(|(cell, glyph)| *cell = glyph);
+    rng.shuffle(&mut map);
+    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    format!(
+        "{board}\ntile floor '.'\ntile wall '#' blocks\ntile goal 'G'\ntile gun '>' {gun}\ntile ice 'i'\npiece you 'Y'\n\
+         piece storm 's', 't' with way: orthogonal = (if glyph(this) == 's' then left else up) {storm}\n\
+         piece guard 'g' passable\npiece shot passable with way: orthogonal = {way}\nvar n: 0..=2 = 0\n\
+         {moves}\nwin when you on goal\nafter move {{ {world} {meeting}\nlevel {{ map \"\"\"\n{map}\"\"\" }}"
+    )
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_scenery() {
+    let (mut apart, mut with_shots) = (0, 0);
+    for_each_invented(puzzle, |text| {
+        let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
+        if let Truth::Solved(_) | Truth::Unsolvable = assert_agreement(written, level, 600, text)
+            && let Ok(explained) = explain(level, &options(Mechanisms::default(), 1))
+            && explained.mechanisms.iter().any(|it| it.applies && it.name == "scenery")
+        {
+            apart += 1;
+            with_shots += usize::from(text.contains("add shot at gun"));
+        }
+    });
+    assert!(apart >= 40 && with_shots >= 2, "only {apart} have scenery, and {with_shots} shots");
+}
