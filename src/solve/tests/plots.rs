@@ -80,6 +80,10 @@ fn puzzle(rng: &mut Rng) -> String {
         .iter()
         .fold(pick(rng, USES).to_owned(), |rule, (mark, part)| rule.replace(mark, part));
     let board = pick(rng, &["", "", "", "", "board wraps", "board hex"]);
+    with_rule(rng, board, &rule)
+}
+
+fn with_rule(rng: &mut Rng, board: &str, rule: &str) -> String {
     let (rows, cols) = (rng.usize(4..=7), rng.usize(4..=7));
     let mut map: Vec<_> =
         (0..rows * cols).map(|_| pick(rng, b"................#01p") as char).collect();
@@ -105,6 +109,21 @@ fn bytecode_agrees_with_the_evaluator_in_each_state_of_invented_hazards() {
     let mut tally = Tally::default();
     for_each_invented(puzzle, |text| compare(text, &mut tally));
     assert!(tally.moves > 20_000 && tally.bails < tally.moves / 4, "{tally:?}");
+}
+
+#[test]
+fn a_plot_counts_on_nothing_that_can_change() {
+    for test in [
+        "any g in cells: you on g + down and g in marks",
+        "any g in cells: you on g + down and glyph(g) == 'm'",
+        "any g in cells: you on g + down and coin on g",
+        "any g in mast: (any e in {up, left}: you.row == (g + e).row or you.row == e.col) and (any i in 0..3: you.col == i + g.col)",
+    ] {
+        let (mut tally, mut rng) = (Tally::default(), Rng::with_seed(0));
+        let rule = format!("n = if {test} then 1 else 0");
+        (0..8).for_each(|_| compare(&with_rule(&mut rng, "", &rule), &mut tally));
+        assert!(tally.moves > 500 && tally.bails < tally.moves / 10, "{tally:?} with {rule}");
+    }
 }
 
 #[test]

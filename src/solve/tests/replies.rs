@@ -5,6 +5,8 @@ use fastrand::Rng;
 use super::mechanics::{MEETINGS, PATROLS};
 use super::tolls::TOLLS;
 use super::{agree_without_layers, assert_answer, assert_common, inventor, pick};
+use super::{assert_agreement, explain, levels, options};
+use crate::compile::Mechanisms;
 use crate::rules::Value;
 
 const TILES: &[&str] = &[
@@ -206,4 +208,20 @@ fn a_goal_may_wait_for_a_cell_that_only_a_reply_changes() {
                  after move { for c in fire, e in orthogonal where c + e in floor | grass { set c + e to fire } }\n\
                  win when home in fire\nlose when me on fire";
     super::assert_answer(rules, ".G.\n..g\nF.z\ng..", Some(4));
+}
+
+#[test]
+fn a_reply_that_looks_back_sees_many_pieces_as_they_are() {
+    let rules = "piece guard 'g' passable\nmove walk(d in orthogonal) { step you d }\npiece box 'b' on bump { step this heading }\n\
+                 after move { if you.row != old(you.row) { for g in guard { place g at cell(g.row, (g.col + 1) % cols) } } }\n\
+                 win when box on goal\nlose when you on guard";
+    let text = format!(
+        "tile floor '.'\ntile goal 'G'\npiece you 'Y'\n{rules}\nlevel {{ map \"\"\"\nY.gg.\n.b...\ngg.g.\n.g.Gg\n\"\"\" }}"
+    );
+    let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+    let notes = explain(level, &options(Mechanisms { layers: false, ..Mechanisms::default() }, 1))
+        .unwrap()
+        .mechanisms;
+    assert!(notes.iter().any(|it| it.applies && it.name == "replies"), "{notes:?}");
+    assert_agreement(written, level, 5000, &text);
 }

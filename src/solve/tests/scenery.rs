@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::reference::Truth;
-use super::{assert_agreement, explain, for_each_invented, levels, options, pick};
+use super::{assert_agreement, assert_answer, explain, for_each_invented, levels, options, pick};
 use crate::compile::Mechanisms;
 
 const WORLDS: &[&str] = &[
@@ -79,4 +79,20 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_scenery() {
         }
     });
     assert!(apart >= 40 && with_shots >= 2, "only {apart} have scenery, and {with_shots} shots");
+}
+
+#[test]
+fn a_deadline_passes_though_the_world_is_as_it_was() {
+    let rules = "piece storm 's' passable with way: orthogonal = right\nmove walk(d in orthogonal) { step you d }\n\
+                 after move { if time > <last> { lose }; for s in storm { step s s.way; s.way = -s.way } }\nwin when you on goal";
+    let map = "Y......G\ns.s.s...";
+    assert_answer(&rules.replace("<last>", "7"), map, Some(7));
+    assert_answer(&rules.replace("<last>", "6"), map, None);
+}
+
+#[test]
+fn a_piece_that_is_added_may_take_its_variable_from_the_player() {
+    let rules = "piece shot passable with far: bool = you.col == 3\nmove walk(d in orthogonal) { step you d }\n\
+                 after move { remove shot; add shot at cell(1, 0) }\nwin when you on goal\nlose when any s in shot: s.far or time > 9";
+    assert_answer(rules, "Y....G\n......", None);
 }

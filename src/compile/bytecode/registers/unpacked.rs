@@ -50,7 +50,7 @@ impl Unpacked {
         !std::mem::replace(&mut self.are_current[group], true)
     }
 
-    /// Is called where a run leaves its changes in the registers.
+    /// Is called when the registers have been given the pieces of some other state.
     pub fn forget(&mut self) {
         self.are_current.fill(false);
     }

@@ -140,14 +140,12 @@ impl<'a> Runner<'a> {
         let Self { registers, clock, core } = self;
         core.passes_left = MAX_PASSES;
         clock.iter().for_each(|&clock| registers[clock as usize] = 0);
-        core.unpacked.iter_mut().for_each(Unpacked::forget);
-        before
-            .into_iter()
-            .for_each(|before| core.map.put_on_trail(before, registers, &mut core.trail));
+        before.into_iter().for_each(|before| core.put_on_trail(before, registers));
         core.map.load(after, registers);
         let result = self.run(code, next);
         self.core.trail.clear();
-        self.core.unpacked.iter_mut().for_each(Unpacked::forget);
+        // A run that bails goes back to the state before.
+        self.core.unpacked.iter_mut().filter(|_| result.is_none()).for_each(Unpacked::forget);
         result
     }
 
@@ -444,6 +442,11 @@ impl Core<'_> {
         };
         unpacked.compare(&cast_slice(registers)[..self.words]);
         numbers.filter(|&it| unpacked.renew(it)).for_each(|it| self.map.unpack(it, registers));
+    }
+
+    fn put_on_trail(&mut self, state: &[u64], registers: &mut [Value]) {
+        self.map.put_on_trail(state, registers, &mut self.trail);
+        self.unpacked.iter_mut().for_each(Unpacked::forget);
     }
 
     #[inline(never)]
