@@ -40,6 +40,8 @@ pub enum Demand {
     Freedom,
     /// A move is to cost nothing.
     FreeMoves,
+    /// `after move` takes so long that layers should run it in stages.
+    Stages,
     /// Layers are doing worse than another mechanism would.
     NoLayers(Obstacle),
 }
@@ -60,6 +62,7 @@ pub struct Demands {
     pub stacking: bool,
     pub freedom: bool,
     pub free_moves: bool,
+    pub stages: bool,
     pub no_layers: Option<Obstacle>,
 }
 
@@ -81,6 +84,7 @@ impl Demands {
             stacking: false,
             freedom: false,
             free_moves: false,
+            stages: false,
             no_layers: None,
         }
     }
@@ -100,6 +104,7 @@ impl Demands {
             Demand::Stacking => self.stacking = true,
             Demand::Freedom => self.freedom = true,
             Demand::FreeMoves => self.free_moves = true,
+            Demand::Stages => self.stages = true,
             Demand::NoLayers(obstacle) => self.no_layers = Some(obstacle),
         }
     }

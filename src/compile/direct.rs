@@ -231,18 +231,6 @@ impl<'a, const RECORDS: bool> Direct<'a, RECORDS> {
         expanded
     }
 
-    /// Runs [scenery](crate::rules::Scenery) on a state that a move has left, and says whether the turn goes on.
-    pub fn run_scenery(&mut self, state: &mut [u64], cost: Cost) -> Result<bool, Trouble> {
-        self.load(state, cost);
-        let machine = &mut self.machine;
-        let goes_on = machine.attempt_reply().map_err(|_| trouble(machine))? == Ending::Open;
-        if goes_on {
-            self.layout.repack(machine.trail(), &machine.state, state)?;
-        }
-        machine.rewind();
-        Ok(goes_on)
-    }
-
     /// The file's own lower bound. An infinite one only puts a state last, since it may be wrong.
     #[inline]
     pub fn estimate(&mut self, state: &[u64], cost: Cost) -> Result<u64, Trouble> {

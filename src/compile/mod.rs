@@ -24,7 +24,6 @@ mod reserves;
 mod sites;
 mod tables;
 mod visibility;
-mod wide_memory;
 
 pub use backdrops::Backdrops;
 pub use class::Pose;

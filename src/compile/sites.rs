@@ -33,6 +33,11 @@ impl StoredSite {
         self.looks.iter().position(|own| own.is_like(look, rules)).map(|value| value as u64)
     }
 
+    #[inline]
+    pub fn look_in(&self, words: &[u64]) -> Look {
+        self.looks[self.bits.get(words) as usize]
+    }
+
     /// Its sites are alike beforehand, as they are in any state that could be packed.
     #[inline]
     pub fn unpack(&self, value: u64, terrain: &mut Terrain) {

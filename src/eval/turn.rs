@@ -79,9 +79,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         }))
     }
 
-    /// Runs only `after move`.
-    pub fn attempt_reply(&mut self) -> Run<Ending> {
-        ending(self.run_frame(&self.rules.after_move))
+    /// Runs only some statements of `after move`, which share no local with the others.
+    pub fn attempt_reply(&mut self, statements: &'a [Stmt]) -> Run<Ending> {
+        ending(self.in_frame(self.rules.after_move.locals, &[], |machine| machine.run(statements)))
     }
 
     fn require_change(&mut self) -> Run<()> {

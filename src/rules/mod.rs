@@ -17,7 +17,7 @@ pub use simplify::{
     Belonging, Confine, Culler, Dig, Paving, Pawn, Position, Rewrite, SplitIndex, StandIn,
 };
 pub use survey::{
-    Gait, Gaitless, Reply, Scenery, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,
+    Episode, Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,
 };
 pub use value::*;
 pub use walk::Node;

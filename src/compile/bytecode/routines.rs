@@ -7,7 +7,7 @@ use super::op::Tables;
 use super::run::{Code, Runner};
 use crate::compile::{Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
-use crate::rules::{Expr, Frame, Id, MoveId, Value};
+use crate::rules::{Expr, Frame, Id, MoveId, Stmt, Value};
 use crate::search::{Cost, Stack, Successors};
 
 /// Each step takes about as long as this many runs before it. The tests' levels are small.
@@ -43,6 +43,8 @@ pub struct Routines<'a> {
     screen: Routine<'a>,
     /// The toll and the reply, which the evaluator never runs by themselves.
     side_parts: [Routine<'a>; 2],
+    /// If there are any, the moves leave out `after move`.
+    stages: Vec<(&'a [Stmt], Routine<'a>)>,
     /// For the routines that list nothing.
     nowhere: Successors,
 }
@@ -91,17 +93,17 @@ impl<'a> Routine<'a> {
         result
     }
 
-    /// For one that lists nothing.
+    /// Loads a state, and runs on that.
     #[inline(always)]
     fn value(
         &mut self,
         engine: &mut Engine<'a>,
         (state, cost): (&[u64], Cost),
-        nowhere: &mut Successors,
+        next: &mut Successors,
     ) -> Option<Value> {
         let (runner, _) = engine.as_mut().filter(|_| self.code.is_some())?;
         runner.load(state, cost);
-        self.run(runner, nowhere)
+        self.run(runner, next)
     }
 }
 
@@ -118,8 +120,35 @@ impl<'a> Routines<'a> {
             estimate: pending(),
             screen: Routine { code: None, runs_left: 0 },
             side_parts: [(); 2].map(|()| Routine { code: None, runs_left: 0 }),
+            stages: Vec::new(),
             nowhere: Successors::default(),
         }
+    }
+
+    /// Leaves `after move` out of the moves, to be run in some stages. With none, it stays.
+    pub fn staged(mut self, stages: impl Iterator<Item = &'a [Stmt]>) -> Self {
+        let runs_left = if self.mechanisms.bytecode { 0 } else { NEVER };
+        self.stages = stages.map(|code| (code, Routine { code: None, runs_left })).collect();
+        if !self.stages.is_empty() {
+            let mut compiler = Compiler::new(self.layout, self.mechanisms.deadlines);
+            compiler.has_reply = false;
+            self.engine = Some((Runner::new(self.layout), compiler));
+        }
+        self
+    }
+
+    /// Lists what a stage makes of a state. Gives `None` if that is left to the evaluator.
+    pub fn run_stage(
+        &mut self,
+        (direct, stage): (&Direct<'a>, usize),
+        (state, cost): (&[u64], Cost),
+        next: &mut Successors,
+    ) -> Option<()> {
+        let (code, routine) = &mut self.stages[stage];
+        if routine.is_due() {
+            routine.improve(Subject::Stage(code), &mut self.engine, direct, self.mechanisms);
+        }
+        routine.value(&mut self.engine, (state, cost), next).map(drop)
     }
 
     /// Lists what the moves make of a state, but for those that are left to the evaluator.

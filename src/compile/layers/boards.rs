@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use super::grid::{Grid, Spot, cell_in_block};
 use super::surroundings::{Families, Lesson, Sighting, Standing, Zoning};
 use crate::compile::Layout;
-use crate::rules::{Id, Point, TileSet};
+use crate::rules::{Id, Point, TileId, TileSet};
 use crate::search::sift;
+use crate::world::Terrain;
 
 /// Until the boards take so many bytes, none is dropped. The tests' boards are small.
 const ALWAYS_KEPT: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
@@ -17,10 +18,13 @@ const ALWAYS_KEPT: usize = if cfg!(test) { 1 << 11 } else { 1 << 22 };
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BoardId(u32);
 
+/// Where terrain is redrawn, the number of a context whose tiles are meant. Else they are the level's.
+pub type Picture = Option<usize>;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Recipe {
     /// The cells from which this is seen at an offset.
-    Seeing(Point, Sighting),
+    Seeing(Point, Sighting, Picture),
     Both(BoardId, BoardId),
     Either(BoardId, BoardId),
 }
@@ -83,7 +87,7 @@ impl<'a> Boards<'a> {
         let mut is_used = vec![false; self.all.len()];
         in_use.for_each(|id| is_used[id.0 as usize] = true);
         let is_spare = |recipe: &Recipe, id: &mut BoardId| {
-            !is_used[id.0 as usize] && !matches!(recipe, Recipe::Seeing(Point::STILL, _))
+            !is_used[id.0 as usize] && !matches!(recipe, Recipe::Seeing(Point::STILL, _, None))
         };
         self.made.extract_if(is_spare).for_each(|(_, id)| self.all[id.0 as usize] = Vec::new());
         self.bytes_in_use = self.bytes();
@@ -97,7 +101,12 @@ impl<'a> Boards<'a> {
     }
 
     /// The cells from which all of a lesson's sights are seen.
-    pub fn matching(&mut self, lesson: &Lesson) -> BoardId {
+    /// The lesson was learned in a context with some `terrain`.
+    pub fn matching(&mut self, lesson: &Lesson, context: usize, terrain: &Terrain) -> BoardId {
+        let (picture, terrain) = match lesson.is_redrawn {
+            true => (Some(context), terrain),
+            false => (None, &*self.layout.template.terrain),
+        };
         for (_, members) in &lesson.sets[self.sets.len()..] {
             let mut board = vec![0; self.grid.blocks];
             for spot in members.iter().flatten().filter_map(|&cell| self.grid.spot(Point(cell))) {
@@ -106,58 +115,64 @@ impl<'a> Boards<'a> {
             self.sets.push(board);
         }
         lesson.sights.iter().fold(Self::ALL, |so_far, &(offset, sight)| {
-            let seeing = self.make(Recipe::Seeing(offset, sight));
+            let seeing = self.seeing((offset, sight, picture), terrain);
             self.both(so_far, seeing)
         })
     }
 
     pub fn both(&mut self, a: BoardId, b: BoardId) -> BoardId {
-        if a == Self::ALL || a == b { b } else { self.make(Recipe::Both(a, b)) }
+        if a == Self::ALL || a == b {
+            b
+        } else {
+            self.make(Recipe::Both(a, b), |it| it.combined(a, b, |a, b| a & b))
+        }
     }
 
     pub fn either(&mut self, a: BoardId, b: BoardId) -> BoardId {
-        if a == Self::NONE || a == b { b } else { self.make(Recipe::Either(a, b)) }
+        if a == Self::NONE || a == b {
+            b
+        } else {
+            self.make(Recipe::Either(a, b), |it| it.combined(a, b, |a, b| a | b))
+        }
     }
 
-    fn make(&mut self, recipe: Recipe) -> BoardId {
+    fn seeing(
+        &mut self,
+        (offset, sight, picture): (Point, Sighting, Picture),
+        terrain: &Terrain,
+    ) -> BoardId {
+        self.make(Recipe::Seeing(offset, sight, picture), |this| {
+            if offset == Point::STILL || !this.grid.is_near(offset) {
+                return this.showing(offset, sight, terrain);
+            }
+            if sight == Sighting::Outside {
+                return this.looking_at(this.get(Self::ALL), offset, u64::MAX);
+            }
+            let showing = this.seeing((Point::STILL, sight, picture), terrain);
+            // What lies across an edge that is joined is not known.
+            if matches!(sight, Sighting::Either(_)) && !this.layout.level.board().topology.wraps {
+                let others = this.combined(Self::ALL, showing, |all, showing| all & !showing);
+                return this.looking_at(&others, offset, u64::MAX);
+            }
+            this.looking_at(this.get(showing), offset, 0)
+        })
+    }
+
+    fn make(&mut self, recipe: Recipe, draw: impl FnOnce(&mut Self) -> Vec<u64>) -> BoardId {
         if let Some(&id) = self.made.get(&recipe) {
             return id;
         }
-        let board = match recipe {
-            Recipe::Both(a, b) => self.combined(a, b, |a, b| a & b),
-            Recipe::Either(a, b) => self.combined(a, b, |a, b| a | b),
-            Recipe::Seeing(offset, sight)
-                if offset == Point::STILL || !self.grid.is_near(offset) =>
-            {
-                self.showing(offset, sight)
-            }
-            Recipe::Seeing(offset, Sighting::Outside) => {
-                self.looking_at(self.get(Self::ALL), offset, u64::MAX)
-            }
-            // What lies across an edge that is joined is not known.
-            Recipe::Seeing(offset, sight @ Sighting::Either(_))
-                if !self.layout.level.board().topology.wraps =>
-            {
-                let showing = self.make(Recipe::Seeing(Point::STILL, sight));
-                let others = self.combined(Self::ALL, showing, |all, showing| all & !showing);
-                self.looking_at(&others, offset, u64::MAX)
-            }
-            Recipe::Seeing(offset, sight) => {
-                let showing = self.make(Recipe::Seeing(Point::STILL, sight));
-                self.looking_at(self.get(showing), offset, 0)
-            }
-        };
+        let board = draw(self);
         let id = BoardId(self.all.len() as u32);
         self.all.push(board);
         self.made.insert(recipe, id);
         id
     }
 
-    fn with_either(&self, offset: Point, tiles: TileSet) -> Vec<u64> {
+    fn with_either(&self, offset: Point, tiles: TileSet, all: &[TileId]) -> Vec<u64> {
         /// One tile is sought in many cells at once, which is about so many times as fast.
         const FEW: usize = 6;
-        let (all, count) =
-            (self.layout.template.terrain.tiles(), self.layout.level.rules.tiles.len());
+        let count = self.layout.level.rules.tiles.len();
         let declared = tiles.iter().take_while(|tile| tile.index() < count);
         let tiles: TileSet = declared.collect();
         if tiles.len() > FEW {
@@ -172,8 +187,8 @@ impl<'a> Boards<'a> {
     }
 
     /// The cells that show something at `offset`, which is theirs or that of one of their fences.
-    fn showing(&self, offset: Point, sight: Sighting) -> Vec<u64> {
-        let (terrain, standings) = (&self.layout.template.terrain, &self.families.standings);
+    fn showing(&self, offset: Point, sight: Sighting, terrain: &Terrain) -> Vec<u64> {
+        let standings = &self.families.standings;
         let board = match sight {
             Sighting::Outside => return self.get(Self::NONE).to_vec(),
             Sighting::Family(id) => {
@@ -190,7 +205,7 @@ impl<'a> Boards<'a> {
             Sighting::Tile(tile) => {
                 self.grid.cells_where(offset, terrain.tiles(), |other| other == tile)
             }
-            Sighting::Either(tiles) => self.with_either(offset, tiles),
+            Sighting::Either(tiles) => self.with_either(offset, tiles, terrain.tiles()),
             Sighting::Glyph(glyph) => {
                 self.grid.cells_where(offset, terrain.glyphs(), |other| other == glyph)
             }

@@ -11,6 +11,7 @@ mod boards;
 mod grid;
 mod landing;
 mod screen;
+mod stages;
 mod surroundings;
 mod wave;
 
@@ -20,6 +21,7 @@ use crate::diagnostic::Span;
 use crate::rules::{Id, Stmt, StmtKind, TileId};
 use crate::search::Cost;
 use crate::world::Level;
+use stages::Staging;
 use surroundings::Walker;
 pub use wave::flood;
 
@@ -39,12 +41,13 @@ pub struct Plan {
     has_tables: bool,
     /// The field of which another search would keep only the best amounts. It may have no bits.
     reserve: Bits,
+    /// `None` if `after move` is run with each move.
+    staging: Option<Staging>,
 }
 
 impl Plan {
-    /// Where the scenery is, if it is run apart from the moves.
-    pub fn scenery(&self, layout: &Layout) -> Option<Span> {
-        self.walker.scenery(layout).map(|it| it.span)
+    pub fn is_staged(&self) -> bool {
+        self.staging.is_some()
     }
 }
 
@@ -56,17 +59,20 @@ pub fn plan(
     reserve: Option<StoredReserve>,
 ) -> Result<Plan, Obstacle> {
     let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
-    if !(walker.company & layout.level.rules.survey.added).is_empty()
-        && walker.scenery(layout).is_none()
-    {
+    let rules = &layout.level.rules;
+    let (staging, adds) =
+        (Staging::of(rules, walker), !(walker.company & rules.survey.added).is_empty());
+    if adds && staging.is_none() {
         return Err(Obstacle {
-            why: "`after move` adds pieces. It must then not look at the piece that the player moves, look back, choose, win or add to a meter.",
-            span: layout.level.rules.after_move.code.first().map(|it| it.span),
+            why: "`after move` adds pieces. It must then not look back, choose, add to a meter or test a deadline.",
+            span: rules.after_move.code.first().map(|it| it.span),
         });
     }
-    if free_bits(layout, walker) > MAX_CONTEXT_BITS {
+    if free_bits(layout, walker, staging) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
     }
+    let staging = staging
+        .filter(|_| demands.stages || adds || free_bits(layout, walker, None) > MAX_CONTEXT_BITS);
     if layout.level.board().cell_count() <= SMALL_BOARD.0
         && walker.company.is_empty()
         && walker.context_bits(layout) > SMALL_BOARD.1
@@ -77,7 +83,6 @@ pub fn plan(
     }
     Obstacle::to_learning_costs(layout.level).map_or(Ok(()), Err)?;
     Obstacle::to_judging_states(layout.level, opening).map_or(Ok(()), Err)?;
-    let rules = &layout.level.rules;
     if !opening.is_free() {
         Err(Obstacle::plain("They need a start that costs nothing."))
     } else if let Some(span) = usual_slide(layout.level).filter(|_| is_slippery(layout.level)) {
@@ -93,12 +98,12 @@ pub fn plan(
     } else if demands.freedom {
         Err(Obstacle::plain("Play can go on while the piece or position is off the board."))
     } else {
-        let is_fine = demands.free_moves || rules.survey.objectives.len() > 1;
+        let is_fine = demands.free_moves || staging.is_some() || rules.survey.objectives.len() > 1;
         let has_tables =
             walker.company.is_empty() && Obstacle::to_keeping_moves(layout, opening).is_none();
         let reserve =
             reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
-        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve })
+        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve, staging })
     }
 }
 
@@ -135,7 +140,7 @@ fn is_slippery(level: &Level) -> bool {
 /// The bits of the context, but for what moves and changes beside the piece and the fixtures that
 /// go many at a time. Those mostly take few of their values, so the wave finds out for itself whether
 /// they take too many.
-fn free_bits(layout: &Layout, walker: Walker) -> usize {
+fn free_bits(layout: &Layout, walker: Walker, staging: Option<Staging>) -> usize {
     let is_free = |id| !walker.is_in(id) && !layout.level.rules.survey.clockwork.contains(&id);
     let variables = layout.variables.iter().enumerate();
     let variables = variables.filter(|&(index, _)| is_free(Id::from_index(index)));
@@ -148,6 +153,8 @@ fn free_bits(layout: &Layout, walker: Walker) -> usize {
         group.class.fields.iter().copied().chain(place.map(|slot| slot.place))
     });
     let of_meters = layout.meters.iter().map(|stored| stored.bits);
-    let fields = of_pieces.chain(of_meters).chain(layout.terrain.iter().map(|stored| stored.bits));
+    let sites =
+        layout.terrain.iter().filter(|it| !staging.is_some_and(|staging| staging.redraws(it)));
+    let fields = of_pieces.chain(of_meters).chain(sites.map(|stored| stored.bits));
     fields.map(Bits::width).chain(variables).sum()
 }

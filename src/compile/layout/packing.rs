@@ -8,7 +8,7 @@ use crate::compile::{Demand, Opening};
 use crate::eval::Change;
 use crate::rules::{Id, VarId};
 use crate::search::Successors;
-use crate::world::{Look, Piece, Site, State};
+use crate::world::{Look, Piece, PieceId, Site, State};
 
 impl Layout<'_> {
     /// The opening as the search takes it.
@@ -186,6 +186,14 @@ impl Layout<'_> {
             own.for_each(|stored| stored.unpack(stored.bits.get(words), terrain));
         }
         words.clone_into(loaded);
+    }
+
+    /// The same, where only variables and one piece can differ from the state that `state` is.
+    pub fn reload_one(&self, words: &[u64], piece: Option<PieceId>, state: &mut State) {
+        self.unpack_numbers(words, state);
+        if let Some(group) = piece.and_then(|it| self.group_number(it)).map(|it| &self.groups[it]) {
+            group.unpack(group.class.domains(self.level), words, state);
+        }
     }
 
     #[inline]

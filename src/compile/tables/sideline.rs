@@ -3,9 +3,8 @@
 //! A guard that patrols by itself would need each row once for each of its own places, and a tank of
 //! fuel once for each amount. Instead such a part is run in bytecode, and remembered by what it can see.
 
-use super::memory::{Memory, WORDS};
+use super::memory::{Memory, WORDS, WideMemory};
 use crate::compile::bytecode::{Routines, SidePart};
-use crate::compile::wide_memory::WideMemory;
 use crate::compile::{Direct, Layout};
 use crate::rules::{Reply, Toll};
 use crate::search::Successors;

@@ -175,7 +175,7 @@ impl Finder<'_> {
 }
 
 /// Whether it is only a loss that looks both at what some statements move, and at pieces that those
-/// never seek. Without it, they may be scenery.
+/// never seek. Without it, they need not look at the player.
 fn is_all_that_meets(loss: &Expr, earlier: &[Stmt]) -> bool {
     let union = |all, kinds| all | kinds;
     let moved = Stmt::all_in(earlier).filter_map(Stmt::driven).fold(KindSet::EMPTY, union);

@@ -66,8 +66,8 @@ pub use trails::Dig;
 use super::survey::{is_old, reserves, toll};
 use super::walk::NodeMut;
 use super::{
-    Binary, Binding, Block, Comparison, Expr, ExprKind, Frame, Gait, List, ListKind, LocalId,
-    MemoId, Node, Reply, Rules, Scalar, Scenery, StmtKind, Survey, Toll, Unary,
+    Binary, Binding, Block, Comparison, Episode, Expr, ExprKind, Frame, Gait, List, ListKind,
+    LocalId, MemoId, Node, Reply, Rules, Scalar, StmtKind, Survey, Toll, Unary,
 };
 use crate::diagnostic::Span;
 
@@ -127,7 +127,7 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
-        self.survey.scenery = Scenery::of(&self);
+        self.survey.episodes = Episode::all_of(&self);
         self.survey.toll = match toll {
             // Later passes have put marks among its statements.
             Some(Ok(_)) => Toll::of(&self),

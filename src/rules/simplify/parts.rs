@@ -27,7 +27,8 @@ pub fn find_company(rules: &Rules, survey: &mut Survey) {
         Node::Stmt(&Stmt { kind: StmtKind::Add { kind, .. }, .. }) => Some(kind),
         _ => None,
     });
-    // A variable or an `add` could hand a piece on unseen. Scenery is no part of what is followed.
+    // A variable or an `add` could hand a piece on unseen. Layers follow no run that adds one, and can
+    // do without that in `after move`.
     if !(survey.held | survey.added.without(adds.collect())).is_empty() {
         return;
     }
@@ -46,6 +47,13 @@ pub fn find_company(rules: &Rules, survey: &mut Survey) {
             survey.clockwork.extend(part.nodes().filter_map(assigned_variable));
             survey.ticking |= part.nodes().flat_map(assigned_kinds).collect();
         }
+    }
+    // What carries or shoves the lead on its way goes by itself all the same.
+    for part in parts.iter().filter(|it| it.rule.is_none() && it.driven().contains(lead)) {
+        let others =
+            Stmt::all_in(part.statements).filter_map(Stmt::driven).filter(|it| !it.contains(lead));
+        survey.company |=
+            others.fold(KindSet::EMPTY, |all, it| all | it).without(part.met_by(lead));
     }
     survey.lead = Some(lead);
 }

@@ -1,12 +1,12 @@
 //! What the rules can and cannot do on any level, worked out once per file.
 
 mod ceilings;
+mod episodes;
 mod gait;
 mod glyphs;
 mod pace;
 mod reply;
 pub mod reserves;
-mod scenery;
 mod sight;
 mod terrain;
 pub mod toll;
@@ -18,10 +18,10 @@ use super::{
     Form, Node, Rules, Scalar, Stmt, StmtKind, Target, TileId, TileSet, Unary, Value, VarId,
 };
 use crate::diagnostic::Span;
+pub use episodes::Episode;
 pub use gait::{Gait, Gaitless};
 use glyphs::GlyphTests;
 pub use reply::{Reply, Tie};
-pub use scenery::Scenery;
 pub use sight::Sight;
 use sight::all_set_off;
 pub use toll::Toll;
@@ -114,7 +114,8 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
-    pub scenery: Option<Scenery>,
+    /// Empty until rules are simplified.
+    pub episodes: Vec<Episode>,
     /// `None` if no move begins with a count, and until rules are simplified.
     pub toll: Option<Result<Toll, toll::Untolled>>,
     /// Whether anything has `turns`, and whether anything has `on leave`.

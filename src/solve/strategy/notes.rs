@@ -65,7 +65,7 @@ impl Strategy<'_> {
         }));
         notes.extend(self.describe_toll());
         notes.extend(self.describe_reply());
-        notes.extend(self.describe_scenery());
+        notes.extend(self.describe_stages());
         notes.extend(self.describe_hubs());
         notes.extend(self.describe_settled_states());
         notes.extend(self.describe_scans());
@@ -119,10 +119,11 @@ impl Strategy<'_> {
         Some(note("replies", effect))
     }
 
-    fn describe_scenery(&self) -> Option<MechanismNote> {
-        let span = self.layers.ok()?.scenery(&self.general)?;
-        let effect = "`after move` never looks at the piece that layers follow, so it is run once for all its cells.";
-        Some(MechanismNote { because: Some(span), ..note("scenery", Ok(effect.into())) })
+    fn describe_stages(&self) -> Option<MechanismNote> {
+        let first = self.general.level.rules.after_move.code.first();
+        let span = first.filter(|_| self.layers.is_ok_and(|it| it.is_staged()))?.span;
+        let effect = "`after move` is run once for each state that moves lead to. A part of it that never looks at the piece is run once for all its cells.";
+        Some(MechanismNote { because: Some(span), ..note("stages", Ok(effect.into())) })
     }
 
     fn describe_hubs(&self) -> Vec<MechanismNote> {

@@ -32,8 +32,6 @@ const GROWTH: u64 = 4;
 /// A sortie may store one state for each so many of the search's. Those of layers cost far less.
 const SHARE: u64 = if cfg!(test) { 1 } else { 12 };
 const SHARE_OF_LAYERS: u64 = if cfg!(test) { 1 } else { 48 };
-/// So many pieces that move beside the walker make a state of a sortie take as long again.
-const COMPANY_PER_BURDEN: u64 = 8;
 
 /// Where play begins, as it is and packed.
 type Start<'s> = (&'s Opening, &'s Successors);
@@ -52,6 +50,8 @@ impl Strategy<'_> {
             && self.mechanisms.bounds
             && rules.estimate.is_none()
             && !self.is_guided()
+            // Each of its states would take a whole reply.
+            && !self.layers.is_ok_and(|it| it.is_staged())
             && layout.bits > first.ilog2() as usize;
         (is_called_for && has_bounds()).then_some(first)
     }
@@ -70,17 +70,11 @@ impl Strategy<'_> {
         let phases = values.fold(1, u64::saturating_mul).min(MAX_PHASES);
         let cells = layout.level.board().cell_count() as u64;
         let for_a_clock = self.share() * Compass::effort_for(cells * phases) / EFFORT_PER_STATE;
-        (LEAST_STATES.max(STATES_PER_CELL * cells) * self.burden()).max(for_a_clock)
+        LEAST_STATES.max(STATES_PER_CELL * cells).max(for_a_clock)
     }
 
     fn share(&self) -> u64 {
-        if self.layers.is_ok() { SHARE_OF_LAYERS * self.burden() } else { SHARE }
-    }
-
-    /// A sortie moves all the company in each of its states, which layers do once for a whole context.
-    fn burden(&self) -> u64 {
-        let company = if self.layers.is_ok() { self.general.mover_count() as u64 } else { 0 };
-        1 + company / COMPANY_PER_BURDEN
+        if self.layers.is_ok() { SHARE_OF_LAYERS } else { SHARE }
     }
 
     /// Gives what a search finds, or else what a sortie does first.

@@ -52,6 +52,8 @@ pub enum Subject<'a> {
     Move(MoveId),
     /// Lists what it makes of a state, unless it fails or loses.
     Part(SidePart<'a>),
+    /// The same, for some statements of `after move` that need nothing of the move.
+    Stage(&'a [Stmt]),
     /// Ends with the number of the first list in which a condition holds, or else with 2.
     FirstOf([&'a [Frame<Expr>]; 2]),
     Value(&'a Frame<Expr>),
@@ -97,6 +99,8 @@ pub struct Compiler<'a> {
     /// Works out what depends only on the level.
     folder: Machine<'a, Plain>,
     are_deadlines_free: bool,
+    /// Whether a move is followed by `after move`.
+    pub has_reply: bool,
     constants: HashMap<Value, Reg>,
     fixed_lists: HashMap<FixedList, Option<ListId>>,
     indexes: HashMap<MemoId, Option<u32>>,
@@ -131,6 +135,7 @@ impl<'a> Compiler<'a> {
         Self {
             folder: Machine::new(layout.level, Plain::default()),
             are_deadlines_free,
+            has_reply: true,
             constants: HashMap::default(),
             fixed_lists: HashMap::default(),
             indexes: HashMap::default(),
@@ -201,7 +206,7 @@ impl<'a> Compiler<'a> {
         // The moves run in order on one state, so the first unpacks it for them all.
         let kinds = match subject {
             Subject::Move(id) if id.index() > 0 => return code,
-            Subject::Move(_) | Subject::Part(_) => KindSet::ALL,
+            Subject::Move(_) | Subject::Part(_) | Subject::Stage(_) => KindSet::ALL,
             _ => needed,
         };
         let groups = (0..).zip(&runner.core.map.stored);

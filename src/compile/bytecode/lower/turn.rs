@@ -3,7 +3,7 @@
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
 use crate::compile::bytecode::op::Price;
-use crate::rules::{Expr, Frame, Id, MeterId, MeterSet, Move, Value};
+use crate::rules::{Expr, Frame, Id, MeterId, MeterSet, Move, Stmt, Value};
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
@@ -44,9 +44,14 @@ impl<'a> Lowering<'_, 'a> {
             Subject::Part(part) => {
                 // The move's own changes are then on the trail.
                 self.writes += usize::from(part.looks_back());
-                self.option(|this| this.side_part(part));
-                Const(0)
+                self.apart(|this| match part {
+                    SidePart::Toll(toll) => {
+                        this.in_frame(0, &[], |this| this.block(toll.code(this.rules)))
+                    }
+                    SidePart::Reply(_) => this.reply(&this.rules.after_move.code),
+                })
             }
+            Subject::Stage(statements) => self.apart(|this| this.reply(statements)),
             Subject::FirstOf(lists) => {
                 for (number, conditions) in (0..).zip(lists) {
                     let number = self.reg(Const(number));
@@ -77,24 +82,29 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn after_move(&mut self) {
         let after = &self.rules.after_move;
-        self.in_frame(after.locals, &after.code, |this| this.play(&after.code, &Self::end_turn));
+        let code = if self.shared.has_reply { &after.code[..] } else { &[] };
+        self.in_frame(after.locals, code, |this| this.play(code, &Self::end_turn));
     }
 
-    /// It is the move that advances the meters, so this runs with no clock.
-    fn side_part(&mut self, part: SidePart<'a>) {
-        let (after, map) = (&self.rules.after_move, &self.runner.core.map);
-        let stored = self.layout.meters.iter().map(|stored| stored.meter);
-        let meters: Vec<_> = stored.map(|it| (map.meter_now(it), map.meter_before(it))).collect();
-        meters.into_iter().for_each(|(now, before)| self.copy(now, Temp(before)));
-        match part {
-            SidePart::Toll(toll) => self.in_frame(0, &[], |this| this.block(toll.code(this.rules))),
-            SidePart::Reply(_) => {
-                self.in_frame(after.locals, &after.code, |this| this.block(&after.code));
-                self.judge_turn();
-            }
-        }
-        let free = enter(&mut self.runner.core.tables.costs, 0);
-        self.code.emit(Op::Emit(Price::Fixed(free)));
+    /// Lists what some part of a turn makes of a state. It is the move that advances the meters, so this
+    /// runs with no clock.
+    fn apart(&mut self, part: impl FnOnce(&mut Self)) -> Operand {
+        self.option(|this| {
+            let (stored, map) =
+                (this.layout.meters.iter().map(|it| it.meter), &this.runner.core.map);
+            let meters: Vec<_> =
+                stored.map(|it| (map.meter_now(it), map.meter_before(it))).collect();
+            meters.into_iter().for_each(|(now, before)| this.copy(now, Temp(before)));
+            part(this);
+            let free = enter(&mut this.runner.core.tables.costs, 0);
+            this.code.emit(Op::Emit(Price::Fixed(free)));
+        });
+        Const(0)
+    }
+
+    fn reply(&mut self, statements: &'a [Stmt]) {
+        self.in_frame(self.rules.after_move.locals, statements, |this| this.block(statements));
+        self.judge_turn();
     }
 
     fn judge_turn(&mut self) {

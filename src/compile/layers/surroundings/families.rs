@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::compile::bits::Bits;
+use crate::compile::sites::StoredSite;
 use crate::compile::{Group, Layout};
 use crate::world::{Board, Site};
 
@@ -36,20 +37,23 @@ pub struct Families {
 }
 
 impl Families {
-    pub fn of(layout: &Layout) -> Self {
+    /// Where terrain `is_redrawn`, a site that can change is as good as the tile that a context gives it.
+    pub fn of(layout: &Layout, is_redrawn: bool) -> Self {
         let (board, fixtures) = (layout.level.board(), layout.fixtures_and_movers().0);
-        if fixtures.is_empty() && layout.terrain.is_empty() {
+        let terrain = if is_redrawn { &[] } else { &layout.terrain[..] };
+        if fixtures.is_empty() && terrain.is_empty() {
             return Self { standings: Vec::new(), fields: Vec::new() };
         }
         let mut standings = vec![Standing::Plain; board.site_count()];
-        layout.stored_sites().for_each(|site| standings[site] = Standing::Apart);
+        terrain.iter().flat_map(|it| &it.sites).for_each(|&site| standings[site] = Standing::Apart);
         let mut depths = vec![0_u8; board.site_count()];
         for site in fixtures.iter().flat_map(|group| sites_under(group, board)) {
             (standings[site], depths[site]) = (Standing::Apart, depths[site].saturating_add(1));
         }
 
         let (mut fields, fewest) = (Vec::new(), 2 + board.cell_count() / CELLS_PER_MEMBER);
-        let large = alike_sites(layout, &depths).into_iter().filter(|it| it.sites.len() >= fewest);
+        let large =
+            alike_sites(layout, terrain, &depths).into_iter().filter(|it| it.sites.len() >= fewest);
         for (id, mut alike) in (0..).zip(large.take(MAX_FAMILIES)) {
             alike.sites.into_iter().for_each(|site| standings[site] = Standing::In(id));
             alike.fields.dedup();
@@ -84,7 +88,7 @@ fn sites_under(fixture: &Group, board: &Board) -> impl Iterator<Item = Site> {
 
 /// Sorts the special sites, given how many fixtures cover each. It leaves out those under several, or
 /// under a part of one, or under one that a variable can tell from the rest or that changes unbidden.
-fn alike_sites(layout: &Layout, depths: &[u8]) -> Vec<Alike> {
+fn alike_sites(layout: &Layout, terrain: &[StoredSite], depths: &[u8]) -> Vec<Alike> {
     let (mut numbers, mut sorted) = (HashMap::default(), Vec::<Alike>::new());
     let mut add = |sites: &[Site], cover: Option<_>| {
         let Some(&site) = sites.first() else { return };
@@ -103,7 +107,7 @@ fn alike_sites(layout: &Layout, depths: &[u8]) -> Vec<Alike> {
         sorted[number].fields.push(of_cover.chain(stored.map(|it| it.bits)).collect());
         sorted[number].sites.extend(sites);
     };
-    for stored in &layout.terrain {
+    for stored in terrain {
         let mut bare = stored.sites.clone();
         bare.retain(|site| depths[*site] == 0);
         add(&bare, None);

@@ -6,16 +6,17 @@ use super::lesson::Lesson;
 use super::walker::Body;
 use super::{Walker, Words};
 use crate::compile::hubs::{Hubs, Jump};
+use crate::compile::layers::stages::{LONG_REPLY, Stage, Staging};
 use crate::compile::meters::trouble;
-use crate::compile::wide_memory::WideMemory;
-use crate::compile::{Direct, Layout, Mechanisms, Objective, Trouble};
+use crate::compile::{Demand, Direct, Layout, Mechanisms, Objective, Trouble};
 use crate::diagnostic::Span;
-use crate::eval::{Choice, Ending, Machine, Outcome};
+use crate::eval::{Choice, Ending, Machine, Observer, Outcome};
 use crate::rules::{
     Binary, Binding, Expr, ExprKind, Frame, Id, List, ListKind, Move, MoveId, Node, Point, Scalar,
 };
 use crate::rules::{Unary, Value};
 use crate::search::{Cost, Successors};
+use crate::world::Terrain;
 
 /// To make the boards of a glyph on so many cells takes about as long as to play a jump.
 const CELLS_PER_JUMP: usize = 128;
@@ -27,6 +28,8 @@ pub enum Gambit {
     /// A move that goes through a hub, by its number among those. All that can be learned of it is
     /// where it has nothing to offer.
     Jump(usize),
+    /// The only one of a context in the middle of a turn, by its number.
+    Stage(usize),
 }
 
 impl Gambit {
@@ -35,6 +38,7 @@ impl Gambit {
         match *self {
             Self::Opening(rule, _) => direct.layout.level.rules[rule].span,
             Self::Jump(jump) => direct.hubs().jumps[jump].rule.span,
+            Self::Stage(_) => direct.layout.level.rules.after_move.code[0].span,
         }
     }
 }
@@ -50,8 +54,13 @@ pub struct Learner<'a> {
     /// The moves that go through no hub, with how many choices make a gambit, and how many do.
     learnable: Vec<(MoveId, usize)>,
     jumps: usize,
-    /// What scenery has done lately, if that is run apart.
-    scenery: Option<WideMemory>,
+    /// Empty if `after move` is run with each move.
+    pub stages: Vec<Stage<'a>>,
+    /// Whether that may yet be cut into stages.
+    can_stage: bool,
+    /// The state that the machine has, for [`Layout::reload`], and its context.
+    loaded: Vec<u64>,
+    context: Words,
     results: Successors,
     /// How many ways the latest gambit was played in.
     pub ways: u64,
@@ -59,14 +68,20 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     /// `direct` is to make the jumps, and to keep the fixed deadlines.
-    pub fn new(direct: &Direct<'a>, walker: Walker, mechanisms: Mechanisms) -> Self {
+    pub fn new(
+        direct: &Direct<'a>,
+        walker: Walker,
+        staging: Option<Staging>,
+        mechanisms: Mechanisms,
+    ) -> Self {
         let (layout, rules) = (direct.layout, &direct.layout.level.rules);
         let jumps = &direct.hubs().jumps;
         let learnable = (rules.move_ids().filter(|&id| jumps.iter().all(|jump| jump.id != id)))
             .map(|id| (id, steady_choices(&rules[id], layout, walker)))
             .collect();
         let jumps = jumps.len();
-        let machine = layout.machine(Lesson::new(layout, walker, mechanisms.deadlines));
+        let is_redrawn = staging.is_some_and(|it| it.redraws_any(layout));
+        let machine = layout.machine(Lesson::new(layout, walker, mechanisms.deadlines, is_redrawn));
         let (objective, lose_when) = (direct.objective, direct.lasting_losses());
         Self {
             layout,
@@ -76,7 +91,10 @@ impl<'a> Learner<'a> {
             lose_when,
             learnable,
             jumps,
-            scenery: walker.scenery(layout).map(|it| WideMemory::new(layout, &it.sight)),
+            stages: staging.map_or_else(Vec::new, |it| it.stages(rules)),
+            can_stage: Staging::of(rules, walker).is_some(),
+            loaded: Vec::new(),
+            context: Words::new(),
             results: Default::default(),
             ways: 0,
         }
@@ -91,8 +109,9 @@ impl<'a> Learner<'a> {
         &self.machine.observer
     }
 
-    pub fn bytes(&self) -> usize {
-        self.scenery.as_ref().map_or(0, WideMemory::bytes)
+    /// As it was when the latest gambit or verdict began.
+    pub fn terrain(&self) -> &Terrain {
+        &self.machine.state.terrain
     }
 
     /// By the latest gambit or verdict.
@@ -104,7 +123,15 @@ impl<'a> Learner<'a> {
     fn load(&mut self, state: &[u64], cost: Cost) -> Point {
         let machine = &mut self.machine;
         machine.refresh();
-        self.layout.unpack(state, &mut machine.state);
+        let mut context = Words::from_slice(state);
+        self.walker.take_out(&mut context);
+        if context == self.context {
+            let piece = if let Body::Piece(id, ..) = self.walker.body { Some(id) } else { None };
+            self.layout.reload_one(state, piece, &mut machine.state);
+        } else {
+            self.layout.reload(state, &mut self.loaded, &mut machine.state);
+            self.context = context;
+        }
         machine.state.meters[self.objective.first_meter().index()] =
             self.objective.first(cost) as Value;
         machine.observer.begin(state, &machine.state)
@@ -142,11 +169,31 @@ impl<'a> Learner<'a> {
         self.results.clear();
         self.ways = 0;
         match gambit {
-            Gambit::Opening(rule, choices) => {
-                self.play_out((*rule, choices), at, (state, cost), direct)
-            }
+            Gambit::Opening(rule, choices) => self.play_out(*rule, choices, at, state),
             Gambit::Jump(jump) => self.jump(*jump, state, cost, direct),
+            Gambit::Stage(number) => self.play_stage(self.stages[*number], state),
         }
+    }
+
+    fn play_stage(&mut self, stage: Stage<'a>, state: &[u64]) -> Result<Option<Cost>, Trouble> {
+        self.machine.observer.afresh();
+        let ending = self.machine.attempt_reply(stage.code);
+        let ending = ending.map_err(|_| trouble(&mut self.machine))?;
+        let win = self.conclude(ending, state)?;
+        if stage.is_aloof {
+            self.machine.observer.hold_everywhere();
+        }
+        Ok(win)
+    }
+
+    /// The number of the stage that follows a gambit or, with none, any move. `None` if the turn ends there.
+    pub fn stage_after(&self, gambit: Option<&Gambit>) -> Option<usize> {
+        let next = match gambit {
+            Some(Gambit::Jump(_)) => return None,
+            Some(Gambit::Stage(number)) => number + 1,
+            Some(Gambit::Opening(..)) | None => 0,
+        };
+        (next < self.stages.len()).then_some(next)
     }
 
     fn jump(
@@ -177,45 +224,57 @@ impl<'a> Learner<'a> {
 
     fn play_out(
         &mut self,
-        (rule, choices): (MoveId, &Choices),
+        rule: MoveId,
+        choices: &Choices,
         at: Point,
-        (state, cost): (&[u64], Cost),
-        direct: &mut Direct<'a>,
+        state: &[u64],
     ) -> Result<Option<Cost>, Trouble> {
-        let (machine, objective, mut win) = (&mut self.machine, self.objective, None);
-        let board = self.layout.level.board();
-        machine.force(&with_cells(choices.iter().copied(), |way| board.shift(at, way)));
+        let (board, mut win) = (self.layout.level.board(), None);
+        self.machine.force(&with_cells(choices.iter().copied(), |way| board.shift(at, way)));
         loop {
             self.ways += 1;
-            machine.observer.begin_move();
-            let ending = machine.attempt_and_look_back(rule).map_err(|_| trouble(machine))?;
-            let wins = ending == Ending::Won
-                && machine.judge(ending).map_err(|_| trouble(machine))? == Outcome::Won;
-            if wins || ending == Ending::Open {
-                let spent = objective.of_turn(machine.trail(), &machine.state.meters);
-                objective.check(spent)?;
-                if wins {
-                    win = Some(spent.min(win.unwrap_or(spent)));
-                } else {
-                    machine.observer.see_end(&machine.state);
-                    let mut packed = Words::from_slice(state);
-                    self.layout.repack(machine.trail(), &machine.state, &mut packed)?;
-                    let goes_on =
-                        match self.scenery.as_mut().filter(|_| machine.observer.is_scenery_due) {
-                            Some(memory) => memory
-                                .apply(&mut packed, |it| direct.run_scenery(it, cost + spent))?,
-                            None => true,
-                        };
-                    if goes_on {
-                        self.results.push(&packed, spent);
-                    }
-                }
-            }
-            machine.rewind();
-            if !machine.next_choices(choices.len()) {
+            let ending = self.attempt(rule)?;
+            win = win.into_iter().chain(self.conclude(ending, state)?).min();
+            if !self.machine.next_choices(choices.len()) {
                 return Ok(win);
             }
         }
+    }
+
+    /// Makes a move and, unless there are stages, the rest of the turn.
+    fn attempt(&mut self, rule: MoveId) -> Result<Ending, Trouble> {
+        let (machine, reply) = (&mut self.machine, &self.layout.level.rules.after_move.code);
+        machine.observer.begin_move();
+        let mut ending = machine.attempt(rule);
+        if machine.observer.is_reply_due && self.stages.is_empty() && !reply.is_empty() {
+            let before = machine.work_done();
+            ending = machine.attempt_reply(reply);
+            if self.can_stage && machine.work_done() - before > LONG_REPLY {
+                return Err(Demand::Stages.into());
+            }
+        }
+        ending.and_then(|it| machine.look_back(it)).map_err(|_| trouble(machine))
+    }
+
+    /// Lists what a run has made of a state or, if it wins, gives its cost. It is then taken back.
+    fn conclude(&mut self, ending: Ending, state: &[u64]) -> Result<Option<Cost>, Trouble> {
+        let (machine, mut win) = (&mut self.machine, None);
+        let wins = ending == Ending::Won
+            && machine.judge(ending).map_err(|_| trouble(machine))? == Outcome::Won;
+        if wins || ending == Ending::Open {
+            let spent = self.objective.of_turn(machine.trail(), &machine.state.meters);
+            self.objective.check(spent)?;
+            if wins {
+                win = Some(spent);
+            } else {
+                machine.observer.see_end(&machine.state);
+                let mut packed = Words::from_slice(state);
+                self.layout.repack(machine.trail(), &machine.state, &mut packed)?;
+                self.results.push(&packed, spent);
+            }
+        }
+        machine.rewind();
+        Ok(win)
     }
 
     /// The verdict on a state that is in time.

@@ -18,7 +18,7 @@ use crate::world::{Look, PieceId, Site, State};
 
 /// Surroundings larger than this seldom repeat.
 const MAX_SIGHTS: usize = 48;
-/// Nor does a lesson save much with more exceptions than this, and than half of the cells.
+/// Nor does a lesson save much with more exceptions than this, and than the board has cells.
 const MAX_EXCEPTIONS: usize = 1 << 10;
 
 /// What a run saw at a cell, or of the piece's own place.
@@ -70,18 +70,24 @@ pub struct Lesson<'a> {
     /// Whether the piece's own cell is among the exceptions.
     pub met: bool,
     pub read_context: bool,
-    /// Whether [scenery](Walker::scenery) is left out of the runs, and whether the latest got as far as that.
-    has_scenery: bool,
-    pub is_scenery_due: bool,
+    /// Whether the run has come to `after move`, which the learner runs itself.
+    pub is_reply_due: bool,
+    /// Whether sights are of the tiles as the context has them, and not as the level began.
+    pub is_redrawn: bool,
 }
 
 impl<'a> Lesson<'a> {
-    pub fn new(layout: &'a Layout<'a>, walker: Walker, deadlines_free: bool) -> Self {
+    pub fn new(
+        layout: &'a Layout<'a>,
+        walker: Walker,
+        deadlines_free: bool,
+        is_redrawn: bool,
+    ) -> Self {
         Self {
             layout,
             walker,
             guard: Guard::new(&layout.precisions, deadlines_free),
-            families: Families::of(layout).into(),
+            families: Families::of(layout, is_redrawn).into(),
             sets: Vec::new(),
             solids: layout.level.rules.kinds_where(|kind| !kind.passable),
             words: Words::new(),
@@ -94,8 +100,8 @@ impl<'a> Lesson<'a> {
             was_move_local: false,
             met: false,
             read_context: false,
-            has_scenery: walker.scenery(layout).is_some(),
-            is_scenery_due: false,
+            is_reply_due: false,
+            is_redrawn,
         }
     }
 
@@ -114,7 +120,14 @@ impl<'a> Lesson<'a> {
 
     /// The cells among a gambit's choices are counted from the piece.
     pub fn begin_move(&mut self) {
-        (self.anchors.current, self.is_scenery_due) = (Anchor::Walker, false);
+        (self.anchors.current, self.is_reply_due) = (Anchor::Walker, false);
+    }
+
+    /// For a run that is known not to have looked at the piece.
+    pub fn hold_everywhere(&mut self) {
+        self.sights.clear();
+        self.exceptions.clear();
+        (self.is_local, self.met) = (true, false);
     }
 
     /// Unlike a piece, a variable is given a cell without a look at whether the board has one there.
@@ -137,7 +150,7 @@ impl<'a> Lesson<'a> {
             self.met = moving == fixed;
             let board = self.layout.level.board();
             self.is_local =
-                !self.met && self.exceptions.len() < MAX_EXCEPTIONS.max(board.cell_count() / 2);
+                !self.met && self.exceptions.len() < MAX_EXCEPTIONS.max(board.cell_count());
             self.exceptions.push(board.shift(fixed, board.between(moving, self.origin)));
         }
     }
@@ -167,9 +180,9 @@ impl<'a> Lesson<'a> {
     #[inline]
     fn see(&mut self, at: Point, site: Option<Site>, sight: impl FnOnce(Option<Look>) -> Sighting) {
         let standing = site.map_or(Standing::Plain, |site| self.families.standing(site));
-        self.read_context |= standing != Standing::Plain;
+        self.read_context |= standing != Standing::Plain || self.is_redrawn;
         if self.is_local && !self.anchors.is_aside() {
-            let usual = sight(site.map(|site| self.layout.template.terrain.look(site)));
+            let usual = sight(site.map(|site| self.first_look(site)));
             let (sight, is_usual) = match standing {
                 Standing::In(it) => {
                     (Sighting::Family(it), self.families.is_uniform(it, &self.words))
@@ -178,6 +191,14 @@ impl<'a> Lesson<'a> {
             };
             self.note((self.offset_of(at), sight));
             self.is_local &= is_usual;
+        }
+    }
+
+    #[inline]
+    fn first_look(&self, site: Site) -> Look {
+        match self.layout.site_number(site).filter(|_| self.is_redrawn) {
+            Some(number) => self.layout.terrain[number].look_in(&self.words),
+            None => self.layout.template.terrain.look(site),
         }
     }
 
@@ -327,8 +348,8 @@ impl Observer for Lesson<'_> {
 
     #[inline]
     fn replying(&mut self) -> bool {
-        (self.was_move_local, self.is_scenery_due) = (self.is_local, self.has_scenery);
-        !self.has_scenery
+        (self.was_move_local, self.is_reply_due) = (self.is_local, true);
+        false
     }
 
     #[inline]
@@ -379,6 +400,7 @@ impl Observer for Lesson<'_> {
 
     fn repainting(&mut self, site: Site) {
         let standing = self.families.standing(site);
+        self.is_local &= !self.is_redrawn;
         self.is_local &= standing == Standing::Plain || self.anchors.is_aside();
         self.is_local &= standing == Standing::Apart || self.anchors.retouch();
     }

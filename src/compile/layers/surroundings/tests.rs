@@ -26,7 +26,7 @@ fn is_local(moves: &str) -> bool {
     let start = start.words();
     let mut direct = Direct::new(&layout, Mechanisms::default());
     let Some(walker) = Walker::of(&layout) else { return false };
-    let mut learner = Learner::new(&direct, walker, Mechanisms::default());
+    let mut learner = Learner::new(&direct, walker, None, Mechanisms::default());
     learner.gambits(start, 0).unwrap().iter().all(|gambit| {
         learner.play(gambit, start, 0, &mut direct).unwrap();
         learner.lesson().is_local

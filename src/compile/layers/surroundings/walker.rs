@@ -3,7 +3,7 @@
 use crate::compile::bits::Bits;
 use crate::compile::{Group, Layout, StoredVariable};
 use crate::rules::{Axis, Expr, ExprKind, Form, Id, KindId, KindSet, ListKind, Point, Unary};
-use crate::rules::{Scenery, Value, VarId};
+use crate::rules::{Sight, Value, VarId};
 use crate::world::{Board, Domain, PieceId, State};
 
 /// Elsewhere it is called the piece, which it mostly is.
@@ -93,19 +93,6 @@ impl Walker {
         })
     }
 
-    /// The rules' scenery, if that never looks at the piece and may take long. It is then run apart from the
-    /// moves, and once for all the cells of a context.
-    pub fn scenery<'a>(&self, layout: &Layout<'a>) -> Option<&'a Scenery> {
-        /// The tests' levels are small.
-        const FEW_BITS: usize = if cfg!(test) { 6 } else { 48 };
-        let survey = &layout.level.rules.survey;
-        survey.scenery.as_ref().filter(|Scenery { sight, .. }| {
-            (self.context_bits(layout) > FEW_BITS || !survey.added.is_empty())
-                && !self.is_among(sight.kinds)
-                && !sight.variables.iter().any(|&it| self.is_in(it))
-        })
-    }
-
     /// The fields that hold its place. One of them may be empty.
     #[inline(always)]
     fn fields(&self) -> [Bits; 2] {
@@ -190,6 +177,10 @@ impl Walker {
     #[inline]
     pub fn is_among(&self, kinds: KindSet) -> bool {
         matches!(self.body, Body::Piece(_, kind, _) if kinds.contains(kind))
+    }
+
+    pub fn is_seen_by(&self, sight: &Sight) -> bool {
+        self.is_among(sight.kinds) || sight.variables.iter().any(|&it| self.is_in(it))
     }
 
     /// Whether an expression gives its cell, or else a fault.

@@ -5,6 +5,7 @@
 use super::{Context, Front, Halt, Node, Wave};
 use crate::compile::Demand;
 use crate::compile::layers::grid::Spot;
+use crate::compile::layers::surroundings::Gambit;
 use crate::search::ones;
 
 /// A board, or nothing until there is a cell to put on it.
@@ -35,6 +36,14 @@ impl Wave<'_> {
         }
     }
 
+    /// Makes exceptions of all the cells that have taught a context nothing so far.
+    pub(super) fn except_the_unknown(&mut self, context: usize) {
+        let Context { odd_moves: Exceptions(board), known, .. } = &mut self.contexts[context];
+        board.resize(self.grid.blocks, 0);
+        board.iter_mut().zip(self.boards.get(*known)).for_each(|(odd, known)| *odd |= !known);
+        self.has_exceptions = true;
+    }
+
     /// Evaluates every move of a front's exceptions, and takes them out of it. No edge is then
     /// followed from them, forwards or back.
     #[inline]
@@ -53,7 +62,7 @@ impl Wave<'_> {
                 }
                 for (gambit, _) in gambits.iter().flatten() {
                     self.play(gambit, node)?;
-                    let targets = self.targets(gambit.span(&self.direct));
+                    let targets = self.targets(gambit);
                     self.link(node, targets.map_err(|it| Halt::Expanding(node, it.into()))?);
                 }
             }
@@ -62,19 +71,30 @@ impl Wave<'_> {
         Ok(())
     }
 
-    /// Makes every move of a state by bytecode, and says whether that could.
+    /// Makes every move of a state by bytecode, or runs its stage, and says whether that could.
     fn run_routines(&mut self, from: Node) -> Result<bool, Demand> {
         let (state, cost) = (self.pack(from), self.cost_before());
         let (mut next, mut bailed) = (std::mem::take(&mut self.successors), Vec::new());
         next.clear();
-        self.routines.expand(&self.direct, &state, cost, &mut next, &mut bailed);
-        let rule = self.layout.level.rules.moves.first().filter(|_| bailed.is_empty());
+        let stage = self.contexts[from.0].stage;
+        let has_run = match stage {
+            Some(stage) => {
+                self.routines.run_stage((&self.direct, stage), (&state, cost), &mut next).is_some()
+            }
+            None => {
+                self.routines.expand(&self.direct, &state, cost, &mut next, &mut bailed);
+                bailed.is_empty()
+            }
+        };
+        let rule = self.layout.level.rules.moves.first().filter(|_| has_run);
         if let Some(rule) = rule {
             // Bytecode does not say which move it was.
             let span = self.delays.costly.unwrap_or(rule.span);
             self.check_plays(span)?;
-            let costs = next.costs.iter().copied().chain(std::iter::repeat(1));
-            let targets = self.admit(next.words().chunks(state.len()).zip(costs), span)?;
+            let costs = next.costs.iter().copied().chain(std::iter::repeat(stage.is_none().into()));
+            let onward = self.learner.stage_after(stage.map(Gambit::Stage).as_ref());
+            let targets =
+                self.admit(next.words().chunks(state.len()).zip(costs), (span, onward))?;
             self.link(from, targets);
         }
         self.successors = next;

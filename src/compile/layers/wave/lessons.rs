@@ -30,6 +30,9 @@ const CELLS_PER_PLAY: usize = 1 << 10;
 /// Where it takes no more than so many plays and contexts are few, any edge is made.
 const FEW_PLAYS: usize = 256;
 
+/// With stages, a context that has taught nothing so often leaves what it does not know to bytecode.
+const FEW_FUTILE_PLAYS: u32 = if cfg!(test) { 3 } else { 32 };
+
 pub type Targets = SmallVec<[(Node, Cost); 4]>;
 
 impl Context {
@@ -76,7 +79,7 @@ impl Wave<'_> {
             if index % 8 == 0 {
                 self.tick(watch).map_err(|trouble| Halt::Expanding(first, trouble))?;
             }
-            let (mut left, span, before) = (cells, gambit.span(&self.direct), *known);
+            let (mut left, before) = (cells, *known);
             loop {
                 left &= !self.contexts[number].odd_moves.in_block(block);
                 left &= !self.boards.get(*known)[block as usize];
@@ -84,7 +87,7 @@ impl Wave<'_> {
                 left &= !(1 << bit);
                 let node = (number, Spot { block, bit: bit as u8 });
                 let wins = self.play(gambit, node)?;
-                self.take_lesson(node, span, wins, known)
+                self.take_lesson(node, gambit, wins, known)
                     .map_err(|demand| Halt::Expanding(node, demand.into()))?;
             }
             has_learned |= *known != before;
@@ -95,6 +98,9 @@ impl Wave<'_> {
                 each.fold(Boards::ALL, |all, it| self.boards.both(all, it));
         }
         self.contexts[number].gambits = Some(gambits);
+        if self.is_staged() && self.contexts[number].futile_plays > FEW_FUTILE_PLAYS {
+            self.except_the_unknown(number);
+        }
         Ok(())
     }
 
@@ -110,20 +116,24 @@ impl Wave<'_> {
         Ok(win.is_some())
     }
 
-    /// Where the latest gambit, of the move at `span`, leads and at what cost.
-    pub(super) fn targets(&mut self, span: Span) -> Result<Targets, Demand> {
+    /// Where the latest gambit leads, and at what cost.
+    pub(super) fn targets(&mut self, gambit: &Gambit) -> Result<Targets, Demand> {
         let results = self.learner.results().map(|(state, cost)| (Words::from_slice(state), cost));
         let results: SmallVec<[_; 4]> = results.collect();
-        self.admit(results.iter().map(|(state, cost)| (&state[..], *cost)), span)
+        let next = (gambit.span(&self.direct), self.learner.stage_after(Some(gambit)));
+        self.admit(results.iter().map(|(state, cost)| (&state[..], *cost)), next)
     }
 
-    /// The nodes of some packed states, to which the move at `span` leads at these costs.
+    /// The nodes of some packed states, to which the move at `span` leads at these costs, and of which a stage
+    /// may be due.
     pub(super) fn admit<'s>(
         &mut self,
         results: impl Iterator<Item = (&'s [u64], Cost)>,
-        span: Span,
+        (span, stage): (Span, Option<usize>),
     ) -> Result<Targets, Demand> {
-        results.map(|(state, cost)| Ok((self.node(state)?, self.admit_cost(cost, span)?))).collect()
+        results
+            .map(|(state, cost)| Ok((self.node(state, stage)?, self.admit_cost(cost, span)?)))
+            .collect()
     }
 
     pub(super) fn link(&mut self, from: Node, targets: Targets) {
@@ -148,7 +158,7 @@ impl Wave<'_> {
     }
 
     /// The cells at which the latest run would go the same way, if there may be others.
-    pub(super) fn cells_alike(&mut self) -> Option<BoardId> {
+    pub(super) fn cells_alike(&mut self, context: usize) -> Option<BoardId> {
         let lesson = self.learner.lesson();
         let is_broad = |it: &&(_, Sighting)| matches!(it.1, Sighting::Either(tiles) if tiles.contains(TileId::GROUND));
         let broad = lesson.sights.iter().filter(is_broad).count();
@@ -157,17 +167,17 @@ impl Wave<'_> {
         let room =
             MAX_BOARD_BYTES.max(BOARDS_PER_CONTEXT * self.contexts.len() * 8 * self.grid.blocks);
         (lesson.is_local && is_near && self.boards.bytes() < room)
-            .then(|| self.boards.matching(lesson))
+            .then(|| self.boards.matching(lesson, context, self.learner.terrain()))
     }
 
     /// The same, unless they are so few that it is quicker to play each.
-    fn cells_for_an_edge(&mut self) -> Option<BoardId> {
+    fn cells_for_an_edge(&mut self, context: usize) -> Option<BoardId> {
         let few = 1 + self.layout.level.board().cell_count() / CELLS_PER_PLAY;
         if self.contexts.len() < MANY_CONTEXTS && few <= FEW_PLAYS {
-            return self.cells_alike();
+            return self.cells_alike(context);
         }
         (!self.rare_sights.contains(&self.learner.lesson().sights)).then_some(())?;
-        let alike = self.cells_alike()?;
+        let alike = self.cells_alike(context)?;
         let is_rare = self.boards.size(alike) <= few;
         self.rare_sights.extend(is_rare.then(|| self.learner.lesson().sights.clone()));
         (!is_rare).then_some(alike)
@@ -178,7 +188,7 @@ impl Wave<'_> {
         let from = Visit { node, depth: self.depth() - 1 };
         let cost = self.admit_cost(cost, span).map_err(|it| Halt::Expanding(node, it.into()))?;
         let total = self.cost_before() + cost;
-        if cost == 0 || self.direct.objective.is_unit() {
+        if cost == 0 || self.direct.objective.is_unit() && self.least_cost > 0 {
             return Err(Halt::WinsFrom(from));
         }
         if self.delays.win.is_none_or(|(best, _)| total < best) {
@@ -191,11 +201,11 @@ impl Wave<'_> {
     fn take_lesson(
         &mut self,
         from: Node,
-        span: Span,
+        gambit: &Gambit,
         wins: bool,
         known: &mut BoardId,
     ) -> Result<(), Demand> {
-        let (targets, grid) = (self.targets(span)?, self.grid);
+        let (targets, grid) = (self.targets(gambit)?, self.grid);
         if self.learner.lesson().met {
             self.except(from.0, |context| &mut context.odd_moves);
             // A hub does not offer these targets again.
@@ -204,10 +214,11 @@ impl Wave<'_> {
         }
         let Lesson { is_local, was_move_local, .. } = *self.learner.lesson();
         self.futile_plays += u64::from(!is_local);
+        self.contexts[from.0].futile_plays += u32::from(!is_local);
         self.futile_replies += u64::from(was_move_local && !is_local);
         let offset = |to: Spot| Point(grid.cell(to).0 - grid.cell(from.1).0);
         let is_shift = !wins && targets.iter().all(|&((_, to), _)| grid.is_near(offset(to)));
-        let Some(alike) = is_shift.then(|| self.cells_for_an_edge()).flatten() else {
+        let Some(alike) = is_shift.then(|| self.cells_for_an_edge(from.0)).flatten() else {
             self.link(from, targets);
             return Ok(());
         };

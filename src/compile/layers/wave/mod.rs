@@ -60,6 +60,10 @@ struct Layer {
 struct Context {
     /// The packed state with the piece's place left 0.
     words: Words,
+    /// In the middle of a turn, the number of the [stage](crate::compile::layers::stages) that is due.
+    stage: Option<usize>,
+    /// How many of its plays have told one cell from all the others.
+    futile_plays: u32,
     seen: Vec<u64>,
     landing: Landing,
     /// `None` until the context is first expanded.
@@ -117,7 +121,7 @@ struct Wave<'a> {
     successors: Successors,
     verdicts: Verdicts<'a>,
     contexts: Vec<Context>,
-    numbers: HashMap<Words, usize>,
+    numbers: HashMap<(Words, Option<usize>), usize>,
     /// The cells at which the game goes on in any context.
     always_safe: Vec<u64>,
     /// The contexts that have arrivals.
@@ -188,12 +192,12 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         direct: Direct<'a>,
-        Plan { walker, least_cost, has_tables, reserve }: Plan,
+        Plan { walker, least_cost, has_tables, reserve, staging }: Plan,
         (verdicts, goal_cells): (Verdicts<'a>, Option<Vec<Point>>),
         mechanisms: Mechanisms,
     ) -> Self {
         let layout = direct.layout;
-        let learner = Learner::new(&direct, walker, mechanisms);
+        let learner = Learner::new(&direct, walker, staging, mechanisms);
         let boards = Boards::new(layout, learner.lesson().families.clone());
         let mut always_safe =
             vec![if goal_cells.is_some() { u64::MAX } else { 0 }; boards.grid.blocks];
@@ -207,9 +211,10 @@ impl<'a> Wave<'a> {
             verdicts,
             always_safe,
             boards,
+            routines: Routines::new(layout, mechanisms)
+                .staged(learner.stages.iter().map(|it| it.code)),
             learner,
             direct,
-            routines: Routines::new(layout, mechanisms),
             successors: Successors::default(),
             contexts: Vec::new(),
             numbers: HashMap::default(),
@@ -270,7 +275,7 @@ impl<'a> Wave<'a> {
             return Ok(End::Found { path: Vec::new(), cost: 0 });
         }
         for state in starts.words().chunks(self.layout.words()) {
-            match self.node(state) {
+            match self.node(state, None) {
                 Ok(node) => self.arrive(node),
                 Err(demand) => return Ok(End::Failed { path: Vec::new(), error: demand.into() }),
             };
@@ -316,28 +321,30 @@ impl<'a> Wave<'a> {
     }
 
     /// A state without the piece cannot be held.
-    fn node(&mut self, state: &[u64]) -> Result<Node, Demand> {
+    fn node(&mut self, state: &[u64], stage: Option<usize>) -> Result<Node, Demand> {
         let cell = self.walker.cell_in(state);
         let spot = cell.and_then(|cell| self.grid.spot(cell)).ok_or(Demand::Freedom)?;
-        let mut words = Words::from_slice(state);
-        self.walker.take_out(&mut words);
-        if let Some(&number) = self.numbers.get(&words) {
+        let mut key = (Words::from_slice(state), stage);
+        self.walker.take_out(&mut key.0);
+        if let Some(&number) = self.numbers.get(&key) {
             return Ok((number, spot));
         }
         self.check_contexts()?;
-        self.check_reserve(&words)?;
-        self.numbers.insert(words.clone(), self.contexts.len());
+        self.check_reserve(&key.0)?;
+        self.numbers.insert(key.clone(), self.contexts.len());
         self.contexts.push(Context {
-            words,
+            words: key.0,
+            stage,
+            futile_plays: 0,
             odd_moves: Exceptions::default(),
             odd_verdicts: Exceptions::default(),
             seen: vec![0; self.grid.blocks],
             landing: Landing::new(&self.grid),
-            gambits: None,
+            gambits: stage.map(|it| vec![(Gambit::Stage(it), Boards::NONE)]),
             known: Boards::NONE,
             has_unknown: true,
             edges: Vec::new(),
-            safe: Boards::NONE,
+            safe: if stage.is_some() { Boards::ALL } else { Boards::NONE },
             lost: Boards::NONE,
         });
         Ok((self.contexts.len() - 1, spot))
@@ -425,7 +432,7 @@ impl<'a> Wave<'a> {
     /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
     #[inline(never)]
     fn gather_new(&mut self, context: usize) -> bool {
-        let Context { seen, landing, safe, odd_verdicts, known, has_unknown, .. } =
+        let Context { seen, landing, safe, odd_verdicts, known, has_unknown, stage, .. } =
             &mut self.contexts[context];
         let (landed, safe) = (&landing.cells[..], &self.boards.get(*safe)[..landing.cells.len()]);
         let (seen, always_safe) = (&mut seen[..landed.len()], &self.always_safe[..landed.len()]);
@@ -447,7 +454,7 @@ impl<'a> Wave<'a> {
             }
         }
         landing.touched.clear();
-        self.states += states;
+        self.states += if stage.is_none() { states } else { 0 };
         *has_unknown = unknown != 0;
         unjudged != 0 || !odd_verdicts.is_empty()
     }

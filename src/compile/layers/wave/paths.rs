@@ -49,6 +49,12 @@ impl Wave<'_> {
     pub(super) fn path_to(&self, last: Option<Visit>) -> Vec<u64> {
         let visits: Vec<_> =
             std::iter::successors(last, |&visit| self.predecessor(visit)).collect();
-        visits.into_iter().rev().flat_map(|visit| self.pack(visit.node)).collect()
+        let is_between_turns = |it: &Visit| self.contexts[it.node.0].stage.is_none();
+        visits
+            .into_iter()
+            .rev()
+            .filter(is_between_turns)
+            .flat_map(|visit| self.pack(visit.node))
+            .collect()
     }
 }

@@ -37,6 +37,11 @@ const TOO_MANY_CONTEXTS: Demand = Demand::NoLayers(Obstacle::plain(
 ));
 
 impl Wave<'_> {
+    /// Any other mechanism would then run a long `after move` for each move of each state.
+    pub(super) fn is_staged(&self) -> bool {
+        !self.learner.stages.is_empty()
+    }
+
     pub(super) fn lower_bound(&self) -> u64 {
         let objective = self.direct.objective;
         objective.first(if objective.is_unit() { self.cost() } else { self.cost_before() })
@@ -58,7 +63,10 @@ impl Wave<'_> {
             && self.delays.shifts <= 4096 + MAX_SHIFTS_PER_MOVE * self.most_gambits.max(4) * states
             && bytes <= (1 << 20) + MAX_BYTES_PER_STATE * states;
         let why = "The cost of this move varies too much for a layer to hold many states.";
-        let culprit = self.delays.costly.filter(|_| !pay);
+        let culprit = self
+            .delays
+            .costly
+            .filter(|_| !pay && (!self.is_staged() || self.costs.len() > MAX_COSTS));
         culprit.map_or(Ok(()), |span| Err(Demand::NoLayers(Obstacle::at(span, why))))
     }
 
@@ -66,7 +74,8 @@ impl Wave<'_> {
     /// wave never gets to.
     pub(super) fn check_contexts(&self) -> Result<(), Demand> {
         let (contexts, states) = (self.contexts.len(), self.states as usize);
-        let pay = contexts <= 1024 + states / MIN_STATES_PER_CONTEXT
+        let pay = contexts / (1 + self.learner.stages.len())
+            <= 1024 + states / MIN_STATES_PER_CONTEXT
             && contexts * self.bytes_per_context() <= (1 << 27) + MAX_BYTES_PER_STATE * states;
         let is_exempt = self.has_few_contexts() && self.delays.costly.is_none();
         if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
@@ -103,6 +112,9 @@ impl Wave<'_> {
             return Err(Demand::NoLayers(Obstacle::plain(
                 "The moves offer over 512 choices, and each would need boards of its own.",
             )));
+        }
+        if self.is_staged() {
+            return Ok(());
         }
         // More contexts are no excuse for plays that teach nothing in any.
         let affordable = self.states * tried / GAMBITS_PER_PLAY;
@@ -153,7 +165,6 @@ impl Wave<'_> {
         // Some slack, since one front can open several contexts and a full vector doubles.
         (self.contexts.len() + 4) * self.bytes_per_context()
             + self.boards.bytes()
-            + self.learner.bytes()
             + 2 * self.history_bytes()
             + self.delays.bytes()
             + self.direct.hubs().bytes

@@ -148,7 +148,7 @@ impl<'a> Wave<'a> {
         let (lesson, work) = (self.learner.lesson(), self.learner.work_done());
         let is_always_safe = outcome == Outcome::Playing && !lesson.read_context;
         let is_for_all = is_always_safe && lesson.exceptions.is_empty();
-        let alike = self.cells_alike();
+        let alike = self.cells_alike(context);
         if let Some(alike) = alike {
             if is_for_all {
                 let blocks = self.always_safe.iter_mut().zip(self.boards.get(alike));

@@ -21,6 +21,14 @@ const WORLDS: &[&str] = &[
     "for s in storm { try { step s (if s.col < you.col then right else left) } }",
     "if n == 1 { for s in storm { try { step s up } } } else { for s in storm { try { step s down } } }",
     "for s in storm { try { step s right } }; if all s in storm: s.col == cols - 1 { lose }",
+    "for s in storm { if you on s { try { step you s.way } }; try { step s s.way } else { s.way = -s.way } }",
+    "for s in storm where you on s { try { step you left } else { lose } }; for s in storm { try { step s left } }",
+    "let far = n == 1; for s in storm { try { step s up } }; if far { try { step you down } }; n = (n + 1) % 3; try { step guard left }",
+    "set ice to floor; n = (n + 1) % 3; for c in cells where c in floor and (c.row + c.col + n) % 3 == 0 { set c to ice }",
+    "let was = wall; set was to floor; for c in was where c + left in floor | ice { set c + left to wall }; set (c in floor where c.col == cols - 1 and c.row == n) to wall",
+    "set (c in floor where c.row < time / 2 - 1) to wall",
+    "for c in floor where (c + right in ice or c + down in ice) and c.row != n { set c to ice }; if you on gun { set ice to floor }",
+    "for g in gun { let c = g + left; while c in floor and c.col > 0 { if you on c and time % 3 == 0 { lose }; c += left } }",
     "for s in storm { try { step s left } }; if time > 9 { lose }",
     "for s in storm { try { step s up } }; if all s in storm: s.row == 0 { win }",
 ];
@@ -41,6 +49,8 @@ const MOVES: &[&str] = &[
     "move walk(d in orthogonal) { step you d }\nmove flip takes 2 { n = (n + 1) % 3 }",
     "move walk(d in orthogonal | {still}) { step you d; remove (s in storm where s on you + d) }",
     "move walk(d in orthogonal) { step you d; require you not on shot; if you on gun { win } }",
+    "move walk(d in orthogonal | {still}) { step you d; if you on ice { set you.cell to floor } }",
+    "move walk(d in orthogonal) takes 1 + n { step you d; require you + d not on ice }\nmove warp(c in gun) { place you at c }",
     "move walk(d in orthogonal) { step you d }\nmove drop { require no shot; add shot at you.cell }",
 ];
 
@@ -66,19 +76,19 @@ fn puzzle(rng: &mut Rng) -> String {
 }
 
 #[test]
-fn every_mechanism_agrees_with_the_evaluator_on_invented_scenery() {
-    let (mut apart, mut with_shots) = (0, 0);
+fn every_mechanism_agrees_with_the_evaluator_on_invented_worlds() {
+    let (mut staged, mut with_shots) = (0, 0);
     for_each_invented(puzzle, |text| {
         let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
         if let Truth::Solved(_) | Truth::Unsolvable = assert_agreement(written, level, 600, text)
             && let Ok(explained) = explain(level, &options(Mechanisms::default(), 1))
-            && explained.mechanisms.iter().any(|it| it.applies && it.name == "scenery")
+            && explained.mechanisms.iter().any(|it| it.applies && it.name == "stages")
         {
-            apart += 1;
+            staged += 1;
             with_shots += usize::from(text.contains("add shot at gun"));
         }
     });
-    assert!(apart >= 40 && with_shots >= 2, "only {apart} have scenery, and {with_shots} shots");
+    assert!(staged >= 40 && with_shots >= 2, "only {staged} have stages, and {with_shots} shots");
 }
 
 #[test]
