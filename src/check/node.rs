@@ -17,16 +17,21 @@ pub fn unary(operator: Unary, operand: Expr, span: Span) -> Expr {
 
 /// Reads something of a piece. Of `old(p)`, it is read as it was.
 pub fn of_piece(piece: Expr, read: impl FnOnce(Expr) -> Expr) -> Expr {
-    let span = piece.span;
-    let earlier = match piece.kind {
-        ExprKind::Old(piece) => *piece,
-        ExprKind::Only(set) => match *set {
-            List { kind: ListKind::Old(set), .. } => Expr { kind: ExprKind::Only(set), span },
-            set => return read(Expr { kind: ExprKind::Only(Box::new(set)), span }),
-        },
-        kind => return read(Expr { kind, span }),
-    };
-    Expr { kind: ExprKind::Old(Box::new(read(earlier))), span }
+    match earlier(&piece) {
+        Some(earlier) => Expr { kind: ExprKind::Old(Box::new(read(earlier))), span: piece.span },
+        None => read(piece),
+    }
+}
+
+/// The `p` of `old(p)`.
+fn earlier(piece: &Expr) -> Option<Expr> {
+    match &piece.kind {
+        ExprKind::Old(piece) => Some((**piece).clone()),
+        ExprKind::Only(set) if let ListKind::Old(set) = &set.kind => {
+            Some(Expr { kind: ExprKind::Only(set.clone()), span: piece.span })
+        }
+        _ => None,
+    }
 }
 
 /// The cells that some pieces cover. Of `old(S)`, those that they covered.
@@ -34,12 +39,33 @@ pub fn cells_of(pieces: List) -> List {
     let span = pieces.span;
     let kind = match &pieces.kind {
         ListKind::Old(earlier) => ListKind::Old(Box::new(cells_of((**earlier).clone()))),
-        ListKind::Set(one) if let [Expr { kind: ExprKind::Old(piece), .. }] = one.as_slice() => {
-            ListKind::Old(Box::new(cells_of(singleton((**piece).clone(), pieces.element))))
+        ListKind::Set(one)
+            if let [piece] = &one[..]
+                && let Some(piece) = earlier(piece) =>
+        {
+            ListKind::Old(Box::new(cells_of(singleton(piece, pieces.element))))
+        }
+        ListKind::Set(items) if has_old(&pieces) => {
+            let (first, rest) = items.split_at(items.len() / 2);
+            let part = |items: &[Expr]| List { kind: ListKind::Set(items.to_vec()), ..pieces };
+            ListKind::Union(cells_of(part(first)).into(), cells_of(part(rest)).into())
+        }
+        ListKind::Union(a, b) if has_old(&pieces) => {
+            ListKind::Union(cells_of((**a).clone()).into(), cells_of((**b).clone()).into())
         }
         _ => ListKind::CellsOf(Box::new(pieces)),
     };
     List { kind, element: Scalar::Cell, span }
+}
+
+/// Whether it is made up of pieces of which some are named under `old`.
+fn has_old(pieces: &List) -> bool {
+    match &pieces.kind {
+        ListKind::Old(_) => true,
+        ListKind::Set(items) => items.iter().any(|it| earlier(it).is_some()),
+        ListKind::Union(a, b) => has_old(a) || has_old(b),
+        _ => false,
+    }
 }
 
 pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Expr {
