@@ -26,13 +26,18 @@ pub fn resolve(rules: &mut Rules) {
 fn find(roots: &[Node]) -> Aliases {
     let nodes = || roots.iter().flat_map(|root| root.descendants());
     let assigned: HashSet<_> = nodes().filter_map(Node::assigned_local).collect();
+    let divisors = nodes().flat_map(|node| match node {
+        Node::Expr(Expr { kind: ExprKind::Periodic(periodic), .. }) => &periodic.divisors[..],
+        _ => &[],
+    });
+    let kept: HashSet<_> = divisors.filter_map(|it| Node::Expr(it).local_used()).collect();
     let mut aliases = Aliases::default();
     for node in nodes() {
-        // No local changes in the course of an expression.
+        // No local changes in the course of an expression. But a divisor is kept for a later one.
         let (local, value, may_change) = match node {
             Node::Expr(Expr { kind: ExprKind::Bind { local, value, .. }, .. })
             | Node::List(List { kind: ListKind::Bind { local, value, .. }, .. }) => {
-                (*local, &**value, false)
+                (*local, &**value, kept.contains(local))
             }
             Node::Stmt(Stmt { kind: StmtKind::Let { local, value }, .. }) => (*local, value, true),
             _ => continue,

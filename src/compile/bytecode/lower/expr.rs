@@ -94,11 +94,10 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Within an expression, only `old` changes what a register holds.
+    /// `old` may change what a register holds, and a divisor is read again by a later statement.
     pub(super) fn bind_argument(&mut self, local: LocalId, value: &'a Expr) {
         let value = self.value(value);
-        let value = if self.rules.survey.old.is_some() { self.pin(value) } else { value };
-        self.locals.bound[local.index()] = Bound::Value(value);
+        self.locals.bound[local.index()] = Bound::Value(self.pin(value));
     }
 
     /// One of two values, by a test.
