@@ -3,7 +3,9 @@
 use super::operator::compare;
 use super::{Fault, Halt, Machine, Observer, Run};
 use crate::diagnostic::Span;
-use crate::rules::{Axis, Binary, Binding, Comparison, Expr, ExprKind, Fold, INFINITE, Id, MemoId};
+use crate::rules::{
+    Axis, Binary, Binding, Comparison, Expr, ExprKind, Fold, INFINITE, Id, MemoId, Unary,
+};
 use crate::rules::{Periodic, Point, Threshold, Value};
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -202,12 +204,23 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     fn threshold(&mut self, test: &'a Threshold) -> Run<Value> {
-        let (rising, bound) = (self.eval(&test.rising)?, self.eval(&test.bound)?);
+        let (rising, is_stuck) = match &test.rising.kind {
+            // An infinite distance less a meter never falls. The greatest finite one compares alike.
+            ExprKind::Unary(Unary::Negate, falling) => match self.eval(falling)? {
+                INFINITE => (1 - INFINITE, true),
+                value => match super::operator::unary(&self.board, Unary::Negate, value) {
+                    Some(rising) => (rising, false),
+                    None => return self.raise(test.rising.span, Fault::Overflow),
+                },
+            },
+            _ => (self.eval(&test.rising)?, false),
+        };
+        let bound = self.eval(&test.bound)?;
         let settled_at = match test.comparison {
             Comparison::Less | Comparison::GreaterOrEqual => bound,
             _ => bound.saturating_add(1),
         };
-        let settled = rising >= settled_at || bound == INFINITE;
+        let settled = rising >= settled_at || bound == INFINITE || is_stuck;
         self.observer.threshold(
             test,
             if settled { 0 } else { settled_at.abs_diff(rising) },
