@@ -68,7 +68,12 @@ pub fn plan(
             span: rules.after_move.code.first().map(|it| it.span),
         });
     }
-    if free_bits(layout, walker, staging) > MAX_CONTEXT_BITS {
+    // With pieces to push, A* is likelier to pay than a wave that needs stages to begin with.
+    let pushed = walker.company.without(rules.survey.company);
+    if adds && !pushed.is_empty() {
+        return Err(surroundings::too_many_movers(layout));
+    }
+    if free_bits(layout, walker, staging.filter(|_| pushed.is_empty())) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
     }
     let staging = staging
@@ -138,15 +143,17 @@ fn is_slippery(level: &Level) -> bool {
 }
 
 /// The bits of the context, but for what moves and changes beside the piece and the fixtures that
-/// go many at a time. Those mostly take few of their values, so the wave finds out for itself whether
+/// go or change many at a time. Those mostly take few of their values, so the wave finds out for itself whether
 /// they take too many.
 fn free_bits(layout: &Layout, walker: Walker, staging: Option<Staging>) -> usize {
     let is_free = |id| !walker.is_in(id) && !layout.level.rules.survey.clockwork.contains(&id);
     let variables = layout.variables.iter().enumerate();
     let variables = variables.filter(|&(index, _)| is_free(Id::from_index(index)));
     let variables = variables.flat_map(|(_, stored)| stored).map(StoredVariable::width);
-    let removed_singly = walker.others & layout.level.rules.survey.removed_singly;
-    let unbidden = walker.company | walker.others & layout.level.rules.survey.ticking;
+    let survey = &layout.level.rules.survey;
+    let removed_singly = walker.others & survey.removed_singly;
+    let unbidden =
+        walker.company | walker.others & (survey.ticking | survey.switched.without(removed_singly));
     let groups = layout.groups.iter().filter(|group| !unbidden.contains(group.class.kind));
     let of_pieces = groups.flat_map(|group| {
         let place = group.lone().filter(|_| removed_singly.contains(group.class.kind));

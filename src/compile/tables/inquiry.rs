@@ -14,6 +14,10 @@ use crate::world::{PieceId, Site, State};
 
 /// No field or piece is followed through more values than this.
 pub const MAX_FORKS: u64 = 256;
+/// The machine does not count a look for each class as work, so a loop that runs away is ended by this.
+pub const MAX_QUESTIONS: u64 = 1 << 25;
+/// So many fixtures are passed over in the time of one question.
+const FIXTURES_PER_QUESTION: u64 = 16;
 /// So many ways for pieces to cover a cell are sooner asked about one by one.
 const FEW_COVERS: usize = 2;
 
@@ -148,7 +152,10 @@ impl<'a> Assumptions<'a> {
     }
 
     #[inline]
-    fn ask_covers(&mut self, cell: Point, kinds: KindSet) {
+    fn ask_covers(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
+        if self.questions > MAX_QUESTIONS {
+            return self.abandon(Abandoned::TooCurious(None));
+        }
         let is_empty = self.hidden_cover(cell) == Some(false);
         for class in self.classes(kinds) {
             self.questions += 1;
@@ -156,6 +163,7 @@ impl<'a> Assumptions<'a> {
                 self.ask_cover(class, cell);
             }
         }
+        Ok(())
     }
 
     /// Assumes that no piece of a class covers a cell, wherever that is still an open question.
@@ -332,8 +340,7 @@ impl Observer for Assumptions<'_> {
 
     fn pieces_on(&mut self, cell: Point, kinds: KindSet, _state: &State) -> Run<()> {
         self.glimpse = None;
-        self.ask_covers(cell, kinds);
-        Ok(())
+        self.ask_covers(cell, kinds)
     }
 
     /// Where pieces could cover a cell in many ways, one question first settles all for an empty cell.
@@ -345,8 +352,7 @@ impl Observer for Assumptions<'_> {
         }
         self.glimpse.take_if(|it| !it.may_bump);
         self.glimpse.iter_mut().for_each(|it| it.has_bumped = true);
-        self.ask_covers(cell, kinds);
-        Ok(())
+        self.ask_covers(cell, kinds)
     }
 
     fn any_piece_on(
@@ -379,6 +385,10 @@ impl Observer for Assumptions<'_> {
 
     #[inline]
     fn hidden_piece_on(&mut self, cell: Point, fatal: bool) -> Run<bool> {
+        self.questions += self.fixtures as u64 / FIXTURES_PER_QUESTION;
+        if self.questions > MAX_QUESTIONS {
+            return self.abandon(Abandoned::TooCurious(None));
+        }
         for class in 0..self.fixtures {
             if self.is_solid(class) {
                 self.ask_cover(class, cell);

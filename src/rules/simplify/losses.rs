@@ -8,7 +8,7 @@ use super::memos::Reads;
 use super::{Miss, Rewrite, binders, rays};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
-use crate::rules::{Binding, KindSet, ListKind, MeterSet, Topology, Unary};
+use crate::rules::{Binding, ListKind, MeterSet, Topology, Unary};
 use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKind, Survey};
 
 /// Each statement of a run makes its condition one deeper, and code may recurse over that.
@@ -63,8 +63,7 @@ impl Finder<'_> {
             let loss = self.closed_loss(&block[first..end])?;
             // The goal may need a local that is made there.
             let is_shared = goals > 0 && block[first..end].iter().any(is_let);
-            (!is_shared && (self.is_slow(&loss) || is_all_that_meets(&loss, &block[..first])))
-                .then_some((first, loss))
+            (!is_shared && self.is_slow(&loss)).then_some((first, loss))
         })?;
         block.drain(first..end);
         Some(loss)
@@ -172,16 +171,6 @@ impl Finder<'_> {
     fn is_bound_on_cost(&self, node: Node) -> bool {
         matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.meters == self.first_meter)
     }
-}
-
-/// Whether it is only a loss that looks both at what some statements move, and at pieces that those
-/// never seek. Without it, they need not look at the player.
-fn is_all_that_meets(loss: &Expr, earlier: &[Stmt]) -> bool {
-    let union = |all, kinds| all | kinds;
-    let moved = Stmt::all_in(earlier).filter_map(Stmt::driven).fold(KindSet::EMPTY, union);
-    let sought = earlier.iter().map(|it| Node::Stmt(it).kinds_sought()).fold(KindSet::EMPTY, union);
-    let own = Node::Expr(loss).kinds_sought();
-    !(own & moved).is_empty() && !own.without(sought).is_empty()
 }
 
 /// A quantifier may pass over a member that fails any of its tests, and so miss a fault in an earlier

@@ -47,6 +47,8 @@ pub struct Survey {
     pub ceilings: Vec<Option<Value>>,
     /// Kinds with a `with` variable that a rule assigns once the level is set up.
     pub reassigned: KindSet,
+    /// Those of them whose pieces a `for` goes through to do that, and so may change many at a time.
+    pub switched: KindSet,
     /// Kinds that a quantifier goes through in the rules as written, and so may well be several.
     pub quantified: KindSet,
     /// Kinds that `add` can make, and those that it can other than in `start`.
@@ -283,6 +285,13 @@ impl Survey {
                 }
                 StmtKind::Assign { target: Target::Field(field), .. } => {
                     self.reassigned |= field.ids.iter().map(|&(kind, _)| kind).collect()
+                }
+                StmtKind::For { binder, body } => {
+                    let assigns = |local| {
+                        Stmt::all_in(body).any(|it| matches!(&it.kind, StmtKind::Assign { target: Target::Field(field), .. } if field.piece.is_local(local)))
+                    };
+                    let bindings = binder.iter().filter(|it| assigns(it.local));
+                    bindings.for_each(|it| self.switched |= kinds_of(it.set.element));
                 }
                 StmtKind::Add { kind, .. } => self.added |= KindSet::of(*kind),
                 StmtKind::Remove(pieces) => {

@@ -107,6 +107,7 @@ impl<'a> Strategy<'a> {
             self.compass = Compass::new(&self.general, opening, FIRST_EFFORT);
         }
         let is_race = draft.is_pending() && has_bytecode;
+        let mut unfinished = None;
         if is_race {
             let (head_start, shared) = (draft.head_start(), RefCell::new(&mut draft));
             let keep_up = |work: u64| {
@@ -133,8 +134,16 @@ impl<'a> Strategy<'a> {
                 self.tables = Err(draft.why_unfinished(wanted));
                 return Ok(Some(found));
             }
+            unfinished = is_full.then_some(found);
         }
-        self.tables = draft.finish(self.mechanisms.bounds, watch)?;
+        self.tables = match draft.finish(self.mechanisms.bounds, watch) {
+            // How far bytecode got says more than that nothing was searched.
+            Err(Trouble::Limited(Limit::Time)) if unfinished.is_some() => {
+                self.tables = Err(Obstacle::plain("Time ran out while they were being made."));
+                return Ok(unfinished);
+            }
+            finished => finished?,
+        };
         if is_race && self.tables.is_ok() {
             self.bytecode = Err(Obstacle::plain(
                 "It began the search, but the tables were ready before it was done.",

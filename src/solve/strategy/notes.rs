@@ -121,7 +121,7 @@ impl Strategy<'_> {
 
     fn describe_stages(&self) -> Option<MechanismNote> {
         let first = self.general.level.rules.after_move.code.first();
-        let span = first.filter(|_| self.layers.is_ok_and(|it| it.is_staged()))?.span;
+        let span = first.filter(|_| self.is_staged())?.span;
         let effect = "`after move` is run once for each state that moves lead to. A part of it that never looks at the piece is run once for all its cells.";
         Some(MechanismNote { because: Some(span), ..note("stages", Ok(effect.into())) })
     }

@@ -50,8 +50,6 @@ impl Strategy<'_> {
             && self.mechanisms.bounds
             && rules.estimate.is_none()
             && !self.is_guided()
-            // Each of its states would take a whole reply.
-            && !self.layers.is_ok_and(|it| it.is_staged())
             && layout.bits > first.ilog2() as usize;
         (is_called_for && has_bounds()).then_some(first)
     }
@@ -60,7 +58,7 @@ impl Strategy<'_> {
         let layout = self.layout();
         let tile_bits: usize = layout.terrain.iter().map(|stored| stored.bits.width()).sum();
         let states = EARLY_STATES.max(layout.level.board().cell_count() as u64);
-        (tile_bits >= MANY_TILE_BITS).then_some(states)
+        (tile_bits >= MANY_TILE_BITS && !self.is_staged()).then_some(states)
     }
 
     /// The states at which the first of the others is made.
@@ -70,11 +68,21 @@ impl Strategy<'_> {
         let phases = values.fold(1, u64::saturating_mul).min(MAX_PHASES);
         let cells = layout.level.board().cell_count() as u64;
         let for_a_clock = self.share() * Compass::effort_for(cells * phases) / EFFORT_PER_STATE;
-        LEAST_STATES.max(STATES_PER_CELL * cells).max(for_a_clock)
+        (LEAST_STATES.max(STATES_PER_CELL * cells) * self.burden()).max(for_a_clock)
     }
 
     fn share(&self) -> u64 {
-        if self.layers.is_ok() { SHARE_OF_LAYERS } else { SHARE }
+        if self.layers.is_ok() { SHARE_OF_LAYERS * self.burden() } else { SHARE }
+    }
+
+    pub(super) fn is_staged(&self) -> bool {
+        self.layers.is_ok_and(|it| it.is_staged())
+    }
+
+    /// Each move of a sortie takes a whole reply, which stages mostly spare. The wider the state, the
+    /// longer that is taken to be.
+    fn burden(&self) -> u64 {
+        if self.is_staged() { self.general.words() as u64 } else { 1 }
     }
 
     /// Gives what a search finds, or else what a sortie does first.

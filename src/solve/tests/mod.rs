@@ -338,7 +338,8 @@ fn a_reply_is_remembered_in_states_of_many_words() {
                 lose when you on fire\nwin when cell(4, 3) in fire and you.col == 0\n\
                 level { rows = 5; cols = 30; add you at cell(0, 0); set cell(0, 9) to fire }";
     let [(written, level)] = &levels(text)[..] else { panic!("{text}") };
-    let explained = explain(level, &options(Mechanisms::default(), 1)).unwrap();
+    let tables = Mechanisms { layers: false, ..Mechanisms::default() };
+    let explained = explain(level, &options(tables, 1)).unwrap();
     assert!(explained.fields.iter().map(|it| it.bits).sum::<usize>() > 128);
     assert!(
         explained.mechanisms.iter().any(|it| it.applies && it.name == "replies"),
@@ -416,4 +417,14 @@ fn every_mechanism_agrees_with_the_evaluator_where_any_wall_may_go() {
             usize::from(matches!(assert_agreement(written, level, 3000, &text), Truth::Solved(_)));
     }
     assert!(solved >= 4, "only {solved} were solved");
+}
+
+#[test]
+fn a_loop_that_runs_away_is_ended_however_many_pieces_each_look_passes_over() {
+    let text = "tile floor\npiece you\npiece guard passable\npiece post passable on enter by you { remove this }\n\
+                move walk(d in orthogonal) { step you d; repeat 1000000000000 { require you not on guard | post } }\n\
+                after move { try { step guard right } }\nwin when you.col == 20\n\
+                level { rows = 30; cols = 30; add you at cell(0, 0); add guard at cell(1, 0); add post at (c in cells where c.row > 2) }";
+    let failure = solve(&levels(text)[0].1, &options(Mechanisms::default(), 100)).unwrap_err();
+    assert_eq!(failure.fault.code, crate::eval::code::TOO_MUCH_WORK);
 }

@@ -29,6 +29,7 @@ const WORLDS: &[&str] = &[
     "set (c in floor where c.row < time / 2 - 1) to wall",
     "for c in floor where (c + right in ice or c + down in ice) and c.row != n { set c to ice }; if you on gun { set ice to floor }",
     "for g in gun { let c = g + left; while c in floor and c.col > 0 { if you on c and time % 3 == 0 { lose }; c += left } }",
+    "if you on gun { for s in storm { s.way = -s.way } }; require no s in storm: s on you + s.way",
     "for s in storm { try { step s left } }; if time > 9 { lose }",
     "for s in storm { try { step s up } }; if all s in storm: s.row == 0 { win }",
 ];
@@ -105,4 +106,12 @@ fn a_piece_that_is_added_may_take_its_variable_from_the_player() {
     let rules = "piece shot passable with far: bool = you.col == 3\nmove walk(d in orthogonal) { step you d }\n\
                  after move { remove shot; add shot at cell(1, 0) }\nwin when you on goal\nlose when any s in shot: s.far or time > 9";
     assert_answer(rules, "Y....G\n......", None);
+}
+
+#[test]
+fn a_costly_move_does_not_teach_what_the_world_does_after_a_cheap_one() {
+    let rules = "tile gun '>'\npiece shot passable\nmove sleep takes 9 { }\nmove walk(d in orthogonal) { step you d }\n\
+                 after move { remove shot; if <test> { add shot at gun } }\nlose when you on shot\nwin when you on goal";
+    assert_answer(&rules.replace("<test>", "time >= 8"), "Y.>.G", Some(4));
+    assert_answer(&rules.replace("<test>", "time < 8"), "Y.>.G", Some(10));
 }

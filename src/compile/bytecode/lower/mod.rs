@@ -107,7 +107,7 @@ pub struct Compiler<'a> {
     /// By their ground, and their sources if those are fixed.
     atlases: HashMap<(MemoId, Option<ListId>), Option<u32>>,
     grounds: HashMap<(TileSet, bool), u32>,
-    crowds: HashMap<Vec<PieceId>, u32>,
+    crowds: HashMap<(Vec<PieceId>, KindSet), u32>,
     siftings: Siftings<'a>,
     plottings: Plottings<'a>,
 }

@@ -300,10 +300,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn crowd(&mut self, ids: Vec<PieceId>) -> u32 {
-        self.needed |= self.kinds_of(ids.iter().copied());
-        let core = &mut self.runner.core;
-        *self.shared.crowds.entry(ids).or_insert_with_key(|ids| {
-            enter(&mut core.tables.crowds, Crowd::new(self.rules, &self.board, &core.map, ids))
+        let kinds = self.kinds_of(ids.iter().copied());
+        self.needed |= kinds;
+        let (core, key) = (&mut self.runner.core, (ids, kinds.without(self.disturbed)));
+        *self.shared.crowds.entry(key).or_insert_with_key(|(ids, as_loaded)| {
+            enter(&mut core.tables.crowds, Crowd::new(self.layout, &core.map, ids, *as_loaded))
         })
     }
 

@@ -2,6 +2,8 @@
 //! another mostly differ in few.
 
 use super::RegisterMap;
+use crate::rules::Value;
+use crate::search::ones;
 
 /// Fewer are unpacked afresh, by machine code. The tests' levels are small.
 const MANY_PIECES: usize = if cfg!(test) { 7 } else { 49 };
@@ -11,8 +13,8 @@ pub struct Unpacked {
     words: Vec<u64>,
     /// For each word, the stored groups that have bits there, with their masks.
     tenants: Vec<Vec<(usize, u64)>>,
-    /// For each stored group, whether the registers have it as that state does.
-    are_current: Vec<bool>,
+    /// A bit for each stored group, which is set unless the registers have it as that state does.
+    stale: Vec<u64>,
 }
 
 impl Unpacked {
@@ -28,30 +30,36 @@ impl Unpacked {
                 }
             }
         }
-        Some(Self {
-            words: vec![0; map.words],
-            tenants,
-            are_current: vec![false; map.stored.len()],
-        })
+        let stale = vec![u64::MAX; map.stored.len().div_ceil(64)];
+        Some(Self { words: vec![0; map.words], tenants, stale })
     }
 
     pub fn compare(&mut self, state: &[u64]) {
         for ((old, &new), tenants) in self.words.iter_mut().zip(state).zip(&self.tenants) {
             if *old != new {
                 let changed = std::mem::replace(old, new) ^ new;
-                tenants.iter().for_each(|&(it, mask)| self.are_current[it] &= changed & mask == 0);
+                for &(group, mask) in tenants {
+                    self.stale[group / 64] |= u64::from(changed & mask != 0) << (group % 64);
+                }
             }
         }
     }
 
-    /// Says whether a group is to be unpacked, and takes it that it then will be.
-    #[inline]
-    pub fn renew(&mut self, group: usize) -> bool {
-        !std::mem::replace(&mut self.are_current[group], true)
+    /// Unpacks those of some groups, by their numbers in order, that are not as that state has them.
+    pub fn renew(&mut self, wanted: &[Value], mut unpack: impl FnMut(usize)) {
+        let (Some(&first), Some(&last)) = (wanted.first(), wanted.last()) else { return };
+        for word in first as usize / 64..=last as usize / 64 {
+            for bit in ones(self.stale[word]) {
+                if wanted.binary_search(&((64 * word + bit) as Value)).is_ok() {
+                    self.stale[word] &= !(1 << bit);
+                    unpack(64 * word + bit);
+                }
+            }
+        }
     }
 
     /// Is called when the registers have been given the pieces of some other state.
     pub fn forget(&mut self) {
-        self.are_current.fill(false);
+        self.stale.fill(u64::MAX);
     }
 }

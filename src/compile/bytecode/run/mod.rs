@@ -436,12 +436,12 @@ impl Core<'_> {
 
     #[inline(never)]
     fn unpack(&mut self, registers: &mut [Value], groups: ListId) {
-        let numbers = self.tables.lists[groups as usize].iter().map(|&it| it as usize);
+        let numbers = &self.tables.lists[groups as usize];
         let Some(unpacked) = &mut self.unpacked else {
-            return numbers.for_each(|number| self.map.unpack(number, registers));
+            return numbers.iter().for_each(|&it| self.map.unpack(it as usize, registers));
         };
         unpacked.compare(&cast_slice(registers)[..self.words]);
-        numbers.filter(|&it| unpacked.renew(it)).for_each(|it| self.map.unpack(it, registers));
+        unpacked.renew(numbers, |number| self.map.unpack(number, registers));
     }
 
     fn put_on_trail(&mut self, state: &[u64], registers: &mut [Value]) {

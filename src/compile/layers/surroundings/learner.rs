@@ -175,6 +175,13 @@ impl<'a> Learner<'a> {
         }
     }
 
+    /// Takes what a stage that never looks at the piece has made of a state, as if it had been played here.
+    pub fn adopt(&mut self, results: &Successors) {
+        self.results.clear();
+        results.words().chunks(self.layout.words()).for_each(|it| self.results.push(it, 0));
+        self.machine.observer.hold_everywhere();
+    }
+
     fn play_stage(&mut self, stage: Stage<'a>, state: &[u64]) -> Result<Option<Cost>, Trouble> {
         self.machine.observer.afresh();
         let ending = self.machine.attempt_reply(stage.code);

@@ -165,7 +165,10 @@ impl<'a> Lesson<'a> {
                 self.compare(self.walker.cell(state), cell);
             }
         } else if !company.is_empty() {
-            let (board, pieces) = (self.layout.level.board(), state.pieces.iter());
+            let (board, added) = (self.layout.level.board(), self.layout.template.pieces.len()..);
+            let movers =
+                self.layout.fixtures_and_movers().1.iter().flat_map(|it| &it.class.members);
+            let pieces = movers.map(|&id| &state.pieces[id]).chain(&state.pieces[added]);
             let pieces = pieces.filter(|piece| company.contains(piece.kind) && piece.in_play());
             pieces.flat_map(|piece| piece.cells(board)).for_each(|own| self.compare(cell, own));
         }

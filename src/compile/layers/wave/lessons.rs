@@ -109,6 +109,17 @@ impl Wave<'_> {
         let (state, cost) = (self.pack(node), self.cost_before());
         self.check_plays(gambit.span(&self.direct))
             .map_err(|it| Halt::Expanding(node, it.into()))?;
+        // There is nothing to learn from watching such a stage, so bytecode will do.
+        if let &Gambit::Stage(stage) = gambit
+            && self.learner.stages[stage].is_aloof
+        {
+            let next = &mut self.successors;
+            next.clear();
+            if self.routines.run_stage((&self.direct, stage), (&state, cost), next).is_some() {
+                self.learner.adopt(next);
+                return Ok(false);
+            }
+        }
         let win = self.learner.play(gambit, &state, cost, &mut self.direct);
         self.plays += self.learner.ways / WAYS_PER_PLAY;
         let win = win.map_err(|trouble| Halt::Expanding(node, trouble))?;

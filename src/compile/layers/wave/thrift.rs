@@ -20,6 +20,9 @@ const MAX_AMOUNTS: usize = 128;
 const MAX_DEAR_AMOUNTS: usize = 16;
 /// So few are learned soon enough in any case. The tests' boards are small.
 const FEW_CONTEXTS: usize = if cfg!(test) { usize::MAX } else { 16 };
+/// So many need not pay yet. Each takes far longer where there are stages.
+const FIRST_CONTEXTS: usize = 1024;
+const FIRST_STAGED_CONTEXTS: usize = if cfg!(test) { FIRST_CONTEXTS } else { 48 };
 /// Learning a context takes about as long as evaluating this many states.
 const MIN_STATES_PER_CONTEXT: usize = 16;
 /// The evaluator plays one gambit in the time that bytecode plays this many.
@@ -74,8 +77,9 @@ impl Wave<'_> {
     /// wave never gets to.
     pub(super) fn check_contexts(&self) -> Result<(), Demand> {
         let (contexts, states) = (self.contexts.len(), self.states as usize);
+        let first = if self.is_staged() { FIRST_STAGED_CONTEXTS } else { FIRST_CONTEXTS };
         let pay = contexts / (1 + self.learner.stages.len())
-            <= 1024 + states / MIN_STATES_PER_CONTEXT
+            <= first + states / MIN_STATES_PER_CONTEXT
             && contexts * self.bytes_per_context() <= (1 << 27) + MAX_BYTES_PER_STATE * states;
         let is_exempt = self.has_few_contexts() && self.delays.costly.is_none();
         if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }

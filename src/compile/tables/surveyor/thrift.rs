@@ -3,7 +3,7 @@
 use super::{Begun, Surveyor};
 use crate::compile::Obstacle;
 use crate::compile::tables::assumptions::Subject;
-use crate::compile::tables::inquiry::MAX_FORKS;
+use crate::compile::tables::inquiry::{MAX_FORKS, MAX_QUESTIONS};
 use crate::rules::{Id, MoveId};
 
 /// Beyond these, charting would cost more than it is likely to save.
@@ -29,11 +29,13 @@ impl Surveyor<'_> {
     pub(super) fn weigh(&mut self, entry: &Begun) -> Result<(), Obstacle> {
         let (rule, work) = (MoveId::from_index(entry.rule), self.probe.machine.work_done());
         let has_met_all = self.has_met_all();
+        let has_run_away = self.probe.machine.observer.questions > MAX_QUESTIONS;
         let glimpse = &mut self.probe.machine.observer.glimpse;
         glimpse.take_if(|_| work > MAX_RECALLABLE_WORK || has_met_all);
         let own_runs = entry.earlier_runs + entry.runs;
         if own_runs > MAX_RUNS_PER_ENTRY
             || work > MAX_WORK_PER_ENTRY
+            || has_run_away
             || self.chart.facts.len() > MAX_FACTS
             || glimpse.is_none() && (self.runs + own_runs > MAX_RUNS || self.work + work > MAX_WORK)
             || glimpse.is_none() && entry.runs == 1 && self.promises_too_much()
