@@ -2,13 +2,14 @@
 //!
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
 //! `cargo bench NAME -- --print` prints a workload instead, `-- --spellings` times other ways to
-//! write each puzzle, `-- --mechanics` times additions to it, and `-- --boards` times other puzzles on large
-//! boards.
+//! write each puzzle, `-- --mechanics` times additions to it, `-- --boards` times other puzzles on large
+//! boards, and `-- --worlds` times hazards that move by themselves.
 
 mod boards;
 mod mechanics;
 mod spellings;
 mod workloads;
+mod worlds;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -60,6 +61,12 @@ fn main() -> Result<()> {
             .iter()
             .filter(|it| is_wanted(it.puzzle))
             .try_for_each(boards::Board::compare);
+    }
+    if std::env::args().any(|word| word == "--worlds") {
+        println!("| World | Side | Hazards | States | Played out | Reckoned from `time` |");
+        println!("|---|--:|--:|--:|--:|--:|");
+        let mut worlds = worlds::WORLDS.iter().filter(|it| is_wanted(it.name));
+        return worlds.try_for_each(worlds::World::compare);
     }
     let workloads: Vec<_> = WORKLOADS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
     if std::env::args().any(|word| word == "--print") {
@@ -155,12 +162,22 @@ fn take_turns(
     name: &str,
     gist: fn(&str) -> String,
 ) -> Result<Vec<Usage>> {
-    let (input, output) = (scratch(&format!("{name}.in")), scratch(&format!("{name}.out")));
+    let input = scratch(&format!("{name}.in"));
     // A child's peak memory never reads below its parent's, so another process makes the input.
     let mut printer = Command::new(std::env::current_exe()?);
     if !printer.args(["--print", name]).stdout(File::create(&input)?).status()?.success() {
         return Err(format!("could not write {}", input.display()).into());
     }
+    take_turns_on(programs, name, gist)
+}
+
+/// The same, on an input that has been written. What the last printed is left beside it.
+fn take_turns_on(
+    programs: &mut [Command],
+    name: &str,
+    gist: fn(&str) -> String,
+) -> Result<Vec<Usage>> {
+    let (input, output) = (scratch(&format!("{name}.in")), scratch(&format!("{name}.out")));
     let (mut usages, mut expected) = (vec![Vec::new(); programs.len()], None);
     for _ in 0..ROUNDS {
         for (program, usages) in programs.iter_mut().zip(&mut usages) {

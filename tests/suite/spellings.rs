@@ -60,3 +60,25 @@ fn explain_says_when_a_counter_gives_the_dead_squares() {
         ["boxes astray in a counter"]
     );
 }
+
+#[test]
+fn each_world_of_the_benchmark_has_one_answer_however_it_is_written() {
+    let maps = [
+        ("storms", "Y.<.\n.^>v\n>..G"),
+        ("shots", "Y..#.\n>....\n#>..G"),
+        ("flames", "Y...#\n.P...\n#..PG"),
+        ("logs", "Y....\n~>~~~\n~~~>~\n#G###"),
+        ("lasers", "Y....\n.#.P.\nP...G"),
+    ];
+    for (world, map) in maps {
+        let size = format!("{} {}", map.lines().count(), map.lines().next().unwrap().len());
+        let folder = Folder::with(&[("map.in", &format!("{size}\n{map}\n"))]);
+        let [played, reckoned] = ["", "-reckoned"].map(|spelling| {
+            let file =
+                format!("{}/benches/worlds/{world}{spelling}.puzzle", env!("CARGO_MANIFEST_DIR"));
+            folder.gridwise(&["solve", "--json", &file, "map.in"]).exits(0).json()[0]["answer"]
+                .clone()
+        });
+        assert!(played.is_number() && played == reckoned, "{world}: {played} and {reckoned}");
+    }
+}
