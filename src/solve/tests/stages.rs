@@ -115,3 +115,11 @@ fn a_costly_move_does_not_teach_what_the_world_does_after_a_cheap_one() {
     assert_answer(&rules.replace("<test>", "time >= 8"), "Y.>.G", Some(4));
     assert_answer(&rules.replace("<test>", "time < 8"), "Y.>.G", Some(10));
 }
+
+#[test]
+fn a_cell_that_one_start_clears_for_good_may_be_as_it_was_in_another() {
+    let rules = "tile lava 'L'\ntile spike 's'\ntile pit 'p'\nstart { choose c in lava; set c to floor }\n\
+                 after move { for c in spike | pit { if (c.col + time) % 3 == 0 { set c to spike } else { set c to pit } } }\n\
+                 move walk(d in orthogonal) { step you d }\nwin when you on goal\nlose when you on lava";
+    assert_answer(rules, "#L#######\n.Y..L...G\n#########\nspspspspp", Some(7));
+}

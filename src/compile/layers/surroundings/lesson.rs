@@ -235,9 +235,9 @@ impl Observer for Lesson<'_> {
     /// Most cells are not what a rule looks for, and it then does not matter what else they are.
     #[inline]
     fn tile_among(&mut self, at: Point, site: Option<Site>, tiles: TileSet) -> Run<()> {
-        let (level, terrain) = (self.layout.level, &self.layout.template.terrain);
+        let level = self.layout.level;
         let others = level.rules.survey.permanent.without(tiles);
-        let is_other = |site| others.contains(terrain.tiles()[site]);
+        let is_other = |site| others.contains(self.first_look(site).tile);
         if level.board().is_fence(at) || !site.is_none_or(is_other) {
             return self.tile(at, site);
         }
