@@ -53,6 +53,10 @@ pub fn cells_of(pieces: List) -> List {
         ListKind::Union(a, b) if has_old(&pieces) => {
             ListKind::Union(cells_of((**a).clone()).into(), cells_of((**b).clone()).into())
         }
+        ListKind::If { condition, then, otherwise } if has_old(&pieces) => {
+            let [then, otherwise] = [then, otherwise].map(|it| cells_of((**it).clone()).into());
+            ListKind::If { condition: condition.clone(), then, otherwise }
+        }
         _ => ListKind::CellsOf(Box::new(pieces)),
     };
     List { kind, element: Scalar::Cell, span }
@@ -63,7 +67,9 @@ fn has_old(pieces: &List) -> bool {
     match &pieces.kind {
         ListKind::Old(_) => true,
         ListKind::Set(items) => items.iter().any(|it| earlier(it).is_some()),
-        ListKind::Union(a, b) => has_old(a) || has_old(b),
+        ListKind::Union(a, b) | ListKind::If { then: a, otherwise: b, .. } => {
+            has_old(a) || has_old(b)
+        }
         _ => false,
     }
 }

@@ -44,12 +44,13 @@ fn find(roots: &[Node]) -> Aliases {
         };
         let meaning = match &value.kind {
             _ if assigned.contains(&local) => continue,
-            ExprKind::Local(source) if may_change && assigned.contains(source) => continue,
             ExprKind::Local(source) => aliases.get(source).unwrap_or(&value.kind),
             ExprKind::Const(_) => &value.kind,
             _ => continue,
         };
-        aliases.insert(local, meaning.clone());
+        if !matches!(meaning, ExprKind::Local(source) if may_change && assigned.contains(source)) {
+            aliases.insert(local, meaning.clone());
+        }
     }
     aliases
 }
