@@ -23,6 +23,8 @@ pub struct Gait {
     pub cost: u64,
     /// If that is 0, a move whose `takes` varies, and may yet be more at each cell.
     pub free: Option<Span>,
+    /// The first move that steps at no cost, with no such hope.
+    gratis: Option<Span>,
     /// Whether a turn takes at most one step, and adds that much even if it takes none.
     pub is_even: bool,
     /// Whether a turn may leave the piece where it is.
@@ -39,6 +41,15 @@ pub enum Gaitless {
 
 impl Gait {
     pub fn of(rules: &Rules, survey: &Survey) -> Result<Self, Gaitless> {
+        let gait = Self::at_any_cost(rules, survey)?;
+        match gait.gratis {
+            Some(span) => Err(Gaitless::Cost(span)),
+            None => Ok(gait),
+        }
+    }
+
+    /// The same, though a step may be known to cost nothing.
+    pub fn at_any_cost(rules: &Rules, survey: &Survey) -> Result<Self, Gaitless> {
         let (kind, exits) = goal_kind(rules, survey)?;
         if let Some(span) = other_motion(rules, survey, kind) {
             return Err(Gaitless::Motion(span));
@@ -50,6 +61,7 @@ impl Gait {
             steps: 1,
             cost: u64::MAX,
             free: None,
+            gratis: None,
             is_even: false,
             may_rest: true,
         };
@@ -60,7 +72,7 @@ impl Gait {
                 let cost = pace::least_gain(rule, survey.objectives[0], survey);
                 let varies =
                     survey.objectives[0] == MeterId::TIME && rule.takes.constant().is_none();
-                (cost > 0 || varies).then_some(()).ok_or(Gaitless::Cost(rule.span))?;
+                gait.gratis = gait.gratis.or((cost == 0 && !varies).then_some(rule.span));
                 gait.free = gait.free.or((cost == 0).then_some(rule.span));
                 (gait.steps, gait.cost) = (gait.steps.max(steps), gait.cost.min(cost));
             }

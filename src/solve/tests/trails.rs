@@ -9,6 +9,11 @@ use crate::rules::Rewrite;
 const FORGETTABLE: &[[&str; 2]] = &[
     ["on enter { time += 2; become floor }", WALK],
     ["on enter { become wall; time += 1 }", WALK],
+    ["on enter { time += 2; become floor }", "takes 0 { step you d }"],
+    [
+        "blocks",
+        "takes 0 { step you d }\nmove dig(d in adjacent) { require you + d on m; set you + d to floor }",
+    ],
     ["on leave { become wall }", WALK],
     ["on enter { if heading == left { time += 4 }; become other }", WALK],
     ["on enter { require left_over > 1; left_over -= 1; become floor }", WALK],
@@ -106,7 +111,7 @@ const TELLING: &[[&str; 2]] = &[
     ],
     ["blocks", "{ step you d; if you + d on m { set you + d to floor } }"],
     ["on enter { time += 2 }", "{ step you d; set you to floor }"],
-    ["on enter { time += 2; become floor }", "takes 0 { step you d }"],
+    ["on enter { require left_over > 0; left_over -= 1; become floor }", "takes 0 { step you d }"],
 ];
 const WALK: &str = "{ step you d }";
 
@@ -133,6 +138,7 @@ const EXTRAS: &[&str] = &[
     "move wait { }",
     "lose when time > 9",
     "minimize moves, time",
+    "meter paid\nminimize paid\nafter move { if you.row == 1 { paid += 1 } }",
     "board wraps",
     "board hex",
     "move leap(d in adjacent) takes 3 { step you 2 * d }",

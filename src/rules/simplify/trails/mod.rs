@@ -6,7 +6,8 @@
 //! turn that stays on a goal which never changes. The turns in between can only have spent
 //! something. So what is kept is a solution too, and a cheaper one, with the changes or without.
 //! Hence a best solution never comes back under either set of rules, and on such a route the two
-//! agree.
+//! agree. Where a turn may be free, that holds only of some best solution. But if the cell is then all
+//! of the state, no search gives a route that comes back.
 
 mod digs;
 mod eraser;
@@ -34,9 +35,10 @@ pub fn take_out(
         && rules.start.code.is_empty()
         && survey.reassigned.is_empty()
         && survey.old.is_none()
-        && !(rules.topology.fenced || survey.has_free_turns);
-    let gait = is_plain.then(|| Gait::of(rules, survey))?.ok().filter(|it| it.steps == 1)?;
-    let spent = spent_holders(rules)?;
+        && !rules.topology.fenced;
+    let gait =
+        is_plain.then(|| Gait::at_any_cost(rules, survey))?.ok().filter(|it| it.steps == 1)?;
+    let spent = spent_holders(rules).filter(|it| it.is_empty() || !survey.has_free_turns)?;
     let are_reserves = |rules: &Rules, survey: &Survey| {
         let check = reserves::checker(rules, survey);
         spent.iter().all(|&(holder, better)| check(holder, better).is_ok())
