@@ -43,6 +43,8 @@ pub struct Plan {
     reserve: Bits,
     /// `None` if `after move` is run with each move.
     staging: Option<Staging>,
+    /// Whether layers would not apply without stages.
+    pub needs_stages: bool,
 }
 
 impl Plan {
@@ -76,8 +78,8 @@ pub fn plan(
     if free_bits(layout, walker, staging.filter(|_| pushed.is_empty())) > MAX_CONTEXT_BITS {
         return Err(Obstacle::plain("The state holds too much besides the piece."));
     }
-    let staging = staging
-        .filter(|_| demands.stages || adds || free_bits(layout, walker, None) > MAX_CONTEXT_BITS);
+    let needs_stages = adds || free_bits(layout, walker, None) > MAX_CONTEXT_BITS;
+    let staging = staging.filter(|_| demands.stages || needs_stages);
     if layout.level.board().cell_count() <= SMALL_BOARD.0
         && walker.company.is_empty()
         && walker.context_bits(layout) > SMALL_BOARD.1
@@ -108,7 +110,14 @@ pub fn plan(
             walker.company.is_empty() && Obstacle::to_keeping_moves(layout, opening).is_none();
         let reserve =
             reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
-        Ok(Plan { walker, least_cost: if is_fine { 0 } else { 1 }, has_tables, reserve, staging })
+        Ok(Plan {
+            walker,
+            least_cost: if is_fine { 0 } else { 1 },
+            has_tables,
+            reserve,
+            staging,
+            needs_stages,
+        })
     }
 }
 

@@ -28,6 +28,11 @@ const MAX_PHASES: u64 = 128;
 const MANY_TILE_BITS: usize = if cfg!(test) { 3 } else { 32 };
 const EARLY_STATES: u64 = if cfg!(test) { 2 } else { 1 << 12 };
 const EARLY_SHARE: u64 = 3;
+/// A wave that needs stages may meet very many contexts on an easy level. An early sortie may then
+/// store so many words.
+const EARLY_STAGED_WORDS: u64 = if cfg!(test) { 32 } else { 1 << 16 };
+/// Beside stages, so many words of state make a sortie take as long again.
+const WORDS_PER_BURDEN: u64 = 32;
 const GROWTH: u64 = 4;
 /// A sortie may store one state for each so many of the search's. Those of layers cost far less.
 const SHARE: u64 = if cfg!(test) { 1 } else { 12 };
@@ -56,9 +61,14 @@ impl Strategy<'_> {
 
     fn early_sortie(&self) -> Option<u64> {
         let layout = self.layout();
+        if self.is_staged() {
+            let allowed = EARLY_STAGED_WORDS / layout.words() as u64;
+            let is_due = allowed >= LEAST_ALLOWED && self.layers.is_ok_and(|it| it.needs_stages);
+            return is_due.then_some(allowed / EARLY_SHARE);
+        }
         let tile_bits: usize = layout.terrain.iter().map(|stored| stored.bits.width()).sum();
         let states = EARLY_STATES.max(layout.level.board().cell_count() as u64);
-        (tile_bits >= MANY_TILE_BITS && !self.is_staged()).then_some(states)
+        (tile_bits >= MANY_TILE_BITS).then_some(states)
     }
 
     /// The states at which the first of the others is made.
@@ -82,7 +92,7 @@ impl Strategy<'_> {
     /// Each move of a sortie takes a whole reply, which stages mostly spare. The wider the state, the
     /// longer that is taken to be.
     fn burden(&self) -> u64 {
-        if self.is_staged() { self.general.words() as u64 } else { 1 }
+        if self.is_staged() { 1 + self.general.words() as u64 / WORDS_PER_BURDEN } else { 1 }
     }
 
     /// Gives what a search finds, or else what a sortie does first.

@@ -192,7 +192,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         direct: Direct<'a>,
-        Plan { walker, least_cost, has_tables, reserve, staging }: Plan,
+        Plan { walker, least_cost, has_tables, reserve, staging, .. }: Plan,
         (verdicts, goal_cells): (Verdicts<'a>, Option<Vec<Point>>),
         mechanisms: Mechanisms,
     ) -> Self {
