@@ -11,7 +11,9 @@ use crate::rules::walk::NodeMut;
 use crate::rules::{
     Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Keyed, List, ListKind, LocalId,
 };
-use crate::rules::{LegendEntry, Node, Rules, Scalar, Stmt, StmtKind, Survey, Topology, Unary};
+use crate::rules::{
+    LegendEntry, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, Topology, Unary,
+};
 
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddling) = (rules.topology, Meddling::of(rules, survey));
@@ -19,16 +21,22 @@ pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let small = rules.kinds_where(|kind| !kind.rigid);
     let singles =
         Singles { small, lone: small.without(survey.quantified | survey.added | survey.fixtures) };
-    let mut narrow = |binder: &mut Binder, required: Vec<&Expr>, purpose| {
-        narrow_binder(binder, required, (topology, &legend, purpose, singles), survey)
-    };
     for rule in &mut rules.moves {
-        // `takes` comes before the body, and may be a fault for a number that the body refuses.
+        // `takes` comes before the body, and may be a fault for a number that the body refuses. If the
+        // number alone settles that, making an index can find out.
         let is_number = |it: &Binding| matches!(it.set.kind, ListKind::Range(..));
         let may_fault = rule.takes.constant().is_none() && rule.binder.iter().any(is_number);
-        let required = if may_fault { Vec::new() } else { leading_requirements(&rule.body) };
-        narrow(&mut rule.binder, required, Purpose::Choice);
+        let reads = Reads::of(Node::Expr(&rule.takes), survey);
+        let is_settled = rule.binder.len() == 1 && !(reads.position || reads.meters);
+        let required =
+            if may_fault && !is_settled { Vec::new() } else { early_requirements(&rule.body) };
+        let takes = (may_fault && is_settled).then_some(&rule.takes);
+        let context = (topology, &legend[..], Purpose::Choice, singles);
+        narrow_binder(&mut rule.binder, (required, takes), context, survey);
     }
+    let mut narrow = |binder: &mut Binder, required: Vec<&Expr>, purpose| {
+        narrow_binder(binder, (required, None), (topology, &legend, purpose, singles), survey)
+    };
     let turns =
         rules.moves.iter_mut().map(|rule| &mut rule.body).chain([&mut rules.after_move.code]);
     for block in turns {
@@ -116,10 +124,31 @@ pub(super) fn leading_requirements(body: &[Stmt]) -> Vec<&Expr> {
     conditions.collect()
 }
 
-/// `required` must also hold of every value that matters.
+/// The same, and those after some assignments that make no difference to them, as of a count of uses.
+fn early_requirements(body: &[Stmt]) -> Vec<&Expr> {
+    let (mut required, mut assigned) = (Vec::new(), Vec::new());
+    for statement in body {
+        let may_notice = |node: Node| match node {
+            Node::Expr(Expr { kind: ExprKind::Blocked { .. }, .. }) => !assigned.is_empty(),
+            _ => node.variable_read().is_some_and(|it| assigned.contains(&it)),
+        };
+        match &statement.kind {
+            StmtKind::Require(condition)
+                if !Node::Expr(condition).descendants().any(may_notice) =>
+            {
+                required.push(condition)
+            }
+            &StmtKind::Assign { target: Target::Variable(id), .. } => assigned.push(id),
+            _ => break,
+        }
+    }
+    required
+}
+
+/// `required` must also hold of every value that matters. `takes` is evaluated for the others too.
 fn narrow_binder(
     binder: &mut Binder,
-    required: Vec<&Expr>,
+    (required, takes): (Vec<&Expr>, Option<&Expr>),
     (topology, legend, purpose, singles): (Topology, &[LegendEntry], Purpose, Singles),
     survey: &mut Survey,
 ) {
@@ -128,7 +157,8 @@ fn narrow_binder(
         let conditions: Vec<_> =
             filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
-        let narrowing = Narrowing { binding: &binder[index], unbound: &unbound };
+        let narrowing =
+            Narrowing { binding: &binder[index], unbound: &unbound, takes, purpose, singles };
         let whereabouts = Whereabouts { binding: &binder[index], topology, legend, purpose };
         let places = whereabouts.under(&conditions);
         let by_motion = movers::under(&binder[index], &conditions, survey);
@@ -145,7 +175,7 @@ fn narrow_binder(
             && !topology.wraps;
         let by_length = |survey: &Survey| {
             let mut conditions = conditions.iter().filter(|_| may_be_length);
-            conditions.find_map(|condition| narrowing.by_length(condition, singles, survey))
+            conditions.find_map(|condition| narrowing.by_length(condition, survey))
         };
         if let Some(kind) =
             nearby.or_else(by_key).or_else(|| by_mark(survey).or_else(|| by_length(survey)))
@@ -170,6 +200,10 @@ struct Narrowing<'a> {
     binding: &'a Binding,
     /// The names that have no value yet when the binding's set is gathered.
     unbound: &'a [LocalId],
+    /// A cost that may be a fault for any member.
+    takes: Option<&'a Expr>,
+    purpose: Purpose,
+    singles: Singles,
 }
 
 impl Narrowing<'_> {
@@ -196,8 +230,8 @@ impl Narrowing<'_> {
         are_known.then_some(ListKind::PiecesMarked(kinds, mark, values))
     }
 
-    fn by_length(&self, condition: &Expr, singles: Singles, survey: &Survey) -> Option<ListKind> {
-        let beam = Beam::of(condition, self.binding.local, singles)?;
+    fn by_length(&self, condition: &Expr, survey: &Survey) -> Option<ListKind> {
+        let beam = Beam::of(condition, self.binding.local, self.singles)?;
         let is_ready = |part| {
             Reads::of(Node::Expr(part), survey).locals.iter().all(|it| !self.unbound.contains(it))
         };
@@ -208,10 +242,41 @@ impl Narrowing<'_> {
     }
 
     fn by_key(&self, condition: &Expr, survey: &mut Survey) -> Option<ListKind> {
-        let ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) = &condition.kind else {
-            return None;
-        };
-        self.keyed(a, b, survey).or_else(|| self.keyed(b, a, survey))
+        let is_number = self.binding.set.range().is_some();
+        match &condition.kind {
+            ExprKind::Binary(Binary::Compare(Comparison::Equal), a, b) => {
+                self.keyed(a, b, survey).or_else(|| self.keyed(b, a, survey))
+            }
+            ExprKind::Contains { list, member } if is_number => {
+                self.keyed(member, &self.singles.cell(list)?, survey)
+            }
+            // As at either end of an edge. The numbers come in another order, which no choice minds.
+            ExprKind::Or(a, b) if is_number && self.purpose == Purpose::Choice => {
+                let [a, b] = [a, b].map(|either| {
+                    let kind =
+                        either.conjuncts().into_iter().find_map(|it| self.by_key(it, survey))?;
+                    Some(Box::new(List { kind, ..self.binding.set }))
+                });
+                Some(ListKind::Union(a?, b?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same number, or a fault if the member's cost may be one. No index is then made.
+    fn unless_dear(&self, key_of: &Expr) -> Expr {
+        let Some(takes) = self.takes else { return key_of.clone() };
+        let expr = |kind| Box::new(Expr { kind, span: takes.span });
+        let [zero, most] = [0, i32::MAX.into()].map(|it| expr(ExprKind::Const(it)));
+        let modest = List { kind: ListKind::Range(zero.clone(), most), ..self.binding.set };
+        *expr(ExprKind::If {
+            condition: expr(ExprKind::Contains {
+                list: modest.into(),
+                member: takes.clone().into(),
+            }),
+            then: key_of.clone().into(),
+            otherwise: expr(ExprKind::Binary(Binary::Divide, zero.clone(), zero)),
+        })
     }
 
     fn keyed(&self, key_of: &Expr, key: &Expr, survey: &mut Survey) -> Option<ListKind> {
@@ -235,7 +300,7 @@ impl Narrowing<'_> {
             && (!reads.position && !reads.meters && reads.locals == [*local])
             && self.is_known(Node::Expr(key), survey);
         indexable.then(|| {
-            let (set, key_of, key) = (set.clone(), key_of.clone(), key.clone());
+            let (set, key_of, key) = (set.clone(), self.unless_dear(key_of), key.clone());
             ListKind::Keyed(Box::new(Keyed {
                 memo: survey.new_memo(),
                 local: *local,

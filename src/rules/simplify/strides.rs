@@ -75,7 +75,7 @@ impl Beam {
 
 impl Singles {
     /// The cell of a set that is likely to have just one.
-    fn cell(self, cells: &List) -> Option<Expr> {
+    pub fn cell(self, cells: &List) -> Option<Expr> {
         let kind = match &cells.kind {
             ListKind::Shifted(cells, way) => {
                 ExprKind::Binary(Binary::Shift, self.cell(cells)?.into(), way.clone())

@@ -17,6 +17,7 @@ use crate::solve::solve;
 const BLINKS: &[&str] = &[
     "(c in floor where $) { place you at c }",
     "(c in cells) { require n != 1; require $; n = 1; place you at c }",
+    "(c in floor) { n = (n + 1) % 3; require $; place you at c }",
     "(c in cells - wall) takes 9 - c.col { require $; place you at c }",
     "(c in floor) { require 5 / (c.col - 2) != 9; require $; place you at c }",
     "(c in floor) { let near = $; require near or c.row == 0; place you at c }",
@@ -54,6 +55,8 @@ const NEAR: &[&str] = &[
     "rows / 2 >= manhattan(c, you)",
     "manhattan(c, you.cell + right) == min(rows, 5)",
     "manhattan(c, you) <= 1 + n",
+    "manhattan(c, you) <= 6 / (you.col + 1)",
+    "manhattan(c, you) <= 4 / (you.col - 3) and c.row != 1",
     "manhattan(c, you) > rows",
     "manhattan(c, you) <= c.col",
     "max(abs(c.row - you.row), abs(you.col - c.col)) <= rows / 3",

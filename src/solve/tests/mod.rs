@@ -5,6 +5,7 @@ mod choices;
 mod collisions;
 mod composer;
 mod culls;
+mod edges;
 mod flocks;
 mod floods;
 mod folds;

@@ -34,10 +34,13 @@ impl<'a> Lowering<'_, 'a> {
         let question =
             Question { binding, conditions: &conditions, aim: Aim::Each, unbound: &unbound };
         if road.is_some() || !self.visit_few(&question, visit) {
+            let known = self.proved.len();
+            self.proved.extend(road.as_ref().and_then(|it| it.whole));
             self.visit(&binding.set, Manner::Anyhow, &mut |this, option| {
                 road.iter().for_each(|road| this.leave_if_barred(road, option, end));
                 visit(this, option)
             });
+            self.proved.truncate(known);
         }
         self.code.bind(end);
     }
@@ -89,6 +92,8 @@ struct Road<'a> {
     shortfall: Value,
     test: &'a Expr,
     wanted: bool,
+    /// The condition, if the lengths begin so low that each part of the road is some length's last.
+    whole: Option<&'a Expr>,
 }
 
 impl<'a> Road<'a> {
@@ -105,12 +110,15 @@ impl<'a> Road<'a> {
             _ => (last, 0),
         };
         let is_of_all = matches!((fold, wanted), (Fold::All, true) | (Fold::Any, false));
+        let (first, shortest) = (first.constant()?, length.set.range()?.0.constant());
+        let is_covered = shortest.is_some_and(|it| it <= first.saturating_add(shortfall));
         let road = Self {
             counter: counter.local,
-            first: first.constant()?,
+            first,
             shortfall,
             test: body,
             wanted,
+            whole: is_covered.then_some(condition),
         };
         (is_of_all && end.is_local(length.local)).then_some(road)
     }

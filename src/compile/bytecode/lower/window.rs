@@ -3,7 +3,7 @@
 use super::list::{Aim, Visit};
 use super::sifting::Question;
 use super::{Const, Lowering, Op, Operand};
-use crate::rules::{Axis, Band, Binary, Centre, Expr, List, Node, Unary, Value};
+use crate::rules::{Axis, Band, Binary, Centre, Expr, ExprKind, List, Node, Unary, Value};
 
 /// A band whose bound changes is taken to hold this share of the board.
 const USUAL_SHARE: usize = 4;
@@ -20,13 +20,21 @@ impl<'a> Lowering<'_, 'a> {
         let tiles = binding.set.tiles().filter(|_| self.board.topology.is_flat())?;
         let wanted = if let Aim::Holding(body) = aim { Some(body) } else { None };
         let tests = || conditions.iter().copied().chain(wanted);
-        (!tests().any(|it| self.may_fault(Node::Expr(it)))).then_some(())?;
         let mut bands: Vec<_> = tests()
             .flat_map(Expr::conjuncts)
             .flat_map(|it| Band::all_of(it, binding.local))
             .collect();
         bands.retain(|band| !band.parts().any(|part| Node::Expr(part).uses_any(unbound)));
         (!bands.is_empty()).then_some(())?;
+        // A bound is the same for every cell, so a fault in it can be met beforehand.
+        let mut bounds = Vec::new();
+        for test in tests().flat_map(Expr::conjuncts).filter(|&it| self.may_fault(Node::Expr(it))) {
+            let ExprKind::Binary(Binary::Compare(_), a, b) = &test.kind else { return None };
+            for side in [&**a, b].into_iter().filter(|&it| self.may_fault(Node::Expr(it))) {
+                bounds.push(bands.iter().find(|it| std::ptr::eq(it.bound, side))?.bound);
+            }
+        }
+        bounds.into_iter().for_each(|bound| _ = self.value(bound));
         let window = Axis::OF_A_FLOOR
             .map(|axis| bands.iter().filter(|it| it.axis == axis).find_map(|it| self.measure(it)));
         let breadth = |band: Option<[Operand; 2]>, size: usize| match band {

@@ -10,7 +10,8 @@ use super::{Const, Lowering, Op, enter};
 use crate::compile::Obstacle;
 use crate::compile::bytecode::sieve::Sieve;
 use crate::diagnostic::Span;
-use crate::rules::{Axis, Binding, Expr, LocalId, Unary, Value};
+use crate::rules::{Axis, Binding, Expr, ExprKind, Id, LocalId, Unary, Value};
+use crate::world::Domain;
 use translation::Translator;
 
 /// Fewer members than this are soon gone through. The tests' boards are small.
@@ -89,7 +90,9 @@ impl<'a> Lowering<'_, 'a> {
             Ok(translation) => translation,
             Err(obstacle) => return Some(Err(obstacle)),
         };
-        let (rows, cols, span) = (self.board.rows, self.board.cols, question.binding.set.span);
+        let [rows, cols] =
+            [0, 1].map(|axis| self.extent_of(translation.inputs[axis], Axis::OF_A_FLOOR[axis]));
+        let span = question.binding.set.span;
         let is_sharp = translation.is_whole && 8 * members.len() <= self.board.cell_count();
         let sieve = Sieve::new(translation.formula, members, rows.max(cols));
         let samples =
@@ -102,6 +105,19 @@ impl<'a> Lowering<'_, 'a> {
         }
         let sieve = enter(&mut self.runner.core.tables.sieves, sieve);
         Some(Ok(Sifting { span, sieve, inputs: translation.inputs, is_sharp }))
+    }
+
+    /// How high an input is likely to go.
+    fn extent_of(&self, input: Option<Input>, axis: Axis) -> usize {
+        const MOST: Value = 1 << 30;
+        match input {
+            Some((Source::Value(&Expr { kind: ExprKind::Variable(id), .. }), None))
+                if let Domain::Range(_, high) = self.layout.level.domains.variables[id.index()] =>
+            {
+                self.board.size(axis).max(high.clamp(0, MOST) as usize)
+            }
+            _ => self.board.size(axis),
+        }
     }
 
     pub(super) fn visit_sifted(
