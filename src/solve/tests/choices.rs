@@ -74,6 +74,7 @@ const NEAR: &[&str] = &[
 const LEAPS: &[&str] = &[
     "(d in adjacent, far in 1..=6) { require $; try { step you far * d } }",
     "(d in adjacent, far in 2..=rows where $) { try { step you far * d } }",
+    "(d in {right, left}) { repeat 2 { choose far in 1..=2; require $; try { step you far * d }; try { choose e in 0..2; n = e } } }",
     "(far in 0..5, d in adjacent) { require $; try { step you far * d } }",
     "(d in adjacent) { choose far in 1..cols; let to = you.cell + far * d; require to in cells; require $; place you at to }",
     "(d in adjacent, far in 1..=4) { try { step you d }; require $; try { step you far * d } }",
@@ -193,4 +194,11 @@ fn a_piece_may_overlap_itself_across_a_joined_edge() {
     let rules = "board wraps\npiece car 'x' rigid\nwin when car on goal\n\
                  move go(p in car, d in {down}) { require p + d on p; step p right }";
     assert_answer(rules, "xx.GY", Some(2));
+}
+
+#[test]
+fn a_road_that_was_clear_is_looked_at_again_on_the_next_pass() {
+    let rules = "tile fork 'F' on enter { choose wait in 0..2; time += wait }\nwin when you on goal\n\
+                 move dash { repeat 2 { choose n in 1..=3; require all i in 1..=n: you + i * right not on wall; step you n * right } }";
+    assert_answer(rules, "YF#G", None);
 }

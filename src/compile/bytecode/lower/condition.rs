@@ -18,7 +18,7 @@ impl<'a> Lowering<'_, 'a> {
             return;
         }
         match &expr.kind {
-            _ if self.proved.iter().any(|&it| std::ptr::eq(it, expr)) => self.code.jump(yes),
+            _ if self.proved.take_if(|it| std::ptr::eq(*it, expr)).is_some() => self.code.jump(yes),
             ExprKind::Unary(Unary::Not, inner) => self.condition(inner, no, yes),
             ExprKind::Binary(Binary::Compare(comparison), apart, zero)
                 if let ExprKind::Binary(Binary::Proximity(0), left, right) = &apart.kind

@@ -195,7 +195,7 @@ impl<'a> Compiler<'a> {
                 running: Vec::new(),
                 asking: 0,
                 clock: None,
-                proved: Vec::new(),
+                proved: None,
                 is_looking_back: false,
                 is_resumed: matches!(subject, Subject::Part(_)),
             };
@@ -289,8 +289,8 @@ struct Lowering<'l, 'a> {
     asking: usize,
     /// `None` until the move has advanced the meters.
     clock: Option<turn::Clock>,
-    /// The conditions that are known to hold here.
-    proved: Vec<&'a Expr>,
+    /// A condition that is known to hold when it is next met. A later pass of a loop may meet it again.
+    proved: Option<&'a Expr>,
     is_looking_back: bool,
     /// Whether the state was loaded in the middle of the turn, and so is not that which `old` sees.
     is_resumed: bool,

@@ -34,13 +34,12 @@ impl<'a> Lowering<'_, 'a> {
         let question =
             Question { binding, conditions: &conditions, aim: Aim::Each, unbound: &unbound };
         if road.is_some() || !self.visit_few(&question, visit) {
-            let known = self.proved.len();
-            self.proved.extend(road.as_ref().and_then(|it| it.whole));
             self.visit(&binding.set, Manner::Anyhow, &mut |this, option| {
                 road.iter().for_each(|road| this.leave_if_barred(road, option, end));
-                visit(this, option)
+                this.proved = road.as_ref().and_then(|it| it.whole);
+                visit(this, option);
+                this.proved = None;
             });
-            self.proved.truncate(known);
         }
         self.code.bind(end);
     }
