@@ -456,3 +456,22 @@ fn a_knight_that_chooses_its_square_looks_at_only_those_in_reach() {
         ["bit-parallel layers"]
     );
 }
+
+#[test]
+fn a_world_that_moves_by_itself_is_run_in_stages_or_explain_says_why_not() {
+    let map =
+        format!("@{:.<29}{}\n{:.>30}", "", "\n..s..s..s..s..s..s..s..s..s...".repeat(28), "G");
+    let stages = |rule: &str| {
+        let rules = format!(
+            "{MAZE}piece storm 's' passable\nlose when you on storm\n\
+             after move {{ for s in storm {{ place s at cell(s.row, (s.col + 1) % cols) }}; {rule} }}"
+        );
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", &map))]);
+        let level = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json().remove(0);
+        let notes = level["mechanisms"].as_array().unwrap();
+        notes.iter().find(|it| it["name"] == "stages").map(|it| it["applies"] == true)
+    };
+    assert_eq!(stages(""), Some(true));
+    assert_eq!(stages("if you + right on storm { try { step you right } }"), Some(true));
+    assert_eq!(stages("require you not on old(storm)"), Some(false));
+}

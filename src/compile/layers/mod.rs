@@ -22,6 +22,7 @@ use crate::rules::{Id, Stmt, StmtKind, TileId};
 use crate::search::Cost;
 use crate::world::Level;
 use stages::Staging;
+pub use stages::obstacle_to_stages;
 use surroundings::Walker;
 pub use wave::flood;
 
@@ -64,15 +65,9 @@ pub fn plan(
     let rules = &layout.level.rules;
     let (staging, adds) =
         (Staging::of(rules, walker), !(walker.company & rules.survey.added).is_empty());
-    if adds && staging.is_none() {
-        return Err(Obstacle {
-            why: "`after move` adds pieces. It must then not look back, choose, add to a meter or test a deadline.",
-            span: rules.after_move.code.first().map(|it| it.span),
-        });
-    }
     // With pieces to push, A* is likelier to pay than a wave that needs stages to begin with.
     let pushed = walker.company.without(rules.survey.company);
-    if adds && !pushed.is_empty() {
+    if adds && (staging.is_none() || !pushed.is_empty()) {
         return Err(surroundings::too_many_movers(layout));
     }
     if free_bits(layout, walker, staging.filter(|_| pushed.is_empty())) > MAX_CONTEXT_BITS {

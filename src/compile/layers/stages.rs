@@ -5,9 +5,9 @@
 //! fire, is run once for all the cells of a context.
 
 use super::surroundings::Walker;
-use crate::compile::Layout;
 use crate::compile::sites::StoredSite;
-use crate::rules::{Episode, Rules, Stmt, TileSet};
+use crate::compile::{Layout, Obstacle};
+use crate::rules::{Episode, Rules, Stmt, StmtKind, TileSet};
 
 /// A reply that takes the evaluator so much work is long. The tests' levels are small.
 pub const LONG_REPLY: u64 = if cfg!(test) { 24 } else { 256 };
@@ -29,7 +29,7 @@ pub struct Stage<'a> {
 
 impl Staging {
     pub fn of(rules: &Rules, walker: Walker) -> Option<Self> {
-        let episodes = &rules.survey.episodes;
+        let episodes = episodes(rules);
         (1..=u64::BITS as usize).contains(&episodes.len()).then_some(())?;
         let mut staging = Self { aloof: 0, painted: TileSet::EMPTY };
         for (number, Episode { sight, painted, .. }) in episodes.iter().enumerate() {
@@ -42,7 +42,7 @@ impl Staging {
     }
 
     pub fn stages(self, rules: &Rules) -> Vec<Stage<'_>> {
-        let episodes = rules.survey.episodes.iter().enumerate();
+        let episodes = episodes(rules).iter().enumerate();
         let marked: Vec<_> =
             episodes.map(|(number, it)| (self.aloof >> number & 1 == 1, it)).collect();
         let stages = marked.chunk_by(|a, b| a.0 == b.0).map(|run| {
@@ -61,4 +61,18 @@ impl Staging {
     pub fn redraws_any(self, layout: &Layout) -> bool {
         layout.terrain.iter().any(|it| self.redraws(it))
     }
+}
+
+fn episodes(rules: &Rules) -> &[Episode] {
+    rules.survey.episodes.iter().flatten().next().map_or(&[], Vec::as_slice)
+}
+
+/// What keeps `after move` whole, if it has a loop or adds pieces, and so may call for stages.
+pub fn obstacle_to_stages(rules: &Rules) -> Option<Obstacle> {
+    let span = *rules.survey.episodes.as_ref()?.as_ref().err()?;
+    let may_be_long = Stmt::all_in(&rules.after_move.code).any(|it| {
+        matches!(it.kind, StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::Add { .. })
+    });
+    let why = "This needs more of the turn than the state that a move leaves, so layers cannot run `after move` in stages.";
+    may_be_long.then_some(Obstacle::at(span, why))
 }

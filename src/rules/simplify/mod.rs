@@ -127,7 +127,7 @@ impl Rules {
         survey.split_estimate = estimates::split(&self, &survey);
         self.survey = survey;
         self.survey.reply = Reply::of(&self);
-        self.survey.episodes = Episode::all_of(&self);
+        self.survey.episodes = Some(Episode::all_of(&self));
         self.survey.toll = match toll {
             // Later passes have put marks among its statements.
             Some(Ok(_)) => Toll::of(&self),

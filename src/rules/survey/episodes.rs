@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::reply::Effects;
 use super::{Sight, all_set_off, is_old};
+use crate::diagnostic::Span;
 use crate::rules::{Expr, ExprKind, Node, Rules, Stmt, StmtKind, TileSet};
 
 /// Some statements in a row that share no local with the others.
@@ -17,18 +18,15 @@ pub struct Episode {
 }
 
 impl Episode {
-    /// There are none if `after move` needs more of the turn than the state that the move has left. The
-    /// rest of the survey must be complete.
-    pub fn all_of(rules: &Rules) -> Vec<Self> {
-        let block = &rules.after_move.code;
+    /// Fails with a rule by which `after move` needs more of the turn than the state that the move has left.
+    /// The rest of the survey must be complete.
+    pub fn all_of(rules: &Rules) -> Result<Vec<Self>, Span> {
+        let (block, conditions) = (&rules.after_move.code, rules.turn_conditions());
         let starts = Node::of_field_starts(rules, rules.survey.spawned);
         let nodes = all_set_off(rules, [Node::of_block(block), starts].concat());
-        if block.is_empty()
-            || !rules.turn_conditions().is_empty()
-            || nodes.into_iter().any(needs_the_turn)
-        {
-            return Vec::new();
-        }
+        let ties = nodes.into_iter().filter(|&it| needs_the_turn(it)).map(Node::span);
+        let looks_back = conditions.losses.iter().chain(conditions.goals).map(|it| it.code.span);
+        ties.chain(looks_back).next().map_or(Ok(()), Err)?;
         let (mut episodes, mut first, mut last_use) = (Vec::new(), 0, 0);
         for (index, statement) in block.iter().enumerate() {
             let reach = match statement.kind {
@@ -45,7 +43,7 @@ impl Episode {
                 first = index + 1;
             }
         }
-        episodes
+        Ok(episodes)
     }
 
     fn of(rules: &Rules, statements: Range<usize>) -> Self {

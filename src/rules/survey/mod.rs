@@ -116,8 +116,8 @@ pub struct Survey {
     pub acts_after_move: bool,
     /// `None` if there is no `after move`, and until rules are simplified.
     pub reply: Option<Result<Reply, Tie>>,
-    /// Empty until rules are simplified.
-    pub episodes: Vec<Episode>,
+    /// `None` until rules are simplified.
+    pub episodes: Option<Result<Vec<Episode>, Span>>,
     /// `None` if no move begins with a count, and until rules are simplified.
     pub toll: Option<Result<Toll, toll::Untolled>>,
     /// Whether anything has `turns`, and whether anything has `on leave`.

@@ -2,6 +2,7 @@
 
 use super::Strategy;
 use crate::compile::bytecode::{Compiler, obstacle_to_settling};
+use crate::compile::layers::obstacle_to_stages;
 use crate::compile::{
     Backdrops, Direct, Hubs, Obstacle, StoredReserve, Tables, obstacle_to_reply, obstacle_to_toll,
 };
@@ -69,8 +70,8 @@ impl Strategy<'_> {
         notes.extend(self.describe_hubs());
         notes.extend(self.describe_settled_states());
         notes.extend(self.describe_scans());
-        let is_staged = self.mechanisms.backdrops && self.layers.is_err();
-        notes.extend(Backdrops::words_of(self.layout()).filter(|_| is_staged).map(|shared| {
+        let may_share = self.mechanisms.backdrops && self.layers.is_err();
+        notes.extend(Backdrops::words_of(self.layout()).filter(|_| may_share).map(|shared| {
             let bits = 64 * shared.len();
             let effect = format!("{bits} bits are stored once for all the states that share them.");
             note("backdrops", Ok(effect))
@@ -120,8 +121,12 @@ impl Strategy<'_> {
     }
 
     fn describe_stages(&self) -> Option<MechanismNote> {
-        let first = self.general.level.rules.after_move.code.first();
-        let span = first.filter(|_| self.is_staged())?.span;
+        let rules = &self.general.level.rules;
+        if !self.is_staged() {
+            let obstacle = obstacle_to_stages(rules).filter(|_| self.tables.is_err())?;
+            return Some(note("stages", Err(obstacle)));
+        }
+        let span = rules.after_move.code.first()?.span;
         let effect = "`after move` is run once for each state that moves lead to. A part of it that never looks at the piece is run once for all its cells.";
         Some(MechanismNote { because: Some(span), ..note("stages", Ok(effect.into())) })
     }
