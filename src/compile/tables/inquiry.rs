@@ -15,7 +15,7 @@ use crate::world::{PieceId, Site, State};
 /// No field or piece is followed through more values than this.
 pub const MAX_FORKS: u64 = 256;
 /// The machine does not count a look for each class as work, so a loop that runs away is ended by this.
-pub const MAX_QUESTIONS: u64 = 1 << 25;
+const MAX_QUESTIONS: u64 = 1 << 25;
 /// So many fixtures are passed over in the time of one question.
 const FIXTURES_PER_QUESTION: u64 = 16;
 /// So many ways for pieces to cover a cell are sooner asked about one by one.
@@ -43,6 +43,15 @@ impl<'a> Assumptions<'a> {
     fn abandon<T>(&mut self, why: Abandoned) -> Run<T> {
         self.abandoned = why;
         Err(Halt::Abandon)
+    }
+
+    pub fn has_run_away(&self) -> bool {
+        self.questions > MAX_QUESTIONS
+    }
+
+    #[inline]
+    fn end_if_run_away(&mut self) -> Run<()> {
+        if self.has_run_away() { self.abandon(Abandoned::TooCurious(None)) } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -153,9 +162,7 @@ impl<'a> Assumptions<'a> {
 
     #[inline]
     fn ask_covers(&mut self, cell: Point, kinds: KindSet) -> Run<()> {
-        if self.questions > MAX_QUESTIONS {
-            return self.abandon(Abandoned::TooCurious(None));
-        }
+        self.end_if_run_away()?;
         let is_empty = self.hidden_cover(cell) == Some(false);
         for class in self.classes(kinds) {
             self.questions += 1;
@@ -386,9 +393,7 @@ impl Observer for Assumptions<'_> {
     #[inline]
     fn hidden_piece_on(&mut self, cell: Point, fatal: bool) -> Run<bool> {
         self.questions += self.fixtures as u64 / FIXTURES_PER_QUESTION;
-        if self.questions > MAX_QUESTIONS {
-            return self.abandon(Abandoned::TooCurious(None));
-        }
+        self.end_if_run_away()?;
         for class in 0..self.fixtures {
             if self.is_solid(class) {
                 self.ask_cover(class, cell);

@@ -43,6 +43,9 @@ pub fn under(binding: &Binding, conditions: &[&Expr], survey: &Survey) -> Option
 /// Makes `box.cell != old(box.cell)` a question about `any` box, which need not be found unless it has moved.
 /// That is for the kinds that are only pushed, since a move has found the others already.
 pub fn name_lone_pieces(rules: &mut Rules, survey: &Survey) {
+    if survey.old.is_none() {
+        return;
+    }
     let Rules { moves, after_move, win_when, lose_when, .. } = rules;
     let own = moves.iter().flat_map(|rule| Stmt::all_in(&rule.body)).filter_map(Stmt::driven);
     let pushed = own.fold(survey.lasting.without(survey.fixtures), KindSet::without);

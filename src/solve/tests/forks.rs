@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_answer, for_each_invented, levels, pick};
+use super::{agree_without_layers, assert_answer, for_each_invented, levels, pick, random_map};
 
 const MOVES: &[&str] = &[
     "(d in orthogonal) { slide you d }",
@@ -49,10 +49,7 @@ fn puzzle(rng: &mut Rng) -> String {
         ],
     );
     let (rows, cols) = (rng.usize(2..=5), rng.usize(3..=6));
-    let mut map: Vec<_> = (0..rows * cols).map(|_| pick(rng, b"......#//") as char).collect();
-    map.iter_mut().zip("YG++".chars()).for_each(|(cell, glyph)| *cell = glyph);
-    rng.shuffle(&mut map);
-    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    let map = random_map(rng, (rows, cols), b"......#//", "YG++");
     format!(
         "{board}\ntile floor '.'\ntile wall '#' blocks\ntile goal 'G'\ntile turn '/' {turn}\ntile fork '+' {fork}\n\
          piece you 'Y'\npiece egg passable\nvar n: 0..=1 = 0\nmove go{own}\nwin when you on goal\n\

@@ -230,6 +230,24 @@ fn pick<T: Copy>(rng: &mut fastrand::Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }
 
+/// Its cells are picked from `odds`, but for one of each glyph that it `must` have.
+fn random_map(
+    rng: &mut fastrand::Rng,
+    (rows, cols): (usize, usize),
+    odds: &[u8],
+    must: &str,
+) -> String {
+    let mut map: Vec<_> = (0..rows * cols).map(|_| pick(rng, odds) as char).collect();
+    map.iter_mut().zip(must.chars()).for_each(|(cell, glyph)| *cell = glyph);
+    rng.shuffle(&mut map);
+    map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect()
+}
+
+/// Replaces each mark in turn, so that a part may hold the marks that come after it.
+fn filled_in(template: &str, parts: &[(&str, &str)]) -> String {
+    parts.iter().fold(template.to_owned(), |rule, (mark, part)| rule.replace(mark, part))
+}
+
 /// `GRIDWISE_SEEDS=0..100000 cargo test --release invented` tries more.
 fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("GRIDWISE_SEEDS").unwrap_or("0..250".into());

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_common, for_each_invented, pick};
+use super::{agree_without_layers, assert_common, filled_in, for_each_invented, pick, random_map};
 
 /// A binding of `g`, with the cell at which that hazard begins.
 const HAZARDS: &[[&str; 2]] = &[
@@ -76,20 +76,14 @@ fn puzzle(rng: &mut Rng) -> String {
     let [binding, cell] = pick(rng, HAZARDS);
     let place = pick(rng, PLACES).replace('%', "~");
     let parts = [("?", pick(rng, TESTS)), ("%", &place), ("~", "%"), ("#", binding), ("@", cell)];
-    let rule = parts
-        .iter()
-        .fold(pick(rng, USES).to_owned(), |rule, (mark, part)| rule.replace(mark, part));
+    let rule = filled_in(pick(rng, USES), &parts);
     let board = pick(rng, &["", "", "", "", "board wraps", "board hex"]);
     with_rule(rng, board, &rule)
 }
 
 fn with_rule(rng: &mut Rng, board: &str, rule: &str) -> String {
     let (rows, cols) = (rng.usize(4..=7), rng.usize(4..=7));
-    let mut map: Vec<_> =
-        (0..rows * cols).map(|_| pick(rng, b"................#01p") as char).collect();
-    map.iter_mut().zip("YG12ppccllmmb".chars()).for_each(|(cell, glyph)| *cell = glyph);
-    rng.shuffle(&mut map);
-    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    let map = random_map(rng, (rows, cols), b"................#01p", "YG12ppccllmmb");
     let [ys, xs] = [(); 2].map(|()| [(); 4].map(|()| rng.i8(-1..7)));
     let push = pick(rng, &["", "", "on bump { step this heading }"]);
     format!(

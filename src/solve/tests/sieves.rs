@@ -4,7 +4,9 @@ use fastrand::Rng;
 
 use super::reference::truth;
 use super::routines::{Tally, compare};
-use super::{agree_without_layers, assert_common, for_each_invented, levels, pick};
+use super::{
+    agree_without_layers, assert_common, filled_in, for_each_invented, levels, pick, random_map,
+};
 
 /// A binding of `g`, with the cell and the range of that guard.
 const GUARDS: &[[&str; 3]] = &[
@@ -85,21 +87,14 @@ fn puzzle(rng: &mut Rng) -> String {
         ("^", range),
         ("$", pick(rng, HERE)),
     ];
-    let rule = parts
-        .iter()
-        .fold(pick(rng, USES).to_owned(), |rule, (mark, part)| rule.replace(mark, part));
+    let rule = filled_in(pick(rng, USES), &parts);
     let board = pick(rng, &["", "", "", "", "board wraps", "board hex"]);
     with_rule(rng, board, &rule)
 }
 
 fn with_rule(rng: &mut Rng, board: &str, rule: &str) -> String {
     let (rows, cols) = (rng.usize(4..=9), rng.usize(4..=9));
-    let mut map: Vec<_> =
-        (0..rows * cols).map(|_| pick(rng, b"..............#012ppcl") as char).collect();
-    let must = "YG1pcl".chars();
-    map.iter_mut().zip(must).for_each(|(cell, glyph)| *cell = glyph);
-    rng.shuffle(&mut map);
-    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    let map = random_map(rng, (rows, cols), b"..............#012ppcl", "YG1pcl");
     let [ys, xs] = [(); 2].map(|()| [(); 4].map(|()| rng.i8(-1..9)));
     format!(
         "{board}\ntile floor '.'\ntile wall '#' blocks\ntile mast '0'..='2'\ntile goal 'G'\npiece you 'Y' passable\n\

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 
 use super::reference::Truth;
-use super::{assert_agreement, assert_answer, explain, for_each_invented, levels, options, pick};
+use super::{
+    assert_agreement, assert_answer, explain, for_each_invented, levels, options, pick, random_map,
+};
 use crate::compile::Mechanisms;
 
 const WORLDS: &[&str] = &[
@@ -63,11 +65,7 @@ fn puzzle(rng: &mut Rng) -> String {
     let gun = pick(rng, &["", "", "on enter { n = 1 }", "on enter by storm { n = you.col % 3 }"]);
     let way = pick(rng, &["right", "right", "(if you.row > 1 then up else down)"]);
     let (rows, cols) = (rng.usize(3..=6), rng.usize(4..=7));
-    let mut map: Vec<_> =
-        (0..rows * cols).map(|_| pick(rng, b"...............#st") as char).collect();
-    map.iter_mut().zip("YGst>ig".chars()).for_each(|(cell, glyph)| *cell = glyph);
-    rng.shuffle(&mut map);
-    let map: String = map.chunks(cols).flat_map(|row| row.iter().chain(&['\n'])).collect();
+    let map = random_map(rng, (rows, cols), b"...............#st", "YGst>ig");
     format!(
         "{board}\ntile floor '.'\ntile wall '#' blocks\ntile goal 'G'\ntile gun '>' {gun}\ntile ice 'i'\npiece you 'Y'\n\
          piece storm 's', 't' with way: orthogonal = (if glyph(this) == 's' then left else up) {storm}\n\

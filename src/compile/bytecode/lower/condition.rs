@@ -12,6 +12,8 @@ use crate::rules::{
 /// A fixed list with more members than this is searched by halving.
 const FEW_TO_COMPARE: usize = 3;
 
+pub type Quantifier<'a> = (Fold, &'a [Binding], &'a Expr);
+
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn condition(&mut self, expr: &'a Expr, yes: Label, no: Label) {
         if !self.code.proceeds() {
@@ -97,28 +99,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.code.branch(Op::Same { left, right, ordered: *ordered }, yes, no)
             }
             ExprKind::Fold { fold: Fold::Any, binder, body } => {
-                self.plotted(expr, (Fold::Any, binder, body), [yes, no], |this, [yes, no]| {
-                    this.search_for(
-                        binder,
-                        Aim::Holding(body),
-                        this.manner_for(expr),
-                        &mut |this| {
-                            this.unless(yes, |this, onward, yes| this.condition(body, yes, onward))
-                        },
-                    );
-                    this.code.jump(no)
-                })
+                self.plotted(expr, (Fold::Any, binder, body), [yes, no])
             }
             ExprKind::Fold { fold: Fold::All, binder, body } => {
-                self.plotted(expr, (Fold::All, binder, body), [no, yes], |this, [no, yes]| {
-                    this.search_for(
-                        binder,
-                        Aim::Failing(body),
-                        this.manner_for(expr),
-                        &mut |this| this.require(body, no),
-                    );
-                    this.code.jump(yes)
-                })
+                self.plotted(expr, (Fold::All, binder, body), [no, yes])
             }
             ExprKind::Blocked { piece, direction } => {
                 let (piece, heading) = (self.value(piece), self.value(direction));
@@ -130,6 +114,23 @@ impl<'a> Lowering<'_, 'a> {
                 self.is_true(value, yes, no)
             }
         }
+    }
+
+    /// Goes through the members of an `any` or an `all`, to the first exit if one settles it and else to
+    /// the second.
+    pub(super) fn scan(
+        &mut self,
+        quantifier: &'a Expr,
+        (fold, binder, body): Quantifier<'a>,
+        [found, missing]: [Label; 2],
+    ) {
+        self.search_for(binder, Aim::of(fold, body), self.manner_for(quantifier), &mut |this| {
+            this.unless(found, |this, onward, found| match fold {
+                Fold::Any => this.condition(body, found, onward),
+                _ => this.condition(body, onward, found),
+            })
+        });
+        self.code.jump(missing)
     }
 
     /// Whether it is the cells of a large piece, which are many more than some fixed cells.

@@ -3,7 +3,7 @@
 use super::{Begun, Surveyor};
 use crate::compile::Obstacle;
 use crate::compile::tables::assumptions::Subject;
-use crate::compile::tables::inquiry::{MAX_FORKS, MAX_QUESTIONS};
+use crate::compile::tables::inquiry::MAX_FORKS;
 use crate::rules::{Id, MoveId};
 
 /// Beyond these, charting would cost more than it is likely to save.
@@ -29,7 +29,7 @@ impl Surveyor<'_> {
     pub(super) fn weigh(&mut self, entry: &Begun) -> Result<(), Obstacle> {
         let (rule, work) = (MoveId::from_index(entry.rule), self.probe.machine.work_done());
         let has_met_all = self.has_met_all();
-        let has_run_away = self.probe.machine.observer.questions > MAX_QUESTIONS;
+        let has_run_away = self.probe.machine.observer.has_run_away();
         let glimpse = &mut self.probe.machine.observer.glimpse;
         glimpse.take_if(|_| work > MAX_RECALLABLE_WORK || has_met_all);
         let own_runs = entry.earlier_runs + entry.runs;

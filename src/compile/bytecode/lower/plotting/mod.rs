@@ -2,12 +2,13 @@
 
 mod claim;
 
+use super::condition::Quantifier;
 use super::list::{Aim, Manner};
 use super::sifting::Question;
 use super::{Const, Label, Lowering, Op, Operand, enter};
 use crate::compile::bytecode::plot::{Place, Plot, Reply};
 use crate::diagnostic::Span;
-use crate::rules::{Binding, Expr, Fold, Value};
+use crate::rules::{Expr, Fold, Value};
 use claim::{Claim, Reading};
 
 /// Fewer members than this are soon gone through, unless each has a loop of its own.
@@ -25,22 +26,21 @@ impl Plottings<'_> {
     }
 }
 
-type Quantifier<'a> = (Fold, &'a [Binding], &'a Expr);
 type Parts = [Operand; size_of::<Place>() / size_of::<Value>()];
 
 impl<'a> Lowering<'_, 'a> {
-    /// Goes to the first exit if some member settles the quantifier, and else to the second. `scan` does
-    /// the same, where no plot can tell.
+    /// Does what [`Lowering::scan`] does, by a plot where one can tell.
     pub(super) fn plotted(
         &mut self,
         quantifier: &'a Expr,
         parts: Quantifier<'a>,
         exits @ [found, missing]: [Label; 2],
-        scan: impl FnOnce(&mut Self, [Label; 2]),
     ) {
         let reading = Reading::of(self, quantifier, parts.0 == Fold::Any);
         let plot = reading.as_ref().and_then(|it| self.plot_for(quantifier, parts, it));
-        let Some((reading, plot)) = reading.zip(plot) else { return scan(self, exits) };
+        let Some((reading, plot)) = reading.zip(plot) else {
+            return self.scan(quantifier, parts, exits);
+        };
         let place = reading.place.iter().map(|&it| self.value_of(it)).collect();
         let moment = reading.moment.iter().map(|it| self.value(it)).collect();
         let [place, moment] = [place, moment].map(|values: Vec<_>| {
@@ -62,7 +62,7 @@ impl<'a> Lowering<'_, 'a> {
         self.code.jump(top);
         self.code.bind(undrawn);
         let ends = exits.map(|_| self.code.label());
-        scan(self, ends);
+        self.scan(quantifier, parts, ends);
         for (end, exit) in ends.into_iter().zip(exits) {
             self.code.bind(end);
             self.code.emit(Op::Scanned(plot));
