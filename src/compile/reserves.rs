@@ -1,4 +1,4 @@
-//! Chooses the [reserve](crate::rules::reserves) by which a search tells better states from worse.
+//! Chooses the [reserves](crate::rules::reserves) by which a search tells better states from worse.
 
 use super::bits::Bits;
 use super::{Layout, StoredVariable};
@@ -8,7 +8,9 @@ use crate::search::Reserve;
 use crate::world::Domain;
 
 /// A narrower one would save too little. The tests' numbers are small.
-const MIN_WIDTH: usize = if cfg!(test) { 1 } else { 3 };
+const MIN_WIDTH: usize = if cfg!(test) { 1 } else { 2 };
+/// A chief must also repay a slower store.
+const MIN_CHIEF_WIDTH: usize = if cfg!(test) { 2 } else { 3 };
 
 pub struct StoredReserve {
     pub candidate: Candidate,
@@ -16,13 +18,18 @@ pub struct StoredReserve {
 }
 
 impl StoredReserve {
-    /// The widest that is a reserve, or else the widest that is only spent like one.
-    pub fn of(layout: &Layout) -> Option<Self> {
-        let stored = layout.level.rules.survey.reserves.iter().filter_map(|&candidate| {
+    /// Those that are reserves, and those that are only spent like one.
+    pub fn all(layout: &Layout) -> impl Iterator<Item = Self> {
+        layout.level.rules.survey.reserves.iter().filter_map(|&candidate| {
             let bits = bits_of(layout, candidate.holder)?;
             (bits.word == 0 && bits.width() >= MIN_WIDTH).then_some(Self { candidate, bits })
-        });
-        stored.max_by_key(|it| (it.candidate.better.is_ok(), it.bits.width()))
+        })
+    }
+
+    /// The widest that is a reserve, or else the widest that is only spent like one.
+    pub fn chief(layout: &Layout) -> Option<Self> {
+        let wide = Self::all(layout).filter(|it| it.bits.width() >= MIN_CHIEF_WIDTH);
+        wide.max_by_key(|it| (it.candidate.better.is_ok(), it.bits.width()))
     }
 
     pub fn field(&self) -> Option<Reserve> {

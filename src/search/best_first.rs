@@ -5,10 +5,11 @@
 
 use super::buckets::Buckets;
 use super::costs::Costs;
+use super::front::Front;
 use super::recent::{Recent, ones, sift};
 use super::{
-    BATCH, Cost, End, Finding, Limit, Lookup, Progress, SWEEP, Space, Store, Successors, Verdict,
-    Watch, words_for,
+    BATCH, Cost, End, Finding, Limit, Lookup, Progress, Reserves, SWEEP, Space, Store, Successors,
+    Verdict, Watch, words_for,
 };
 
 /// Whether a space's lower bounds can fall by more than a move costs.
@@ -22,20 +23,20 @@ pub enum Bounds {
 pub fn best_first<S: Space>(
     space: &mut S,
     starts: &Successors,
-    bounds: Bounds,
+    (bounds, reserves): (Bounds, Reserves),
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     match words_for(space.bits()) {
-        1 => search::<S, 1>(space, starts, bounds, watch),
-        2 => search::<S, 2>(space, starts, bounds, watch),
-        _ => search::<S, 0>(space, starts, bounds, watch),
+        1 => search::<S, 1>(space, starts, (bounds, reserves), watch),
+        2 => search::<S, 2>(space, starts, (bounds, reserves), watch),
+        _ => search::<S, 0>(space, starts, (bounds, reserves), watch),
     }
 }
 
 fn search<S: Space, const W: usize>(
     space: &mut S,
     starts: &Successors,
-    bounds: Bounds,
+    (bounds, reserves): (Bounds, Reserves),
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     let mut search = Search {
@@ -44,6 +45,7 @@ fn search<S: Space, const W: usize>(
         closed: Vec::new(),
         open: Buckets::default(),
         recent: Recent::new((0, u64::MAX)),
+        front: reserves.exist().then(|| Front::new(reserves)),
         floor: 0,
         bounds,
         best: starts.win.map(|cost| (cost, None)),
@@ -70,6 +72,7 @@ struct Search<'a, 'w, S, const W: usize> {
     open: Buckets<u32>,
     /// States lately met, each with the cost that it was met at.
     recent: Recent<(u64, u64)>,
+    front: Option<Front>,
     /// No solution costs less.
     floor: Cost,
     /// The cheapest win seen, and the state from which it is made.
@@ -97,7 +100,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             while batch.len() < size
                 && let Some(number) = self.open.pop()
             {
-                if self.close(number) {
+                if self.close(number) && !self.is_outdone(number) {
                     batch.push((Some(number), self.costs.get(number)));
                     words.extend_from_slice(self.store.state(number));
                     if self.bounds == Bounds::Consistent {
@@ -144,6 +147,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         std::mem::replace(word, *word | bit) & bit == 0
     }
 
+    /// A better state may have come while it waited.
+    #[inline(always)]
+    fn is_outdone(&mut self, number: u32) -> bool {
+        let Self { front, store, costs, .. } = self;
+        front.as_mut().is_some_and(|it| it.outdoes(store, store.state(number), costs.get(number)))
+    }
+
     fn expand(
         &mut self,
         batch: &[(Option<u32>, Cost)],
@@ -172,9 +182,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     }
 
     fn reserve(&mut self, more: usize) -> Result<(), End<S::Error>> {
-        let other = self.space.bytes() + self.open.bytes() + self.costs.other_bytes(more);
+        let other = self.space.bytes()
+            + self.open.bytes()
+            + self.costs.other_bytes(more)
+            + self.front.as_ref().map_or(0, Front::bytes);
         let reserved = self.store.reserve(more, other, self.costs.bytes_each() + 1, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
+        self.front.iter_mut().for_each(|front| front.make_room(&self.store));
         self.closed.resize(self.closed.len().max((self.store.len() + more).div_ceil(64)), 0);
         Ok(())
     }
@@ -226,7 +240,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         cost: Cost,
     ) -> Result<(), End<S::Error>> {
         let lookup = self.store.find(state);
-        if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost) {
+        if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost)
+            || self.front.as_mut().is_some_and(|it| it.outdoes(&self.store, state, cost))
+        {
             return Ok(());
         }
         match self.space.judge(state, cost) {
@@ -258,6 +274,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
         };
         self.costs.set(number, cost);
+        self.front.iter_mut().for_each(|front| front.remember(&self.store, number, cost));
         self.open.push(promise, number);
     }
 

@@ -1,29 +1,29 @@
 //! Breadth-first search, for spaces whose starts cost 0 and whose moves all cost 1.
 
 use super::intake::Intake;
-use super::{BATCH, Cost, End, Finding, Reserve, Space, Successors, Watch, words_for};
+use super::{BATCH, Cost, End, Finding, Reserves, Space, Successors, Watch, words_for};
 
 /// `starts` holds states that are still being played.
 pub fn breadth_first<S: Space>(
     space: &mut S,
     starts: &Successors,
-    reserve: Reserve,
+    reserves: Reserves,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
     match words_for(space.bits()) {
-        1 => search::<S, 1>(space, starts, reserve, watch),
-        2 => search::<S, 2>(space, starts, reserve, watch),
-        _ => search::<S, 0>(space, starts, reserve, watch),
+        1 => search::<S, 1>(space, starts, reserves, watch),
+        2 => search::<S, 2>(space, starts, reserves, watch),
+        _ => search::<S, 0>(space, starts, reserves, watch),
     }
 }
 
 fn search<S: Space, const W: usize>(
     space: &mut S,
     starts: &Successors,
-    reserve: Reserve,
+    reserves: Reserves,
     watch: &mut Watch,
 ) -> Finding<S::Error> {
-    let mut intake = Intake::<S, W>::new(space, reserve, watch);
+    let mut intake = Intake::<S, W>::new(space, reserves, watch);
     let end = spread(&mut intake, starts, 1, |_| {}).err().unwrap_or(End::Exhausted);
     Finding { end, states: intake.store.len() as u64 }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::buckets::Buckets;
 use super::intake::Intake;
 use super::recent::{Recent, keep, ones, sift};
-use super::{BATCH, Cost, End, Finding, Reserve, Space, Successors, Watch, words_for};
+use super::{BATCH, Cost, End, Finding, Reserves, Space, Successors, Watch, words_for};
 
 /// So many states may wait, and one more for each four that are stored.
 const SPARE_ROOM: usize = 1 << 19;
@@ -19,12 +19,12 @@ const SPARE_ROOM: usize = 1 << 19;
 pub fn cheapest_first<S: Space>(
     space: &mut S,
     starts: &Successors,
-    (least_step, reserve): (Cost, Reserve),
+    (least_step, reserves): (Cost, Reserves),
     watch: &mut Watch,
 ) -> Option<Finding<S::Error>> {
     match words_for(space.bits()) {
-        1 => search(Intake::<S, 1>::new(space, reserve, watch), starts, least_step),
-        2 => search(Intake::<S, 2>::new(space, reserve, watch), starts, least_step),
+        1 => search(Intake::<S, 1>::new(space, reserves, watch), starts, least_step),
+        2 => search(Intake::<S, 2>::new(space, reserves, watch), starts, least_step),
         _ => None,
     }
 }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::front::Front;
 use super::recent::{Recent, ones, sift};
 use super::{
-    Cost, End, Limit, Lookup, Progress, Reserve, SWEEP, Space, Store, Successors, Verdict, Watch,
+    Cost, End, Limit, Lookup, Progress, Reserves, SWEEP, Space, Store, Successors, Verdict, Watch,
 };
 
 const FEW_STATES: usize = 64;
@@ -13,6 +14,7 @@ pub struct Intake<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     watch: &'a mut Watch<'w>,
     pub store: Store<W>,
+    front: Option<Front>,
     /// The cost of the states now being admitted.
     cost: Cost,
     /// The first stored state of that cost which has not been expanded.
@@ -24,9 +26,10 @@ pub struct Intake<'a, 'w, S, const W: usize> {
 }
 
 impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
-    pub fn new(space: &'a mut S, reserve: Reserve, watch: &'a mut Watch<'w>) -> Self {
+    pub fn new(space: &'a mut S, reserves: Reserves, watch: &'a mut Watch<'w>) -> Self {
         Self {
-            store: Store::unnumbered(space.bits(), reserve),
+            store: Store::unnumbered(space.bits(), reserves.chief),
+            front: reserves.are_several().then(|| Front::new(reserves)),
             space,
             watch,
             cost: 0,
@@ -84,7 +87,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         words: &[u64],
         parent_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<(), End<S::Error>> {
-        let (width, other) = (self.store.width(), self.space.bytes() + self.other_bytes);
+        let (width, other) = (self.store.width(), self.bytes() + self.other_bytes);
         let reserved = self.store.reserve(words.len() / width, other, 0, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
         if self.store.has_reserve() {
@@ -136,13 +139,17 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         parent_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<(), End<S::Error>> {
         let width = self.store.width();
+        self.front.iter_mut().for_each(|front| front.make_room(&self.store));
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             for index in ones(self.store.contenders(chunk)) {
                 let (state, parent) = (&chunk[index * width..][..width], parent_of(first + index));
                 if let Some(berth) = self.store.challenge(state)
+                    && !self.front.as_mut().is_some_and(|it| it.outdoes(&self.store, state, 0))
                     && self.is_open(state, parent)?
                 {
-                    self.store.supplant(berth, state, parent, self.first_peer);
+                    let number = self.store.supplant(berth, state, parent, self.first_peer);
+                    // None that comes later costs less.
+                    self.front.iter_mut().for_each(|front| front.remember(&self.store, number, 0));
                 }
             }
         }
@@ -169,9 +176,14 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         verdict.map_err(|error| End::Failed { path: self.store.path_to(parent), error })
     }
 
+    /// Besides the store's.
+    fn bytes(&self) -> usize {
+        self.space.bytes() + self.front.as_ref().map_or(0, Front::bytes)
+    }
+
     /// Whether the search may hold so many bytes besides.
     pub fn may_hold(&mut self, bytes: usize) -> bool {
-        self.watch.hold(self.space.bytes() + self.store.bytes() + bytes).is_ok()
+        self.watch.hold(self.bytes() + self.store.bytes() + bytes).is_ok()
     }
 
     pub fn found(&self, last: Option<u32>) -> End<S::Error> {

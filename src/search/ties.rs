@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::breadth_first::spread;
 use super::intake::Intake;
 use super::recent::{ones, sift};
-use super::{Cost, End, Finding, Reserve, Space, Successors, Verdict, Watch, hash, words_for};
+use super::{Cost, End, Finding, Reserves, Space, Successors, Verdict, Watch, hash, words_for};
 
 /// A way takes far more time and room than a state does. So there may be so many, and one more for each
 /// so many stored states: in one layer, and in all.
@@ -35,8 +35,8 @@ pub fn fewest_moves_first<S: Space>(
     watch: &mut Watch,
 ) -> Option<Finding<S::Error>> {
     match words_for(space.bits()) {
-        1 => search(Intake::<S, 1>::new(space, Reserve::NONE, watch), starts, parts),
-        2 => search(Intake::<S, 2>::new(space, Reserve::NONE, watch), starts, parts),
+        1 => search(Intake::<S, 1>::new(space, Reserves::NONE, watch), starts, parts),
+        2 => search(Intake::<S, 2>::new(space, Reserves::NONE, watch), starts, parts),
         _ => None,
     }
 }

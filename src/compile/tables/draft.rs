@@ -52,7 +52,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let first_work = FIRST_WORK + FIRST_WORK_PER_CELL * cells;
         let has_reserve = mechanisms.reserves
             && layout.mover_count() == 1
-            && StoredReserve::of(layout).is_some_and(|it| it.field().is_some());
+            && StoredReserve::chief(layout).is_some_and(|it| it.field().is_some());
         Self { layout, opening, demands, first_work, work_to_compile, has_reserve, surveyor }
     }
 

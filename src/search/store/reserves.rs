@@ -47,17 +47,27 @@ impl<const W: usize> Store<W> {
         }
     }
 
-    /// Stores a state. One that it beats gives up its place, if its number is `first_peer` or more.
+    /// Stores a state, and gives its number. One that it beats gives up its place, if its number is `first_peer` or more.
     /// Those must cost as much, and be no parents.
     #[inline(always)]
-    pub fn supplant(&mut self, berth: Berth, state: &[u64], parent: Option<u32>, first_peer: u32) {
-        let Berth(Some(vacancy)) = berth else { return self.push(state, parent) };
+    pub fn supplant(
+        &mut self,
+        berth: Berth,
+        state: &[u64],
+        parent: Option<u32>,
+        first_peer: u32,
+    ) -> u32 {
+        let Berth(Some(vacancy)) = berth else {
+            self.push(state, parent);
+            return self.len() as u32 - 1;
+        };
         if let Some(beaten) = self.index.get(&vacancy).filter(|&beaten| beaten >= first_peer) {
             let width = self.width();
             self.states[beaten as usize * width] = state[0];
             self.set_parent(beaten, parent);
+            beaten
         } else {
-            self.insert(vacancy, state, parent);
+            self.insert(vacancy, state, parent)
         }
     }
 

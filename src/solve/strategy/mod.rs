@@ -12,7 +12,7 @@ use crate::compile::{
 };
 use crate::rules::KindSet;
 use crate::search::{
-    Bounds, Cost, End, Finding, Limit, Parts, Reserve, Space, Successors, Wanted, Watch,
+    Bounds, Cost, End, Finding, Limit, Parts, Reserves, Space, Successors, Wanted, Watch,
     best_first, breadth_first, cheapest_first, fewest_moves_first,
 };
 use crate::world::Level;
@@ -59,7 +59,7 @@ impl<'a> Strategy<'a> {
         let general = Layout::new(level, opening, demands)?;
         let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
         let estimated = mechanisms.estimate && level.rules.estimate.is_some();
-        let reserve = StoredReserve::of(&general).filter(|_| mechanisms.reserves && !estimated);
+        let reserve = StoredReserve::chief(&general).filter(|_| mechanisms.reserves && !estimated);
         let layers = if_on(mechanisms.layers)
             .and_then(|()| layers::plan(&general, opening, demands, reserve));
         let bytecode = if_on(mechanisms.bytecode)
@@ -157,7 +157,7 @@ impl<'a> Strategy<'a> {
             && self.mechanisms.bounds
             && self.general.has_many_states_per_cell(KindSet::EMPTY)
             && self.general.level.rules.estimate.is_none()
-            && self.reserve().is_none()
+            && !self.has_chief_reserve()
     }
 
     fn keep_the_first(&mut self) {
@@ -178,23 +178,30 @@ impl<'a> Strategy<'a> {
         // One piece is soon taken everywhere, so there a reserve saves more than a bound does.
         let is_derived = self.tables.as_ref().map_or(self.compass.is_ok(), |tables| {
             let is_simple = tables.layout.mover_count() <= 1 && tables.tokens.is_none();
-            tables.bounds_can_guide() && !(is_simple && self.reserve().is_some())
+            tables.bounds_can_guide() && !(is_simple && self.has_chief_reserve())
         });
         self.layers.is_err() && (self.estimated || is_derived)
     }
 
-    /// It serves a search that is not guided, and whose states are as the layout has them.
-    fn reserve(&self) -> Option<Reserve> {
-        let is_used = self.mechanisms.reserves && !self.has_backdrops();
-        let is_narrow = self.uniform || self.layout().words() <= 2;
-        StoredReserve::of(self.layout()).filter(|_| is_used && is_narrow)?.field()
+    /// They serve a search whose states are as the layout has them.
+    fn reserves(&self) -> Reserves {
+        if !self.mechanisms.reserves || self.has_backdrops() {
+            return Reserves::NONE;
+        }
+        let chief = StoredReserve::chief(self.layout()).and_then(|it| it.field());
+        Reserves::new(chief, StoredReserve::all(self.layout()).filter_map(|it| it.field()))
+    }
+
+    /// Whether a search that is not guided would store only the states that have most of one.
+    fn has_chief_reserve(&self) -> bool {
+        self.reserves().chief.exists() && (self.uniform || self.layout().words() <= 2)
     }
 
     /// `None` unless ties are broken after a breadth-first search. Bytecode may count on states coming
     /// in order of cost, as a reserve does.
     fn ties(&self) -> Option<Parts> {
         self.parts.filter(|_| {
-            self.tables.is_ok() && self.layout().words() <= 2 && self.reserve().is_none()
+            self.tables.is_ok() && self.layout().words() <= 2 && !self.has_chief_reserve()
         })
     }
 
@@ -254,20 +261,20 @@ impl<'a> Strategy<'a> {
         (starts, is_guided): (&Successors, bool),
         watch: &mut Watch,
     ) -> Finding<S::Error> {
-        let reserve = self.reserve().unwrap_or(Reserve::NONE);
+        let reserves = self.reserves();
         let found = match (is_guided, self.uniform) {
             (true, _) => None,
-            (false, true) => Some(breadth_first(&mut space(), starts, reserve, watch)),
+            (false, true) => Some(breadth_first(&mut space(), starts, reserves, watch)),
             (false, false) => {
                 let least_step = Cost::from(!self.general.level.rules.survey.has_free_turns);
                 let tied =
                     self.ties().and_then(|it| fewest_moves_first(&mut space(), starts, it, watch));
-                tied.or_else(|| cheapest_first(&mut space(), starts, (least_step, reserve), watch))
+                tied.or_else(|| cheapest_first(&mut space(), starts, (least_step, reserves), watch))
             }
         };
         found.unwrap_or_else(|| {
             let bounds = if self.estimated { Bounds::Erratic } else { Bounds::Consistent };
-            best_first(&mut space(), starts, bounds, watch)
+            best_first(&mut space(), starts, (bounds, reserves), watch)
         })
     }
 }

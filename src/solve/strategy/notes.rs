@@ -76,7 +76,7 @@ impl Strategy<'_> {
             let effect = format!("{bits} bits are stored once for all the states that share them.");
             note("backdrops", Ok(effect))
         }));
-        notes.extend(self.describe_reserve());
+        notes.extend(StoredReserve::all(self.layout()).filter_map(|it| self.describe_reserve(it)));
         notes.extend(self.describe_sorties());
         notes
     }
@@ -192,14 +192,22 @@ impl Strategy<'_> {
         ))
     }
 
-    fn describe_reserve(&self) -> Option<MechanismNote> {
-        let (rules, candidate) =
-            (&self.general.level.rules, StoredReserve::of(self.layout())?.candidate);
+    fn describe_reserve(
+        &self,
+        StoredReserve { candidate, bits }: StoredReserve,
+    ) -> Option<MechanismNote> {
+        let rules = &self.general.level.rules;
         let name = match candidate.holder {
             Holder::Meter(meter) => &rules[meter],
             holder => &holder.declaration(rules)?.name,
         };
-        let applies = self.layers.is_err() && self.reserve().is_some() && !self.is_guided();
+        let (chief, is_used) = (StoredReserve::chief(self.layout()), self.reserves().exist());
+        let applies = self.layers.is_err()
+            && is_used
+            && candidate.better.is_ok()
+            && (self.is_guided() || self.reserves().chief.exists());
+        // A small number costs little either way.
+        (applies || chief?.bits.mask == bits.mask).then_some(())?;
         let because = candidate.better.err();
         let note = match candidate.better.map(|it| if it == Better::More { "More" } else { "Less" })
         {
@@ -211,9 +219,7 @@ impl Strategy<'_> {
                 "{better} `{name}` is never worse, but layers keep every amount, and give way if there are many."
             ),
             Ok(better) => {
-                format!(
-                    "{better} `{name}` is never worse, but A* and wide states can make no use of that."
-                )
+                format!("{better} `{name}` is never worse, but backdrops can make no use of that.")
             }
         };
         Some(MechanismNote { name: "reserve", applies, note, because })

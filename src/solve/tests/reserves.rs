@@ -1,4 +1,4 @@
-//! Invents puzzles about one number, of which more is always better, always worse, or neither.
+//! Invents puzzles about a number or two, of which more is always better, always worse, or neither.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -50,6 +50,14 @@ const MECHANICS: &[&str] = &[
     "lose when time > 9",
     "win when you on pump and you.row > 2 and HIGH",
     "win when you on mud and you.col > 2 and LOW",
+];
+
+/// For a second number, which a route may have to trade against the first.
+const SECOND_MECHANICS: &[&str] = &[
+    "after move { if you on floor and you.col % 2 == 0 { require HIGH; DRAIN } }",
+    "after move { if you.row < old(you.row) or you on pump { require HIGH; DRAIN } }",
+    "after move { if you on mud { FILL } else { require HIGH; DRAIN } }",
+    "move leap(d in orthogonal where HIGH) { step you 2 * d; DRAIN }",
 ];
 
 const GATES: &[&str] = &[
@@ -127,9 +135,24 @@ fn rules(rng: &mut Rng) -> String {
         );
     }
     let (declarations, number) = pick(rng, HOLDERS);
-    let mechanics: Vec<_> = (0..rng.usize(1..=3)).map(|_| pick(rng, MECHANICS)).collect();
-    let mut text = format!("tile gate '+' {}\n{}", pick(rng, GATES), numbered(&mechanics));
-    text = text.replace("HIGH", "(HIGH)").replace("LOW", "(LOW)");
+    let mut mechanics: Vec<_> = (0..rng.usize(1..=3)).map(|_| pick(rng, MECHANICS)).collect();
+    let gate = format!("tile gate '+' {}", pick(rng, GATES));
+    mechanics.push(&gate);
+    let mut text = about(rng, number, &mechanics.join("\n"));
+    if rng.bool() {
+        let mechanic = pick(rng, SECOND_MECHANICS);
+        text += &format!("\nvar air: 0..=top = 3\n{}", about(rng, "air", mechanic));
+    }
+    if rng.u8(..3) == 0 {
+        text += "\nestimate if you.row < 2 then 1 else 0";
+    }
+    let text = numbered(&text.lines().collect::<Vec<_>>());
+    format!("param top: 3..=5 = {}\n{declarations}\n{text}", rng.u8(3..=5))
+}
+
+/// Fills in the tests and changes of a number.
+fn about(rng: &mut Rng, number: &str, mechanics: &str) -> String {
+    let mut text = mechanics.replace("HIGH", "(HIGH)").replace("LOW", "(LOW)");
     // With the tests exchanged, it is less that tends to be better.
     let [high, low] = if rng.u8(..3) == 0 { [LOW, HIGH] } else { [HIGH, LOW] };
     for (name, forms) in [("HIGH", high), ("LOW", low), ("DRAIN", DRAIN), ("FILL", FILL)] {
@@ -138,7 +161,7 @@ fn rules(rng: &mut Rng) -> String {
             text = text.replacen(name, pick(rng, forms), 1);
         }
     }
-    format!("param top: 3..=5 = {}\n{declarations}\n{}", rng.u8(3..=5), text.replace('N', number))
+    text.replace('N', number)
 }
 
 /// Gives each move a name of its own.
@@ -193,9 +216,31 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_reserves() {
     );
 }
 
+/// Each way back and forth spends some of both, so that one reserve alone would tell nothing.
+#[test]
+fn the_states_do_not_grow_with_two_reserves_or_with_one_under_an_estimate() {
+    let both = "if d == left { require a > 0; a -= 1 }; if d == right { require b > 0; b -= 1 }";
+    let map = format!("@{}\n{}", ".".repeat(7), "........\n".repeat(7));
+    for (spending, estimate) in [(both, ""), ("require a > 0; a -= 1", "estimate you.row % 2")] {
+        let text = format!(
+            "tile floor '.'\npiece you '@'\nvar a: 0..=250 = 250\nvar b: 0..=250 = 250\n\
+             move walk(d in orthogonal) {{ {spending}; step you d }}\n{estimate}\n\
+             win when you.row * you.col == 11\nlevel {{ map \"\"\"\n{map}\"\"\" }}"
+        );
+        let mechanisms = Mechanisms { layers: false, bounds: false, ..Mechanisms::default() };
+        let report = solve(&levels(&text)[0].1, &options(mechanisms, 5000)).unwrap();
+        assert!(matches!(report.status, Status::Unsolvable), "{text}");
+        assert!(report.states < 16 * 64, "{} states in\n{text}", report.states);
+    }
+}
+
 /// Checks of some states that each can match every turn of one that is worse. Gives how many pairs it tried.
-fn assert_dominance(layout: &Layout, opening: &Opening, text: &str) -> Result<u64, Trouble> {
-    let Some(StoredReserve { candidate, bits }) = StoredReserve::of(layout) else { return Ok(0) };
+fn assert_dominance(
+    layout: &Layout,
+    opening: &Opening,
+    StoredReserve { candidate, bits }: StoredReserve,
+    text: &str,
+) -> Result<u64, Trouble> {
     let Ok(better) = candidate.better else { return Ok(0) };
     let split = |state: &[u64]| {
         let (mut rest, amount) = (state.to_vec(), bits.get(state) as i64);
@@ -238,7 +283,9 @@ fn more_of_a_reserve_is_never_worse_in_each_state_of_invented_rules() {
             for text in &texts {
                 for (_, level) in levels(text) {
                     widening(&level, |layout, opening| {
-                        pairs += assert_dominance(layout, opening, text)?;
+                        for reserve in StoredReserve::all(layout) {
+                            pairs += assert_dominance(layout, opening, reserve, text)?;
+                        }
                         Ok(())
                     });
                 }
