@@ -12,6 +12,7 @@ use super::chart::{Chart, Effect, Leaf, Shift};
 use super::fact::ClassId;
 use super::goal::Goal;
 use super::needs::Needs;
+use super::pairs;
 use super::probe::Probe;
 use super::tally::Tally;
 use super::tokens::Tokens;
@@ -23,8 +24,8 @@ pub const HOPELESS: u64 = u64::MAX;
 pub struct Bounds {
     /// For each class that the goal constrains, the distance from each of its places.
     pub distances: Vec<Option<Vec<u64>>>,
-    /// Whether no move shifts two of the constrained pieces, so that their distances add up.
-    pub additive: bool,
+    /// The most of the constrained pieces that one move shifts, and at least 1.
+    pub carried: u64,
     /// What every state on the way to a win needs of its other fields.
     pub needs: Needs,
     pub tokens: Option<Tokens>,
@@ -33,7 +34,7 @@ pub struct Bounds {
 impl Bounds {
     pub fn none(chart: &Chart) -> Self {
         let distances = vec![None; chart.places.len()];
-        Self { distances, additive: true, needs: Needs::default(), tokens: None }
+        Self { distances, carried: 1, needs: Needs::default(), tokens: None }
     }
 
     /// The chart must list every change.
@@ -59,23 +60,25 @@ impl Bounds {
         goals: &[Goal<'a>],
         tallies: &[Tally],
     ) -> Self {
-        let distances: Vec<_> = (0..chart.places.len())
-            .map(|class| {
-                if chart.is_roaming(layout, class) {
-                    return None;
-                }
-                let winning = winning_places(probe, layout, chart, class, goals, tallies)?;
-                Some(distances(arrivals(layout, chart, class), &winning))
-            })
-            .collect();
-        let additive = chart.leaves.iter().all(|leaf| {
-            chart.shifts[leaf.shifts.clone()]
-                .iter()
-                .filter(|shift| distances[shift.class].is_some())
-                .count()
-                <= 1
+        let of_class = |class| {
+            let is_listed = !chart.is_roaming(layout, class);
+            is_listed.then(|| winning_places(probe, layout, chart, class, goals, tallies))?
+        };
+        let mut winning: Vec<_> = (0..chart.places.len()).map(of_class).collect();
+        if let [goal] = goals
+            && chart.leaves.iter().all(|leaf| leaf.effect == Effect::Changes)
+        {
+            pairs::narrow(probe, (layout, chart), goal, &mut winning);
+        }
+        let measure = |(class, winning): (_, Option<Vec<_>>)| {
+            winning.map(|winning| distances(arrivals(layout, chart, class), &winning))
+        };
+        let distances: Vec<_> = winning.into_iter().enumerate().map(measure).collect();
+        let carried = chart.leaves.iter().fold(1, |most, leaf| {
+            let shifts = chart.shifts[leaf.shifts.clone()].iter();
+            most.max(shifts.filter(|shift| distances[shift.class].is_some()).count() as u64)
         });
-        Self { distances, additive, needs: Needs::default(), tokens: None }
+        Self { distances, carried, needs: Needs::default(), tokens: None }
     }
 
     /// Whether the distances fall often enough along a route to tell states apart. The greatest of
@@ -90,7 +93,7 @@ impl Bounds {
         }
         let measured = || self.distances.iter().zip(&moves_itself).filter(|it| it.0.is_some());
         match (measured().any(|it| *it.1), measured().all(|it| *it.1)) {
-            (true, all) => all || self.additive,
+            (true, all) => all || self.carried == 1,
             (false, _) => self.notice_most_moves(chart),
         }
     }

@@ -16,8 +16,8 @@ const MAX_MEMBERS: u64 = 1 << 12;
 
 /// A `win when`, as conditions that must all hold, each with the kinds of piece that it mentions.
 pub struct Goal<'a> {
-    locals: u32,
-    parts: Vec<(&'a Expr, KindSet)>,
+    pub locals: u32,
+    pub parts: Vec<(&'a Expr, KindSet)>,
     /// What those that mention no piece need of the stored fields.
     pub needs: Needs,
 }
@@ -123,10 +123,10 @@ impl<'a> Goal<'a> {
     }
 }
 
-type ProbedMachine<'a> = Machine<'a, Assumptions<'a>>;
+pub type ProbedMachine<'a> = Machine<'a, Assumptions<'a>>;
 
 /// Gives 0 for false.
-trait Condition<'a>: Fn(&mut ProbedMachine<'a>) -> Run<Value> {}
+pub trait Condition<'a>: Fn(&mut ProbedMachine<'a>) -> Run<Value> {}
 
 impl<'a, F: Fn(&mut ProbedMachine<'a>) -> Run<Value>> Condition<'a> for F {}
 
@@ -153,7 +153,7 @@ fn needs_of<'a>(probe: &mut Probe<'a>, condition: impl Condition<'a>) -> Probed 
 
 /// Visits each way for a condition to be other than false, until `visit` returns false. Says whether
 /// it went through all of them.
-fn goes_through<'a>(
+pub fn goes_through<'a>(
     probe: &mut Probe<'a>,
     condition: impl Condition<'a>,
     mut visit: impl FnMut(&Probe) -> bool,

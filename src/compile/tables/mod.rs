@@ -28,6 +28,7 @@ mod locator;
 mod lodging;
 mod memory;
 mod needs;
+mod pairs;
 mod probe;
 mod quick;
 mod recall;
@@ -86,7 +87,7 @@ pub struct Tables<'a> {
     bounded_kinds: KindSet,
     bounded: Locator,
     distances: Vec<u64>,
-    additive: bool,
+    carried: u64,
     /// Whether those distances follow the progress of play.
     notices_progress: bool,
     /// Whether two pieces can come to claim one bit of the view.
@@ -184,7 +185,7 @@ impl<'a> Tables<'a> {
                 .collect(),
             bounded: rows.locator(&regrouped.layout, |group| is_bounded(regrouped.classes[group])),
             distances: std::iter::once(0).chain(distances).collect(),
-            additive: bounds.additive,
+            carried: bounds.carried,
             notices_progress: bounds.notice_progress(&chart),
             multiplier: cursor.and_then(|cursor| cursor.culprit(layout)),
             bounds_obstacle,
@@ -224,9 +225,9 @@ impl<'a> Tables<'a> {
         self.rows.ruinous
     }
 
-    /// The kinds whose distances make up the bound, and whether those are added up.
-    pub fn bounded(&self) -> (KindSet, bool) {
-        (self.bounded_kinds, self.additive)
+    /// The kinds whose distances make up the bound, and the most of those pieces that a move shifts.
+    pub fn bounded(&self) -> (KindSet, u64) {
+        (self.bounded_kinds, self.carried)
     }
 
     pub fn bounded_pieces(&self) -> usize {

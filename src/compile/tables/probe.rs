@@ -96,7 +96,7 @@ impl<'a> Probe<'a> {
             self.retract();
             self.machine.observer.forks.pop();
         }
-        if !self.machine.state.pieces.is_empty() {
+        while !self.known().is_empty() {
             self.forget_piece();
         }
         let Machine { observer, state, .. } = &mut self.machine;
@@ -111,6 +111,12 @@ impl<'a> Probe<'a> {
         if let Some((class, pose)) = focus {
             self.learn_piece(class, pose);
         }
+    }
+
+    /// Begins anew on a condition, knowing only where two pieces are.
+    pub fn focus_on_both(&mut self, [first, (class, pose)]: [(ClassId, Pose); 2]) {
+        self.focus(Purpose::Condition, Some(first));
+        self.learn_piece(class, pose);
     }
 
     /// Until it begins anew, follows only one of a variable's values. A run that reads it still says so.

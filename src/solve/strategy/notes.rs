@@ -299,14 +299,14 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
 }
 
 fn describe_distances(tables: &Tables) -> Option<String> {
-    let (rules, (kinds, additive)) = (&tables.layout.level.rules, tables.bounded());
+    let (rules, (kinds, carried)) = (&tables.layout.level.rules, tables.bounded());
     (!kinds.is_empty()).then_some(())?;
     let kinds: Vec<_> = kinds.iter().map(|kind| format!("`{}`", rules[kind].name)).collect();
-    let (kinds, total) = (kinds.join(" and "), if additive { "sum" } else { "greatest" });
+    let kinds = kinds.join(" and ");
     let distance = if tables.bounded_pieces() == 1 {
         format!("The distance of {kinds}")
     } else {
-        format!("The {total} of the distances of each {kinds}")
+        format!("The sum of the distances of each {kinds}")
     };
     let dropped = match tables.hopeless_places {
         0 => String::new(),
@@ -318,7 +318,17 @@ fn describe_distances(tables: &Tables) -> Option<String> {
         true => " The goal's variable only counts where pieces are, and so tells which places win.",
         false => "",
     };
-    Some(format!("{distance} from a winning place, other pieces aside.{tally}{dropped}"))
+    let share = match carried {
+        1 => String::new(),
+        most => format!(
+            " It is divided by the {most} that one move can shift, unless one alone has further to go."
+        ),
+    };
+    let is_weak = tables.bounded_pieces() > 1 && !tables.distances_show_progress();
+    let weakness = if is_weak { " Most moves leave it as it is, so it guides no A*." } else { "" };
+    Some(format!(
+        "{distance} from a winning place, other pieces aside.{share}{tally}{weakness}{dropped}"
+    ))
 }
 
 fn note(name: &'static str, effect: Result<String, Obstacle>) -> MechanismNote {

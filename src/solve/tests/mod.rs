@@ -20,6 +20,7 @@ mod letters;
 mod mechanics;
 mod modes;
 mod neighbourhoods;
+mod orders;
 mod pads;
 mod plots;
 mod reference;

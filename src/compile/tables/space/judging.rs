@@ -99,8 +99,11 @@ impl Tables<'_> {
     #[inline(always)]
     fn remaining(&self, state: &[u64]) -> u64 {
         let (sum, most) = self.bounded.measure(state, &self.distances);
-        let of_pieces =
-            if self.additive && most != HOPELESS { sum.min(HOPELESS - 1) } else { most };
+        let of_pieces = match (most, self.carried) {
+            (HOPELESS, _) => HOPELESS,
+            (_, 1) => sum.min(HOPELESS - 1),
+            (_, carried) => sum.div_ceil(carried).max(most),
+        };
         let Some(tokens) = &self.tokens else { return of_pieces };
         of_pieces.max(tokens.remaining(state))
     }
