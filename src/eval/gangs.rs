@@ -55,6 +55,7 @@ impl<O: Observer> Machine<'_, O> {
 
     fn leaders_among(&mut self, cells: &List) -> Option<(TileSet, Rc<[u32]>)> {
         let tiles = cells.named_tiles().filter(|_| !O::SETS_UP)?;
+        self.observer.candidates();
         if self.gangs.leaders.is_empty() {
             return Some((tiles, self.candidates(tiles))).filter(|it| it.1.is_empty());
         }

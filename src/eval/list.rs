@@ -288,6 +288,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     pub(super) fn candidates(&mut self, tiles: TileSet) -> Rc<[u32]> {
+        self.observer.candidates();
         let cells = self.board.cell_count();
         let among = |terrain: &Terrain, tiles| {
             let mut sites = Vec::new();

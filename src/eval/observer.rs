@@ -77,6 +77,10 @@ pub trait Observer: Sized {
         self.tile(at, site)
     }
 
+    /// Which cells may ever hold some tiles. That is fixed for the level, and there may be none.
+    #[inline]
+    fn candidates(&mut self) {}
+
     /// Whether a site holds one of some tiles, asked while going through all the cells that do.
     #[inline]
     fn census(&mut self, _site: Site, _tiles: TileSet) -> Run<()> {

@@ -207,15 +207,18 @@ impl Observer for Assumptions<'_> {
     }
 
     #[inline]
-    fn census(&mut self, site: Site, tiles: TileSet) -> Run<()> {
+    fn candidates(&mut self) {
         self.glimpse = None;
+    }
+
+    #[inline]
+    fn census(&mut self, site: Site, tiles: TileSet) -> Run<()> {
         let Some(number) = self.layout.site_number(site) else { return Ok(()) };
         let straddles = self.layout.terrain[number].straddles(tiles);
         if straddles { self.ask_stored_site(number) } else { Ok(()) }
     }
 
     fn gang(&mut self, leader: Site) -> Run<()> {
-        self.glimpse = None;
         self.layout.site_number(leader).map_or(Ok(()), |number| self.ask_stored_site(number))
     }
 

@@ -28,6 +28,9 @@ const EFFECTS: &[&str] = &[
     "time += count c in cells: c in mud and c.row == p.row",
     "time += count c in mud: c.row == p.row",
     "time += manhattan(p, goal) % 2",
+    "if any gem { time += 2 }; if p on gem { set p to floor }",
+    "time += count gem; if p on gem { set p to floor }",
+    "if p on mud { set gem to wall }",
 ];
 
 const GOALS: &[&str] = &["you on goal", "box on goal and n != 1", "you on goal and not flag"];
@@ -35,7 +38,7 @@ const GOALS: &[&str] = &["you on goal", "box on goal and n != 1", "you on goal a
 fn puzzle(rng: &mut Rng) -> String {
     let mut text = format!(
         "param k: 1..=2\nvar n: {}\nvar flag: bool = false\nvar used: set of orthogonal = {{}}\n\
-         tile floor '.'\ntile wall '#' blocks\ntile mud 'm'\ntile goal 'G'\npiece you '@'\npiece box '$'\n\
+         tile floor '.'\ntile wall '#' blocks\ntile mud 'm'\ntile goal 'G'\ntile gem '*'\npiece you '@'\npiece box '$'\n\
          move go(p in you | box, d in orthogonal) {{ step p d; {} }}\nwin when {}\n",
         pick(rng, VARIABLES),
         pick(rng, EFFECTS),
@@ -45,6 +48,10 @@ fn puzzle(rng: &mut Rng) -> String {
     rng.shuffle(&mut cells);
     for _ in 0..4 {
         cells.swap(rng.usize(..9), rng.usize(..9));
+        // A level may lack gems, and the next have one.
+        if let Some(spare) = cells.iter_mut().find(|it| b".*".contains(it)) {
+            *spare = pick(rng, b".*");
+        }
         let rows = cells.as_chunks::<3>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
         let (k, map) = (rng.u8(1..=2), rows.collect::<String>());
         text += &format!("level {{ k = {k}; map \"\"\"\n{map}\"\"\" }}\n");
@@ -66,5 +73,18 @@ fn a_later_level_still_knows_that_a_move_may_put_one_piece_on_another() {
     );
     for (written, level) in levels(&text) {
         assert_eq!(assert_agreement(&written, &level, 400, &text), Truth::Solved(vec![4]));
+    }
+}
+
+#[test]
+fn a_level_without_some_tile_leaves_no_rows_that_count_on_that() {
+    let rules = "tile floor '.'\ntile wall '#' blocks\ntile gem '*'\ntile door 'D' blocks if any gem\n\
+                 tile goal 'G'\npiece robot 'R'\nwin when any robot on goal\n\
+                 move walk(p in robot, d in orthogonal) { step p d; if p on gem { set p to floor } }";
+    let level = |glyph| format!("\nlevel {{ map \"\"\"\nR..#{glyph}\n...##\n.R.DG\n\"\"\" }}");
+    let text = [rules, &level('.'), &level('*')].concat();
+    let truths = [Truth::Solved(vec![3]), Truth::Unsolvable];
+    for ((written, level), truth) in levels(&text).into_iter().zip(truths) {
+        assert_eq!(assert_agreement(&written, &level, 400, &text), truth);
     }
 }
