@@ -6,7 +6,7 @@ use super::drawing::{Drawing, Layout};
 use super::sketch::Sketch;
 use crate::level::{Ground, Loader};
 use crate::rules::{Form, KindSet, Point, Rules, Scalar, TileId, Value, Variable};
-use crate::world::{Level, Piece, describe};
+use crate::world::{Level, Piece, Terrain, describe};
 
 pub struct Block<'a> {
     rules: &'a Rules,
@@ -36,9 +36,19 @@ impl<'a> Block<'a> {
 
     /// `None` if the rules refuse it, or if its map would not read back at the same size.
     pub fn level(&self, loader: &Loader) -> Option<Level> {
-        let ground = self.map.as_deref().map_or(Ground::Given(&self.sketch.terrain), Ground::Drawn);
+        let ground = match &self.map {
+            Some(map) => Ground::Drawn(map),
+            None => Ground::Given(&self.terrain_as_set()),
+        };
         let level = loader.assemble(ground, &self.added, &self.sketch.values).ok()?;
         (*level.board() == self.sketch.board()).then_some(level)
+    }
+
+    /// `set` gives each cell the first glyph of its tile.
+    fn terrain_as_set(&self) -> Terrain {
+        let tiles = self.sketch.terrain.tiles().to_vec();
+        let glyphs = tiles.iter().map(|&tile| self.rules[tile].glyph).collect();
+        Terrain::new(self.sketch.board(), tiles, glyphs)
     }
 
     /// `level` is this block's own, and `answer` is `None` if it is unsolvable.

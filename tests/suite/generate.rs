@@ -114,6 +114,20 @@ fn coordinates_and_lists_of_them_are_written_back() {
 }
 
 #[test]
+fn a_board_that_cannot_be_drawn_is_solved_as_it_is_written() {
+    let rules = "tile ground '1'..='9'\ntile goal\npiece you '@'\nwin when you on goal
+        move walk(d in orthogonal) takes value(you.cell) { step you d }
+        level { set cell(1, 2) to goal; map \"\"\"\n@57\n298\n\"\"\" }";
+    let flags = ["generate", "p.puzzle", "--count", "3"];
+    let blocks = Folder::with(&[("p.puzzle", rules)]).gridwise(&flags).exits(0).stdout;
+    assert_eq!(expectations(&blocks).len(), 3);
+    let pack = format!("use \"p.puzzle\"\n{blocks}");
+    Folder::with(&[("p.puzzle", rules), ("pack.puzzle", &pack)])
+        .gridwise(&["test", "pack.puzzle"])
+        .exits(0);
+}
+
+#[test]
 fn the_layout_of_the_given_input_is_kept() {
     for (seed, written) in [("1\n2 2\nS .\n. G", vec![1, 3, 5, 5]), ("1\n2 2\nS..G", vec![1, 3, 6])]
     {
