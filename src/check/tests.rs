@@ -65,6 +65,7 @@ fn sound_code_gets_no_warning() {
         "input { read rows, cols, ignored; read map }",
         "piece ghost 'g' passable\nlose when you on ghost",
         "piece cat 'c'\nafter move { place cat at goal }\nlose when you on cat",
+        "tile trap 't' on leave { step cat up }\npiece cat 'c' on enter by you { win }",
         "piece cat 'c'\nlose when old(you) on cat or you + up on cat",
         "param k: 1..=9\nlose when time / k >= 3 or 20 - 2 * time < you.row",
         "meter cost\nlet score = cost * time\nmove pay { cost += 1 }\noutput \"{score}\"",

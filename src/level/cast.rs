@@ -291,10 +291,16 @@ fn missing(level: &Level, legend: &Legend, role: &Role) -> Diagnostic {
 
 fn several(level: &Level, role: &Role, places: [Span; 2], count: usize) -> Diagnostic {
     let name = role.kinds.iter().next().map_or("", |kind| &level.rules[kind].name);
-    let help = format!(
-        "keep one; or, if several are meant, say which: `win when any p in {name}: …`, \
-         `for p in {name} {{ … }}`"
-    );
+    let help = match role.demand {
+        Demand::ExactlyOne => format!(
+            "keep one; or, if several are meant, say which: `win when any p in {name}: …`, \
+             `for p in {name} {{ … }}`"
+        ),
+        _ => format!(
+            "keep one; or let the move choose `p in {name}`; or, if all are to go at once, speak of \
+             them all in some rule, as in `win when any p in {name}: …`"
+        ),
+    };
     let message =
         format!("there are {count} of {}, but the rules are written for one", names(level, role));
     Diagnostic::error(code::SEVERAL_PIECES, message)

@@ -89,10 +89,12 @@ fn tile_obstacle(tile: &Tile, trigger: &Trigger) -> Option<Reason> {
 fn piece_obstacle(rules: &Rules, kind: &Kind, trigger: &Trigger) -> Option<Reason> {
     let passes = |mover: KindId| kind.passable || rules[mover].passable;
     match trigger.event {
-        Event::Enter if !trigger.by.iter().any(passes) => Some((
-            format!("`{}` blocks other pieces, so none enters its cell", kind.name),
-            "make it `passable`, or use `on bump { … }`, which runs when a piece is blocked",
-        )),
+        Event::Enter if !trigger.by.iter().any(passes) && rules.step_on_leaving().is_none() => {
+            Some((
+                format!("`{}` blocks other pieces, so none enters its cell", kind.name),
+                "make it `passable`, or use `on bump { … }`, which runs when a piece is blocked",
+            ))
+        }
         Event::Bump if trigger.by.iter().all(passes) => Some((
             "a passable piece neither blocks nor is blocked".to_owned(),
             "remove `passable`, or use `on enter { … }`",
