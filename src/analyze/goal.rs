@@ -78,13 +78,14 @@ fn terms(expr: &Expr, locals: u32) -> Vec<Term<'_>> {
     vec![Term { span: expr.span, tiles, kinds, condition }]
 }
 
-/// Whether an expression reads neither the turn's past nor a local that is bound outside it.
+/// Whether an expression reads no meter, of which a state holds no true total, nor the turn's past, nor a local
+/// that is bound outside it.
 fn stands_alone(expr: &Expr) -> bool {
     let (mut bound, mut read): (Vec<LocalId>, Vec<LocalId>) = Default::default();
     for node in Node::Expr(expr).descendants() {
         match node {
             Node::Expr(expr) => match &expr.kind {
-                ExprKind::Old(_) => return false,
+                ExprKind::Old(_) | ExprKind::Meter(_) => return false,
                 ExprKind::Local(local) => read.push(*local),
                 ExprKind::Bind { local, .. } => bound.push(*local),
                 ExprKind::Fold { binder, .. } => bound.extend(binder.iter().map(|it| it.local)),

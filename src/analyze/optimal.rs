@@ -11,9 +11,11 @@ use num_bigint::BigUint;
 use super::Setback;
 use super::chart::{Chart, Edge, EdgeId};
 use super::paths::{NO_WAY, Tree, UNREACHED, edges_to_go};
+use crate::compile::Objective;
 use crate::eval::game::Action;
 use crate::search::Cost;
 use crate::solve::graph::Node;
+use crate::solve::{Cause, Failure};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Count {
@@ -45,6 +47,18 @@ impl<'c> Optimal<'c> {
         let tree = Tree::of(chart, |edge| Some(chart.cost(edge)))?;
         let Some(goal) = tree.nearest(chart, |node| chart.is_goal(node)) else { return Ok(None) };
         let best = tree.costs[goal as usize];
+        // Past such a total, one meter may have carried into another.
+        let objective = Objective::new(&chart.level.rules);
+        if tree.costs.iter().any(|&cost| cost <= best && !objective.holds(cost)) {
+            let (fault, state) = (objective.overflow(), chart.level.initial.clone());
+            return Err(Box::new(Failure {
+                fault,
+                route: Vec::new(),
+                state,
+                cause: Cause::Search,
+            })
+            .into());
+        }
         let mut optimal = Self { chart, costs: tree.costs, to_go: Vec::new() };
         let is_end = |node| optimal.costs[node as usize] == best && chart.is_goal(node);
         optimal.to_go = edges_to_go(chart, |from, edge| optimal.is_tight(from, edge), is_end)?;

@@ -1,7 +1,7 @@
 //! Which cells and pieces matter, found by taking each away and solving the level again.
 
 use crate::diagnostic::Span;
-use crate::eval::setup::{self, Host, Stage, Staged};
+use crate::eval::setup::{self, Built, Host, Stage, Staged};
 use crate::rules::{Frame, Id, Point, Scalar, Setup, Stmt, StmtKind, TileId, Value, VarId};
 use crate::search::Limit;
 use crate::solve::{Options, Status, solve};
@@ -93,6 +93,7 @@ fn parts(level: &Level) -> Vec<Part> {
         level.rules[terrain.tiles()[site]].always_blocks().then(is_outermost)
     });
     (0..level.initial.pieces.len())
+        .filter(|&id| level.initial.pieces[id].in_play())
         .map(Part::Piece)
         .chain(sites.into_iter().map(Part::Site))
         .collect()
@@ -105,9 +106,11 @@ type Given = Vec<(VarId, Vec<Value>)>;
 fn given_variables(level: &Level) -> Option<Given> {
     let values = &level.initial.variables;
     let entry = |index: usize| (VarId::from_index(index), values[index].clone());
-    let without_default =
-        (0..values.len()).filter(|&index| level.rules.variables[index].start.is_none());
-    let mut given: Given = without_default.map(entry).collect();
+    let is_given = |&index: &usize| {
+        level.rules.variables[index].start.is_none()
+            || level.given.contains(&VarId::from_index(index))
+    };
+    let mut given: Given = (0..values.len()).filter(is_given).map(entry).collect();
     loop {
         let Some(made) = remake(level, &given, &level.initial) else {
             let all: Given = (0..values.len()).map(entry).collect();
@@ -151,7 +154,7 @@ fn remake(level: &Level, given: &Given, map: &State) -> Option<Level> {
         locals: 0,
         code: vec![Stmt { kind: StmtKind::Setup(Setup::ReadMap), span: level.span }],
     };
-    let (initial, domains) =
+    let Built { initial, domains, .. } =
         setup::build(&level.rules, &body, given, level.span, &mut Drawn(map)).ok()?;
     Some(Level { initial, domains, ..level.clone() })
 }

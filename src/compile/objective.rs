@@ -90,14 +90,13 @@ impl<'a> Objective<'a> {
 
     #[inline]
     pub fn check(self, total: Cost) -> Result<(), Trouble> {
-        if self.holds(total) { Ok(()) } else { Err(self.overflow()) }
+        if self.holds(total) { Ok(()) } else { Err(Trouble::Fault(self.overflow().into())) }
     }
 
     #[cold]
-    fn overflow(self) -> Trouble {
-        let fault = Diagnostic::error(code::OVERFLOW, "a minimised meter grew too large to hold")
+    pub fn overflow(self) -> Diagnostic {
+        Diagnostic::error(code::OVERFLOW, "a minimised meter grew too large to hold")
             .label(self.rules.moves[0].span, format!("a total passed {} bits", self.lane_bits - 1))
-            .help("use smaller costs, or minimise fewer meters");
-        Trouble::Fault(Box::new(fault))
+            .help("use smaller costs, or minimise fewer meters")
     }
 }

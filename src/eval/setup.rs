@@ -29,6 +29,13 @@ pub trait Host {
     }
 }
 
+/// Those parts of a [`Level`](crate::world::Level).
+pub struct Built {
+    pub initial: State,
+    pub domains: Domains,
+    pub given: Vec<VarId>,
+}
+
 /// Runs `body`, then gives every variable that it left alone its default, and checks every value
 /// against its type. `overrides` hold whatever the body assigns. `whole` marks the level itself.
 pub fn build(
@@ -37,7 +44,7 @@ pub fn build(
     overrides: &[(VarId, Vec<Value>)],
     whole: Span,
     host: &mut dyn Host,
-) -> Staged<(State, Domains)> {
+) -> Staged<Built> {
     let board = Board { topology: rules.topology, floors: 1, rows: 0, cols: 0 };
     let mut state = State {
         terrain: Arc::new(Terrain::blank(rules, board)),
@@ -55,7 +62,14 @@ pub fn build(
     let mut machine = Machine::with_state(rules, &unresolved, state, staging);
     let finished = machine.run_frame(body).and_then(|()| machine.finish(whole));
     let domains = machine.settle(finished)?;
-    Ok((machine.state, domains))
+    let is_given = |variable: &VarId| match machine.observer.status[variable.index()] {
+        Status::Assigned(span) => {
+            rules[*variable].start.as_ref().is_none_or(|it| it.code.span() != span)
+        }
+        _ => true,
+    };
+    let given = (0..rules.variables.len()).map(VarId::from_index).filter(is_given).collect();
+    Ok(Built { initial: machine.state, domains, given })
 }
 
 /// The level under construction, as a [`Host`] sees it.

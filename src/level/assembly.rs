@@ -38,7 +38,8 @@ impl Loader {
         let body =
             Frame { locals: 0, code: vec![Stmt { kind: StmtKind::Setup(Setup::ReadMap), span }] };
         let mut parts = Parts(Some((terrain, pieces)));
-        let (initial, domains) = setup::build(&self.rules, &body, values, span, &mut parts)?;
+        let setup::Built { initial, domains, given } =
+            setup::build(&self.rules, &body, values, span, &mut parts)?;
         Ok(Level {
             rules: self.rules.clone(),
             number: 1,
@@ -46,6 +47,7 @@ impl Loader {
             span,
             initial,
             domains,
+            given,
             expectations: Vec::new(),
         })
     }

@@ -37,8 +37,8 @@ impl<'l, 'r> Builder<'l, 'r> {
         span: Span,
     ) -> Result<Level, Faults> {
         let Loader { rules, overrides, cast, legend, .. } = self.loader;
-        let (initial, domains) = setup::build(rules, body, &overrides.values, span, &mut self)
-            .map_err(|first| {
+        let setup::Built { initial, domains, given } =
+            setup::build(rules, body, &overrides.values, span, &mut self).map_err(|first| {
                 std::iter::once(*first).chain(self.further_faults.drain(..)).collect::<Faults>()
             })?;
         let level = Level {
@@ -48,6 +48,7 @@ impl<'l, 'r> Builder<'l, 'r> {
             span,
             initial,
             domains,
+            given,
             expectations: Vec::new(),
         };
         size::check_shape(

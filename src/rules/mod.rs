@@ -260,6 +260,15 @@ pub enum Initial {
     List(List),
 }
 
+impl Initial {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Value(value) => value.span,
+            Self::List(list) => list.span,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Move {
     pub name: String,

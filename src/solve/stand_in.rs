@@ -130,7 +130,15 @@ impl<'a> Substitute<'a> {
             domains.fields.push(Vec::new());
         }
         let name = real.name.clone();
-        let level = Level { rules, name, domains, expectations: Vec::new(), initial, ..*real };
+        let level = Level {
+            rules,
+            name,
+            domains,
+            given: real.given.clone(),
+            expectations: Vec::new(),
+            initial,
+            ..*real
+        };
         let substitute = Self { real, numbers, digs: stand_in.digs.clone(), level, from };
         (!stand_in.has(Rewrite::Losses) || substitute.begins_unlost())
             .then_some(substitute)

@@ -12,7 +12,7 @@ pub use domain::Domain;
 pub use state::{Look, Piece, PieceId, Shape, State, Terrain};
 
 use crate::diagnostic::Span;
-use crate::rules::{Expectation, Point, Rules};
+use crate::rules::{Expectation, Point, Rules, VarId};
 
 /// One fixed level: the result of a `level` block or of one case of the input.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub struct Level {
     /// within its domain, and the meters are 0.
     pub initial: State,
     pub domains: Domains,
+    /// The variables that were not left to their defaults.
+    pub given: Vec<VarId>,
     pub expectations: Vec<(Expectation, Span)>,
 }
 
