@@ -32,8 +32,8 @@ pub struct Replay<'a> {
     packed: Vec<u64>,
     /// Room to unpack the state that is to be reached.
     target: Option<State>,
-    /// How far a piece has moved, and the step of the route that first moved one so.
-    strides: Vec<(Value, usize)>,
+    /// Each with the step of the route that first moved a piece so far.
+    strides: Vec<(Stride, usize)>,
     estimates: Estimates,
     /// For each of the layout's stored sites, whether only the leader of its gang has been changed.
     is_stale: Vec<bool>,
@@ -41,6 +41,14 @@ pub struct Replay<'a> {
 
 /// For each state passed: the first minimised meter, and the file's estimate of what remains.
 pub type Estimates = Vec<(Value, Value)>;
+
+/// What a piece seems to do in a turn.
+#[derive(Clone, Copy)]
+struct Stride {
+    piece: PieceId,
+    by: Value,
+    to: Value,
+}
 
 #[derive(Clone, Copy)]
 enum Target<'t> {
@@ -185,19 +193,21 @@ impl<'a> Replay<'a> {
             Target::State(words) if self.started && self.is_hasty => self.stride_to(words),
             _ => None,
         };
-        let like =
-            self.strides.iter().find(|(by, _)| stride.is_some_and(|(_, wanted)| wanted == *by));
-        let (is_new, choices) =
-            (like.is_none(), like.map_or(&[][..], |&(_, step)| &self.route[step].choices));
-        let values = choices.iter().map(|choice| {
-            if let (Scalar::Piece(_), Some((piece, _))) = (choice.ty, stride) {
-                piece as Value
-            } else {
-                choice.value
-            }
+        let like = self.strides.iter().find(|it| stride.is_some_and(|own| own.by == it.0.by));
+        let is_new = like.is_none();
+        // A move that chooses where to go can go any distance.
+        let chooses_cell =
+            |it: &&(_, usize)| self.route[it.1].choices.iter().any(|it| it.ty == Scalar::Cell);
+        let model = like.or_else(|| self.strides.iter().find(chooses_cell));
+        let values = model.zip(stride).into_iter().flat_map(|(&(earlier, step), own)| {
+            self.route[step].choices.iter().map(move |choice| match choice.ty {
+                Scalar::Piece(_) => own.piece as Value,
+                Scalar::Cell => choice.value.wrapping_add(own.to.wrapping_sub(earlier.to)),
+                _ => choice.value,
+            })
         });
         self.machine.wish(values);
-        self.machine.observer.favourite = stride.map(|(piece, _)| piece);
+        self.machine.observer.favourite = stride.map(|it| it.piece);
         if !self.try_advance(target) {
             self.machine.wish([]);
             self.machine.observer.favourite = None;
@@ -205,8 +215,8 @@ impl<'a> Replay<'a> {
                 return false;
             }
         }
-        if let Some((_, by)) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
-            self.strides.push((by, self.route.len() - 1));
+        if let Some(stride) = stride.filter(|_| is_new && self.strides.len() < MAX_STRIDES) {
+            self.strides.push((stride, self.route.len() - 1));
         }
         if !std::mem::replace(&mut self.started, true) {
             self.machine.gangs = self.layout.gangs();
@@ -214,10 +224,10 @@ impl<'a> Replay<'a> {
         true
     }
 
-    /// A piece that is not where the target has it, and how far it seems to have to go.
-    fn stride_to(&mut self, words: &[u64]) -> Option<(PieceId, Value)> {
+    /// That of a piece which is not where the target has it.
+    fn stride_to(&mut self, words: &[u64]) -> Option<Stride> {
         let target = self.target.get_or_insert_with(|| self.layout.template.clone());
-        self.layout.unpack(words, target);
+        self.layout.unpack_pieces(words, target);
         let state = &self.machine.state;
         // Most pieces keep their numbers, and there may be very many.
         let place = |state: &State, id: PieceId| state.pieces.get(id).map(|it| (it.kind, it.at));
@@ -229,7 +239,8 @@ impl<'a> Replay<'a> {
             differing.iter().copied().find(|&id| place(from, id).is_some_and(|own| !is_in(own)))
         };
         let (left, arrived) = (missing(state, target)?, missing(target, state)?);
-        Some((left, target.pieces[arrived].at.0.wrapping_sub(state.pieces[left].at.0)))
+        let to = target.pieces[arrived].at.0;
+        Some(Stride { piece: left, by: to.wrapping_sub(state.pieces[left].at.0), to })
     }
 
     /// Takes the cheapest action that reaches the target; of equals, the first.

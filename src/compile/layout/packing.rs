@@ -197,7 +197,7 @@ impl Layout<'_> {
     }
 
     #[inline]
-    fn unpack_pieces(&self, words: &[u64], state: &mut State) {
+    pub fn unpack_pieces(&self, words: &[u64], state: &mut State) {
         for group in self.stored_groups() {
             group.unpack(group.class.domains(self.level), words, state);
         }
