@@ -124,5 +124,9 @@ impl<'a> Block<'a> {
 
 fn escaped(glyph: Value, special: &str) -> String {
     let character = char::from_u32(glyph as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
-    if special.contains(character) { format!("\\{character}") } else { character.to_string() }
+    match character {
+        _ if special.contains(character) => format!("\\{character}"),
+        _ if character.is_control() => character.escape_unicode().to_string(),
+        _ => character.to_string(),
+    }
 }

@@ -95,8 +95,9 @@ impl<'a> Breeder<'a> {
     }
 
     /// `None` if the sketch is no valid level, or its answer is unknown.
-    pub fn assess(&mut self, sketch: Sketch) -> Option<Specimen> {
+    pub fn assess(&mut self, mut sketch: Sketch) -> Option<Specimen> {
         let Family { loader, rules, added, .. } = self.family();
+        sketch.tidy_sets(rules);
         self.spend(EFFORT_PER_CELL * sketch.board().cell_count() as u64);
         let (input, level) = match self.writer {
             Some(writer) => writer.case(&sketch)?,

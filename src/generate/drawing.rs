@@ -24,7 +24,8 @@ impl Drawing {
         let mut glyphs = sketch.terrain.glyphs().to_vec();
         for piece in sketch.pieces.iter().filter(|piece| !added.contains(piece.kind)) {
             for cell in piece.cells(&board) {
-                glyphs[board.cell_site(cell)?] = glyph_over(rules, piece, sketch.look(cell).tile)?;
+                let site = board.cell_site(cell)?;
+                glyphs[site] = glyph_over(rules, piece, sketch.look(cell).tile)?;
             }
         }
         let at =

@@ -133,7 +133,12 @@ impl Page<'_> {
     fn map(&mut self) -> Option<()> {
         let InputWriter { loader, added, layout, .. } = self.writer;
         self.end_line();
-        self.text.push_str(&Drawing::of(loader.rules(), self.sketch, *added)?.text(*layout));
+        let map = Drawing::of(loader.rules(), self.sketch, *added)?.text(*layout);
+        // Only its width would tell a row of spaces from a gap before the rows of the next case.
+        let has_blank_row = map.lines().any(|row| !row.is_empty() && row.trim().is_empty());
+        (!has_blank_row || loader.gives_size(Axis::Col) || !self.writer.allows_several_cases())
+            .then_some(())?;
+        self.text.push_str(&map);
         let is_last = matches!(self.writer.steps.last(), Some(Step::Map));
         let has_floors = loader.rules().topology.floors && loader.gives_size(Axis::Floor);
         if has_floors || !is_last && !loader.gives_size(Axis::Row) {

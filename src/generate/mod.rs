@@ -25,6 +25,7 @@ pub use input::InputWriter;
 pub use simpler::runs;
 
 use crate::rules::Value;
+use crate::world::State;
 use block::Block;
 use sketch::Sketch;
 
@@ -63,7 +64,14 @@ pub struct Harvest {
 pub fn generate(breeder: &mut Breeder, request: Request) -> Harvest {
     let taken = breeder.family().seeds.iter().cloned().collect();
     let harvest = Harvest { found: Vec::new(), nearest: None };
-    let mut search = Search { breeder, request, began: Instant::now(), taken, harvest };
+    let mut search = Search {
+        breeder,
+        request,
+        began: Instant::now(),
+        taken,
+        positions: Default::default(),
+        harvest,
+    };
     match request.wish {
         Wish::Hardest(least) => search.hardest(least),
         Wish::AtLeast(least) => search.one_by_one(|search| search.solvable(least)),
@@ -84,6 +92,8 @@ struct Search<'b, 'a> {
     request: Request,
     began: Instant,
     taken: foldhash::HashSet<Sketch>,
+    /// Those of the harvest. Two sketches may differ only in what a piece hides.
+    positions: foldhash::HashSet<State>,
     harvest: Harvest,
 }
 
@@ -106,7 +116,9 @@ impl Search<'_, '_> {
     }
 
     fn keep(&mut self, specimen: Specimen) {
-        if self.taken.insert(specimen.sketch.clone()) {
+        if self.taken.insert(specimen.sketch.clone())
+            && self.positions.insert(specimen.level.initial.clone())
+        {
             self.harvest.found.push(specimen);
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A sketch need not be a valid level. It becomes one by being written out and read back.
 
-use crate::rules::{Axis, Id, Point, Rules, Scalar, Value, VarId};
+use crate::rules::{Axis, Form, Id, Point, Rules, Scalar, Value, VarId};
 use crate::world::{Board, Level, Look, Piece, Terrain};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -87,6 +87,16 @@ impl Sketch {
             *cell = follow(Point(*cell)).0;
         }
         sketch
+    }
+
+    /// Puts the members of each set in order and drops repeats, as a level must have them.
+    pub fn tidy_sets(&mut self, rules: &Rules) {
+        for (_, members) in
+            self.values.iter_mut().filter(|it| matches!(rules[it.0].form, Form::Set))
+        {
+            members.sort_unstable();
+            members.dedup();
+        }
     }
 
     /// The given values that are cells.

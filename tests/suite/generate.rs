@@ -1,7 +1,7 @@
 //! `gridwise generate`: its levels are valid, right, repeatable and readable as an input.
 
 use crate::reading::{COUNTED, MAZE};
-use crate::support::{Folder, gridwise, gridwise_with_input, root};
+use crate::support::{Folder, gridwise, gridwise_with_input, root, with_level};
 
 fn generate(puzzle: &str, flags: &str) -> String {
     gridwise(&["generate", puzzle].into_iter().chain(flags.split_whitespace()).collect::<Vec<_>>())
@@ -160,4 +160,51 @@ fn requests_that_cannot_be_met() {
         report("board hex, wraps", "--size 3x4"),
     ];
     insta::assert_snapshot!(reports.concat());
+}
+
+#[test]
+fn sets_and_odd_texts_are_written_as_they_were_solved() {
+    let walk = "tile floor '.'\npiece you 'S'\nmove walk(d in orthogonal) { step you d }\n\
+                win when you.col == cols - 1";
+    let mines = "mines = {cell(0, 3), cell(1, 1), cell(2, 2), cell(3, 0), cell(3, 3)}";
+    for (rules, body) in [
+        ("param mines: set of cell\nlose when you.cell in mines", mines),
+        ("param s: text\nlose when count s == you.row", "s = \"a\\nb\""),
+    ] {
+        let puzzle = with_level(&format!("{walk}\n{rules}"), body, "S....\n.....\n.....\n.....");
+        let folder = Folder::with(&[("p.puzzle", &puzzle)]);
+        let blocks = folder.gridwise(&["generate", "p.puzzle", "--count", "4"]).exits(0).stdout;
+        folder.write("pack.puzzle", format!("use \"p.puzzle\"\n{blocks}"));
+        folder.gridwise(&["test", "pack.puzzle"]).exits(0);
+    }
+}
+
+#[test]
+fn a_board_too_small_for_a_rigid_piece_gives_no_level() {
+    let rules = "tile floor '.'\ntile wall '#' blocks\npiece car 'A' rigid\n\
+                 move drive(d in orthogonal) { step car d }\nwin when car on cell(rows - 1, cols - 1)";
+    let folder =
+        Folder::with(&[("p.puzzle", &with_level(rules, "", "AAA..\n..#..\n.....\n....."))]);
+    let flags = ["generate", "p.puzzle", "--size", "2x2", "--attempts", "2000"];
+    assert!(folder.gridwise(&flags).exits(3).stderr.contains("generate::not_found"));
+}
+
+#[test]
+fn cases_differ_and_do_not_run_into_each_other() {
+    let cases = |ground: &str, input: &str, map, flags: &[&str]| {
+        let rules = format!(
+            "tile floor {ground}\ntile wall '#' blocks\ntile goal 'G'\npiece you 'S'\n{input}\n\
+             move walk(d in orthogonal) {{ step you d }}\nwin when you on goal"
+        );
+        let folder = Folder::with(&[("p.puzzle", &with_level(&rules, "", map))]);
+        let text = folder
+            .gridwise(&[&["generate", "p.puzzle", "--format", "input"], flags].concat())
+            .stdout;
+        folder.gridwise_with_input(&["run", "p.puzzle"], text).exits(0).stdout.lines().count()
+    };
+    assert_eq!(cases("'1'..='3'", "", "S1G2", &["--count", "4", "--size", "1x2"]), 2);
+    assert_eq!(
+        cases("' '", "input until end { rows = 3; read map }", "S #\n#  \n# G", &["--count", "40"]),
+        40
+    );
 }
