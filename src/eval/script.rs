@@ -3,6 +3,8 @@
 //! A move is run once for each way of choosing. The script remembers the options at each choice,
 //! and between runs it advances like an odometer, the last choice fastest.
 
+use foldhash::HashSet;
+
 use super::{Extent, Halt, Machine, Observer, Refusal, Run};
 use crate::rules::{Binding, Id, List, ListKind, Point, Scalar, Value};
 
@@ -224,6 +226,11 @@ impl<'a, O: Observer> Machine<'a, O> {
                 self.gather_narrowed(binding)?
             }
             _ => self.gather(&binding.set)?,
+        }
+        // To a player, a value that an array holds twice is one choice. A search need not care.
+        if O::RECORDS && !self.scratch[first..].is_sorted_by(|a, b| a < b) {
+            let mut met = HashSet::default();
+            self.retain(first, |_, value| Ok(met.insert(value)))?;
         }
         // A value that the binder rules out simply fails, unless something would catch the failure
         // and make a move of it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::code;
 use super::spell::LETTERS;
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::rules::{Id, MoveId, Point, Rules};
+use crate::rules::{Id, MoveId, Point, Rules, Stmt, StmtKind};
 
 /// The most moves in one text, once repeats are counted.
 pub const MAX_MOVES: usize = 5_000_000;
@@ -30,7 +30,13 @@ pub fn read(rules: &Rules, file: FileId, text: &str) -> Result<Vec<Word>, Box<Di
     let (mut words, mut total) = (Vec::new(), 0_usize);
     for range in split(text, |it| it.is_whitespace() || ",;[]\"".contains(it)) {
         let (token, span) = (&text[range.clone()], Span::new(file, range));
-        let more = word(rules, token, span).map(|word| vec![word]).or_else(|| letters(token, span));
+        let whole = || word(rules, token, span, words.is_empty()).map(|word| vec![word]);
+        // A move may be named like some letters, but then its label has values.
+        let lacks_values = rules.moves.iter().any(|it| it.name == token && !it.binder.is_empty());
+        let more = match lacks_values {
+            true => letters(token, span).or_else(whole),
+            false => whole().or_else(|| letters(token, span)),
+        };
         for word in more.ok_or_else(|| unreadable(rules, token, span))? {
             total = total.saturating_add(word.repeats);
             if total > MAX_MOVES {
@@ -56,6 +62,11 @@ fn split(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<Range<usize>> {
     while let Some((index, character)) = characters.next() {
         match character {
             '\'' if characters.as_str().chars().nth(1) == Some('\'') => drop(characters.nth(1)),
+            '\'' if let Some(rest) = characters.as_str().strip_prefix("\\u{")
+                && let Some(digits) = rest.find("}'") =>
+            {
+                characters.nth("\\u{}".len() + digits);
+            }
             '(' => depth += 1,
             ')' => depth = depth.saturating_sub(1),
             _ if depth == 0 && is_separator(character) => {
@@ -71,18 +82,24 @@ fn split(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<Range<usize>> {
 }
 
 /// Such as `ride`, `3*walk(up)` or `up`.
-fn word(rules: &Rules, token: &str, span: Span) -> Option<Word> {
+fn word(rules: &Rules, token: &str, span: Span, is_first: bool) -> Option<Word> {
     let counted = token.split_once('*').and_then(|(count, rest)| Some((number(count)?, rest)));
     let (repeats, token) = counted.unwrap_or((1, token));
     let (name, values) = match token.split_once('(') {
         Some((name, rest)) => (name, rest.strip_suffix(')')?),
         None => (token, ""),
     };
-    let values = split(values, |it| it == ',')
+    let values: Vec<_> = split(values, |it| it == ',')
         .into_iter()
         .map(|range| values[range].trim().to_owned())
         .collect();
+    // A move may be named `start` too.
+    let start_chooses =
+        || Stmt::all_in(&rules.start.code).any(|it| matches!(it.kind, StmtKind::Choose(_)));
     let wish = match rules.moves.iter().position(|rule| rule.name == name) {
+        _ if name == "start" && is_first && !values.is_empty() && start_chooses() => {
+            Wish::Label(None, values)
+        }
         Some(index) => Wish::Label(Some(MoveId::from_index(index)), values),
         None if name == "start" => Wish::Label(None, values),
         None => {

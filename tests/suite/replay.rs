@@ -112,3 +112,23 @@ fn a_start_may_be_named_or_left_to_be_found() {
         ["won", "won", "illegal", "illegal"]
     );
 }
+
+#[test]
+fn routes_with_repeated_options_or_odd_names_replay() {
+    for moves in [
+        "param cards: [int; 3] = [1, 3, 1]\nmove play(n in cards) { step you n * right }",
+        "move put(a in {' ', 'x'}, b in {'x', 'y'}) { require a == ' ' and b == 'x'; step you right }",
+        "var n: 0..=2 = 0\nstart { choose k in 1..=2; n = k }\nmove start { step you n * right }",
+        "move RR(d in orthogonal) { step you d }",
+    ] {
+        let rules =
+            format!("tile floor '.'\ntile goal 'G'\npiece you 'S'\nwin when you on goal\n{moves}");
+        let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "S.G"))]);
+        let analysis = &folder.gridwise(&["analyze", "a.puzzle", "--json"]).exits(0).json()[0];
+        assert_eq!(analysis["optimal_solutions"], "1", "{moves}");
+        let printed = folder.gridwise(&["solve", "a.puzzle"]).stdout;
+        let route = printed.lines().nth(1).unwrap().replace("2R", "RR");
+        let verdict = folder.gridwise(&["replay", "a.puzzle", "--json", "--moves", &route]);
+        assert_eq!(verdict.exits(0).json()[0]["optimal"], true, "{moves}");
+    }
+}
