@@ -8,7 +8,9 @@ use tempfile::NamedTempFile;
 
 use super::shell::{Console, Exit, Outcome, Problems, Stop, code, puzzle_files};
 use crate::check::{self, Checked};
-use crate::diagnostic::{Code, Diagnostic, FileId, FileKind, Sources, read_file, read_stream};
+use crate::diagnostic::{
+    Code, Diagnostic, FileId, FileKind, Sources, encode_like, read_file, read_stream,
+};
 use crate::format::format;
 use crate::level::Loader;
 use crate::report::terminal_safe;
@@ -100,7 +102,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "it is not a writable file"));
     }
     let mut new = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    new.write_all(text.as_bytes())?;
+    new.write_all(&encode_like(text, &std::fs::read(&target)?))?;
     new.as_file().set_permissions(old.permissions())?;
     new.as_file().sync_all()?;
     new.persist(&target)?;

@@ -75,6 +75,20 @@ fn from_mixed(bytes: &[u8]) -> Result<String, ReadError> {
     Ok(text)
 }
 
+/// The bytes for a new text of a file that held some others. What was taken for Windows-1252 may be in
+/// any other such encoding, and would be garbled as UTF-8, so it keeps its bytes.
+pub fn encode_like(text: &str, old: &[u8]) -> Vec<u8> {
+    let narrow = |text: &str| -> Option<Vec<u8>> {
+        let byte_for = |character| (0..=u8::MAX).find(|&it| from_windows_1252(it) == character);
+        let bytes: Vec<_> = text.chars().map(byte_for).collect::<Option<_>>()?;
+        (decode(bytes.clone()).ok()? == text).then_some(bytes)
+    };
+    let was_narrow = str::from_utf8(old).is_err()
+        && decode(old.to_vec())
+            .is_ok_and(|text| narrow(&text).is_some_and(|it| old.starts_with(&it)));
+    was_narrow.then(|| narrow(text)).flatten().unwrap_or_else(|| text.into())
+}
+
 fn from_windows_1252(byte: u8) -> char {
     match byte {
         0x80..=0x9f => WINDOWS_1252[usize::from(byte - 0x80)],

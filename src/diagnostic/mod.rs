@@ -10,7 +10,7 @@ mod read;
 mod source;
 mod spelling;
 
-pub use decode::decode;
+pub use decode::{decode, encode_like};
 pub use lines::{Lines, line_ends};
 pub use number::{counted, grouped};
 pub use read::{FileKind, ReadError, read_file, read_stream};

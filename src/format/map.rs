@@ -5,7 +5,8 @@ use crate::syntax::token::MAP_QUOTES;
 /// Writes `map`, quotes included, with its rows and closing quotes at `indent`. A map is moved only
 /// if its quotes are on lines of their own and set a margin that every row keeps to.
 pub fn write(out: &mut String, map: &str, indent: &str) {
-    let map = map.replace("\r\n", "\n").replace('\r', "\n");
+    // These are the line ends that a map is read by.
+    let map = map.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<&str> =
         map[MAP_QUOTES.len()..map.len() - MAP_QUOTES.len()].split('\n').collect();
     let is_blank = |line: &str| line.trim_matches([' ', '\t']).is_empty();

@@ -58,3 +58,21 @@ fn a_file_is_swapped_whole_keeping_its_links_and_permissions() {
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn comments_in_an_old_encoding_keep_their_bytes() {
+    let (folder, comment) = (Folder::with(&[]), b"// \xcf\xf0\xe8\xe2\xe5\xf2\n".as_slice());
+    folder.write("a.puzzle", [comment, MESSY.as_bytes()].concat());
+    folder.gridwise(&["fmt", "a.puzzle"]).exits(0);
+    assert_eq!(
+        std::fs::read(folder.path("a.puzzle")).unwrap(),
+        [comment, TIDY.as_bytes()].concat()
+    );
+}
+
+#[test]
+fn line_ends_that_were_converted_twice_add_no_rows_to_a_map() {
+    let level = "level {\n  map \"\"\"\n    S.\n    ..\n    \"\"\"\n}\n";
+    let ran = gridwise_with_input(&["fmt", "-"], [TIDY, level].concat().replace('\n', "\r\r\n"));
+    assert!(ran.exits(0).stdout.replace('\r', "").contains("\"\"\"\n    S.\n    ..\n    \"\"\""));
+}
