@@ -15,9 +15,9 @@ use super::trail::{self, Leg};
 use crate::draw::{Gates, Role, Tracks, readings};
 use crate::route::{self, Spelling};
 use crate::rules::KindId;
-use crate::world::{Level, Piece, PieceId, Site, State};
+use crate::world::{Level, PieceId, Site, State};
 
-/// Gates are drawn shut throughout if following them would take more tests than this.
+/// Gates are drawn shut if following them would take more tests than this.
 const MAX_GATE_TESTS: usize = 300_000;
 
 pub fn page(title: &str, figures: &[Figure]) -> String {
@@ -90,6 +90,7 @@ struct Film<'a> {
     artist: Artist<'a>,
     tracks: Tracks,
     legs: BTreeMap<PieceId, Vec<Leg>>,
+    most_gates: usize,
     /// The cells whose gates are followed, and how every cell looks so far.
     gates: Vec<Site>,
     faces: Vec<Face>,
@@ -105,18 +106,24 @@ impl<'a> Film<'a> {
         let Figure { level, route, .. } = figure;
         let (artist, tracks) = (Artist::new(level), Tracks::of(level, route));
         let first = tracks.first.clone();
-        let cells = 0..level.board().cell_count();
         let face = |site| Face { look: first.terrain.look(site), is_open: false };
-        let is_gate = |site: &Site| artist.looks.role(first.terrain.tiles()[*site]) == Role::Gate;
-        let mut gates: Vec<_> = cells.clone().filter(is_gate).collect();
-        if gates.len() * route.len() > MAX_GATE_TESTS {
-            gates.clear();
-        }
         let legs = tracks.steps.keys().map(|&id| (id, trail::legs(&artist.layout, &tracks, id)));
-        let (legs, faces) = (legs.collect(), cells.map(face).collect());
-        let (patches, fences, pieces, statuses) = Default::default();
-        let mut film =
-            Self { level, artist, tracks, legs, gates, faces, patches, fences, pieces, statuses };
+        let (legs, faces) = (legs.collect(), (0..level.board().cell_count()).map(face).collect());
+        let (gates, patches, fences, pieces, statuses) = Default::default();
+        let most_gates = MAX_GATE_TESTS / route.len().max(1);
+        let mut film = Self {
+            level,
+            artist,
+            tracks,
+            legs,
+            most_gates,
+            gates,
+            faces,
+            patches,
+            fences,
+            pieces,
+            statuses,
+        };
         film.record(None, &first);
         route::walk(level, route, |before, turn| {
             if turn.action.rule.is_some() {
@@ -138,7 +145,7 @@ impl<'a> Film<'a> {
             }
         }
         for id in 0..state.pieces.len() {
-            self.piece(turn, before.and_then(|before| before.pieces.get(id)), state, id);
+            self.piece(turn, before, state, id);
         }
         self.statuses.push(readings(self.level, state).join(" "));
     }
@@ -146,8 +153,14 @@ impl<'a> Film<'a> {
     /// Paints the cells that look different now.
     fn patch(&mut self, turn: usize, state: &State, is_repainted: bool) {
         let board = self.level.board();
-        let all = || (0..board.cell_count()).collect();
-        let sites = if is_repainted { all() } else { self.gates.clone() };
+        let all = || 0..board.cell_count();
+        if is_repainted {
+            let is_gate =
+                |&site: &Site| self.artist.looks.role(state.terrain.tiles()[site]) == Role::Gate;
+            let gates: Vec<_> = all().filter(is_gate).collect();
+            self.gates = if gates.len() <= self.most_gates { gates } else { Vec::new() };
+        }
+        let sites = if is_repainted { all().collect() } else { self.gates.clone() };
         let mut gates = Gates::new(self.level, state);
         let mut changed = Vec::new();
         for site in sites {
@@ -165,11 +178,16 @@ impl<'a> Film<'a> {
         }
     }
 
-    /// Draws a piece anew if it has moved. One that is gone is seen only while it glides.
-    fn piece(&mut self, turn: usize, before: Option<&Piece>, state: &State, id: PieceId) {
-        let piece = &state.pieces[id];
+    /// Draws a piece anew if it has moved, or the tile under it has changed. One that is gone is seen only while it glides.
+    fn piece(&mut self, turn: usize, earlier: Option<&State>, state: &State, id: PieceId) {
+        let (piece, before) = (&state.pieces[id], earlier.and_then(|it| it.pieces.get(id)));
+        let site = self.level.board().cell_site(piece.at);
+        let beneath = |state: &State| site.map(|site| state.terrain.tiles()[site]);
         let legs = self.legs.get(&id).map_or(&[][..], |legs| of_turn(legs, turn));
-        if legs.is_empty() && before.is_some_and(|before| before.at == piece.at) {
+        if legs.is_empty()
+            && before.is_some_and(|before| before.at == piece.at)
+            && earlier.map(beneath) == Some(beneath(state))
+        {
             return;
         }
         let mut layer = Layer::since(turn, String::new());

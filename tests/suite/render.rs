@@ -137,3 +137,19 @@ fn a_refusal_says_why_and_leaves_the_old_file() {
     assert!(refusal("maze", "missing/a.svg").contains("cannot write `missing/a.svg`"));
     assert_eq!((folder.read("a.svg"), folder.read("own.puzzle")), ("old".into(), own.into()));
 }
+
+#[test]
+fn a_page_follows_gates_and_goals_that_are_laid_in_play() {
+    let page = |blocks: &str| {
+        let own = format!(
+            "tile floor '.'\ntile gate blocks if {blocks}\ntile goal 'G'\npiece you 'S'\n\
+             tile pad 'P' on enter {{ set cell(0, 5) to gate; set cell(0, 4) to goal }}\n\
+             piece box '$', '*' over goal\nmove walk(d in orthogonal) {{ step you d }}\n\
+             win when you.col == 3\nlevel {{ map \"\"\"SP..$.\"\"\" }}"
+        );
+        render(&own, &["own.puzzle"], "a.html")
+    };
+    let [open, shut] = ["time > 50", "time < 50"].map(page);
+    assert_ne!(open, shut);
+    assert!(open.contains(">*<"));
+}
