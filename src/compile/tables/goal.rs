@@ -126,7 +126,7 @@ impl<'a> Goal<'a> {
 pub type ProbedMachine<'a> = Machine<'a, Assumptions<'a>>;
 
 /// Gives 0 for false.
-pub trait Condition<'a>: Fn(&mut ProbedMachine<'a>) -> Run<Value> {}
+trait Condition<'a>: Fn(&mut ProbedMachine<'a>) -> Run<Value> {}
 
 impl<'a, F: Fn(&mut ProbedMachine<'a>) -> Run<Value>> Condition<'a> for F {}
 
@@ -153,7 +153,7 @@ fn needs_of<'a>(probe: &mut Probe<'a>, condition: impl Condition<'a>) -> Probed 
 
 /// Visits each way for a condition to be other than false, until `visit` returns false. Says whether
 /// it went through all of them.
-pub fn goes_through<'a>(
+fn goes_through<'a>(
     probe: &mut Probe<'a>,
     condition: impl Condition<'a>,
     mut visit: impl FnMut(&Probe) -> bool,

@@ -5,12 +5,13 @@
 
 use super::chart::Chart;
 use super::fact::ClassId;
-use super::goal::{Goal, ProbedMachine, goes_through};
+use super::goal::{Goal, ProbedMachine};
 use super::probe::Probe;
 use crate::compile::{Layout, Pose};
 use crate::rules::{Binding, Expr, ExprKind, Fold, Id, KindSet, ListKind, Unary};
 
-/// So many pairs of places may be tried. What has been ruled out by then stands.
+/// So many pairs of places may be tried for each two pieces, and in all. What has been ruled out by then stands.
+const TRIALS_PER_PAIR: usize = 1 << 9;
 const MAX_TRIALS: usize = 1 << 18;
 
 /// A part of a goal that must hold of every two pieces.
@@ -42,7 +43,7 @@ impl<'a> Comparison<'a> {
         Some(Self { names: names.try_into().ok()?, test, must_hold: wanted == Fold::All, locals })
     }
 
-    /// Whether it may hold of two pieces in that order, whatever the rest of the state.
+    /// False only if the places of two pieces, in that order, are enough to make it fail.
     fn may_hold(
         &self,
         probe: &mut Probe<'a>,
@@ -68,7 +69,7 @@ impl<'a> Comparison<'a> {
                 .into())
         };
         probe.focus_on_both(pieces);
-        !goes_through(probe, holds, |_| false)
+        probe.is_spent() || probe.run(holds) != Ok(Ok(0)) || probe.facts().next().is_some()
     }
 }
 
@@ -102,6 +103,7 @@ pub fn narrow<'a>(
     let piece =
         |index: usize, number: usize| (classes[index], chart.places[classes[index]][number]);
     let (mut narrowed, mut trials): (Vec<_>, _) = ((0..classes.len()).collect(), 0);
+    let allowed = MAX_TRIALS.min(TRIALS_PER_PAIR * classes.len().pow(2));
     while let Some(other) = narrowed.pop() {
         for own in (0..classes.len()).filter(|&own| own != other) {
             let mut kept = std::mem::take(&mut left[own]);
@@ -109,7 +111,7 @@ pub fn narrow<'a>(
             kept.retain(|&number| {
                 left[other].iter().any(|&others| {
                     trials += 1;
-                    trials > MAX_TRIALS || may_go_together(piece(own, number), piece(other, others))
+                    trials > allowed || may_go_together(piece(own, number), piece(other, others))
                 })
             });
             if kept.len() < count && !narrowed.contains(&own) {
@@ -117,7 +119,7 @@ pub fn narrow<'a>(
             }
             left[own] = kept;
         }
-        if trials > MAX_TRIALS {
+        if trials > allowed {
             break;
         }
     }
