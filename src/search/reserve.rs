@@ -63,6 +63,11 @@ impl Reserves {
         self.chief.exists() && self.all.mask != self.chief.mask
     }
 
+    /// Their bits in a state's first word, if a search that is not guided would use them.
+    pub fn mask(self) -> u64 {
+        if self.chief.exists() { self.all.mask } else { 0 }
+    }
+
     /// A first word without them.
     #[inline(always)]
     pub(super) fn rest(self, word: u64) -> u64 {

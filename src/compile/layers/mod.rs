@@ -16,10 +16,10 @@ mod surroundings;
 mod wave;
 
 use super::bits::Bits;
-use super::{Demands, Layout, Obstacle, Opening, StoredReserve, StoredVariable};
+use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
 use crate::diagnostic::Span;
 use crate::rules::{Id, Stmt, StmtKind, TileId};
-use crate::search::Cost;
+use crate::search::{Cost, Reserves};
 use crate::world::Level;
 use stages::Staging;
 pub use stages::obstacle_to_stages;
@@ -40,8 +40,8 @@ pub struct Plan {
     least_cost: Cost,
     /// Whether tables, and not bytecode, are likely to take over if the layers give way.
     has_tables: bool,
-    /// The field of which another search would keep only the best amounts. It may have no bits.
-    reserve: Bits,
+    /// Another search would keep only the best amounts of these.
+    reserves: Reserves,
     /// `None` if `after move` is run with each move.
     staging: Option<Staging>,
     /// Whether layers would not apply without stages.
@@ -59,7 +59,7 @@ pub fn plan(
     layout: &Layout,
     opening: &Opening,
     demands: &Demands,
-    reserve: Option<StoredReserve>,
+    reserves: Reserves,
 ) -> Result<Plan, Obstacle> {
     let walker = Walker::of(layout).ok_or_else(|| surroundings::too_many_movers(layout))?;
     let rules = &layout.level.rules;
@@ -103,13 +103,11 @@ pub fn plan(
         let is_fine = demands.free_moves || staging.is_some() || rules.survey.objectives.len() > 1;
         let has_tables =
             walker.company.is_empty() && Obstacle::to_keeping_moves(layout, opening).is_none();
-        let reserve =
-            reserve.filter(|it| it.field().is_some()).map_or(Bits::default(), |it| it.bits);
         Ok(Plan {
             walker,
             least_cost: if is_fine { 0 } else { 1 },
             has_tables,
-            reserve,
+            reserves,
             staging,
             needs_stages,
         })

@@ -59,9 +59,9 @@ impl<'a> Strategy<'a> {
         let general = Layout::new(level, opening, demands)?;
         let if_on = |is_on: bool| is_on.then_some(()).ok_or(Obstacle::TURNED_OFF);
         let estimated = mechanisms.estimate && level.rules.estimate.is_some();
-        let reserve = StoredReserve::chief(&general).filter(|_| mechanisms.reserves && !estimated);
+        let reserves = Self::reserves_of(&general, mechanisms);
         let layers = if_on(mechanisms.layers)
-            .and_then(|()| layers::plan(&general, opening, demands, reserve));
+            .and_then(|()| layers::plan(&general, opening, demands, reserves));
         let bytecode = if_on(mechanisms.bytecode)
             .and_then(|()| Obstacle::to_judging_states(level, opening).map_or(Ok(()), Err));
         let mut strategy = Self {
@@ -183,13 +183,19 @@ impl<'a> Strategy<'a> {
         self.layers.is_err() && (self.estimated || is_derived)
     }
 
+    fn reserves_of(layout: &Layout, mechanisms: Mechanisms) -> Reserves {
+        let chief = StoredReserve::chief(layout).and_then(|it| it.field());
+        let all = StoredReserve::all(layout).filter_map(|it| it.field());
+        if mechanisms.reserves { Reserves::new(chief, all) } else { Reserves::NONE }
+    }
+
     /// They serve a search whose states are as the layout has them.
     fn reserves(&self) -> Reserves {
-        if !self.mechanisms.reserves || self.has_backdrops() {
-            return Reserves::NONE;
+        if self.has_backdrops() {
+            Reserves::NONE
+        } else {
+            Self::reserves_of(self.layout(), self.mechanisms)
         }
-        let chief = StoredReserve::chief(self.layout()).and_then(|it| it.field());
-        Reserves::new(chief, StoredReserve::all(self.layout()).filter_map(|it| it.field()))
     }
 
     /// Whether a search that is not guided would store only the states that have most of one.

@@ -17,7 +17,6 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::compile::bits::Bits;
 use crate::compile::bytecode::Routines;
 use crate::compile::layers::boards::{BoardId, Boards};
 use crate::compile::layers::grid::{Grid, Spill, Spot};
@@ -26,7 +25,7 @@ use crate::compile::layers::surroundings::{Gambit, Learner, Sighting, Walker, Wo
 use crate::compile::layers::{Plan, screen};
 use crate::compile::{Demand, Direct, Layout, Mechanisms, Trouble};
 use crate::rules::Point;
-use crate::search::{Cost, End, Finding, Successors, Wanted, Watch, ones, sift};
+use crate::search::{Cost, End, Finding, Reserves, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
 use verdicts::Verdicts;
@@ -150,7 +149,7 @@ struct Wave<'a> {
     rare_sights: HashSet<Vec<(Point, Sighting)>>,
     has_tables: bool,
     /// With the amounts that contexts have of it.
-    reserve: (Bits, HashSet<u64>),
+    reserves: (Reserves, HashSet<u64>),
 }
 
 /// Searches a layout to which layers apply. Where they do not pay, it demands another mechanism.
@@ -192,7 +191,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         direct: Direct<'a>,
-        Plan { walker, least_cost, has_tables, reserve, staging, .. }: Plan,
+        Plan { walker, least_cost, has_tables, reserves, staging, .. }: Plan,
         (verdicts, goal_cells): (Verdicts<'a>, Option<Vec<Point>>),
         mechanisms: Mechanisms,
     ) -> Self {
@@ -234,7 +233,7 @@ impl<'a> Wave<'a> {
             most_gambits: 0,
             rare_sights: HashSet::default(),
             has_tables,
-            reserve: (reserve, HashSet::default()),
+            reserves: (reserves, HashSet::default()),
         }
     }
 
@@ -330,7 +329,7 @@ impl<'a> Wave<'a> {
             return Ok((number, spot));
         }
         self.check_contexts()?;
-        self.check_reserve(&key.0)?;
+        self.check_reserves(&key.0)?;
         self.numbers.insert(key.clone(), self.contexts.len());
         self.contexts.push(Context {
             words: key.0,

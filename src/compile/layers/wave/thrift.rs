@@ -85,10 +85,10 @@ impl Wave<'_> {
         if pay || is_exempt { Ok(()) } else { Err(TOO_MANY_CONTEXTS) }
     }
 
-    /// Refuses a new context if it has one amount too many of a reserve.
-    pub(super) fn check_reserve(&mut self, context: &[u64]) -> Result<(), Demand> {
-        let (bits, amounts) = &mut self.reserve;
-        amounts.extend((bits.width() > 0).then(|| bits.get(context)));
+    /// Refuses a new context if it has one too many combinations of amounts of the reserves.
+    pub(super) fn check_reserves(&mut self, context: &[u64]) -> Result<(), Demand> {
+        let (reserves, amounts) = &mut self.reserves;
+        amounts.insert(context[0] & reserves.mask());
         let why = "They would go through every amount of a large reserve.";
         let rules = &self.layout.level.rules;
         let is_plain = rules.topology == Default::default()
