@@ -91,6 +91,29 @@ const ROADS: &[&str] = &[
     "(all i in 0..=far: i != 2 + time % 2)",
 ];
 
+/// A `$` stands for one of the [`TALLIES`], which may or may not be the same for each option.
+const SURVEYS: &[&str] = &[
+    "(k in 0..3) { let seen = $; n = (seen + k) % 3; try { step you right } }",
+    "(k in 1..=2, d in adjacent where $ != k) takes 1 + k { require you.col != 3; step you d }",
+    "(k in -1..=1) takes 1 + k { require $ > 0; step you k * right }",
+    "(d in adjacent, k in 0..2) { require $ % 2 == k; step you d; n = $ % 3 }",
+    "(k in 0..2) { let j = k + n; require k == 0 or (any b in bird: b.col % 2 == j % 2) or $ > 1; step you right }",
+    "(d in adjacent) { try { step you d }; choose k in 0..3; require square($) % 3 != k; n = k }",
+    " { let k = 0; choose e in 0..2; let a = $; k += e; require a == $; step you right }",
+    " { for k in 0..2 { choose e in 0..2; require $ % 2 == e }; step you right }",
+    " { for k in 0..3 { for j in 0..4 { choose e in 0..=j / 3; require $ != 2 * e + j } }; step you right }",
+];
+
+const TALLIES: &[&str] = &[
+    "(count b in bird: b.col > you.col)",
+    "(count b in bird: b.col % 3 > k)",
+    "(sum c in wall where c.row == you.row: c.col + n)",
+    "(count c in wall: (c.col + time) % 2 == 0)",
+    "count (c in floor where c.col == you.col)",
+    "(min c in wall where c.col >= you.col: c.col)",
+    "(if any c in wall: c.col == you.col + k then 1 else 2)",
+];
+
 const LOOPS: &[&str] = &[
     " { for b in bird { choose d in {left, right, still}; step b d } }",
     " { for p in you | post { let was = p.cell; choose d in {right, left}; try { step p d }; require p.cell != was or n == 0 } }",
@@ -103,7 +126,7 @@ const LOOPS: &[&str] = &[
 ];
 
 fn puzzle(rng: &mut Rng) -> String {
-    let own = match rng.u8(..5) {
+    let own = match rng.u8(..7) {
         0 => pick(rng, BLINKS).replace('$', pick(rng, NEAR)),
         1 => pick(rng, LEAPS).replace('$', pick(rng, ROADS)),
         2 => format!(
@@ -114,6 +137,7 @@ fn puzzle(rng: &mut Rng) -> String {
             "{} {{ let to = cell(you.row + r, you.col + c); require to in floor; place you at to }}",
             pick(rng, HOPS)
         ),
+        4 | 5 => pick(rng, SURVEYS).replace('$', pick(rng, TALLIES)),
         _ => pick(rng, LOOPS).into(),
     };
     let walk = pick(rng, &["", "move walk(d in adjacent) takes 2 { step you d }"]);
@@ -167,6 +191,7 @@ fn a_fault_is_met_at_an_option_that_a_later_test_would_refuse() {
         "move go(c in cells) { require 5 / (c.col - 3) != 9; require manhattan(c, you) <= cols - 3; place you at c }",
         "move go(c in cells) takes 2 - c.col { require manhattan(c, you) <= cols - 3; place you at c }",
         "move go { step you right; require no c in cells: 5 / (c.col - 3) != 9 and manhattan(c, you) <= cols - 4 and c.row > 0 }",
+        "move go(n in -1..=1) takes n { require you.col == 2; step you right }\nmove on_ { step you right }",
         "var fuel: 0..=9 = 0\nmove go takes 12 / fuel { require fuel > 0; step you right; fuel -= 1 }",
         "move go(r in -9..=9, c in -9..=9 where 5 / (c - 3) != 9 and r * r + c * c == 1) { step you c * right }",
     ] {

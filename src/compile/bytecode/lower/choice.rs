@@ -3,7 +3,7 @@
 use super::members::{Member, Members};
 use super::{BAIL, Const, Lowering, Op, Operand};
 use crate::compile::hubs;
-use crate::rules::{Binding, Comparison, ListKind, Stmt, StmtKind, Value};
+use crate::rules::{Binding, Comparison, ListKind, LocalId, Stmt, StmtKind, Value};
 
 /// Loops that offer a choice are written out, each pass within the one before, up to so many in a turn.
 const MAX_WRITTEN_PASSES: usize = 8;
@@ -28,23 +28,37 @@ impl<'a> Lowering<'_, 'a> {
         following: &'a [Stmt],
         rest: Rest<Self>,
     ) {
+        self.choose_after((None, binder), following, rest)
+    }
+
+    /// The name that was bound just before these is given too.
+    fn choose_after(
+        &mut self,
+        names @ (_, binder): (Option<LocalId>, &'a [Binding]),
+        following: &'a [Stmt],
+        rest: Rest<Self>,
+    ) {
         let Some((binding, later)) = binder.split_first() else { return rest(self) };
         let mut take = |this: &mut Self, value| {
             this.option(|this| {
                 this.bind(binding.local, value);
                 binding.filter.iter().for_each(|filter| this.require(filter, this.failure()));
-                this.choose(later, following, rest);
+                this.choose_after((Some(binding.local), later), following, rest);
             })
         };
-        if !self.direct.hubs().serves(binding) {
-            return self.visit_promising(binder, following, &mut take);
+        let outer = self.invariants.len();
+        self.note_invariants(names, following);
+        if self.direct.hubs().serves(binding) {
+            let targets = self.members(&binding.set);
+            let (count, few) = (self.length(&targets), Const(hubs::FEW as Value));
+            self.unless(BAIL, |this, yes, no| {
+                this.compare(Comparison::LessOrEqual, count, few, yes, no)
+            });
+            self.walk(targets, binding.set.element, &mut take);
+        } else {
+            self.visit_promising(binder, following, &mut take);
         }
-        let targets = self.members(&binding.set);
-        let (count, few) = (self.length(&targets), Const(hubs::FEW as Value));
-        self.unless(BAIL, |this, yes, no| {
-            this.compare(Comparison::LessOrEqual, count, few, yes, no)
-        });
-        self.walk(targets, binding.set.element, &mut take);
+        self.invariants.truncate(outer);
     }
 
     /// Compiles statements among which the player may have to choose, and what follows them.

@@ -21,6 +21,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         match &expr.kind {
             _ if self.proved.take_if(|it| std::ptr::eq(*it, expr)).is_some() => self.code.jump(yes),
+            _ if let Some(invariant) = self.invariant(expr) => {
+                let truth = self.recall(invariant);
+                self.is_true(truth, yes, no)
+            }
             ExprKind::Unary(Unary::Not, inner) => self.condition(inner, no, yes),
             ExprKind::Binary(Binary::Compare(comparison), apart, zero)
                 if let ExprKind::Binary(Binary::Proximity(0), left, right) = &apart.kind

@@ -16,6 +16,7 @@ impl<'a> Lowering<'_, 'a> {
             return Const(0);
         }
         match &expr.kind {
+            _ if let Some(invariant) = self.invariant(expr) => self.recall(invariant),
             ExprKind::Const(value) => Const(*value),
             ExprKind::Local(local) => self.local(*local),
             ExprKind::Variable(variable) => self.element_of(*variable, Const(0)),

@@ -10,6 +10,7 @@ mod choice;
 mod condition;
 mod distance;
 mod expr;
+mod invariants;
 mod list;
 mod members;
 mod motion;
@@ -40,6 +41,7 @@ use crate::rules::{
 };
 use crate::search::Stack;
 use crate::world::{Board, PieceId};
+use invariants::Invariant;
 use members::Members;
 use plotting::Plottings;
 use sifting::Siftings;
@@ -196,6 +198,7 @@ impl<'a> Compiler<'a> {
                 asking: 0,
                 clock: None,
                 proved: None,
+                invariants: Vec::new(),
                 is_looking_back: false,
                 is_resumed: matches!(subject, Subject::Part(_)),
             };
@@ -291,6 +294,7 @@ struct Lowering<'l, 'a> {
     clock: Option<turn::Clock>,
     /// A condition that is known to hold when it is next met. A later pass of a loop may meet it again.
     proved: Option<&'a Expr>,
+    invariants: Vec<Invariant<'a>>,
     is_looking_back: bool,
     /// Whether the state was loaded in the middle of the turn, and so is not that which `old` sees.
     is_resumed: bool,

@@ -3,7 +3,7 @@
 use super::stretch::Stretch;
 use super::{BAIL, Const, Live, Lowering, Op, Operand, Reg, SidePart, Subject, Temp, enter};
 use crate::compile::bytecode::op::Price;
-use crate::rules::{Expr, Frame, Id, MeterId, MeterSet, Move, Stmt, Value};
+use crate::rules::{Binding, Expr, Frame, Id, MeterId, MeterSet, Move, Node, Stmt, Value};
 
 /// A move that always takes less than this cannot make a meter too large by itself.
 const MODEST: Value = 1 << 30;
@@ -72,7 +72,15 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn choose_move(&mut self, rule: &'a Move) {
-        let body = if rule.has_plain_cost() { &rule.body[..] } else { &[] };
+        // `takes` comes before the body, and its fault must be met for a choice that the body refuses.
+        let is_count = |expr: &Expr| {
+            let counts_up =
+                |it: &&Binding| it.set.range().is_some_and(|it| it.0.constant() >= Some(0));
+            rule.binder.iter().filter(counts_up).any(|it| expr.is_local(it.local))
+        };
+        let is_sound =
+            rule.takes.is_never_negative(&is_count) && !self.may_fault(Node::Expr(&rule.takes));
+        let body = if is_sound { &rule.body[..] } else { &[] };
         self.choose(&rule.binder, body, &|this| {
             let takes = this.value(&rule.takes);
             this.start_clock(takes);
