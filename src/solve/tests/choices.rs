@@ -227,3 +227,13 @@ fn a_road_that_was_clear_is_looked_at_again_on_the_next_pass() {
                  move dash { repeat 2 { choose n in 1..=3; require all i in 1..=n: you + i * right not on wall; step you n * right } }";
     assert_answer(rules, "YF#G", None);
 }
+
+#[test]
+fn a_quantifier_is_worked_out_again_for_another_time_or_another_pass() {
+    let timed =
+        "move go(k in 1..=2) takes k { require any c in goal: time % 2 == c.row; step you right }";
+    assert_answer(&format!("{timed}\nwin when you on goal"), "Y.........G", Some(20));
+    let looped = "move go { for k in 0..3 { for j in 0..4 { choose e in 0..=j / 3\n\
+                  let n = count c in you: c.row + k == 2; time += n } }; step you right }";
+    assert_answer(&format!("{looped}\nwin when you on goal"), "Y.........G", Some(50));
+}

@@ -84,3 +84,18 @@ fn a_goal_of_ascending_order_takes_no_more_states_than_one_of_places() {
     let by_order = states(&format!("cell(2, 2) not on square and {ascending}"));
     assert!(by_order <= states("all p in square: at(p) == value(p) - 1"));
 }
+
+#[test]
+fn the_distances_of_pieces_that_move_together_are_not_added_up() {
+    let mut rng = Rng::with_seed(0);
+    for _ in 0..24 {
+        let text = format!(
+            "tile blank '.'\npiece square '1'..='5' on bump {{ step this heading }}\n\
+             move push(p in square, d in orthogonal) {{ step p d }}\nlose when moves > 14\n\
+             win when all p in square: 3 * p.row + p.col == value(p) - 1\nlevel {{ map \"\"\"\n{}\"\"\" }}",
+            random_map(&mut rng, (2, 3), b".", "12345")
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        assert_agreement(written, level, 5000, &text);
+    }
+}

@@ -10,8 +10,6 @@ pub struct Invariant<'a> {
     expr: &'a Expr,
     is_known: Reg,
     value: Reg,
-    /// As the choice was offered. It is of no use once there have been more.
-    writes: usize,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -22,12 +20,12 @@ impl<'a> Lowering<'_, 'a> {
         (before, binder): (Option<LocalId>, &'a [Binding]),
         following: &'a [Stmt],
     ) {
-        let mut varying = self.locals.assigned.clone();
-        varying.extend(binder.iter().map(|binding| binding.local));
+        let mut varying: Vec<_> = binder.iter().map(|binding| binding.local).collect();
         let mut found = Vec::new();
         for filter in binder.iter().flat_map(|binding| &binding.filter) {
             find(filter, &mut varying, &mut found);
         }
+        // These change nothing, so each option meets them in the same state.
         for statement in following {
             match &statement.kind {
                 StmtKind::Let { local, value } => {
@@ -45,7 +43,7 @@ impl<'a> Lowering<'_, 'a> {
             let is_timed = !Sight::of(self.rules, vec![Node::Expr(expr)]).meters.is_empty();
             if !is_timed && before.is_none_or(|local| Node::Expr(expr).uses(local)) {
                 let (is_known, value) = (self.copied(Const(0)), self.temp());
-                self.invariants.push(Invariant { expr, is_known, value, writes: self.writes });
+                self.invariants.push(Invariant { expr, is_known, value });
             }
         }
     }
@@ -53,13 +51,10 @@ impl<'a> Lowering<'_, 'a> {
     /// Under a script, this may be a later pass of a loop, which has offered its choice in another way.
     pub(super) fn invariant(&self, expr: &Expr) -> Option<Invariant<'a>> {
         let latest = self.invariants.iter().rfind(|it| std::ptr::eq(it.expr, expr))?;
-        (latest.writes == self.writes && !self.is_scripted).then_some(*latest)
+        (!self.is_scripted).then_some(*latest)
     }
 
-    pub(super) fn recall(
-        &mut self,
-        Invariant { expr, is_known, value, .. }: Invariant<'a>,
-    ) -> Operand {
+    pub(super) fn recall(&mut self, Invariant { expr, is_known, value }: Invariant<'a>) -> Operand {
         self.only_if(
             |this, yes, no| this.is_true(Temp(is_known), no, yes),
             |this| {
