@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::goal::{Goal, Term};
 use super::{Pace, Setback, whole_graph};
 use crate::diagnostic::Span;
+use crate::eval::game::{Attempt, Game};
 use crate::eval::{Happening, Machine, Outcome, Plain};
 use crate::rules::{Id, KindId, KindSet, Point, TileId};
 use crate::search::Limits;
@@ -120,7 +121,16 @@ impl Obstacles {
             best_move: Reach::Never,
         };
         let began = Instant::now();
-        let graph = whole_graph(level, limits, survey)?;
+        let mut graph = whole_graph(level, limits, survey)?;
+        // The graph has only where `start` leaves the pieces.
+        let starts = Game::new(level).starts().into_iter().flatten().filter_map(Attempt::legal);
+        for turn in starts.filter(|turn| turn.outcome == Outcome::Playing) {
+            for happening in turn.happenings {
+                if let Happening::Stepped { piece, to, .. } = happening {
+                    graph.collector.visit(&turn.state.pieces[piece as usize], to, Reach::Safely);
+                }
+            }
+        }
         let mut facts = match (graph.node_count(), graph.collector.best_move) {
             (0, _) => return Ok(Self { reach: BTreeMap::new(), facts: vec![Fact::NoStart] }),
             (_, Reach::Never) => vec![Fact::NoLegalMove],

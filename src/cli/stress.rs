@@ -102,9 +102,9 @@ fn check_request(args: &Args, puzzle: &Puzzle) -> Result<(), Problems> {
         .help("compare the answers alone: leave the path out of `output` and of the program");
         return Err(fault.into());
     }
-    let given = args.command.iter().map(Path::new).chain([args.source.puzzle.as_path()]);
-    let mut given =
-        given.chain(args.source.levels.as_deref()).filter_map(|path| path.canonicalize().ok());
+    let read = puzzle.sources.files().map(|file| Path::new(&puzzle.sources.get(file).name));
+    let given = args.command.iter().map(Path::new).chain(read);
+    let mut given = given.filter_map(|path| path.canonicalize().ok());
     match &args.output {
         Some(path)
             if path

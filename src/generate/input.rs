@@ -68,7 +68,8 @@ impl<'a> InputWriter<'a> {
         page.end_line();
         let file = self.file([page.text.as_str()]);
         let mut cases = self.loader.cases(Default::default(), &file);
-        let level = cases.next()?.ok()?;
+        // Its own text is in no file that a report could show.
+        let level = Level { span: self.loader.input().span, ..cases.next()?.ok()? };
         let is_faithful =
             *level.board() == sketch.board() && level.initial.pieces.len() == sketch.pieces.len();
         (is_faithful && cases.next().is_none()).then_some((page.text, level))

@@ -66,3 +66,11 @@ fn removals_keep_what_the_level_assigns_and_pass_over_what_it_removes() {
     assert_eq!(lengths(""), [1, 2]);
     assert_eq!(lengths("need = 2; remove box"), [0, 0]);
 }
+
+#[test]
+fn a_cell_that_start_crosses_is_reached() {
+    let rules = "tile floor '.'\ntile goal 'G'\npiece you '@'\nmove walk { step you down }\nwin when you on goal\n";
+    let report = |start: &str| analyze(&[rules, start].concat(), "@G.\n...", &[]).exits(0).stdout;
+    assert!(report("").contains("never reached"), "{}", report(""));
+    assert!(!report("start { slide you right }").contains("never reached"));
+}

@@ -146,4 +146,8 @@ fn requests_that_cannot_work_are_refused() {
     assert!(refusal(&["--", "no-such-program --flag"]).contains("there is no shell"));
     assert!(refusal(&["in.txt", "-o", "./in.txt", "--", &CONTESTANT]).contains("would overwrite"));
     assert_eq!(folder.read("in.txt"), "1 2\nSE\n");
+    folder.write("rules.puzzle", crate::support::with_level(crate::support::MAZE, "", "@.G"));
+    folder.write("own.puzzle", "use \"rules.puzzle\"");
+    let ran = folder.gridwise(&["stress", "own.puzzle", "-o", "rules.puzzle", "--", &CONTESTANT]);
+    assert!(ran.exits(2).stderr.contains("would overwrite"));
 }
