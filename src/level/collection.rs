@@ -130,7 +130,7 @@ impl<'a> Collection<'a> {
                 && !self.cells(line).next().is_some_and(is_comment)
                 && !self.has_word(line)
         };
-        glyphs > 0 && (strays == 0 || is_slip())
+        glyphs > 0 && (strays == 0 || is_slip()) || self.legend.is_line_of_fences(line)
     }
 
     fn has_glyphs_at_both_ends(&self, line: &str) -> bool {

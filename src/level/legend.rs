@@ -24,6 +24,7 @@ pub struct Legend {
     /// For each byte, its tile's number or [`UNUSUAL`].
     pub byte_tiles: [u8; 256],
     pub numeric: bool,
+    fenced: bool,
     /// Where a missing glyph would be declared.
     pub span: Span,
 }
@@ -36,7 +37,14 @@ impl Legend {
             Some(Some(Meaning { tile, piece: None, .. })) => tile.0,
             _ => UNUSUAL,
         });
-        Self { entries, small, byte_tiles, numeric: rules.numeric_map, span: rules.tiles[0].span }
+        Self {
+            entries,
+            small,
+            byte_tiles,
+            numeric: rules.numeric_map,
+            fenced: rules.topology.fenced,
+            span: rules.tiles[0].span,
+        }
     }
 
     #[inline]
@@ -64,7 +72,19 @@ impl Legend {
             words(line).all(|cell| self.read(cell).is_some())
         } else {
             characters(line).all(|cell| cell.starts_with(is_space) || self.read(cell).is_some())
+                || self.is_line_of_fences(line)
         }
+    }
+
+    /// Whether it is like `+-+ +`, on a board whose corners need no glyph.
+    pub fn is_line_of_fences(&self, line: &str) -> bool {
+        let line = line.trim_matches(is_space);
+        let fits =
+            |(index, cell)| if index % 2 == 0 { cell == "+" } else { self.read(cell).is_some() };
+        self.fenced
+            && line.len() > 1
+            && line.ends_with('+')
+            && characters(line).enumerate().all(fits)
     }
 
     /// A glyph as it is written in a declaration.

@@ -247,3 +247,24 @@ fn a_board_of_two_thousand_a_side_is_read() {
     rows[1999].replace_range(1997.., "S.G");
     all_give(&[MAZE], &[&rows.join("\n")], "2");
 }
+
+#[test]
+fn a_stripped_row_is_told_from_the_gap_between_floors() {
+    let rules = [
+        "board floors",
+        &MAZE.replace("'.'", "' '"),
+        "input until end { read floors, rows, cols; read map }",
+    ];
+    all_give(&rules, &["2 2 2\nS#\n\n\n##\nG#\n", "2 2 2\nS#\n  \n\n##\nG#\n"], "2");
+    all_give(&rules, &["2 2 2\nS#\n##\n\n\nG#\n2 1 1\nS\n\nG"], "2 1");
+    all_give(&rules, &["2 2 2\n\nS#\n##\n\nG#\n##", "2 2 2\nS#\n##\n\n\nG#\n##"], "1");
+}
+
+#[test]
+fn corners_with_no_glyph_do_not_make_a_line_text() {
+    let maze = MAZE.replace("'.'", "' '").replace("'#'", "'|', '-'");
+    let rules = |input| ["board fenced", &maze, input];
+    all_give(&rules("input { read rows, cols; read map }"), &["1 2\n\n+-+-+\n|S G|\n+-+-+\n"], "1");
+    let titled = "One\n+-+-+\n|S G|\n+-+-+\n\nTwo\n+-+-+\n|S|G|\n+-+-+\n";
+    all_give(&rules("input until end skipping text { read map }"), &[titled], "1 -1");
+}

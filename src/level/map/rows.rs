@@ -54,6 +54,9 @@ impl<'a> Reader<'a, '_> {
                 return Err(faults::before_map(self.scanner.span(rest), rest).into());
             }
         }
+        if let Some(found) = self.floors_one_line_apart() {
+            return Ok(found);
+        }
         let mut rows = self.floor()?;
         let (height, mut floors, mut is_joined) = (rows.len(), 1, false);
         while self.has_floor_after(floors) {
@@ -70,6 +73,26 @@ impl<'a> Reader<'a, '_> {
             floors += 1;
         }
         Ok((rows, floors))
+    }
+
+    /// Where space is a glyph, only its place tells a row that an editor has stripped from the line
+    /// between two floors. `None` unless the whole map fits that way, and no row is left over.
+    fn floors_one_line_apart(&mut self) -> Option<(Vec<&'a str>, usize)> {
+        let (legend, mut ahead) = (self.style.legend, *self.scanner);
+        let floors = self.size.floors.filter(|_| legend.space().is_some())?.length;
+        let mut rows = Vec::new();
+        for floor in 0..floors {
+            (floor == 0 || ahead.line()?.is_empty()).then_some(())?;
+            for _ in 0..self.size.rows?.length {
+                rows.push(ahead.line().filter(|line| legend.covers(line))?);
+            }
+        }
+        let is_whole =
+            floors > 1 && { ahead }.filled_line().is_none_or(|next| !legend.covers(next));
+        is_whole.then(|| {
+            *self.scanner = ahead;
+            (rows, floors)
+        })
     }
 
     /// Blank lines may be spare or missing, but one of each shows that a floor has the wrong height.
