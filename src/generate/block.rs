@@ -114,6 +114,10 @@ impl<'a> Block<'a> {
         match variable.form {
             Form::Single => list(),
             Form::Set => format!("{{{}}}", list()),
+            // `[]` has no type.
+            Form::Array(_) if values.is_empty() && variable.element != Scalar::Glyph => {
+                format!("[{}; 0]", one(&0))
+            }
             Form::Array(_) if variable.element != Scalar::Glyph => format!("[{}]", list()),
             _ => {
                 format!("\"{}\"", values.iter().map(|&it| escaped(it, "\"\\")).collect::<String>())

@@ -169,6 +169,7 @@ fn sets_and_odd_texts_are_written_as_they_were_solved() {
     let mines = "mines = {cell(0, 3), cell(1, 1), cell(2, 2), cell(3, 0), cell(3, 3)}";
     for (rules, body) in [
         ("param mines: set of cell\nlose when you.cell in mines", mines),
+        ("param n: 0..=0\nparam a: [0..=9; n]\nlose when 7 in a", "n = 0; a = [0; n]"),
         ("param s: text\nlose when count s == you.row", "s = \"a\\nb\""),
     ] {
         let puzzle = with_level(&format!("{walk}\n{rules}"), body, "S....\n.....\n.....\n.....");

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::support::{Folder, PROGRAM, Ran, root};
+use crate::support::{Folder, MAZE, PROGRAM, Ran, root, with_level};
 
 static CONTESTANT: LazyLock<String> = LazyLock::new(|| {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR"))
@@ -146,8 +146,8 @@ fn requests_that_cannot_work_are_refused() {
     assert!(refusal(&["--", "no-such-program --flag"]).contains("there is no shell"));
     assert!(refusal(&["in.txt", "-o", "./in.txt", "--", &CONTESTANT]).contains("would overwrite"));
     assert_eq!(folder.read("in.txt"), "1 2\nSE\n");
-    folder.write("rules.puzzle", crate::support::with_level(crate::support::MAZE, "", "@.G"));
-    folder.write("own.puzzle", "use \"rules.puzzle\"");
+    folder.write("rules.puzzle", MAZE);
+    folder.write("own.puzzle", with_level("use \"rules.puzzle\"", "", "@.G"));
     let ran = folder.gridwise(&["stress", "own.puzzle", "-o", "rules.puzzle", "--", &CONTESTANT]);
     assert!(ran.exits(2).stderr.contains("would overwrite"));
 }
