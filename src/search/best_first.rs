@@ -188,7 +188,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             + self.front.as_ref().map_or(0, Front::bytes);
         let reserved = self.store.reserve(more, other, self.costs.bytes_each() + 1, self.watch);
         reserved.map_err(|limit| self.limited(limit))?;
-        self.front.iter_mut().for_each(|front| front.make_room(&self.store));
+        self.front.iter_mut().for_each(|front| front.review(&self.store));
         self.closed.resize(self.closed.len().max((self.store.len() + more).div_ceil(64)), 0);
         Ok(())
     }

@@ -139,7 +139,7 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
         parent_of: impl Fn(usize) -> Option<u32>,
     ) -> Result<(), End<S::Error>> {
         let width = self.store.width();
-        self.front.iter_mut().for_each(|front| front.make_room(&self.store));
+        self.front.iter_mut().for_each(|front| front.review(&self.store));
         for (first, chunk) in (0..).step_by(64).zip(words.chunks(64 * width)) {
             for index in ones(self.store.contenders(chunk)) {
                 let (state, parent) = (&chunk[index * width..][..width], parent_of(first + index));
