@@ -40,11 +40,7 @@ impl Precision {
     }
 
     pub(super) fn add_period(&mut self, period: u64, span: Span) {
-        let (mut divisor, mut rest) = (self.period, period);
-        while rest != 0 {
-            (divisor, rest) = (rest, divisor % rest);
-        }
-        match (self.period / divisor).checked_mul(period).filter(|&common| common < Self::ALWAYS) {
+        match common_period(self.period, period) {
             Some(common) => self.period = common,
             None => (self.exact, self.period) = (Self::ALWAYS, 1),
         }
@@ -58,6 +54,15 @@ impl Precision {
         self.exact = below.max(least).min(Self::ALWAYS);
         self.because = self.because.or(Some(span));
     }
+}
+
+/// The least common multiple of two periods, if a value can get so far.
+pub fn common_period(a: u64, b: u64) -> Option<u64> {
+    let (mut divisor, mut rest) = (a, b);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a / divisor).checked_mul(b).filter(|&common| common < Precision::ALWAYS)
 }
 
 #[derive(Clone, Debug)]

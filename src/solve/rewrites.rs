@@ -60,6 +60,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as a part of the level",
             gain: "so that what only `start` changes is fixed",
         },
+        Rewrite::Counter => Wording {
+            name: "counter",
+            form: "as its remainder",
+            gain: "since the rules read it only under `%`",
+        },
         Rewrite::Losses => Wording {
             name: "restated losses",
             form: "as a `lose when`",
@@ -145,6 +150,7 @@ fn why_unused(level: &Level) -> &'static str {
         Err(Unfit::Order) => "pieces with a variable that no rule reads may share a cell",
         Err(Unfit::Crowd) => "a kind that is named as one piece has none, or several",
         Err(Unfit::Company) => "there is not just one piece",
+        Err(Unfit::Period) => "a counter has few values, or a period of 0",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
         Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
             "the changed rules met a case that they leave out"

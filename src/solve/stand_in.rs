@@ -1,15 +1,16 @@
 //! A level under its rules' stand-in, which is searched in place of the real one. Its `start` may have
-//! been run, its unchanging pieces made into tiles, and a position into two numbers or a pawn.
+//! been run, its unchanging pieces made into tiles, a counter into its remainder, and a position into two numbers or a pawn.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::route::DISAGREES;
 use super::{Report, Solution, Status};
+use crate::compile::common_period;
 use crate::eval::game::Action;
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{
-    Belonging, Confine, Dig, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
+    Belonging, Confine, Counter, Dig, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::search::Clock;
@@ -17,6 +18,8 @@ use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
+/// A counter of so few values is kept whole, so that it is still an error if it runs out of them.
+const FEW_COUNTS: u64 = 64;
 
 pub struct Substitute<'a> {
     real: &'a Level,
@@ -38,6 +41,7 @@ pub enum Unfit {
     Order,
     Crowd,
     Company,
+    Period,
     Losses,
 }
 
@@ -113,6 +117,18 @@ impl<'a> Substitute<'a> {
                 let only = own.next().filter(|it| it.in_play() && own.next().is_none());
                 let value = only.ok_or(Unfit::Crowd)?.fields[field.index()];
                 state.variables.push(vec![value]);
+            }
+        }
+        for counter in &stand_in.counters {
+            let index = counter.variable.index();
+            let period = period_of(counter, real, &first)
+                .filter(|&it| domains.variables[index].len() > FEW_COUNTS.max(it as u64))
+                .ok_or(Unfit::Period)?;
+            domains.variables[index] = Domain::Range(0, period - 1);
+            domains.variables.push(Domain::Range(period, period));
+            for State { variables, .. } in from.iter_mut().chain([&mut initial]) {
+                variables[index][0] = variables[index][0].rem_euclid(period);
+                variables.push(vec![period]);
             }
         }
         for &Confine { variable, tiles } in &stand_in.confines {
@@ -248,6 +264,23 @@ fn may_meet(level: &Level, kind: KindId) -> bool {
         && (level.rules[kind].passable
             || level.rules.survey.may_stack()
             || has_repeat(pieces().flat_map(|it| it.cells(level.board()))))
+}
+
+/// The least number by which a counter can change unseen, if there is one.
+fn period_of(counter: &Counter, level: &Level, first: &State) -> Option<Value> {
+    let mut machine = Machine::new(level, Plain::default());
+    machine.state.clone_from(first);
+    counter
+        .periods
+        .iter()
+        .try_fold(1, |common, factors| {
+            let period = factors.iter().try_fold(1_u64, |product, factor| {
+                product.checked_mul(machine.evaluate_in(0, &[], factor).ok()?.unsigned_abs())
+            });
+            common_period(common, period.filter(|&it| it > 0)?)
+        })?
+        .try_into()
+        .ok()
 }
 
 /// Some cells, and all that may ever hold one of some tiles. Where those are most, any is as good.

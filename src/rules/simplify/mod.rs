@@ -10,6 +10,7 @@ mod binders;
 mod carrier;
 mod confines;
 mod coordinates;
+mod counters;
 mod counts;
 mod covers;
 mod culling;
@@ -55,6 +56,7 @@ mod whereabouts;
 pub use belongings::Belonging;
 pub use carrier::Position;
 pub use confines::Confine;
+pub use counters::Counter;
 pub use culling::Culler;
 pub use indexes::SplitIndex;
 pub use paving::Paving;
@@ -74,7 +76,8 @@ use crate::diagnostic::Span;
 impl Rules {
     pub fn simplify(mut self) -> Self {
         let survey = self.normalise();
-        let (stand_in, culler) = (self.make_stand_in(&survey, None), Culler::new(&self, &survey));
+        self.survey = survey.clone();
+        let (stand_in, culler) = (self.make_stand_in(&survey, None), Culler::new(&self));
         if stand_in.has(Rewrite::Spread) {
             spreads::fringes::narrow(&mut self, &survey);
         }

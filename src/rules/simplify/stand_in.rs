@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::culling::Inventory;
 use super::{
-    Belonging, Confine, Dig, Paving, Pawn, SplitIndex, belongings, confines, folds, indexes,
-    losses, paving, prelude,
+    Belonging, Confine, Counter, Dig, Paving, Pawn, SplitIndex, belongings, confines, counters,
+    folds, indexes, losses, paving, prelude,
 };
 use super::{projections, resets, scouts, scratch, spreads, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
@@ -27,6 +27,7 @@ pub struct StandIn {
     /// The kinds of which no two pieces may ever be on one cell.
     pub unordered: KindSet,
     pub belongings: Vec<Belonging>,
+    pub counters: Vec<Counter>,
     pub digs: Vec<Dig>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
@@ -50,10 +51,9 @@ impl StandIn {
 
     /// Those of its rewrites that a level may be unfit for, and that the others can do without.
     fn risks(&self) -> Vec<Rewrite> {
-        let others =
-            [Rewrite::Belonging, Rewrite::Spread, Rewrite::Trail, Rewrite::Index, Rewrite::Losses]
-                .into_iter();
-        let unread = (!self.unordered.is_empty()).then_some(Rewrite::Unread);
+        use Rewrite::{Belonging, Counter, Index, Losses, Spread, Trail, Unread};
+        let others = [Belonging, Counter, Spread, Trail, Index, Losses].into_iter();
+        let unread = (!self.unordered.is_empty()).then_some(Unread);
         others.filter(|&it| self.has(it)).chain(unread).collect()
     }
 }
@@ -70,6 +70,7 @@ pub enum Rewrite {
     Scout,
     /// `start` must have been run already.
     Prelude,
+    Counter,
     /// Play must be at its beginning, with one piece.
     Spread,
     /// Likewise.
@@ -162,6 +163,11 @@ impl Rules {
         draft.reshape(Rewrite::Fold, |rules, _| folds::restate(rules));
         draft.reshape(Rewrite::Scout, scouts::recall);
         draft.reshape(Rewrite::Prelude, |it, survey| prelude::take_out(it, survey, &mut misses));
+        let mut counters = Vec::new();
+        draft.reshape(Rewrite::Counter, |rules, survey| {
+            counters = counters::wrap(rules, survey);
+            counters.iter().map(|it| rules[it.variable].span).collect::<Vec<_>>()
+        });
         draft.reshape(Rewrite::Spread, |it, survey| spreads::take_out(it, survey, &mut misses));
         let mut digs = Vec::new();
         draft.reshape(Rewrite::Trail, |rules, survey| {
@@ -204,6 +210,7 @@ impl Rules {
             rewrites,
             unordered,
             belongings,
+            counters,
             digs,
             index,
             confines,

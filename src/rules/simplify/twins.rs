@@ -5,7 +5,7 @@ use crate::rules::{Id, KindId, KindSet, List, ListKind, Node, Rules, Scalar, Sur
 /// For each kind, the first of those that no rule tells from it. They are declared one after
 /// another, so that any other piece on a cell comes before them all or after them all.
 pub fn find(rules: &Rules, survey: &Survey) -> Vec<KindId> {
-    let nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    let nodes = Node::of_play_with(rules, survey.added).into_iter().flat_map(Node::descendants);
     let mut named: Vec<_> = nodes.flat_map(kinds_named).flatten().collect();
     named.extend(rules.triggers().map(|trigger| trigger.by));
     named.extend([survey.fixtures, survey.removed, survey.glyph_read]);

@@ -206,6 +206,10 @@ impl Survey {
         let nodes = || Node::of_play(rules).into_iter().flat_map(Node::descendants);
         survey.reads_old_fields = survey.old.is_some()
             && nodes().filter(|&it| is_old(it)).flat_map(Node::descendants).any(is_field);
+        // Whether the file reads glyphs decides the order of pieces on one cell, and when a lap is the
+        // same. That must outlast a rewrite that takes the last such rule out.
+        survey.glyph_read |= rules.survey.glyph_read;
+        survey.cell_glyph_read |= rules.survey.cell_glyph_read && survey.straying.is_some();
         survey.spawned = spawned(rules);
         survey.intrusion = survey.intrusion.or_else(|| rules.step_on_leaving());
         survey.objectives = pace::objectives(rules, &survey);

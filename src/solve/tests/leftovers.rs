@@ -162,3 +162,29 @@ fn a_level_that_is_unfit_for_one_rewrite_keeps_the_others() {
     let applies = |name| notes.iter().find(|it| it.name == name).unwrap().applies;
     assert!(applies("scratch variables") && !applies("unread variables"));
 }
+
+#[test]
+fn glyphs_still_put_pieces_in_order_when_the_only_rule_that_reads_them_is_left_out() {
+    let template = "piece card '1'..='9' passable with worth: 0..=9 = 9 - value(this)\nvar top: 0..=9 = 0\n\
+                    var seen: bool = false\nstart { FIRST }\nwin when top == GOAL\n\
+                    move gather { for p in card { place p at goal }; for p in card { top = p.worth; LATER } }";
+    let reads = [
+        ("for p in card { p.worth = 9 - value(p) }", ""),
+        ("", "seen = glyph(p) == '1'"),
+        ("", "if glyph(p) == '1' { seen = true }"),
+    ];
+    for (first, later) in reads {
+        for (goal, answer) in [("7", Some(1)), ("8", None)] {
+            let parts = [("FIRST", first), ("LATER", later), ("GOAL", goal)];
+            assert_answer(&super::filled_in(template, &parts), "Y12G", answer);
+        }
+    }
+}
+
+#[test]
+fn glyphs_still_tell_laps_apart_when_only_start_reads_them() {
+    let rules = "tile mud 'a', 'b' on enter { become mud; time += 1; if time > 2 { win }; heading = -heading }\n\
+                 tile back 'x' on enter { heading = -heading }\nvar may: bool = false\n\
+                 start { may = glyph(cell(0, 0)) == 'x' }\nmove go { require may; slide you right }";
+    assert_answer(rules, "xYb", Some(3));
+}

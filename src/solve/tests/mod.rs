@@ -4,6 +4,7 @@ mod benchmark;
 mod choices;
 mod collisions;
 mod composer;
+mod counters;
 mod culls;
 mod edges;
 mod flocks;
@@ -159,6 +160,16 @@ fn assert_agreement_of(
         }
         answers.push(answer);
         assert_eq!(answers.first(), answers.last(), "{context}");
+    }
+    if let Truth::Solved(totals) = &truth
+        && let Ok(Report { status: Status::GaveUp { lower_bound, .. }, .. }) =
+            solve(level, &options(Mechanisms::default(), 12))
+    {
+        assert!(
+            lower_bound as Value <= totals[0],
+            "{lower_bound} on level {} of\n{text}",
+            level.number
+        );
     }
     truth
 }

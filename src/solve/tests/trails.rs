@@ -232,3 +232,15 @@ fn too_high_an_estimate_leads_no_route_back_over_a_trail() {
                  estimate if you.col == 3 and fuel >= 95 then 50 else 0";
     assert_answer(rules, "Y~~.G", Some(4));
 }
+
+#[test]
+fn a_choice_on_entering_a_cell_belongs_to_the_step_and_not_to_a_change_before_it() {
+    for toll in ["k", "3 - k"] {
+        let rules = format!(
+            "tile paint\ntile toll 'T' on enter {{ choose k in 1..=2; time += {toll} }}\n\
+             move mark(_d in orthogonal) takes 0 {{ set you.cell to paint }}\n\
+             move walk(d in orthogonal) {{ step you d }}\nwin when you.cell == cell(0, 3)"
+        );
+        assert_answer(&rules, "YT.G", Some(4));
+    }
+}

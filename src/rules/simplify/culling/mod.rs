@@ -10,9 +10,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use super::StandIn;
-use crate::rules::{
-    Id, KindSet, List, ListKind, Node, Rules, Stmt, StmtKind, Survey, TileId, TileSet,
-};
+use crate::rules::{Id, KindSet, List, ListKind, Node, Rules, Stmt, StmtKind, TileId, TileSet};
 use cut::Cutter;
 
 /// With more stand-ins than this, all are forgotten, and made again as they are needed.
@@ -29,14 +27,13 @@ pub struct Inventory {
 pub struct Culler {
     /// As they are before any stand-in is made of them.
     rules: Rules,
-    survey: Survey,
     /// The tiles that have a trigger or that a rule names. It makes no difference whether a level has another.
     notable: TileSet,
     made: Mutex<HashMap<Inventory, Option<Arc<StandIn>>>>,
 }
 
 impl Culler {
-    pub(super) fn new(rules: &Rules, survey: &Survey) -> Self {
+    pub(super) fn new(rules: &Rules) -> Self {
         let named =
             Node::of_play(rules).into_iter().flat_map(Node::descendants).flat_map(
                 |node| match node {
@@ -47,7 +44,7 @@ impl Culler {
         let tiles = (0..rules.tiles.len()).map(TileId::from_index);
         let notable = tiles.filter(|&tile| !rules[tile].triggers.is_empty()).chain(named).collect();
         let rules = Rules { levels: Vec::new(), ..rules.clone() };
-        Self { rules, survey: survey.clone(), notable, made: Mutex::default() }
+        Self { rules, notable, made: Mutex::default() }
     }
 
     /// For a level with pieces of some kinds. `None` if there is nothing to leave out.
@@ -82,11 +79,7 @@ impl Culler {
             }
         };
         let survey = rules.normalise();
-        // Whether any rule reads glyphs decides the order of pieces on one cell, and when a lap is the same.
-        let is_alike = survey.glyph_read & inventory.kinds
-            == self.survey.glyph_read & inventory.kinds
-            && (survey.cell_glyph_read == self.survey.cell_glyph_read || survey.straying.is_none());
-        is_alike.then(|| rules.make_stand_in(&survey, Some(inventory)))
+        Some(rules.make_stand_in(&survey, Some(inventory)))
     }
 }
 

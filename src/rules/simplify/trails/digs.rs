@@ -21,9 +21,12 @@ pub fn join(rules: &mut Rules) -> Vec<Dig> {
     let looks_at_piece = |loss| !Node::Expr(loss).kinds_sought().is_empty();
     let is_watched = !rules.after_move.code.is_empty()
         || rules.lose_when.iter().any(|loss| looks_at_piece(&loss.code));
+    // A route could not tell which of the two such a choice belongs to.
+    let chooses = |it: &Stmt| matches!(it.kind, StmtKind::Choose(_));
+    let is_forked = rules.triggers().flat_map(|it| Stmt::all_in(&it.body.code)).any(chooses);
     let steps = |id: &MoveId| Stmt::all_in(&rules[*id].body).any(|it| it.driven().is_some());
     let (walks, others): (Vec<_>, Vec<_>) = rules.move_ids().partition(steps);
-    let (&[walk], false) = (&walks[..], is_watched) else { return Vec::new() };
+    let (&[walk], false) = (&walks[..], is_watched || is_forked) else { return Vec::new() };
     let joined = |rule: MoveId| {
         let sequel = sequel(&rules[rule], &rules[walk])?;
         rules.moves[rule.index()].body.extend(sequel);
