@@ -4,7 +4,7 @@
 //! 2. `surveyor` gathers the results into a `chart`, a little at a time for a `draft` and with
 //!    a `forecast` of the rest. `stacking` checks that pieces stay apart.
 //! 3. From that and the `goal`, `bounds` derives distances, with help from `flags`, `tally` and
-//!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `stock`.
+//!    `tokens`, and `needs` finds dead ends among tiles and variables, with help from `values` and `stock`.
 //! 4. `regroup` and `builder` make a tighter layout and `rows` of masks over it, sorted into `cases`
 //!    and `sections`. A `cursor` is a position that variables hold.
 //! 5. `space` applies the rows, by way of `solo`, `stencils` or `crowd` where one fits. What they leave out of
@@ -47,6 +47,7 @@ mod tally;
 mod terms;
 mod tokens;
 mod unknown;
+mod values;
 mod waiting;
 
 pub use draft::Draft;
@@ -150,6 +151,7 @@ impl<'a> Tables<'a> {
             if let Some(cursor) = cursor {
                 cursor.drop_unreached(layout, opening, &mut chart);
             }
+            values::drop_unreached(layout, opening, &mut chart);
             let is_in_goal = |bits| goals.iter().any(|goal| goal.needs.limit(bits));
             flags::drop_unreached(layout, opening, &mut chart, is_in_goal);
             tallies = Tally::find_all(layout, opening, &chart);
