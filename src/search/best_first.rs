@@ -103,7 +103,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 if self.close(number) && !self.is_outdone(number) {
                     batch.push((Some(number), self.costs.get(number)));
                     words.extend_from_slice(self.store.state(number));
-                    if self.bounds == Bounds::Consistent {
+                    // A front goes on comparing it, unless that would take too much room.
+                    if self.bounds == Bounds::Consistent
+                        && (self.front.is_none() || self.costs.are_long())
+                    {
                         self.costs.forget(number);
                     }
                 }
@@ -151,7 +154,8 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     #[inline(always)]
     fn is_outdone(&mut self, number: u32) -> bool {
         let Self { front, store, costs, .. } = self;
-        front.as_mut().is_some_and(|it| it.outdoes(store, store.state(number), costs.get(number)))
+        let is_no_dearer = |other| costs.is_at_most(other, costs.get(number));
+        front.as_mut().is_some_and(|it| it.outdoes(store, store.state(number), is_no_dearer))
     }
 
     fn expand(
@@ -240,8 +244,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         cost: Cost,
     ) -> Result<(), End<S::Error>> {
         let lookup = self.store.find(state);
+        let is_no_dearer = |other| self.costs.is_at_most(other, cost);
         if matches!(lookup, Lookup::Known(number) if self.costs.get(number) <= cost)
-            || self.front.as_mut().is_some_and(|it| it.outdoes(&self.store, state, cost))
+            || self.front.as_mut().is_some_and(|it| it.outdoes(&self.store, state, is_no_dearer))
         {
             return Ok(());
         }
@@ -274,7 +279,8 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
         };
         self.costs.set(number, cost);
-        self.front.iter_mut().for_each(|front| front.remember(&self.store, number, cost));
+        let is_no_cheaper = |other| self.costs.get(other) >= cost;
+        self.front.iter_mut().for_each(|front| front.remember(&self.store, number, is_no_cheaper));
         self.open.push(promise, number);
     }
 

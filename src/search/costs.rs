@@ -28,6 +28,16 @@ impl Costs {
         if let Self::Long(sheets) = self { sheets.bytes() + more * size_of::<Cost>() } else { 0 }
     }
 
+    pub fn are_long(&self) -> bool {
+        matches!(self, Self::Long(_))
+    }
+
+    /// For a search that forgets costs only once they are long. It then never knows.
+    #[inline(always)]
+    pub fn is_at_most(&self, number: u32, cost: Cost) -> bool {
+        !self.are_long() && self.get(number) <= cost
+    }
+
     /// Makes a state's cost 0, which no other can beat, and which may take no room.
     #[inline]
     pub fn forget(&mut self, number: u32) {

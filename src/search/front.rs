@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::reserve::Reserves;
 use super::store::home;
-use super::{Cost, Store, hash};
+use super::{Store, hash};
 
 /// The entries on a shelf. Shelves are made wider if states that are alike crowd each other out.
 const FIRST_WIDTH: usize = 4;
@@ -23,11 +23,9 @@ struct Entry {
     first_word: u64,
     /// In the store, which has its other words.
     number: u32,
-    cost: u32,
 }
 
-/// No state costs this much and is remembered.
-const VACANT: Entry = Entry { first_word: 0, number: 0, cost: u32::MAX };
+const VACANT: Entry = Entry { first_word: 0, number: u32::MAX };
 
 pub struct Front {
     reserves: Reserves,
@@ -67,39 +65,51 @@ impl Front {
         size_of_val(&*self.entries) * if self.is_crowded() { 3 } else { 1 }
     }
 
-    /// Whether another state that costs no more is as good in every way.
+    /// Whether another state is as good in every way. `is_no_dearer` is asked of its number.
     #[inline]
-    pub fn outdoes<const W: usize>(&mut self, store: &Store<W>, state: &[u64], cost: Cost) -> bool {
+    pub fn outdoes<const W: usize>(
+        &mut self,
+        store: &Store<W>,
+        state: &[u64],
+        is_no_dearer: impl Fn(u32) -> bool,
+    ) -> bool {
         if store.len() < self.wakes_at {
             return false;
         }
-        let cost = cost.min((VACANT.cost - 1).into()) as u32;
         let outdoes = |entry: &Entry| {
-            entry.cost <= cost
-                && entry.first_word != state[0]
+            entry.first_word != state[0]
                 && self.reserves.is_no_worse(entry.first_word, state[0])
                 && entry.shares_the_tail(store, state)
+                && is_no_dearer(entry.number)
         };
         let is_outdone = self.entries[self.shelf_of(state[0], &state[1..])]
             .iter()
-            .take_while(|it| it.cost != VACANT.cost)
+            .take_while(|it| !it.is_vacant())
             .any(outdoes);
         self.outdone += usize::from(is_outdone);
         is_outdone
     }
 
-    /// The state must be stored, and be expanded in its turn unless one outdoes it.
+    /// The state must be stored, and be expanded in its turn unless one outdoes it. It takes the place of
+    /// a worse one that `is_no_cheaper`.
     #[inline]
-    pub fn remember<const W: usize>(&mut self, store: &Store<W>, number: u32, cost: Cost) {
-        let (Ok(cost), true) = (cost.try_into(), store.len() >= self.wakes_at) else { return };
+    pub fn remember<const W: usize>(
+        &mut self,
+        store: &Store<W>,
+        number: u32,
+        is_no_cheaper: impl Fn(u32) -> bool,
+    ) {
+        if store.len() < self.wakes_at {
+            return;
+        }
         let state = store.state(number);
         let shelf = self.shelf_of(state[0], &state[1..]);
         let entries = &mut self.entries[shelf];
         let is_spare = |entry: &Entry| {
-            entry.cost == VACANT.cost
-                || cost <= entry.cost
-                    && self.reserves.is_no_worse(state[0], entry.first_word)
+            entry.is_vacant()
+                || self.reserves.is_no_worse(state[0], entry.first_word)
                     && entry.shares_the_tail(store, state)
+                    && is_no_cheaper(entry.number)
         };
         let spare = entries.iter().position(is_spare).unwrap_or_else(|| {
             let last = &entries[self.width - 1];
@@ -111,7 +121,7 @@ impl Front {
         });
         self.shown += 1;
         entries.copy_within(..spare, 1);
-        entries[0] = Entry { first_word: state[0], number, cost };
+        entries[0] = Entry { first_word: state[0], number };
     }
 
     /// It grows as far as it has spared the search states. One that is too small spares none, so it may
@@ -140,7 +150,7 @@ impl Front {
         }
         let larger = vec![VACANT; 2 * self.entries.len()];
         let old = std::mem::replace(&mut self.entries, larger);
-        for entry in old.into_iter().rev().filter(|entry| entry.cost != VACANT.cost) {
+        for entry in old.into_iter().rev().filter(|entry| !entry.is_vacant()) {
             let shelf = self.shelf_of(entry.first_word, entry.tail(store));
             let entries = &mut self.entries[shelf];
             entries.rotate_right(1);
@@ -158,6 +168,11 @@ impl Front {
 }
 
 impl Entry {
+    #[inline]
+    fn is_vacant(&self) -> bool {
+        self.number == VACANT.number
+    }
+
     /// Its words after the first. A store renumbers only states of one word.
     #[inline]
     fn tail<'s, const W: usize>(&self, store: &'s Store<W>) -> &'s [u64] {

@@ -144,12 +144,17 @@ impl<'a, 'w, S: Space, const W: usize> Intake<'a, 'w, S, W> {
             for index in ones(self.store.contenders(chunk)) {
                 let (state, parent) = (&chunk[index * width..][..width], parent_of(first + index));
                 if let Some(berth) = self.store.challenge(state)
-                    && !self.front.as_mut().is_some_and(|it| it.outdoes(&self.store, state, 0))
+                    && !self
+                        .front
+                        .as_mut()
+                        .is_some_and(|it| it.outdoes(&self.store, state, |_| true))
                     && self.is_open(state, parent)?
                 {
                     let number = self.store.supplant(berth, state, parent, self.first_peer);
                     // None that comes later costs less.
-                    self.front.iter_mut().for_each(|front| front.remember(&self.store, number, 0));
+                    self.front
+                        .iter_mut()
+                        .for_each(|front| front.remember(&self.store, number, |_| true));
                 }
             }
         }

@@ -275,7 +275,8 @@ impl<const W: usize> Store<W> {
         }
         let latest = (self.len() - SAMPLE..self.len()).map(|number| number as u32);
         let change = |number| Some(self.state(number)[0] ^ self.state(self.parent(number)?)[0]);
-        let mut pages = Pages::suited_to(&latest.filter_map(change).collect::<Vec<_>>())?;
+        let mut pages =
+            Pages::suited_to(&latest.filter_map(change).collect::<Vec<_>>(), self.len())?;
         for batch in self.states.chunks(SAMPLE) {
             pages.reserve(batch.len(), page_budget(self.len())).then_some(())?;
             batch.iter().for_each(|&state| _ = pages.mark(state));

@@ -72,6 +72,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn choose_move(&mut self, rule: &'a Move) {
+        // A hub is left to the evaluator, which is then spared the states that cannot jump.
+        let jumps = self.direct.hubs().jumps.iter().filter(|jump| std::ptr::eq(jump.rule, rule));
+        for guard in jumps.flat_map(|jump| jump.guards.clone()).collect::<Vec<_>>() {
+            self.require(guard, self.failure());
+        }
         // `takes` comes before the body, and its fault must be met for a choice that the body refuses.
         let is_count = |expr: &Expr| {
             let counts_up =
