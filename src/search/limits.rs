@@ -1,5 +1,6 @@
 //! When a search must give up, and how it shows that it is alive.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -105,6 +106,8 @@ pub struct Watch<'a> {
     held: usize,
     /// With the states after which it has its next turn.
     rival: Option<(u64, RivalTurn<'a>)>,
+    /// The greatest lower bound so far, which outlasts a search that begins again.
+    proved: Cell<u64>,
 }
 
 impl<'a> Watch<'a> {
@@ -119,7 +122,8 @@ impl<'a> Watch<'a> {
     /// For a later part of work that began earlier.
     pub fn since(limits: &'a Limits, began: Instant) -> Self {
         let (checked, reported) = (began.elapsed(), began.elapsed());
-        Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held: 0, rival: None }
+        let (held, rival, proved) = (0, None, Cell::new(0));
+        Self { limits, began, checked, reported, stride: 1, ticks_left: 1, held, rival, proved }
     }
 
     pub fn limits(&self) -> &'a Limits {
@@ -138,7 +142,21 @@ impl<'a> Watch<'a> {
 
     /// For another search that is part of the same work.
     pub fn under<'b>(&self, limits: &'b Limits) -> Watch<'b> {
-        Watch::since(limits, self.began)
+        let watch = Watch::since(limits, self.began);
+        watch.prove(self.proved.get());
+        watch
+    }
+
+    /// Takes in one more lower bound, and gives the greatest.
+    #[inline]
+    pub fn prove(&self, lower_bound: u64) -> u64 {
+        self.proved.set(self.proved.get().max(lower_bound));
+        self.proved.get()
+    }
+
+    /// For when they may rest on too high an estimate.
+    pub fn forget_bounds(&self) {
+        self.proved.set(0);
     }
 
     /// Runs a search that gives a rival a turn once it has so many states.
@@ -151,20 +169,26 @@ impl<'a> Watch<'a> {
         (own.rival, own.held) = (Some(rival), std::mem::take(&mut self.held));
         let found = search(&mut own);
         self.held = std::mem::take(&mut own.held);
+        self.prove(own.proved.get());
         found
     }
 
     /// Call after each small piece of work.
     #[inline]
     pub fn tick(&mut self, progress: Progress) -> Result<(), Limit> {
+        let progress = Progress { lower_bound: self.prove(progress.lower_bound), ..progress };
         if self.limits.max_states.is_some_and(|most| progress.states > most) {
             return Err(Limit::States);
         }
-        if self.rival.is_some_and(|(due, _)| progress.states > due) {
-            self.give_way(progress.states)?;
-        }
+        self.give_way_after(progress.states)?;
         self.ticks_left -= 1;
         if self.ticks_left == 0 { self.check(progress) } else { Ok(()) }
+    }
+
+    /// A search may call it with more states than it has, if it has worked as hard as for those.
+    #[inline]
+    pub fn give_way_after(&mut self, states: u64) -> Result<(), Limit> {
+        if self.rival.is_some_and(|(due, _)| states > due) { self.give_way(states) } else { Ok(()) }
     }
 
     #[cold]

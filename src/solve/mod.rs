@@ -106,6 +106,7 @@ impl Task<'_> {
             return Ok(report);
         }
         // An estimate that is too high can hide the best solution, so the answer must not rest on it.
+        watch.forget_bounds();
         let wary = Self { mechanisms: Mechanisms { estimate: false, ..self.mechanisms }, ..self };
         Ok(Report { warnings: report.warnings, ..wary.replayed(watch)? })
     }
@@ -127,17 +128,21 @@ impl Task<'_> {
         solution: impl Fn(&Layout, &[u64], Cost) -> Traced<S>,
     ) -> Result<Report<S>, Box<Failure>> {
         let clock = watch.clock();
-        match self.search(wanted, watch, |strategy, finding| {
+        let mut report = match self.search(wanted, watch, |strategy, finding| {
             self.conclude(strategy.layout(), (finding, clock), &solution)
         }) {
-            Ok(report) => report,
-            Err(Setback::Failed(failure)) => Err(failure),
-            Err(Setback::Limited(limit)) => Ok(Report {
+            Ok(report) => report?,
+            Err(Setback::Failed(failure)) => return Err(failure),
+            Err(Setback::Limited(limit)) => Report {
                 status: Status::GaveUp { limit, lower_bound: 0 },
                 states: 0,
                 warnings: Vec::new(),
-            }),
+            },
+        };
+        if let Status::GaveUp { lower_bound, .. } = &mut report.status {
+            *lower_bound = watch.prove(*lower_bound);
         }
+        Ok(report)
     }
 
     /// Hands on the first search that makes no demand on its layout.

@@ -133,16 +133,19 @@ impl Strategy<'_> {
         let early = self.early_sortie().map_or(0, |states| EARLY_SHARE * states);
         let allowed = LEAST_ALLOWED.max(early).max(states / self.share());
         let limits = watch.limits_within(allowed);
-        let watch = &mut watch.under(&limits);
+        let own = &mut watch.under(&limits);
         let later = Rival::ResumesAt(allowed.saturating_mul(GROWTH * self.share()));
         let found = if let Ok(tables) = &self.tables {
             let space = || Tabled::new(tables, self.mechanisms).measuring();
-            self.search_space(space, (starts, true), watch)
+            self.search_space(space, (starts, true), own)
         } else {
             let compass = Compass::new(&self.general, opening, EFFORT_PER_STATE * allowed);
             // More effort may yet give one.
-            self.follow(&compass.map_err(|_| later)?, starts, None, watch)
+            self.follow(&compass.map_err(|_| later)?, starts, None, own)
         };
+        if let End::Limited { lower_bound, .. } = found.end {
+            watch.prove(lower_bound);
+        }
         match found.end {
             End::Limited { limit: Limit::States, .. } => Err(later),
             // The search will soon see a timeout for itself, and can say how far it has got.
