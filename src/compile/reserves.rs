@@ -32,6 +32,12 @@ impl StoredReserve {
         wide.max_by_key(|it| (it.candidate.better.is_ok(), it.bits.width()))
     }
 
+    /// Of those that are reserves, however narrow.
+    pub fn widest(layout: &Layout) -> Option<Self> {
+        let fits = |it: &Self| it.candidate.better.is_ok() && it.bits.width() < 64;
+        Self::all(layout).filter(fits).max_by_key(|it| it.bits.width())
+    }
+
     pub fn field(&self) -> Option<Reserve> {
         self.candidate
             .better

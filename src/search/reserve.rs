@@ -23,13 +23,22 @@ impl Reserve {
 
     /// A first word without it.
     #[inline(always)]
-    pub(super) fn rest(self, word: u64) -> u64 {
+    pub fn rest(self, word: u64) -> u64 {
         word & !self.mask
     }
 
     #[inline(always)]
     pub(super) fn amount(self, word: u64) -> u64 {
         (word ^ self.flip) & self.mask
+    }
+
+    /// How many values are worse than a first word's.
+    pub fn rank(self, word: u64) -> u64 {
+        self.amount(word) >> self.mask.trailing_zeros()
+    }
+
+    pub fn width(self) -> u32 {
+        self.mask.count_ones()
     }
 }
 
@@ -97,19 +106,14 @@ impl Bests {
     /// How many amounts states of some bits need. `None` if those would take more than some bytes, or
     /// are too large.
     pub fn count(reserve: Reserve, bits: usize, bytes: usize) -> Option<usize> {
-        let width = reserve.mask.count_ones();
+        let width = reserve.width();
         let rest = bits as u32 - width;
         ((1..u16::BITS).contains(&width) && rest < bytes.ilog2()).then(|| 1 << rest)
     }
 
     /// Takes that many zeros.
     pub fn new(reserve: Reserve, amounts: Vec<u16>) -> Self {
-        Self {
-            amounts,
-            reserve,
-            shift: reserve.mask.trailing_zeros(),
-            width: reserve.mask.count_ones(),
-        }
+        Self { amounts, reserve, shift: reserve.mask.trailing_zeros(), width: reserve.width() }
     }
 
     pub fn bytes(&self) -> usize {

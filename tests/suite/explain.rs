@@ -408,3 +408,34 @@ fn explain_blames_the_trigger_that_makes_the_tables_too_large() {
     );
     assert!(note["applies"] == false && note["rule"].to_string().contains("on bump"), "{note}");
 }
+
+#[test]
+fn explain_points_at_what_an_added_mechanic_has_brought() {
+    let pushed = "piece crate 'x' on bump { step this heading";
+    let wide = ".".repeat(200);
+    let field = format!("@x{wide}#G\n{}", format!("..{wide}##\n").repeat(200));
+    for (rules, map, name, note) in [
+        (
+            "var fuel: 0..=99999 = 0\nmove fill { fuel = 99999 - fuel }",
+            "@..G",
+            "bit-parallel layers",
+            "too much",
+        ),
+        (
+            &format!("{pushed}; stop }}\nmove leap(d in orthogonal) {{ slide you d }}"),
+            &field,
+            "transition tables",
+            "may meet this",
+        ),
+        (
+            &format!("var pushes: 0..=40 = 40\n{pushed}; require pushes > 0; pushes -= 1 }}"),
+            "@.....\n.x.x..\n..x...\n.x..x.\n.....#\n....#G",
+            "stencils",
+            "at most 256 rows",
+        ),
+    ] {
+        let found = mechanism_note(&format!("{MAZE}{rules}"), map, name);
+        assert!(found["note"].as_str().unwrap().contains(note), "{found}");
+        assert!(found["rule"].as_str().unwrap().contains("a.puzzle:7"), "{found}");
+    }
+}

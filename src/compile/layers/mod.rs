@@ -15,11 +15,10 @@ mod stages;
 mod surroundings;
 mod wave;
 
-use super::bits::Bits;
-use super::{Demands, Layout, Obstacle, Opening, StoredVariable};
+use super::{Demands, Layout, Obstacle, Opening, StoredReserve};
 use crate::diagnostic::Span;
 use crate::rules::{Id, Stmt, StmtKind, TileId};
-use crate::search::{Cost, Reserves};
+use crate::search::{Cost, Reserve, Reserves};
 use crate::world::Level;
 use stages::Staging;
 pub use stages::obstacle_to_stages;
@@ -42,6 +41,8 @@ pub struct Plan {
     has_tables: bool,
     /// Another search would keep only the best amounts of these.
     reserves: Reserves,
+    /// The wave itself does so for this one.
+    pub reserve: Option<Reserve>,
     /// `None` if `after move` is run with each move.
     staging: Option<Staging>,
     /// Whether layers would not apply without stages.
@@ -70,10 +71,15 @@ pub fn plan(
     if adds && (staging.is_none() || !pushed.is_empty()) {
         return Err(surroundings::too_many_movers(layout));
     }
-    if free_bits(layout, walker, staging.filter(|_| pushed.is_empty())) > MAX_CONTEXT_BITS {
-        return Err(Obstacle::plain("The state holds too much besides the piece."));
+    let are_too_many =
+        |fields: &[Share]| fields.iter().map(|it| it.0).sum::<usize>() > MAX_CONTEXT_BITS;
+    let fields = free_fields(layout, walker, staging.filter(|_| pushed.is_empty()));
+    if are_too_many(&fields) {
+        let why =
+            "The state holds too much besides the piece, and more for this than for anything else.";
+        return Err(Obstacle { why, span: widest(fields) });
     }
-    let needs_stages = adds || free_bits(layout, walker, None) > MAX_CONTEXT_BITS;
+    let needs_stages = adds || are_too_many(&free_fields(layout, walker, None));
     let staging = staging.filter(|_| demands.stages || needs_stages);
     if layout.level.board().cell_count() <= SMALL_BOARD.0
         && walker.company.is_empty()
@@ -108,6 +114,9 @@ pub fn plan(
             least_cost: if is_fine { 0 } else { 1 },
             has_tables,
             reserves,
+            reserve: StoredReserve::widest(layout)
+                .and_then(|it| it.field())
+                .filter(|_| reserves.exist()),
             staging,
             needs_stages,
         })
@@ -144,26 +153,39 @@ fn is_slippery(level: &Level) -> bool {
     total(slick) >= total(firm)
 }
 
-/// The bits of the context, but for what moves and changes beside the piece and the fixtures that
+/// The width of a field, and the rule that calls for it.
+type Share = (usize, Option<Span>);
+
+/// The rule that calls for the most bits.
+fn widest(mut fields: Vec<Share>) -> Option<Span> {
+    fields.sort_by_key(|it| it.1);
+    let of_rules = fields.chunk_by(|a, b| a.1 == b.1);
+    of_rules.max_by_key(|own| own.iter().map(|it| it.0).sum::<usize>())?[0].1
+}
+
+/// The fields of the context, but for what moves and changes beside the piece and the fixtures that
 /// go or change many at a time. Those mostly take few of their values, so the wave finds out for itself whether
 /// they take too many.
-fn free_bits(layout: &Layout, walker: Walker, staging: Option<Staging>) -> usize {
-    let is_free = |id| !walker.is_in(id) && !layout.level.rules.survey.clockwork.contains(&id);
+fn free_fields(layout: &Layout, walker: Walker, staging: Option<Staging>) -> Vec<Share> {
+    let (rules, survey) = (&layout.level.rules, &layout.level.rules.survey);
+    let is_free = |id| !walker.is_in(id) && !survey.clockwork.contains(&id);
     let variables = layout.variables.iter().enumerate();
     let variables = variables.filter(|&(index, _)| is_free(Id::from_index(index)));
-    let variables = variables.flat_map(|(_, stored)| stored).map(StoredVariable::width);
-    let survey = &layout.level.rules.survey;
+    let variables = variables.filter_map(|(index, stored)| {
+        Some((stored.as_ref()?.width(), Some(rules.variables[index].span)))
+    });
     let removed_singly = walker.others & survey.removed_singly;
     let unbidden =
         walker.company | walker.others & (survey.ticking | survey.switched.without(removed_singly));
     let groups = layout.groups.iter().filter(|group| !unbidden.contains(group.class.kind));
     let of_pieces = groups.flat_map(|group| {
         let place = group.lone().filter(|_| removed_singly.contains(group.class.kind));
-        group.class.fields.iter().copied().chain(place.map(|slot| slot.place))
+        let fields = group.class.fields.iter().copied().chain(place.map(|slot| slot.place));
+        fields.map(|bits| (bits.width(), Some(rules[group.class.kind].span)))
     });
-    let of_meters = layout.meters.iter().map(|stored| stored.bits);
+    let of_meters = layout.meters.iter().map(|it| (it.bits.width(), it.precision.because));
     let sites =
         layout.terrain.iter().filter(|it| !staging.is_some_and(|staging| staging.redraws(it)));
-    let fields = of_pieces.chain(of_meters).chain(sites.map(|stored| stored.bits));
-    fields.map(Bits::width).chain(variables).sum()
+    let of_sites = sites.map(|it| (it.bits.width(), Some(rules[it.looks[0].tile].span)));
+    of_pieces.chain(of_meters).chain(of_sites).chain(variables).collect()
 }

@@ -58,11 +58,9 @@ impl Strategy<'_> {
             self.describe_bytecode(),
         ];
         notes.extend(tables.ok().and_then(describe_modes));
-        notes.extend(tables.is_ok_and(Tables::has_stencils).then(|| {
-            note(
-                "stencils",
-                Ok("The rows are few and plain enough to be tried all at once.".into()),
-            )
+        notes.extend(tables.ok().and_then(Tables::stencils).map(|applies| {
+            let effect = "The rows are few and plain enough to be tried all at once.";
+            note("stencils", applies.map(|()| effect.into()))
         }));
         notes.extend(self.describe_toll());
         notes.extend(self.describe_reply());
@@ -91,8 +89,12 @@ impl Strategy<'_> {
                 "it may begin again with bounds that count when tiles shut and what steps cost",
             ),
         };
-        let effect =
-            format!("If the search grows past {}, {then}.", counted(due as usize, "state"));
+        let learning =
+            if self.layers.is_ok() && !self.is_staged() { ", or learns for as long" } else { "" };
+        let effect = format!(
+            "If the search grows past {}{learning}, {then}.",
+            counted(due as usize, "state")
+        );
         Some(note("sorties", Ok(effect)))
     }
 
@@ -202,10 +204,16 @@ impl Strategy<'_> {
             holder => &holder.declaration(rules)?.name,
         };
         let (chief, is_used) = (StoredReserve::chief(self.layout()), self.reserves().exist());
-        let applies = self.layers.is_err()
-            && is_used
-            && candidate.better.is_ok()
-            && (self.is_guided() || self.reserves().chief.exists());
+        let applies = match self.layers {
+            Ok(plan) => {
+                plan.reserve.is_some() && StoredReserve::widest(self.layout())?.bits == bits
+            }
+            Err(_) => {
+                is_used
+                    && candidate.better.is_ok()
+                    && (self.is_guided() || self.reserves().chief.exists())
+            }
+        };
         // A small number costs little either way.
         (applies || chief?.bits.mask == bits.mask).then_some(())?;
         let because = candidate.better.err();
@@ -216,7 +224,7 @@ impl Strategy<'_> {
                 "{better} `{name}` is never worse, so a state is dropped if a better one was reached no later."
             ),
             Ok(better) if self.layers.is_ok() => format!(
-                "{better} `{name}` is never worse, but layers keep every amount, and give way if there are many."
+                "{better} `{name}` is never worse, but layers compare states by only one such number."
             ),
             Ok(better) => {
                 format!("{better} `{name}` is never worse, but backdrops can make no use of that.")

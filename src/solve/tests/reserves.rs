@@ -221,7 +221,10 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_reserves() {
 fn the_states_do_not_grow_with_two_reserves_or_with_one_under_an_estimate() {
     let both = "if d == left { require a > 0; a -= 1 }; if d == right { require b > 0; b -= 1 }";
     let map = format!("@{}\n{}", ".".repeat(7), "........\n".repeat(7));
-    for (spending, estimate) in [(both, ""), ("require a > 0; a -= 1", "estimate you.row % 2")] {
+    let (one, ordered) =
+        ("require a > 0; a -= 1", "estimate you.row % 2\nmeter wear\nminimize time, wear");
+    let worn = format!("{one}; wear += you.col");
+    for (spending, estimate) in [(both, ""), (one, "estimate you.row % 2"), (&worn, ordered)] {
         let text = format!(
             "tile floor '.'\npiece you '@'\nvar a: 0..=250 = 250\nvar b: 0..=250 = 250\n\
              move walk(d in orthogonal) {{ {spending}; step you d }}\n{estimate}\n\
@@ -231,6 +234,25 @@ fn the_states_do_not_grow_with_two_reserves_or_with_one_under_an_estimate() {
         let report = solve(&levels(&text)[0].1, &options(mechanisms, 5000)).unwrap();
         assert!(matches!(report.status, Status::Unsolvable), "{text}");
         assert!(report.states < 16 * 64, "{} states in\n{text}", report.states);
+    }
+}
+
+#[test]
+fn layers_come_back_to_a_cell_only_with_more_of_a_reserve() {
+    for (first, turn, pump) in
+        [(15, "require n > 0; n -= 1", "n = 15"), (0, "n += 1; require n < 15", "n = 0")]
+    {
+        let text = format!(
+            "tile floor '.'\ntile pump 'F' on enter {{ {pump} }}\npiece you '@'\nvar n: 0..=15 = {first}\n\
+             move walk(d in orthogonal) {{ {turn}; step you d }}\nwin when you.col == 38\n\
+             level {{ map \"\"\"\n@{0}F{0}F{0}.....\n\"\"\" }}",
+            ".".repeat(11)
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        assert_eq!(assert_agreement(written, level, 900, &text), Truth::Solved(vec![38]));
+        let ways = options(Mechanisms { sorties: false, ..Mechanisms::default() }, 900);
+        assert!(crate::solve::explain(level, &ways).unwrap().mechanisms[0].applies);
+        assert!(solve(level, &ways).unwrap().states < 2 * 38, "{text}");
     }
 }
 

@@ -7,11 +7,13 @@
 
 mod delays;
 mod exceptions;
+mod ledger;
 mod lessons;
 mod paths;
 mod thrift;
 mod verdicts;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
@@ -28,6 +30,7 @@ use crate::rules::Point;
 use crate::search::{Cost, End, Finding, Reserves, Successors, Wanted, Watch, ones, sift};
 use delays::Delays;
 use exceptions::Exceptions;
+use ledger::{Account, Ledger};
 use verdicts::Verdicts;
 
 /// A context's number, and a cell.
@@ -64,6 +67,8 @@ struct Context {
     /// How many of its plays have told one cell from all the others.
     futile_plays: u32,
     seen: Vec<u64>,
+    /// `None` with no ledger, or in the middle of a turn.
+    account: Option<Account>,
     landing: Landing,
     /// `None` until the context is first expanded.
     gambits: Option<Vec<(Gambit, BoardId)>>,
@@ -150,6 +155,7 @@ struct Wave<'a> {
     has_tables: bool,
     /// With the amounts that contexts have of it.
     reserves: (Reserves, HashSet<u64>),
+    ledger: Option<Ledger>,
 }
 
 /// Searches a layout to which layers apply. Where they do not pay, it demands another mechanism.
@@ -191,7 +197,7 @@ pub fn flood(
 impl<'a> Wave<'a> {
     fn new(
         direct: Direct<'a>,
-        Plan { walker, least_cost, has_tables, reserves, staging, .. }: Plan,
+        Plan { walker, least_cost, has_tables, reserves, reserve, staging, .. }: Plan,
         (verdicts, goal_cells): (Verdicts<'a>, Option<Vec<Point>>),
         mechanisms: Mechanisms,
     ) -> Self {
@@ -209,6 +215,7 @@ impl<'a> Wave<'a> {
             grid: boards.grid,
             verdicts,
             always_safe,
+            ledger: reserve.map(|it| Ledger::new(it, boards.grid.blocks)),
             boards,
             routines: Routines::new(layout, mechanisms)
                 .staged(learner.stages.iter().map(|it| it.code)),
@@ -332,6 +339,7 @@ impl<'a> Wave<'a> {
         self.check_reserves(&key.0)?;
         self.numbers.insert(key.clone(), self.contexts.len());
         self.contexts.push(Context {
+            account: self.ledger.as_mut().filter(|_| stage.is_none()).map(|it| it.open(&key.0)),
             words: key.0,
             stage,
             futile_plays: 0,
@@ -408,6 +416,9 @@ impl<'a> Wave<'a> {
     /// Judges the arrivals, and makes a layer of those that are still being played.
     fn close_layer(&mut self) -> Result<(), Halt> {
         let mut arriving = std::mem::take(&mut self.arriving);
+        if self.ledger.is_some() {
+            arriving.sort_by_key(|&it| Reverse(self.contexts[it].account.map(|it| it.amount)));
+        }
         for context in arriving.drain(..) {
             let first = self.blocks.len();
             if self.gather_new(context) {
@@ -427,24 +438,29 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    /// Lists a context's arrivals that it has not seen, and says whether any has yet to be judged.
+    /// Lists a context's arrivals that it has not seen, nor one with more of a reserve, and says whether any has yet to be judged.
     /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
     #[inline(never)]
     fn gather_new(&mut self, context: usize) -> bool {
-        let Context { seen, landing, safe, odd_verdicts, known, has_unknown, stage, .. } =
-            &mut self.contexts[context];
+        let Context {
+            seen, landing, safe, odd_verdicts, known, has_unknown, stage, account, ..
+        } = &mut self.contexts[context];
         let (landed, safe) = (&landing.cells[..], &self.boards.get(*safe)[..landing.cells.len()]);
         let (seen, always_safe) = (&mut seen[..landed.len()], &self.always_safe[..landed.len()]);
         let known = &self.boards.get(*known)[..landed.len()];
+        let mut ledger = self.ledger.as_mut().zip(*account);
         let (mut unjudged, mut unknown, mut states) = (0, 0, 0);
         for touched in landing.touched.chunks(64) {
             for index in ones(sift(touched.iter(), |&block| {
                 landed[block as usize] & !seen[block as usize] != 0
             })) {
                 let block = touched[index] as usize;
-                let cells = landed[block] & !seen[block];
+                let mut cells = landed[block] & !seen[block];
+                seen[block] |= cells;
+                if let Some((ledger, account)) = &mut ledger {
+                    cells = ledger.enter(*account, block, cells);
+                }
                 if cells != 0 {
-                    seen[block] |= cells;
                     unjudged |= cells & !(safe[block] | always_safe[block]);
                     unknown |= cells & !known[block];
                     states += u64::from(cells.count_ones());

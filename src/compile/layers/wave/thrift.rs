@@ -27,6 +27,8 @@ const FIRST_STAGED_CONTEXTS: usize = if cfg!(test) { FIRST_CONTEXTS } else { 48 
 const MIN_STATES_PER_CONTEXT: usize = 16;
 /// The evaluator plays one gambit in the time that bytecode plays this many.
 const GAMBITS_PER_PLAY: u64 = 12;
+/// The wave reaches so many states in the time of one play, and the upkeep of what that teaches.
+const STATES_PER_PLAY: u64 = 100;
 /// Tables, and bytecode, play so many in the time that learning one takes, all its upkeep included.
 const TABLED_PER_LESSON: u64 = 256;
 const COMPILED_PER_LESSON: u64 = 32;
@@ -53,7 +55,14 @@ impl Wave<'_> {
     /// Keeps within the limits. Where contexts are many, another mechanism may need less room.
     pub(super) fn tick(&self, watch: &mut Watch) -> Result<(), Trouble> {
         let progress = Progress { states: self.states, lower_bound: self.lower_bound() };
-        match watch.hold(self.bytes()).and(watch.tick(progress)) {
+        // Sorties make their own allowance for stages.
+        let plays = if self.is_staged() { 0 } else { self.plays };
+        let effort = self.states + STATES_PER_PLAY * plays;
+        match watch
+            .hold(self.bytes())
+            .and(watch.tick(progress))
+            .and_then(|()| watch.give_way_after(effort))
+        {
             Err(Limit::Memory) if !self.has_few_contexts() => Err(TOO_MANY_CONTEXTS.into()),
             other => Ok(other?),
         }
@@ -171,6 +180,7 @@ impl Wave<'_> {
             + self.boards.bytes()
             + 2 * self.history_bytes()
             + self.delays.bytes()
+            + self.ledger.as_ref().map_or(0, |it| 2 * it.bytes())
             + self.direct.hubs().bytes
     }
 }

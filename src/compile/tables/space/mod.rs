@@ -18,7 +18,7 @@ use super::solo::Solo;
 use super::stencils::Stencils;
 use super::terms::Terms;
 use crate::compile::bytecode::{Routines, SidePart};
-use crate::compile::{Demand, Direct, Mechanisms, Trouble};
+use crate::compile::{Demand, Direct, Mechanisms, Obstacle, Trouble};
 use crate::eval::Outcome;
 use crate::search::{CACHED_BYTES, Cost, Space, Successors, Verdict, ones, sift};
 use paying::Booth;
@@ -65,7 +65,7 @@ impl<'a> Sweeper<'a> {
         let is_swept = rows.view_words <= layout.words() + 1 && rows.quick.len() > rows.full.len();
         // A solo lists a row that fails as one that changes nothing.
         (tables.has_whole_turns().then(|| Solo::new(layout, rows)).flatten().map(Self::Solo))
-            .or_else(|| Stencils::new(tables).map(|it| Self::Stencils(it.into())))
+            .or_else(|| Stencils::new(tables).ok().map(|it| Self::Stencils(it.into())))
             .or_else(|| Crowd::new(layout, rows).map(Self::Crowd))
             .unwrap_or(Self::Rows(is_swept.then(|| layout.words())))
     }
@@ -342,8 +342,14 @@ impl<'a> Tabled<'a> {
 }
 
 impl Tables<'_> {
-    pub fn has_stencils(&self) -> bool {
-        matches!(Sweeper::of(self), Sweeper::Stencils(_))
+    /// `None` where they are not called for: on a large board, or with just one piece.
+    pub fn stencils(&self) -> Option<Result<(), Obstacle>> {
+        if let Sweeper::Stencils(_) = Sweeper::of(self) {
+            return Some(Ok(()));
+        }
+        let is_called_for =
+            self.layout.mover_count() > 1 && self.rows.view_words <= self.layout.words() + 1;
+        Stencils::new(self).err().filter(|_| is_called_for).map(Err)
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ mod stencil;
 use std::cell::OnceCell;
 
 use super::Tables;
+use crate::compile::Obstacle;
 use crate::search::{Successors, keep, ones, sift};
 use census::Census;
 use sequels::Sequels;
@@ -42,24 +43,26 @@ pub struct Stencils {
 }
 
 impl Stencils {
-    pub fn new(tables: &Tables) -> Option<Self> {
+    pub fn new(tables: &Tables) -> Result<Self, Obstacle> {
         let Tables { layout, rows, .. } = tables;
-        let fits = layout.words() == 1
-            && rows.view_words <= 2
-            && rows.cases.count() == 1
-            && rows.count <= MAX_ROWS
-            && !tables.may_stack;
-        let census = fits.then(|| Census::of(layout, rows))??;
+        let unless = |fits: bool, why| fits.then_some(()).ok_or(Obstacle::plain(why));
+        unless(layout.words() == 1, "They need a state of at most 64 bits.")?;
+        unless(rows.view_words <= 2, "They need at most 64 cells that pieces can cover.")?;
+        unless(rows.count <= MAX_ROWS, "They need at most 256 rows.")
+            .and(unless(
+                rows.cases.count() == 1,
+                "They need rows that are not looked up by a variable.",
+            ))
+            .map_err(|obstacle| Obstacle { span: tables.multiplier, ..obstacle })?;
+        unless(!tables.may_stack, "They need pieces that never share a cell.")?;
+        let census = Census::of(layout, rows).ok_or(Obstacle::plain(
+            "They need rows that test only for values and for vacant cells, and are never left to the evaluator.",
+        ))?;
         let flips = census
             .changes
             .chunks(64)
             .map(|rows| std::array::from_fn(|row| rows.get(row).map_or(0, |it| it.flips)));
-        Some(Self {
-            chunks: cut(&census),
-            flips: flips.collect(),
-            census,
-            sequels: OnceCell::new(),
-        })
+        Ok(Self { chunks: cut(&census), flips: flips.collect(), census, sequels: OnceCell::new() })
     }
 
     /// As [`Space::sweep`](crate::search::Space::sweep). It stops at a state that can win.

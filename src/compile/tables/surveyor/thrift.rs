@@ -4,6 +4,7 @@ use super::{Begun, Surveyor};
 use crate::compile::Obstacle;
 use crate::compile::tables::assumptions::Subject;
 use crate::compile::tables::inquiry::MAX_FORKS;
+use crate::diagnostic::Span;
 use crate::rules::{Id, MoveId};
 
 /// Beyond these, charting would cost more than it is likely to save.
@@ -92,11 +93,28 @@ impl Surveyor<'_> {
                 "A move must be listed for each value of the variables that it looks at, such as \
                  this, and they have too many. Pieces need fewer, where they can serve instead.",
             ),
+            None if let Some(span) = self.piece_in_the_way() => Obstacle::at(
+                span,
+                "A long move may meet this anywhere on its way, and so can go too many ways for all to be listed.",
+            ),
             None => Obstacle::at(
                 rules[rule].span,
                 "This move can go too many ways on this level for all to be listed.",
             ),
         }
+    }
+
+    /// The one kind that moves but has no moves of its own, if the leaves ask about pieces on many cells.
+    fn piece_in_the_way(&self) -> Option<Span> {
+        const MANY_CELLS: usize = 4;
+        let (rules, groups) = (&self.layout.level.rules, &self.layout.groups);
+        let movers = self.layout.fixtures_and_movers().0.len()..groups.len();
+        let mut kinds =
+            movers.filter(|&it| !self.probe.owns_moves(it)).map(|it| groups[it].class.kind);
+        let kind = kinds.next().filter(|&first| kinds.all(|it| it == first))?;
+        let asked = self.chart.facts.iter().filter(|fact| fact.field().is_none()).count();
+        (rules.survey.goes_far && asked > MANY_CELLS * self.chart.leaves.len())
+            .then_some(rules[kind].span)
     }
 
     /// Half of the entries may be of no use, and a few more early on; but not that of no piece,
