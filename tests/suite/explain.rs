@@ -431,7 +431,7 @@ fn explain_points_at_what_an_added_mechanic_has_brought() {
             &format!("var pushes: 0..=40 = 40\n{pushed}; require pushes > 0; pushes -= 1 }}"),
             "@.....\n.x.x..\n..x...\n.x..x.\n.....#\n....#G",
             "stencils",
-            "at most 256 rows",
+            "looked up by a variable",
         ),
     ] {
         let found = mechanism_note(&format!("{MAZE}{rules}"), map, name);

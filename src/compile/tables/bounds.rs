@@ -98,11 +98,14 @@ impl Bounds {
         }
     }
 
-    /// Whether at least three in four of the charted moves shift a constrained piece.
+    /// Whether at least three in four of the charted moves shift a constrained piece. One that is
+    /// listed again for each value of a variable counts once.
     fn notice_most_moves(&self, chart: &Chart) -> bool {
         let is_measured = |shift: &Shift| self.distances[shift.class].is_some();
-        let is_noticed = |leaf: &&Leaf| chart.shifts[leaf.shifts.clone()].iter().any(is_measured);
-        4 * chart.leaves.iter().filter(is_noticed).count() >= 3 * chart.leaves.len()
+        let shifts = |leaf: &Leaf| &chart.shifts[leaf.shifts.clone()];
+        let moves = chart.leaves.chunk_by(|a, b| shifts(a) == shifts(b));
+        let is_noticed = |alike: &&[Leaf]| shifts(&alike[0]).iter().any(is_measured);
+        4 * moves.clone().filter(is_noticed).count() >= 3 * moves.count()
     }
 
     pub fn distance(&self, layout: &Layout, chart: &Chart, class: ClassId, pose: Pose) -> u64 {
