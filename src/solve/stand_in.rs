@@ -121,7 +121,7 @@ impl<'a> Substitute<'a> {
         }
         for counter in &stand_in.counters {
             let index = counter.variable.index();
-            let period = period_of(counter, real, &first)
+            let period = period_of(counter, real, &initial)
                 .filter(|&it| domains.variables[index].len() > FEW_COUNTS.max(it as u64))
                 .ok_or(Unfit::Period)?;
             domains.variables[index] = Domain::Range(0, period - 1);
@@ -267,9 +267,9 @@ fn may_meet(level: &Level, kind: KindId) -> bool {
 }
 
 /// The least number by which a counter can change unseen, if there is one.
-fn period_of(counter: &Counter, level: &Level, first: &State) -> Option<Value> {
+fn period_of(counter: &Counter, level: &Level, initial: &State) -> Option<Value> {
     let mut machine = Machine::new(level, Plain::default());
-    machine.state.clone_from(first);
+    machine.state.variables.clone_from(&initial.variables);
     counter
         .periods
         .iter()

@@ -479,7 +479,7 @@ fn a_world_that_moves_by_itself_is_run_in_stages_or_explain_says_why_not() {
 #[test]
 fn a_limit_on_pushes_does_not_make_them_seem_to_be_most_moves() {
     let rules = "tile floor '.'\ntile goal 'G'\npiece you '@'\nvar pushed: 0..=40 = 0\n\
-                 piece box 'x' on bump { require pushed < 40; pushed += 1; step this heading }\n\
+                 piece box 'x' on bump by you { require pushed < 40; pushed += 1; step this heading }\n\
                  move walk(d in orthogonal) { step you d }\nwin when all box on goal";
     let map = "@.....G\n.x.x...\n..x....\n.x.....\n.......\nG....GG";
     let folder = Folder::with(&[("a.puzzle", &with_level(rules, "", map))]);

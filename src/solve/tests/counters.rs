@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, filled_in, levels, options, pick, random_map};
+use super::{
+    agree_without_layers, assert_answer, assert_common, filled_in, levels, options, pick,
+    random_map,
+};
 use crate::compile::Mechanisms;
 use crate::solve::{Status, solve};
 
@@ -17,6 +20,7 @@ const TESTS: &[&str] = &[
     "n % -k == 1",
     "n % 4 < 2 and n % 6 > 0",
     "n % 7 % 2 == 0",
+    "n % you.pace == 0",
     "n % (you.col + 2) == 0",
     "n / (you.row + 1) % 2 == 0",
     "n % 2 == 0 or n > 9",
@@ -26,7 +30,7 @@ const COUNTS: &[&str] = &[
     "after move { n += 1 }",
     "after move { n -= 1 }",
     "after move { n += 1 + you.col % 2 }",
-    "after move { n += 1 }\nstart { n += 4 }",
+    "after move { n += 1 }\nstart { n += 4; you.pace = 3 }",
     "after move { n += 1; require (n - old(n)) % 5 == 1 }",
     "after move { n += 1 }\nmove halve { n = n / 2 }",
     "after move { n += 1 }\nmove reset takes 2 { n = 0 }",
@@ -37,7 +41,7 @@ const COUNTS: &[&str] = &[
 
 fn puzzle(rng: &mut Rng) -> String {
     let template = "param k: 2..=5\nvar n: -5000..=5000 = FIRST\ntile floor '.'\ntile goal 'G'\n\
-                    tile stone '#' blocks unless TEST\npiece you 'Y'\nCOUNT\n\
+                    tile stone '#' blocks unless TEST\npiece you 'Y' with pace: 2..=3 = 2\nCOUNT\n\
                     move walk(d in orthogonal) { step you d }\nwin when you on goal\n";
     let parts = [
         ("FIRST", pick(rng, &["0", "-7", "3"])),
@@ -65,4 +69,12 @@ fn only_a_counter_of_few_values_runs_out_where_there_is_no_solution() {
     };
     assert!(matches!(status(1_000_000), Ok(Status::Unsolvable)));
     assert!(status(9).is_err());
+}
+
+#[test]
+fn a_period_may_be_what_start_gives_to_a_piece() {
+    let rules = "var n: 0..=1000 = 0\npiece clock 'c' passable with k: 2..=5 = 2\nstart { clock.k = 3 }\n\
+                 tile stone 'o' blocks unless n % clock.k == 0\n\
+                 move walk(d in orthogonal) { n += 1; step you d }\nwin when you on goal";
+    assert_answer(rules, "YcoG", Some(7));
 }

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, pick};
+use super::{agree_without_layers, assert_common, levels, options, pick};
+use crate::compile::Mechanisms;
+use crate::solve::solve;
 
 const JUMPS: &[&str] = &[
     "(c in pad where glyph(c) == glyph(you.cell)) { place you at c }",
@@ -44,4 +46,13 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_pads() {
     assert_common(&agree_without_layers(puzzle), &["hubs"], 20);
+}
+
+#[test]
+fn a_fault_in_what_a_jump_takes_is_met_before_its_guard() {
+    let text = "tile floor '.'\ntile pad 'p'\npiece you 'Y'\nmove wait { }\nwin when you.col == 30\n\
+                move jump(t in pad) takes 9 / (39 - time % 40) { require you on pad; place you at t }\n\
+                level { map \"\"\"\nYpppppppppppp\n\"\"\" }";
+    let bytecode = Mechanisms { layers: false, tables: false, ..Mechanisms::default() };
+    assert!(solve(&levels(text)[0].1, &options(bytecode, 5000)).is_err());
 }

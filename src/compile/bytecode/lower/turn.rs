@@ -72,11 +72,6 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn choose_move(&mut self, rule: &'a Move) {
-        // A hub is left to the evaluator, which is then spared the states that cannot jump.
-        let jumps = self.direct.hubs().jumps.iter().filter(|jump| std::ptr::eq(jump.rule, rule));
-        for guard in jumps.flat_map(|jump| jump.guards.clone()).collect::<Vec<_>>() {
-            self.require(guard, self.failure());
-        }
         // `takes` comes before the body, and its fault must be met for a choice that the body refuses.
         let is_count = |expr: &Expr| {
             let counts_up =
@@ -85,6 +80,16 @@ impl<'a> Lowering<'_, 'a> {
         };
         let is_sound =
             rule.takes.is_never_negative(&is_count) && !self.may_fault(Node::Expr(&rule.takes));
+        // A hub is left to the evaluator, which is then spared the states that cannot jump.
+        let jumps = self
+            .direct
+            .hubs()
+            .jumps
+            .iter()
+            .filter(|jump| is_sound && std::ptr::eq(jump.rule, rule));
+        for guard in jumps.flat_map(|jump| jump.guards.clone()).collect::<Vec<_>>() {
+            self.require(guard, self.failure());
+        }
         let body = if is_sound { &rule.body[..] } else { &[] };
         self.choose(&rule.binder, body, &|this| {
             let takes = this.value(&rule.takes);
