@@ -151,3 +151,11 @@ fn what_expands_too_far_is_one_error() {
         assert_eq!(codes(&addition), [code::TOO_COMPLEX], "{}", &addition[..60]);
     }
 }
+
+#[test]
+fn a_variable_is_not_unused_if_it_is_assigned_along_with_another_kind_s() {
+    let kinds = "piece cat 'c' with naps: 0..=9 = 0\npiece dog 'd' with naps: 0..=9 = 0\n\
+                 lose when any c in cat: c.naps > 1\n";
+    assert_eq!(codes(&format!("{kinds}move nap(p in cat | dog) {{ p.naps += 1 }}")), []);
+    assert_eq!(codes(&format!("{kinds}move nap(p in cat) {{ p.naps += 1 }}")), [code::UNUSED]);
+}

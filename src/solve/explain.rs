@@ -26,10 +26,12 @@ pub fn explain(level: &Level, options: &Options) -> Result<Explanation, Box<Fail
         ..options.limits.clone()
     };
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let Trial { mut explanation, rules, .. } = task.by_stand_in(
-        |task| Trial::of(task, &limits, &rewrites::replaced(level, &task.level.rules)),
-        |_, trial| (!trial.meets_fault).then_some(trial),
-    )?;
+    let trial =
+        |task: Task| Trial::of(task, &limits, &rewrites::replaced(level, &task.level.rules));
+    let by_stand_in =
+        task.substitute().and_then(|it| trial(Task { level: &it.level, ..task }).ok());
+    let Trial { mut explanation, rules, .. } =
+        by_stand_in.filter(|it| !it.meets_fault).map_or_else(|| trial(task), Ok)?;
     explanation.mechanisms.extend(rewrites::describe(level, &rules));
     Ok(explanation)
 }

@@ -32,20 +32,18 @@ pub fn solve(level: &Level, options: &Options) -> Result<Report, Box<Failure>> {
 
 /// Finds only the first minimised meter's least value, which saves tracing and replaying a route.
 pub fn answer(level: &Level, options: &Options) -> Result<Report<Value>, Box<Failure>> {
-    // An `estimate` is checked along the route.
-    if level.rules.estimate.is_some() {
-        return Ok(solve(level, options)?.map(|solution| solution.answer));
-    }
     let task = Task { level, from: None, mechanisms: options.mechanisms };
-    let mut watch = Watch::new(&options.limits);
-    let least = |task: Task| {
+    let (mut watch, substitute) = (Watch::new(&options.limits), task.substitute());
+    // An `estimate` is checked along the route, and so is what a stand-in leaves out.
+    if level.rules.estimate.is_some() || substitute.as_ref().is_some_and(|it| it.is_unchecked) {
+        return Ok(task.solve_by(substitute, &mut watch)?.map(|solution| solution.answer));
+    }
+    let least = |task: Task, watch: &mut Watch| {
         // A stand-in may have fewer meters that can break a tie.
         let objective = Objective::new(&task.level.rules);
-        task.report(Wanted::Cost, &mut watch, |_, _, cost| {
-            Ok((objective.first(cost) as Value, None))
-        })
+        task.report(Wanted::Cost, watch, |_, _, cost| Ok((objective.first(cost) as Value, None)))
     };
-    task.by_stand_in(least, |_, report| Some(report))
+    task.by_stand_in(substitute, &mut watch, least, |_, report| Some(report))
 }
 
 /// The same as [`solve`] from a state that play has reached. The route holds only the moves still to be made,
@@ -71,33 +69,51 @@ enum Setback {
     Failed(Box<Failure>),
 }
 
-impl Task<'_> {
-    fn solve(self, limits: &Limits) -> Result<Report, Box<Failure>> {
+/// A search of the real rules that only looks for a fault stores so many.
+const STATES_FOR_A_FAULT: u64 = 1 << 12;
+
+type Reported<S> = Result<Report<S>, Box<Failure>>;
+
+impl<'a> Task<'a> {
+    fn solve(self, limits: &Limits) -> Reported<Solution> {
         let mut watch = Watch::new(limits);
+        self.solve_by(self.substitute(), &mut watch)
+    }
+
+    fn substitute(self) -> Option<Substitute<'a>> {
+        self.mechanisms.stand_in.then(|| Substitute::of(self.level, self.from).ok())?
+    }
+
+    fn solve_by(self, substitute: Option<Substitute>, watch: &mut Watch) -> Reported<Solution> {
         let clock = watch.clock();
         self.by_stand_in(
-            |task| task.solve_warily(&mut watch),
+            substitute,
+            watch,
+            |task, watch| task.solve_warily(watch),
             |substitute, report| substitute.restore(self.from, report, clock),
         )
     }
 
     /// Does some work under the stand-in rules, if they serve. A failure is left for the real level to
     /// meet again, and to tell in its own terms.
-    fn by_stand_in<T>(
+    fn by_stand_in<S>(
         self,
-        mut work: impl FnMut(Task) -> Result<T, Box<Failure>>,
-        restore: impl FnOnce(&Substitute, T) -> Option<T>,
-    ) -> Result<T, Box<Failure>> {
-        if self.mechanisms.stand_in
-            && let Ok(substitute) = Substitute::of(self.level, self.from)
-        {
-            let (level, from) = (&substitute.level, substitute.from.as_ref());
-            let done = work(Task { level, from, ..self });
-            if let Some(restored) = done.ok().and_then(|done| restore(&substitute, done)) {
-                return Ok(restored);
-            }
+        substitute: Option<Substitute>,
+        watch: &mut Watch,
+        work: impl Fn(Task, &mut Watch) -> Reported<S>,
+        restore: impl FnOnce(&Substitute, Report<S>) -> Option<Report<S>>,
+    ) -> Reported<S> {
+        let Some(substitute) = substitute else { return work(self, watch) };
+        let (level, from) = (&substitute.level, substitute.from.as_ref());
+        let done = work(Task { level, from, ..self }, watch);
+        let Some(report) = done.ok().and_then(|done| restore(&substitute, done)) else {
+            return work(self, watch);
+        };
+        // With no solution, no replay has looked for what it left out.
+        if substitute.may_run_out && matches!(report.status, Status::Unsolvable) {
+            work(self, &mut watch.under(&watch.limits_within(STATES_FOR_A_FAULT)))?;
         }
-        work(self)
+        Ok(report)
     }
 
     fn solve_warily(self, watch: &mut Watch) -> Result<Report, Box<Failure>> {

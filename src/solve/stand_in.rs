@@ -10,7 +10,8 @@ use crate::compile::common_period;
 use crate::eval::game::Action;
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{
-    Belonging, Confine, Counter, Dig, KindId, Rewrite, SplitIndex, TileId, TileSet, Value, VarId,
+    Belonging, Confine, Counter, Dig, Holder, KindId, Rewrite, SplitIndex, TileId, TileSet, Value,
+    VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::search::Clock;
@@ -18,14 +19,18 @@ use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has
 
 /// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
-/// A counter of so few values is kept whole, so that it is still an error if it runs out of them.
-const FEW_COUNTS: u64 = 64;
+/// A number of so few values may well be meant never to run out of them.
+const FEW_VALUES: u64 = 256;
 
 pub struct Substitute<'a> {
     real: &'a Level,
     /// The real number of each piece that it has, and then of the first to be added in play.
     numbers: Vec<usize>,
     digs: Vec<Dig>,
+    /// Whether it leaves out faults, which a replay must then look for.
+    pub is_unchecked: bool,
+    /// Whether those are of a variable of few values.
+    pub may_run_out: bool,
     pub level: Level,
     /// The counterpart of the state that play has reached, if it has begun.
     pub from: Option<State>,
@@ -119,10 +124,18 @@ impl<'a> Substitute<'a> {
                 state.variables.push(vec![value]);
             }
         }
+        let may_run_out = stand_in.unchecked.iter().any(|&holder| {
+            let domain = match holder {
+                Holder::Variable(id) => &domains.variables[id.index()],
+                Holder::Field(kind, field) => &domains.fields[kind.index()][field.index()],
+                Holder::Meter(_) => return false,
+            };
+            domain.len() <= FEW_VALUES
+        });
         for counter in &stand_in.counters {
             let index = counter.variable.index();
             let period = period_of(counter, real, &initial)
-                .filter(|&it| domains.variables[index].len() > FEW_COUNTS.max(it as u64))
+                .filter(|&it| domains.variables[index].len() > it as u64)
                 .ok_or(Unfit::Period)?;
             domains.variables[index] = Domain::Range(0, period - 1);
             domains.variables.push(Domain::Range(period, period));
@@ -155,7 +168,8 @@ impl<'a> Substitute<'a> {
             initial,
             ..*real
         };
-        let substitute = Self { real, numbers, digs: stand_in.digs.clone(), level, from };
+        let (digs, is_unchecked) = (stand_in.digs.clone(), !stand_in.unchecked.is_empty());
+        let substitute = Self { real, numbers, digs, is_unchecked, may_run_out, level, from };
         (!stand_in.has(Rewrite::Losses) || substitute.begins_unlost())
             .then_some(substitute)
             .ok_or(Unfit::Losses)

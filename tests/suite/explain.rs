@@ -48,7 +48,7 @@ fn explain_points_at_the_declaration_that_prevents_tables() {
             "too many places",
         ),
         (
-            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1); time += 1 }\npiece ball 'x' on bump { step this heading }",
+            "var fuel: 0..=999 = 999\nafter move { fuel = max(0, fuel - 1); time += 1 + fuel % 2 }\npiece ball 'x' on bump { step this heading }",
             "too many values",
         ),
     ] {
@@ -114,7 +114,7 @@ fn explain_says_when_its_trial_was_cut_short() {
 fn explain_blames_the_variables_that_make_a_move_go_too_many_ways() {
     let rules = format!(
         "{MAZE}var a: 0..200 = 0\nvar b: 0..150 = 0\npiece ball 'x' on bump {{ step this heading }}\n\
-         move mix {{ a = (a + b + 1) % 200; b = (a + b) % 150 }}"
+         move mix {{ a = (a + b + 1) % 200; b = (a + b) % 150; require a != 7 }}"
     );
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@x.#G"))]);
     let explained = folder.gridwise(&["explain", "--json", "a.puzzle"]).exits(0).json();
@@ -416,7 +416,7 @@ fn explain_points_at_what_an_added_mechanic_has_brought() {
     let field = format!("@x{wide}#G\n{}", format!("..{wide}##\n").repeat(200));
     for (rules, map, name, note) in [
         (
-            "var fuel: 0..=99999 = 0\nmove fill { fuel = 99999 - fuel }",
+            "var fuel: 0..=99999 = 0\nmove fill { fuel = 99999 - fuel; require fuel != 1 }",
             "@..G",
             "bit-parallel layers",
             "too much",
@@ -432,6 +432,12 @@ fn explain_points_at_what_an_added_mechanic_has_brought() {
             "@.....\n.x.x..\n..x...\n.x..x.\n.....#\n....#G",
             "stencils",
             "looked up by a variable",
+        ),
+        (
+            &format!("move shove {{ n += 1 }}\nvar n: 0..=3 = 0\n{pushed}; require n < 9 }}"),
+            "@.....\n.x.x..\n..x...\n.x..x.\n.....#\n....#G",
+            "derived bounds",
+            "may be an error",
         ),
     ] {
         let found = mechanism_note(&format!("{MAZE}{rules}"), map, name);

@@ -336,10 +336,10 @@ fn a_large_reserve_is_searched_once_for_each_cell_and_not_by_layers() {
 
 #[test]
 fn a_counter_that_nothing_guards_still_leaves_its_type() {
-    let rules = format!("{MAZE}var steps: 0..=999 = 0\nafter move {{ steps += 1 }}");
+    let rules = format!("{MAZE}var steps: 0..=99 = 0\nafter move {{ steps += 1 }}");
     let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@.#G"))]);
     let stderr = folder.gridwise(&["solve", "a.puzzle"]).stderr;
-    assert!(stderr.contains("1000") && stderr.contains("steps"), "{stderr}");
+    assert!(stderr.contains("100") && stderr.contains("steps"), "{stderr}");
 }
 
 #[test]
@@ -387,7 +387,7 @@ fn a_patrol_is_run_apart_from_the_tables_wherever_it_is_written() {
 #[test]
 fn explain_names_a_variable_that_multiplies_the_rows() {
     let rules = "var clock: 0..40 = 0\n\
-                 move launch(p in you | robot, d in orthogonal) { clock = (clock + d.row) % 40; slide p d }";
+                 move launch(p in you | robot, d in orthogonal) { clock = (clock + d.row) % 40; require clock != 39; slide p d }";
     let note = note_on_robots(rules, "transition tables");
     assert!(note["note"].as_str().unwrap().contains("for each value of this"), "{note}");
     assert!(note["rule"].to_string().contains("var clock"), "{note}");

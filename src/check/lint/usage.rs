@@ -7,8 +7,10 @@ use crate::check::code;
 use crate::check::declared::{BUILTIN_METERS, Meaning};
 use crate::check::place::Place;
 use crate::diagnostic::{Diagnostic, Span, closest};
-use crate::rules::{Id, Input, KindId, KindSet, MeterId, MeterSet, Node, ReadTarget, Rules};
-use crate::rules::{Setup, Stmt, StmtKind, TileSet};
+use crate::rules::{
+    FieldId, Id, Input, KindId, KindSet, MeterId, MeterSet, Node, ReadTarget, Rules,
+};
+use crate::rules::{Setup, Stmt, StmtKind, TileSet, Variable};
 use crate::syntax::tree::Name;
 
 /// Names are known by the span of their declaration.
@@ -96,7 +98,11 @@ impl Checker<'_> {
 
     pub(super) fn lint_unused(&mut self, rules: &Rules) {
         let fields = rules.kinds.iter().flat_map(|kind| &kind.fields);
-        for variable in rules.variables.iter().chain(fields) {
+        // `p.name` needs it in each kind that `p` can be, even if only one's is read.
+        let is_read = |it: &&Variable| self.usage.read.contains(&it.span);
+        let read: Vec<_> = fields.clone().filter(is_read).map(|it| &it.name).collect();
+        let is_needed = |it: &Variable| read.contains(&&it.name) && is_shared(rules, it);
+        for variable in rules.variables.iter().chain(fields.filter(|it| !is_needed(it))) {
             let help = if variable.is_param {
                 "use it in a rule, or remove it; `read` can skip a number without a `param`"
             } else {
@@ -199,4 +205,12 @@ fn has_unsized_map(input: &Input) -> bool {
         }
     }
     has_map && !has_size
+}
+
+/// Whether some statement assigns a piece's variable along with another kind's.
+fn is_shared(rules: &Rules, variable: &Variable) -> bool {
+    let mut fields = Stmt::of_play(rules).filter_map(Stmt::assigned_field);
+    let is_it =
+        |&(kind, id): &(KindId, FieldId)| rules[kind].fields[id.index()].span == variable.span;
+    fields.any(|field| field.ids.len() > 1 && field.ids.iter().any(is_it))
 }

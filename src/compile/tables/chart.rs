@@ -60,6 +60,8 @@ pub struct Chart {
     numbers: Vec<Vec<u32>>,
     /// A move that some leaf leaves to the evaluator, and that may therefore do anything; and why.
     pub uncharted: Option<(MoveId, Obstacle)>,
+    /// A move that is an error in some of the states that were supposed.
+    pub faulty: Option<MoveId>,
     /// A move that may leave two solid pieces, or two alike, on one cell.
     pub stacks: Option<MoveId>,
     /// For each class, whether the leaves hold only while no two of its pieces are at one point.

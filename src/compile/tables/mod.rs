@@ -58,7 +58,7 @@ use super::{Demands, Layout, Obstacle, Opening};
 use crate::diagnostic::Span;
 use crate::rules::{KindSet, Reply, Toll, VarId};
 use bounds::{Bounds, HOPELESS};
-use chart::Chart;
+use chart::{Chart, Effect};
 use cursor::Cursor;
 use goal::Goal;
 use locator::Locator;
@@ -100,6 +100,8 @@ pub struct Tables<'a> {
     pub multiplier: Option<Span>,
     /// Why no bounds could be derived.
     pub bounds_obstacle: Option<Obstacle>,
+    /// A move that may be an error, and so counts as a way to win.
+    pub faulty: Option<Span>,
     /// Whether the goal tests a variable that only counts where pieces are.
     pub has_tally: bool,
     /// How many places were dropped because nothing can be won from them.
@@ -191,6 +193,8 @@ impl<'a> Tables<'a> {
             notices_progress: bounds.notice_progress(&chart),
             multiplier: cursor.and_then(|cursor| cursor.culprit(layout)),
             bounds_obstacle,
+            faulty: (chart.faulty.map(|rule| layout.level.rules[rule].span))
+                .filter(|_| chart.leaves.iter().any(|leaf| leaf.effect == Effect::Deferred)),
             may_stack: stacking.is_some(),
             // Where many states are left to the evaluator, it is cheaper to judge only new results.
             judges_losses: chart.judges_losses && uncharted.or(stacking).is_none(),

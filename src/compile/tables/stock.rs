@@ -12,6 +12,9 @@ use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening, StoredVariable};
 use crate::world::State;
 
+/// A larger set would take far more room to list than to store.
+const MAX_FLAGS: usize = 1 << 16;
+
 pub struct Stock {
     flags: HashSet<Bits>,
     /// No state has more of them set.
@@ -25,6 +28,7 @@ impl Stock {
         let variables = layout.variables.iter().zip(&layout.domains).enumerate();
         let candidates = variables.filter_map(|(variable, (stored, domain))| {
             let (flags, is_array) = match stored.as_ref()? {
+                StoredVariable::Members(set) if set.len > MAX_FLAGS => return None,
                 StoredVariable::Members(set) => {
                     ((0..domain.len()).map(|it| set.bit(it)).collect(), false)
                 }

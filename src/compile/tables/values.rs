@@ -9,10 +9,13 @@ use super::chart::{Chart, Effect, Leaf};
 use crate::compile::bits::Bits;
 use crate::compile::{Layout, Opening};
 
+/// Each is looked at for each fact.
+const MAX_STARTS: usize = 16;
+
 /// The chart must list every move.
 pub fn drop_unreached(layout: &Layout, opening: &Opening, chart: &mut Chart) {
     let is_in_doubt = |leaf: &Leaf| leaf.effect == Effect::Deferred;
-    if !chart.leaves.iter().any(is_in_doubt) {
+    if opening.starts.len() > MAX_STARTS || !chart.leaves.iter().any(is_in_doubt) {
         return;
     }
     let Ok(starts) = layout.pack_opening(opening) else { return };

@@ -10,6 +10,10 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
     let spare = LocalId::from_index(goal.locals as usize);
     let mut parts: Vec<_> = goal.code.conjuncts().into_iter().cloned().collect();
     let found = parts.iter().enumerate().find_map(|(index, part)| {
+        if let ExprKind::Same { left, right, ordered: false } = &part.kind {
+            let each = |covered, tiles| each_on(covered, tiles, spare, rigid, part.span);
+            return Some((index, each(left, right).or_else(|| each(right, left))?));
+        }
         let ExprKind::Binary(Binary::Compare(comparison), a, b) = &part.kind else { return None };
         let target = Target::of(a, *comparison, b, part.span)
             .or_else(|| Target::of(b, comparison.mirrored(), a, part.span))?;
@@ -35,6 +39,24 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
         goal.code = parts.into_iter().reduce(and).expect("it has just been given one");
         goal.locals += 1;
     }
+}
+
+/// What holds if `(c in cells where c on KINDS)` is the same as some tiles.
+fn each_on(
+    covered: &List,
+    tiles: &List,
+    spare: LocalId,
+    rigid: KindSet,
+    span: Span,
+) -> Option<Expr> {
+    let ListKind::Comprehension(binder) = &covered.kind else { return None };
+    let [Binding { local, set: List { kind: ListKind::Cells, .. }, filter }] = &binder[..] else {
+        return None;
+    };
+    let counted = Binding { local: *local, set: tiles.clone(), filter: filter.clone() };
+    let target = Target { counted: &counted, number: filter.as_ref()?, span };
+    tiles.named_tiles()?;
+    Some(target.of_each_piece(spare, rigid)?.1)
 }
 
 /// `(count x in S: E) >= number`, or `==`.

@@ -8,7 +8,7 @@ use super::memos::Reads;
 use super::{Miss, Rewrite, binders, rays};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
-use crate::rules::{Binding, ListKind, MeterSet, Topology, Unary};
+use crate::rules::{Binding, KindSet, List, ListKind, MeterSet, Topology, Unary};
 use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKind, Survey};
 
 /// Each statement of a run makes its condition one deeper, and code may recurse over that.
@@ -105,6 +105,7 @@ impl Finder<'_> {
             binders::is_scan(node, self.topology)
                 || matches!(node, Node::Expr(Expr { kind: ExprKind::Ray { .. }, .. }))
                 || self.is_about_ground(node)
+                || self.is_about_many_pieces(node)
                 || self.is_bound_on_cost(node)
         })
     }
@@ -166,6 +167,24 @@ impl Finder<'_> {
         let moves = |it: &Binding| matches!(it.set.kind, ListKind::Pieces(kinds) if !kinds.without(self.survey.fixtures).is_empty());
         binder.iter().any(moves)
             && node.descendants().any(|it| matches!(it, Node::List(list) if list.is_terrain()))
+    }
+
+    /// Whether it goes through the pairs of moving pieces, or looks for them on every cell. Tables would
+    /// list a move again for all the places of those.
+    fn is_about_many_pieces(&self, node: Node) -> bool {
+        let moves = |kinds: KindSet| !kinds.without(self.survey.fixtures).is_empty();
+        let sets = node.descendants().flat_map(|it| match it {
+            Node::Expr(Expr { kind: ExprKind::Fold { binder, .. }, .. })
+            | Node::List(List { kind: ListKind::Comprehension(binder), .. }) => &binder[..],
+            _ => &[],
+        });
+        let weight = |it: &Binding| match it.set.kind {
+            ListKind::Pieces(kinds) => usize::from(moves(kinds)),
+            ListKind::Cells if moves(node.kinds_sought()) => 2,
+            _ => 0,
+        };
+        matches!(node, Node::Expr(Expr { kind: ExprKind::Fold { .. }, .. }))
+            && sets.map(weight).sum::<usize>() >= 2
     }
 
     fn is_bound_on_cost(&self, node: Node) -> bool {

@@ -36,6 +36,7 @@ mod prelude;
 mod projections;
 mod quantifiers;
 mod rays;
+mod records;
 mod resets;
 mod roster;
 mod scans;

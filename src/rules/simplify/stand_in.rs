@@ -10,7 +10,7 @@ use super::{
 };
 use super::{projections, resets, scouts, scratch, spreads, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
-use crate::rules::{Block, Id, KindSet, Rules, Survey};
+use crate::rules::{Block, Holder, Id, KindSet, Rules, Survey};
 
 /// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
 /// as how an error is worded, so nothing else runs them.
@@ -26,6 +26,8 @@ pub struct StandIn {
     pub rewrites: Vec<(Rewrite, Span)>,
     /// The kinds of which no two pieces may ever be on one cell.
     pub unordered: KindSet,
+    /// The variables whose faults only the replay of a solution meets.
+    pub unchecked: Vec<Holder>,
     pub belongings: Vec<Belonging>,
     pub counters: Vec<Counter>,
     pub digs: Vec<Dig>,
@@ -144,10 +146,10 @@ impl Rules {
             Draft { rules: self.clone(), survey: as_written.clone(), made: Vec::new(), omitted };
         let mut misses = Vec::new();
         draft.reshape(Rewrite::Swap, |rules, _| swaps::restate(rules));
-        let mut unordered = KindSet::EMPTY;
+        let (mut unordered, mut unchecked) = (KindSet::EMPTY, Vec::new());
         draft.reshape(Rewrite::Unread, |rules, survey| {
             let unread = unread::take_out(rules, survey);
-            unordered = unread.kinds;
+            (unordered, unchecked) = (unread.kinds, unread.records);
             unread.declarations
         });
         let mut belongings = Vec::new();
@@ -168,6 +170,7 @@ impl Rules {
             counters = counters::wrap(rules, survey);
             counters.iter().map(|it| rules[it.variable].span).collect::<Vec<_>>()
         });
+        unchecked.extend(counters.iter().map(|it| Holder::Variable(it.variable)));
         draft.reshape(Rewrite::Spread, |it, survey| spreads::take_out(it, survey, &mut misses));
         let mut digs = Vec::new();
         draft.reshape(Rewrite::Trail, |rules, survey| {
@@ -209,6 +212,7 @@ impl Rules {
             inventory,
             rewrites,
             unordered,
+            unchecked,
             belongings,
             counters,
             digs,

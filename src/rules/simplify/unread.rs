@@ -2,6 +2,7 @@
 //!
 //! A piece's variable that is only read back straight after it is assigned is one of those.
 
+use super::records;
 use super::scratch::{plain_type, true_or_fault};
 use crate::diagnostic::Span;
 use crate::rules::walk::NodeMut;
@@ -13,15 +14,34 @@ pub struct Unread {
     pub declarations: Vec<Span>,
     /// Their variables would have put pieces of these kinds in order, so two must never be on one cell.
     pub kinds: KindSet,
+    /// Those that are [records](super::records).
+    pub records: Vec<Holder>,
 }
 
 pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
+    // In such a loop it matters on which lap the state is first seen to repeat.
+    if survey.straying.is_some() {
+        return Unread::default();
+    }
     let may_be_ordered = rules.kinds_where(|it| it.passable || survey.may_stack());
     let kinds = survey.reassigned.without(survey.added | may_be_ordered & survey.quantified);
+    let cut = cut_assignments(rules, survey, kinds);
+    let records = records::take_out(rules, survey, kinds);
+    let mut unread = Unread::default();
+    for &holder in cut.iter().chain(records.iter().filter(|it| !cut.contains(it))) {
+        unread.declarations.extend(holder.declaration(rules).map(|it| it.span));
+        if let Holder::Field(kind, _) = holder {
+            unread.kinds |= KindSet::of(kind);
+        }
+    }
+    Unread { records, ..unread }
+}
+
+/// Of the variables of one value that nothing reads at all. Their faults are kept.
+fn cut_assignments(rules: &mut Rules, survey: &Survey, kinds: KindSet) -> Vec<Holder> {
     let mut holders = Holder::variables(rules, survey, kinds);
-    // In such a loop it matters on which lap the state is first seen to repeat.
-    if holders.is_empty() || survey.straying.is_some() {
-        return Unread::default();
+    if holders.is_empty() {
+        return holders;
     }
     let mut changed = rules.clone();
     if !kinds.is_empty() {
@@ -39,17 +59,11 @@ pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
     let mut pruner =
         Pruner { unread: holders.into_iter().filter_map(with_type).collect(), cut: Vec::new() };
     changed.blocks_of_turns().for_each(|block| pruner.prune(block));
-    let mut unread = Unread::default();
-    for holder in pruner.cut {
-        unread.declarations.extend(holder.declaration(rules).map(|it| it.span));
-        if let Holder::Field(kind, _) = holder {
-            unread.kinds |= KindSet::of(kind);
-        }
-    }
-    if !unread.declarations.is_empty() {
+    let cut = pruner.cut;
+    if !cut.is_empty() {
         *rules = changed;
     }
-    unread
+    cut
 }
 
 /// Puts `d` in place of each `p.name` after `p.name = d`, unless any of those may change.

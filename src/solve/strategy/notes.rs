@@ -300,9 +300,15 @@ fn describe_bounds(tables: &Tables) -> Result<String, Obstacle> {
     });
     let notes: Vec<_> =
         [describe_distances(tables), tokens, ruinous].into_iter().flatten().collect();
-    (!notes.is_empty()).then(|| notes.join(" ")).ok_or(Obstacle {
-        why: "The goal was not found to rule out any place of a piece or value of a variable.",
-        span: rules.win_when.first().map(|condition| condition.code.span),
+    (!notes.is_empty()).then(|| notes.join(" ")).ok_or(match tables.faulty {
+        Some(span) => Obstacle::at(
+            span,
+            "This move may be an error, as when a number outgrows its type, and no state that leads to one is dropped. A `require` can rule it out.",
+        ),
+        None => Obstacle {
+            why: "The goal was not found to rule out any place of a piece or value of a variable.",
+            span: rules.win_when.first().map(|condition| condition.code.span),
+        },
     })
 }
 

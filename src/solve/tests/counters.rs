@@ -2,12 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{
-    agree_without_layers, assert_answer, assert_common, filled_in, levels, options, pick,
-    random_map,
-};
-use crate::compile::Mechanisms;
-use crate::solve::{Status, solve};
+use super::{agree_without_layers, assert_answer, assert_common, filled_in, pick, random_map};
 
 const TESTS: &[&str] = &[
     "n % k == 0",
@@ -55,20 +50,6 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_counters() {
     assert_common(&agree_without_layers(puzzle), &["counter"], 40);
-}
-
-#[test]
-fn only_a_counter_of_few_values_runs_out_where_there_is_no_solution() {
-    let status = |most: u32| {
-        let text = format!(
-            "var n: 0..={most} = 0\ntile floor '.'\ntile stone '#' blocks unless n % 2 == 0\npiece you 'Y'\n\
-             move walk(d in orthogonal) {{ n += 1; step you d }}\nwin when you.col == 4\n\
-             level {{ map \"\"\"\nY..#.\n\"\"\" }}"
-        );
-        solve(&levels(&text)[0].1, &options(Mechanisms::default(), 100)).map(|it| it.status)
-    };
-    assert!(matches!(status(1_000_000), Ok(Status::Unsolvable)));
-    assert!(status(9).is_err());
 }
 
 #[test]

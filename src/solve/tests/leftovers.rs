@@ -101,7 +101,7 @@ fn puzzle(rng: &mut Rng) -> String {
     format!(
         "tile floor '.'\ntile wall '#' blocks\ntile goal 'G'\npiece you 'Y' with way: orthogonal = up with hp: 0..=1 = 0\n\
          piece box 'b' with way: orthogonal = right {}\nvar flag: bool = false\nvar mark: cell = you.cell\n\
-         var seen: set of cell = {}\n{rules}\nlevel {{ map \"\"\"\n{}\n\"\"\" }}",
+         var seen: set of cell = {}\nlose when count seen == 4\n{rules}\nlevel {{ map \"\"\"\n{}\n\"\"\" }}",
         pick(rng, &["", "passable", "on bump by you { step this mover.way; flag = true }"]),
         pick(rng, &["{}", "key", "{cell(0, 0)}"]),
         map.join("\n")

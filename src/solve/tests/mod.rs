@@ -24,6 +24,7 @@ mod neighbourhoods;
 mod orders;
 mod pads;
 mod plots;
+mod records;
 mod reference;
 mod replies;
 mod reserves;

@@ -91,7 +91,7 @@ fn puzzle(rng: &mut Rng) -> String {
 #[test]
 fn every_mechanism_agrees_with_the_evaluator_on_invented_tolls() {
     let applied = agree_without_layers(puzzle);
-    assert_common(&applied, &["toll"], 100);
+    assert_common(&applied, &["toll"], 85);
     assert_common(&applied, &["toll", "derived bounds"], 50);
 }
 

@@ -38,7 +38,11 @@ impl Surveyor<'_> {
             {
                 self.note(Effect::Wins, first)
             }
-            Ok(Ending::Won) | Err(Halt::Fault) => self.note(Effect::Deferred, first),
+            Ok(Ending::Won) => self.note(Effect::Deferred, first),
+            Err(Halt::Fault) => {
+                self.chart.faulty.get_or_insert(rule);
+                self.note(Effect::Deferred, first)
+            }
             _ => {
                 let cause = match (ran, self.probe.abandoned()) {
                     (Ok(_), _) => obstacle("This move adds a piece."),

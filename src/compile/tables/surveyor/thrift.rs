@@ -3,6 +3,7 @@
 use super::{Begun, Surveyor};
 use crate::compile::Obstacle;
 use crate::compile::tables::assumptions::Subject;
+use crate::compile::tables::fact::Fact;
 use crate::compile::tables::inquiry::MAX_FORKS;
 use crate::diagnostic::Span;
 use crate::rules::{Id, MoveId};
@@ -24,6 +25,10 @@ const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
 const HOPELESS_VALUES: f64 = (1 << 22) as f64;
 /// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
 const MAX_WHOLE_RUNS: usize = 1 << 7;
+/// With fewer, modes may yet make the tables small.
+const MANY_BITS: usize = 5;
+/// On so few, they are small in any case.
+const FEW_CELLS: usize = 64;
 
 impl Surveyor<'_> {
     /// Gives the tables up if the latest run shows them to be too much work, or useless.
@@ -47,7 +52,10 @@ impl Surveyor<'_> {
         if has_met_all {
             self.whole_runs += 1;
             if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / 2) {
-                let why = "This move looks at every piece, so nothing would be used twice.";
+                let why = match self.layout.mover_count() {
+                    1 => "This move looks at all that can change, so nothing would be used twice.",
+                    _ => "This move looks at every piece, so nothing would be used twice.",
+                };
                 return Err(Obstacle::at(self.layout.level.rules[rule].span, why));
             }
         }
@@ -71,9 +79,17 @@ impl Surveyor<'_> {
             || facts > MAX_FACTS / 16 && forecast(facts) > MAX_FACTS as f64
     }
 
-    /// Whether the latest run has met each of several pieces, which are nearly all of the state.
+    /// Whether the latest run has met each of several pieces, which are nearly all of the state; or else
+    /// a lone one that goes far, and all of many other bits.
     fn has_met_all(&self) -> bool {
         let (layout, known) = (self.layout, self.probe.known().len());
+        if layout.level.rules.survey.goes_far && layout.mover_count() == 1 {
+            let free_bits = layout.context_bits - layout.phases().ilog2() as usize;
+            let seen = || self.probe.facts().filter_map(Fact::field).map(|it| it.0.width());
+            return free_bits >= MANY_BITS
+                && layout.level.board().cell_count() > FEW_CELLS
+                && seen().sum::<usize>() >= free_bits;
+        }
         known > 3 && layout.context_bits <= 2 && known == layout.template.pieces.len()
     }
 
