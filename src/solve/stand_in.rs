@@ -21,6 +21,8 @@ use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
 /// A number of so few values may well be meant never to run out of them.
 const FEW_VALUES: u64 = 256;
+/// On a larger board even a short search of the real rules may take far longer than the stand-in's.
+const FEW_CELLS: usize = 1 << 10;
 
 pub struct Substitute<'a> {
     real: &'a Level,
@@ -29,7 +31,7 @@ pub struct Substitute<'a> {
     digs: Vec<Dig>,
     /// Whether it leaves out faults, which a replay must then look for.
     pub is_unchecked: bool,
-    /// Whether those are of a variable of few values.
+    /// Whether those are of a variable of few values, on a board of few cells.
     pub may_run_out: bool,
     pub level: Level,
     /// The counterpart of the state that play has reached, if it has begun.
@@ -130,7 +132,7 @@ impl<'a> Substitute<'a> {
                 Holder::Field(kind, field) => &domains.fields[kind.index()][field.index()],
                 Holder::Meter(_) => return false,
             };
-            domain.len() <= FEW_VALUES
+            domain.len() <= FEW_VALUES && real.board().cell_count() <= FEW_CELLS
         });
         for counter in &stand_in.counters {
             let index = counter.variable.index();

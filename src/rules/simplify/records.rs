@@ -1,23 +1,22 @@
 //! Takes out the variables that only keep a record, such as a count of pushes for `output`: no rule reads
 //! one, but to work out another.
 //!
-//! Their faults go with them. Those of a solution are met when it is replayed.
+//! Their faults go with them, but for those of `start`. Those of a solution are met when it is replayed.
 
 use crate::rules::{Block, Holder, KindSet, Node, Rules, Stmt, StmtKind, Survey};
 
 pub fn take_out(rules: &mut Rules, survey: &Survey, kinds: KindSet) -> Vec<Holder> {
     let mut records = Holder::variables(rules, survey, kinds);
-    let mut in_turns = rules.clone();
-    in_turns.start.code.clear();
-    records.retain(|&it| Stmt::of_play(&in_turns).any(|statement| writes(statement, it)));
+    records.retain(|&it| is_written_in_turns(rules, it));
     while !records.is_empty() {
         let mut pruned = rules.clone();
         pruned.blocks_of_turns().for_each(|block| prune(block, &records));
-        prune(&mut pruned.start.code, &records);
         let roots = Node::of_play_with(&pruned, survey.added);
         let nodes: Vec<_> = roots.into_iter().flat_map(Node::descendants).collect();
         let before = records.len();
-        records.retain(|&it| !nodes.iter().any(|&node| is_use(node, it)));
+        records.retain(|&it| {
+            !nodes.iter().any(|&node| reads(node, it)) && !is_written_in_turns(&pruned, it)
+        });
         if records.len() == before {
             *rules = pruned;
             break;
@@ -26,15 +25,19 @@ pub fn take_out(rules: &mut Rules, survey: &Survey, kinds: KindSet) -> Vec<Holde
     records
 }
 
+fn is_written_in_turns(rules: &Rules, holder: Holder) -> bool {
+    let is_write = |it: &&Stmt| writes(it, holder);
+    Stmt::of_play(rules).filter(is_write).count()
+        > Stmt::all_in(&rules.start.code).filter(is_write).count()
+}
+
 fn writes(statement: &Stmt, holder: Holder) -> bool {
     holder.is_assigned_by(Node::Stmt(statement))
         || statement.assigned().map(Holder::Variable) == Some(holder)
 }
 
-fn is_use(node: Node, holder: Holder) -> bool {
-    holder.is_read_by(node)
-        || node.variable_read().map(Holder::Variable) == Some(holder)
-        || matches!(node, Node::Stmt(statement) if writes(statement, holder))
+fn reads(node: Node, holder: Holder) -> bool {
+    holder.is_read_by(node) || node.variable_read().map(Holder::Variable) == Some(holder)
 }
 
 /// Takes out what writes only to records, and then what is there only for that.
@@ -48,7 +51,7 @@ fn prune(block: &mut Block, records: &[Holder]) {
                 had_body && statement.blocks().iter().all(|it| it.is_empty())
             }
             StmtKind::Let { local, .. } | StmtKind::LetList { local, .. } => {
-                let reads_record = |node| records.iter().any(|&it| is_use(node, it));
+                let reads_record = |node| records.iter().any(|&it| reads(node, it));
                 Node::Stmt(statement).descendants().any(reads_record)
                     && !later.iter().any(|it| Node::Stmt(it).uses(*local))
             }

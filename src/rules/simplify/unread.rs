@@ -24,7 +24,8 @@ pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
         return Unread::default();
     }
     let may_be_ordered = rules.kinds_where(|it| it.passable || survey.may_stack());
-    let kinds = survey.reassigned.without(survey.added | may_be_ordered & survey.quantified);
+    let ordered = may_be_ordered & survey.quantified | listed_when_gone(rules, survey);
+    let kinds = survey.reassigned.without(survey.added | ordered);
     let cut = cut_assignments(rules, survey, kinds);
     let records = records::take_out(rules, survey, kinds);
     let mut unread = Unread::default();
@@ -35,6 +36,22 @@ pub fn take_out(rules: &mut Rules, survey: &Survey) -> Unread {
         }
     }
     Unread { records, ..unread }
+}
+
+/// The kinds of which a set may have two removed pieces. Their variables then put those in order.
+fn listed_when_gone(rules: &Rules, survey: &Survey) -> KindSet {
+    let kinds = |node| match node {
+        Node::List(List { kind, element: Scalar::Piece(kinds), .. }) => match kind {
+            ListKind::Pieces(_) => None,
+            ListKind::Comprehension(binder) if binder.len() == 1 => None,
+            ListKind::Set(one) if one.len() == 1 => None,
+            _ => Some(*kinds),
+        },
+        _ => None,
+    };
+    let nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
+    let listed = nodes.filter_map(kinds).fold(KindSet::EMPTY, |all, own| all | own);
+    if survey.open_edge { listed } else { listed & survey.removed }
 }
 
 /// Of the variables of one value that nothing reads at all. Their faults are kept.

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, levels, options, pick, random_map};
+use super::{
+    agree_without_layers, assert_answer, assert_common, levels, options, pick, random_map,
+};
 use crate::compile::Mechanisms;
 use crate::solve::{Status, answer, solve};
 
@@ -84,4 +86,29 @@ fn a_count_is_an_error_where_a_solution_outgrows_it_or_it_is_small_and_there_is_
             assert_eq!(found, expected, "{text}");
         }
     }
+}
+
+#[test]
+fn a_record_still_puts_removed_pieces_in_order() {
+    let kinds = "piece box 'a'..='b' with trips: 0..=9 = 0 with worth: 1..=2 = (if glyph(this) == 'a' then 1 else 2)\n\
+                 var last: 0..=2 = 0\nvar taken: set of box = {}";
+    for turn in [
+        "a.trips += 1; remove a; remove b; for p in {a, b} { last = p.worth } }",
+        "a.trips = 1; taken = box; remove box; for p in taken { last = p.worth } }",
+        "a.trips += 1; slide b up; slide a up; for p in {a, b} { last = p.worth } }\noutside on enter { }",
+    ] {
+        for (last, answer) in [(1, Some(1)), (2, None)] {
+            let rules = format!(
+                "{kinds}\nwin when last == {last}\nmove take(a in box, b in box where a.col < b.col) {{ {turn}"
+            );
+            assert_answer(&rules, "Yab", answer);
+        }
+    }
+}
+
+#[test]
+fn a_fault_of_start_in_a_record_is_met_though_there_is_no_solution() {
+    let text = "var n: 0..=1000 = 0\ntile floor\npiece you\nstart { n = 5000 + you.col }\nwin when you.col == 9\n\
+                move walk { n += 1; step you right }\nlevel { rows = 1; cols = 3; add you at cell(0, 0) }";
+    assert!(solve(&levels(text)[0].1, &options(Mechanisms::default(), 100)).is_err());
 }
