@@ -15,6 +15,9 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
             return Some((index, each(left, right).or_else(|| each(right, left))?));
         }
         let ExprKind::Binary(Binary::Compare(comparison), a, b) = &part.kind else { return None };
+        if let Some(each) = each_at_most(a, *comparison, b, part.span) {
+            return Some((index, each));
+        }
         let target = Target::of(a, *comparison, b, part.span)
             .or_else(|| Target::of(b, comparison.mirrored(), a, part.span))?;
         let (kinds, each) = target.of_each_piece(spare, rigid)?;
@@ -39,6 +42,19 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
         goal.code = parts.into_iter().reduce(and).expect("it has just been given one");
         goal.locals += 1;
     }
+}
+
+/// What holds of each member if their `max` is no more than a constant.
+fn each_at_most(most: &Expr, comparison: Comparison, bound: &Expr, span: Span) -> Option<Expr> {
+    let ExprKind::Fold { fold: Fold::Max, binder, body } = &most.kind else { return None };
+    let comparison = match (comparison, bound.constant()?) {
+        (Comparison::Equal | Comparison::LessOrEqual, _) => Comparison::LessOrEqual,
+        (Comparison::Less, _) => Comparison::Less,
+        _ => return None,
+    };
+    let kind = ExprKind::Binary(Binary::Compare(comparison), body.clone(), bound.clone().into());
+    let body = Expr { kind, span }.into();
+    Some(Expr { kind: ExprKind::Fold { fold: Fold::All, binder: binder.clone(), body }, span })
 }
 
 /// What holds if `(c in cells where c on KINDS)` is the same as some tiles.

@@ -3,10 +3,13 @@
 //! A search reaches each position first at its least cost, so such a test needs no state.
 
 use super::memos::Reads;
+use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Comparison, Expr, ExprKind, Fold, Frame, MeterId, MeterSet, Node, Rules, Survey, Unary,
+    Comparison, Expr, ExprKind, Fold, Frame, MeterId, MeterSet, Node, Rules, Survey, Unary, Value,
 };
+
+const EARLY: Value = 2;
 
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let first = rules.minimize[0];
@@ -21,6 +24,11 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     }
     conditions.iter_mut().for_each(|condition| mark_within(&mut condition.code, first, true));
     rules.win_when.iter_mut().for_each(|condition| mark_within(&mut condition.code, first, false));
+    for condition in conditions.iter_mut().chain(&mut rules.win_when) {
+        if Node::Expr(&condition.code).descendants().any(is_old) {
+            NodeMut::Expr(&mut condition.code).visit(&mut unmark_if_early);
+        }
+    }
 
     let (fixed, others): (Vec<_>, Vec<_>) =
         conditions.into_iter().partition(|condition| is_fixed(&condition.code, survey));
@@ -40,6 +48,17 @@ fn count_with(first: MeterId, node: NodeMut) {
     };
     if !(*meters & twins).is_empty() {
         *meters = meters.without(twins) | MeterSet::of(first);
+    }
+}
+
+/// Beside `old`, a deadline would leave every move to the evaluator. It is cheaper to store a few
+/// values of the meter, as for `moves > 0`.
+fn unmark_if_early(node: NodeMut) {
+    if let NodeMut::Expr(Expr { kind: ExprKind::Threshold(test), .. }) = node
+        && matches!(test.rising.kind, ExprKind::Meter(_))
+        && test.bound.constant().is_some_and(|bound| bound <= EARLY)
+    {
+        test.deadline = false;
     }
 }
 

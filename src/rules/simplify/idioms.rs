@@ -5,8 +5,8 @@ use super::memos::Reads;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Binding, Comparison, Expr, ExprKind, Fold, Frame, KindSet, List, ListKind,
-    LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
+    Binary, Binder, Binding, Comparison, Distance, Expr, ExprKind, Fold, Frame, KindSet, List,
+    ListKind, LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -14,6 +14,27 @@ pub fn normalise(node: NodeMut, rigid: KindSet) {
         NodeMut::Expr(expr) => rewrite(expr, rigid),
         NodeMut::List(list) => join_names(list),
         NodeMut::Stmt(_) => {}
+    });
+}
+
+/// In a condition, where no piece is off the board, no `distance` from pieces means that they meet.
+pub fn meet_without_distance(condition: &mut Expr) {
+    use Comparison::*;
+    NodeMut::Expr(condition).visit(&mut |node| {
+        let NodeMut::Expr(expr) = node else { return };
+        let ExprKind::Binary(Binary::Compare(comparison), left, right) = &expr.kind else { return };
+        let ExprKind::Distance(distance) = &left.kind else { return };
+        let Distance { from, to, through } = &**distance;
+        let has_pieces = [from, to].iter().any(|it| matches!(it.kind, ListKind::CellsOf(_)));
+        let meets = ExprKind::Meets(from.clone().into(), to.clone().into());
+        expr.kind = match (comparison, right.constant()) {
+            _ if !has_pieces || through.tiles().is_none() => return,
+            (Equal | LessOrEqual, Some(0)) | (Less, Some(1)) => meets,
+            (NotEqual | Greater, Some(0)) => {
+                ExprKind::Unary(Unary::Not, Expr { kind: meets, span: expr.span }.into())
+            }
+            _ => return,
+        };
     });
 }
 
@@ -326,7 +347,10 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
     use Comparison::*;
     let span = count.span;
     if let ExprKind::Fold { fold: Fold::Sum, binder, body } = &mut count.kind {
-        let wants_none = matches!((comparison, other.constant()), (Equal | LessOrEqual, Some(0)));
+        let wants_none = matches!(
+            (comparison, other.constant()),
+            (Equal | LessOrEqual, Some(0)) | (Less, Some(1))
+        );
         return (wants_none && body.is_never_negative(&|_| false)).then(|| {
             let kind = match &mut body.kind {
                 ExprKind::If { condition, then, otherwise }
@@ -334,7 +358,11 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
                 {
                     ExprKind::Unary(Unary::Not, condition.take())
                 }
-                _ => ExprKind::Binary(Binary::Compare(Equal), body.take(), other.clone().into()),
+                _ => ExprKind::Binary(
+                    Binary::Compare(Equal),
+                    body.take(),
+                    Expr { kind: ExprKind::Const(0), span }.into(),
+                ),
             };
             let body = Box::new(Expr { kind, span });
             ExprKind::Fold { fold: Fold::All, binder: std::mem::take(binder), body }

@@ -169,7 +169,7 @@ impl Finder<'_> {
             && node.descendants().any(|it| matches!(it, Node::List(list) if list.is_terrain()))
     }
 
-    /// Whether it goes through the pairs of moving pieces, or looks for them on every cell. Tables would
+    /// Whether it compares each of some moving pieces with others, or looks for them on every cell. Tables would
     /// list a move again for all the places of those.
     fn is_about_many_pieces(&self, node: Node) -> bool {
         let moves = |kinds: KindSet| !kinds.without(self.survey.fixtures).is_empty();
@@ -179,7 +179,9 @@ impl Finder<'_> {
             _ => &[],
         });
         let weight = |it: &Binding| match it.set.kind {
-            ListKind::Pieces(kinds) => usize::from(moves(kinds)),
+            ListKind::Pieces(kinds) if moves(kinds) => {
+                1 + usize::from(moves(node.kinds_sought().without(kinds)))
+            }
             ListKind::Cells if moves(node.kinds_sought()) => 2,
             _ => 0,
         };

@@ -89,6 +89,8 @@ impl Rules {
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
     fn normalise(&mut self) -> Survey {
         aliases::resolve(self);
+        let conditions = self.win_when.iter_mut().chain(&mut self.lose_when);
+        conditions.for_each(|it| idioms::meet_without_distance(&mut it.code));
         let (survey, rigid) = (Survey::of(self), self.kinds_where(|kind| kind.rigid));
         NodeMut::of_play(self).into_iter().for_each(|node| idioms::normalise(node, rigid));
         survey

@@ -34,11 +34,12 @@ pub enum Tie {
 }
 
 impl Reply {
-    /// `None` if there is no `after move`. The rest of the survey must be complete.
+    /// `None` if there is none of either. The rest of the survey must be complete.
     pub fn of(rules: &Rules) -> Option<Result<Self, Tie>> {
-        let (span, conditions) = (rules.after_move.code.first()?.span, rules.turn_conditions());
+        let conditions = rules.turn_conditions();
         let mut own = Node::of_block(&rules.after_move.code);
         own.extend(conditions.losses.iter().chain(conditions.goals).map(|it| Node::Expr(&it.code)));
+        let span = own.first()?.span();
         let nodes = all_set_off(rules, own.clone());
         if let Some(tie) = nodes.iter().find_map(|&node| tie(rules, node)) {
             return Some(Err(tie));

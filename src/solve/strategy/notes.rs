@@ -114,9 +114,17 @@ impl Strategy<'_> {
 
     /// Nothing is said where the tables hold `after move`, or would not be used in any case.
     fn describe_reply(&self) -> Option<MechanismNote> {
-        let effect = "The rows leave out `after move`. It is run on their results, and remembered by what it can see.";
+        let effect = match self.general.level.rules.after_move.code.is_empty() {
+            true => {
+                "The rows leave out the conditions that use `old`. They are judged on their results, and remembered by what they can see."
+            }
+            false => {
+                "The rows leave out `after move`. It is run on their results, and remembered by what it can see."
+            }
+        };
         let effect = match &self.tables {
             Ok(tables) => tables.reply.map(|_| Ok(effect.into()))?,
+            Err(_) if self.general.level.rules.after_move.code.is_empty() => return None,
             Err(_) => Err(obstacle_to_reply(&self.general).filter(|_| self.bytecode.is_ok())?),
         };
         Some(note("replies", effect))

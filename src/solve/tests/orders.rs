@@ -20,6 +20,9 @@ const GOALS: &[&str] = &[
     "not (all a in square, b in square where RANKED: PLACED)",
     "all a in square, b in (p in square where p.row == 0) where RANKED: PLACED",
     "all a in square, b in you where value(a) > 1: PLACED",
+    "(max a in square, b in square where RANKED: if PLACED then 0 else 1) == 0",
+    "(max a in square: a.row + a.col) < 2 and distance(you, cell(1, 2)) <= 0",
+    "(sum a in square: a.row) < 1 and distance(square, cell(0, 2) + right) > 0",
 ];
 const RANKED: &[&str] = &["value(a) < value(b)", "value(a) + 1 == value(b)", "a != b"];
 const PLACED: &[&str] = &[

@@ -88,6 +88,15 @@ const GOALS: &[&str] = &[
     "you on goal and any p in box: p.row == old(p.row)",
 ];
 
+/// With no `after move`.
+const LOOKS_BACK: &[&str] = &[
+    "you.row != old(you.row) and any p in box: p.col == you.col",
+    "any p in crate: p.cell != old(p.cell) and p.row == you.row",
+    "old(any p in box: p.row == 0) and moves > 1",
+    "old(count a) > count a and fuel + n < old(fuel)",
+    "old(distance(you, box)) == 0 or old(distance(box, a) < 1)",
+];
+
 fn puzzle(rng: &mut Rng) -> String {
     let [tile, boxes, crates, main, goal] =
         [TILES, BOXES, CRATES, MOVES, GOALS].map(|it| pick(rng, it));
@@ -101,6 +110,7 @@ fn puzzle(rng: &mut Rng) -> String {
         _ => main.into(),
     };
     let turn = match rng.u8(..4) {
+        0 if rng.bool() => format!("move main{main} }}\nlose when {}", pick(rng, LOOKS_BACK)),
         0 => format!("move main{main}; {reply} }}"),
         _ => format!("move main{main} }}\nafter move {{ {reply} }}"),
     };
