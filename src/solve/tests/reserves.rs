@@ -143,7 +143,8 @@ fn rules(rng: &mut Rng) -> String {
         let mechanic = pick(rng, SECOND_MECHANICS);
         text += &format!("\nvar air: 0..=top = 3\n{}", about(rng, "air", mechanic));
     }
-    if rng.u8(..3) == 0 {
+    // Where a dash can be free, this would be too high.
+    if rng.u8(..3) == 0 && !text.contains("step you 2 * d") {
         text += "\nestimate if you.row < 2 then 1 else 0";
     }
     let text = numbered(&text.lines().collect::<Vec<_>>());
