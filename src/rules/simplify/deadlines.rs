@@ -9,8 +9,6 @@ use crate::rules::{
     Comparison, Expr, ExprKind, Fold, Frame, MeterId, MeterSet, Node, Rules, Survey, Unary, Value,
 };
 
-const EARLY: Value = 2;
-
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let first = rules.minimize[0];
     if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(|it| survey.keeps_step(it)) {
@@ -24,16 +22,29 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     }
     conditions.iter_mut().for_each(|condition| mark_within(&mut condition.code, first, true));
     rules.win_when.iter_mut().for_each(|condition| mark_within(&mut condition.code, first, false));
-    for condition in conditions.iter_mut().chain(&mut rules.win_when) {
-        if Node::Expr(&condition.code).descendants().any(is_old) {
-            NodeMut::Expr(&mut condition.code).visit(&mut unmark_if_early);
-        }
-    }
 
     let (fixed, others): (Vec<_>, Vec<_>) =
         conditions.into_iter().partition(|condition| is_fixed(&condition.code, survey));
     survey.fixed_deadlines = fixed.len();
     rules.lose_when = fixed.into_iter().chain(others).collect();
+}
+
+/// Beside `old`, a deadline would leave every move to the evaluator. It is cheaper to store a few
+/// values of the meter, as for `moves > 0`, unless a wait needs none of it to be stored.
+pub fn unmark_early_ones(rules: &mut Rules, survey: &Survey) {
+    const EARLY: Value = 2;
+    let conditions = rules.lose_when.iter_mut().chain(&mut rules.win_when);
+    let looks_back = |it: &&mut Frame<Expr>| Node::Expr(&it.code).descendants().any(is_old);
+    for condition in conditions.filter(|it| survey.wait.is_none() && looks_back(it)) {
+        NodeMut::Expr(&mut condition.code).visit(&mut |node| {
+            if let NodeMut::Expr(Expr { kind: ExprKind::Threshold(test), .. }) = node
+                && matches!(test.rising.kind, ExprKind::Meter(_))
+                && test.bound.constant().is_some_and(|bound| bound <= EARLY)
+            {
+                test.deadline = false;
+            }
+        });
+    }
 }
 
 /// Where `time` and `moves` are always equal, the rules may as well read the one that is minimised.
@@ -48,17 +59,6 @@ fn count_with(first: MeterId, node: NodeMut) {
     };
     if !(*meters & twins).is_empty() {
         *meters = meters.without(twins) | MeterSet::of(first);
-    }
-}
-
-/// Beside `old`, a deadline would leave every move to the evaluator. It is cheaper to store a few
-/// values of the meter, as for `moves > 0`.
-fn unmark_if_early(node: NodeMut) {
-    if let NodeMut::Expr(Expr { kind: ExprKind::Threshold(test), .. }) = node
-        && matches!(test.rising.kind, ExprKind::Meter(_))
-        && test.bound.constant().is_some_and(|bound| bound <= EARLY)
-    {
-        test.deadline = false;
     }
 }
 

@@ -17,7 +17,7 @@ pub fn normalise(node: NodeMut, rigid: KindSet) {
     });
 }
 
-/// In a condition, where no piece is off the board, no `distance` from pieces means that they meet.
+/// In a condition that sees no piece off the board, no `distance` from pieces means that they meet.
 pub fn meet_without_distance(condition: &mut Expr) {
     use Comparison::*;
     NodeMut::Expr(condition).visit(&mut |node| {

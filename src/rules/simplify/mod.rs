@@ -89,7 +89,9 @@ impl Rules {
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
     fn normalise(&mut self) -> Survey {
         aliases::resolve(self);
-        let conditions = self.win_when.iter_mut().chain(&mut self.lose_when);
+        // A piece that wins as it steps off the board is still there when the losses are judged.
+        let losses = self.lose_when.iter_mut().filter(|_| self.outside.triggers.is_empty());
+        let conditions = self.win_when.iter_mut().chain(losses);
         conditions.for_each(|it| idioms::meet_without_distance(&mut it.code));
         let (survey, rigid) = (Survey::of(self), self.kinds_where(|kind| kind.rigid));
         NodeMut::of_play(self).into_iter().for_each(|node| idioms::normalise(node, rigid));
@@ -112,6 +114,7 @@ impl Rules {
         self.win_when.iter_mut().for_each(|goal| counts::spell_out(goal, rigid, &survey));
         deadlines::mark(&mut self, &mut survey);
         waits::mark(&mut self, &mut survey);
+        deadlines::unmark_early_ones(&mut self, &survey);
         // Only now is it settled which meter each rule reads.
         survey.reserves = reserves::find(&self, &survey);
         survey.gait = Some(Gait::of(&self, &survey));

@@ -56,3 +56,14 @@ fn a_distance_through_tiles_is_that_through_their_cells() {
         assert!(attempts.remove(0).legal().is_some(), "{text}");
     }
 }
+
+#[test]
+fn a_piece_that_wins_off_the_board_is_at_no_finite_distance() {
+    let rules = "outside on enter { win }\nmove walk { step you up }\nlose when";
+    super::assert_answer(&format!("{rules} distance(you, goal + left + up) == 0"), "YG", Some(1));
+    super::assert_answer(
+        &format!("{rules} distance(you, cells + up) > 0 and moves > 0"),
+        "YG",
+        None,
+    );
+}

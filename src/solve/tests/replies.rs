@@ -8,6 +8,7 @@ use super::{agree_without_layers, assert_answer, assert_common, inventor, pick};
 use super::{assert_agreement, explain, levels, options};
 use crate::compile::Mechanisms;
 use crate::rules::Value;
+use crate::solve::{Status, solve};
 
 const TILES: &[&str] = &[
     "",
@@ -234,4 +235,24 @@ fn a_reply_that_looks_back_sees_many_pieces_as_they_are() {
         .mechanisms;
     assert!(notes.iter().any(|it| it.applies && it.name == "replies"), "{notes:?}");
     assert_agreement(written, level, 5000, &text);
+}
+
+#[test]
+fn an_early_deadline_beside_old_is_stored_unless_there_is_a_wait() {
+    for (gate, answer, has_bytecode) in
+        [("", 4, true), ("time += max(0, 50000000 - time)", 50_000_001, false)]
+    {
+        let text = format!(
+            "tile floor '.'\ntile gate 'g' on enter {{ {gate} }}\npiece you 'Y'\nwin when you.col == 4\n\
+             move walk(d in orthogonal) {{ step you d }}\nlose when time > 0 and you.row < old(you.row)\n\
+             level {{ map \"\"\"\nY..g.\n...g.\n\"\"\" }}"
+        );
+        let ways =
+            options(Mechanisms { layers: false, tables: false, ..Mechanisms::default() }, 100);
+        let level = &levels(&text)[0].1;
+        assert!(
+            matches!(solve(level, &ways).unwrap().status, Status::Solved(it) if it.answer == answer)
+        );
+        assert_eq!(explain(level, &ways).unwrap().mechanisms[3].applies, has_bytecode);
+    }
 }
