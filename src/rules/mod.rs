@@ -14,7 +14,8 @@ pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{
-    Belonging, Confine, Counter, Culler, Dig, Paving, Pawn, Position, Rewrite, SplitIndex, StandIn,
+    Belonging, Cap, Confine, Counter, Culler, Dig, Paving, Pawn, Position, Rewrite, Source,
+    SplitIndex, StandIn,
 };
 pub use survey::{
     Episode, Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,

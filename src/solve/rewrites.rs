@@ -110,6 +110,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "with only the cells that it begins with and those of some tiles",
             gain: "since no rule gives it any other",
         },
+        Rewrite::Cap => Wording {
+            name: "cap",
+            form: "with only the values that its limits, or what it counts, let it reach",
+            gain: "and not with all of its type",
+        },
         Rewrite::Fold => Wording {
             name: "fold",
             form: "as a quantifier",
@@ -183,9 +188,20 @@ fn describe_culling(rules: &Rules, stand_in: &StandIn) -> Option<MechanismNote> 
     let names =
         tiles.iter().map(|it| &rules[it].name).chain(kinds.iter().map(|it| &rules[it].name));
     let names = names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    let note =
-        format!("What depends on these is left out, since this level can have none: {names}.");
-    (!names.is_empty()).then_some(MechanismNote {
+    let options = inventory.options.iter().map(|(id, _)| format!("`{}`", rules[id].name));
+    let notes = [
+        ("What depends on these is left out, since this level can have none", names),
+        (
+            "Only the rules for this level's values of these are kept",
+            Vec::from_iter(options).join(", "),
+        ),
+    ];
+    let notes = notes
+        .iter()
+        .filter(|it| !it.1.is_empty())
+        .map(|(words, names)| format!("{words}: {names}."));
+    let note = Vec::from_iter(notes).join(" ");
+    (!note.is_empty()).then_some(MechanismNote {
         name: "culling",
         applies: true,
         note,

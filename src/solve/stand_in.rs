@@ -10,14 +10,14 @@ use crate::compile::common_period;
 use crate::eval::game::Action;
 use crate::eval::{Ending, Machine, Outcome, Plain};
 use crate::rules::{
-    Belonging, Confine, Counter, Dig, Holder, KindId, Rewrite, SplitIndex, TileId, TileSet, Value,
-    VarId,
+    Belonging, Cap, Confine, Counter, Dig, Holder, KindId, Rewrite, Source, SplitIndex, TileId,
+    TileSet, Value, VarId,
 };
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::search::Clock;
 use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has_repeat};
 
-/// A level of so few cells and pieces is mostly solved sooner than its rules are culled. The tests' are all small.
+/// A level of so few cells and pieces is mostly solved sooner than its rules are culled of what it lacks. The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
 /// A number of so few values may well be meant never to run out of them.
 const FEW_VALUES: u64 = 256;
@@ -154,6 +154,12 @@ impl<'a> Substitute<'a> {
             let states = from.iter_mut().chain([&mut initial]);
             split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
         }
+        for cap in &stand_in.caps {
+            let highest = from.iter().chain([&initial]).map(|it| highest(cap, real, it)).max();
+            if let Domain::Range(low, high) = &mut domains.variables[cap.variable.index()] {
+                *high = highest.unwrap_or(*high).max(low.saturating_add(1)).min(*high);
+            }
+        }
         if let Some(pawn) = pawn {
             for state in from.iter_mut().chain([&mut initial]) {
                 state.pieces.push(piece_for(pawn, &domains, state).ok_or(Unfit::Position)?);
@@ -237,16 +243,12 @@ impl<'a> Substitute<'a> {
 
 /// The one that leaves out the most of what a level has no use for.
 pub fn stand_in_for(level: &Level) -> Arc<StandIn> {
-    let State { terrain, pieces, .. } = &level.initial;
-    let has_tile = |tile| terrain.sites_among(TileSet::of(tile)).next().is_some();
-    let kinds = level.initial.kinds();
+    let State { terrain, pieces, variables, .. } = &level.initial;
     let is_tiny = level.board().cell_count() <= TINY.0 && pieces.len() <= TINY.1;
-    let culled = level
-        .rules
-        .culler
-        .as_ref()
-        .filter(|_| !is_tiny)
-        .and_then(|culler| culler.stand_in(kinds, has_tile));
+    let has_tile = |tile| is_tiny || terrain.sites_among(TileSet::of(tile)).next().is_some();
+    let kinds = if is_tiny { level.rules.kinds_where(|_| true) } else { level.initial.kinds() };
+    let culler = level.rules.culler.as_ref();
+    let culled = culler.and_then(|culler| culler.stand_in(kinds, has_tile, variables));
     culled.unwrap_or_else(|| level.rules.stand_in.clone())
 }
 
@@ -282,10 +284,31 @@ fn may_meet(level: &Level, kind: KindId) -> bool {
             || has_repeat(pieces().flat_map(|it| it.cells(level.board()))))
 }
 
+/// A machine for the fixed numbers of a stand-in, whose state may have more variables than the level's.
+fn reckoner<'a>(level: &'a Level, state: &State) -> Machine<'a, Plain> {
+    let mut machine = Machine::new(level, Plain::default());
+    machine.state.variables.clone_from(&state.variables);
+    machine
+}
+
+/// The most that a number can come to from a state on.
+fn highest<'a>(cap: &'a Cap, level: &'a Level, state: &State) -> Value {
+    let mut machine = reckoner(level, state);
+    let limits = cap.limits.iter().map(|it| machine.evaluate_in(0, &[], it).unwrap_or(Value::MAX));
+    let first = limits.fold(state.variables[cap.variable.index()][0], Value::max);
+    cap.gains.iter().fold(first, |most, &(source, gain)| {
+        let times = match source {
+            Source::Limit => 1,
+            Source::Tile(tile) => state.terrain.sites_among(TileSet::of(tile)).count(),
+            Source::Kind(kind) => state.pieces.iter().filter(|it| it.kind == kind).count(),
+        };
+        most.saturating_add(gain.saturating_mul(times as Value))
+    })
+}
+
 /// The least number by which a counter can change unseen, if there is one.
 fn period_of(counter: &Counter, level: &Level, initial: &State) -> Option<Value> {
-    let mut machine = Machine::new(level, Plain::default());
-    machine.state.variables.clone_from(&initial.variables);
+    let mut machine = reckoner(level, initial);
     counter
         .periods
         .iter()

@@ -76,16 +76,18 @@ impl Reader<'_> {
                 self.periods.push(factors.clone());
                 Some(())
             }
-            (ExprKind::Binary(Remainder, value, by), _) if self.is_fixed(by) => {
+            (ExprKind::Binary(Remainder, value, by), _) if is_fixed(by, self.survey) => {
                 self.read(Node::Expr(value), &Need::Remainder(vec![(**by).clone()]))
             }
             (ExprKind::Binary(Divide, value, by), Need::Remainder(factors))
-                if self.is_fixed(by) =>
+                if is_fixed(by, self.survey) =>
             {
                 let factors = factors.iter().chain([&**by]).cloned().collect();
                 self.read(Node::Expr(value), &Need::Remainder(factors))
             }
-            (ExprKind::Binary(Multiply, a, b), _) if self.is_fixed(a) || self.is_fixed(b) => {
+            (ExprKind::Binary(Multiply, a, b), _)
+                if is_fixed(a, self.survey) || is_fixed(b, self.survey) =>
+            {
                 self.read_children(node, need)
             }
             (ExprKind::Binary(Add | Subtract, ..) | ExprKind::Old(_), _) => {
@@ -98,16 +100,17 @@ impl Reader<'_> {
     fn read_children(&mut self, node: Node, need: &Need) -> Option<()> {
         node.children().into_iter().try_for_each(|child| self.read(child, need))
     }
+}
 
-    fn is_fixed(&self, number: &Expr) -> bool {
-        match &number.kind {
-            ExprKind::Const(_) | ExprKind::Size(_) => true,
-            ExprKind::Variable(id) => self.survey.assigned[id.index()].is_none(),
-            ExprKind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, a, b) => {
-                self.is_fixed(a) && self.is_fixed(b)
-            }
-            _ => false,
+/// Whether it is plain arithmetic on what the level settles.
+pub fn is_fixed(number: &Expr, survey: &Survey) -> bool {
+    match &number.kind {
+        ExprKind::Const(_) | ExprKind::Size(_) => true,
+        ExprKind::Variable(id) => survey.assigned[id.index()].is_none(),
+        ExprKind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, a, b) => {
+            is_fixed(a, survey) && is_fixed(b, survey)
         }
+        _ => false,
     }
 }
 

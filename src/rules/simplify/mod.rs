@@ -7,6 +7,7 @@ mod arithmetic;
 mod asides;
 mod belongings;
 mod binders;
+mod caps;
 mod carrier;
 mod confines;
 mod coordinates;
@@ -55,6 +56,7 @@ mod waits;
 mod whereabouts;
 
 pub use belongings::Belonging;
+pub use caps::{Cap, Source};
 pub use carrier::Position;
 pub use confines::Confine;
 pub use counters::Counter;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::culling::Inventory;
 use super::{
-    Belonging, Confine, Counter, Dig, Paving, Pawn, SplitIndex, belongings, confines, counters,
-    folds, indexes, losses, paving, prelude,
+    Belonging, Cap, Confine, Counter, Dig, Paving, Pawn, SplitIndex, belongings, caps, confines,
+    counters, folds, indexes, losses, paving, prelude,
 };
 use super::{projections, resets, scouts, scratch, spreads, swaps, tails, trails, unread};
 use crate::diagnostic::Span;
@@ -33,6 +33,7 @@ pub struct StandIn {
     pub digs: Vec<Dig>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
+    pub caps: Vec<Cap>,
     pub pawn: Option<Pawn>,
     pub misses: Vec<Miss>,
     /// For a level on which some rewrites will not do. Those that lack the fewest come first.
@@ -79,6 +80,7 @@ pub enum Rewrite {
     Trail,
     Index,
     Confine,
+    Cap,
     /// Play must have one beginning, at which no `lose when` holds.
     Losses,
     Tail,
@@ -187,6 +189,8 @@ impl Rules {
         let mut note = |rewrite, spans: Vec<_>| rewrites.extend(repeat(rewrite).zip(spans));
         let confines = confines::find(&rules, &survey);
         note(Rewrite::Confine, confines.iter().map(|it| rules[it.variable].span).collect());
+        let caps = caps::find(&rules, &survey);
+        note(Rewrite::Cap, caps.iter().map(|it| rules[it.variable].span).collect());
         if !omitted.contains(&Rewrite::Losses) {
             note(Rewrite::Losses, losses::restate(&mut rules, &survey, &mut misses));
         }
@@ -218,6 +222,7 @@ impl Rules {
             digs,
             index,
             confines,
+            caps,
             pawn,
             misses,
             fallbacks: Vec::new(),

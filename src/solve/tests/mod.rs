@@ -21,6 +21,7 @@ mod letters;
 mod mechanics;
 mod modes;
 mod neighbourhoods;
+mod options;
 mod orders;
 mod pads;
 mod plots;

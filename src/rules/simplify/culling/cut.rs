@@ -3,8 +3,8 @@
 use super::Inventory;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Block, Expr, ExprKind, Fold, Frame, Id, KindId, List, ListKind, Node, Rules,
-    Stmt, StmtKind, TileId, Trigger, Unary,
+    Binary, Binder, Block, Expr, ExprKind, Fold, Frame, Id, Interval, KindId, List, ListKind, Node,
+    Rules, Stmt, StmtKind, TileId, Trigger, Unary,
 };
 
 pub struct Cutter {
@@ -15,7 +15,7 @@ pub struct Cutter {
 
 impl Cutter {
     pub fn cut(&mut self, rules: &mut Rules) {
-        let Inventory { tiles, kinds } = self.inventory;
+        let Inventory { tiles, kinds, .. } = self.inventory;
         for (index, tile) in rules.tiles.iter_mut().enumerate() {
             self.cut_triggers(&mut tile.triggers, tiles.contains(TileId::from_index(index)));
         }
@@ -166,6 +166,11 @@ impl Cutter {
                         && Node::of_binder(binder).into_iter().all(is_harmless)
                 };
                 (self.binds_nothing(binder) || is_moot()).then_some(of_nothing)
+            }
+            ExprKind::Binary(comparison @ Binary::Compare(_), a, b) => {
+                let [a, b] = [a.constant()?, b.constant()?].map(Interval::just);
+                let verdict = a.combine(*comparison, b);
+                (verdict.must_hold() == verdict.may_hold()).then(|| verdict.must_hold())
             }
             ExprKind::Unary(Unary::Not, inner) => Some(!self.verdict(inner)?),
             ExprKind::And(a, b) | ExprKind::Or(a, b) => {

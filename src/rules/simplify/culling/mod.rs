@@ -1,26 +1,32 @@
-//! Makes a stand-in for the levels that lack some tiles or kinds, without the rules about those.
+//! Makes a stand-in for the levels that lack some tiles or kinds, without the rules about those. Nor
+//! has it those of an option that such a level turns off.
 //!
 //! A game may have dozens of mechanics, and a level just two. Any of the rest could hold a mechanism
 //! back, since those go by what the rules might do.
 
 mod cut;
+mod options;
 
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
 use super::StandIn;
-use crate::rules::{Id, KindSet, List, ListKind, Node, Rules, Stmt, StmtKind, TileId, TileSet};
+use crate::rules::{
+    Id, KindSet, List, ListKind, Node, Rules, Stmt, StmtKind, TileId, TileSet, Value, VarId,
+};
 use cut::Cutter;
+use options::Options;
 
 /// With more stand-ins than this, all are forgotten, and made again as they are needed.
 const MAX_KEPT: usize = 1 << 10;
 
-/// Some tiles and kinds.
+/// Some tiles and kinds, and the values of some params.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Inventory {
     pub tiles: TileSet,
     pub kinds: KindSet,
+    pub options: Options,
 }
 
 #[derive(Debug)]
@@ -29,6 +35,7 @@ pub struct Culler {
     rules: Rules,
     /// The tiles that have a trigger or that a rule names. It makes no difference whether a level has another.
     notable: TileSet,
+    options: Vec<VarId>,
     made: Mutex<HashMap<Inventory, Option<Arc<StandIn>>>>,
 }
 
@@ -44,7 +51,7 @@ impl Culler {
         let tiles = (0..rules.tiles.len()).map(TileId::from_index);
         let notable = tiles.filter(|&tile| !rules[tile].triggers.is_empty()).chain(named).collect();
         let rules = Rules { levels: Vec::new(), ..rules.clone() };
-        Self { rules, notable, made: Mutex::default() }
+        Self { options: options::params(&rules), rules, notable, made: Mutex::default() }
     }
 
     /// For a level with pieces of some kinds. `None` if there is nothing to leave out.
@@ -52,10 +59,12 @@ impl Culler {
         &self,
         kinds: KindSet,
         has_tile: impl Fn(TileId) -> bool,
+        variables: &[Vec<Value>],
     ) -> Option<Arc<StandIn>> {
         let lacking: TileSet = self.notable.iter().filter(|&tile| !has_tile(tile)).collect();
-        let inventory = Inventory { tiles: TileSet::ALL.without(lacking), kinds };
-        if lacking.is_empty() && kinds == self.rules.kinds_where(|_| true) {
+        let options = Options::of(&self.rules, &self.options, variables);
+        let inventory = Inventory { tiles: TileSet::ALL.without(lacking), kinds, options };
+        if lacking.is_empty() && options.is_empty() && kinds == self.rules.kinds_where(|_| true) {
             return None;
         }
         let mut made = self.made.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -67,8 +76,9 @@ impl Culler {
 
     fn make(&self, mut inventory: Inventory) -> Option<StandIn> {
         let mut rules = loop {
-            let (mut rules, mut cutter) =
-                (self.rules.clone(), Cutter { inventory, has_cut: false });
+            let mut rules = self.rules.clone();
+            inventory.options.write_into(&mut rules);
+            let mut cutter = Cutter { inventory, has_cut: !inventory.options.is_empty() };
             cutter.cut(&mut rules);
             if !cutter.has_cut {
                 return None;

@@ -1,0 +1,141 @@
+//! Finds the numbers whose type is far wider than their rules let them get, as where keys are counted
+//! in `0..=1000000`. Tables list a move for each value of a type.
+
+use super::counters::is_fixed;
+use crate::rules::{Binary, Block, Comparison, Expr, ExprKind, Form, Holder, Id, KindId, KindSet};
+use crate::rules::{
+    List, LocalId, Rules, Scalar, Stmt, StmtKind, Survey, TileId, Value, VarId, Variable,
+};
+
+/// A type that ends lower costs little as it is.
+const HIGH: Value = 100;
+
+/// A number gets no higher than its first value or its highest limit, and then all its gains.
+#[derive(Clone, Debug)]
+pub struct Cap {
+    pub variable: VarId,
+    /// The level settles them.
+    pub limits: Vec<Expr>,
+    pub gains: Vec<(Source, Value)>,
+}
+
+/// How often a gain can count.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    /// Once, since a limit is tested with it.
+    Limit,
+    /// Once for each, which is then used up.
+    Tile(TileId),
+    Kind(KindId),
+}
+
+pub fn find(rules: &Rules, survey: &Survey) -> Vec<Cap> {
+    let holders = Holder::variables(rules, survey, KindSet::EMPTY).into_iter();
+    holders.filter_map(|holder| cap_of(holder, rules, survey)).collect()
+}
+
+fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
+    let Holder::Variable(variable) = holder else { return None };
+    let Variable { form: Form::Single, element: Scalar::Int, values, .. } = &rules[variable] else {
+        return None;
+    };
+    let high = values.as_ref()?.code.range()?.1.constant().filter(|&it| it >= HIGH)?;
+    let cap = Cap { variable, limits: Vec::new(), gains: Vec::new() };
+    let mut tracer = Tracer { cap, rules, survey };
+    for (index, tile) in rules.tiles.iter().enumerate() {
+        let owner = Some(Source::Tile(TileId::from_index(index)));
+        tile.triggers.iter().try_for_each(|it| tracer.trace(&it.body.code, owner, None))?;
+    }
+    for (index, kind) in rules.kinds.iter().enumerate() {
+        let owner = Some(Source::Kind(KindId::from_index(index)));
+        kind.triggers.iter().try_for_each(|it| tracer.trace(&it.body.code, owner, None))?;
+    }
+    let others = (rules.moves.iter().map(|it| &it.body))
+        .chain([&rules.start.code, &rules.after_move.code])
+        .chain(rules.outside.triggers.iter().map(|it| &it.body.code));
+    others.into_iter().try_for_each(|block| tracer.trace(block, None, None))?;
+    let is_low = |limit: &Expr| limit.constant().is_none_or(|it| it < high / 2);
+    Some(tracer.cap).filter(|cap| !cap.gains.is_empty() && cap.limits.iter().all(is_low))
+}
+
+struct Tracer<'r> {
+    cap: Cap,
+    rules: &'r Rules,
+    survey: &'r Survey,
+}
+
+impl Tracer<'_> {
+    /// Fails if a block may raise the number without end. It may be in a trigger of an `owner`, and
+    /// begin just after a test.
+    fn trace(&mut self, block: &Block, owner: Option<Source>, test: Option<&Expr>) -> Option<()> {
+        let owner_used_up = owner.filter(|&it| block.iter().any(|own| self.uses_up(own, it)));
+        for (index, statement) in block.iter().enumerate() {
+            if let StmtKind::If { condition, then, otherwise } = &statement.kind {
+                self.trace(then, owner, Some(condition))?;
+                self.trace(otherwise, owner, None)?;
+                continue;
+            }
+            statement.blocks().into_iter().try_for_each(|it| self.trace(it, None, None))?;
+            let StmtKind::Assign { value, .. } = &statement.kind else { continue };
+            if statement.assigned() != Some(self.cap.variable) {
+                continue;
+            }
+            let gain = match &value.kind {
+                _ if is_fixed(value, self.survey) => {
+                    self.cap.limits.push(value.clone());
+                    continue;
+                }
+                ExprKind::Binary(Binary::Add, own, by) if self.is_it(own) => by.constant()?,
+                ExprKind::Binary(Binary::Subtract, own, by) if self.is_it(own) => {
+                    by.constant()?.checked_neg()?
+                }
+                _ => return None,
+            };
+            if gain > 0 {
+                let before = if index == 0 { test } else { required(&block[index - 1]) };
+                let tests = before.into_iter().chain(block.get(index + 1).and_then(required));
+                let limit = tests.flat_map(Expr::conjuncts).find_map(|it| self.limit_in(it));
+                let source = owner_used_up.or(limit.map(|_| Source::Limit))?;
+                self.cap.limits.extend(limit.filter(|_| owner_used_up.is_none()).cloned());
+                self.cap.gains.push((source, gain));
+            }
+        }
+        Some(())
+    }
+
+    fn is_it(&self, number: &Expr) -> bool {
+        Holder::Variable(self.cap.variable).is(number)
+    }
+
+    fn limit_in<'e>(&self, test: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Binary(
+            Binary::Compare(Comparison::Less | Comparison::LessOrEqual),
+            own,
+            limit,
+        ) = &test.kind
+        else {
+            return None;
+        };
+        (self.is_it(own) && is_fixed(limit, self.survey)).then_some(limit)
+    }
+
+    /// Whether a statement of a trigger does away with its owner, of which no more are ever made.
+    fn uses_up(&self, statement: &Stmt, owner: Source) -> bool {
+        let is_this = |it: &List| it.is_just(LocalId::THIS);
+        match (&statement.kind, owner) {
+            (StmtKind::SetTile { cells, .. }, Source::Tile(own)) => {
+                let lays =
+                    |it: &Stmt| matches!(it.kind, StmtKind::SetTile { tile, .. } if tile == own);
+                is_this(cells) && !Stmt::of_play(self.rules).any(lays)
+            }
+            (StmtKind::Remove(pieces), Source::Kind(own)) => {
+                is_this(pieces) && !self.survey.added.contains(own)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn required(statement: &Stmt) -> Option<&Expr> {
+    if let StmtKind::Require(test) = &statement.kind { Some(test) } else { None }
+}

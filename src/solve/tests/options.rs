@@ -1,0 +1,74 @@
+//! Invents puzzles with rules that params turn on and off, and with counts of generous types.
+
+use fastrand::Rng;
+
+use super::{agree_without_layers, assert_common, levels, options, pick, random_map};
+use crate::compile::Mechanisms;
+use crate::solve::explain;
+
+const RULES: &[&str] = &[
+    "lose when hard and moves > 3",
+    "lose when extra > 0 and you.row == extra",
+    "lose when not hard and n == 2",
+    "after move { if hard { set you.cell + left to wall } else { time += extra } }",
+    "after move { require hard or extra == 0 or you.col != old(you.col) }",
+    "move leap(d in orthogonal where hard) takes 1 + extra { step you 2 * d }",
+    "move leap(d in orthogonal) { repeat extra { step you d }; require time % (2 + extra) != 0 }",
+    "move hop(d in orthogonal) { require n < extra + 1; n += 1; step you 2 * d }",
+    "move hop(d in orthogonal) { n += 2; require n <= 3 and not hard; step you 2 * d }",
+    "move hop(d in orthogonal) { if n <= extra { n += 1; step you 2 * d } }",
+    "move hop(d in orthogonal) { require n < 2; repeat 3 { n += 1 }; step you 2 * d }",
+    "move spend { require n > 0; n -= 1 }",
+    "move refill takes 3 { n = extra + 2 }",
+    "move mint { require n < 3; set you.cell + right to coin }",
+];
+const COINS: &[&str] = &[
+    "n += 1; become floor",
+    "become floor; n += 2",
+    "if hard { n += 1; become floor }",
+    "if hard { become floor }; n = min(n + 1, 3)",
+];
+const GOALS: &[&str] = &["true", "n >= 2", "n == 3", "n > extra", "n == 0 or hard"];
+
+fn puzzle(rng: &mut Rng) -> String {
+    let [first, second, coin, goal] = [RULES, RULES, COINS, GOALS].map(|it| pick(rng, it));
+    let is_repeated = first.split(['(', '{']).next() == second.split(['(', '{']).next();
+    let second = if is_repeated { "" } else { second };
+    let mut level = || {
+        let (hard, extra, map) =
+            (rng.bool(), rng.u8(..3), random_map(rng, (3, 4), b"....#cg", "YG"));
+        format!("level {{ hard = {hard}; extra = {extra}; map \"\"\"\n{map}\"\"\" }}\n")
+    };
+    format!(
+        "param hard: bool = false\nparam extra: int = 0\nvar n: 0..=100000 = 0\ntile floor '.'\n\
+         tile wall '#' blocks\ntile goal 'G'\ntile coin 'c' on enter {{ {coin} }}\npiece you 'Y'\n\
+         piece gem 'g' passable on enter {{ n += 1; remove this }}\nmove walk(d in orthogonal) {{ step you d }}\n\
+         {first}\n{second}\nwin when you on goal and ({goal})\n{}{}",
+        level(),
+        level()
+    )
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_options() {
+    let applied = agree_without_layers(puzzle);
+    assert_common(&applied, &["culling"], 200);
+    assert_common(&applied, &["cap"], 100);
+}
+
+#[test]
+fn a_state_holds_only_what_the_level_s_options_and_keys_call_for() {
+    let bits = |hard: bool| {
+        let text = format!(
+            "param hard: bool = {hard}\nvar keys: 0..=1000000 = 0\ntile floor '.' on leave {{ if hard {{ become hole }} }}\n\
+             tile hole blocks\ntile key 'k' on enter {{ keys += 1; become floor }}\npiece you 'Y'\n\
+             move walk(d in orthogonal) {{ step you d }}\nwin when keys == 3 and you.col == 0\n\
+             level {{ map \"\"\"\nY.k.\nk..k\n\"\"\" }}"
+        );
+        let explained =
+            explain(&levels(&text)[0].1, &options(Mechanisms::default(), 1000)).unwrap();
+        explained.fields.iter().map(|it| it.bits).sum::<usize>()
+    };
+    assert_eq!(bits(false), 3 + 2 + 3);
+    assert!(bits(true) > bits(false));
+}
