@@ -154,7 +154,8 @@ impl<'a> Substitute<'a> {
             let states = from.iter_mut().chain([&mut initial]);
             split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
         }
-        for cap in &stand_in.caps {
+        // A pawn needs its numbers to have room for any cell.
+        for cap in stand_in.caps.iter().filter(|_| pawn.is_none()) {
             let highest = from.iter().chain([&initial]).map(|it| highest(cap, real, it)).max();
             if let Domain::Range(low, high) = &mut domains.variables[cap.variable.index()] {
                 *high = highest.unwrap_or(*high).max(low.saturating_add(1)).min(*high);

@@ -1,8 +1,12 @@
 //! Finds the numbers whose type is far wider than their rules let them get, as where keys are counted
 //! in `0..=1000000`. Tables list a move for each value of a type.
+//!
+//! A cap must never be too low: the bounds would take a door that needs more to be shut for good.
 
 use super::counters::is_fixed;
-use crate::rules::{Binary, Block, Comparison, Expr, ExprKind, Form, Holder, Id, KindId, KindSet};
+use crate::rules::{
+    Binary, Block, Comparison, Event, Expr, ExprKind, Form, Holder, Id, KindId, KindSet,
+};
 use crate::rules::{
     List, LocalId, Rules, Scalar, Stmt, StmtKind, Survey, TileId, Value, VarId, Variable,
 };
@@ -42,13 +46,22 @@ fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
     let high = values.as_ref()?.code.range()?.1.constant().filter(|&it| it >= HIGH)?;
     let cap = Cap { variable, limits: Vec::new(), gains: Vec::new() };
     let mut tracer = Tracer { cap, rules, survey };
-    for (index, tile) in rules.tiles.iter().enumerate() {
-        let owner = Some(Source::Tile(TileId::from_index(index)));
-        tile.triggers.iter().try_for_each(|it| tracer.trace(&it.body.code, owner, None))?;
-    }
-    for (index, kind) in rules.kinds.iter().enumerate() {
-        let owner = Some(Source::Kind(KindId::from_index(index)));
-        kind.triggers.iter().try_for_each(|it| tracer.trace(&it.body.code, owner, None))?;
+    let tiles = (0..)
+        .map(|it| Source::Tile(TileId::from_index(it)))
+        .zip(rules.tiles.iter().map(|it| &it.triggers));
+    let kinds = (0..)
+        .map(|it| Source::Kind(KindId::from_index(it)))
+        .zip(rules.kinds.iter().map(|it| &it.triggers));
+    // Another piece could then enter a cell before the first has set off all its triggers.
+    let may_nest = rules.triggers().any(|trigger| {
+        trigger.event != Event::Bump
+            && Stmt::all_in(&trigger.body.code).any(|it| it.driven().is_some())
+    });
+    for (owner, triggers) in tiles.chain(kinds) {
+        for trigger in triggers {
+            let owner = (trigger.event == Event::Enter && !may_nest).then_some(owner);
+            tracer.trace(&trigger.body.code, owner, None)?;
+        }
     }
     let others = (rules.moves.iter().map(|it| &it.body))
         .chain([&rules.start.code, &rules.after_move.code])
@@ -68,7 +81,9 @@ impl Tracer<'_> {
     /// Fails if a block may raise the number without end. It may be in a trigger of an `owner`, and
     /// begin just after a test.
     fn trace(&mut self, block: &Block, owner: Option<Source>, test: Option<&Expr>) -> Option<()> {
-        let owner_used_up = owner.filter(|&it| block.iter().any(|own| self.uses_up(own, it)));
+        let may_stop = Stmt::all_in(block).any(|it| matches!(it.kind, StmtKind::Stop));
+        let owner_used_up =
+            owner.filter(|&it| !may_stop && block.iter().any(|own| self.uses_up(own, it)));
         for (index, statement) in block.iter().enumerate() {
             if let StmtKind::If { condition, then, otherwise } = &statement.kind {
                 self.trace(then, owner, Some(condition))?;
@@ -129,7 +144,10 @@ impl Tracer<'_> {
                 is_this(cells) && !Stmt::of_play(self.rules).any(lays)
             }
             (StmtKind::Remove(pieces), Source::Kind(own)) => {
-                is_this(pieces) && !self.survey.added.contains(own)
+                let brings_back = |it: &Stmt| matches!(it.kind, StmtKind::Place { kinds, .. } if kinds.contains(own));
+                is_this(pieces)
+                    && !(self.rules[own].rigid || self.survey.added.contains(own))
+                    && !Stmt::of_play(self.rules).any(brings_back)
             }
             _ => false,
         }

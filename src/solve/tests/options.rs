@@ -2,8 +2,11 @@
 
 use fastrand::Rng;
 
-use super::{agree_without_layers, assert_common, levels, options, pick, random_map};
+use super::{
+    agree_without_layers, assert_answer, assert_common, levels, options, pick, random_map,
+};
 use crate::compile::Mechanisms;
+use crate::rules::Rewrite;
 use crate::solve::explain;
 
 const RULES: &[&str] = &[
@@ -71,4 +74,31 @@ fn a_state_holds_only_what_the_level_s_options_and_keys_call_for() {
     };
     assert_eq!(bits(false), 3 + 2 + 3);
     assert!(bits(true) > bits(false));
+}
+
+#[test]
+fn a_count_has_no_cap_if_what_it_counts_can_count_again() {
+    for (triggers, has_cap) in [
+        ("on enter { n += 1; remove this }", true),
+        ("on enter { n += 1; if n < 3 { stop }; remove this }", false),
+        (
+            "on enter { n += 1; remove this }\nmove drop(g in {held}) { place g at you + left }",
+            false,
+        ),
+        ("on leave { n += 1; remove this }", false),
+        ("on enter { n += 1; remove this }\ntile belt '>' on enter { step mover right }", false),
+    ] {
+        let text = format!(
+            "var n: 0..=1000 = 0\nvar held: gem = gem\ntile floor '.'\npiece you 'Y'\npiece gem 'g' passable {triggers}\n\
+             move walk(d in orthogonal) {{ step you d }}\nwin when n == 3\nlevel {{ map \"\"\"\nYg.\n\"\"\" }}"
+        );
+        assert_eq!(levels(&text)[0].1.rules.stand_in.has(Rewrite::Cap), has_cap, "{text}");
+    }
+}
+
+#[test]
+fn a_fence_that_an_option_shuts_is_still_no_wall_to_a_distance() {
+    let rules = "board fenced\nparam shut: bool = true\ntile gate 'g' blocks if shut\ntile gap ' '\n\
+                 move walk(d in orthogonal) { step you d }\nwin when distance(you, goal) <= 1";
+    assert_answer(rules, "#######\n#Y .gG#\n#######", Some(1));
 }

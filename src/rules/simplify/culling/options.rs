@@ -71,11 +71,16 @@ impl Options {
                 expr.kind = ExprKind::Const(value);
             }
         };
+        // A fence with a constant `blocks` would stop a `distance`.
+        let gates: Vec<_> = rules.tiles.iter().map(|tile| tile.blocks.clone()).collect();
         for root in NodeMut::of_play(rules) {
             root.visit(&mut |node| match compares(node.shared()) {
                 true => node.children().into_iter().for_each(|it| write(it, true)),
                 false => write(node, false),
             });
+        }
+        if rules.topology.fenced {
+            rules.tiles.iter_mut().zip(gates).for_each(|(tile, blocks)| tile.blocks = blocks);
         }
     }
 }
