@@ -45,9 +45,10 @@ impl Pages {
         if 2 * within >= changes.len() {
             return Some(Self { shift, codes: None, table: Vec::new(), count: 0 });
         }
+        (states >= FIRST_WIDE).then_some(())?;
         let (_, shift) = best(WIDE, &|change, window| (change & window).count_ones())?;
         let touching = changes.iter().filter(|&&change| change >> shift & WIDE != 0).count();
-        (states >= FIRST_WIDE && 8 * touching >= 7 * changes.len()).then_some(())?;
+        (8 * touching >= 7 * changes.len()).then_some(())?;
         let codes = Codes { numbers: vec![0; WIDE as usize + 1].try_into().ok()?, count: 0 };
         Some(Self { shift, codes: Some(codes), table: Vec::new(), count: 0 })
     }

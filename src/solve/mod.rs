@@ -4,6 +4,7 @@ pub mod code;
 mod explain;
 pub mod graph;
 pub mod memory;
+mod narrowing;
 mod report;
 mod rewrites;
 mod route;

@@ -1,28 +1,21 @@
 //! A level under its rules' stand-in, which is searched in place of the real one. Its `start` may have
-//! been run, its unchanging pieces made into tiles, a counter into its remainder, and a position into two numbers or a pawn.
+//! been run, its unchanging pieces made into tiles, its types narrowed, and a position made a pawn.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::route::DISAGREES;
-use super::{Report, Solution, Status};
-use crate::compile::common_period;
+use super::{Report, Solution, Status, narrowing};
 use crate::eval::game::Action;
 use crate::eval::{Ending, Machine, Outcome, Plain};
-use crate::rules::{
-    Belonging, Cap, Confine, Counter, Dig, Holder, KindId, Rewrite, Source, SplitIndex, TileId,
-    TileSet, Value, VarId,
-};
+use crate::rules::{Belonging, Confine, Dig, KindId, Rewrite, TileId, TileSet, Value, VarId};
 use crate::rules::{Id, NO_GLYPH, Paving, Pawn, Point, Position, Rules, Scalar, StandIn};
 use crate::search::Clock;
-use crate::world::{Board, Domain, Domains, Level, Look, Piece, Shape, State, has_repeat};
+use crate::world::{Domains, Level, Look, Piece, Shape, State, has_repeat};
 
-/// A level of so few cells and pieces is mostly solved sooner than its rules are culled of what it lacks. The tests' are all small.
+/// A level of so few cells and pieces is mostly solved sooner than its rules are culled of what it lacks.
+/// The tests' are all small.
 const TINY: (usize, usize) = if cfg!(test) { (1, 1) } else { (64, 2) };
-/// A number of so few values may well be meant never to run out of them.
-const FEW_VALUES: u64 = 256;
-/// On a larger board even a short search of the real rules may take far longer than the stand-in's.
-const FEW_CELLS: usize = 1 << 10;
 
 pub struct Substitute<'a> {
     real: &'a Level,
@@ -126,40 +119,22 @@ impl<'a> Substitute<'a> {
                 state.variables.push(vec![value]);
             }
         }
-        let may_run_out = stand_in.unchecked.iter().any(|&holder| {
-            let domain = match holder {
-                Holder::Variable(id) => &domains.variables[id.index()],
-                Holder::Field(kind, field) => &domains.fields[kind.index()][field.index()],
-                Holder::Meter(_) => return false,
-            };
-            domain.len() <= FEW_VALUES && real.board().cell_count() <= FEW_CELLS
-        });
+        let may_run_out = narrowing::may_run_out(&stand_in.unchecked, &domains, real.board());
         for counter in &stand_in.counters {
-            let index = counter.variable.index();
-            let period = period_of(counter, real, &initial)
-                .filter(|&it| domains.variables[index].len() > it as u64)
-                .ok_or(Unfit::Period)?;
-            domains.variables[index] = Domain::Range(0, period - 1);
-            domains.variables.push(Domain::Range(period, period));
-            for State { variables, .. } in from.iter_mut().chain([&mut initial]) {
-                variables[index][0] = variables[index][0].rem_euclid(period);
-                variables.push(vec![period]);
-            }
+            let states = (&mut initial, from.as_mut());
+            narrowing::wrap(counter, real, &mut domains, states).ok_or(Unfit::Period)?;
         }
         for &Confine { variable, tiles } in &stand_in.confines {
             let first = initial.variables[variable.index()].iter().copied();
-            domains.variables[variable.index()] = confined(real, tiles, first);
+            domains.variables[variable.index()] = narrowing::confined(real, tiles, first);
         }
         if let Some(index) = index {
             let states = from.iter_mut().chain([&mut initial]);
-            split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
+            narrowing::split(*index, real.board(), &mut domains, states).ok_or(Unfit::Position)?;
         }
         // A pawn needs its numbers to have room for any cell.
         for cap in stand_in.caps.iter().filter(|_| pawn.is_none()) {
-            let highest = from.iter().chain([&initial]).map(|it| highest(cap, real, it)).max();
-            if let Domain::Range(low, high) = &mut domains.variables[cap.variable.index()] {
-                *high = highest.unwrap_or(*high).max(low.saturating_add(1)).min(*high);
-            }
+            narrowing::cap(cap, real, &mut domains, from.iter().chain([&initial]));
         }
         if let Some(pawn) = pawn {
             for state in from.iter_mut().chain([&mut initial]) {
@@ -283,72 +258,6 @@ fn may_meet(level: &Level, kind: KindId) -> bool {
         && (level.rules[kind].passable
             || level.rules.survey.may_stack()
             || has_repeat(pieces().flat_map(|it| it.cells(level.board()))))
-}
-
-/// A machine for the fixed numbers of a stand-in, whose state may have more variables than the level's.
-fn reckoner<'a>(level: &'a Level, state: &State) -> Machine<'a, Plain> {
-    let mut machine = Machine::new(level, Plain::default());
-    machine.state.variables.clone_from(&state.variables);
-    machine
-}
-
-/// The most that a number can come to from a state on.
-fn highest<'a>(cap: &'a Cap, level: &'a Level, state: &State) -> Value {
-    let mut machine = reckoner(level, state);
-    let limits = cap.limits.iter().map(|it| machine.evaluate_in(0, &[], it).unwrap_or(Value::MAX));
-    let first = limits.fold(state.variables[cap.variable.index()][0], Value::max);
-    cap.gains.iter().fold(first, |most, &(source, gain)| {
-        let times = match source {
-            Source::Limit => 1,
-            Source::Tile(tile) => state.terrain.sites_among(TileSet::of(tile)).count(),
-            Source::Kind(kind) => state.pieces.iter().filter(|it| it.kind == kind).count(),
-        };
-        most.saturating_add(gain.saturating_mul(times as Value))
-    })
-}
-
-/// The least number by which a counter can change unseen, if there is one.
-fn period_of(counter: &Counter, level: &Level, initial: &State) -> Option<Value> {
-    let mut machine = reckoner(level, initial);
-    counter
-        .periods
-        .iter()
-        .try_fold(1, |common, factors| {
-            let period = factors.iter().try_fold(1_u64, |product, factor| {
-                product.checked_mul(machine.evaluate_in(0, &[], factor).ok()?.unsigned_abs())
-            });
-            common_period(common, period.filter(|&it| it > 0)?)
-        })?
-        .try_into()
-        .ok()
-}
-
-/// Some cells, and all that may ever hold one of some tiles. Where those are most, any is as good.
-fn confined(level: &Level, tiles: TileSet, first: impl Iterator<Item = Value>) -> Domain {
-    let (board, sources) = (level.board(), level.rules.survey.sources_of(tiles));
-    let cells = level.initial.terrain.cells_among(sources).map(|cell| cell.0);
-    let listed = Domain::listed(cells.chain(first).collect());
-    if 2 * listed.len() <= board.cell_count() as u64 { listed } else { Domain::Cells(*board) }
-}
-
-/// `None` unless the variable's type has just one value for each cell.
-fn split<'s>(
-    SplitIndex { variable, first }: SplitIndex,
-    board: &Board,
-    domains: &mut Domains,
-    states: impl Iterator<Item = &'s mut State>,
-) -> Option<()> {
-    let (rows, cols) = (board.rows as Value, board.cols as Value);
-    let domain = &mut domains.variables[variable.index()];
-    (*domain == Domain::Range(first, first + rows * cols - 1)).then_some(())?;
-    *domain = Domain::Range(0, rows - 1);
-    domains.variables.push(Domain::Range(0, cols - 1));
-    for State { variables, .. } in states {
-        let index = variables[variable.index()][0] - first;
-        variables[variable.index()][0] = index / cols;
-        variables.push(vec![index % cols]);
-    }
-    Some(())
 }
 
 /// `None` unless the position is on the board, and its variables could hold any other there.

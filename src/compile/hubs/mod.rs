@@ -9,7 +9,7 @@ mod jump;
 use foldhash::HashMap;
 
 use super::{Layout, Obstacle};
-use crate::rules::{Binding, Value};
+use crate::rules::{Binding, Expr, Move, Value};
 use crate::search::Cost;
 use crate::world::PieceId;
 pub use jump::Jump;
@@ -64,6 +64,12 @@ impl<'a> Hubs<'a> {
     #[inline]
     pub fn serves(&self, binding: &Binding) -> bool {
         self.jumps.iter().any(|jump| std::ptr::eq(jump.binding, binding))
+    }
+
+    /// What a state needs for a move to jump.
+    pub fn guards_of(&self, rule: &Move) -> Vec<&'a Expr> {
+        let own = self.jumps.iter().filter(|jump| std::ptr::eq(jump.rule, rule));
+        own.flat_map(|jump| jump.guards.iter().copied()).collect()
     }
 
     /// Offers the untried targets. The caller puts back those that are not jumped to.

@@ -9,11 +9,14 @@ use crate::rules::{List, ListKind, LocalId, Node, Scalar, Survey};
 pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
     let spare = LocalId::from_index(goal.locals as usize);
     let mut parts: Vec<_> = goal.code.conjuncts().into_iter().cloned().collect();
+    let covering = parts.iter_mut().find_map(|part| {
+        let ExprKind::Same { left, right, ordered: false } = &part.kind else { return None };
+        let both_ways = |covered, tiles| both_ways(covered, tiles, spare, rigid, part.span);
+        let (each_piece, each_tile) = both_ways(left, right).or_else(|| both_ways(right, left))?;
+        *part = each_tile;
+        Some((0, each_piece))
+    });
     let found = parts.iter().enumerate().find_map(|(index, part)| {
-        if let ExprKind::Same { left, right, ordered: false } = &part.kind {
-            let each = |covered, tiles| each_on(covered, tiles, spare, rigid, part.span);
-            return Some((index, each(left, right).or_else(|| each(right, left))?));
-        }
         let ExprKind::Binary(Binary::Compare(comparison), a, b) = &part.kind else { return None };
         if let Some(each) = each_at_most(a, *comparison, b, part.span) {
             return Some((index, each));
@@ -35,7 +38,7 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
         (is_fixed && kinds.without(survey.lasting).is_empty())
             .then(|| (index, target.unless_some_are_spare(kinds, each)))
     });
-    if let Some((index, implied)) = found {
+    if let Some((index, implied)) = covering.or(found) {
         parts.insert(index, implied);
         let span = goal.code.span;
         let and = |a: Expr, b: Expr| Expr { span, kind: ExprKind::And(a.into(), b.into()) };
@@ -57,22 +60,27 @@ fn each_at_most(most: &Expr, comparison: Comparison, bound: &Expr, span: Span) -
     Some(Expr { kind: ExprKind::Fold { fold: Fold::All, binder: binder.clone(), body }, span })
 }
 
-/// What holds if `(c in cells where c on KINDS)` is the same as some tiles.
-fn each_on(
+/// `(c in cells where c on KINDS)` is the same as some tiles if each piece is on one, and each has a piece.
+fn both_ways(
     covered: &List,
     tiles: &List,
     spare: LocalId,
     rigid: KindSet,
     span: Span,
-) -> Option<Expr> {
+) -> Option<(Expr, Expr)> {
     let ListKind::Comprehension(binder) = &covered.kind else { return None };
-    let [Binding { local, set: List { kind: ListKind::Cells, .. }, filter }] = &binder[..] else {
+    let [Binding { local, set: List { kind: ListKind::Cells, .. }, filter: Some(test) }] =
+        &binder[..]
+    else {
         return None;
     };
-    let counted = Binding { local: *local, set: tiles.clone(), filter: filter.clone() };
-    let target = Target { counted: &counted, number: filter.as_ref()?, span };
     tiles.named_tiles()?;
-    Some(target.of_each_piece(spare, rigid)?.1)
+    let counted = Binding { local: *local, set: tiles.clone(), filter: Some(test.clone()) };
+    let target = Target { counted: &counted, number: test, span };
+    let binder = vec![Binding { filter: None, ..counted.clone() }];
+    let each_tile =
+        target.expr(ExprKind::Fold { fold: Fold::All, binder, body: test.clone().into() });
+    Some((target.of_each_piece(spare, rigid)?.1, each_tile))
 }
 
 /// `(count x in S: E) >= number`, or `==`.

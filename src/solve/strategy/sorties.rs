@@ -42,7 +42,8 @@ const SHARE_OF_LAYERS: u64 = if cfg!(test) { 1 } else { 48 };
 type Start<'s> = (&'s Opening, &'s Successors);
 
 impl Strategy<'_> {
-    /// The states at which the first is made, if the rules allow any and there can be so many.
+    /// The states at which the first is made, if the rules allow any and there can be over twice as many.
+    /// With fewer, a try takes about as long as all that it could save.
     pub(super) fn first_sortie(&self) -> Option<u64> {
         let (layout, rules) = (self.layout(), &self.general.level.rules);
         let has_bytecode = self.bytecode.is_ok() || self.layers.is_ok() && self.mechanisms.bytecode;
@@ -55,7 +56,7 @@ impl Strategy<'_> {
             && self.mechanisms.bounds
             && rules.estimate.is_none()
             && !self.is_guided()
-            && layout.bits > first.ilog2() as usize;
+            && layout.bits > first.ilog2() as usize + 1;
         (is_called_for && has_bounds()).then_some(first)
     }
 

@@ -22,6 +22,8 @@ const GOALS: &[&str] = &[
     "all a in square, b in you where value(a) > 1: PLACED",
     "(max a in square, b in square where RANKED: if PLACED then 0 else 1) == 0",
     "(max a in square: a.row + a.col) < 2 and distance(you, cell(1, 2)) <= 0",
+    "(c in cells where c on square) == spot",
+    "you.row == 0 and spot == (c in cells where c on square | you)",
     "(sum a in square: a.row) < 1 and distance(square, cell(0, 2) + right) > 0",
 ];
 const RANKED: &[&str] = &["value(a) < value(b)", "value(a) + 1 == value(b)", "a != b"];
@@ -52,10 +54,11 @@ fn puzzle(rng: &mut Rng) -> String {
     let (traits, extra) = (pick(rng, TRAITS), pick(rng, EXTRAS));
     let squares = pick(rng, &["@123", "@123", "@122"]);
     format!(
-        "tile floor '.'\npiece square '1'..='3' {traits}\npiece you '@'\nvar flag: bool = false\n\
+        "tile floor '.'\ntile spot\npiece square '1'..='3' {traits}\npiece you '@'\nvar flag: bool = false\n\
          move push(p in square | you, d in orthogonal) {{ step p d }}\n{extra}\nwin when {goal}\n\
-         level {{ map \"\"\"\n{}\"\"\" }}",
-        random_map(rng, (2, 3), b".", squares)
+         level {{ map \"\"\"\n{}\"\"\"; set (c in cells where c.row * 3 + c.col < {}) to spot }}",
+        random_map(rng, (2, 3), b".", squares),
+        rng.u8(2..=4)
     )
 }
 

@@ -81,13 +81,7 @@ impl<'a> Lowering<'_, 'a> {
         let is_sound =
             rule.takes.is_never_negative(&is_count) && !self.may_fault(Node::Expr(&rule.takes));
         // A hub is left to the evaluator, which is then spared the states that cannot jump.
-        let jumps = self
-            .direct
-            .hubs()
-            .jumps
-            .iter()
-            .filter(|jump| is_sound && std::ptr::eq(jump.rule, rule));
-        for guard in jumps.flat_map(|jump| jump.guards.clone()).collect::<Vec<_>>() {
+        for guard in self.direct.hubs().guards_of(rule).into_iter().filter(|_| is_sound) {
             self.require(guard, self.failure());
         }
         let body = if is_sound { &rule.body[..] } else { &[] };

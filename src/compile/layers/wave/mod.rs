@@ -438,8 +438,9 @@ impl<'a> Wave<'a> {
         Ok(())
     }
 
-    /// Lists a context's arrivals that it has not seen, nor one with more of a reserve, and says whether any has yet to be judged.
-    /// What has landed is never cleared: it has all been seen by now, so it cannot count again.
+    /// Lists a context's arrivals that it has not seen, nor one with more of a reserve, and says whether
+    /// any has yet to be judged. What has landed is never cleared: it has all been seen by now, so it
+    /// cannot count again.
     #[inline(never)]
     fn gather_new(&mut self, context: usize) -> bool {
         let Context {

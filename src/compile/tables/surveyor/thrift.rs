@@ -25,9 +25,9 @@ const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
 const HOPELESS_VALUES: f64 = (1 << 22) as f64;
 /// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
 const MAX_WHOLE_RUNS: usize = 1 << 7;
-/// With fewer, modes may yet make the tables small.
+/// A lone piece must see so many bits. With fewer, modes may yet make the tables small.
 const MANY_BITS: usize = 5;
-/// On so few, they are small in any case.
+/// On so few cells, its tables are small in any case.
 const FEW_CELLS: usize = 64;
 
 impl Surveyor<'_> {

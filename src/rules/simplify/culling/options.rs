@@ -58,7 +58,7 @@ impl Options {
         settled.map(move |index| (VarId::from_index(index), (self.on >> index & 1) as Value))
     }
 
-    /// A number is written only into comparisons, since later passes expect no constant divisor of 0.
+    /// A number is written only into comparisons, where it can settle a test.
     pub fn write_into(self, rules: &mut Rules) {
         let are_bools: Vec<_> =
             rules.variables.iter().map(|it| it.element == Scalar::Bool).collect();
