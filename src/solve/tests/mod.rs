@@ -163,9 +163,10 @@ fn assert_agreement_of(
         answers.push(answer);
         assert_eq!(answers.first(), answers.last(), "{context}");
     }
+    // An invented `estimate` may be too high, and a bound that rests on it then is too.
     if let Truth::Solved(totals) = &truth
         && let Ok(Report { status: Status::GaveUp { lower_bound, .. }, .. }) =
-            solve(level, &options(Mechanisms::default(), 12))
+            solve(level, &options(Mechanisms { estimate: false, ..Mechanisms::default() }, 12))
     {
         assert!(
             lower_bound as Value <= totals[0],

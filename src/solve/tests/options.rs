@@ -3,11 +3,12 @@
 use fastrand::Rng;
 
 use super::{
-    agree_without_layers, assert_answer, assert_common, levels, options, pick, random_map,
+    agree_without_layers, assert_answer, assert_common, for_each_invented, levels, options, pick,
+    random_map,
 };
 use crate::compile::Mechanisms;
 use crate::rules::Rewrite;
-use crate::solve::explain;
+use crate::solve::{Substitute, explain, solve};
 
 const RULES: &[&str] = &[
     "lose when hard and moves > 3",
@@ -101,4 +102,19 @@ fn a_fence_that_an_option_shuts_is_still_no_wall_to_a_distance() {
     let rules = "board fenced\nparam shut: bool = true\ntile gate 'g' blocks if shut\ntile gap ' '\n\
                  move walk(d in orthogonal) { step you d }\nwin when distance(you, goal) <= 1";
     assert_answer(rules, "#######\n#Y .gG#\n#######", Some(1));
+}
+
+/// A search would mostly hide that, by beginning again under the real rules.
+#[test]
+fn no_invented_count_passes_its_cap() {
+    for_each_invented(puzzle, |text| {
+        for (_, level) in levels(text) {
+            let Ok(Substitute { level: narrowed, .. }) = Substitute::of(&level, None) else {
+                continue;
+            };
+            let [real, own] =
+                [&level, &narrowed].map(|it| solve(it, &options(Mechanisms::NONE, 300)).is_ok());
+            assert!(own || !real, "{text}");
+        }
+    });
 }

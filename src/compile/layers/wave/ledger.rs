@@ -57,3 +57,30 @@ impl Ledger {
         8 * self.words.capacity()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::ones;
+
+    #[test]
+    fn a_cell_is_entered_just_when_it_has_more_than_ever_before() {
+        for is_more_better in [true, false] {
+            let (mask, mut random) = (31 << 3, fastrand::Rng::with_seed(0));
+            let mut ledger = Ledger::new(Reserve::new(mask, is_more_better), 3);
+            let mut bests = HashMap::default();
+            for _ in 0..2000 {
+                let (word, block) = (random.u64(..1 << 9), random.usize(..3));
+                let (cells, sign) = (random.u64(..), if is_more_better { 1 } else { -1 });
+                let amount = sign * (word & mask) as i64;
+                let better = ones(cells).filter(|&bit| {
+                    let best = bests.entry((word & !mask, block, bit)).or_insert(i64::MIN);
+                    amount > std::mem::replace(best, amount.max(*best))
+                });
+                let expected = better.fold(0, |all, bit| all | 1 << bit);
+                let account = ledger.open(&Words::from_slice(&[word]));
+                assert_eq!(ledger.enter(account, block, cells), expected);
+            }
+        }
+    }
+}
