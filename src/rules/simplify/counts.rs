@@ -23,7 +23,7 @@ pub fn spell_out(goal: &mut Frame<Expr>, rigid: KindSet, survey: &Survey) {
         }
         let target = Target::of(a, *comparison, b, part.span)
             .or_else(|| Target::of(b, comparison.mirrored(), a, part.span))?;
-        let (kinds, each) = target.of_each_piece(spare, rigid)?;
+        let (kinds, each) = of_each_piece(target.counted, spare, rigid, target.span)?;
         let is_fixed = match &target.number.kind {
             ExprKind::Count(list) if let ListKind::Pieces(own) = list.kind => {
                 if own == kinds {
@@ -76,11 +76,45 @@ fn both_ways(
     };
     tiles.named_tiles()?;
     let counted = Binding { local: *local, set: tiles.clone(), filter: Some(test.clone()) };
-    let target = Target { counted: &counted, number: test, span };
-    let binder = vec![Binding { filter: None, ..counted.clone() }];
-    let each_tile =
-        target.expr(ExprKind::Fold { fold: Fold::All, binder, body: test.clone().into() });
-    Some((target.of_each_piece(spare, rigid)?.1, each_tile))
+    let (_, each_piece) = of_each_piece(&counted, spare, rigid, span)?;
+    Some((each_piece, all(Binding { filter: None, ..counted }, test.clone(), span)))
+}
+
+/// Some kinds, and what holds if a binding has as many members as those have pieces.
+fn of_each_piece(
+    counted: &Binding,
+    spare: LocalId,
+    rigid: KindSet,
+    span: Span,
+) -> Option<(KindSet, Expr)> {
+    let Binding { local, set, filter } = counted;
+    let (kinds, local, body) = match (&set.kind, filter.as_ref()?) {
+        (&ListKind::Pieces(kinds), test) => (kinds, *local, test.clone()),
+        // `count c in TILES: KINDS on c`.
+        (_, Expr { kind: ExprKind::Contains { list, member }, .. })
+            if let ListKind::CellsOf(pieces) = &list.kind
+                && let ListKind::Pieces(kinds) = pieces.kind
+                && (kinds & rigid).is_empty()
+                && member.is_local(*local)
+                && set.named_tiles().is_some() =>
+        {
+            let own = List::just(spare, pieces.element, span).cells();
+            (kinds, spare, Expr { kind: ExprKind::Meets(own.into(), set.clone().into()), span })
+        }
+        _ => return None,
+    };
+    Some((kinds, all(Binding { local, set: pieces_of(kinds, span), filter: None }, body, span)))
+}
+
+fn all(binding: Binding, body: Expr, span: Span) -> Expr {
+    Expr {
+        kind: ExprKind::Fold { fold: Fold::All, binder: vec![binding], body: body.into() },
+        span,
+    }
+}
+
+fn pieces_of(kinds: KindSet, span: Span) -> List {
+    List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span }
 }
 
 /// `(count x in S: E) >= number`, or `==`.
@@ -104,39 +138,13 @@ impl<'e> Target<'e> {
         })
     }
 
-    /// Some kinds, and what holds if the count is as large as the number of their pieces.
-    fn of_each_piece(&self, spare: LocalId, rigid: KindSet) -> Option<(KindSet, Expr)> {
-        let Binding { local, set, filter } = self.counted;
-        let (kinds, local, body) = match (&set.kind, filter.as_ref()?) {
-            (&ListKind::Pieces(kinds), test) => (kinds, *local, test.clone()),
-            // `count c in TILES: KINDS on c`.
-            (_, Expr { kind: ExprKind::Contains { list, member }, .. })
-                if let ListKind::CellsOf(pieces) = &list.kind
-                    && let ListKind::Pieces(kinds) = pieces.kind
-                    && (kinds & rigid).is_empty()
-                    && member.is_local(*local)
-                    && set.named_tiles().is_some() =>
-            {
-                let own = List::just(spare, pieces.element, self.span).cells();
-                (kinds, spare, self.expr(ExprKind::Meets(own.into(), set.clone().into())))
-            }
-            _ => return None,
-        };
-        let binder = vec![Binding { local, set: self.all(kinds), filter: None }];
-        Some((kinds, self.expr(ExprKind::Fold { fold: Fold::All, binder, body: body.into() })))
-    }
-
     /// `number < count KINDS or each`.
     fn unless_some_are_spare(&self, kinds: KindSet, each: Expr) -> Expr {
-        let pieces = self.expr(ExprKind::Count(self.all(kinds).into()));
+        let pieces = self.expr(ExprKind::Count(pieces_of(kinds, self.span).into()));
         let less = Binary::Compare(Comparison::Less);
         let are_spare =
             self.expr(ExprKind::Binary(less, self.number.clone().into(), pieces.into()));
         self.expr(ExprKind::Or(are_spare.into(), each.into()))
-    }
-
-    fn all(&self, kinds: KindSet) -> List {
-        List { kind: ListKind::Pieces(kinds), element: Scalar::Piece(kinds), span: self.span }
     }
 
     fn expr(&self, kind: ExprKind) -> Expr {

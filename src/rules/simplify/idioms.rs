@@ -19,7 +19,6 @@ pub fn normalise(node: NodeMut, rigid: KindSet) {
 
 /// In a condition that sees no piece off the board, no `distance` from pieces means that they meet.
 pub fn meet_without_distance(condition: &mut Expr) {
-    use Comparison::*;
     NodeMut::Expr(condition).visit(&mut |node| {
         let NodeMut::Expr(expr) = node else { return };
         let ExprKind::Binary(Binary::Compare(comparison), left, right) = &expr.kind else { return };
@@ -27,13 +26,13 @@ pub fn meet_without_distance(condition: &mut Expr) {
         let Distance { from, to, through } = &**distance;
         let has_pieces = [from, to].iter().any(|it| matches!(it.kind, ListKind::CellsOf(_)));
         let meets = ExprKind::Meets(from.clone().into(), to.clone().into());
-        expr.kind = match (comparison, right.constant()) {
-            _ if !has_pieces || through.tiles().is_none() => return,
-            (Equal | LessOrEqual, Some(0)) | (Less, Some(1)) => meets,
-            (NotEqual | Greater, Some(0)) => {
+        let is_plain = has_pieces && through.tiles().is_some();
+        expr.kind = match wants_zero(*comparison, right).filter(|_| is_plain) {
+            Some(true) => meets,
+            Some(false) => {
                 ExprKind::Unary(Unary::Not, Expr { kind: meets, span: expr.span }.into())
             }
-            _ => return,
+            None => return,
         };
     });
 }
@@ -297,16 +296,20 @@ fn any_passes(few: &mut List, comprehension: &List) -> Option<ExprKind> {
     Some(ExprKind::Fold { fold: Fold::Any, binder, body })
 }
 
+/// Whether a comparison of a number that is never negative asks only that it be 0, or only that it not be.
+fn wants_zero(comparison: Comparison, other: &Expr) -> Option<bool> {
+    match (comparison, other.constant()?) {
+        (Comparison::Equal | Comparison::LessOrEqual, 0) | (Comparison::Less, 1) => Some(true),
+        (Comparison::NotEqual | Comparison::Greater, 0) => Some(false),
+        _ => None,
+    }
+}
+
 /// Two cells with no distance between them are the same cell.
 fn no_distance(comparison: Comparison, distance: &mut Expr, other: &Expr) -> Option<ExprKind> {
     let ExprKind::Binary(Binary::Manhattan, a, b) = &mut distance.kind else { return None };
-    let same = match (comparison, other.constant()?) {
-        (Comparison::Equal | Comparison::LessOrEqual, 0) | (Comparison::Less, 1) => {
-            Comparison::Equal
-        }
-        (Comparison::NotEqual | Comparison::Greater, 0) => Comparison::NotEqual,
-        _ => return None,
-    };
+    let same =
+        if wants_zero(comparison, other)? { Comparison::Equal } else { Comparison::NotEqual };
     Some(ExprKind::Binary(Binary::Compare(same), a.take(), b.take()))
 }
 
@@ -347,10 +350,7 @@ fn compared_count(comparison: Comparison, count: &mut Expr, other: &Expr) -> Opt
     use Comparison::*;
     let span = count.span;
     if let ExprKind::Fold { fold: Fold::Sum, binder, body } = &mut count.kind {
-        let wants_none = matches!(
-            (comparison, other.constant()),
-            (Equal | LessOrEqual, Some(0)) | (Less, Some(1))
-        );
+        let wants_none = wants_zero(comparison, other) == Some(true);
         return (wants_none && body.is_never_negative(&|_| false)).then(|| {
             let kind = match &mut body.kind {
                 ExprKind::If { condition, then, otherwise }

@@ -1,7 +1,8 @@
 //! Takes out the variables that only keep a record, such as a count of pushes for `output`: no rule reads
 //! one, but to work out another.
 //!
-//! Their faults go with them, but for those of the statements in `start`. Those of a solution are met when it is replayed.
+//! Their faults go with them, but for those of the statements in `start`. Those of a solution are
+//! met when it is replayed.
 
 use crate::rules::{Block, Holder, KindSet, Node, Rules, Stmt, StmtKind, Survey};
 

@@ -34,7 +34,7 @@ pub enum Tie {
 }
 
 impl Reply {
-    /// `None` if there is none of either. The rest of the survey must be complete.
+    /// `None` with neither `after move` nor such a condition. The rest of the survey must be complete.
     pub fn of(rules: &Rules) -> Option<Result<Self, Tie>> {
         let conditions = rules.turn_conditions();
         let mut own = Node::of_block(&rules.after_move.code);

@@ -169,8 +169,7 @@ impl Cutter {
             }
             ExprKind::Binary(comparison @ Binary::Compare(_), a, b) => {
                 let [a, b] = [a.constant()?, b.constant()?].map(Interval::just);
-                let verdict = a.combine(*comparison, b);
-                (verdict.must_hold() == verdict.may_hold()).then(|| verdict.must_hold())
+                Some(a.combine(*comparison, b).must_hold())
             }
             ExprKind::Unary(Unary::Not, inner) => Some(!self.verdict(inner)?),
             ExprKind::And(a, b) | ExprKind::Or(a, b) => {
