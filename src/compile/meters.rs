@@ -58,11 +58,12 @@ impl Precision {
 
 /// The least common multiple of two periods, if a value can get so far.
 pub fn common_period(a: u64, b: u64) -> Option<u64> {
-    let (mut divisor, mut rest) = (a, b);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (a / divisor).checked_mul(b).filter(|&common| common < Precision::ALWAYS)
+    (a / common_factor(a, b)).checked_mul(b).filter(|&common| common < Precision::ALWAYS)
+}
+
+/// The greatest.
+pub fn common_factor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_factor(b, a % b) }
 }
 
 #[derive(Clone, Debug)]

@@ -32,7 +32,7 @@ pub use demands::{Demand, Demands};
 pub use direct::Direct;
 pub use hubs::Hubs;
 pub use layout::{Layout, StoredVariable};
-pub use meters::{StoredMeter, common_period};
+pub use meters::{StoredMeter, common_factor, common_period};
 pub use objective::Objective;
 pub use opening::Opening;
 pub use pieces::{Group, Places, Storage};

@@ -14,7 +14,7 @@ pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{
-    Belonging, Cap, Confine, Counter, Culler, Dig, Paving, Pawn, Position, Rewrite, Source,
+    Belonging, Cap, Change, Confine, Counter, Culler, Dig, Paving, Pawn, Position, Rewrite, Source,
     SplitIndex, StandIn,
 };
 pub use survey::{

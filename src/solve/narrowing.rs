@@ -1,8 +1,8 @@
 //! Works out for one level the narrower types that a stand-in gives some variables.
 
-use crate::compile::common_period;
+use crate::compile::{common_factor, common_period};
 use crate::eval::{Machine, Plain};
-use crate::rules::{Cap, Counter, Holder, Id, Source, SplitIndex, TileSet, Value};
+use crate::rules::{Cap, Change, Counter, Holder, Id, Source, SplitIndex, TileSet, Value};
 use crate::world::{Board, Domain, Domains, Level, State};
 
 /// A number of so few values may well be meant never to run out of them.
@@ -38,17 +38,45 @@ pub fn wrap(
     Some(())
 }
 
-/// Ends a number's type at the most that it can come to from any of some states.
-pub fn cap<'s>(
-    cap: &Cap,
-    level: &Level,
-    domains: &mut Domains,
-    states: impl Iterator<Item = &'s State>,
-) {
-    if let Domain::Range(low, high) = &mut domains.variables[cap.variable.index()] {
-        let most = states.map(|state| highest(cap, level, state));
-        *high = most.fold(low.saturating_add(1), Value::max).min(*high);
+/// Leaves in a number's type only the values that it can come to from a state. With a fault in one of
+/// the cap's own numbers, nothing is known.
+pub fn cap(cap: &Cap, level: &Level, domains: &mut Domains, state: &State) -> Option<()> {
+    let domain = &mut domains.variables[cap.variable.index()];
+    let Domain::Range(low, high) = *domain else { return None };
+    let mut machine = reckoner(level, state);
+    let first = state.variables[cap.variable.index()][0];
+    let (mut least, mut most, mut stride) = (first, first, 0);
+    for limit in &cap.limits {
+        let limit = machine.evaluate_in(0, &[], limit).ok()?;
+        (least, most) = (least.min(limit), most.max(limit));
+        stride = common_factor(stride, limit.abs_diff(first));
     }
+    for Change { source, sign, amount } in &cap.changes {
+        let by = machine.evaluate_in(0, &[], amount).ok()?.checked_mul(*sign)?;
+        let times = match *source {
+            Source::Limit if by > 0 => Some(1),
+            Source::Endless | Source::Limit => None,
+            Source::Tile(tile) => Some(state.terrain.sites_among(TileSet::of(tile)).count()),
+            Source::Kind(kind) => Some(state.pieces.iter().filter(|it| it.kind == kind).count()),
+        };
+        let total = times.and_then(|times| by.checked_mul(times as Value));
+        match by.signum() {
+            1 => most = total.map_or(high, |total| most.saturating_add(total)),
+            -1 => least = total.map_or(low, |total| least.saturating_add(total)),
+            _ => {}
+        }
+        // Any other number may be a reserve, which must be a range.
+        let is_tally = matches!(source, Source::Tile(_) | Source::Kind(_));
+        stride = common_factor(stride, if is_tally { by.unsigned_abs() } else { 1 });
+    }
+    let least = least.clamp(low, high);
+    let most = most.max(least.saturating_add(1)).min(high);
+    *domain = Domain::Range(least.min(most.saturating_sub(1)).max(low), most);
+    if stride > 1 && (stride.saturating_add(1)..stride.saturating_mul(FEW_VALUES)).contains(&domain.len()) {
+        let lowest = first.wrapping_sub_unsigned(first.abs_diff(least) / stride * stride);
+        *domain = Domain::Listed((lowest..=most).step_by(stride as usize).collect());
+    }
+    Some(())
 }
 
 /// A machine for the fixed numbers of a stand-in, whose state may have more variables than the level's.
@@ -56,21 +84,6 @@ fn reckoner<'a>(level: &'a Level, state: &State) -> Machine<'a, Plain> {
     let mut machine = Machine::new(level, Plain::default());
     machine.state.variables.clone_from(&state.variables);
     machine
-}
-
-/// The most that a number can come to from a state on.
-fn highest<'a>(cap: &'a Cap, level: &'a Level, state: &State) -> Value {
-    let mut machine = reckoner(level, state);
-    let limits = cap.limits.iter().map(|it| machine.evaluate_in(0, &[], it).unwrap_or(Value::MAX));
-    let first = limits.fold(state.variables[cap.variable.index()][0], Value::max);
-    cap.gains.iter().fold(first, |most, &(source, gain)| {
-        let times = match source {
-            Source::Limit => 1,
-            Source::Tile(tile) => state.terrain.sites_among(TileSet::of(tile)).count(),
-            Source::Kind(kind) => state.pieces.iter().filter(|it| it.kind == kind).count(),
-        };
-        most.saturating_add(gain.saturating_mul(times as Value))
-    })
 }
 
 /// The least number by which a counter can change unseen, if there is one.

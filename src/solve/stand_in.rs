@@ -134,7 +134,7 @@ impl<'a> Substitute<'a> {
         }
         // A pawn needs its numbers to have room for any cell.
         for cap in stand_in.caps.iter().filter(|_| pawn.is_none()) {
-            narrowing::cap(cap, real, &mut domains, from.iter().chain([&initial]));
+            narrowing::cap(cap, real, &mut domains, &initial);
         }
         if let Some(pawn) = pawn {
             for state in from.iter_mut().chain([&mut initial]) {

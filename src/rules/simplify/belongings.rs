@@ -40,7 +40,8 @@ fn edge_kills(rules: &Rules) -> bool {
         && matches!(only.body.code[..], [Stmt { kind: StmtKind::Lose, .. }]))
 }
 
-/// Whether it is assigned, is never used as another kind's too, and is somewhere used by the kind's name.
+/// Whether it is assigned, is never used as another kind's too, and is somewhere used by the kind's
+/// name. It will do if a move steps or slides the kind by that.
 fn is_of_one_piece(holder: Holder, rules: &Rules, survey: &Survey) -> bool {
     let uses: Vec<_> = holder.uses(Node::of_play(rules)).collect();
     let fields = || uses.iter().filter_map(|&node| field_in(node));
@@ -50,8 +51,17 @@ fn is_of_one_piece(holder: Holder, rules: &Rules, survey: &Survey) -> bool {
     holder.declaration(rules).is_some_and(|it| it.element != Scalar::Cell)
         && uses.iter().any(|&node| holder.is_assigned_by(node))
         && fields().all(|field| field.ids.len() == 1 && is_plain(&field.piece))
-        && fields().any(|field| is_named(&field.piece))
+        && (fields().any(|field| is_named(&field.piece)) || is_driven_by_name(holder, rules))
         && holder.uses(Node::of_field_starts(rules, survey.added)).next().is_none()
+}
+
+fn is_driven_by_name(holder: Holder, rules: &Rules) -> bool {
+    rules.moves.iter().flat_map(|it| Stmt::all_in(&it.body)).any(|it| match (&it.kind, holder) {
+        (StmtKind::Step { pieces, .. } | StmtKind::Slide { pieces, .. }, Holder::Field(kind, _)) => {
+            matches!(pieces.kind, ListKind::Pieces(kinds) if kinds == KindSet::of(kind))
+        }
+        _ => false,
+    })
 }
 
 fn field_in(node: Node<'_>) -> Option<&Field> {

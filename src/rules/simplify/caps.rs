@@ -8,25 +8,35 @@ use crate::rules::{
     Binary, Block, Comparison, Event, Expr, ExprKind, Form, Holder, Id, KindId, KindSet,
 };
 use crate::rules::{
-    List, LocalId, Rules, Scalar, Stmt, StmtKind, Survey, TileId, Value, VarId, Variable,
+    List, LocalId, Rules, Scalar, Stmt, StmtKind, Survey, TileId, Unary, Value, VarId, Variable,
 };
 
 /// A type that ends lower costs little as it is.
 const HIGH: Value = 100;
 
-/// A number gets no higher than its first value or its highest limit, and then all its gains.
+/// A number gets no further from its first value, or from one of its limits, than all its changes take it.
 #[derive(Clone, Debug)]
 pub struct Cap {
     pub variable: VarId,
     /// The level settles them.
     pub limits: Vec<Expr>,
-    pub gains: Vec<(Source, Value)>,
+    pub changes: Vec<Change>,
 }
 
-/// How often a gain can count.
-#[derive(Clone, Copy, Debug)]
+/// A `+=` or a `-=`.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub source: Source,
+    pub sign: Value,
+    /// The level settles it.
+    pub amount: Expr,
+}
+
+/// How often a change can count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    /// Once, since a limit is tested with it.
+    Endless,
+    /// Once as a gain, since a limit is tested with it.
     Limit,
     /// Once for each, which is then used up.
     Tile(TileId),
@@ -44,7 +54,7 @@ fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
         return None;
     };
     let high = values.as_ref()?.code.range()?.1.constant().filter(|&it| it >= HIGH)?;
-    let cap = Cap { variable, limits: Vec::new(), gains: Vec::new() };
+    let cap = Cap { variable, limits: Vec::new(), changes: Vec::new() };
     let mut tracer = Tracer { cap, rules, survey };
     let tiles = (0..)
         .map(|it| Source::Tile(TileId::from_index(it)))
@@ -68,7 +78,17 @@ fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
         .chain(rules.outside.triggers.iter().map(|it| &it.body.code));
     others.into_iter().try_for_each(|block| tracer.trace(block, None, None))?;
     let is_low = |limit: &Expr| limit.constant().is_none_or(|it| it < high / 2);
-    Some(tracer.cap).filter(|cap| !cap.gains.is_empty() && cap.limits.iter().all(is_low))
+    // The layout itself narrows a number that only counts down.
+    let is_countdown = |it: &Change| it.source == Source::Endless && it.is_a_gain() == Some(false);
+    Some(tracer.cap)
+        .filter(|cap| !cap.changes.iter().all(is_countdown) && cap.limits.iter().all(is_low))
+}
+
+impl Change {
+    /// `None` if that depends on the level.
+    fn is_a_gain(&self) -> Option<bool> {
+        Some(self.amount.constant()?.signum() == self.sign)
+    }
 }
 
 struct Tracer<'r> {
@@ -95,27 +115,42 @@ impl Tracer<'_> {
             if statement.assigned() != Some(self.cap.variable) {
                 continue;
             }
-            let gain = match &value.kind {
+            let (sign, amount) = match &value.kind {
                 _ if is_fixed(value, self.survey) => {
                     self.cap.limits.push(value.clone());
                     continue;
                 }
-                ExprKind::Binary(Binary::Add, own, by) if self.is_it(own) => by.constant()?,
-                ExprKind::Binary(Binary::Subtract, own, by) if self.is_it(own) => {
-                    by.constant()?.checked_neg()?
-                }
+                ExprKind::Binary(Binary::Add, own, by) if self.is_it(own) => (1, by),
+                ExprKind::Binary(Binary::Subtract, own, by) if self.is_it(own) => (-1, by),
                 _ => return None,
             };
-            if gain > 0 {
-                let before = if index == 0 { test } else { required(&block[index - 1]) };
-                let tests = before.into_iter().chain(block.get(index + 1).and_then(required));
-                let limit = tests.flat_map(Expr::conjuncts).find_map(|it| self.limit_in(it));
-                let source = owner_used_up.or(limit.map(|_| Source::Limit))?;
-                self.cap.limits.extend(limit.filter(|_| owner_used_up.is_none()).cloned());
-                self.cap.gains.push((source, gain));
+            let before = if index == 0 { test } else { required(&block[index - 1]) };
+            let tests = before.into_iter().chain(block.get(index + 1).and_then(required));
+            let limit = tests.flat_map(Expr::conjuncts).find_map(|it| self.limit_in(it));
+            for amount in self.parts_of(amount)? {
+                let mut change = Change { source: Source::Endless, sign, amount };
+                match (owner_used_up, limit, change.is_a_gain()) {
+                    (Some(owner), ..) => change.source = owner,
+                    (None, Some(limit), None | Some(true)) => {
+                        change.source = Source::Limit;
+                        self.cap.limits.push(limit.clone());
+                    }
+                    (None, None, Some(true)) => return None,
+                    _ => {}
+                }
+                self.cap.changes.push(change);
             }
         }
         Some(())
+    }
+
+    /// Fixed numbers whose sum an amount cannot pass, and whose common factors it has.
+    fn parts_of(&self, amount: &Expr) -> Option<Vec<Expr>> {
+        let constant = |value| Expr { kind: ExprKind::Const(value), span: amount.span };
+        match amount.kind {
+            ExprKind::Unary(Unary::Digit, _) => Some(vec![constant(1), constant(8)]),
+            _ => is_fixed(amount, self.survey).then(|| vec![amount.clone()]),
+        }
     }
 
     fn is_it(&self, number: &Expr) -> bool {

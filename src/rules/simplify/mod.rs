@@ -56,7 +56,7 @@ mod waits;
 mod whereabouts;
 
 pub use belongings::Belonging;
-pub use caps::{Cap, Source};
+pub use caps::{Cap, Change, Source};
 pub use carrier::Position;
 pub use confines::Confine;
 pub use counters::Counter;
@@ -92,7 +92,8 @@ impl Rules {
     fn normalise(&mut self) -> Survey {
         aliases::resolve(self);
         // A piece that wins as it steps off the board is still there when the losses are judged.
-        let losses = self.lose_when.iter_mut().filter(|_| self.outside.triggers.is_empty());
+        let stays = self.outside.always_blocks() && self.outside.triggers.is_empty();
+        let losses = self.lose_when.iter_mut().filter(|_| stays);
         let conditions = self.win_when.iter_mut().chain(losses);
         conditions.for_each(|it| idioms::meet_without_distance(&mut it.code));
         let (survey, rigid) = (Survey::of(self), self.kinds_where(|kind| kind.rigid));

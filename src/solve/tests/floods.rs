@@ -66,4 +66,8 @@ fn a_piece_that_wins_off_the_board_is_at_no_finite_distance() {
         "YG",
         None,
     );
+    let rules = "board fenced\nparam shut: bool = false\noutside blocks if shut\ntile gap ' '\n\
+                 tile door 'D' on enter { win }\nmove walk { step you right }\n\
+                 lose when distance(you, you) > 0";
+    super::assert_answer(rules, "#####\n#Y GD\n#####", None);
 }

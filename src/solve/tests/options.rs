@@ -9,6 +9,7 @@ use super::{
 use crate::compile::Mechanisms;
 use crate::rules::Rewrite;
 use crate::solve::{Substitute, explain, solve};
+use crate::world::Domain;
 
 const RULES: &[&str] = &[
     "lose when hard and moves > 3",
@@ -23,12 +24,21 @@ const RULES: &[&str] = &[
     "move hop(d in orthogonal) { if n <= extra { n += 1; step you 2 * d } }",
     "move hop(d in orthogonal) { require n < 2; repeat 3 { n += 1 }; step you 2 * d }",
     "move spend { require n > 0; n -= 1 }",
+    "move spend { require n >= extra; n -= extra }",
+    "move hop(d in orthogonal) { require n < 3; n -= 1 - extra; step you 2 * d }",
+    "move hop(d in orthogonal) { require stock > 0; stock -= 1; step you 2 * d }",
+    "move blast(d in orthogonal) { if stock != 0 and you + d in wall { stock -= 1; set you + d to floor } }",
+    "start { stock = 1 }\nmove hop(d in orthogonal) { require stock > 0; stock = 0; step you 2 * d }",
+    "after move { if time % 2 == 0 and n > 1 { if hard { set you.cell + left to wall } } }",
+    "tile gold '2', '9' on enter { n += value(this); become floor }",
     "move refill takes 3 { n = extra + 2 }",
     "move mint { require n < 3; set you.cell + right to coin }",
 ];
 const COINS: &[&str] = &[
     "n += 1; become floor",
     "become floor; n += 2",
+    "n += 2 * extra; become floor",
+    "n -= 2 + extra; become floor",
     "if hard { n += 1; become floor }",
     "if hard { become floor }; n = min(n + 1, 3)",
 ];
@@ -36,17 +46,20 @@ const GOALS: &[&str] = &["true", "n >= 2", "n == 3", "n > extra", "n == 0 or har
 
 fn puzzle(rng: &mut Rng) -> String {
     let [first, second, coin, goal] = [RULES, RULES, COINS, GOALS].map(|it| pick(rng, it));
-    let is_repeated = first.split(['(', '{']).next() == second.split(['(', '{']).next();
-    let second = if is_repeated { "" } else { second };
+    let name = |rule: &'static str| rule.lines().last()?.split(['(', '{']).next();
+    let second = if name(first) == name(second) { "" } else { second };
+    let has_gold = first.contains("gold") || second.contains("gold");
+    let (glyphs, gem) = (if has_gold { &b"....#cg29"[..] } else { b"....#cg" }, rng.u8(1..3));
     let mut level = || {
         let (hard, extra, map) =
-            (rng.bool(), rng.u8(..3), random_map(rng, (3, 4), b"....#cg", "YG"));
-        format!("level {{ hard = {hard}; extra = {extra}; map \"\"\"\n{map}\"\"\" }}\n")
+            (rng.bool(), rng.u8(..3), random_map(rng, (3, 4), glyphs, "YG"));
+        format!("level {{ hard = {hard}; extra = {extra}; stock = {extra}; map \"\"\"\n{map}\"\"\" }}\n")
     };
     format!(
-        "param hard: bool = false\nparam extra: int = 0\nvar n: 0..=100000 = 0\ntile floor '.'\n\
+        "param hard: bool = false\nparam extra: int = 0\nvar n: -100..=100000 = 0\nvar stock: 0..=2 = 0\n\
+         tile floor '.'\n\
          tile wall '#' blocks\ntile goal 'G'\ntile coin 'c' on enter {{ {coin} }}\npiece you 'Y'\n\
-         piece gem 'g' passable on enter {{ n += 1; remove this }}\nmove walk(d in orthogonal) {{ step you d }}\n\
+         piece gem 'g' passable on enter {{ n += {gem}; remove this }}\nmove walk(d in orthogonal) {{ step you d }}\n\
          {first}\n{second}\nwin when you on goal and ({goal})\n{}{}",
         level(),
         level()
@@ -75,6 +88,21 @@ fn a_state_holds_only_what_the_level_s_options_and_keys_call_for() {
     };
     assert_eq!(bits(false), 3 + 2 + 3);
     assert!(bits(true) > bits(false));
+}
+
+#[test]
+fn a_score_takes_only_the_values_that_its_points_add_up_to() {
+    let values = |points: &str| {
+        let text = format!(
+            "param p: int = 100\nvar n: -9999..=9999 = 50\ntile floor '.'\npiece you 'Y'\n\
+             tile coin '1', '7' on enter {{ n {points}; become floor }}\nmove walk {{ step you right }}\n\
+             win when n == 250\nlevel {{ map \"\"\"\nY17\n\"\"\" }}"
+        );
+        Substitute::of(&levels(&text)[0].1, None).ok().unwrap().level.domains.variables[1].clone()
+    };
+    assert_eq!(values("+= p"), Domain::Listed(vec![50, 150, 250]));
+    assert_eq!(values("-= 2 * p"), Domain::Listed(vec![-350, -150, 50]));
+    assert_eq!(values("+= value(this)"), Domain::Range(50, 68));
 }
 
 #[test]

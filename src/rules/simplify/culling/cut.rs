@@ -83,7 +83,7 @@ impl Cutter {
             StmtKind::For { binder, .. } => self.binds_nothing(binder),
             StmtKind::While { condition, .. } => condition.constant() == Some(0),
             StmtKind::If { condition, then, otherwise } => {
-                condition.constant().is_some() && then.is_empty() && otherwise.is_empty()
+                then.is_empty() && otherwise.is_empty() && is_harmless(Node::Expr(condition))
             }
             StmtKind::Require(condition) => condition.constant() == Some(1),
             StmtKind::Step { pieces, direction } | StmtKind::Slide { pieces, direction } => {
@@ -194,20 +194,22 @@ fn refuses(statement: &Stmt) -> bool {
 /// Whether it can be no fault, other than a cell too far off the board to hold.
 fn is_harmless(node: Node) -> bool {
     node.descendants().all(|node| match node {
+        Node::Expr(Expr { kind: ExprKind::Periodic(it), .. }) => it.modulus.constant() > Some(0),
         Node::Expr(Expr { kind, .. }) => {
-            use ExprKind::{And, Const, Contains, IsEmpty, Local, Meets, Or, Variable};
+            use ExprKind::{And, Const, Contains, IsEmpty, Local, Meets, Meter, Or, Variable};
             matches!(
                 kind,
                 Const(_)
                     | Local(_)
                     | Variable(_)
+                    | Meter(_)
                     | And(..)
                     | Or(..)
                     | Contains { .. }
                     | Meets(..)
                     | IsEmpty(_)
                     | ExprKind::Unary(Unary::Not, _)
-                    | ExprKind::Binary(Binary::Shift, ..)
+                    | ExprKind::Binary(Binary::Shift | Binary::Compare(_), ..)
             )
         }
         Node::List(List { kind, .. }) => {

@@ -51,7 +51,7 @@ impl Culler {
         let tiles = (0..rules.tiles.len()).map(TileId::from_index);
         let notable = tiles.filter(|&tile| !rules[tile].triggers.is_empty()).chain(named).collect();
         let rules = Rules { levels: Vec::new(), ..rules.clone() };
-        Self { options: options::params(&rules), rules, notable, made: Mutex::default() }
+        Self { options: options::find(&rules), rules, notable, made: Mutex::default() }
     }
 
     /// For a level with pieces of some kinds. `None` if there is nothing to leave out.

@@ -1,8 +1,9 @@
-//! The params that turn rules on and off: those of type `bool`, and numbers that are 0 by default.
+//! The params that turn rules on and off: those of type `bool`, and numbers that are 0 by default. A
+//! stock that is only ever spent is as good as one, on a level that has none of it.
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Expr, ExprKind, Form, Frame, Id, Initial, Node, Rules, Scalar, Value, VarId, Variable,
+    Binary, Expr, ExprKind, Form, Frame, Id, Initial, Node, Rules, Scalar, Stmt, Value, VarId, Variable,
 };
 
 /// A bit for each of the first variables.
@@ -14,23 +15,32 @@ pub struct Options {
 }
 
 /// Those that some rule tests.
-pub fn params(rules: &Rules) -> Vec<VarId> {
+pub fn find(rules: &Rules) -> Vec<VarId> {
     let is_option = |&id: &VarId| {
-        let Variable { is_param: true, form: Form::Single, element, start, .. } = &rules[id] else {
+        let Variable { is_param, form: Form::Single, element, start, .. } = &rules[id] else {
             return false;
         };
         let is_zero = matches!(start, Some(Frame { code: Initial::Value(it), .. }) if it.constant() == Some(0));
         let is_it = |node: Node| node.variable_read() == Some(id);
         let mut nodes = Node::of_play(rules).into_iter().flat_map(Node::descendants);
         match element {
-            Scalar::Bool => nodes.any(is_it),
-            Scalar::Int if is_zero => {
+            Scalar::Bool if *is_param => nodes.any(is_it),
+            Scalar::Int if *is_param && is_zero || is_stock(id, rules) => {
                 nodes.filter(|&it| compares(it)).flat_map(Node::children).any(is_it)
             }
             _ => false,
         }
     };
     (0..rules.variables.len().min(64)).map(VarId::from_index).filter(is_option).collect()
+}
+
+/// Whether a number that begins at 0 can get no other value.
+fn is_stock(id: VarId, rules: &Rules) -> bool {
+    let least = rules[id].values.as_ref().and_then(|it| it.code.range()?.0.constant());
+    !rules[id].is_param
+        && least == Some(0)
+        && rules.survey.ceilings[id.index()].is_some_and(|it| it <= 0)
+        && Stmt::all_in(&rules.start.code).all(|it| it.assigned() != Some(id))
 }
 
 fn compares(node: Node) -> bool {
