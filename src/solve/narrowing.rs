@@ -72,7 +72,9 @@ pub fn cap(cap: &Cap, level: &Level, domains: &mut Domains, state: &State) -> Op
     let least = least.clamp(low, high);
     let most = most.max(least.saturating_add(1)).min(high);
     *domain = Domain::Range(least.min(most.saturating_sub(1)).max(low), most);
-    if stride > 1 && (stride.saturating_add(1)..stride.saturating_mul(FEW_VALUES)).contains(&domain.len()) {
+    if stride > 1
+        && (stride.saturating_add(1)..stride.saturating_mul(FEW_VALUES)).contains(&domain.len())
+    {
         let lowest = first.wrapping_sub_unsigned(first.abs_diff(least) / stride * stride);
         *domain = Domain::Listed((lowest..=most).step_by(stride as usize).collect());
     }

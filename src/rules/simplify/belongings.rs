@@ -57,7 +57,10 @@ fn is_of_one_piece(holder: Holder, rules: &Rules, survey: &Survey) -> bool {
 
 fn is_driven_by_name(holder: Holder, rules: &Rules) -> bool {
     rules.moves.iter().flat_map(|it| Stmt::all_in(&it.body)).any(|it| match (&it.kind, holder) {
-        (StmtKind::Step { pieces, .. } | StmtKind::Slide { pieces, .. }, Holder::Field(kind, _)) => {
+        (
+            StmtKind::Step { pieces, .. } | StmtKind::Slide { pieces, .. },
+            Holder::Field(kind, _),
+        ) => {
             matches!(pieces.kind, ListKind::Pieces(kinds) if kinds == KindSet::of(kind))
         }
         _ => false,

@@ -15,6 +15,9 @@ use crate::rules::{
     LegendEntry, Node, Rules, Scalar, Stmt, StmtKind, Survey, Target, Topology, Unary,
 };
 
+/// A narrowed set holds copies of parts of a test, so tests within tests would grow without this limit.
+const MAX_NODES: usize = 512;
+
 pub fn narrow(rules: &mut Rules, survey: &mut Survey) {
     let (topology, meddling) = (rules.topology, Meddling::of(rules, survey));
     let legend = rules.legend.clone();
@@ -154,8 +157,9 @@ fn narrow_binder(
 ) {
     for index in 0..binder.len() {
         let filters = binder[index..].iter().filter_map(|binding| binding.filter.as_ref());
+        let conditions = filters.chain(required.iter().copied()).flat_map(Expr::conjuncts);
         let conditions: Vec<_> =
-            filters.chain(required.iter().copied()).flat_map(Expr::conjuncts).collect();
+            conditions.filter(|it| Node::Expr(it).descendants().nth(MAX_NODES).is_none()).collect();
         let unbound: Vec<_> = binder[index..].iter().map(|binding| binding.local).collect();
         let narrowing =
             Narrowing { binding: &binder[index], unbound: &unbound, takes, purpose, singles };

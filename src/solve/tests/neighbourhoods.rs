@@ -146,3 +146,20 @@ fn layers_carry_what_a_cell_is_not_only_to_cells_of_which_that_stays_true() {
         assert_eq!(assert_agreement(written, level, 1000, &text), truth, "{text}");
     }
 }
+
+#[test]
+fn lookups_within_lookups_keep_the_rules_small() {
+    for lookup in ["manhattan(p, x) <= 3 and p.col > x.col", "p.cell == x.cell + 3 * right"] {
+        let (depth, posts) = (12, "..p".repeat(12));
+        let text = format!(
+            "tile floor '.'\npiece you 'Y'\npiece post 'p'\nmove wait {{ }}\nlet next(x) = (p in post where {lookup})\n\
+             win when {}you{}.col == 36\nlevel {{ map \"\"\"\nY{posts}\n\"\"\" }}",
+            "next(".repeat(depth),
+            ")".repeat(depth)
+        );
+        let [(written, level)] = &levels(&text)[..] else { panic!("{text}") };
+        let nodes = Node::of_play(&level.rules).into_iter().flat_map(Node::descendants);
+        assert!(nodes.count() < 20_000, "{text}");
+        assert_eq!(assert_agreement(written, level, 10, &text), Truth::Solved(vec![0]));
+    }
+}

@@ -51,9 +51,10 @@ fn puzzle(rng: &mut Rng) -> String {
     let has_gold = first.contains("gold") || second.contains("gold");
     let (glyphs, gem) = (if has_gold { &b"....#cg29"[..] } else { b"....#cg" }, rng.u8(1..3));
     let mut level = || {
-        let (hard, extra, map) =
-            (rng.bool(), rng.u8(..3), random_map(rng, (3, 4), glyphs, "YG"));
-        format!("level {{ hard = {hard}; extra = {extra}; stock = {extra}; map \"\"\"\n{map}\"\"\" }}\n")
+        let (hard, extra, map) = (rng.bool(), rng.u8(..3), random_map(rng, (3, 4), glyphs, "YG"));
+        format!(
+            "level {{ hard = {hard}; extra = {extra}; stock = {extra}; map \"\"\"\n{map}\"\"\" }}\n"
+        )
     };
     format!(
         "param hard: bool = false\nparam extra: int = 0\nvar n: -100..=100000 = 0\nvar stock: 0..=2 = 0\n\

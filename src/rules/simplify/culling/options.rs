@@ -3,7 +3,8 @@
 
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Expr, ExprKind, Form, Frame, Id, Initial, Node, Rules, Scalar, Stmt, Value, VarId, Variable,
+    Binary, Expr, ExprKind, Form, Frame, Id, Initial, Node, Rules, Scalar, Stmt, Value, VarId,
+    Variable,
 };
 
 /// A bit for each of the first variables.
