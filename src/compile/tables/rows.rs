@@ -203,6 +203,13 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// What a piece at a place shows in the view.
+    #[inline(always)]
+    pub fn marks_of(&self, place: usize) -> &[(usize, u64)] {
+        let marks = &self.footprints[place];
+        &self.marks[marks.start as usize..marks.end as usize]
+    }
+
     pub fn locator(&self, layout: &Layout, wanted: impl Fn(usize) -> bool) -> Locator {
         let groups = layout.groups.iter().zip(self.first_places.iter().copied()).enumerate();
         Locator::new(groups.filter(|(number, _)| wanted(*number)).map(|(_, group)| group))

@@ -23,6 +23,10 @@ use crate::eval::Outcome;
 use crate::search::{CACHED_BYTES, Cost, Space, Successors, Verdict, ones, sift};
 use paying::Booth;
 
+/// A sweep holds a view of up to so many words on the stack.
+const WIDE_VIEW: usize = 16;
+const NARROW_VIEW: usize = QUICK_WORDS + 1;
+
 pub struct Tabled<'a> {
     tables: &'a Tables<'a>,
     direct: Direct<'a>,
@@ -62,7 +66,7 @@ enum Sweeper<'a> {
 impl<'a> Sweeper<'a> {
     fn of(tables: &'a Tables<'a>) -> Self {
         let Tables { layout, rows, .. } = tables;
-        let is_swept = rows.view_words <= layout.words() + 1 && rows.quick.len() > rows.full.len();
+        let is_swept = rows.view_words <= WIDE_VIEW && rows.count > 2 * rows.full.len();
         // A solo lists a row that fails as one that changes nothing.
         (tables.has_whole_turns().then(|| Solo::new(layout, rows)).flatten().map(Self::Solo))
             .or_else(|| Stencils::new(tables).ok().map(|it| Self::Stencils(it.into())))
@@ -151,12 +155,17 @@ impl<'a> Tabled<'a> {
 
     #[inline(always)]
     fn sweep_rows(&self, states: &[u64], first: u32, next: &mut Successors) -> usize {
+        let is_narrow = self.view.len() <= self.tables.layout.words() + 1;
         match &self.sweeper {
             Sweeper::Solo(solo) => solo.sweep(states, first, next),
             Sweeper::Stencils(stencils) => stencils.sweep(states, first, next),
             Sweeper::Crowd(crowd) => crowd.sweep(states, first, next),
-            Sweeper::Rows(Some(1)) => self.sweep_words::<1>(states, first, next),
-            Sweeper::Rows(Some(2)) => self.sweep_words::<2>(states, first, next),
+            Sweeper::Rows(Some(words @ (1 | 2))) => match (words, is_narrow) {
+                (1, true) => self.sweep_words::<1, NARROW_VIEW>(states, first, next),
+                (_, true) => self.sweep_words::<2, NARROW_VIEW>(states, first, next),
+                (1, false) => self.sweep_words::<1, WIDE_VIEW>(states, first, next),
+                (_, false) => self.sweep_words::<2, WIDE_VIEW>(states, first, next),
+            },
             Sweeper::Rows(_) => 0,
         }
     }
@@ -181,8 +190,7 @@ impl<'a> Tabled<'a> {
             _ => {
                 self.marked.drain(..).for_each(|word| view[word] = 0);
                 rows.shown.for_each::<W>(state, |place| {
-                    let marks = &rows.footprints[place];
-                    for &(word, mask) in &rows.marks[marks.start as usize..marks.end as usize] {
+                    for &(word, mask) in rows.marks_of(place) {
                         overlap |= view[word] & mask;
                         view[word] |= mask;
                         self.marked.push(word);
@@ -212,9 +220,9 @@ impl<'a> Tabled<'a> {
         has_full
     }
 
-    /// The view is held in registers here, so it may have at most one word beyond the state.
+    /// `V` is room for the view. A narrow one has at most one word beyond the state, and is held in registers.
     #[inline(never)]
-    fn sweep_words<const W: usize>(
+    fn sweep_words<const W: usize, const V: usize>(
         &self,
         states: &[u64],
         first: u32,
@@ -224,17 +232,20 @@ impl<'a> Tabled<'a> {
         let (rows, footprints) = (&tables.rows, tables.rows.narrow_footprints.as_slice());
         let has_full = !rows.full.is_empty();
         for state in states.as_chunks::<W>().0 {
-            let (mut board, mut trouble) = (0, 0);
+            let (mut view, mut trouble) = ([0; V], 0);
+            view[..W].copy_from_slice(state);
+            let mut mark = |word: usize, mask: u64| {
+                trouble |= view[word] & mask;
+                view[word] |= mask;
+            };
             rows.shown.for_each::<W>(
                 state,
                 #[inline(always)]
-                |place| {
-                    trouble |= board & footprints[place];
-                    board |= footprints[place];
+                |place| match V {
+                    NARROW_VIEW => mark(W, footprints[place]),
+                    _ => rows.marks_of(place).iter().for_each(|it| mark(it.0 % V, it.1)),
                 },
             );
-            let view: [u64; QUICK_WORDS + 1] =
-                std::array::from_fn(|word| state.get(word).copied().unwrap_or(board));
             if has_full {
                 tables.for_each_entry::<W>(
                     state,
