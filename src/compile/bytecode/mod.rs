@@ -9,6 +9,7 @@
 mod assembler;
 mod atlas;
 mod crowd;
+mod habits;
 mod lower;
 #[cfg_attr(not(target_arch = "x86_64"), path = "native/absent.rs")]
 mod native;
@@ -23,6 +24,7 @@ mod settled;
 mod sieve;
 mod space;
 
+pub use habits::Habits;
 pub use lower::{Compiler, SidePart, obstacle_to_settling};
 pub use routines::Routines;
 pub use space::{Compiled, Meanwhile, Remarks};

@@ -52,8 +52,8 @@ pub enum Op {
     Next { to: Reg, list: ListId, cursor: Reg },
     /// Adds 1 to a counter that is still below `last`.
     Count { counter: Reg, last: Reg },
-    /// Whether a loop is not yet seen to go round in a circle. It has three registers from `memory` on.
-    Lap { memory: Reg, at: Reg, heading: Reg },
+    /// Whether a loop is not yet seen to go round in a circle. It has four registers from `memory` on.
+    Lap { memory: Reg, now: [Reg; 3] },
     /// Adds a pair to a list, and says whether it was surely not there yet. A digest may stand for `at`.
     Novel { seen: ListId, at: Reg, heading: Reg },
     /// Whether the [script](super::script) has come to a choice that it has no options for yet.
@@ -144,6 +144,26 @@ pub enum Op {
     End(Reg),
     /// Leaves the whole routine to the evaluator.
     Bail,
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Op {
+    /// Whether it is sure to have nothing to do with any stored tile or variable.
+    #[rustfmt::skip]
+    pub fn is_blind(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Always | Equal(..) | Less(..) | OnBoard(_) | Covered { .. } | Find { .. } | Fence { .. }
+                | Listed { .. } | Next { .. } | Count { .. } | Lap { .. } | Novel { .. }
+                | Copy { .. } | Offset { .. } | Add { .. } | Subtract { .. } | Multiply { .. }
+                | Remainder { .. } | Scale { .. } | Binary { .. } | Sign { .. } | Along { .. }
+                | Unary { .. } | Cell { .. } | Advance { .. } | Load { .. } | Item { .. }
+                | Length { .. } | Glide { .. } | Clear(_) | Push { .. } | Gather { .. }
+                | Lookup { .. } | Tidy { .. } | FrontFirst { .. } | Put { .. } | Unpack(_) | Mark(_)
+                | Undo(_) | LookBack(_) | Emit(_) | EmitMoved { .. } | End(_) | Bail
+        )
+    }
 }
 
 /// The order of a set's members.

@@ -196,6 +196,16 @@ impl<'a> Routines<'a> {
         runner.resume(code, part.looks_back().then_some(began), state, next).map(drop)
     }
 
+    /// Whether the moves are all machine code, which then tells what it sees, and need no more than a state.
+    pub fn can_form_habits(&self) -> bool {
+        self.are_timeless() && self.moves.iter().all(|it| matches!(it.code, Some(Code::Native(_))))
+    }
+
+    /// Whether machine code has seen a stored tile or variable since this was last asked.
+    pub fn take_seen_context(&mut self) -> bool {
+        self.engine.as_mut().is_none_or(|it| std::mem::take(&mut it.0.core.has_seen_context))
+    }
+
     pub fn has_moves(&self) -> bool {
         self.moves.first().is_some_and(|routine| routine.code.is_some())
     }

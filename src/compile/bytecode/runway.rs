@@ -5,18 +5,28 @@ use bytemuck::cast_slice_mut;
 use super::op::ListId;
 use super::registers::site_of;
 use crate::compile::Layout;
-use crate::rules::{Point, TileSet, Value};
+use crate::rules::{Id, Point, TileSet, Topology, Value};
 use crate::search::Stack;
 use crate::world::{Board, Site};
+
+/// Once a stretch has been measured for each so many cells, it is quicker to measure all at once.
+const CELLS_PER_STRETCH: usize = if cfg!(test) { 4 } else { 1 << 8 };
 
 pub struct Runway {
     pub tiles: TileSet,
     /// A list of bytes. For each direction to a neighbour, in reading order, and each cell, it has 1
     /// more than the steps, or 0 until that is known.
     pub lengths: ListId,
+    stretches: usize,
+    /// For each cell, all ones if it is always of the tiles. Empty until all are measured at once.
+    clear: Vec<u8>,
 }
 
 impl Runway {
+    pub fn new(tiles: TileSet, lengths: ListId) -> Self {
+        Self { tiles, lengths, stretches: 0, clear: Vec::new() }
+    }
+
     /// What the list begins as.
     pub fn no_lengths(board: &Board) -> Vec<Value> {
         vec![0; (9 * board.cell_count()).div_ceil(size_of::<Value>())]
@@ -27,7 +37,7 @@ impl Runway {
     /// or changes floors.
     #[inline(always)]
     pub fn steps(
-        &self,
+        &mut self,
         layout: &Layout,
         lists: &mut [Stack<Value>],
         from: Value,
@@ -46,27 +56,38 @@ impl Runway {
     /// Fills in the lengths from a cell on, as far as one that is known or ends the stretch.
     #[inline(never)]
     fn measure(
-        &self,
+        &mut self,
         layout: &Layout,
         lengths: &mut [u8],
         (from, heading): (Value, Value),
         first: Site,
     ) -> Value {
         let (board, tiles) = (layout.level.board(), layout.template.terrain.tiles());
-        let is_clear =
-            |site: Site| self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
+        self.stretches += 1;
+        if self.stretches > board.cell_count() / CELLS_PER_STRETCH
+            && board.topology == Topology::default()
+            && Point(heading).row().abs() + Point(heading).col().abs() == 1
+        {
+            self.measure_all(layout, &mut lengths[..board.cell_count()], Point(heading));
+            return Value::from(lengths[first] - 1);
+        }
+        let lasting = self.tiles & layout.level.rules.survey.permanent;
+        let is_clear = |site: Site| {
+            lasting.contains(tiles[site])
+                || self.tiles.contains(tiles[site]) && layout.site_number(site).is_none()
+        };
         let is_unfenced = |at| {
             let fence = board.fence(Point(at), Point(heading));
             fence.is_none_or(|fence| board.site(fence).is_some_and(is_clear))
         };
-        let stride =
-            Point(heading).row() as isize * board.cols as isize + Point(heading).col() as isize;
+        let line = board.line(Point(from), Point(heading)).filter(|_| is_clear(first));
+        let ((most, stride), is_fenced) = (line.unwrap_or_default(), board.topology.fenced);
         let (mut at, mut site, mut length) = (from, first, 1);
-        while is_clear(first)
-            && let Some(next) = site_of(board, Point(at + heading))
-            && is_clear(next)
-            && is_unfenced(at)
-        {
+        for _ in 0..most {
+            let next = site.wrapping_add_signed(stride);
+            if !is_clear(next) || is_fenced && !is_unfenced(at) {
+                break;
+            }
             (at, site) = (at + heading, next);
             if lengths[next] != 0 {
                 length = lengths[next];
@@ -80,10 +101,39 @@ impl Runway {
         lengths[first] = length;
         Value::from(length - 1)
     }
+
+    /// Fills in every length along the rows or the columns of a plain board.
+    fn measure_all(&mut self, layout: &Layout, lengths: &mut [u8], way: Point) {
+        if self.clear.is_empty() {
+            let masks: [u8; 256] = std::array::from_fn(|tile| {
+                if self.tiles.iter().any(|it| it.index() == tile) { u8::MAX } else { 0 }
+            });
+            self.clear.extend(layout.template.terrain.tiles().iter().map(|it| masks[it.index()]));
+            layout.stored_sites().for_each(|site| self.clear[site] = 0);
+        }
+        // `ahead` is the length from the next cell, or 0 if that is not clear.
+        let fill = |ahead: &mut u8, (length, &clear): (&mut u8, &u8)| {
+            *length = (*ahead & clear).saturating_add(1);
+            *ahead = *length & clear;
+        };
+        let cols = layout.level.board().cols;
+        let (rows, mut ahead) =
+            (lengths.chunks_mut(cols).zip(self.clear.chunks(cols)), vec![0; cols]);
+        let fill_row = |(lengths, clear): (&mut [u8], &[u8])| {
+            let (cells, mut beside) = (lengths.iter_mut().zip(clear), 0);
+            match way.col() {
+                0 => ahead.iter_mut().zip(cells).for_each(|(ahead, cell)| fill(ahead, cell)),
+                1 => cells.rev().for_each(|cell| fill(&mut beside, cell)),
+                _ => cells.for_each(|cell| fill(&mut beside, cell)),
+            }
+        };
+        if way.row() > 0 { rows.rev().for_each(fill_row) } else { rows.for_each(fill_row) }
+    }
 }
 
+/// Of a direction to a neighbour, among the lengths.
 #[inline(always)]
-fn number_of(way: Point) -> Option<usize> {
+pub fn number_of(way: Point) -> Option<usize> {
     let (row, col) = ((way.row() + 1) as usize, (way.col() + 1) as usize);
     (row < 3 && col < 3 && way.floor() == 0 && way != Point::STILL).then(|| 3 * row + col)
 }

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::Routines;
 use super::settled::Settled;
+use super::{Habits, Routines, habits};
 use crate::compile::{Compass, Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
@@ -28,6 +28,8 @@ pub struct Remarks {
     pub evaluated: Cell<Option<MoveId>>,
     /// Whether a move ends at [settled](super::settled) states.
     pub cuts_long_moves: Cell<bool>,
+    /// Whether [`Habits`] are in use.
+    pub has_habits: Cell<bool>,
 }
 
 pub struct Compiled<'a> {
@@ -38,6 +40,9 @@ pub struct Compiled<'a> {
     compass: Option<&'a Compass>,
     /// `None` where states may not be expanded in order of cost.
     settled: Option<Settled>,
+    /// `None` until the moves can form any, and again if they do not pay.
+    habits: Option<Habits>,
+    awaits_habits: bool,
     /// The moves that bailed in the latest state, and how often each has.
     bailed: Vec<MoveId>,
     bails: Vec<u64>,
@@ -68,6 +73,8 @@ impl<'a> Compiled<'a> {
             compass,
             settled: (mechanisms.hubs && rules.estimate.is_none() && compass.is_none())
                 .then(Settled::default),
+            habits: None,
+            awaits_habits: mechanisms.native && compass.is_none() && Habits::apply_to(layout),
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
             has_just_bailed: false,
@@ -83,6 +90,33 @@ impl<'a> Compiled<'a> {
     #[cfg(test)]
     pub fn bails(&self) -> u64 {
         self.bails.iter().sum()
+    }
+
+    /// Is given what the routines have just made of a state. Says whether that has become a habit.
+    fn form_habit(&mut self, state: u64, results: &[u64]) -> bool {
+        let is_local = !self.routines.take_seen_context() && self.bailed.is_empty();
+        let Some(habits) = &mut self.habits else {
+            if self.routines.can_form_habits() {
+                (self.habits, self.awaits_habits) = (Habits::new(self.direct.layout), false);
+            }
+            return false;
+        };
+        let is_formed = habits.learn(state, is_local.then_some(results));
+        self.habits.take_if(|it| !it.pay());
+        self.remarks.has_habits.set(self.habits.is_some());
+        is_formed
+    }
+
+    /// Holds the results of some states against a new run.
+    fn check_habits(&mut self, states: &[u64], results: &[u64]) {
+        let mut fresh = Successors::default();
+        for (&state, results) in states.iter().zip(results.chunks(habits::MOVES)) {
+            fresh.clear();
+            self.routines.expand(&self.direct, &[state], 0, &mut fresh, &mut self.bailed);
+            let padded = fresh.words().iter().copied().chain(std::iter::repeat(state));
+            assert!(self.bailed.is_empty() && fresh.word_count() <= results.len());
+            assert!(padded.zip(results).all(|(own, &kept)| own == kept), "a habit is wrong");
+        }
     }
 
     /// Leaves the moves that bailed to the evaluator.
@@ -122,13 +156,18 @@ impl Space for Compiled<'_> {
             settled.advance(cost, marks);
             self.remarks.cuts_long_moves.set(true);
         }
+        let minds_habits = self.awaits_habits || self.habits.is_some();
+        if minds_habits {
+            self.routines.take_seen_context();
+        }
         self.routines.expand(&self.direct, state, cost, next, &mut self.bailed);
         self.expanded += 1;
+        let is_habit = minds_habits && self.form_habit(state[0], &next.words()[first..]);
         self.has_just_bailed = !self.bailed.is_empty();
         if self.has_just_bailed {
             self.evaluate(state, cost, next)?;
         }
-        if let Some(meanwhile) = self.meanwhile {
+        if let Some(meanwhile) = self.meanwhile.filter(|_| !is_habit) {
             let successors = ((next.word_count() - first) / state.len()) as u64;
             self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
             let held = meanwhile(self.work)?;
@@ -139,7 +178,19 @@ impl Space for Compiled<'_> {
 
     /// A state at which a move bails is left to `expand`, as is any whose cost so far matters.
     fn sweep(&mut self, states: &[u64], first: u32, next: &mut Successors) -> usize {
-        if self.meanwhile.is_some() || self.has_just_bailed || !self.routines.are_timeless() {
+        if let Some(habits) = &mut self.habits {
+            let before = next.word_count();
+            let swept = habits.sweep(states, first, next);
+            // Tables would be no faster at these, so they excuse some of the other work.
+            self.work = self.work.saturating_sub(swept as u64);
+            self.expanded += swept as u64;
+            if cfg!(debug_assertions) {
+                self.check_habits(&states[..swept], &next.words()[before..]);
+            }
+            return swept;
+        }
+        let must_watch = self.meanwhile.is_some() || self.awaits_habits;
+        if must_watch || self.has_just_bailed || !self.routines.are_timeless() {
             return 0;
         }
         let (words, start) = (self.direct.layout.words(), next.word_count());
@@ -208,6 +259,7 @@ impl Space for Compiled<'_> {
         self.direct.bytes()
             + self.routines.bytes()
             + self.settled.as_ref().map_or(0, Settled::bytes)
+            + self.habits.as_ref().map_or(0, Habits::bytes)
             + self.compass.map_or(0, Compass::bytes)
             + self.other_bytes
     }

@@ -32,6 +32,10 @@ const SMALL_BOARD: (usize, usize) = (if cfg!(test) { 0 } else { 128 }, 4);
 /// Any but a plain square board has more kinds of surroundings to learn.
 const SMALL_ODD_BOARD: usize = if cfg!(test) { 1 } else { 400 };
 
+/// Of more cells than this, one in so many tells what the board is like.
+const MANY_CELLS: usize = 1 << 13;
+const SAMPLED: usize = 13;
+
 #[derive(Clone, Copy)]
 pub struct Plan {
     walker: Walker,
@@ -146,7 +150,8 @@ fn usual_slide(level: &Level) -> Option<Span> {
 fn is_slippery(level: &Level) -> bool {
     let (rules, mut counts) = (&level.rules, [0; 256]);
     let cells = &level.initial.terrain.tiles()[..level.board().cell_count()];
-    cells.iter().for_each(|tile| counts[tile.index()] += 1);
+    let sample = cells.iter().step_by(if cells.len() > MANY_CELLS { SAMPLED } else { 1 });
+    sample.for_each(|tile| counts[tile.index()] += 1);
     let open = rules.tiles.iter().zip(counts).filter(|(tile, _)| !tile.always_blocks());
     let (firm, slick): (Vec<_>, Vec<_>) = open.partition(|(tile, _)| tile.may_stop());
     let total = |tiles: Vec<(_, usize)>| tiles.into_iter().map(|(_, count)| count).sum::<usize>();

@@ -5,6 +5,7 @@ use super::chart::Chart;
 use super::cursor::Cursor;
 use super::fact::ClassId;
 use super::surveyor::{Stop, Surveyor};
+use crate::compile::bytecode::Habits;
 use crate::compile::{
     Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
 };
@@ -13,14 +14,23 @@ use crate::search::{Progress, Wanted, Watch};
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
 const FIRST_WORK: u64 = 1 << 16;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
+/// Only so much is for a few pieces on a small board, whose searches are often over at once.
+const FIRST_WORK_OF_A_FEW: u64 = if cfg!(test) { FIRST_WORK } else { 1 << 14 };
 /// Nor is what compiling bytecode would take. That grows about as the cube of the pieces that move, until
 /// they are so many.
 const WORK_TO_COMPILE: u64 = 1 << 9;
 const MANY_MOVERS: usize = 10;
+const FEW_MOVERS: usize = 5;
 /// Bytecode first does so much alone, which is enough to end a small search.
 const HEAD_START: u64 = 1 << 14;
 /// The tables of pieces that only step pay once there are some dozen states for each cell and phase.
 const HEAD_START_PER_CELL: u64 = if cfg!(test) { 0 } else { 1 << 7 };
+/// Those of pieces that go far list each cell at which one may meet another.
+const FAR_HEAD_START_PER_CELL: u64 = 2 * HEAD_START_PER_CELL;
+/// With more bits than this besides the piece, the bounds and the tighter layout of tables beat habits.
+const FEW_CONTEXT_BITS: usize = 8;
+/// On fewer cells, a lone piece's tables take no longer than compiling does.
+const MANY_CELLS: usize = 1 << 10;
 
 pub struct Draft<'d, 'a> {
     layout: &'d Layout<'a>,
@@ -56,6 +66,14 @@ impl<'d, 'a> Draft<'d, 'a> {
         Self { layout, opening, demands, first_work, work_to_compile, has_reserve, surveyor }
     }
 
+    /// Whether bytecode should have its head start before any work is done, as it mostly needs no tables.
+    pub fn can_wait(&self) -> bool {
+        let layout = self.layout;
+        Habits::apply_to(layout)
+            && layout.context_bits <= FEW_CONTEXT_BITS
+            && layout.level.board().cell_count() >= MANY_CELLS
+    }
+
     /// Whether there is more to do.
     pub fn is_pending(&self) -> bool {
         self.surveyor.as_ref().is_ok_and(|surveyor| !surveyor.is_done())
@@ -68,9 +86,13 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// The work that bytecode should do before more is spent on the tables.
     pub fn head_start(&self) -> u64 {
-        let level = self.layout.level;
-        let cells = if level.rules.survey.goes_far { 0 } else { level.board().cell_count() as u64 };
-        HEAD_START + HEAD_START_PER_CELL * cells * self.layout.phases()
+        let layout = self.layout;
+        let per_cell = match layout.level.rules.survey.goes_far {
+            true if are_few_on_a_small_board(layout) => FAR_HEAD_START_PER_CELL,
+            true => 0,
+            false => HEAD_START_PER_CELL * layout.phases(),
+        };
+        HEAD_START + per_cell * layout.level.board().cell_count() as u64
     }
 
     /// Finding a rule to blame takes a pass over the chart, so it is done only for one who asks why.
@@ -107,15 +129,17 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// first. Says whether it did.
     pub fn advance(&mut self, extra: u64) -> Result<bool, Demand> {
         let Ok(surveyor) = &mut self.surveyor else { return Ok(false) };
-        let allowed = match (surveyor.chart.omitted.any(), self.has_reserve) {
+        let (first, more) = match (surveyor.chart.omitted.any(), self.has_reserve) {
             // A toll or a reply needs bytecode in any case, so such tables save less.
-            (true, _) => extra / 2,
+            (true, _) => (self.first_work, extra / 2),
             // A lone piece comes to each place with few of a reserve's values, but each has its rows.
-            (false, true) => extra / 8,
-            (false, false) => extra.saturating_add(self.work_to_compile),
+            (false, true) => (self.first_work, extra / 8),
+            _ if are_few_on_a_small_board(self.layout) => {
+                (FIRST_WORK_OF_A_FEW + self.work_to_compile, extra)
+            }
+            _ => (self.first_work + self.work_to_compile, extra),
         };
-        let allowed = allowed.saturating_add(self.first_work);
-        if surveyor.is_done() || surveyor.forecast() > allowed {
+        if surveyor.is_done() || surveyor.forecast() > first.saturating_add(more) {
             return Ok(false);
         }
         match surveyor.advance() {
@@ -144,4 +168,9 @@ impl<'d, 'a> Draft<'d, 'a> {
         let Self { layout, opening, demands, surveyor, .. } = self;
         Ok(surveyor.map(|it| Tables::build(layout, opening, demands, with_bounds, it.finish())))
     }
+}
+
+fn are_few_on_a_small_board(layout: &Layout) -> bool {
+    layout.level.board().cell_count() < MANY_CELLS
+        && (2..=FEW_MOVERS).contains(&layout.mover_count())
 }

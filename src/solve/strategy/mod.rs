@@ -102,7 +102,9 @@ impl<'a> Strategy<'a> {
             demands,
             Mechanisms { bytecode: has_bytecode, ..mechanisms },
         );
-        draft.advance_all(0, watch)?;
+        if !(has_bytecode && mechanisms.native && draft.can_wait()) {
+            draft.advance_all(0, watch)?;
+        }
         if !draft.is_ready() && self.may_take_compass() {
             self.compass = Compass::new(&self.general, opening, FIRST_EFFORT);
         }

@@ -67,6 +67,11 @@ impl Strategy<'_> {
         notes.extend(self.describe_stages());
         notes.extend(self.describe_hubs());
         notes.extend(self.describe_settled_states());
+        notes.extend((self.bytecode.is_ok() && self.remarks.has_habits.get()).then(|| {
+            let effect =
+                "Where the moves look at nothing stored but the piece, they are run only once.";
+            note("habits", Ok(effect.into()))
+        }));
         notes.extend(self.describe_scans());
         let may_share = self.mechanisms.backdrops && self.layers.is_err();
         notes.extend(Backdrops::words_of(self.layout()).filter(|_| may_share).map(|shared| {

@@ -12,6 +12,7 @@ mod floods;
 mod folds;
 mod forks;
 mod gaits;
+mod habits;
 mod indexes;
 mod interrupts;
 mod inventor;

@@ -14,6 +14,8 @@ use crate::world::PieceId;
 
 /// `blocked` may be asked within a `blocks` so many times over.
 const MAX_ASKING: usize = 2;
+/// The register that holds the first word of a state.
+const PACKED: Reg = 0;
 
 /// A piece on its way.
 #[derive(Clone, Copy)]
@@ -164,9 +166,21 @@ impl<'a> Lowering<'_, 'a> {
             let Some(memory) = memory else { return this.code.jump(top) };
             let at = this.position(mover.piece);
             let (at, heading) = (this.reg(at), this.reg(mover.heading));
-            this.code.branch(Op::Lap { memory, at, heading }, top, BAIL);
+            let (rest, circling) = match this.is_all_but_a_word(mover) {
+                true => (PACKED, this.way_out_of(this.choices)),
+                false => (at, BAIL),
+            };
+            this.code.branch(Op::Lap { memory, now: [at, heading, rest] }, top, circling);
         });
         self.code.bind(end);
+    }
+
+    /// Whether its cell and the one packed word are all that can change. If they repeat, the game is lost.
+    fn is_all_but_a_word(&self, mover: Mover) -> bool {
+        self.layout.words() == 1
+            && self.rules.survey.spawned.is_empty()
+            && self.rules[mover.kind].fields.is_empty()
+            && matches!(self.layout.stored_groups(), [only] if only.class.members == [mover.sample])
     }
 
     /// If not, each step takes it further along one line, until that ends.
@@ -224,7 +238,7 @@ impl<'a> Lowering<'_, 'a> {
         let known = self.runner.core.tables.runways.iter().position(|it| it.tiles == over);
         let runway = known.map(|it| it as u32).unwrap_or_else(|| {
             let lengths = self.new_list(Runway::no_lengths(&self.board));
-            enter(&mut self.runner.core.tables.runways, Runway { tiles: over, lengths })
+            enter(&mut self.runner.core.tables.runways, Runway::new(over, lengths))
         });
         let (at, heading, crowd) = (self.copied(from), self.reg(heading), self.crowd(pieces));
         self.code.emit(Op::Glide { at, heading, runway, crowd });

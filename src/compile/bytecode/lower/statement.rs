@@ -190,7 +190,7 @@ impl<'a> Lowering<'_, 'a> {
             this.code.jump_if(Op::Count { counter, last }, true, top);
             this.copy(counter, Const(1));
             this.code.emit(Op::Digest { to: at, locals });
-            this.code.branch(Op::Lap { memory, at, heading: at }, top, BAIL);
+            this.code.branch(Op::Lap { memory, now: [at; 3] }, top, BAIL);
         });
     }
 
@@ -212,7 +212,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The registers for an [`Op::Lap`].
     pub(super) fn lap_memory(&mut self) -> Reg {
-        let [memory, ..] = [(); 3].map(|()| self.temp());
+        let [memory, ..] = [(); 4].map(|()| self.temp());
         self.copy(memory, Const(0));
         memory
     }

@@ -6,6 +6,7 @@ use dynasmrt::{DynasmApi, DynasmLabelApi};
 use super::emitter::{Emitter, Flag, asm};
 use super::state::List;
 use crate::compile::bytecode::op::{Op, Reg};
+use crate::compile::bytecode::runway::number_of;
 use crate::rules::Point;
 
 /// A cell is compared with so many cells of pieces in line.
@@ -80,10 +81,14 @@ impl Emitter<'_, '_> {
     fn steps_along(&mut self, runway: u32, at: Reg, heading: Reg) {
         let (lengths, slow) = (self.core.tables.runways[runway as usize].lengths, self.slow());
         let (lengths, cells) = (self.list(lengths), self.board().cell_count());
-        self.load(RAX, heading);
-        asm!(self; add rax, Point::new(0, 1, 1).0 as i32; mov ecx, eax; and ecx, 0xFF_FFFF; shr rax, 24
-            ; cmp ecx, 3; jae =>slow; cmp rax, 3; jae =>slow
-            ; lea eax, [rax + rax * 2]; add ecx, eax; imul rcx, rcx, cells as i32);
+        if let Some(way) = self.constant(heading).and_then(|it| number_of(Point(it))) {
+            asm!(self; mov rcx, QWORD (way * cells) as i64);
+        } else {
+            self.load(RAX, heading);
+            asm!(self; add rax, Point::new(0, 1, 1).0 as i32; mov ecx, eax; and ecx, 0xFF_FFFF; shr rax, 24
+                ; cmp ecx, 3; jae =>slow; cmp rax, 3; jae =>slow
+                ; lea eax, [rax + rax * 2]; add ecx, eax; imul rcx, rcx, cells as i32);
+        }
         self.load(RAX, at);
         self.site(slow);
         asm!(self; add rcx, rax; mov rax, [r13 + lengths + List::LEN]; shl rax, 3; cmp rcx, rax; jae =>slow
@@ -95,6 +100,18 @@ impl Emitter<'_, '_> {
         self.load(RCX, heading);
         self.load(RSI, at);
         if places.is_empty() {
+            asm!(self; imul rax, rcx);
+        } else if let Some(way @ (Point::UP | Point::DOWN | Point::LEFT | Point::RIGHT)) =
+            self.constant(heading).map(Point)
+        {
+            // The rotation leaves the steps to a piece on the line, and a vast number for any other.
+            for &place in places {
+                asm!(self; mov r9, [rbx + self.at(place)]; sub r9, rsi);
+                if way.0 < 0 {
+                    asm!(self; neg r9);
+                }
+                asm!(self; ror r9, way.0.trailing_zeros() as i8; dec r9; cmp r9, rax; cmovb rax, r9);
+            }
             asm!(self; imul rax, rcx);
         } else {
             // Lengths are taken along the heading, whose sign is in `r8`. `rdi` is that of the whole way.

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::packing::{Packer, SCRATCH_BYTES};
 use super::terrain::Part;
 use super::{BAILED, perform};
+use crate::compile::bytecode::Habits;
 use crate::compile::bytecode::op::{Instruction, Op, Reg};
 use crate::compile::bytecode::run::{Core, Runner};
 use crate::rules::{INFINITE, TileId, Value, VarId};
@@ -26,8 +27,8 @@ const MAX_REGISTERS: usize = 1 << 24;
 /// Promises code that touches only these:
 ///
 /// - a register or a list whose number has been checked, here or as the code runs;
-/// - a stack's items below its capacity, the length of a stack, the core's count of passes and
-///   whether it is looking back;
+/// - a stack's items below its capacity, the length of a stack, the core's count of passes,
+///   whether it is looking back and whether it has seen the context;
 /// - the scratch space in its own frame;
 /// - its own tables and the layout's for each site, by an index that has been checked or masked.
 pub struct Emitter<'e, 'a> {
@@ -84,6 +85,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
         for (number, &instruction) in code.iter().enumerate() {
             this.current = (number, instruction);
             asm!(this; =>this.labels[number]);
+            // One that looks at a site finds out for itself whether that is stored.
+            let is_look =
+                matches!(instruction.op, Op::On { .. } | Op::Onto { .. } | Op::Glyph { .. });
+            if !(is_look || instruction.op.is_blind()) {
+                this.see_context();
+            }
             if this.instruction(instruction.op).is_none() {
                 this.interpret();
             }
@@ -125,8 +132,18 @@ impl<'e, 'a> Emitter<'e, 'a> {
         Some(())
     }
 
+    /// Says so, if [habits](Habits) need to know.
+    pub fn see_context(&mut self) {
+        if Habits::apply_to(self.core.layout) {
+            asm!(self; mov BYTE [r12 + Core::HAS_SEEN_CONTEXT], 1);
+        }
+    }
+
     fn interpret(&mut self) {
-        let (number, Instruction { target, .. }) = self.current;
+        let (number, Instruction { op, target, .. }) = self.current;
+        if !op.is_blind() {
+            self.see_context();
+        }
         asm!(self; mov rdi, rbp; mov esi, number as i32
             ; mov rax, QWORD perform as *const () as i64; call rax
             ; cmp eax, BAILED as i32; je ->bail);

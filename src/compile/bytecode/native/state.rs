@@ -75,17 +75,17 @@ impl<'a> Emitter<'_, 'a> {
                 self.store(counter);
                 self.conclude(true)
             }
-            Op::Lap { memory, at, heading } => {
-                let [count, last_at, last_heading] = [0, 1, 2].map(|it| self.at(memory + it));
+            Op::Lap { memory, now } => {
+                let [count, last @ ..] = [0, 1, 2, 3].map(|it| self.at(memory + it));
                 self.pass();
-                self.load(RSI, at);
-                self.load(RCX, heading);
                 asm!(self; mov rax, [rbx + count]; xor edi, edi; test rax, rax; setz dil
-                    ; mov rdx, [rbx + last_at]; xor rdx, rsi; or rdi, rdx
-                    ; mov rdx, [rbx + last_heading]; xor rdx, rcx; or rdi, rdx
-                    ; lea rdx, [rax + 1]; mov [rbx + count], rdx; test rax, rdx; jnz >compared
-                    ; mov [rbx + last_at], rsi; mov [rbx + last_heading], rcx
-                    ; compared:; neg rdi);
+                    ; lea rdx, [rax + 1]; mov [rbx + count], rdx; and rax, rdx);
+                for (now, last) in now.into_iter().zip(last) {
+                    self.load(RCX, now);
+                    asm!(self; mov rdx, [rbx + last]; mov rsi, rdx; xor rsi, rcx; or rdi, rsi
+                        ; test rax, rax; cmovz rdx, rcx; mov [rbx + last], rdx);
+                }
+                asm!(self; neg rdi);
                 self.branch(Flag::Carry)
             }
             _ => return None,

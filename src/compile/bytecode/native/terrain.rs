@@ -65,6 +65,7 @@ impl<'a> Emitter<'_, 'a> {
         let looks = Some(stored.looks.iter().rev()).filter(|looks| looks.len() < 32)?;
         let passing =
             looks.fold(0, |all, look| all << 1 | i32::from(ground[usize::from(look.tile.0)]));
+        self.see_context();
         self.read_field(stored.bits)?;
         asm!(self; mov ecx, passing; bt ecx, eax);
         self.branch(Flag::Carry);
@@ -93,6 +94,7 @@ impl<'a> Emitter<'_, 'a> {
         if !layout.terrain.is_empty() {
             self.stored_number();
             asm!(self; test ecx, ecx; jz >unstored);
+            self.see_context();
             if layout.terrain.len() > MAX_STORED {
                 let slow = self.slow();
                 asm!(self; jmp =>slow);

@@ -64,6 +64,8 @@ pub struct Core<'a> {
     /// Room to sort pieces in.
     leads: Vec<(Reverse<Value>, Value)>,
     is_looking_back: bool,
+    /// Machine code sets this where it may read or change a stored tile or variable.
+    pub has_seen_context: bool,
     passes_left: u32,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Runner<'a> {
             script: Script::default(),
             leads: Vec::new(),
             is_looking_back: false,
+            has_seen_context: false,
             passes_left: MAX_PASSES,
         };
         Self { registers, clock: None, core }
@@ -164,6 +167,8 @@ impl Core<'_> {
     pub const PASSES_LEFT: i32 = std::mem::offset_of!(Self, passes_left) as i32;
     #[cfg(target_arch = "x86_64")]
     pub const IS_LOOKING_BACK: i32 = std::mem::offset_of!(Self, is_looking_back) as i32;
+    #[cfg(target_arch = "x86_64")]
+    pub const HAS_SEEN_CONTEXT: i32 = std::mem::offset_of!(Self, has_seen_context) as i32;
 
     #[inline(never)]
     fn execute(
@@ -268,13 +273,13 @@ impl Core<'_> {
                 self.pass()?;
                 return test(goes_on);
             }
-            Op::Lap { memory, at, heading } => {
+            Op::Lap { memory, now } => {
                 // By Brent's method: each pass is compared with the one at the last power of two.
-                let now = (r![at], r![heading]);
-                let is_new = r![memory] == 0 || now != (r![memory + 1], r![memory + 2]);
+                let (now, last) = (now.map(|it| r![it]), memory as usize + 1..memory as usize + 4);
+                let is_new = r![memory] == 0 || registers[last.clone()] != now;
                 r![memory] += 1;
                 if (r![memory] as u64).is_power_of_two() {
-                    (r![memory + 1], r![memory + 2]) = now;
+                    registers[last].copy_from_slice(&now);
                 }
                 self.pass()?;
                 return test(is_new);
