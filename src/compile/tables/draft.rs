@@ -14,13 +14,12 @@ use crate::search::{Progress, Wanted, Watch};
 /// Work that is not worth a second thought: so much, and so much more for each cell if a piece goes far.
 const FIRST_WORK: u64 = 1 << 16;
 const FIRST_WORK_PER_CELL: u64 = 1 << 6;
-/// Only so much is for a few pieces on a small board, whose searches are often over at once.
-const FIRST_WORK_OF_A_FEW: u64 = if cfg!(test) { FIRST_WORK } else { 1 << 14 };
+/// Only so much is for several pieces on a middling board, whose searches are often over at once.
+const FIRST_WORK_OF_SEVERAL: u64 = 1 << 14;
 /// Nor is what compiling bytecode would take. That grows about as the cube of the pieces that move, until
 /// they are so many.
 const WORK_TO_COMPILE: u64 = 1 << 9;
 const MANY_MOVERS: usize = 10;
-const FEW_MOVERS: usize = 5;
 /// Bytecode first does so much alone, which is enough to end a small search.
 const HEAD_START: u64 = 1 << 14;
 /// The tables of pieces that only step pay once there are some dozen states for each cell and phase.
@@ -31,6 +30,8 @@ const FAR_HEAD_START_PER_CELL: u64 = 2 * HEAD_START_PER_CELL;
 const FEW_CONTEXT_BITS: usize = 8;
 /// On fewer cells, a lone piece's tables take no longer than compiling does.
 const MANY_CELLS: usize = 1 << 10;
+/// On so few, the same goes for several.
+const FEW_CELLS: usize = 64;
 
 pub struct Draft<'d, 'a> {
     layout: &'d Layout<'a>,
@@ -88,7 +89,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn head_start(&self) -> u64 {
         let layout = self.layout;
         let per_cell = match layout.level.rules.survey.goes_far {
-            true if are_few_on_a_small_board(layout) => FAR_HEAD_START_PER_CELL,
+            true if has_several_on_a_middling_board(layout) => FAR_HEAD_START_PER_CELL,
             true => 0,
             false => HEAD_START_PER_CELL * layout.phases(),
         };
@@ -134,8 +135,8 @@ impl<'d, 'a> Draft<'d, 'a> {
             (true, _) => (self.first_work, extra / 2),
             // A lone piece comes to each place with few of a reserve's values, but each has its rows.
             (false, true) => (self.first_work, extra / 8),
-            _ if are_few_on_a_small_board(self.layout) => {
-                (FIRST_WORK_OF_A_FEW + self.work_to_compile, extra)
+            _ if has_several_on_a_middling_board(self.layout) => {
+                (FIRST_WORK_OF_SEVERAL + self.work_to_compile, extra)
             }
             _ => (self.first_work + self.work_to_compile, extra),
         };
@@ -170,7 +171,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 }
 
-fn are_few_on_a_small_board(layout: &Layout) -> bool {
-    layout.level.board().cell_count() < MANY_CELLS
-        && (2..=FEW_MOVERS).contains(&layout.mover_count())
+fn has_several_on_a_middling_board(layout: &Layout) -> bool {
+    layout.mover_count() > 1
+        && (FEW_CELLS + 1..MANY_CELLS).contains(&layout.level.board().cell_count())
 }
