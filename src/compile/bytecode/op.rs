@@ -148,7 +148,8 @@ pub enum Op {
 
 #[cfg(target_arch = "x86_64")]
 impl Op {
-    /// Whether it is sure to have nothing to do with any stored tile or variable.
+    /// Whether it is sure to have nothing to do with any stored tile or variable. A digest has, but can
+    /// only make a run bail.
     #[rustfmt::skip]
     pub fn is_blind(self) -> bool {
         use Op::*;
@@ -159,9 +160,10 @@ impl Op {
                 | Copy { .. } | Offset { .. } | Add { .. } | Subtract { .. } | Multiply { .. }
                 | Remainder { .. } | Scale { .. } | Binary { .. } | Sign { .. } | Along { .. }
                 | Unary { .. } | Cell { .. } | Advance { .. } | Load { .. } | Item { .. }
-                | Length { .. } | Glide { .. } | Clear(_) | Push { .. } | Gather { .. }
-                | Lookup { .. } | Tidy { .. } | FrontFirst { .. } | Put { .. } | Unpack(_) | Mark(_)
-                | Undo(_) | LookBack(_) | Emit(_) | EmitMoved { .. } | End(_) | Bail
+                | Digest { .. } | Length { .. } | Glide { .. } | Clear(_) | Push { .. }
+                | Gather { .. } | Lookup { .. } | Tidy { .. } | FrontFirst { .. } | Put { .. }
+                | Unpack(_) | Mark(_) | Undo(_) | LookBack(_) | Emit(_) | EmitMoved { .. }
+                | End(_) | Bail
         )
     }
 }

@@ -1,6 +1,9 @@
 //! Holds what the costlier moves reach, until the wave gets to their layer.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
 
 use super::{Edge, Link, Visit, Wave};
 use crate::diagnostic::Span;
@@ -14,8 +17,9 @@ const KEPT_ROOM: usize = 256;
 
 #[derive(Default)]
 pub struct Delays {
-    /// By their total cost.
-    due: BTreeMap<Cost, Arrivals>,
+    /// By their total cost, and those totals.
+    due: HashMap<Cost, Arrivals>,
+    totals: BinaryHeap<Reverse<Cost>>,
     /// Emptied ones, kept for their room.
     spare: Vec<Arrivals>,
     /// Room for the blocks that one edge reaches.
@@ -42,7 +46,10 @@ struct Arrivals {
 
 impl Delays {
     fn at(&mut self, total: Cost) -> &mut Arrivals {
-        self.due.entry(total).or_insert_with(|| self.spare.pop().unwrap_or_default())
+        self.due.entry(total).or_insert_with(|| {
+            self.totals.push(Reverse(total));
+            self.spare.pop().unwrap_or_default()
+        })
     }
 
     pub fn hold_link(&mut self, total: Cost, link: Link, is_seen: bool) {
@@ -84,7 +91,7 @@ impl Delays {
 
     /// The least total at which anything arrives or wins.
     pub fn next(&self) -> Option<Cost> {
-        self.due.keys().next().copied().into_iter().chain(self.win.map(|(cost, _)| cost)).min()
+        self.totals.peek().map(|it| it.0).into_iter().chain(self.win.map(|(cost, _)| cost)).min()
     }
 
     pub fn bytes(&self) -> usize {
@@ -128,10 +135,8 @@ impl Wave<'_> {
     /// Puts what is due into the layer that has just been begun.
     pub(super) fn release_delayed(&mut self) {
         let cost = self.cost();
-        let Some(due) = self.delays.due.first_entry().filter(|due| *due.key() == cost) else {
-            return;
-        };
-        let mut due = due.remove();
+        let Some(mut due) = self.delays.due.remove(&cost) else { return };
+        self.delays.totals.pop();
         self.delays.held -= due.blocks.len() + due.links.len();
         for (context, block, cells) in due.blocks.drain(..) {
             self.land(context as usize, block, cells);
