@@ -52,8 +52,9 @@ pub enum Op {
     Next { to: Reg, list: ListId, cursor: Reg },
     /// Adds 1 to a counter that is still below `last`.
     Count { counter: Reg, last: Reg },
-    /// Whether a loop is not yet seen to go round in a circle. It has four registers from `memory` on.
-    Lap { memory: Reg, now: [Reg; 3] },
+    /// Whether the registers that a list numbers are not yet seen to go round in a circle. From `memory`
+    /// on, it has a register for a count and one for each of those.
+    Lap { memory: Reg, watched: ListId },
     /// Adds a pair to a list, and says whether it was surely not there yet. A digest may stand for `at`.
     Novel { seen: ListId, at: Reg, heading: Reg },
     /// Whether the [script](super::script) has come to a choice that it has no options for yet.
@@ -148,8 +149,8 @@ pub enum Op {
 
 #[cfg(target_arch = "x86_64")]
 impl Op {
-    /// Whether it is sure to have nothing to do with any stored tile or variable. A digest has, but can
-    /// only make a run bail.
+    /// Whether it is sure to have nothing to do with any stored tile or variable. A digest or a lap
+    /// may have, but only tells whether that has changed.
     #[rustfmt::skip]
     pub fn is_blind(self) -> bool {
         use Op::*;

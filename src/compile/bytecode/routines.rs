@@ -244,6 +244,7 @@ impl<'a> Routines<'a> {
             let large = runways.iter().map(|runway| runway.lengths).chain(*settled);
             large
                 .map(|list| size_of_val(&*lists[list as usize]))
+                .chain(runways.iter().map(|it| it.bytes()))
                 .chain(sieves.iter().map(|it| it.bytes))
                 .chain(plots.iter().map(|it| it.bytes()))
                 .sum()

@@ -27,6 +27,11 @@ impl Runway {
         Self { tiles, lengths, stretches: 0, clear: Vec::new() }
     }
 
+    /// Besides the list.
+    pub fn bytes(&self) -> usize {
+        self.clear.len()
+    }
+
     /// What the list begins as.
     pub fn no_lengths(board: &Board) -> Vec<Value> {
         vec![0; (9 * board.cell_count()).div_ceil(size_of::<Value>())]

@@ -35,6 +35,8 @@ const MOVES: &[&str] = &[
     "move go(d in orthogonal) { slide you d }",
     "move go(d in orthogonal) { slide you d; require you.cell != old(you.cell) }",
     "move go(d in orthogonal) { while not blocked(you, d) and you not on goal { step you d } }",
+    "move go(d in orthogonal) { let way = d; while not blocked(you, way) { step you way; if you on a { way = -way } } }",
+    "move go(d in orthogonal) { let laps = 70; while laps > 0 { try { step you d }; laps -= 1 } }",
     "move go(d in {up, down, left}) { slide you d }\nmove hop { step you right }",
     "move go(d in orthogonal) { slide you d }\nmove home { require you.row == 0; place you at cell(1, 1) }",
 ];

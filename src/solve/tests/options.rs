@@ -8,6 +8,7 @@ use super::{
 };
 use crate::compile::Mechanisms;
 use crate::rules::Rewrite;
+use crate::solve::stand_in::stand_in_for;
 use crate::solve::{Substitute, explain, solve};
 use crate::world::Domain;
 
@@ -104,6 +105,21 @@ fn a_score_takes_only_the_values_that_its_points_add_up_to() {
     assert_eq!(values("+= p"), Domain::Listed(vec![50, 150, 250]));
     assert_eq!(values("-= 2 * p"), Domain::Listed(vec![-350, -150, 50]));
     assert_eq!(values("+= value(this)"), Domain::Range(50, 68));
+}
+
+#[test]
+fn a_stock_that_a_level_lacks_is_left_out_only_if_it_cannot_be_spent() {
+    for (guard, is_sound) in [("require keys > 0", true), ("", false)] {
+        let text = format!(
+            "var keys: 0..=3 = 0\ntile floor '.'\ntile door 'D' blocks unless keys > 0\npiece you 'Y'\n\
+             tile slot 's' on enter {{ {guard}\nkeys -= 1 }}\nmove walk(d in {{left, right}}) {{ step you d }}\n\
+             win when you.col == 3\nlevel {{ map \"\"\"\nsY..D\n\"\"\" }}"
+        );
+        let level = &levels(&text)[0].1;
+        let culled = stand_in_for(level).inventory.is_some_and(|it| !it.options.is_empty());
+        let solved = solve(level, &options(Mechanisms::default(), 100)).is_ok();
+        assert_eq!([culled, solved], [is_sound; 2], "{text}");
+    }
 }
 
 #[test]

@@ -14,8 +14,6 @@ use crate::world::PieceId;
 
 /// `blocked` may be asked within a `blocks` so many times over.
 const MAX_ASKING: usize = 2;
-/// The register that holds the first word of a state.
-const PACKED: Reg = 0;
 
 /// A piece on its way.
 #[derive(Clone, Copy)]
@@ -146,7 +144,10 @@ impl<'a> Lowering<'_, 'a> {
         let (may_circle, may_stray) =
             (self.may_circle(mover), self.rules.survey.straying.is_some());
         let seen = (may_circle && may_stray).then(|| self.empty_list());
-        let memory = (may_circle && !may_stray).then(|| self.lap_memory());
+        let laps = (may_circle && !may_stray).then(|| {
+            let (at, heading) = (self.temp(), self.reg(mover.heading));
+            (at, self.lap(vec![at, heading]), self.exact_lap(vec![heading]))
+        });
         let (top, end) = (self.code.here(), self.code.label());
         let has_trigger = |tile| {
             [Event::Enter, Event::Leave].into_iter().any(|event| self.answers(tile, event, mover))
@@ -163,24 +164,16 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.catching(|this| {
             this.stride(mover, Exits { stopped: end, blocked: Some(end), is_slide: true });
-            let Some(memory) = memory else { return this.code.jump(top) };
-            let at = this.position(mover.piece);
-            let (at, heading) = (this.reg(at), this.reg(mover.heading));
-            let (rest, circling) = match this.is_all_but_a_word(mover) {
-                true => (PACKED, this.way_out_of(this.choices)),
-                false => (at, BAIL),
-            };
-            this.code.branch(Op::Lap { memory, now: [at, heading, rest] }, top, circling);
+            let Some((at, quick, exact)) = laps else { return this.code.jump(top) };
+            let position = this.position(mover.piece);
+            this.copy(at, position);
+            this.code.jump_if(quick, true, top);
+            match exact {
+                Some(exact) => this.code.branch(exact, top, this.way_out_of(this.choices)),
+                None => this.code.jump(BAIL),
+            }
         });
         self.code.bind(end);
-    }
-
-    /// Whether its cell and the one packed word are all that can change. If they repeat, the game is lost.
-    fn is_all_but_a_word(&self, mover: Mover) -> bool {
-        self.layout.words() == 1
-            && self.rules.survey.spawned.is_empty()
-            && self.rules[mover.kind].fields.is_empty()
-            && matches!(self.layout.stored_groups(), [only] if only.class.members == [mover.sample])
     }
 
     /// If not, each step takes it further along one line, until that ends.

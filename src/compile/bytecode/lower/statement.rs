@@ -10,6 +10,8 @@ use crate::rules::{Binary, Binding, Comparison, Expr, Id, ListKind, Node, Stmt, 
 
 /// A `while` is checked for going round in a circle once in so many passes, or more in a large state.
 const PASSES_TO_A_LAP: Value = 8;
+/// A state of more registers is watched by its digest.
+const MAX_WATCHED: usize = 32;
 /// A longer `repeat` is not cut short, since it may be too much work for the evaluator.
 const MAX_SPARED_PASSES: Value = 1 << 12;
 
@@ -170,7 +172,7 @@ impl<'a> Lowering<'_, 'a> {
         Members::Few(few.into_iter().map(judged).collect())
     }
 
-    /// One that seems to come back to where it has been is left to the evaluator.
+    /// One that only seems to come back to where it has been is left to the evaluator.
     fn run_while(&mut self, condition: &'a Expr, body: &'a [Stmt]) {
         self.skip_along(condition, body);
         self.expect_changes();
@@ -182,15 +184,19 @@ impl<'a> Lowering<'_, 'a> {
             return self.run_warily(condition, body, locals);
         }
         let passes = PASSES_TO_A_LAP.max(Value::from(self.runner.core.map.past_pieces) / 4);
-        let (memory, counter, last) =
-            (self.lap_memory(), self.copied(Const(1)), self.reg(Const(passes)));
-        let (top, at) = (self.code.here(), self.temp());
+        let (counter, last, at) = (self.copied(Const(1)), self.reg(Const(passes)), self.temp());
+        let own = self.runner.core.tables.lists[locals as usize].iter().map(|&it| it as Reg);
+        let exact = self.exact_lap(own.collect());
+        let (lap, top) = (exact.unwrap_or_else(|| self.lap(vec![at])), self.code.here());
         self.provided(condition, |this| {
             this.block(body);
             this.code.jump_if(Op::Count { counter, last }, true, top);
             this.copy(counter, Const(1));
+            if exact.is_some() {
+                return this.code.branch(lap, top, this.way_out_of(this.choices));
+            }
             this.code.emit(Op::Digest { to: at, locals });
-            this.code.branch(Op::Lap { memory, now: [at; 3] }, top, BAIL);
+            this.code.branch(lap, top, BAIL);
         });
     }
 
@@ -210,11 +216,21 @@ impl<'a> Lowering<'_, 'a> {
         });
     }
 
-    /// The registers for an [`Op::Lap`].
-    pub(super) fn lap_memory(&mut self) -> Reg {
-        let [memory, ..] = [(); 4].map(|()| self.temp());
+    /// Makes ready for an [`Op::Lap`], which it gives.
+    pub(super) fn lap(&mut self, watched: Vec<Reg>) -> Op {
+        // Its registers must be in a row, and a constant may take one.
+        let memory = self.temp();
+        watched.iter().for_each(|_| _ = self.temp());
         self.copy(memory, Const(0));
-        memory
+        Op::Lap { memory, watched: self.new_list(watched.into_iter().map(Value::from).collect()) }
+    }
+
+    /// One that watches the whole state and some locals, so that a circle is sure to be a loss. A piece
+    /// that is added is always a new one, though its registers are not.
+    pub(super) fn exact_lap(&mut self, locals: Vec<Reg>) -> Option<Op> {
+        let state = 0..self.runner.core.map.past_pieces;
+        (state.len() <= MAX_WATCHED && self.rules.survey.spawned.is_empty())
+            .then(|| self.lap(state.chain(locals).collect()))
     }
 
     fn repeat(&mut self, times: &'a Expr, body: &'a [Stmt]) {

@@ -75,13 +75,14 @@ impl<'a> Emitter<'_, 'a> {
                 self.store(counter);
                 self.conclude(true)
             }
-            Op::Lap { memory, now } => {
-                let [count, last @ ..] = [0, 1, 2, 3].map(|it| self.at(memory + it));
+            Op::Lap { memory, watched } => {
+                let (count, core) = (self.at(memory), self.core);
                 self.pass();
                 asm!(self; mov rax, [rbx + count]; xor edi, edi; test rax, rax; setz dil
                     ; lea rdx, [rax + 1]; mov [rbx + count], rdx; and rax, rdx);
-                for (now, last) in now.into_iter().zip(last) {
-                    self.load(RCX, now);
+                for (last, &now) in (memory + 1..).zip(core.tables.lists[watched as usize].iter()) {
+                    let last = self.at(last);
+                    self.load(RCX, now as Reg);
                     asm!(self; mov rdx, [rbx + last]; mov rsi, rdx; xor rsi, rcx; or rdi, rsi
                         ; test rax, rax; cmovz rdx, rcx; mov [rbx + last], rdx);
                 }

@@ -273,13 +273,13 @@ impl Core<'_> {
                 self.pass()?;
                 return test(goes_on);
             }
-            Op::Lap { memory, now } => {
+            Op::Lap { memory, watched } => {
                 // By Brent's method: each pass is compared with the one at the last power of two.
-                let (now, last) = (now.map(|it| r![it]), memory as usize + 1..memory as usize + 4);
-                let is_new = r![memory] == 0 || registers[last.clone()] != now;
+                let pairs = || (memory + 1..).zip(self.tables.lists[watched as usize].iter());
+                let is_new = r![memory] == 0 || pairs().any(|(last, &now)| r![last] != r![now]);
                 r![memory] += 1;
                 if (r![memory] as u64).is_power_of_two() {
-                    registers[last].copy_from_slice(&now);
+                    pairs().for_each(|(last, &now)| r![last] = r![now]);
                 }
                 self.pass()?;
                 return test(is_new);

@@ -84,6 +84,7 @@ impl Culler {
                 return None;
             }
             inventory = with_what_is_made(inventory, &rules);
+            inventory.options = inventory.options.unspent(&rules);
             if inventory == cutter.inventory {
                 break rules;
             }

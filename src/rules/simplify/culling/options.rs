@@ -60,6 +60,13 @@ impl Options {
         })
     }
 
+    /// Leaves out the stocks that some rules may still spend. That is an error, which only their tests
+    /// keep in sight.
+    pub fn unspent(self, rules: &Rules) -> Self {
+        let spent = Stmt::of_play(rules).filter_map(Stmt::assigned).filter(|it| it.index() < 64);
+        Self { off: spent.fold(self.off, |off, id| off & !(1 << id.index())), ..self }
+    }
+
     pub fn is_empty(self) -> bool {
         self == Self::default()
     }
