@@ -3,7 +3,8 @@
 //! `cargo bench [NAME…]` runs it. A figure counts only if all three programs give the same answers.
 //! `cargo bench NAME -- --print` prints a workload instead, `-- --spellings` times other ways to
 //! write each puzzle, `-- --mechanics` times additions to it, `-- --boards` times other puzzles on large
-//! boards, and `-- --worlds` times hazards that move by themselves.
+//! boards, and `-- --worlds` times hazards that move by themselves. `--easy` makes each workload of
+//! many easy levels.
 
 mod boards;
 mod mechanics;
@@ -17,11 +18,13 @@ use std::process::{Command, Stdio};
 
 use spellings::Spelling;
 use wait4::{ResUse, Wait4};
+use workloads::Grade;
 
 const ROUNDS: usize = 3;
 const SEED: u64 = 1;
+const EASY: &str = "--easy";
 
-type Generator = fn(&mut fastrand::Rng) -> String;
+type Generator = fn(&mut fastrand::Rng, Grade) -> String;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const WORKLOADS: [(&str, Generator); 6] = [
@@ -68,10 +71,11 @@ fn main() -> Result<()> {
         let mut worlds = worlds::WORLDS.iter().filter(|it| is_wanted(it.name));
         return worlds.try_for_each(worlds::World::compare);
     }
+    let grade = if std::env::args().any(|word| word == EASY) { Grade::Easy } else { Grade::Hard };
     let workloads: Vec<_> = WORKLOADS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
     if std::env::args().any(|word| word == "--print") {
         let print = |(_, generate): &(_, Generator)| {
-            print!("{}", generate(&mut fastrand::Rng::with_seed(SEED)))
+            print!("{}", generate(&mut fastrand::Rng::with_seed(SEED), grade))
         };
         workloads.iter().for_each(print);
         return Ok(());
@@ -89,7 +93,7 @@ fn main() -> Result<()> {
         );
         println!("|---|---|--:|--:|--:|--:|");
         let compare = |(name, generate): &(&str, Generator)| {
-            mechanics::compare(name, &generate(&mut fastrand::Rng::with_seed(SEED)))
+            mechanics::compare(name, &generate(&mut fastrand::Rng::with_seed(SEED), grade))
         };
         return workloads.iter().try_for_each(compare);
     }
@@ -165,7 +169,8 @@ fn take_turns(
     let input = scratch(&format!("{name}.in"));
     // A child's peak memory never reads below its parent's, so another process makes the input.
     let mut printer = Command::new(std::env::current_exe()?);
-    if !printer.args(["--print", name]).stdout(File::create(&input)?).status()?.success() {
+    printer.args(["--print", name]).args(std::env::args().filter(|word| word == EASY));
+    if !printer.stdout(File::create(&input)?).status()?.success() {
         return Err(format!("could not write {}", input.display()).into());
     }
     take_turns_on(programs, name, gist)
