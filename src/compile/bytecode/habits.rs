@@ -20,6 +20,8 @@ const UNKNOWN: Habit = [0; MOVES];
 pub struct Habits {
     place: Bits,
     habits: Vec<Habit>,
+    /// For each place, whether the game is known to go on there in any state.
+    safe: Vec<bool>,
     /// The states that were expanded by habit or formed one, and the others.
     hits: u64,
     misses: u64,
@@ -47,7 +49,7 @@ impl Habits {
     pub fn new(layout: &Layout) -> Option<Self> {
         let place = Self::place_in(layout)?;
         let habits = vec![UNKNOWN; layout.stored_groups()[0].places.len() as usize];
-        Some(Self { place, habits, hits: 0, misses: 0 })
+        Some(Self { place, safe: vec![false; habits.len()], habits, hits: 0, misses: 0 })
     }
 
     /// Is told the results of a state, if they hold in any other with the piece in that place. Says whether
@@ -63,6 +65,15 @@ impl Habits {
         self.habits[place_in(state) as usize] = habit;
         self.hits += 1;
         true
+    }
+
+    #[inline(always)]
+    pub fn is_safe(&self, state: u64) -> bool {
+        self.safe[self.place.get(&[state]) as usize]
+    }
+
+    pub fn learn_safety(&mut self, state: u64) {
+        self.safe[self.place.get(&[state]) as usize] = true;
     }
 
     pub fn pay(&self) -> bool {
@@ -90,6 +101,6 @@ impl Habits {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.habits)
+        size_of_val(&*self.habits) + self.safe.len()
     }
 }

@@ -201,6 +201,11 @@ impl<'a> Routines<'a> {
         self.are_timeless() && self.moves.iter().all(|it| matches!(it.code, Some(Code::Native(_))))
     }
 
+    /// The same of the verdict on a state that may be won.
+    pub fn can_learn_safety(&self) -> bool {
+        self.are_timeless() && matches!(self.verdicts[1].code, Some(Code::Native(_)))
+    }
+
     /// Whether machine code has seen a stored tile or variable since this was last asked.
     pub fn take_seen_context(&mut self) -> bool {
         self.engine.as_mut().is_none_or(|it| std::mem::take(&mut it.0.core.has_seen_context))

@@ -7,7 +7,7 @@ use super::{Habits, Routines, habits};
 use crate::compile::{Compass, Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
 use crate::rules::{Id, MoveId};
-use crate::search::{Cost, Space, Successors, Verdict};
+use crate::search::{Cost, Space, Successors, Verdict, ones};
 
 /// A unit of work is about half a successor, or so many passes of a loop or units of the evaluator's.
 const SMALL_UNITS: u64 = 4;
@@ -94,7 +94,7 @@ impl<'a> Compiled<'a> {
 
     /// Is given what the routines have just made of a state. Says whether that has become a habit.
     fn form_habit(&mut self, state: u64, results: &[u64]) -> bool {
-        let is_local = !self.routines.take_seen_context() && self.bailed.is_empty();
+        let is_local = !self.routines.take_seen_context();
         let Some(habits) = &mut self.habits else {
             if self.routines.can_form_habits() {
                 (self.habits, self.awaits_habits) = (Habits::new(self.direct.layout), false);
@@ -105,6 +105,25 @@ impl<'a> Compiled<'a> {
         self.habits.take_if(|it| !it.pay());
         self.remarks.has_habits.set(self.habits.is_some());
         is_formed
+    }
+
+    #[inline(always)]
+    fn outcome(&mut self, state: &[u64], cost: Cost) -> Result<Outcome, Trouble> {
+        let Self { direct, routines, habits, .. } = self;
+        let Some(habits) = habits else { return routines.outcome(direct, state, cost, true) };
+        if habits.is_safe(state[0]) {
+            debug_assert!(matches!(direct.outcome(state, cost, true), Ok(Outcome::Playing)));
+            return Ok(Outcome::Playing);
+        }
+        routines.take_seen_context();
+        let outcome = routines.outcome(direct, state, cost, true)?;
+        if outcome == Outcome::Playing
+            && !routines.take_seen_context()
+            && routines.can_learn_safety()
+        {
+            habits.learn_safety(state[0]);
+        }
+        Ok(outcome)
     }
 
     /// Holds the results of some states against a new run.
@@ -214,38 +233,35 @@ impl Space for Compiled<'_> {
     }
 
     fn judge(&mut self, state: &[u64], cost: Cost) -> Result<Verdict, Trouble> {
-        let Self { direct, routines, settled, .. } = self;
-        direct.objective.check(cost)?;
+        self.direct.objective.check(cost)?;
         let remaining = self.compass.map_or(Some(0), |compass| compass.remaining(state));
-        let Some(remaining) = remaining.filter(|&it| direct.is_in_time(cost, it)) else {
+        let Some(remaining) = remaining.filter(|&it| self.direct.is_in_time(cost, it)) else {
             return Ok(Verdict::Dead);
         };
-        Ok(
-            match if self.has_conditions {
-                routines.outcome(direct, state, cost, true)?
-            } else {
-                Outcome::Playing
-            } {
-                Outcome::Lost => Verdict::Dead,
-                Outcome::Won => Verdict::Goal,
-                Outcome::Playing if !self.has_estimate => {
-                    if let Some(settled) =
-                        settled.as_mut().filter(|_| routines.settled_marks().is_some())
-                    {
-                        settled.reach(state[0], cost);
-                    }
-                    Verdict::Open(direct.objective.of_first(remaining))
+        let outcome =
+            if self.has_conditions { self.outcome(state, cost)? } else { Outcome::Playing };
+        let Self { direct, routines, settled, .. } = self;
+        Ok(match outcome {
+            Outcome::Lost => Verdict::Dead,
+            Outcome::Won => Verdict::Goal,
+            Outcome::Playing if !self.has_estimate => {
+                if let Some(settled) =
+                    settled.as_mut().filter(|_| routines.settled_marks().is_some())
+                {
+                    settled.reach(state[0], cost);
                 }
-                Outcome::Playing => {
-                    let remaining = routines.estimate(direct, state, cost)?;
-                    Verdict::Open(direct.objective.of_first(remaining))
-                }
-            },
-        )
+                Verdict::Open(direct.objective.of_first(remaining))
+            }
+            Outcome::Playing => {
+                let remaining = routines.estimate(direct, state, cost)?;
+                Verdict::Open(direct.objective.of_first(remaining))
+            }
+        })
     }
 
-    fn has_verdicts(&self, _: &[u64], _: u64, cost: Cost) -> bool {
-        self.has_conditions
+    fn has_verdicts(&self, states: &[u64], among: u64, cost: Cost) -> bool {
+        let are_safe = |habits: &Habits| ones(among).all(|index| habits.is_safe(states[index]));
+        self.has_conditions && !self.habits.as_ref().is_some_and(are_safe)
             || self.has_estimate
             || self.routines.ask_what_is_settled()
             || !(self.direct.objective.holds(cost) && self.direct.is_in_time(cost, 0))

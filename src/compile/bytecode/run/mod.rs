@@ -64,7 +64,7 @@ pub struct Core<'a> {
     /// Room to sort pieces in.
     leads: Vec<(Reverse<Value>, Value)>,
     is_looking_back: bool,
-    /// Machine code sets this where it may read or change a stored tile or variable.
+    /// Machine code sets this where it may read or change a stored tile or variable. So does a run that bails.
     pub has_seen_context: bool,
     passes_left: u32,
 }
@@ -157,6 +157,7 @@ impl<'a> Runner<'a> {
         self.core.look_back(&mut self.registers, false);
         self.core.undo(&mut self.registers, 0);
         self.core.script = Script::default();
+        self.core.has_seen_context = true;
     }
 }
 
