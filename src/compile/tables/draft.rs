@@ -27,7 +27,7 @@ const HEAD_START_PER_CELL: u64 = if cfg!(test) { 0 } else { 1 << 7 };
 /// Those of pieces that go far list each cell at which one may meet another.
 const FAR_HEAD_START_PER_CELL: u64 = 2 * HEAD_START_PER_CELL;
 /// With more bits than this besides the piece, the bounds and the tighter layout of tables beat habits.
-const FEW_CONTEXT_BITS: usize = 8;
+const FEW_CONTEXT_BITS: usize = 7;
 /// On fewer cells, a lone piece's tables take no longer than compiling does.
 const MANY_CELLS: usize = 1 << 10;
 /// On so few, the same goes for several.
