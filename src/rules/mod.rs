@@ -14,8 +14,8 @@ pub use code::*;
 pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{
-    Belonging, Cap, Change, Confine, Counter, Culler, Dig, Paving, Pawn, Position, Rewrite, Source,
-    SplitIndex, StandIn,
+    Belonging, Cap, Confine, Counter, Culler, Dig, Increment, Paving, Pawn, Position, Rewrite,
+    Source, SplitIndex, StandIn,
 };
 pub use survey::{
     Episode, Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,

@@ -2,7 +2,7 @@
 
 use crate::compile::{common_factor, common_period};
 use crate::eval::{Machine, Plain};
-use crate::rules::{Cap, Change, Counter, Holder, Id, Source, SplitIndex, TileSet, Value};
+use crate::rules::{Cap, Counter, Holder, Id, Increment, Source, SplitIndex, TileSet, Value};
 use crate::world::{Board, Domain, Domains, Level, State};
 
 /// A number of so few values may well be meant never to run out of them.
@@ -51,7 +51,7 @@ pub fn cap(cap: &Cap, level: &Level, domains: &mut Domains, state: &State) -> Op
         (least, most) = (least.min(limit), most.max(limit));
         stride = common_factor(stride, limit.abs_diff(first));
     }
-    for Change { source, sign, amount } in &cap.changes {
+    for Increment { source, sign, amount } in &cap.increments {
         let by = machine.evaluate_in(0, &[], amount).ok()?.checked_mul(*sign)?;
         let times = match *source {
             Source::Limit if by > 0 => Some(1),

@@ -20,12 +20,12 @@ pub struct Cap {
     pub variable: VarId,
     /// The level settles them.
     pub limits: Vec<Expr>,
-    pub changes: Vec<Change>,
+    pub increments: Vec<Increment>,
 }
 
 /// A `+=` or a `-=`.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct Increment {
     pub source: Source,
     pub sign: Value,
     /// The level settles it.
@@ -54,7 +54,7 @@ fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
         return None;
     };
     let high = values.as_ref()?.code.range()?.1.constant().filter(|&it| it >= HIGH)?;
-    let cap = Cap { variable, limits: Vec::new(), changes: Vec::new() };
+    let cap = Cap { variable, limits: Vec::new(), increments: Vec::new() };
     let mut tracer = Tracer { cap, rules, survey };
     let tiles = (0..)
         .map(|it| Source::Tile(TileId::from_index(it)))
@@ -79,12 +79,13 @@ fn cap_of(holder: Holder, rules: &Rules, survey: &Survey) -> Option<Cap> {
     others.into_iter().try_for_each(|block| tracer.trace(block, None, None))?;
     let is_low = |limit: &Expr| limit.constant().is_none_or(|it| it < high / 2);
     // The layout itself narrows a number that only counts down.
-    let is_countdown = |it: &Change| it.source == Source::Endless && it.is_a_gain() == Some(false);
+    let is_countdown =
+        |it: &Increment| it.source == Source::Endless && it.is_a_gain() == Some(false);
     Some(tracer.cap)
-        .filter(|cap| !cap.changes.iter().all(is_countdown) && cap.limits.iter().all(is_low))
+        .filter(|cap| !cap.increments.iter().all(is_countdown) && cap.limits.iter().all(is_low))
 }
 
-impl Change {
+impl Increment {
     /// `None` if that depends on the level.
     fn is_a_gain(&self) -> Option<bool> {
         Some(self.amount.constant()?.signum() == self.sign)
@@ -128,17 +129,17 @@ impl Tracer<'_> {
             let tests = before.into_iter().chain(block.get(index + 1).and_then(required));
             let limit = tests.flat_map(Expr::conjuncts).find_map(|it| self.limit_in(it));
             for amount in self.parts_of(amount)? {
-                let mut change = Change { source: Source::Endless, sign, amount };
-                match (owner_used_up, limit, change.is_a_gain()) {
-                    (Some(owner), ..) => change.source = owner,
+                let mut increment = Increment { source: Source::Endless, sign, amount };
+                match (owner_used_up, limit, increment.is_a_gain()) {
+                    (Some(owner), ..) => increment.source = owner,
                     (None, Some(limit), None | Some(true)) => {
-                        change.source = Source::Limit;
+                        increment.source = Source::Limit;
                         self.cap.limits.push(limit.clone());
                     }
                     (None, None, Some(true)) => return None,
                     _ => {}
                 }
-                self.cap.changes.push(change);
+                self.cap.increments.push(increment);
             }
         }
         Some(())

@@ -56,7 +56,7 @@ mod waits;
 mod whereabouts;
 
 pub use belongings::Belonging;
-pub use caps::{Cap, Change, Source};
+pub use caps::{Cap, Increment, Source};
 pub use carrier::Position;
 pub use confines::Confine;
 pub use counters::Counter;
