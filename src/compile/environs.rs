@@ -41,7 +41,7 @@ fn patterns() -> Vec<Vec<Point>> {
         let across = move |row| (-reach..=reach).map(move |col| Point::new(0, row, col));
         (-reach..=reach).flat_map(across).collect()
     };
-    let orthogonal = vec![Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+    let orthogonal = Point::ORTHOGONAL.to_vec();
     let singles = square(MAX_REACH).into_iter().map(|way| vec![way]);
     singles.chain([orthogonal]).chain((1..=MAX_REACH).map(square)).collect()
 }

@@ -8,7 +8,7 @@ use crate::rules::Point;
 use crate::world::Board;
 
 /// The four sides of a cell. A side's bit in a mask is its index here.
-pub const SIDES: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+pub const SIDES: [Point; 4] = Point::ORTHOGONAL;
 /// For each mask of sides.
 const LINES: [char; 16] =
     ['●', '╵', '╷', '│', '╴', '╯', '╮', '┤', '╶', '╰', '╭', '├', '─', '┴', '┬', '┼'];

@@ -106,7 +106,7 @@ impl Sketch {
     }
 }
 
-pub const SIDES: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+pub const SIDES: [Point; 4] = Point::ORTHOGONAL;
 pub const AXES: [Axis; 3] = [Axis::Floor, Axis::Row, Axis::Col];
 
 /// Of a cell on the board.

@@ -11,7 +11,7 @@ use crate::eval::{Choice, Happening, Refusal};
 use crate::rules::{Point, Scalar};
 use crate::world::State;
 
-const ARROWS: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+const ARROWS: [Point; 4] = Point::ORTHOGONAL;
 
 pub struct Entry {
     /// A whole action, or the part of one before its direction.

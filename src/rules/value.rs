@@ -49,6 +49,7 @@ impl Point {
     pub const DOWN: Self = Self::new(0, 1, 0);
     pub const LEFT: Self = Self::new(0, 0, -1);
     pub const RIGHT: Self = Self::new(0, 0, 1);
+    pub const ORTHOGONAL: [Self; 4] = [Self::UP, Self::DOWN, Self::LEFT, Self::RIGHT];
     /// Towards the floor drawn before this one.
     pub const ABOVE: Self = Self::new(-1, 0, 0);
     pub const BELOW: Self = Self::new(1, 0, 0);

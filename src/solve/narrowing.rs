@@ -9,6 +9,8 @@ use crate::world::{Board, Domain, Domains, Level, State};
 const FEW_VALUES: u64 = 256;
 /// On a larger board even a short search of the real rules may take far longer than the stand-in's.
 const FEW_CELLS: usize = 1 << 10;
+/// Tables list no move for more values than this, so a longer list would gain nothing on a range.
+const MAX_LISTED: u64 = 256;
 
 /// Whether the real rules are worth a short search for a fault in one of some variables.
 pub fn may_run_out(unchecked: &[Holder], domains: &Domains, board: &Board) -> bool {
@@ -72,9 +74,7 @@ pub fn cap(cap: &Cap, level: &Level, domains: &mut Domains, state: &State) -> Op
     let least = least.clamp(low, high);
     let most = most.max(least.saturating_add(1)).min(high);
     *domain = Domain::Range(least.min(most.saturating_sub(1)).max(low), most);
-    if stride > 1
-        && (stride.saturating_add(1)..stride.saturating_mul(FEW_VALUES)).contains(&domain.len())
-    {
+    if stride > 1 && stride < domain.len() && domain.len() / stride < MAX_LISTED {
         let lowest = first.wrapping_sub_unsigned(first.abs_diff(least) / stride * stride);
         *domain = Domain::Listed((lowest..=most).step_by(stride as usize).collect());
     }

@@ -71,7 +71,7 @@ impl Runway {
         self.stretches += 1;
         if self.stretches > board.cell_count() / CELLS_PER_STRETCH
             && board.topology == Topology::default()
-            && Point(heading).row().abs() + Point(heading).col().abs() == 1
+            && Point::ORTHOGONAL.contains(&Point(heading))
         {
             self.measure_all(layout, &mut lengths[..board.cell_count()], Point(heading));
             return Value::from(lengths[first] - 1);
@@ -110,9 +110,8 @@ impl Runway {
     /// Fills in every length along the rows or the columns of a plain board.
     fn measure_all(&mut self, layout: &Layout, lengths: &mut [u8], way: Point) {
         if self.clear.is_empty() {
-            let masks: [u8; 256] = std::array::from_fn(|tile| {
-                if self.tiles.iter().any(|it| it.index() == tile) { u8::MAX } else { 0 }
-            });
+            let mut masks = [0; 256];
+            self.tiles.iter().for_each(|tile| masks[tile.index()] = u8::MAX);
             self.clear.extend(layout.template.terrain.tiles().iter().map(|it| masks[it.index()]));
             layout.stored_sites().for_each(|site| self.clear[site] = 0);
         }

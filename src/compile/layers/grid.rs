@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::rules::{Point, Topology};
 use crate::world::Board;
 
-pub const NEIGHBOURS: [Point; 4] = [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT];
+pub const NEIGHBOURS: [Point; 4] = Point::ORTHOGONAL;
 /// A block's first column.
 pub const COLUMN: u64 = 0x0101_0101_0101_0101;
 /// No step or look reaches further than the empty blocks.

@@ -101,8 +101,8 @@ impl Emitter<'_, '_> {
         self.load(RSI, at);
         if places.is_empty() {
             asm!(self; imul rax, rcx);
-        } else if let Some(way @ (Point::UP | Point::DOWN | Point::LEFT | Point::RIGHT)) =
-            self.constant(heading).map(Point)
+        } else if let Some(way) =
+            self.constant(heading).map(Point).filter(|it| Point::ORTHOGONAL.contains(it))
         {
             // The rotation leaves the steps to a piece on the line, and a vast number for any other.
             for &place in places {

@@ -168,7 +168,7 @@ impl<'a> Emitter<'_, 'a> {
         let (board, known) = (self.board(), self.constant(heading));
         (!board.topology.wraps).then_some(())?;
         self.load(RCX, heading);
-        for way in [Point::UP, Point::DOWN, Point::LEFT, Point::RIGHT] {
+        for way in Point::ORTHOGONAL {
             if known.is_none_or(|known| known == way.0) {
                 let beside = board.fence(Point::STILL, way)?;
                 asm!(self; mov rax, QWORD beside.0; cmp rcx, way.0 as i32; je >crossed);
