@@ -211,6 +211,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
     fn gather_among(&mut self, set: &'a List, few: &'a List) -> Run<()> {
         let first = self.scratch.len();
+        self.observer.weighing();
         if self.breadth(few) > 1 || self.is_better_asked(few, set)? {
             return self.gather(set);
         }

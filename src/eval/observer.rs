@@ -165,6 +165,10 @@ pub trait Observer: Sized {
         true
     }
 
+    /// How many pieces or cells the level has is to decide the order in which the run looks at things.
+    #[inline]
+    fn weighing(&mut self) {}
+
     /// The player is to choose among all the pieces of some kinds. An observer that follows only
     /// one of the choices names it.
     #[inline]

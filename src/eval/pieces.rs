@@ -122,6 +122,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// Whether the observer would rather go through pieces than ask which are on these cells.
     #[inline]
     pub(super) fn are_many(&mut self, kinds: KindSet, cells: &'a List) -> bool {
+        self.observer.weighing();
         match &cells.kind {
             ListKind::Memo(..)
                 if self.roster.count(kinds) == 1 && self.observer.has_located(kinds) =>

@@ -203,6 +203,7 @@ impl<'a, O: Observer> Machine<'a, O> {
 
     #[inline(never)]
     fn have_a_cell_in_common(&mut self, left: &'a List, right: &'a List) -> Run<bool> {
+        self.observer.weighing();
         let (narrower, wider) =
             if self.breadth(left) <= self.breadth(right) { (left, right) } else { (right, left) };
         let (walked, tested) = if self.is_better_asked(narrower, wider)? {

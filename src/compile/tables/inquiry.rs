@@ -325,6 +325,12 @@ impl Observer for Assumptions<'_> {
         self.purpose == Purpose::Moves && !self.claim.holds() || self.unknown.has_none_of(kinds)
     }
 
+    /// On another level, the move might then be another piece's.
+    #[inline]
+    fn weighing(&mut self) {
+        self.glimpse.take_if(|_| !self.claim.holds());
+    }
+
     fn choose_piece(&mut self, kinds: KindSet, state: &State) -> Run<Option<PieceId>> {
         if self.claim.holds()
             || state

@@ -64,6 +64,42 @@ fn every_mechanism_agrees_with_the_evaluator_on_invented_series() {
     assert_agreement_on_series(puzzle);
 }
 
+/// Tests whose order of looking at pieces depends on how many a level has.
+const MEETINGS: &[&str] = &[
+    "require box - d on you",
+    "require you + d on box",
+    "require box on ghost",
+    "require no g in ghost: g on mud",
+    "for g in ghost where g on mud { lose }",
+    "require any b in box: b on ghost",
+    "require any c in mud: c on ghost",
+];
+
+fn changing_cast(rng: &mut Rng) -> String {
+    let mut text = format!(
+        "tile floor '.'\ntile mud 'm'\ntile goal 'G'\npiece you '@'\npiece box '$'\npiece ghost 'g' passable\n\
+         move walk(d in {{down, left}}) {{ step you d }}\nmove shove(b in box, d in orthogonal) {{ step b d }}\n\
+         move drift(g in ghost, d in orthogonal) {{ step g d }}\n\
+         move feat(d in {{up, right}}) {{ {}; {} }}\nwin when you on goal\n",
+        pick(rng, MEETINGS),
+        pick(rng, &["step you d", "step you 2 * d", "choose b in box; step b 2 * d"]),
+    );
+    let mut cells = *b"@$Ggm?";
+    rng.shuffle(&mut cells);
+    for _ in 0..4 {
+        let rows = cells.as_chunks::<3>().0.iter().map(|row| String::from_utf8_lossy(row) + "\n");
+        let map = rows.collect::<String>().replace('?', pick(rng, &["$", "."]));
+        let setup = pick(rng, &["", "", "remove ghost"]);
+        text += &format!("level {{ map \"\"\"\n{map}\"\"\"; {setup} }}\n");
+    }
+    text
+}
+
+#[test]
+fn every_mechanism_agrees_with_the_evaluator_on_invented_series_whose_pieces_differ() {
+    assert_agreement_on_series(changing_cast);
+}
+
 #[test]
 fn a_later_level_still_knows_that_a_move_may_put_one_piece_on_another() {
     let level = "level { map \"\"\"\n$.$\n...\n\"\"\" }\n";
