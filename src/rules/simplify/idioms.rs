@@ -98,12 +98,32 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
             (StmtKind::Require(condition), Some(last))
                 if last + 1 < rule.binder.len() && rule.binder[last].filter.is_none() =>
             {
-                rule.binder[last].filter = Some(condition.clone());
+                let skipped = rule.binder[last + 1..].iter().map(|binding| &binding.set);
+                let filter = skipped.rfold(condition.clone(), if_any_in);
+                rule.binder[last].filter = Some(filter);
             }
             _ => return,
         }
         rule.body.remove(0);
     }
+}
+
+/// A test that may be a fault must not be made where a choice before it would have had no option.
+fn if_any_in(test: Expr, set: &List) -> Expr {
+    let has_members = match &set.kind {
+        ListKind::Set(members) | ListKind::Array(members) => !members.is_empty(),
+        ListKind::Range(low, high) => {
+            low.constant().zip(high.constant()).is_some_and(|(low, high)| low <= high)
+        }
+        _ => false,
+    };
+    if has_members {
+        return test;
+    }
+    let span = test.span;
+    let new = |kind| Box::new(Expr { kind, span });
+    let any = new(ExprKind::Unary(Unary::Not, new(ExprKind::IsEmpty(Box::new(set.clone())))));
+    *new(ExprKind::And(any, Box::new(test)))
 }
 
 /// If only the last `where` of a move's first `choose` reads a meter, only that need stay behind. One

@@ -102,7 +102,10 @@ fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
     }
     let fixed: Vec<_> = below.iter().map(Reads::nothing).collect();
     let reads = Reads::combine(shared, below, survey);
-    if !reads.nothing() {
+    // The memo of a long list is passed over in a test for a member, which then comes to its parts.
+    let is_passed =
+        matches!(shared, Node::List(list) if list.has_range() && list.range().is_none());
+    if !reads.nothing() || is_passed {
         let children = node.children().into_iter().zip(fixed);
         children.filter(|(_, fixed)| *fixed).for_each(|(child, _)| wrap(child, survey));
     } else if let NodeMut::List(List { kind: ListKind::Difference(_, taken), .. }) = node
