@@ -3,13 +3,13 @@
 //! Most slides pass no key and no door, and so end alike in every state. Tables know that too, but
 //! the evaluator takes several times as long as machine code to find it out.
 
+use super::slider::LoneSlider;
+use crate::compile::Layout;
 use crate::compile::bits::Bits;
-use crate::compile::{Layout, Objective};
 use crate::search::Successors;
 
 /// A place with more results than this has no habit.
 pub const MOVES: usize = 4;
-const MAX_PLACES: u64 = 1 << 20;
 /// Habits are given up once so many runs have looked further, and more than all the states that they serve.
 const FEW_MISSES: u64 = 1 << 8;
 
@@ -29,27 +29,19 @@ pub struct Habits {
 
 impl Habits {
     pub fn apply_to(layout: &Layout) -> bool {
-        Self::place_in(layout).is_some()
-    }
-
-    fn place_in(layout: &Layout) -> Option<Bits> {
-        let ([group], rules) = (layout.stored_groups(), &layout.level.rules) else { return None };
-        // Only machine code tells what it sees.
-        let fits = cfg!(target_arch = "x86_64")
-            && rules.survey.goes_far
-            && Objective::new(rules).is_unit()
-            && rules.estimate.is_none()
-            && layout.words() == 1
-            && layout.context_bits > 0
-            && layout.meters.is_empty()
-            && group.places.len() <= MAX_PLACES;
-        group.lone().filter(|slot| fits && slot.fields.is_empty()).map(|slot| slot.place)
+        LoneSlider::of(layout).is_some_and(|it| it.hindrance(layout).is_none())
     }
 
     pub fn new(layout: &Layout) -> Option<Self> {
-        let place = Self::place_in(layout)?;
-        let habits = vec![UNKNOWN; layout.stored_groups()[0].places.len() as usize];
-        Some(Self { place, safe: vec![false; habits.len()], habits, hits: 0, misses: 0 })
+        let LoneSlider { group, slot } = LoneSlider::of(layout)?;
+        let habits = vec![UNKNOWN; group.places.len() as usize];
+        Some(Self {
+            place: slot.place,
+            safe: vec![false; habits.len()],
+            habits,
+            hits: 0,
+            misses: 0,
+        })
     }
 
     /// Is told the results of a state, if they hold in any other with the piece in that place. Says whether

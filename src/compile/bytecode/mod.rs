@@ -8,6 +8,7 @@
 
 mod assembler;
 mod atlas;
+mod course;
 mod crowd;
 mod habits;
 mod lower;
@@ -22,9 +23,11 @@ mod runway;
 mod script;
 mod settled;
 mod sieve;
+mod slider;
 mod space;
 
 pub use habits::Habits;
 pub use lower::{Compiler, SidePart, obstacle_to_settling};
 pub use routines::Routines;
+pub use slider::LoneSlider;
 pub use space::{Compiled, Meanwhile, Remarks};

@@ -1,6 +1,7 @@
 //! The instructions, and the tables that they refer to.
 
 use super::atlas::Atlas;
+use super::course::Course;
 use super::crowd::Crowd;
 use super::plot::Plot;
 use super::runway::Runway;
@@ -42,6 +43,8 @@ pub enum Op {
     Find { to: Reg, cell: Reg, crowd: u32, except: Reg },
     /// Whether a step from a cell crosses a fence, and gives the fence.
     Fence { to: Reg, cell: Reg, heading: Reg },
+    /// Whether one of [`Tables::courses`] knows where a slide ends, and gives that cell.
+    Follow { to: Reg, at: Reg, heading: Reg, course: u32 },
     Has { set: VarId, member: Reg },
     /// Whether a list in ascending order has a member.
     Listed { list: ListId, member: Reg },
@@ -91,6 +94,8 @@ pub enum Op {
     /// Copies the register that is `index` past `base`.
     Load { to: Reg, base: Reg, index: Reg },
     Read { to: Reg, variable: VarId, index: Reg },
+    /// How many of some bits differ between a word of the state and `inverted`.
+    Ones { to: Reg, word: Reg, mask: Reg, inverted: Reg },
     Item { to: Reg, list: ListId, index: Reg },
     /// A hash of the state, and of the registers that a list numbers.
     Digest { to: Reg, locals: ListId },
@@ -133,6 +138,8 @@ pub enum Op {
 
     /// Unpacks the stored groups that a list numbers. Until then their registers mean nothing.
     Unpack(ListId),
+    /// Does nothing, but is not [blind](Op::is_blind). It comes before each use of a stored fixture.
+    Notice,
     /// Notes the trail's length.
     Mark(Reg),
     Undo(Reg),
@@ -149,7 +156,7 @@ pub enum Op {
 
 #[cfg(target_arch = "x86_64")]
 impl Op {
-    /// Whether it is sure to have nothing to do with any stored tile or variable. A digest or a lap
+    /// Whether it is sure to have nothing to do with any stored tile, variable or fixture. A digest or a lap
     /// may have, but only tells whether that has changed.
     #[rustfmt::skip]
     pub fn is_blind(self) -> bool {
@@ -157,7 +164,7 @@ impl Op {
         matches!(
             self,
             Always | Equal(..) | Less(..) | OnBoard(_) | Covered { .. } | Find { .. } | Fence { .. }
-                | Listed { .. } | Next { .. } | Count { .. } | Lap { .. } | Novel { .. }
+                | Follow { .. } | Listed { .. } | Next { .. } | Count { .. } | Lap { .. } | Novel { .. }
                 | Copy { .. } | Offset { .. } | Add { .. } | Subtract { .. } | Multiply { .. }
                 | Remainder { .. } | Scale { .. } | Binary { .. } | Sign { .. } | Along { .. }
                 | Unary { .. } | Cell { .. } | Advance { .. } | Load { .. } | Item { .. }
@@ -197,6 +204,7 @@ pub struct Tables<'a> {
     pub grounds: Vec<Ground>,
     pub crowds: Vec<Crowd>,
     pub runways: Vec<Runway>,
+    pub courses: Vec<Course>,
     pub atlases: Vec<Atlas<'a>>,
     pub indexes: Vec<Index>,
     pub sieves: Vec<Sieve>,

@@ -206,9 +206,15 @@ impl<'a> Routines<'a> {
         self.are_timeless() && matches!(self.verdicts[1].code, Some(Code::Native(_)))
     }
 
-    /// Whether machine code has seen a stored tile or variable since this was last asked.
+    /// Whether machine code has seen a stored tile, variable or fixture since this was last asked.
     pub fn take_seen_context(&mut self) -> bool {
         self.engine.as_mut().is_none_or(|it| std::mem::take(&mut it.0.core.has_seen_context))
+    }
+
+    pub fn open_courses(&mut self) {
+        let Some((runner, _)) = &mut self.engine else { return };
+        let Tables { courses, lists, .. } = &mut runner.core.tables;
+        courses.iter().for_each(|course| course.open(self.layout.level.board(), lists));
     }
 
     pub fn has_moves(&self) -> bool {
@@ -218,9 +224,12 @@ impl<'a> Routines<'a> {
     /// Whether the moves are compiled, and no routine depends on the cost so far.
     #[inline(always)]
     pub fn are_timeless(&self) -> bool {
-        self.has_moves()
-            && !self.ask_what_is_settled()
-            && self.engine.as_ref().is_some_and(|(runner, _)| !runner.keeps_time())
+        self.has_moves() && !self.ask_what_is_settled() && !self.keep_time()
+    }
+
+    #[inline(always)]
+    pub fn keep_time(&self) -> bool {
+        self.engine.as_ref().is_some_and(|(runner, _)| runner.keeps_time())
     }
 
     #[inline(always)]
@@ -245,9 +254,11 @@ impl<'a> Routines<'a> {
     /// Those that grow with the board.
     pub fn bytes(&self) -> usize {
         self.engine.as_ref().map_or(0, |(runner, _)| {
-            let Tables { runways, lists, settled, sieves, plots, .. } = &runner.core.tables;
+            let Tables { runways, courses, lists, settled, sieves, plots, .. } =
+                &runner.core.tables;
             let large = runways.iter().map(|runway| runway.lengths).chain(*settled);
             large
+                .chain(courses.iter().map(|course| course.ends))
                 .map(|list| size_of_val(&*lists[list as usize]))
                 .chain(runways.iter().map(|it| it.bytes()))
                 .chain(sieves.iter().map(|it| it.bytes))

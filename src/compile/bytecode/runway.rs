@@ -14,6 +14,8 @@ const CELLS_PER_STRETCH: usize = if cfg!(test) { 4 } else { 1 << 8 };
 
 pub struct Runway {
     pub tiles: TileSet,
+    /// Cells that are left out whatever their tiles, in order.
+    pub posts: Vec<Site>,
     /// A list of bytes. For each direction to a neighbour, in reading order, and each cell, it has 1
     /// more than the steps, or 0 until that is known.
     pub lengths: ListId,
@@ -23,13 +25,18 @@ pub struct Runway {
 }
 
 impl Runway {
-    pub fn new(tiles: TileSet, lengths: ListId) -> Self {
-        Self { tiles, lengths, stretches: 0, clear: Vec::new() }
+    pub fn new(tiles: TileSet, posts: Vec<Site>, lengths: ListId) -> Self {
+        Self { tiles, posts, lengths, stretches: 0, clear: Vec::new() }
     }
 
     /// Besides the list.
     pub fn bytes(&self) -> usize {
         self.clear.len()
+    }
+
+    #[inline(always)]
+    pub fn is_posted(&self, site: Site) -> bool {
+        self.posts.binary_search(&site).is_ok()
     }
 
     /// What the list begins as.
@@ -78,8 +85,9 @@ impl Runway {
         }
         let lasting = self.tiles & layout.level.rules.survey.permanent;
         let is_clear = |site: Site| {
-            lasting.contains(tiles[site])
-                || self.tiles.contains(tiles[site]) && layout.site_number(site).is_none()
+            let is_ground = lasting.contains(tiles[site])
+                || self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
+            is_ground && !self.is_posted(site)
         };
         let is_unfenced = |at| {
             let fence = board.fence(Point(at), Point(heading));
@@ -113,7 +121,10 @@ impl Runway {
             let mut masks = [0; 256];
             self.tiles.iter().for_each(|tile| masks[tile.index()] = u8::MAX);
             self.clear.extend(layout.template.terrain.tiles().iter().map(|it| masks[it.index()]));
-            layout.stored_sites().for_each(|site| self.clear[site] = 0);
+            layout
+                .stored_sites()
+                .chain(self.posts.iter().copied())
+                .for_each(|site| self.clear[site] = 0);
         }
         // `ahead` is the length from the next cell, or 0 if that is not clear.
         let fill = |ahead: &mut u8, (length, &clear): (&mut u8, &u8)| {

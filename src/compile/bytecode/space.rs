@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::settled::Settled;
+use super::slider::Hindrance;
 use super::{Habits, Routines, habits};
 use crate::compile::{Compass, Direct, Layout, Mechanisms, Trouble};
 use crate::eval::Outcome;
@@ -13,6 +14,10 @@ use crate::search::{Cost, Space, Successors, Verdict, ones};
 const SMALL_UNITS: u64 = 4;
 /// A move is worth a word in `explain` once it has bailed this often, and in one state of so many.
 const OFTEN: (u64, u64) = (16, 8);
+
+/// Sweeps may do so much between two reports to a [`Meanwhile`].
+const UNREPORTED_WORK: u64 = if cfg!(test) { 0 } else { 1 << 10 };
+const CELLS_PER_STATE_FOR_COURSES: u64 = if cfg!(test) { u64::MAX } else { 8 };
 
 /// A sweep ends once its successors would crowd the cache.
 const SWEPT_WORDS: usize = 1 << 9;
@@ -28,8 +33,8 @@ pub struct Remarks {
     pub evaluated: Cell<Option<MoveId>>,
     /// Whether a move ends at [settled](super::settled) states.
     pub cuts_long_moves: Cell<bool>,
-    /// Whether [`Habits`] are in use.
-    pub has_habits: Cell<bool>,
+    /// Whether [`Habits`] are in use, once the search has shown that.
+    pub habits: Cell<Option<Result<(), Hindrance>>>,
 }
 
 pub struct Compiled<'a> {
@@ -43,6 +48,7 @@ pub struct Compiled<'a> {
     /// `None` until the moves can form any, and again if they do not pay.
     habits: Option<Habits>,
     awaits_habits: bool,
+    are_courses_open: bool,
     /// The moves that bailed in the latest state, and how often each has.
     bailed: Vec<MoveId>,
     bails: Vec<u64>,
@@ -51,7 +57,9 @@ pub struct Compiled<'a> {
     expanded: u64,
     remarks: &'a Remarks,
     meanwhile: Option<&'a Meanwhile<'a>>,
+    /// What has been done so far, and what `meanwhile` was last told.
     work: u64,
+    reported: u64,
     other_bytes: usize,
 }
 
@@ -75,6 +83,7 @@ impl<'a> Compiled<'a> {
                 .then(Settled::default),
             habits: None,
             awaits_habits: mechanisms.native && compass.is_none() && Habits::apply_to(layout),
+            are_courses_open: false,
             bailed: Vec::new(),
             bails: vec![0; rules.moves.len()],
             has_just_bailed: false,
@@ -82,6 +91,7 @@ impl<'a> Compiled<'a> {
             remarks,
             meanwhile,
             work: 0,
+            reported: 0,
             other_bytes: 0,
             direct,
         }
@@ -98,13 +108,36 @@ impl<'a> Compiled<'a> {
         let Some(habits) = &mut self.habits else {
             if self.routines.can_form_habits() {
                 (self.habits, self.awaits_habits) = (Habits::new(self.direct.layout), false);
+            } else if self.routines.keep_time() {
+                self.awaits_habits = false;
+                self.remarks.habits.set(Some(Err(Hindrance::Deadline)));
             }
             return false;
         };
         let is_formed = habits.learn(state, is_local.then_some(results));
-        self.habits.take_if(|it| !it.pay());
-        self.remarks.has_habits.set(self.habits.is_some());
+        let given_up = self.habits.take_if(|it| !it.pay());
+        let hindrance = if is_local { Hindrance::Results } else { Hindrance::Context };
+        self.remarks.habits.set(Some(given_up.map_or(Ok(()), |_| Err(hindrance))));
         is_formed
+    }
+
+    /// [Courses](super::course) pay once states come to the same places again, unless habits serve those.
+    fn mind_courses(&mut self) {
+        let cells = self.direct.layout.level.board().cell_count() as u64;
+        if !self.are_courses_open
+            && self.expanded >= cells / CELLS_PER_STATE_FOR_COURSES
+            && self.habits.is_none()
+            && self.routines.has_moves()
+        {
+            self.routines.open_courses();
+            self.are_courses_open = true;
+        }
+    }
+
+    /// Of the latest state, which had so many successors.
+    #[inline(always)]
+    fn count_work(&mut self, successors: usize) {
+        self.work += 2 + 2 * successors as u64 + u64::from(self.routines.passes()) / SMALL_UNITS;
     }
 
     #[inline(always)]
@@ -181,14 +214,15 @@ impl Space for Compiled<'_> {
         }
         self.routines.expand(&self.direct, state, cost, next, &mut self.bailed);
         self.expanded += 1;
+        self.mind_courses();
         let is_habit = minds_habits && self.form_habit(state[0], &next.words()[first..]);
         self.has_just_bailed = !self.bailed.is_empty();
         if self.has_just_bailed {
             self.evaluate(state, cost, next)?;
         }
         if let Some(meanwhile) = self.meanwhile.filter(|_| !is_habit) {
-            let successors = ((next.word_count() - first) / state.len()) as u64;
-            self.work += 2 + 2 * successors + u64::from(self.routines.passes()) / SMALL_UNITS;
+            self.count_work((next.word_count() - first) / state.len());
+            self.reported = self.work;
             let held = meanwhile(self.work)?;
             (self.other_bytes, self.meanwhile) = (held.unwrap_or(0), held.and(self.meanwhile));
         }
@@ -208,8 +242,12 @@ impl Space for Compiled<'_> {
             }
             return swept;
         }
-        let must_watch = self.meanwhile.is_some() || self.awaits_habits;
-        if must_watch || self.has_just_bailed || !self.routines.are_timeless() {
+        let must_report = self.meanwhile.is_some() && self.work >= self.reported + UNREPORTED_WORK;
+        if must_report
+            || self.awaits_habits
+            || self.has_just_bailed
+            || !self.routines.are_timeless()
+        {
             return 0;
         }
         let (words, start) = (self.direct.layout.words(), next.word_count());
@@ -223,12 +261,16 @@ impl Space for Compiled<'_> {
                 break;
             }
             next.attribute(before.0, words, first + swept);
+            if self.meanwhile.is_some() {
+                self.count_work((next.word_count() - before.0) / words);
+            }
             swept += 1;
             if next.word_count() - start > SWEPT_WORDS {
                 break;
             }
         }
         self.expanded += u64::from(swept);
+        self.mind_courses();
         swept as usize
     }
 

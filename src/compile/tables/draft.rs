@@ -5,7 +5,7 @@ use super::chart::Chart;
 use super::cursor::Cursor;
 use super::fact::ClassId;
 use super::surveyor::{Stop, Surveyor};
-use crate::compile::bytecode::Habits;
+use crate::compile::bytecode::LoneSlider;
 use crate::compile::{
     Demand, Demands, Layout, Mechanisms, Obstacle, Opening, StoredReserve, Trouble,
 };
@@ -26,6 +26,8 @@ const HEAD_START: u64 = 1 << 14;
 const HEAD_START_PER_CELL: u64 = if cfg!(test) { 0 } else { 1 << 7 };
 /// Those of pieces that go far list each cell at which one may meet another.
 const FAR_HEAD_START_PER_CELL: u64 = 2 * HEAD_START_PER_CELL;
+/// With so few bits besides a lone one, each of its rows would serve only a handful of states.
+const VERY_FEW_CONTEXT_BITS: usize = 4;
 /// With more bits than this besides the piece, the bounds and the tighter layout of tables beat habits.
 const FEW_CONTEXT_BITS: usize = 7;
 /// On fewer cells, a lone piece's tables take no longer than compiling does.
@@ -69,10 +71,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Whether bytecode should have its head start before any work is done, as it mostly needs no tables.
     pub fn can_wait(&self) -> bool {
-        let layout = self.layout;
-        Habits::apply_to(layout)
-            && layout.context_bits <= FEW_CONTEXT_BITS
-            && layout.level.board().cell_count() >= MANY_CELLS
+        is_lone_slider(self.layout, FEW_CONTEXT_BITS)
     }
 
     /// Whether there is more to do.
@@ -90,6 +89,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let layout = self.layout;
         let per_cell = match layout.level.rules.survey.goes_far {
             true if has_several_on_a_middling_board(layout) => FAR_HEAD_START_PER_CELL,
+            true if is_lone_slider(layout, VERY_FEW_CONTEXT_BITS) => HEAD_START_PER_CELL,
             true => 0,
             false => HEAD_START_PER_CELL * layout.phases(),
         };
@@ -169,6 +169,11 @@ impl<'d, 'a> Draft<'d, 'a> {
         let Self { layout, opening, demands, surveyor, .. } = self;
         Ok(surveyor.map(|it| Tables::build(layout, opening, demands, with_bounds, it.finish())))
     }
+}
+
+fn is_lone_slider(layout: &Layout, most_other_bits: usize) -> bool {
+    LoneSlider::of(layout).is_some_and(|it| it.other_bits(layout) <= most_other_bits)
+        && layout.level.board().cell_count() >= MANY_CELLS
 }
 
 fn has_several_on_a_middling_board(layout: &Layout) -> bool {

@@ -1,7 +1,7 @@
 //! Says what a strategy has chosen, and why it passed over the rest.
 
 use super::Strategy;
-use crate::compile::bytecode::{Compiler, obstacle_to_settling};
+use crate::compile::bytecode::{Compiler, LoneSlider, obstacle_to_settling};
 use crate::compile::layers::obstacle_to_stages;
 use crate::compile::{
     Backdrops, Direct, Hubs, Obstacle, StoredReserve, Tables, obstacle_to_reply, obstacle_to_toll,
@@ -67,11 +67,7 @@ impl Strategy<'_> {
         notes.extend(self.describe_stages());
         notes.extend(self.describe_hubs());
         notes.extend(self.describe_settled_states());
-        notes.extend((self.bytecode.is_ok() && self.remarks.has_habits.get()).then(|| {
-            let effect =
-                "Where the moves look at nothing stored but the piece, they are run only once.";
-            note("habits", Ok(effect.into()))
-        }));
+        notes.extend(self.describe_habits());
         notes.extend(self.describe_scans());
         let may_share = self.mechanisms.backdrops && self.layers.is_err();
         notes.extend(Backdrops::words_of(self.layout()).filter(|_| may_share).map(|shared| {
@@ -171,6 +167,20 @@ impl Strategy<'_> {
             false => Err(obstacle_to_settling(&self.general)?),
         };
         Some(note("settled states", effect))
+    }
+
+    /// Nothing is said under layers, or where other things are only faster.
+    fn describe_habits(&self) -> Option<MechanismNote> {
+        let slider = LoneSlider::of(&self.general).filter(|_| self.layers.is_err())?;
+        let effect = match slider.hindrance(&self.general).map(Err).or(self.remarks.habits.get())? {
+            Ok(()) => {
+                self.bytecode.ok()?;
+                Ok("Where the moves look at nothing stored but the piece, they are run only once."
+                    .into())
+            }
+            Err(hindrance) => Err(hindrance.obstacle(&self.general)),
+        };
+        Some(note("habits", effect))
     }
 
     /// Layers and tables learn the moves, and leave only the conditions to bytecode.

@@ -87,6 +87,12 @@ impl<'a> Lowering<'_, 'a> {
                 });
                 self.code.jump(no)
             }
+            ExprKind::IsEmpty(list) if let Some(parts) = self.census(list) => {
+                for part in parts {
+                    self.unless(no, |this, yes, no| this.is_true(part, no, yes));
+                }
+                self.code.jump(yes)
+            }
             ExprKind::IsEmpty(list) => {
                 self.visit(list, self.manner_for(expr), &mut |this, _| this.code.jump(no));
                 self.code.jump(yes)

@@ -281,6 +281,10 @@ impl<'a> Lowering<'_, 'a> {
             let members = self.members(list);
             return self.length(&members);
         }
+        if let Some(parts) = self.census(list) {
+            let sum = parts.into_iter().reduce(|sum, part| self.binary(Binary::Add, sum, part));
+            return sum.unwrap_or(Const(0));
+        }
         let total = self.copied(Const(0));
         self.visit(list, Manner::Once, &mut |this, _| {
             this.binary_into(total, Binary::Add, Temp(total), Const(1))

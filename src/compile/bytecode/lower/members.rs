@@ -244,7 +244,7 @@ impl<'a> Lowering<'_, 'a> {
     /// Makes a set of a list.
     pub(super) fn tidy(&mut self, list: ListId, order: Order) {
         if order == Order::Pieces {
-            self.needed = KindSet::ALL;
+            self.need(KindSet::ALL);
         }
         self.code.emit(Op::Tidy { list, order });
     }

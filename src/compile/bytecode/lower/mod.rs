@@ -5,11 +5,13 @@
 //! what the evaluator's does. Whatever is rare jumps to [`BAIL`], so code may bail where the
 //! evaluator would go on, but never goes on where the evaluator would meet a fault.
 
+mod census;
 mod change;
 mod choice;
 mod condition;
 mod distance;
 mod expr;
+mod glide;
 mod invariants;
 mod list;
 mod members;

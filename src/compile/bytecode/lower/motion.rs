@@ -3,12 +3,11 @@
 use super::list::Manner;
 use super::members::Members;
 use super::trigger::Subject;
-use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
-use crate::compile::bytecode::runway::Runway;
+use super::{BAIL, Const, Label, Live, Lowering, Op, Operand, Reg, Temp};
 use crate::eval::Owner;
 use crate::rules::{
     Binary, Comparison, Event, Expr, KindId, KindSet, List, ListKind, Point, Scalar, StmtKind,
-    Tile, TileId, TileSet, Value,
+    Tile, Value,
 };
 use crate::world::PieceId;
 
@@ -138,8 +137,10 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn slide(&mut self, mover: Mover) {
-        let mover = self.set_off(mover);
+        let end = self.code.label();
         self.expect_changes();
+        self.follow(mover, end);
+        let mover = self.set_off(mover);
         // A choice or a meter could lead out of a circle again, so its very first lap must be noticed.
         let (may_circle, may_stray) =
             (self.may_circle(mover), self.rules.survey.straying.is_some());
@@ -148,14 +149,8 @@ impl<'a> Lowering<'_, 'a> {
             let (at, heading) = (self.temp(), self.reg(mover.heading));
             (at, self.lap(vec![at, heading]), self.exact_lap(vec![heading]))
         });
-        let (top, end) = (self.code.here(), self.code.label());
-        let has_trigger = |tile| {
-            [Event::Enter, Event::Leave].into_iter().any(|event| self.answers(tile, event, mover))
-        };
-        let quiet = self.tiles_where(|owner, tile| {
-            tile.blocks.is_none() && tile.turns.is_none() && !has_trigger(owner)
-        });
-        self.glide(mover, quiet.declared, KindSet::EMPTY);
+        let top = self.code.here();
+        self.glide(mover, self.quiet_to(mover), KindSet::EMPTY);
         // A piece that has glided over where it was before has come to the same end as it did then.
         if let Some(seen) = seen {
             let at = self.position(mover.piece);
@@ -186,58 +181,6 @@ impl<'a> Lowering<'_, 'a> {
             || self.rules.triggers().any(|trigger| trigger.has(is_motion))
     }
 
-    pub(super) fn skip_passes(&mut self, pieces: &'a List, direction: &'a Expr, over: TileSet) {
-        let Some(piece) = self.sole_piece(pieces) else { return };
-        let heading = self.value(direction);
-        self.by_sort(piece, KindSet::ALL, &mut |this, piece, sample| {
-            let mover = Mover { piece, kind: this.piece(sample).kind, sample, heading };
-            this.glide(mover, over, this.rules.survey.fixtures)
-        });
-    }
-
-    /// Takes at once all the next steps in which nothing can happen, and no piece of some kinds is met.
-    fn glide(&mut self, mover: Mover, over: TileSet, shunned: KindSet) {
-        let (survey, topology) = (&self.rules.survey, self.board.topology);
-        if topology.wraps
-            || topology.hex
-            || !self.piece(mover.sample).shape.is_single()
-            || !survey.listeners(Event::Leave, mover.kind).is_empty()
-        {
-            return;
-        }
-        let end = self.code.label();
-        self.leave_if_at_rest(mover, end);
-        if !over.contains(TileId::GROUND) {
-            let at = self.position(mover.piece);
-            self.unless(end, |this, yes, no| this.is_on(at, over, false, yes, no));
-        }
-        let in_the_way =
-            self.solid_to(mover) | survey.listeners(Event::Enter, mover.kind) | shunned;
-        let (from, others) =
-            (self.position(mover.piece), self.others(in_the_way, Some(mover.piece)));
-        let to = self.glide_from(from, mover.heading, over, others);
-        self.put_at(mover.piece, to);
-        self.code.bind(end);
-    }
-
-    /// A cell further along a line, to which the way is over some tiles and clear of some pieces.
-    pub(super) fn glide_from(
-        &mut self,
-        from: Operand,
-        heading: Operand,
-        over: TileSet,
-        pieces: Vec<PieceId>,
-    ) -> Operand {
-        let known = self.runner.core.tables.runways.iter().position(|it| it.tiles == over);
-        let runway = known.map(|it| it as u32).unwrap_or_else(|| {
-            let lengths = self.new_list(Runway::no_lengths(&self.board));
-            enter(&mut self.runner.core.tables.runways, Runway::new(over, lengths))
-        });
-        let (at, heading, crowd) = (self.copied(from), self.reg(heading), self.crowd(pieces));
-        self.code.emit(Op::Glide { at, heading, runway, crowd });
-        Temp(at)
-    }
-
     pub(super) fn blocked(&mut self, piece: Operand, heading: Operand, yes: Label, no: Label) {
         if self.asking == MAX_ASKING {
             return self.code.jump(BAIL);
@@ -259,7 +202,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The kinds that the mover cannot share a cell with.
-    fn solid_to(&self, mover: Mover) -> KindSet {
+    pub(super) fn solid_to(&self, mover: Mover) -> KindSet {
         self.rules.kinds_where(|kind| !kind.passable && !self.rules[mover.kind].passable)
     }
 

@@ -3,6 +3,8 @@
 use super::list::Visit;
 use super::members::{Member, Members};
 use super::{BAIL, Const, FixedList, Label, Live, Lowering, Op, Operand, Reg, Temp, enter};
+use crate::compile::Group;
+use crate::compile::bytecode::Habits;
 use crate::compile::bytecode::crowd::Crowd;
 use crate::eval::Tag;
 use crate::rules::{
@@ -76,9 +78,26 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    /// Is called before the registers of some kinds are read.
+    pub(super) fn need(&mut self, kinds: KindSet) {
+        self.needed |= kinds;
+        self.notice(kinds);
+    }
+
+    fn notice(&mut self, kinds: KindSet) {
+        let (layout, fixtures) = (self.layout, kinds & self.rules.survey.fixtures);
+        let is_stored = |it: &Group| it.class.is_among(layout.level, fixtures);
+        if !fixtures.is_empty()
+            && Habits::apply_to(layout)
+            && layout.stored_groups().iter().any(is_stored)
+        {
+            self.code.emit(Op::Notice);
+        }
+    }
+
     /// The register that is so far past `base`.
     fn indexed(&mut self, base: Reg, piece: Operand) -> Operand {
-        self.needed |= self.kinds_of(self.suspects(piece, KindSet::ALL));
+        self.need(self.kinds_of(self.suspects(piece, KindSet::ALL)));
         match piece {
             Const(id) => Live(base + id as Reg),
             Temp(index) | Live(index) => {
@@ -123,7 +142,9 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Sets one of a piece's registers.
     fn put(&mut self, base: Reg, piece: Operand, value: Operand) {
-        self.disturbed |= self.kinds_of(self.suspects(piece, KindSet::ALL));
+        let kinds = self.kinds_of(self.suspects(piece, KindSet::ALL));
+        self.disturbed |= kinds;
+        self.notice(kinds);
         let (index, from) = (self.reg(piece), self.reg(value));
         self.change(Op::Put { base, index, from });
     }
@@ -301,7 +322,7 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn crowd(&mut self, ids: Vec<PieceId>) -> u32 {
         let kinds = self.kinds_of(ids.iter().copied());
-        self.needed |= kinds;
+        self.need(kinds);
         let (core, key) = (&mut self.runner.core, (ids, kinds.without(self.disturbed)));
         *self.shared.crowds.entry(key).or_insert_with_key(|(ids, as_loaded)| {
             enter(&mut core.tables.crowds, Crowd::new(self.layout, &core.map, ids, *as_loaded))

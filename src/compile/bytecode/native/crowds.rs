@@ -1,10 +1,11 @@
-//! Machine code that finds the pieces on a cell, or in the way of a slide.
+//! Machine code that finds the pieces on a cell, or the end of a slide.
 
 use dynasmrt::x64::Rq::{RAX, RCX, RSI};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
 use super::emitter::{Emitter, Flag, asm};
 use super::state::List;
+use crate::compile::bytecode::course::{COORDINATE_BITS, FIRST_END, UNKNOWN};
 use crate::compile::bytecode::op::{Op, Reg};
 use crate::compile::bytecode::runway::number_of;
 use crate::rules::Point;
@@ -42,6 +43,7 @@ impl Emitter<'_, '_> {
                 self.steps_along(runway, at, heading);
                 self.stop_short_of(places, at, heading)
             }
+            Op::Follow { to, at, heading, course } => self.follow(to, at, heading, course),
             _ => return None,
         }
         Some(())
@@ -75,6 +77,28 @@ impl Emitter<'_, '_> {
             asm!(self; =>elsewhere);
         }
         Some(())
+    }
+
+    fn follow(&mut self, to: Reg, at: Reg, heading: Reg, course: u32) {
+        let (ends, known) =
+            (self.core.tables.courses[course as usize].ends, self.constant(heading));
+        let (ends, slow, no) = (self.list(ends), self.slow(), self.exit(false));
+        self.load(RAX, heading);
+        for (number, way) in (0..).zip(Point::ORTHOGONAL) {
+            if known.is_none_or(|known| known == way.0) {
+                asm!(self; mov ecx, number; cmp rax, way.0 as i32; je >headed);
+            }
+        }
+        asm!(self; jmp =>no; headed:);
+        self.load(RAX, at);
+        self.site(no);
+        asm!(self; lea rcx, [rcx + rax * 4]; mov rax, [r13 + ends + List::LEN]; add rax, rax; cmp rcx, rax; jae =>no
+            ; mov rdx, [r13 + ends + List::ADDRESS]; mov eax, [rdx + rcx * 4]
+            ; cmp eax, UNKNOWN as i32; je =>slow; sub eax, FIRST_END as i32; jb =>no
+            ; mov ecx, eax; shr eax, COORDINATE_BITS as i8; shl rax, 24
+            ; and ecx, (1 << COORDINATE_BITS) - 1; add rax, rcx);
+        self.store(to);
+        self.conclude(true)
     }
 
     /// Puts in `rax` the steps that a runway is known to allow.

@@ -115,6 +115,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     fn instruction(&mut self, op: Op) -> Option<()> {
         match op {
             Op::Always => asm!(self; jmp =>self.exit(true)),
+            Op::Notice => {}
             Op::Bail => asm!(self; jmp ->bail),
             Op::End(result) => {
                 asm!(self; mov rdx, [rbx + self.at(result)]; mov eax, 1; jmp ->leave)

@@ -118,6 +118,11 @@ impl<'a> Emitter<'_, 'a> {
                 self.value_of(&layout.domains[variable.index()], mask)?;
                 self.store(to)
             }
+            Op::Ones { to, word, mask, inverted } if is_x86_feature_detected!("popcnt") => {
+                self.load(RAX, word);
+                asm!(self; xor rax, [rbx + self.at(inverted)]; and rax, [rbx + self.at(mask)]; popcnt rax, rax);
+                self.store(to)
+            }
             Op::Write { variable, index, from } => {
                 let mask = self.find_element(variable, index)?;
                 self.number_of(&layout.domains[variable.index()], from)?;

@@ -244,6 +244,14 @@ impl Core<'_> {
                 r![to] = fence.unwrap_or_default().0;
                 return test(fence.is_some());
             }
+            Op::Follow { to, at, heading, course } => {
+                let Tables { courses, runways, lists, .. } = &mut self.tables;
+                let course = &mut courses[course as usize];
+                let ground = (&mut runways[course.runway as usize], &mut lists[..]);
+                let end = course.end(self.layout, ground, Point(r![at]), Point(r![heading]));
+                r![to] = end.unwrap_or_default().0;
+                return test(end.is_some());
+            }
             Op::Has { set, member } => {
                 let bit = self.bit_of(set, r![member]);
                 return test(bit.is_some_and(|bit| bit.get(cast_slice(registers)) == 1));
@@ -345,6 +353,9 @@ impl Core<'_> {
                 let number = self.bits_of(variable, r![index])?.get(cast_slice(registers));
                 r![to] = self.domains[variable.index()].value(number)
             }
+            Op::Ones { to, word, mask, inverted } => {
+                r![to] = ((r![word] ^ r![inverted]) & r![mask]).count_ones().into()
+            }
             Op::Item { to, list, index } => {
                 r![to] = *self.tables.lists[list as usize].get(r![index] as usize)?
             }
@@ -400,6 +411,7 @@ impl Core<'_> {
             Op::Repaint { sites, ground, tile } => self.repaint(registers, sites, ground, tile)?,
 
             Op::Unpack(groups) => self.unpack(registers, groups),
+            Op::Notice => {}
             Op::Mark(mark) => r![mark] = self.trail.len() as Value,
             Op::Undo(mark) => self.undo(registers, r![mark] as usize),
             Op::LookBack(is_on) => self.look_back(registers, is_on),

@@ -25,6 +25,8 @@ const HOPELESS_RUNS: f64 = (4 * MAX_RUNS_PER_ENTRY) as f64;
 const HOPELESS_VALUES: f64 = (1 << 22) as f64;
 /// A run that has met every piece serves one state. So many such, and half of all, show tables useless.
 const MAX_WHOLE_RUNS: usize = 1 << 7;
+/// For a lone piece, one in so many does: `any key` ends early in most runs, but multiplies them all.
+const RUNS_OF_A_SCAN: usize = 8;
 /// A lone piece must see so many bits. With fewer, modes may yet make the tables small.
 const MANY_BITS: usize = 5;
 /// On so few cells, its tables are small in any case.
@@ -51,7 +53,8 @@ impl Surveyor<'_> {
         }
         if has_met_all {
             self.whole_runs += 1;
-            if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / 2) {
+            let one_in = if self.layout.mover_count() == 1 { RUNS_OF_A_SCAN } else { 2 };
+            if self.whole_runs > MAX_WHOLE_RUNS.max((self.runs + own_runs) / one_in) {
                 let why = match self.layout.mover_count() {
                     1 => "This move looks at all that can change, so nothing would be used twice.",
                     _ => "This move looks at every piece, so nothing would be used twice.",
