@@ -176,19 +176,14 @@ impl Group {
     #[inline(always)]
     pub fn reorder(&self, words: &mut [u64], from: u64, to: u64) {
         let Storage::Slots(slots) = &self.storage else { return };
-        if let [a, b, c] = slots.as_slice() {
-            let (x, y, z) = (a.place.get(words), b.place.get(words), c.place.get(words));
-            let (low, high) = (if x == from { y } else { x }, if z == from { y } else { z });
-            a.place.put(words, low.min(to));
-            b.place.put(words, to.max(low).min(high));
-            return c.place.put(words, high.max(to));
+        // Each slot gets `to` if that lies between the others on either side, and else the nearer of them.
+        let (mut below, mut own) = (0, slots[0].place.get(words));
+        for (index, slot) in slots.iter().enumerate() {
+            let next = slots.get(index + 1).map_or(u64::MAX, |next| next.place.get(words));
+            let above = std::hint::select_unpredictable(own < from, own, next);
+            slot.place.put(words, to.max(below).min(above));
+            (below, own) = (above, next);
         }
-        let mut places: SmallVec<[u64; 16]> =
-            slots.iter().map(|slot| slot.place.get(words)).collect();
-        let moved = places.partition_point(|&place| place < from);
-        places[moved] = to;
-        places.sort_unstable();
-        slots.iter().zip(places).for_each(|(slot, place)| slot.place.put(words, place));
     }
 
     /// The numbers of those of its places that are at a point.
