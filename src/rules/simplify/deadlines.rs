@@ -11,7 +11,7 @@ use crate::rules::{
 
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {
     let first = rules.minimize[0];
-    if [first, MeterId::TIME, MeterId::MOVES].into_iter().all(|it| survey.keeps_step(it)) {
+    if is_in_step(first, survey) {
         NodeMut::of_play(rules)
             .into_iter()
             .for_each(|node| node.visit(&mut |node| count_with(first, node)));
@@ -27,6 +27,11 @@ pub fn mark(rules: &mut Rules, survey: &mut Survey) {
         conditions.into_iter().partition(|condition| is_fixed(&condition.code, survey));
     survey.fixed_deadlines = fixed.len();
     rules.lose_when = fixed.into_iter().chain(others).collect();
+}
+
+/// Whether a meter is always equal to both `time` and `moves`.
+pub fn is_in_step(meter: MeterId, survey: &Survey) -> bool {
+    [meter, MeterId::TIME, MeterId::MOVES].into_iter().all(|it| survey.keeps_step(it))
 }
 
 /// Beside `old`, a deadline would leave every move to the evaluator. It is cheaper to store a few

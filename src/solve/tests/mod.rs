@@ -6,6 +6,7 @@ mod collisions;
 mod composer;
 mod counters;
 mod culls;
+mod deadlines;
 mod edges;
 mod flocks;
 mod floods;
