@@ -157,25 +157,12 @@ impl List {
         }
     }
 
-    /// Whether a range is part of it, and so it may be far too long to go through.
-    pub fn has_range(&self) -> bool {
-        match &self.kind {
-            ListKind::Range(..) => true,
-            ListKind::Union(a, b) | ListKind::If { then: a, otherwise: b, .. } => {
-                a.has_range() || b.has_range()
-            }
-            ListKind::Difference(inner, _)
-            | ListKind::Bind { body: inner, .. }
-            | ListKind::Memo(_, inner) => inner.has_range(),
-            _ => false,
-        }
-    }
-
     /// Whether a member can be recognised without going through the list.
     pub fn has_direct_test(&self) -> bool {
         match &self.kind {
-            _ if self.has_range() => true,
-            ListKind::Cells | ListKind::Tiles(_) | ListKind::Variable(_) => true,
+            ListKind::Range(..) | ListKind::Cells | ListKind::Tiles(_) | ListKind::Variable(_) => {
+                true
+            }
             ListKind::Shifted(inner, _) => inner.has_direct_test(),
             ListKind::Union(a, b) | ListKind::Difference(a, b) => {
                 a.has_direct_test() && b.has_direct_test()

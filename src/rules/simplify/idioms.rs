@@ -1,7 +1,7 @@
 //! Gives one form to the several ways of saying a thing.
 
 use super::covers;
-use super::memos::Reads;
+use super::memos::{Reads, is_laborious};
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
@@ -110,20 +110,21 @@ pub fn hoist(rule: &mut Move, survey: &Survey) {
 
 /// A test that may be a fault must not be made where a choice before it would have had no option.
 fn if_any_in(test: Expr, set: &List) -> Expr {
-    let has_members = match &set.kind {
-        ListKind::Set(members) | ListKind::Array(members) => !members.is_empty(),
-        ListKind::Range(low, high) => {
-            low.constant().zip(high.constant()).is_some_and(|(low, high)| low <= high)
-        }
-        _ => false,
-    };
-    if has_members {
-        return test;
-    }
     let span = test.span;
     let new = |kind| Box::new(Expr { kind, span });
-    let any = new(ExprKind::Unary(Unary::Not, new(ExprKind::IsEmpty(Box::new(set.clone())))));
-    *new(ExprKind::And(any, Box::new(test)))
+    let any = match &set.kind {
+        ListKind::Set(members) if !members.is_empty() => return test,
+        ListKind::Range(low, high) => match low.constant().zip(high.constant()) {
+            Some((low, high)) if low <= high => return test,
+            _ => ExprKind::Binary(
+                Binary::Compare(Comparison::LessOrEqual),
+                low.clone(),
+                high.clone(),
+            ),
+        },
+        _ => ExprKind::Unary(Unary::Not, new(ExprKind::IsEmpty(set.clone().into()))),
+    };
+    *new(ExprKind::And(new(any), test.into()))
 }
 
 /// If only the last `where` of a move's first `choose` reads a meter, only that need stay behind. One
@@ -258,15 +259,7 @@ fn reshape(expr: &mut Expr, rigid: KindSet) {
 fn testable(list: &List) -> Option<&Binding> {
     let ListKind::Comprehension(binder) = &list.kind else { return None };
     let [binding @ Binding { set, filter: Some(filter), .. }] = &binder[..] else { return None };
-    let is_laborious = |node| match node {
-        Node::Expr(expr) => match &expr.kind {
-            ExprKind::Count(list) => !matches!(list.kind, ListKind::Variable(_)),
-            kind => matches!(kind, ExprKind::Fold { .. } | ExprKind::Distance(_)),
-        },
-        Node::List(list) => matches!(list.kind, ListKind::Comprehension(_)),
-        Node::Stmt(_) => false,
-    };
-    let is_quick = set.has_direct_test() && !Node::Expr(filter).descendants().any(is_laborious);
+    let is_quick = set.has_direct_test() && !is_laborious(Node::Expr(filter));
     (set.element == Scalar::Cell && is_quick).then_some(binding)
 }
 

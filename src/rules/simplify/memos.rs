@@ -89,8 +89,59 @@ impl Reads {
 /// Wraps each largest part that reads nothing in a `Memo`.
 pub fn insert(mut node: NodeMut, survey: &mut Survey) {
     if insert_below(node.reborrow(), survey).nothing() {
-        wrap(node, survey);
+        wrap(node.reborrow(), survey);
     }
+    node.visit(&mut |node| {
+        if let NodeMut::Expr(Expr { kind: ExprKind::Contains { list, .. }, .. }) = node {
+            expose_ranges(list, survey)
+        }
+    });
+}
+
+/// `in` only compares with the ends of a range, which may be far too long to list. So what is kept of a set
+/// with a range in it is each of its other parts.
+fn expose_ranges(list: &mut List, survey: &mut Survey) {
+    if !has_range(list) {
+        return;
+    }
+    if let ListKind::Memo(_, inner) = &mut list.kind {
+        if let ListKind::Range(low, high) = &mut inner.kind {
+            let ends = [low, high].into_iter().filter(|end| is_laborious(Node::Expr(end)));
+            return ends.for_each(|end| wrap(NodeMut::Expr(end), survey));
+        }
+        *list = *inner.take();
+        NodeMut::List(list).children().into_iter().for_each(|part| insert(part, survey));
+    }
+    for part in NodeMut::List(list).children() {
+        if let NodeMut::List(part) = part {
+            expose_ranges(part, survey)
+        }
+    }
+}
+
+fn has_range(list: &List) -> bool {
+    match &list.kind {
+        ListKind::Range(..) => true,
+        ListKind::Union(a, b)
+        | ListKind::Difference(a, b)
+        | ListKind::If { then: a, otherwise: b, .. } => has_range(a) || has_range(b),
+        ListKind::Memo(_, inner) => has_range(inner),
+        // What reads the local cannot be kept by itself.
+        ListKind::Bind { body, .. } => has_range(body) && !is_laborious(Node::List(body)),
+        _ => false,
+    }
+}
+
+/// Whether working it out takes a search.
+pub fn is_laborious(node: Node) -> bool {
+    node.descendants().any(|node| match node {
+        Node::Expr(expr) => match &expr.kind {
+            ExprKind::Count(list) => !matches!(list.kind, ListKind::Variable(_)),
+            kind => matches!(kind, ExprKind::Fold { .. } | ExprKind::Distance(_)),
+        },
+        Node::List(list) => matches!(list.kind, ListKind::Comprehension(_)),
+        Node::Stmt(_) => false,
+    })
 }
 
 fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
@@ -102,10 +153,7 @@ fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
     }
     let fixed: Vec<_> = below.iter().map(Reads::nothing).collect();
     let reads = Reads::combine(shared, below, survey);
-    // The memo of a long list is passed over in a test for a member, which then comes to its parts.
-    let is_passed =
-        matches!(shared, Node::List(list) if list.has_range() && list.range().is_none());
-    if !reads.nothing() || is_passed {
+    if !reads.nothing() {
         let children = node.children().into_iter().zip(fixed);
         children.filter(|(_, fixed)| *fixed).for_each(|(child, _)| wrap(child, survey));
     } else if let NodeMut::List(List { kind: ListKind::Difference(_, taken), .. }) = node
@@ -120,10 +168,11 @@ fn insert_below(mut node: NodeMut, survey: &mut Survey) -> Reads {
 fn wrap(node: NodeMut, survey: &mut Survey) {
     match node {
         NodeMut::Expr(Expr {
-            kind: ExprKind::Const(_) | ExprKind::Variable(_) | ExprKind::Size(_),
+            kind:
+                ExprKind::Const(_) | ExprKind::Variable(_) | ExprKind::Size(_) | ExprKind::Memo { .. },
             ..
         })
-        | NodeMut::List(List { kind: ListKind::Variable(_), .. })
+        | NodeMut::List(List { kind: ListKind::Variable(_) | ListKind::Memo(..), .. })
         | NodeMut::Stmt(_) => {}
         NodeMut::Expr(expr) => {
             expr.kind = ExprKind::Memo {
