@@ -65,6 +65,11 @@ fn wording(rewrite: Rewrite) -> Wording {
             form: "as its remainder",
             gain: "since the rules read it only under `%`",
         },
+        Rewrite::Stopwatch => Wording {
+            name: "stopwatch",
+            form: "as a reading of `moves`",
+            gain: "since each turn changes it alike",
+        },
         Rewrite::Losses => Wording {
             name: "restated losses",
             form: "as a `lose when`",
@@ -173,7 +178,12 @@ pub fn replaced(level: &Level, searched: &Arc<Rules>) -> Vec<Span> {
         pawn.iter().flat_map(|pawn| pawn.position.variables()).map(|id| searched[id].span);
     rewrites
         .iter()
-        .filter(|it| matches!(it.0, Rewrite::Unread | Rewrite::Belonging | Rewrite::Scratch))
+        .filter(|it| {
+            matches!(
+                it.0,
+                Rewrite::Unread | Rewrite::Belonging | Rewrite::Scratch | Rewrite::Stopwatch
+            )
+        })
         .map(|it| it.1)
         .chain(of_pawn)
         .collect()

@@ -119,6 +119,10 @@ impl<'a> Substitute<'a> {
                 state.variables.push(vec![value]);
             }
         }
+        for id in &stand_in.stopwatches {
+            let first = &initial.variables[id.index()];
+            from.iter_mut().for_each(|from| from.variables[id.index()].clone_from(first));
+        }
         let may_run_out = narrowing::may_run_out(&stand_in.unchecked, &domains, real.board());
         for counter in &stand_in.counters {
             let states = (&mut initial, from.as_mut());

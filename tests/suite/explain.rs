@@ -199,7 +199,7 @@ fn explain_points_at_the_rule_that_prevents_a_rewrite() {
 
 #[test]
 fn explain_says_whether_fuel_is_a_reserve_and_which_rule_prevents_it() {
-    let fuel = "var fuel: 0..=999 = 999\nafter move { require fuel > 0; fuel -= 1 }";
+    let fuel = "var fuel: 0..=999 = 999\nafter move { require fuel > 0; fuel -= 1 + you.row }";
     for (rule, note) in [("", "More `fuel` is never worse"), ("lose when fuel == 7", "not found")] {
         let rules = format!("{MAZE}{fuel}\n{rule}\nmove dash {{ slide you left }}");
         let folder = Folder::with(&[("a.puzzle", &with_level(&rules, "", "@..#G"))]);
@@ -258,7 +258,7 @@ fn explain_points_at_the_rule_that_prevents_a_lesser_mechanism() {
             "time % 2",
         ),
         (
-            format!("{keys}\n{turn}\n{fuel}\nafter move {{ {pay} }}"),
+            format!("{keys}\n{turn}\n{fuel}\nafter move {{ {pay}; if fuel == 0 {{ fuel = 3 }} }}"),
             "modes",
             "run apart",
             "after move",
@@ -359,7 +359,8 @@ fn explain_names_what_a_level_lacks_and_blames_no_rule_for_that() {
 fn explain_names_a_toll_a_mode_and_a_projection() {
     for (rules, name, words) in [
         (
-            "var fuel: 0..=9 = 9\nmove go(d in orthogonal) { require fuel > 0; fuel -= 1; slide you d }",
+            "var fuel: 0..=9 = 9\nmove go(d in orthogonal) { require fuel > 0; fuel -= 1; slide you d }\n\
+             tile pump 'p' on enter { fuel = 9 }",
             "toll",
             "require fuel",
         ),

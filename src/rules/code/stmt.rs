@@ -38,6 +38,12 @@ impl Stmt {
         }
     }
 
+    /// Whether it is sure not to run a `win`.
+    pub fn is_quiet(&self) -> bool {
+        use StmtKind::{Advance, Assign, Choose, Let, Require};
+        matches!(self.kind, Advance { .. } | Assign { .. } | Choose(_) | Let { .. } | Require(_))
+    }
+
     /// What must hold for it to win, if it is `if … { win }`, perhaps in another `if` or a `for`.
     pub fn as_goal(&self) -> Option<Expr> {
         let kind = match (&self.kind, &self.blocks()[..]) {

@@ -5,8 +5,8 @@ use super::memos::{Reads, is_laborious};
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
-    Binary, Binder, Binding, Comparison, Distance, Expr, ExprKind, Fold, Frame, KindSet, List,
-    ListKind, LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
+    Binary, Binder, Binding, Block, Comparison, Distance, Expr, ExprKind, Fold, Frame, KindSet,
+    List, ListKind, LocalId, Move, Node, Rules, Scalar, Stmt, StmtKind, Survey, Unary,
 };
 
 pub fn normalise(node: NodeMut, rigid: KindSet) {
@@ -72,6 +72,19 @@ fn join_names(list: &mut List) {
         },
         _ => return,
     };
+}
+
+/// What follows `if … { win }` or `if … { lose }` needs no `else`.
+pub fn drop_needless_else(block: &mut Block) {
+    let mut left: Vec<_> = block.drain(..).rev().collect();
+    while let Some(mut statement) = left.pop() {
+        if let StmtKind::If { then, otherwise, .. } = &mut statement.kind
+            && let [Stmt { kind: StmtKind::Win | StmtKind::Lose, .. }] = then[..]
+        {
+            left.extend(otherwise.drain(..).rev());
+        }
+        block.push(statement);
+    }
 }
 
 /// Moves what a move's first statements choose and require into its binder. Those that read a

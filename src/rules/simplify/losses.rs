@@ -8,7 +8,6 @@ use super::memos::Reads;
 use super::{Miss, Rewrite, binders, deadlines, rays};
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
-use crate::rules::{Binary, Comparison, MeterId, Move, Threshold};
 use crate::rules::{Binding, KindSet, List, ListKind, MeterSet, Topology, Unary};
 use crate::rules::{Block, Expr, ExprKind, Fold, Frame, Node, Rules, Stmt, StmtKind, Survey};
 
@@ -17,24 +16,22 @@ const MAX_STATEMENTS: usize = 8;
 
 /// Gives the first statement of each run that it has restated.
 pub fn restate(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Vec<Span> {
-    let cost = match deadlines::is_in_step(rules.minimize[0], survey) {
-        true => [MeterId::TIME, MeterId::MOVES].into_iter().collect(),
-        false => MeterSet::of(rules.minimize[0]),
-    };
+    let first = rules.minimize[0];
+    let cost = deadlines::twins_of(first, rules, survey) | MeterSet::of(first);
     let finder = Finder { survey, topology: rules.topology, cost };
     let wins = wins(rules).count();
     let mut losses = Vec::new();
     let mut keep = |locals, found: Option<Expr>| {
         losses.extend(found.map(|code| Frame { locals, code }));
     };
-    if let Some(locals) = rules.moves.first().map(|first| first.locals) {
-        keep(locals, finder.take_leading_deadline(&mut rules.moves));
-    }
+    let locals = rules.moves.iter().map(|rule| rule.locals).max().unwrap_or(0);
+    keep(locals, finder.take_limit_of_binders(&mut rules.moves));
+    keep(locals, finder.take_limit_of_bodies(&mut rules.moves, wins > 0));
     let has_goals = !rules.win_when.is_empty();
     let take_ending = |block: &mut Block| {
         finder
             .take_ending(block, wins)
-            .or_else(|| (!has_goals).then(|| finder.take_last_deadline(block))?)
+            .or_else(|| (!has_goals).then(|| finder.take_last_limit(block))?)
     };
     keep(rules.after_move.locals, take_ending(&mut rules.after_move.code));
     if let ([only], []) = (rules.moves.as_mut_slice(), rules.after_move.code.as_slice()) {
@@ -46,58 +43,14 @@ pub fn restate(rules: &mut Rules, survey: &Survey, misses: &mut Vec<Miss>) -> Ve
     spans
 }
 
-struct Finder<'a> {
-    survey: &'a Survey,
+pub(super) struct Finder<'a> {
+    pub survey: &'a Survey,
     topology: Topology,
-    /// The first minimised meter, and any that is always equal to it.
-    cost: MeterSet,
+    /// The first minimised meter, and any that is equal to it whenever a turn ends.
+    pub cost: MeterSet,
 }
 
 impl Finder<'_> {
-    /// One that every move begins with, and that reads nothing that the rest of the turn could change.
-    fn take_leading_deadline(&self, moves: &mut [Move]) -> Option<Expr> {
-        let mut losses = moves.iter().map(|rule| self.closed_loss(rule.body.get(..1)?));
-        let loss = losses.next()?.filter(|loss| {
-            !Reads::of(Node::Expr(loss), self.survey).position
-                && self.survey.advanced.is_empty()
-                && Node::Expr(loss).descendants().any(|node| self.is_bound_on_cost(node))
-        })?;
-        let is_alike = |other: Expr| {
-            Lateness::of(&loss).zip(Lateness::of(&other)).is_some_and(|(a, b)| {
-                (a.meter, a.is_strict) == (b.meter, b.is_strict) && a.bound.is_same_as(b.bound)
-            })
-        };
-        losses.all(|other| other.is_some_and(is_alike)).then_some(())?;
-        moves.iter_mut().for_each(|rule| _ = rule.body.remove(0));
-        Some(loss)
-    }
-
-    /// One that a `win` passes over. If there is no other way to win, it allows just one more turn than a
-    /// `lose when` would, and always the first.
-    fn take_last_deadline(&self, block: &mut Block) -> Option<Expr> {
-        let loss = self.closed_loss(std::slice::from_ref(block.last()?))?;
-        let Lateness { meter, is_strict, bound } = Lateness::of(&loss).filter(|it| {
-            self.cost.contains(it.meter)
-                && self.survey.keeps_step(it.meter)
-                && Reads::of(Node::Expr(it.bound), self.survey).nothing()
-        })?;
-        let new = |kind| Box::new(Expr { kind, span: loss.span });
-        let last = new(ExprKind::Binary(
-            Binary::Add,
-            bound.clone().into(),
-            new(ExprKind::Const(is_strict.into())),
-        ));
-        let test = Threshold {
-            comparison: Comparison::Greater,
-            rising: *new(ExprKind::Meter(meter)),
-            bound: *new(ExprKind::Binary(Binary::Max, last, new(ExprKind::Const(1)))),
-            meters: MeterSet::of(meter),
-            deadline: false,
-        };
-        block.pop();
-        Some(*new(ExprKind::Threshold(test.into())))
-    }
-
     /// A `win` passes over the statements after it, though not over a `lose when`. So the only one of
     /// the rules' `wins` must come last.
     fn take_ending(&self, block: &mut Block, wins: usize) -> Option<Expr> {
@@ -154,7 +107,7 @@ impl Finder<'_> {
         })
     }
 
-    fn closed_loss(&self, statements: &[Stmt]) -> Option<Expr> {
+    pub(super) fn closed_loss(&self, statements: &[Stmt]) -> Option<Expr> {
         self.loss(statements).filter(|loss| {
             Reads::of(Node::Expr(loss), self.survey).locals.is_empty()
                 && !Node::Expr(loss).descendants().any(is_old)
@@ -233,33 +186,8 @@ impl Finder<'_> {
             && sets.map(weight).sum::<usize>() >= 2
     }
 
-    fn is_bound_on_cost(&self, node: Node) -> bool {
+    pub(super) fn is_bound_on_cost(&self, node: Node) -> bool {
         matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.meters.without(self.cost).is_empty())
-    }
-}
-
-/// A test that a meter has reached a bound or, if it is strict, has passed it.
-struct Lateness<'e> {
-    meter: MeterId,
-    is_strict: bool,
-    bound: &'e Expr,
-}
-
-impl<'e> Lateness<'e> {
-    fn of(loss: &'e Expr) -> Option<Self> {
-        use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
-        let (test, is_negated) = match &loss.kind {
-            ExprKind::Unary(Unary::Not, inner) => (&**inner, true),
-            _ => (loss, false),
-        };
-        let ExprKind::Threshold(test) = &test.kind else { return None };
-        let ExprKind::Meter(meter) = test.rising.kind else { return None };
-        let is_strict = match (test.comparison, is_negated) {
-            (Greater, false) | (LessOrEqual, true) => true,
-            (GreaterOrEqual, false) | (Less, true) => false,
-            _ => return None,
-        };
-        Some(Self { meter, is_strict, bound: &test.bound })
     }
 }
 

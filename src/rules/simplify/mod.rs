@@ -22,6 +22,7 @@ mod glides;
 mod idioms;
 mod idlers;
 mod indexes;
+mod limits;
 mod locals;
 mod losses;
 mod marks;
@@ -45,6 +46,7 @@ mod scouts;
 mod scratch;
 mod spreads;
 mod stand_in;
+mod stopwatches;
 mod strides;
 mod swaps;
 mod tails;
@@ -91,6 +93,8 @@ impl Rules {
     /// Uses only the forms that the checker does. Gives the survey of the rules as they were.
     fn normalise(&mut self) -> Survey {
         aliases::resolve(self);
+        let bodies = self.moves.iter_mut().map(|rule| &mut rule.body);
+        bodies.chain([&mut self.after_move.code]).for_each(idioms::drop_needless_else);
         // A piece that wins as it steps off the board is still there when the losses are judged.
         let stays = self.outside.always_blocks() && self.outside.triggers.is_empty();
         let losses = self.lose_when.iter_mut().filter(|_| stays);

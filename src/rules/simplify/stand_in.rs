@@ -8,9 +8,11 @@ use super::{
     Belonging, Cap, Confine, Counter, Dig, Paving, Pawn, SplitIndex, belongings, caps, confines,
     counters, folds, indexes, losses, paving, prelude,
 };
-use super::{projections, resets, scouts, scratch, spreads, swaps, tails, trails, unread};
+use super::{
+    projections, resets, scouts, scratch, spreads, stopwatches, swaps, tails, trails, unread,
+};
 use crate::diagnostic::Span;
-use crate::rules::{Block, Holder, Id, KindSet, Rules, Survey};
+use crate::rules::{Block, Holder, Id, KindSet, Rules, Survey, VarId};
 
 /// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
 /// as how an error is worded, so nothing else runs them.
@@ -31,6 +33,8 @@ pub struct StandIn {
     pub belongings: Vec<Belonging>,
     pub counters: Vec<Counter>,
     pub digs: Vec<Dig>,
+    /// The variables that must have their first values, however far play has got.
+    pub stopwatches: Vec<VarId>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
     pub caps: Vec<Cap>,
@@ -78,6 +82,7 @@ pub enum Rewrite {
     Spread,
     /// Likewise.
     Trail,
+    Stopwatch,
     Index,
     Confine,
     Cap,
@@ -180,6 +185,12 @@ impl Rules {
             (first, digs) = trails::take_out(rules, survey, &mut misses)?;
             Some(first)
         });
+        let mut stopwatches = Vec::new();
+        draft.reshape(Rewrite::Stopwatch, |rules, survey| {
+            stopwatches = stopwatches::take_out(rules, survey);
+            stopwatches.iter().map(|&it| rules[it].span).collect::<Vec<_>>()
+        });
+        unchecked.extend(stopwatches.iter().copied().map(Holder::Variable));
         let mut index = None;
         draft.reshape(Rewrite::Index, |rules, survey| {
             index = indexes::split(rules, survey, &mut misses);
@@ -220,6 +231,7 @@ impl Rules {
             belongings,
             counters,
             digs,
+            stopwatches,
             index,
             confines,
             caps,

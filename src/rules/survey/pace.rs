@@ -10,7 +10,7 @@ pub fn move_counters(rules: &Rules) -> MeterSet {
     let counts = |&meter: &MeterId| {
         // What a block is sure to add, once for each statement that adds it.
         let sure = |block: &[Stmt]| -> Vec<Value> {
-            let before_any_win = block.iter().take_while(|it| !may_end_early || is_quiet(it));
+            let before_any_win = block.iter().take_while(|it| !may_end_early || it.is_quiet());
             before_any_win.filter_map(|statement| addition(statement, meter)?).collect()
         };
         let reply = if may_end_early { Vec::new() } else { sure(&rules.after_move.code) };
@@ -74,10 +74,4 @@ fn addition(statement: &Stmt, to: MeterId) -> Option<Option<Value>> {
         StmtKind::Advance { meter, by } if *meter == to => Some(by.constant()),
         _ => None,
     }
-}
-
-/// Whether it is sure not to run a `win`.
-fn is_quiet(statement: &Stmt) -> bool {
-    use StmtKind::{Advance, Assign, Choose, Let, Require};
-    matches!(statement.kind, Advance { .. } | Assign { .. } | Choose(_) | Let { .. } | Require(_))
 }
