@@ -160,7 +160,7 @@ impl Change {
     }
 }
 
-fn negated(mut test: Expr) -> Expr {
+pub fn negated(mut test: Expr) -> Expr {
     let span = test.span;
     if let ExprKind::Fold { fold: fold @ Fold::Any, body, .. } = &mut test.kind {
         (*fold, **body) = (Fold::All, negated(*body.take()));

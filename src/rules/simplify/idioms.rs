@@ -1,7 +1,7 @@
 //! Gives one form to the several ways of saying a thing.
 
-use super::covers;
 use super::memos::{Reads, is_laborious};
+use super::{covers, folds};
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
 use crate::rules::{
@@ -74,14 +74,20 @@ fn join_names(list: &mut List) {
     };
 }
 
-/// What follows `if … { win }` or `if … { lose }` needs no `else`.
+/// Where one branch of an `if` only wins or loses, the other may as well follow the `if`.
 pub fn drop_needless_else(block: &mut Block) {
+    let is_verdict =
+        |block: &Block| matches!(block[..], [Stmt { kind: StmtKind::Win | StmtKind::Lose, .. }]);
     let mut left: Vec<_> = block.drain(..).rev().collect();
     while let Some(mut statement) = left.pop() {
-        if let StmtKind::If { then, otherwise, .. } = &mut statement.kind
-            && let [Stmt { kind: StmtKind::Win | StmtKind::Lose, .. }] = then[..]
-        {
-            left.extend(otherwise.drain(..).rev());
+        if let StmtKind::If { condition, then, otherwise } = &mut statement.kind {
+            if is_verdict(otherwise) && !is_verdict(then) {
+                std::mem::swap(then, otherwise);
+                *condition = folds::negated(*condition.take());
+            }
+            if is_verdict(then) {
+                left.extend(otherwise.drain(..).rev());
+            }
         }
         block.push(statement);
     }

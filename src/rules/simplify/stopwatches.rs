@@ -147,16 +147,18 @@ impl<'s> Stopwatch<'s> {
     /// What a comparison says of the meter, which is a move ahead until the turn's tick.
     fn threshold(&self, test: &Expr, has_ticked: bool) -> Option<Expr> {
         let ExprKind::Binary(Binary::Compare(comparison), a, b) = &test.kind else { return None };
-        let is_own = |it: &Expr| Holder::Variable(self.variable).is(it);
-        let (comparison, own, limit) = match is_own(a) {
+        let (comparison, sum, limit) = match is_fixed(b, self.survey) {
             true => (*comparison, a, b),
-            false => is_own(b).then_some((comparison.mirrored(), b, a))?,
+            false => is_fixed(a, self.survey).then_some((comparison.mirrored(), b, a))?,
         };
-        is_fixed(limit, self.survey).then_some(())?;
+        // The sum then gives its own first value, as the variable does.
+        let holder = Holder::Variable(self.variable);
+        (holder.is(sum) || offset_of(sum, holder).is_some_and(|it| is_fixed(it.1, self.survey)))
+            .then_some(())?;
         let comparison = if self.rises { comparison } else { comparison.mirrored() };
         let new = |kind| Box::new(Expr { kind, span: test.span });
         let binary = |operator, a, b| new(ExprKind::Binary(operator, a, b));
-        let (far, near) = if self.rises { (limit, own) } else { (own, limit) };
+        let (far, near) = if self.rises { (limit, sum) } else { (sum, limit) };
         let gap = binary(Binary::Subtract, far.clone(), near.clone());
         // A stride that is not positive is thus a fault, which leaves the level to the real rules.
         let stride = binary(Binary::Max, self.stride.clone().into(), new(ExprKind::Const(0)));
@@ -174,13 +176,20 @@ impl<'s> Stopwatch<'s> {
     }
 }
 
-/// Whether it adds to the variable or else takes from it, and how much. `None` if it does neither.
 fn change_of(tick: &Stmt, holder: Holder) -> Option<(bool, &Expr)> {
     let StmtKind::Assign { value, .. } = &tick.kind else { return None };
-    let ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), own, by) = &value.kind else {
-        return None;
-    };
-    holder.is(own).then_some((*operator == Binary::Add, by))
+    offset_of(value, holder)
+}
+
+/// Whether it adds to the variable or else takes from it, and how much. `None` if it does neither.
+fn offset_of(sum: &Expr, holder: Holder) -> Option<(bool, &Expr)> {
+    match &sum.kind {
+        ExprKind::Binary(Binary::Add, a, b) if holder.is(b) => Some((true, a)),
+        ExprKind::Binary(operator @ (Binary::Add | Binary::Subtract), a, b) if holder.is(a) => {
+            Some((*operator == Binary::Add, b))
+        }
+        _ => None,
+    }
 }
 
 /// That of a statement which can only refuse the turn or lose.
