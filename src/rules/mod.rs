@@ -15,7 +15,7 @@ pub use holder::Holder;
 pub use ids::*;
 pub use simplify::{
     Belonging, Cap, Confine, Counter, Culler, Dig, Increment, Paving, Pawn, Position, Rewrite,
-    Source, SplitIndex, StandIn,
+    Source, SplitIndex, StandIn, Stopwatch,
 };
 pub use survey::{
     Episode, Gait, Gaitless, Reply, Sight, SplitEstimate, Summed, Survey, Tie, Toll, reserves, toll,

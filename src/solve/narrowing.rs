@@ -2,7 +2,9 @@
 
 use crate::compile::{common_factor, common_period};
 use crate::eval::{Machine, Plain};
-use crate::rules::{Cap, Counter, Holder, Id, Increment, Source, SplitIndex, TileSet, Value};
+use crate::rules::{
+    Cap, Counter, Holder, Id, Increment, Source, SplitIndex, Stopwatch, TileSet, Value,
+};
 use crate::world::{Board, Domain, Domains, Level, State};
 
 /// A number of so few values may well be meant never to run out of them.
@@ -37,6 +39,18 @@ pub fn wrap(
         variables[index][0] = variables[index][0].rem_euclid(period);
         variables.push(vec![period]);
     }
+    Some(())
+}
+
+/// Gives a stopwatch its first value, however far play has got. `None` unless its stride is positive.
+pub fn rewind(
+    Stopwatch { variable, stride }: &Stopwatch,
+    level: &Level,
+    (initial, from): (&State, Option<&mut State>),
+) -> Option<()> {
+    reckoner(level, initial).evaluate_in(0, &[], stride).ok().filter(|&stride| stride > 0)?;
+    let first = &initial.variables[variable.index()];
+    from.into_iter().for_each(|from| from.variables[variable.index()].clone_from(first));
     Some(())
 }
 

@@ -161,6 +161,7 @@ fn why_unused(level: &Level) -> &'static str {
         Err(Unfit::Crowd) => "a kind that is named as one piece has none, or several",
         Err(Unfit::Company) => "there is not just one piece",
         Err(Unfit::Period) => "a counter has a period of 0, or one longer than its type",
+        Err(Unfit::Stride) => "what each turn changes a count by is not positive",
         Err(Unfit::Losses) => "play has several beginnings, or a restated loss holds at the first",
         Ok(_) | Err(Unfit::Needless | Unfit::Paving) => {
             "the changed rules met a case that they leave out"

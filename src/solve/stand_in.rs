@@ -42,6 +42,7 @@ pub enum Unfit {
     Crowd,
     Company,
     Period,
+    Stride,
     Losses,
 }
 
@@ -119,9 +120,8 @@ impl<'a> Substitute<'a> {
                 state.variables.push(vec![value]);
             }
         }
-        for id in &stand_in.stopwatches {
-            let first = &initial.variables[id.index()];
-            from.iter_mut().for_each(|from| from.variables[id.index()].clone_from(first));
+        for stopwatch in &stand_in.stopwatches {
+            narrowing::rewind(stopwatch, real, (&initial, from.as_mut())).ok_or(Unfit::Stride)?;
         }
         let may_run_out = narrowing::may_run_out(&stand_in.unchecked, &domains, real.board());
         for counter in &stand_in.counters {

@@ -92,13 +92,15 @@ pub fn insert(mut node: NodeMut, survey: &mut Survey) {
         wrap(node.reborrow(), survey);
     }
     node.visit(&mut |node| {
-        if let NodeMut::Expr(Expr { kind: ExprKind::Contains { list, .. }, .. }) = node {
+        if let NodeMut::Expr(Expr { kind: ExprKind::Contains { list, .. }, .. })
+        | NodeMut::List(List { kind: ListKind::Difference(_, list), .. }) = node
+        {
             expose_ranges(list, survey)
         }
     });
 }
 
-/// `in` only compares with the ends of a range, which may be far too long to list. So what is kept of a set
+/// A test for a member only compares with the ends of a range, which may be far too long to list. So what is kept of a set
 /// with a range in it is each of its other parts.
 fn expose_ranges(list: &mut List, survey: &mut Survey) {
     if !has_range(list) {

@@ -68,6 +68,7 @@ pub use paving::Paving;
 pub use pawns::Pawn;
 use stand_in::Miss;
 pub use stand_in::{Rewrite, StandIn};
+pub use stopwatches::Stopwatch;
 pub use trails::Dig;
 
 use super::survey::{is_old, reserves, toll};

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::culling::Inventory;
 use super::{
-    Belonging, Cap, Confine, Counter, Dig, Paving, Pawn, SplitIndex, belongings, caps, confines,
-    counters, folds, indexes, losses, paving, prelude,
+    Belonging, Cap, Confine, Counter, Dig, Paving, Pawn, SplitIndex, Stopwatch, belongings, caps,
+    confines, counters, folds, indexes, losses, paving, prelude,
 };
 use super::{
     projections, resets, scouts, scratch, spreads, stopwatches, swaps, tails, trails, unread,
 };
 use crate::diagnostic::Span;
-use crate::rules::{Block, Holder, Id, KindSet, Rules, Survey, VarId};
+use crate::rules::{Block, Holder, Id, KindSet, Rules, Survey};
 
 /// Rules that have the same solutions, and are faster to search. They may differ in other ways, such
 /// as how an error is worded, so nothing else runs them.
@@ -33,8 +33,7 @@ pub struct StandIn {
     pub belongings: Vec<Belonging>,
     pub counters: Vec<Counter>,
     pub digs: Vec<Dig>,
-    /// The variables that must have their first values, however far play has got.
-    pub stopwatches: Vec<VarId>,
+    pub stopwatches: Vec<Stopwatch>,
     pub index: Option<SplitIndex>,
     pub confines: Vec<Confine>,
     pub caps: Vec<Cap>,
@@ -58,8 +57,8 @@ impl StandIn {
 
     /// Those of its rewrites that a level may be unfit for, and that the others can do without.
     fn risks(&self) -> Vec<Rewrite> {
-        use Rewrite::{Belonging, Counter, Index, Losses, Spread, Trail, Unread};
-        let others = [Belonging, Counter, Spread, Trail, Index, Losses].into_iter();
+        use Rewrite::{Belonging, Counter, Index, Losses, Spread, Stopwatch, Trail, Unread};
+        let others = [Belonging, Counter, Spread, Trail, Stopwatch, Index, Losses].into_iter();
         let unread = (!self.unordered.is_empty()).then_some(Unread);
         others.filter(|&it| self.has(it)).chain(unread).collect()
     }
@@ -186,11 +185,14 @@ impl Rules {
             Some(first)
         });
         let mut stopwatches = Vec::new();
-        draft.reshape(Rewrite::Stopwatch, |rules, survey| {
-            stopwatches = stopwatches::take_out(rules, survey);
-            stopwatches.iter().map(|&it| rules[it].span).collect::<Vec<_>>()
-        });
-        unchecked.extend(stopwatches.iter().copied().map(Holder::Variable));
+        // Most limits become deadlines only as restated losses.
+        if !omitted.contains(&Rewrite::Losses) {
+            draft.reshape(Rewrite::Stopwatch, |rules, survey| {
+                stopwatches = stopwatches::take_out(rules, survey);
+                stopwatches.iter().map(|it| rules[it.variable].span).collect::<Vec<_>>()
+            });
+        }
+        unchecked.extend(stopwatches.iter().map(|it| Holder::Variable(it.variable)));
         let mut index = None;
         draft.reshape(Rewrite::Index, |rules, survey| {
             index = indexes::split(rules, survey, &mut misses);

@@ -8,17 +8,24 @@ use super::{deadlines, losses};
 use crate::rules::{Binary, Block, Comparison, Expr, ExprKind, Form, Holder, KindSet, MeterId};
 use crate::rules::{Node, Rules, Scalar, Stmt, StmtKind, Survey, Threshold, Unary, VarId};
 
-pub fn take_out(rules: &mut Rules, survey: &Survey) -> Vec<VarId> {
+#[derive(Clone, Debug)]
+pub struct Stopwatch {
+    pub variable: VarId,
+    /// By how much each turn changes it. A level must make that positive.
+    pub stride: Expr,
+}
+
+pub fn take_out(rules: &mut Rules, survey: &Survey) -> Vec<Stopwatch> {
     if !survey.counts_moves(rules.minimize[0]) || !survey.keeps_step(MeterId::MOVES) {
         return Vec::new();
     }
     let holders = Holder::variables(rules, survey, KindSet::EMPTY);
     let take_out = |holder| {
-        let stopwatch = Stopwatch::of(holder, rules, survey)?;
+        let reckoner = Reckoner::of(holder, rules, survey)?;
         // A stored meter would be no better than the variable.
         let is_better = |new: &Rules| stored_bounds(new.clone()) <= stored_bounds(rules.clone());
-        *rules = stopwatch.replace_in(rules.clone()).filter(is_better)?;
-        Some(stopwatch.variable)
+        *rules = reckoner.replace_in(rules.clone()).filter(is_better)?;
+        Some(Stopwatch { variable: reckoner.variable, stride: reckoner.stride })
     };
     holders.into_iter().filter_map(take_out).collect()
 }
@@ -32,7 +39,7 @@ fn stored_bounds(mut rules: Rules) -> usize {
     Node::of_play(&rules).into_iter().flat_map(Node::descendants).filter(is_stored).count()
 }
 
-struct Stopwatch<'s> {
+struct Reckoner<'s> {
     variable: VarId,
     /// Whether each *tick* adds to it, or else takes away, and how much.
     rises: bool,
@@ -42,7 +49,7 @@ struct Stopwatch<'s> {
     survey: &'s Survey,
 }
 
-impl<'s> Stopwatch<'s> {
+impl<'s> Reckoner<'s> {
     fn of(holder: Holder, rules: &Rules, survey: &'s Survey) -> Option<Self> {
         let Holder::Variable(variable) = holder else { return None };
         let declared = &rules[variable];
@@ -160,8 +167,7 @@ impl<'s> Stopwatch<'s> {
         let binary = |operator, a, b| new(ExprKind::Binary(operator, a, b));
         let (far, near) = if self.rises { (limit, sum) } else { (sum, limit) };
         let gap = binary(Binary::Subtract, far.clone(), near.clone());
-        // A stride that is not positive is thus a fault, which leaves the level to the real rules.
-        let stride = binary(Binary::Max, self.stride.clone().into(), new(ExprKind::Const(0)));
+        let stride = Box::new(self.stride.clone());
         let negated = |number| new(ExprKind::Unary(Unary::Negate, number));
         let ticks = match comparison {
             _ if self.stride.constant() == Some(1) => gap,

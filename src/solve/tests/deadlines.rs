@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::reference::Truth;
 use super::{assert_agreement, for_each_invented, levels, options, pick, random_map, seeds};
 use crate::compile::Mechanisms;
-use crate::solve::explain;
+use crate::solve::{Status, explain, solve};
 
 /// An `@` stands for a meter.
 const LIMITS: &[&str] = &[
@@ -153,4 +153,13 @@ fn a_limit_on_the_moves_takes_no_bits_wherever_it_is_written() {
         let explained = explain(&levels(&text)[0].1, &options(Mechanisms::default(), 200)).unwrap();
         assert_eq!(explained.fields.len(), 1, "{moves}");
     }
+}
+
+#[test]
+fn a_stopwatch_that_stands_still_holds_no_other_rewrite_back() {
+    let text = "param burn: int = 0\nvar fuel: 0..=9 = 9\nvar ticks: 0..=999999 = 0\ntile floor '.'\npiece you 'Y'\n\
+                move go(d in orthogonal) { step you d; fuel -= burn; ticks += 1 }\nlose when fuel < 1\n\
+                win when you.col == 1 and ticks % 2 == 0\nlevel { map \"\"\"\nY..\n\"\"\" }";
+    let report = solve(&levels(text)[0].1, &options(Mechanisms::default(), 200)).unwrap();
+    assert!(matches!(report.status, Status::Unsolvable));
 }

@@ -272,6 +272,7 @@ impl Observer for Lesson<'_> {
         if self.walker.is_in(variable) {
             self.count_from(Anchor::Walker);
         } else {
+            // One that holds a piece needs no anchor: if a rule could ask where that is, there are no layers.
             if self.layout.level.rules[variable].element == Scalar::Cell {
                 self.count_from(Anchor::Board);
             }
