@@ -83,11 +83,11 @@ impl Runway {
             self.measure_all(layout, &mut lengths[..board.cell_count()], Point(heading));
             return Value::from(lengths[first] - 1);
         }
-        let lasting = self.tiles & layout.level.rules.survey.permanent;
+        // Even a permanent tile may be stored, since the template shows only one way to start.
         let is_clear = |site: Site| {
-            let is_ground = lasting.contains(tiles[site])
-                || self.tiles.contains(tiles[site]) && layout.site_number(site).is_none();
-            is_ground && !self.is_posted(site)
+            self.tiles.contains(tiles[site])
+                && layout.site_number(site).is_none()
+                && !self.is_posted(site)
         };
         let is_unfenced = |at| {
             let fence = board.fence(Point(at), Point(heading));

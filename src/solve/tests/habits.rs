@@ -69,6 +69,7 @@ const EXTRAS: &[&str] = &[
     "lose when you.col == 1 and moves > 2 + you.row",
     "win when you.row == 1 and cell(0, 1) in b and flags[1]",
     "board wraps",
+    "start { choose c in a | b; set c to floor }",
     "outside on bump { n = 1 }",
     "lose when count post == 1 and you.col == 0",
     "lose when moves > 6",
@@ -133,5 +134,15 @@ fn explain_names_the_rule_that_prevents_habits() {
         let note = explained.mechanisms.iter().find(|it| it.name == "habits").expect(&rules);
         let blamed = note.because.map(|span| &text[span.range()]);
         assert_eq!((note.applies, blamed), (false, Some(culprit)));
+    }
+}
+
+#[test]
+fn a_slide_meets_a_tile_that_only_another_start_has_cleared() {
+    let text = "tile floor '.'\ntile wall '#' blocks\ntile key 'K' on enter { become floor }\npiece you 'Y'\n\
+                start { choose c in key; set c to floor }\nmove go(d in {down, right}) { slide you d }\n\
+                win when no key\nlevel { map \"\"\"\nY.K.\n####\nK###\n\"\"\" }";
+    for (written, level) in levels(text) {
+        assert_eq!(assert_agreement(&written, &level, 100, text), Truth::Solved(vec![1]));
     }
 }
