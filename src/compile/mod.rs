@@ -41,7 +41,7 @@ pub use tables::{Draft, Tabled, Tables, obstacle_to_reply, obstacle_to_toll};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Machine, Plain};
-use crate::rules::{Conditions, Expr, ExprKind, Frame, Move, Node};
+use crate::rules::{Conditions, Expr, Frame, Move, Node};
 use crate::search::Limit;
 use crate::world::Level;
 
@@ -158,8 +158,8 @@ impl Obstacle {
     pub fn to_judging_states(level: &Level, opening: &Opening) -> Option<Self> {
         let rules = &level.rules;
         let Conditions { losses, goals } = rules.turn_conditions();
-        let is_deadline = |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.deadline);
-        let has_deadline = |it: &&Frame<Expr>| Node::Expr(&it.code).descendants().any(is_deadline);
+        let has_deadline =
+            |it: &&Frame<Expr>| Node::Expr(&it.code).descendants().any(Node::is_deadline);
         if let Some(condition) = losses.iter().chain(goals).find(has_deadline) {
             let why = "This has both a deadline and `old`, and so must see each turn.";
             return Some(Self::at(condition.code.span, why));

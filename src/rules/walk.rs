@@ -235,6 +235,18 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The test of a meter against a bound that it is.
+    pub fn threshold(self) -> Option<&'a super::Threshold> {
+        match self {
+            Self::Expr(Expr { kind: ExprKind::Threshold(test), .. }) => Some(test),
+            _ => None,
+        }
+    }
+
+    pub fn is_deadline(self) -> bool {
+        self.threshold().is_some_and(|test| test.deadline)
+    }
+
     /// The local that this node reads or assigns.
     pub fn local_used(self) -> Option<LocalId> {
         match self {

@@ -224,11 +224,11 @@ impl<'a> Routines<'a> {
     /// Whether the moves are compiled, and no routine depends on the cost so far.
     #[inline(always)]
     pub fn are_timeless(&self) -> bool {
-        self.has_moves() && !self.ask_what_is_settled() && !self.keep_time()
+        self.has_moves() && !self.ask_what_is_settled() && !self.keeps_time()
     }
 
     #[inline(always)]
-    pub fn keep_time(&self) -> bool {
+    pub fn keeps_time(&self) -> bool {
         self.engine.as_ref().is_some_and(|(runner, _)| runner.keeps_time())
     }
 

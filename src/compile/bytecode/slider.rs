@@ -3,7 +3,7 @@
 use crate::compile::pieces::Slot;
 use crate::compile::{Group, Layout, Objective, Obstacle};
 use crate::diagnostic::Span;
-use crate::rules::{ExprKind, Id, KindId, ListKind, MeterId, Node, StmtKind};
+use crate::rules::{Id, KindId, ListKind, MeterId, Node, StmtKind};
 
 const MAX_PLACES: u64 = 1 << 20;
 
@@ -85,12 +85,9 @@ impl Hindrance {
                 (rules[kind].fields.first().map(|it| it.span), "The piece has a variable.")
             }
             Self::Size => (None, "A state takes over 64 bits, or the board is too large."),
-            Self::Deadline => (
-                first(
-                    &|node| matches!(node, Node::Expr(it) if matches!(&it.kind, ExprKind::Threshold(test) if test.deadline)),
-                ),
-                "This depends on the cost so far.",
-            ),
+            Self::Deadline => {
+                (first(&|node| node.is_deadline()), "This depends on the cost so far.")
+            }
             Self::Results => (
                 rules.moves.last().map(|it| it.span),
                 "From most places, the moves have over four results.",

@@ -108,7 +108,7 @@ impl<'a> Compiled<'a> {
         let Some(habits) = &mut self.habits else {
             if self.routines.can_form_habits() {
                 (self.habits, self.awaits_habits) = (Habits::new(self.direct.layout), false);
-            } else if self.routines.keep_time() {
+            } else if self.routines.keeps_time() {
                 self.awaits_habits = false;
                 self.remarks.habits.set(Some(Err(Hindrance::Deadline)));
             }

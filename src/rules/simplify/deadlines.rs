@@ -6,9 +6,9 @@ use super::memos::Reads;
 use crate::diagnostic::Span;
 use crate::rules::survey::is_old;
 use crate::rules::walk::NodeMut;
-use crate::rules::{Binary, INFINITE, Id, Threshold};
 use crate::rules::{
-    Comparison, Expr, ExprKind, Fold, Frame, MeterId, MeterSet, Node, Rules, Survey, Unary, Value,
+    Binary, Comparison, Expr, ExprKind, Fold, Frame, INFINITE, Id, MeterId, MeterSet, Node, Rules,
+    Survey, Threshold, Unary, Value,
 };
 
 pub fn mark(rules: &mut Rules, survey: &mut Survey) {

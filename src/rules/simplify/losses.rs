@@ -187,7 +187,7 @@ impl Finder<'_> {
     }
 
     pub(super) fn is_bound_on_cost(&self, node: Node) -> bool {
-        matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if test.meters.without(self.cost).is_empty())
+        node.threshold().is_some_and(|test| test.meters.without(self.cost).is_empty())
     }
 }
 

@@ -100,8 +100,8 @@ pub fn insert(mut node: NodeMut, survey: &mut Survey) {
     });
 }
 
-/// A test for a member only compares with the ends of a range, which may be far too long to list. So what is kept of a set
-/// with a range in it is each of its other parts.
+/// A test for a member only compares with the ends of a range, which may be far too long to list. So
+/// what is kept of a set with a range in it is each of its other parts.
 fn expose_ranges(list: &mut List, survey: &mut Survey) {
     if !has_range(list) {
         return;

@@ -35,8 +35,8 @@ fn stored_bounds(mut rules: Rules) -> usize {
     let mut survey = rules.normalise();
     losses::restate(&mut rules, &survey, &mut Vec::new());
     deadlines::mark(&mut rules, &mut survey);
-    let is_stored = |node: &Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Threshold(test), .. }) if !test.deadline);
-    Node::of_play(&rules).into_iter().flat_map(Node::descendants).filter(is_stored).count()
+    let nodes = Node::of_play(&rules).into_iter().flat_map(Node::descendants);
+    nodes.filter_map(Node::threshold).filter(|test| !test.deadline).count()
 }
 
 struct Reckoner<'s> {

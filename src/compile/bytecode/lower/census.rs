@@ -32,8 +32,7 @@ impl Lowering<'_, '_> {
                 marks.inverted |= if tiles.contains(first.tile) { bits.mask } else { 0 };
             }
         }
-        let at_first =
-            self.layout.template.terrain.sites_among(*tiles).filter(|&site| site < cells).count();
+        let at_first = self.layout.template.terrain.cell_sites_among(*tiles).count();
         let changing: u32 = words.iter().map(|it| it.inverted.count_ones()).sum();
         let lasting = Const(at_first as Value - Value::from(changing));
         let count = |Marks { word, mask, inverted }| {
